@@ -1,0 +1,1 @@
+//! A context and dialect registry for multithreaded compilers.
