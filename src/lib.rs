@@ -1,1 +1,27 @@
 //! A context and dialect registry for multithreaded compilers.
+
+mod constructors;
+mod context;
+mod dialect;
+pub mod dialects;
+mod error;
+mod registry;
+mod suggest;
+mod sync;
+
+pub use context::{
+    AnyDialect, AttributeName, Context, LoadedDialect, Name, NameKind, OpenPromise, OperationName, Parallelism,
+    PendingExtension, TypeName, WaitHook, kinds, set_wait_hook,
+};
+pub use dialect::{
+    Accepts, Dependency, Dialect, DialectBuilder, DialectDefinition, Extension, ExtensionFn, Interface, Key, Kind,
+    Model, ModelOf, Stage, Target, Verifier,
+};
+pub use dialects::builtin::Builtin;
+pub use error::{Error, ErrorKind, Result};
+pub use registry::{DialectList, DialectRegistry, RegistryDifference};
+
+// For `link_registration!`.
+#[cfg(feature = "linked")]
+#[doc(hidden)]
+pub use {inventory, registry::LinkedRegistration};

@@ -1,0 +1,61 @@
+//! The public constructors of registries and contexts.
+//!
+//! They are the one place that hands `builtin` down to the folders below it.
+
+use std::sync::{Arc, LazyLock};
+
+use crate::context::Snapshot;
+use crate::dialect::Built;
+use crate::registry::Available;
+use crate::{Builtin, Context, DialectDefinition, DialectRegistry, Result};
+
+/// An initialized dialect belongs to no context, so all of them share this one.
+static BUILTIN: LazyLock<Arc<Built>> =
+    LazyLock::new(|| DialectDefinition::of::<Builtin>().build().expect("builtin's declarations are valid"));
+
+impl DialectRegistry {
+    /// A registry that holds `builtin` alone.
+    pub fn new() -> Self {
+        Self::with_builtin(BUILTIN.definition.clone())
+    }
+
+    /// Adds what linked crates submitted with [`link_registration!`](crate::link_registration),
+    /// or on an error nothing.
+    #[cfg(feature = "linked")]
+    pub fn add_linked(&self) -> Result<()> {
+        let linked = Self::new();
+        crate::registry::register_linked(&linked)?;
+        linked.append_to(self)
+    }
+}
+
+impl Default for DialectRegistry {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Context {
+    /// A context that knows `builtin` alone.
+    pub fn new() -> Self {
+        static BARE: LazyLock<Arc<Snapshot>> = LazyLock::new(|| {
+            let available = Available::new(vec![BUILTIN.definition.clone()], Vec::new());
+            available.and_then(|available| Snapshot::first(Arc::new(available), &BUILTIN)).expect("builtin loads")
+        });
+        Self::from_snapshot(Arc::clone(&BARE))
+    }
+
+    /// A context that can load what `registry` holds now.
+    ///
+    /// It loads only `builtin`, and fails if an extension of `builtin` does, or if the registry has
+    /// a hook for no dialect or two dialects that need different dependencies of one name.
+    pub fn with_registry(registry: &DialectRegistry) -> Result<Self> {
+        Ok(Self::from_snapshot(Snapshot::first(registry.freeze()?, &BUILTIN)?))
+    }
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,81 @@
+//! The one-word [`Context`], and the pointer back to it from the things it owns.
+//!
+//! With the back pointer a name, type or attribute is one word and still finds its context. The
+//! IR is smaller for it, and MLIR's C API requires it.
+
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
+
+use super::Shared;
+
+/// The dialects that a compiler has loaded, and the names, types and attributes it has interned.
+///
+/// Every method takes `&self` and is safe from any thread at any time. A dialect loads when it is
+/// first needed, together with its dependencies and extensions.
+///
+/// ```
+/// use dialect_registry::{Context, DialectRegistry};
+///
+/// let registry = DialectRegistry::new();
+/// registry.insert_dynamic("toy", |toy| {
+///     toy.operation("toy.add");
+///     Ok(())
+/// })?;
+/// let context = Context::with_registry(&registry)?;
+/// assert!(context.loaded_by_name("toy").is_none());
+/// std::thread::scope(|scope| {
+///     for _ in 0..4 {
+///         scope.spawn(|| assert_eq!(context.is_registered_operation("toy.add"), Ok(true)));
+///     }
+/// });
+/// assert!(context.loaded_by_name("toy").is_some());
+/// # Ok::<(), dialect_registry::Error>(())
+/// ```
+pub struct Context(NonNull<Shared>);
+
+// SAFETY: a `Context` is a `Box<Shared>` that others may point into, and the bound is checked below.
+unsafe impl Send for Context {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Context {}
+const _: fn(&Shared) -> &(dyn Send + Sync) = |shared| shared;
+
+/// A panic leaves a context whole: a failed load publishes nothing.
+impl std::panic::UnwindSafe for Context {}
+impl std::panic::RefUnwindSafe for Context {}
+
+impl Context {
+    pub(super) fn own(shared: Box<Shared>) -> Self {
+        Self(NonNull::from(Box::leak(shared)))
+    }
+
+    #[inline]
+    pub(super) fn shared(&self) -> &Shared {
+        // SAFETY: the allocation lives until the owning `Context` drops.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: it came from `Box::leak`, and only the owning `Context` is ever dropped.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
+}
+
+/// A borrow of a context, without the lifetime.
+pub(crate) struct ContextRef(ManuallyDrop<Context>);
+
+impl ContextRef {
+    /// # Safety
+    ///
+    /// [`get`](Self::get) must not be called once `context` has begun to drop. That holds for a
+    /// value that the context owns, if the value's own `drop` does not call it.
+    pub(crate) unsafe fn new(context: &Context) -> Self {
+        Self(ManuallyDrop::new(Context(context.0)))
+    }
+
+    #[inline]
+    pub(crate) fn get(&self) -> &Context {
+        &self.0
+    }
+}

@@ -1,0 +1,66 @@
+//! Everything that a context has published, at one moment.
+
+use std::sync::Arc;
+
+use super::loaded::Loaded;
+use super::plan::{Change, Load, Request};
+use super::slots::{Source, Stop};
+use crate::dialect::{Built, Extension};
+use crate::error::Result;
+use crate::registry::Available;
+
+pub(crate) struct Snapshot {
+    pub(super) available: Arc<Available>,
+    /// Sorted by namespace. Each comes with its dependencies, and every extension whose required
+    /// dialects are all here has been applied.
+    pub(super) dialects: Vec<Arc<Loaded>>,
+}
+
+impl Snapshot {
+    /// The snapshot that a context starts from: `builtin` and whatever its extensions load.
+    pub(crate) fn first(available: Arc<Available>, builtin: &Arc<Built>) -> Result<Arc<Self>> {
+        available.check_hooks()?;
+        let empty = Self { available, dialects: Vec::new() };
+        let request = Request {
+            bring: None,
+            load: Load::Names(&[builtin.namespace()]),
+            why: format_args!("every context has it"),
+        };
+        match Change::plan(&empty, &request, Source::Unshared { builtin }) {
+            Ok(Some(Change { snapshot, events, .. })) => {
+                events.announce(None);
+                Ok(snapshot)
+            }
+            Err(Stop::Failed(error)) => Err(error),
+            Ok(None) | Err(Stop::NotRun) => {
+                unreachable!("loading into an empty snapshot runs callbacks and changes it")
+            }
+        }
+    }
+
+    pub(super) fn position(&self, namespace: &str) -> Result<usize, usize> {
+        self.dialects.binary_search_by(|dialect| dialect.namespace().cmp(namespace))
+    }
+
+    pub(super) fn dialect(&self, namespace: &str) -> Option<&Arc<Loaded>> {
+        self.position(namespace).ok().map(|position| &self.dialects[position])
+    }
+
+    /// The dialects that `extension` is waiting for.
+    pub(super) fn awaited_by<'a>(&self, extension: &'a Extension) -> impl Iterator<Item = &'a str> {
+        extension.requires().filter(|namespace| self.dialect(namespace).is_none())
+    }
+
+    /// The extensions on a loaded dialect that are waiting for other dialects.
+    pub(super) fn pending_on(&self, namespace: &str) -> impl Iterator<Item = &Extension> {
+        let pending =
+            |extension: &&Extension| extension.requires().len() > 1 && self.awaited_by(extension).next().is_some();
+        self.available.extensions_on(namespace).filter(pending)
+    }
+
+    /// What must load before a "no" about this loaded dialect is final.
+    pub(super) fn needed_to_settle(&self, namespace: &str) -> Vec<&str> {
+        let possible = self.pending_on(namespace).filter(|extension| self.available.can_apply(extension));
+        possible.flat_map(|extension| self.awaited_by(extension)).collect()
+    }
+}

@@ -1,0 +1,78 @@
+//! Values that a context keeps for dialects and for the layers above it.
+
+use std::any::{Any, TypeId};
+
+use super::{Context, LoadedDialect};
+use crate::error::Result;
+use crate::sync::hash_type;
+
+pub(super) struct StateEntry {
+    /// The type of `value`. Comparing this saves the uniquer a virtual call on every hit.
+    type_id: TypeId,
+    /// The address of the owning dialect's definition, or zero for the context itself.
+    owner: usize,
+    value: Box<dyn Any + Send + Sync>,
+}
+
+impl Context {
+    /// The context's one `T`, made on first use. It drops with the context, and forks start without it.
+    ///
+    /// Threads that race may each make a value; all get the one that is kept.
+    #[inline]
+    pub fn state<T: Default + Send + Sync + 'static>(&self) -> &T {
+        #[cold]
+        fn make<T: Default + Send + Sync + 'static>(context: &Context) -> &T {
+            context.keep_state(0, T::default())
+        }
+        self.find_state(0).unwrap_or_else(|| make(self))
+    }
+
+    #[inline]
+    fn find_state<T: 'static>(&self, owner: usize) -> Option<&T> {
+        let id = TypeId::of::<T>();
+        let entry = self.shared().states.find(hash::<T>(owner), |entry| entry.type_id == id && entry.owner == owner)?;
+        // SAFETY: `keep_state` sets `type_id` to the type of `value`, and it is `T`'s.
+        Some(unsafe { &*std::ptr::from_ref(&*entry.value).cast::<T>() })
+    }
+
+    fn keep_state<T: Send + Sync + 'static>(&self, owner: usize, value: T) -> &T {
+        let type_id = TypeId::of::<T>();
+        // If another thread won, this drops here and not under the table's lock.
+        let mut ours = Some(Box::new(StateEntry { type_id, owner, value: Box::new(value) }));
+        let matches = |entry: &StateEntry| entry.type_id == type_id && entry.owner == owner;
+        let kept = self.shared().states.find_or_insert(hash::<T>(owner), matches, || ours.take().expect("called once"));
+        kept.value.downcast_ref().expect("matched by type")
+    }
+}
+
+impl<'c, D> LoadedDialect<'c, D> {
+    /// This dialect's one `T` in this context, from `make` on first use. Forks start without it.
+    ///
+    /// `make` runs under no lock and may use the context. Threads that race may each run it; all
+    /// get the one value that is kept.
+    ///
+    /// ```
+    /// use std::sync::atomic::{AtomicU32, Ordering};
+    /// use dialect_registry::{Builtin, Context};
+    ///
+    /// let context = Context::new();
+    /// let counter = || context.load::<Builtin>()?.state(|_| Ok(AtomicU32::new(0)));
+    /// counter()?.fetch_add(1, Ordering::Relaxed);
+    /// assert_eq!(counter()?.load(Ordering::Relaxed), 1);
+    /// # Ok::<(), dialect_registry::Error>(())
+    /// ```
+    #[inline]
+    pub fn state<T: Send + Sync + 'static>(self, make: impl FnOnce(&'c Context) -> Result<T>) -> Result<&'c T> {
+        let (context, owner) = (self.context(), std::ptr::from_ref(self.definition()).addr());
+        match context.find_state(owner) {
+            Some(state) => Ok(state),
+            None => Ok(context.keep_state(owner, make(context)?)),
+        }
+    }
+}
+
+#[inline]
+fn hash<T: 'static>(owner: usize) -> u64 {
+    // The low bits of an address are zeros.
+    hash_type(TypeId::of::<T>()) ^ (owner as u64 >> 4)
+}

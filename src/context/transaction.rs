@@ -1,0 +1,74 @@
+//! Changing what a context has published.
+//!
+//! A transaction plans against the current snapshot with no lock held, running callbacks as it
+//! goes, and then takes the commit lock. If the snapshot is still current it stores its own. If not,
+//! it plans again under the lock from the products that it and others have made, which runs no
+//! callback. Should that need one more callback, because the other commit made an extension
+//! applicable, it lets go of the lock and starts over.
+
+use std::sync::Arc;
+
+use super::Context;
+use super::plan::{Change, Request};
+use super::slots::{Source, Stop};
+use super::snapshot::Snapshot;
+use crate::error::Result;
+
+impl Context {
+    pub(super) fn claiming(&self) -> Source<'_> {
+        Source::Claim { slots: self.shared().loading.slots.get(), context: self.id() }
+    }
+
+    pub(super) fn transact(&self, request: &Request<'_>) -> Result<()> {
+        loop {
+            match self.attempt(request) {
+                Ok(()) => return Ok(()),
+                Err(Stop::Failed(error)) => return Err(error),
+                Err(Stop::NotRun) => {}
+            }
+        }
+    }
+
+    fn attempt(&self, request: &Request<'_>) -> Result<(), Stop> {
+        let base = self.snapshot();
+        let Some(planned) = Change::plan(&base, request, self.claiming())? else { return Ok(()) };
+
+        // Declared before the guard, so that they drop after it: they may hold the user's values.
+        let (current, replanned);
+        let guard = self.lock_commit();
+        current = self.snapshot();
+        let change = if Arc::ptr_eq(&base, &current) {
+            &planned
+        } else {
+            replanned = Change::plan(&current, request, Source::Finished(self.shared().loading.slots.get()))?;
+            let Some(change) = &replanned else { return Ok(()) };
+            change
+        };
+        // Before the store, so that whoever sees the new snapshot finds no answer from the old one.
+        self.forget_outdated_answers(&current, change);
+        self.shared().loading.snapshot.store(Arc::clone(&change.snapshot));
+        drop(guard);
+
+        change.events.announce(Some(self.id()));
+        Ok(())
+    }
+
+    fn forget_outdated_answers(&self, old: &Snapshot, change: &Change) {
+        let registry_grew = !Arc::ptr_eq(&old.available, &change.snapshot.available);
+        if !registry_grew && change.extended.is_empty() {
+            return;
+        }
+        let shared = self.shared();
+        // A dialect is in the first table a moment before it is in the second.
+        let dialects = shared.dialects_by_type.iter().chain(shared.dialects_by_name.iter());
+        let dialects = dialects.map(|entry| (entry.namespace(), &entry.answers));
+        let names = shared.names.iter().flat_map(|table| table.iter()).map(|entry| (entry.namespace(), &entry.answers));
+        for (namespace, answers) in dialects.chain(names) {
+            let Some(resolved) = answers.resolved() else { continue };
+            let extended = || change.extended.binary_search_by(|built| built.namespace().cmp(namespace)).is_ok();
+            if (registry_grew && resolved.may_change_with(&change.snapshot, namespace)) || extended() {
+                answers.forget();
+            }
+        }
+    }
+}

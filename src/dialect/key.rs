@@ -1,0 +1,110 @@
+//! The identity of dialects, extensions and models.
+
+use std::any::{TypeId, type_name};
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::Text;
+use crate::sync::{hash_text, hash_type};
+
+/// Says whether two dialects, extensions or models are the same one.
+///
+/// Rust types and plain functions identify themselves. A closure that captures data cannot be
+/// compared, so it equals only its own clones unless you give it a key.
+///
+/// ```
+/// use dialect_registry::Key;
+///
+/// assert_eq!(Key::from("tiling v2"), Key::from(String::from("tiling v2")));
+/// assert_ne!(Key::of::<u8>(), Key::of::<u16>());
+/// ```
+#[derive(Clone, Debug)]
+pub struct Key(Identity);
+
+#[derive(Clone, Debug)]
+enum Identity {
+    Type(TypeId, &'static str),
+    Declared(Text),
+    /// One value of the named type.
+    Instance(u64, &'static str),
+}
+
+impl Key {
+    /// The identity of the Rust type `T`.
+    pub fn of<T: ?Sized + 'static>() -> Self {
+        Self::of_type(TypeId::of::<T>(), type_name::<T>())
+    }
+
+    pub(super) fn of_type(id: TypeId, name: &'static str) -> Self {
+        Self(Identity::Type(id, name))
+    }
+
+    /// A `T` without data is identified by its type; any other gets a key of its own.
+    pub(super) fn for_value<T: 'static>() -> Self {
+        static INSTANCES: AtomicU64 = AtomicU64::new(0);
+        match size_of::<T>() {
+            0 => Self::of::<T>(),
+            _ => Self(Identity::Instance(INSTANCES.fetch_add(1, Ordering::Relaxed), type_name::<T>())),
+        }
+    }
+
+    pub(super) fn is_declared(&self) -> bool {
+        matches!(self.0, Identity::Declared(_))
+    }
+
+    pub(super) fn is_instance(&self) -> bool {
+        matches!(self.0, Identity::Instance(..))
+    }
+
+    #[inline]
+    pub(super) fn hash_value(&self) -> u64 {
+        match &self.0 {
+            Identity::Type(id, _) => hash_type(*id),
+            Identity::Declared(text) => hash_text(text),
+            Identity::Instance(number, _) => {
+                std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), number)
+            }
+        }
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Identity::Type(a, _), Identity::Type(b, _)) => a == b,
+            (Identity::Declared(a), Identity::Declared(b)) => a == b,
+            (Identity::Instance(a, _), Identity::Instance(b, _)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Key {}
+
+impl std::hash::Hash for Key {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash_value());
+    }
+}
+
+impl From<&'static str> for Key {
+    fn from(text: &'static str) -> Self {
+        Self(Identity::Declared(Cow::Borrowed(text)))
+    }
+}
+
+impl From<String> for Key {
+    fn from(text: String) -> Self {
+        Self(Identity::Declared(Cow::Owned(text)))
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Identity::Type(_, name) | Identity::Instance(_, name) => f.write_str(name),
+            Identity::Declared(text) => f.write_str(text),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! The dialects that come with the crate.
+
+pub mod builtin;

@@ -1,0 +1,87 @@
+//! The error of every registry and context call.
+
+use std::fmt;
+
+/// The result of a registry or context call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. The message names the cause and the cure.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The cause of an [`Error`], for programs to match on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// No dialect is registered under a namespace.
+    UnknownDialect,
+    /// Two different dialects claim one namespace.
+    NamespaceClash,
+    /// A dialect or extension declared something malformed, twice, or outside its own dialects.
+    InvalidDeclaration,
+    /// Two different models of one interface were attached to one target.
+    ConflictingModels,
+    /// An interface was promised and nothing provides it.
+    OpenPromise,
+    /// A callback asked the context for something that is waiting for that callback.
+    LoadCycle,
+    /// An initializer or extension panicked.
+    Panicked,
+    /// Anything else, including errors made by [`Error::new`].
+    Other,
+}
+
+impl Error {
+    /// An error for an initializer or extension to return.
+    #[cold]
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self::with_kind(ErrorKind::Other, message)
+    }
+
+    #[cold]
+    pub(crate) fn with_kind(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        let message = message.to_string();
+        Self(Box::new(Details { kind, message }))
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Says what was being done, and keeps the kind.
+    #[cold]
+    pub(crate) fn during(self, activity: impl fmt::Display) -> Self {
+        Self::with_kind(self.kind(), format_args!("{activity}: {self}"))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Runs `callback`, and gives the message of its panic if it panics.
+pub(crate) fn catch_panic<T>(callback: impl FnOnce() -> T) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(callback)).map_err(|payload| {
+        let message = payload.downcast_ref::<&str>().copied();
+        let message = message.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
+        let message = message.unwrap_or("(no message)");
+        Error::with_kind(ErrorKind::Panicked, format_args!("panicked: {message}"))
+    })
+}

@@ -1,0 +1,15 @@
+//! What is available to be loaded.
+
+mod available;
+mod dialect_registry;
+mod difference;
+#[cfg(feature = "linked")]
+mod linked;
+
+pub(crate) use available::Available;
+pub use dialect_registry::{DialectList, DialectRegistry};
+pub use difference::RegistryDifference;
+#[cfg(feature = "linked")]
+pub use linked::LinkedRegistration;
+#[cfg(feature = "linked")]
+pub(crate) use linked::register_linked;

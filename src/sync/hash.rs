@@ -1,0 +1,59 @@
+//! The hashes that tables are probed with.
+
+use std::any::TypeId;
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
+
+#[inline]
+pub(crate) fn hash_text(text: &str) -> u64 {
+    let mut hasher = foldhash::fast::FixedState::default().build_hasher();
+    hasher.write(text.as_bytes());
+    hasher.finish()
+}
+
+/// A `TypeId` is a hash already, so for a type known at compile time this is a constant.
+#[inline]
+pub(crate) fn hash_type(id: TypeId) -> u64 {
+    Prehashed::default().hash_one(id)
+}
+
+/// Builds hashers for keys that write one well-mixed `u64`.
+pub(crate) type Prehashed = BuildHasherDefault<PassThrough>;
+
+#[derive(Default)]
+pub(crate) struct PassThrough(u64);
+
+impl Hasher for PassThrough {
+    #[inline]
+    fn write_u64(&mut self, hash: u64) {
+        self.0 ^= hash;
+    }
+
+    /// Correct for any key, in case `TypeId` changes what it writes.
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = foldhash::fast::FixedState::with_seed(self.0).hash_one(bytes);
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// `a == b`. Names are short, and for them a call to `memcmp` costs more than the comparison.
+#[inline]
+pub(crate) fn same_text(a: &str, b: &str) -> bool {
+    #[inline]
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk::<N>() && a.last_chunk::<N>() == b.last_chunk::<N>()
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => same_ends::<2>(a, b),
+            4..8 => same_ends::<4>(a, b),
+            8..16 => same_ends::<8>(a, b),
+            16..=32 => same_ends::<16>(a, b),
+            _ => a == b,
+        }
+}
