@@ -5,6 +5,7 @@ mod context;
 mod dialect;
 pub mod dialects;
 mod error;
+mod ir;
 mod registry;
 mod suggest;
 mod sync;
@@ -19,6 +20,7 @@ pub use dialect::{
 };
 pub use dialects::builtin::Builtin;
 pub use error::{Error, ErrorKind, Result};
+pub use ir::*;
 pub use registry::{DialectList, DialectRegistry, RegistryDifference};
 
 // For `link_registration!`.

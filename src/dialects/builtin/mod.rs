@@ -1,5 +1,7 @@
 //! The dialect that every context has.
 
+mod values;
+
 use crate::{Dialect, DialectBuilder, Result};
 
 /// The `builtin` dialect. It is in every registry and is loaded in every context.
@@ -11,6 +13,7 @@ impl Dialect for Builtin {
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
         dialect.operation("builtin.module");
         dialect.operation("builtin.unrealized_conversion_cast");
+        values::declare(dialect);
         Ok(Self)
     }
 }

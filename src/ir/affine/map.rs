@@ -1,0 +1,101 @@
+//! Affine maps and integer sets.
+
+use super::{AffineExpr, AffineKind};
+use crate::ir::uniquer::ensure;
+use crate::ir::{Attribute, AttributeKind};
+use crate::{Context, Result};
+
+/// Every dimension and symbol is printed, used or not.
+const MAX_INPUTS: u32 = 1 << 20;
+
+/// The contents of `affine_map<(d0)[s0] -> (d0 + s0)>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AffineMap<'c> {
+    /// The number of dimensions.
+    pub dims: u32,
+    /// The number of symbols.
+    pub symbols: u32,
+    /// The expressions after the arrow.
+    pub results: &'c [AffineExpr<'c>],
+}
+
+impl AffineMap<'_> {
+    /// Whether the results are the dimensions, in order.
+    pub fn is_identity(self) -> bool {
+        self.results.iter().map(|result| result.kind()).eq((0..self.dims).map(AffineKind::Dim))
+    }
+}
+
+/// The contents of `affine_set<(d0)[s0] : (s0 - d0 >= 0)>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IntegerSet<'c> {
+    /// The number of dimensions.
+    pub dims: u32,
+    /// The number of symbols.
+    pub symbols: u32,
+    /// What holds for every point of the set.
+    pub constraints: &'c [AffineConstraint<'c>],
+}
+
+/// `expr == 0` or `expr >= 0`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AffineConstraint<'c> {
+    /// What is compared with zero.
+    pub expr: AffineExpr<'c>,
+    /// Whether it must equal zero, and not merely reach it.
+    pub is_equality: bool,
+}
+
+impl<'c> Attribute<'c> {
+    /// `affine_map<(dims)[symbols] -> (results)>`.
+    pub fn affine_map(context: &'c Context, dims: u32, symbols: u32, results: &[AffineExpr<'c>]) -> Result<Self> {
+        let kind = AttributeKind::AffineMap(AffineMap { dims, symbols, results });
+        Self::intern(context, kind, || check_inputs(dims, symbols, results.iter().copied()))
+    }
+
+    /// `affine_set<(dims)[symbols] : (constraints)>`. No constraints is `0 == 0`, as MLIR reads it.
+    pub fn integer_set(
+        context: &'c Context,
+        dims: u32,
+        symbols: u32,
+        constraints: &[AffineConstraint<'c>],
+    ) -> Result<Self> {
+        if constraints.is_empty() {
+            let always = AffineConstraint { expr: AffineExpr::constant(context, 0), is_equality: true };
+            return Self::integer_set(context, dims, symbols, &[always]);
+        }
+        let kind = AttributeKind::IntegerSet(IntegerSet { dims, symbols, constraints });
+        Self::intern(context, kind, || {
+            check_inputs(dims, symbols, constraints.iter().map(|constraint| constraint.expr))
+        })
+    }
+
+    /// The contents of `affine_map<..>`.
+    #[inline]
+    pub fn as_affine_map(self) -> Option<AffineMap<'c>> {
+        match self.kind() {
+            AttributeKind::AffineMap(map) => Some(map),
+            _ => None,
+        }
+    }
+}
+
+fn check_inputs<'c>(dims: u32, symbols: u32, mut exprs: impl Iterator<Item = AffineExpr<'c>>) -> Result<()> {
+    ensure!(dims.max(symbols) <= MAX_INPUTS, "an affine map or set is limited to {MAX_INPUTS} dimensions and symbols");
+    exprs.try_for_each(|expr| check_uses(expr, dims, symbols))
+}
+
+fn check_uses(expr: AffineExpr<'_>, dims: u32, symbols: u32) -> Result<()> {
+    match expr.kind() {
+        AffineKind::Dim(position) => ensure!(position < dims, "use of {expr} with only {dims} dimensions declared"),
+        AffineKind::Symbol(position) => {
+            ensure!(position < symbols, "use of {expr} with only {symbols} symbols declared")
+        }
+        AffineKind::Constant(_) => {}
+        AffineKind::Binary(_, left, right) => {
+            check_uses(left, dims, symbols)?;
+            check_uses(right, dims, symbols)?;
+        }
+    }
+    Ok(())
+}

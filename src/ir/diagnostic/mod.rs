@@ -1,0 +1,218 @@
+//! Diagnostics: what went wrong and where, as plain values.
+//!
+//! A function that fails *returns* its [`Diagnostic`]. Anything else worth saying (a warning, a
+//! remark, a second error) is *emitted* to the handlers of the context. Whoever ends up holding a
+//! returned diagnostic, such as the driver, emits that too.
+
+mod handlers;
+mod source;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use handlers::HandlerId;
+pub use source::{Excerpt, Source};
+
+use crate::Error;
+
+/// How serious a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Severity {
+    /// The work failed.
+    Error,
+    /// The work went on, but something looks wrong.
+    Warning,
+    /// Information.
+    Remark,
+    /// Detail that belongs to another diagnostic.
+    Note,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Remark => "remark",
+            Severity::Note => "note",
+        })
+    }
+}
+
+/// A place in a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Position {
+    /// The name of the file.
+    pub file: Arc<str>,
+    /// The line, counted from 1.
+    pub line: u32,
+    /// The column, counted in bytes from 1.
+    pub column: u32,
+}
+
+impl Position {
+    /// The place at `line` and `column` of `file`.
+    pub fn new(file: impl Into<Arc<str>>, line: u32, column: u32) -> Self {
+        Position { file: file.into(), line, column }
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// A message about the user's input, with its place and notes. It borrows nothing and is one word
+/// wide, so it is cheap as the error of a `Result`.
+///
+/// ```
+/// use dialect_registry::{Diagnostic, Position, Source};
+///
+/// let diagnostic = Diagnostic::error("expected a type")
+///     .at(Position::new("a.mlir", 1, 6))
+///     .with_source(&Source::new("a.mlir", "%x : 42"));
+/// assert_eq!(diagnostic.to_string(), "a.mlir:1:6: error: expected a type\n%x : 42\n     ^");
+/// ```
+#[derive(Clone)]
+pub struct Diagnostic(Box<Parts>);
+
+#[derive(Clone)]
+struct Parts {
+    severity: Severity,
+    message: String,
+    position: Option<Position>,
+    excerpt: Option<Excerpt>,
+    notes: Vec<Diagnostic>,
+    cause: Option<Error>,
+}
+
+impl Diagnostic {
+    /// A diagnostic with no place yet.
+    #[cold]
+    pub fn new(severity: Severity, message: impl fmt::Display) -> Self {
+        Diagnostic(Box::new(Parts {
+            severity,
+            message: message.to_string(),
+            position: None,
+            excerpt: None,
+            notes: Vec::new(),
+            cause: None,
+        }))
+    }
+
+    /// An error.
+    pub fn error(message: impl fmt::Display) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    /// A warning.
+    pub fn warning(message: impl fmt::Display) -> Self {
+        Self::new(Severity::Warning, message)
+    }
+
+    /// A remark.
+    pub fn remark(message: impl fmt::Display) -> Self {
+        Self::new(Severity::Remark, message)
+    }
+
+    /// A note, for [`with_note`](Self::with_note).
+    pub fn note(message: impl fmt::Display) -> Self {
+        Self::new(Severity::Note, message)
+    }
+
+    /// Gives the diagnostic a place, unless it has one: the innermost caller knows best.
+    #[must_use]
+    pub fn at(mut self, position: impl Into<Option<Position>>) -> Self {
+        if self.0.position.is_none() {
+            self.0.position = position.into();
+        }
+        self
+    }
+
+    /// Adds a note.
+    #[must_use]
+    pub fn with_note(mut self, note: Diagnostic) -> Self {
+        self.0.notes.push(note);
+        self
+    }
+
+    /// Puts `prefix` in front of the message, as in `'toy.add' op …`.
+    #[must_use]
+    pub fn with_prefix(mut self, prefix: impl fmt::Display) -> Self {
+        self.0.message.insert_str(0, &prefix.to_string());
+        self
+    }
+
+    /// Quotes `source` in the diagnostic and in its notes, wherever they point into it.
+    #[must_use]
+    pub fn with_source(mut self, source: &Source<'_>) -> Self {
+        if self.0.excerpt.is_none() {
+            self.0.excerpt = self.position().and_then(|position| source.excerpt(position));
+        }
+        let notes = std::mem::take(&mut self.0.notes);
+        self.0.notes = notes.into_iter().map(|note| note.with_source(source)).collect();
+        self
+    }
+
+    /// How serious it is.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// The message alone, without place, severity or notes.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where it points, if anywhere.
+    pub fn position(&self) -> Option<&Position> {
+        self.0.position.as_ref()
+    }
+
+    /// The line it points at, if the source was at hand.
+    pub fn excerpt(&self) -> Option<&Excerpt> {
+        self.0.excerpt.as_ref()
+    }
+
+    /// Its notes, in the order they were added.
+    pub fn notes(&self) -> &[Diagnostic] {
+        &self.0.notes
+    }
+
+    /// The registry or loading error that it was made from, if any.
+    pub fn cause(&self) -> Option<&Error> {
+        self.0.cause.as_ref()
+    }
+}
+
+impl From<Error> for Diagnostic {
+    #[cold]
+    fn from(error: Error) -> Self {
+        let mut diagnostic = Diagnostic::error(&error);
+        diagnostic.0.cause = Some(error);
+        diagnostic
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(position) = self.position() {
+            write!(f, "{position}: ")?;
+        }
+        write!(f, "{}: {}", self.severity(), self.message())?;
+        if let Some(excerpt) = self.excerpt() {
+            write!(f, "\n{excerpt}")?;
+        }
+        self.notes().iter().try_for_each(|note| write!(f, "\n{note}"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `main` show a readable message.
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Diagnostic {}

@@ -1,0 +1,173 @@
+//! Types and attributes of other dialects: those that a dialect declares, and opaque ones.
+
+use super::uniquer::{Arena, Child, ensure};
+use super::{Attribute, AttributeKind, Printer, StringAttr, Type, TypeKind};
+use crate::suggest::did_you_mean;
+use crate::{AttributeName, Error, LoadedDialect, Name, NameKind, Result, TypeName};
+
+/// How a dialect's type or attribute checks and prints its parameters. Without it, any parameters
+/// are accepted and print as `!toy.ptr<i32, 4 : i64>`.
+///
+/// Parameters are a list of attributes, among which a type is [`Attribute::from_type`].
+pub trait Parametric: Send + Sync {
+    /// Checks the parameters before an instance is interned. Threads that race to make one instance
+    /// may each call it.
+    fn verify(&self, parameters: &[Attribute<'_>]) -> Result<()> {
+        let _ = parameters;
+        Ok(())
+    }
+
+    /// Prints what follows the name, angle brackets included.
+    fn print<'c>(&self, parameters: &[Attribute<'c>], printer: &mut Printer<'_, 'c>) {
+        printer.parameters(parameters);
+    }
+
+    /// A name to define at the top of a file and to print in place of this instance.
+    fn alias(&self, parameters: &[Attribute<'_>]) -> Option<String> {
+        let _ = parameters;
+        None
+    }
+}
+crate::interface!(dyn Parametric);
+
+/// The text of a type or attribute that no registered dialect declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Opaque<'c> {
+    /// The namespace of the dialect.
+    pub dialect: StringAttr<'c>,
+    /// `ptr<i32>` for both `!d.ptr<i32>` and `!d<ptr<i32>>`.
+    pub body: &'c [u8],
+    /// The parts of `body` that refer to the rest of the file, in order.
+    pub mentions: &'c [Mention<'c>],
+}
+
+/// A part of an opaque body whose meaning depends on the file around it: an alias, a distinct
+/// attribute or a resource. The printer writes it anew, and defines what it needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mention<'c> {
+    /// Where in the body `#alias`, `!alias`, `distinct[..]<..>` or `dense_resource<..> : type` starts.
+    pub start: usize,
+    /// Where it ends.
+    pub end: usize,
+    /// What it stands for. For `!alias`, the type as an attribute.
+    pub value: Attribute<'c>,
+}
+
+impl<'c> Opaque<'c> {
+    pub(super) fn copy_into(&mut self, arena: &Arena<'c>) {
+        arena.keep(&mut self.body);
+        arena.keep(&mut self.mentions);
+    }
+
+    pub(super) fn for_each_child(self, mut visit: impl FnMut(Child<'c>)) {
+        visit(Child::Attribute(self.dialect.into()));
+        visit(Child::Text(self.body.len()));
+        self.mentions.iter().for_each(|mention| visit(Child::Attribute(mention.value)));
+    }
+
+    fn check(self, what: &str, allows: fn(LoadedDialect<'c>) -> bool) -> Result<()> {
+        let (context, namespace) = (self.dialect.context(), self.dialect.to_str_lossy());
+        let mut letters = namespace.chars();
+        ensure!(
+            letters.next().is_some_and(|first| first.is_ascii_alphabetic() || first == '_')
+                && letters.all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '$')),
+            "invalid dialect namespace '{namespace}'"
+        );
+        let mut done = 0;
+        for mention in self.mentions {
+            ensure!(
+                done <= mention.start && mention.start < mention.end && mention.end <= self.body.len(),
+                "the mentions of an opaque {what} must be parts of its body, in order"
+            );
+            done = mention.end;
+        }
+        match context.find_dialect(&namespace)? {
+            Some(dialect) => {
+                ensure!(allows(dialect), "dialect '{namespace}' does not allow {what}s that it has not declared")
+            }
+            None => ensure!(
+                context.allows_unregistered_dialects(),
+                "{what} created with unregistered dialect '{namespace}': register it, or allow unregistered dialects \
+                 in the context (-allow-unregistered-dialect)"
+            ),
+        }
+        Ok(())
+    }
+}
+
+impl<'c> Type<'c> {
+    /// An instance of the type that a dialect declares as `name`. The dialect loads if need be.
+    pub fn dialect(name: TypeName<'c>, parameters: &[Attribute<'c>]) -> Result<Self> {
+        Self::intern(name.context(), TypeKind::Dialect { name, parameters }, || {
+            check_instance("type", name, parameters, LoadedDialect::types)
+        })
+    }
+
+    /// A type kept as text. Its dialect must be unregistered and the context must allow that, or
+    /// the dialect must allow unknown types.
+    pub fn opaque(dialect: StringAttr<'c>, body: &[u8], mentions: &[Mention<'c>]) -> Result<Self> {
+        let text = Opaque { dialect, body, mentions };
+        Self::intern(dialect.context(), TypeKind::Opaque(text), || {
+            text.check("type", LoadedDialect::allows_unknown_types)
+        })
+    }
+
+    /// The parameters, if this is an instance of the dialect type called `name`.
+    pub fn parameters_of(self, name: &str) -> Option<&'c [Attribute<'c>]> {
+        match self.kind() {
+            TypeKind::Dialect { name: own, parameters } if own.as_str() == name => Some(parameters),
+            _ => None,
+        }
+    }
+}
+
+impl<'c> Attribute<'c> {
+    /// An instance of the attribute that a dialect declares as `name`, followed by `: ty` if there
+    /// is one. The dialect loads if need be.
+    pub fn dialect(name: AttributeName<'c>, parameters: &[Self], ty: Option<Type<'c>>) -> Result<Self> {
+        let ty = ty.and_then(Type::unless_none);
+        Self::intern(name.context(), AttributeKind::Dialect { name, parameters, ty }, || {
+            check_instance("attribute", name, parameters, LoadedDialect::attributes)
+        })
+    }
+
+    /// An attribute kept as text, under the same conditions as [`Type::opaque`].
+    pub fn opaque(
+        dialect: StringAttr<'c>,
+        body: &[u8],
+        mentions: &[Mention<'c>],
+        ty: Option<Type<'c>>,
+    ) -> Result<Self> {
+        let text = Opaque { dialect, body, mentions };
+        Self::intern(dialect.context(), AttributeKind::Opaque { text, ty: ty.and_then(Type::unless_none) }, || {
+            text.check("attribute", LoadedDialect::allows_unknown_attributes)
+        })
+    }
+
+    /// The parameters, if this is an instance of the dialect attribute called `name`.
+    pub fn parameters_of(self, name: &str) -> Option<&'c [Self]> {
+        match self.kind() {
+            AttributeKind::Dialect { name: own, parameters, .. } if own.as_str() == name => Some(parameters),
+            _ => None,
+        }
+    }
+}
+
+/// Checks that a dialect declares `name`, loading it if need be, and that it accepts `parameters`.
+fn check_instance<'c, K: NameKind>(
+    what: &str,
+    name: Name<'c, K>,
+    parameters: &[Attribute<'c>],
+    declared: fn(LoadedDialect<'c>) -> Result<Vec<Name<'c, K>>>,
+) -> Result<()> {
+    let (text, namespace) = (name.as_str(), name.namespace());
+    ensure!(namespace != "builtin", "the {what} `{text}` is made by its own constructor");
+    if !name.is_registered()? {
+        let dialect = name.context().load_by_name(namespace);
+        let dialect = dialect.map_err(|error| error.during(format_args!("cannot make the {what} `{text}`")))?;
+        let mnemonic = text.split_once('.').map_or(text, |(_, mnemonic)| mnemonic);
+        let hint = did_you_mean(text, declared(dialect)?.into_iter().map(|name| name.as_str()));
+        return Err(Error::new(format_args!("unknown {what} `{mnemonic}` in dialect `{namespace}`{hint}")));
+    }
+    name.interface::<dyn Parametric>()?.map_or(Ok(()), |hooks| hooks.verify(parameters))
+}

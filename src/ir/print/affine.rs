@@ -1,0 +1,100 @@
+//! Printing affine expressions, maps and sets.
+
+use super::Printer;
+use crate::ir::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
+
+impl<'c> Printer<'_, 'c> {
+    /// `d0 + s0 * 2`.
+    pub fn affine_expr(&mut self, expr: AffineExpr<'c>) {
+        self.affine(expr, false);
+    }
+
+    /// `(d0)[s0] -> (d0 + s0)`.
+    pub fn affine_map(&mut self, map: AffineMap<'c>) {
+        self.affine_inputs(map.dims, map.symbols);
+        self.text(" -> (");
+        self.list(map.results.iter().copied(), Self::affine_expr);
+        self.out.push(b')');
+    }
+
+    /// `(d0)[s0] : (d0 - s0 >= 0)`.
+    pub fn integer_set(&mut self, set: IntegerSet<'c>) {
+        self.affine_inputs(set.dims, set.symbols);
+        self.text(" : (");
+        self.list(set.constraints, |printer, constraint| {
+            printer.affine_expr(constraint.expr);
+            printer.text(if constraint.is_equality { " == 0" } else { " >= 0" });
+        });
+        self.out.push(b')');
+    }
+
+    fn affine_inputs(&mut self, dims: u32, symbols: u32) {
+        self.out.push(b'(');
+        self.list(0..dims, |printer, position| printer.affine_input(b'd', position));
+        self.out.push(b')');
+        if symbols > 0 {
+            self.out.push(b'[');
+            self.list(0..symbols, |printer, position| printer.affine_input(b's', position));
+            self.out.push(b']');
+        }
+    }
+
+    fn affine_input(&mut self, letter: u8, position: u32) {
+        self.out.push(letter);
+        self.integer(position);
+    }
+
+    /// With `enclosed`, an expression that has an operator goes in parentheses.
+    fn affine(&mut self, expr: AffineExpr<'c>, enclosed: bool) {
+        let (op, left, right) = match expr.kind() {
+            AffineKind::Dim(position) => return self.affine_input(b'd', position),
+            AffineKind::Symbol(position) => return self.affine_input(b's', position),
+            AffineKind::Constant(value) => return self.integer(value),
+            AffineKind::Binary(op, left, right) => (op, left, right),
+        };
+        self.out.extend(enclosed.then_some(b'('));
+        let spelling = match op {
+            AffineOp::Add => " + ",
+            AffineOp::Mul => " * ",
+            AffineOp::Mod => " mod ",
+            AffineOp::FloorDiv => " floordiv ",
+            AffineOp::CeilDiv => " ceildiv ",
+        };
+        if op == AffineOp::Add {
+            self.affine(left, false);
+            self.affine_term(right);
+        } else if op == AffineOp::Mul && right.as_constant() == Some(-1) {
+            self.out.push(b'-');
+            self.affine(left, true);
+        } else {
+            self.affine(left, true);
+            self.text(spelling);
+            self.affine(right, true);
+        }
+        self.out.extend(enclosed.then_some(b')'));
+    }
+
+    /// The right side of a sum with its sign, which is minus for a negative constant or factor.
+    fn affine_term(&mut self, term: AffineExpr<'c>) {
+        match (term.with_constant(AffineOp::Mul), term.as_constant()) {
+            (Some((negated, -1)), _) => {
+                self.text(" - ");
+                self.affine(negated, negated.operands(AffineOp::Add).is_some());
+            }
+            (Some((scaled, factor @ ..-1)), _) => {
+                self.text(" - ");
+                self.affine(scaled, true);
+                self.text(" * ");
+                self.integer(factor.unsigned_abs());
+            }
+            (_, Some(value @ ..0)) => {
+                self.text(" - ");
+                self.integer(value.unsigned_abs());
+            }
+            _ => {
+                self.text(" + ");
+                self.affine(term, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Printing locations.
+
+use super::{Item, Printer};
+use crate::ir::{Location, LocationKind};
+
+impl<'c> Printer<'_, 'c> {
+    /// `loc(#alias)`, or `loc(..)` in full if it has no alias.
+    pub fn location(&mut self, location: Location<'c>) {
+        if let Some(collector) = &mut self.collector {
+            return collector.location(location, true);
+        }
+        self.text("loc(");
+        self.nested_location(location);
+        self.out.push(b')');
+    }
+
+    /// `loc(..)` in full even if it has an alias, as MLIR prints it after a block's argument. Its
+    /// parts still use theirs.
+    pub fn location_without_alias(&mut self, location: Location<'c>) {
+        let item = Item::Location(location);
+        if let Some(collector) = &mut self.collector {
+            collector.location(location, false);
+        } else if item.is_heavy() && self.aliases.is_none_or(|aliases| aliases.is_compact()) {
+            self.location(location);
+        } else {
+            self.location_in_place(location.kind());
+        }
+    }
+
+    pub(super) fn location_in_place(&mut self, location: LocationKind<'c>) {
+        self.text("loc(");
+        self.location_contents(location);
+        self.out.push(b')');
+    }
+
+    fn nested_location(&mut self, location: Location<'c>) {
+        self.aliased(Item::Location(location), |printer| printer.location_contents(location.kind()));
+    }
+
+    fn location_contents(&mut self, location: LocationKind<'c>) {
+        match location {
+            LocationKind::Unknown => self.text("unknown"),
+            LocationKind::File { file, line, column, end_line, end_column } => {
+                self.string(file.as_bytes());
+                for number in [line, column] {
+                    self.out.push(b':');
+                    self.integer(number);
+                }
+                if (line, column) != (end_line, end_column) {
+                    self.text(" to ");
+                    if line != end_line {
+                        self.integer(end_line);
+                    }
+                    self.out.push(b':');
+                    self.integer(end_column);
+                }
+            }
+            LocationKind::Name { name, child } => {
+                self.string(name.as_bytes());
+                if !child.is_unknown() {
+                    self.out.push(b'(');
+                    self.nested_location(child);
+                    self.out.push(b')');
+                }
+            }
+            LocationKind::CallSite { callee, caller } => {
+                self.text("callsite(");
+                self.nested_location(callee);
+                self.text(" at ");
+                self.nested_location(caller);
+                self.out.push(b')');
+            }
+            LocationKind::Fused { locations, metadata } => {
+                self.text("fused");
+                self.parameters(metadata.as_slice());
+                self.out.push(b'[');
+                self.list(locations.iter().copied(), Self::nested_location);
+                self.out.push(b']');
+            }
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Types, attributes and locations as text, byte for byte as MLIR prints them.
+//!
+//! To print a file, an [`AliasCollector`] first visits everything in it and yields the [`Aliases`].
+//! Then any number of [`Printer`]s share those, each filling its own buffer.
+
+mod affine;
+mod aliases;
+mod attributes;
+mod elements;
+mod locations;
+mod metadata;
+mod types;
+
+use std::fmt;
+use std::io::Write;
+
+pub use aliases::{AliasCollector, Aliases};
+pub use metadata::{ResourceGroup, ResourceValue};
+
+use super::FloatValue;
+use aliases::Item;
+use foldhash::HashSet;
+use metadata::Numbering;
+
+/// A longer tuple prints as an alias.
+pub(super) const LONGEST_INLINE_TUPLE: usize = 16;
+
+/// Without aliases, one type or attribute prints in full up to this many bytes. After that, large
+/// parts that it has shown already print as `...`.
+const INLINE_BUDGET: usize = 16 << 20;
+
+/// Writes text into a buffer of its own.
+///
+/// ```
+/// use dialect_registry::{Context, Printer, Type};
+///
+/// let context = Context::new();
+/// let mut printer = Printer::new(None);
+/// printer.symbol_name("my function");
+/// printer.text(" : ");
+/// printer.function_type([Type::i32(&context)], []);
+/// assert_eq!(printer.into_bytes(), br#"@"my function" : (i32) -> ()"#);
+/// ```
+#[derive(Default)]
+pub struct Printer<'a, 'c> {
+    out: Vec<u8>,
+    aliases: Option<&'a Aliases<'c>>,
+    /// Set while aliases are being chosen.
+    collector: Option<Box<AliasCollector<'c>>>,
+    /// Used when there are no aliases, which otherwise keep it for the whole file.
+    numbering: Option<Box<Numbering<'c>>>,
+    /// Set while a type or attribute too large for [`INLINE_BUDGET`] prints without aliases.
+    oversized: Option<Box<Oversized<'c>>>,
+}
+
+struct Oversized<'c> {
+    start: usize,
+    shown: HashSet<Item<'c>>,
+}
+
+impl<'a, 'c> Printer<'a, 'c> {
+    /// A printer that uses `aliases`, or with `None` prints everything in place.
+    pub fn new(aliases: Option<&'a Aliases<'c>>) -> Self {
+        Self { aliases, ..Self::default() }
+    }
+
+    /// A printer for a trial run, which gives to an [`AliasCollector`] whatever might have an alias
+    /// and does not print it. Custom syntax decides the order of aliases in this way.
+    pub fn collecting() -> Self {
+        Self { collector: Some(Box::default()), ..Self::default() }
+    }
+
+    /// Whether this is a trial run.
+    #[inline]
+    pub fn is_collecting(&self) -> bool {
+        self.collector.is_some()
+    }
+
+    /// The aliases that a trial run has found.
+    pub fn into_aliases(self) -> Aliases<'c> {
+        self.collector.map(|collector| collector.finish()).unwrap_or_default()
+    }
+
+    /// What has been printed so far.
+    #[inline]
+    pub fn buffer(&mut self) -> &mut Vec<u8> {
+        &mut self.out
+    }
+
+    /// What has been printed.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.out
+    }
+
+    /// `text`, as it is.
+    #[inline]
+    pub fn text(&mut self, text: &str) {
+        self.out.extend_from_slice(text.as_bytes());
+    }
+
+    /// A number in decimal.
+    #[inline]
+    pub fn integer(&mut self, value: impl itoa::Integer) {
+        self.text(itoa::Buffer::new().format(value));
+    }
+
+    /// A floating-point value without its type: in decimal, or else its bits in hexadecimal.
+    pub fn float(&mut self, value: FloatValue) {
+        self.float_is_decimal(value);
+    }
+
+    fn float_is_decimal(&mut self, value: FloatValue) -> bool {
+        let decimal = value.write_decimal(&mut self.out);
+        if !decimal {
+            let _ = write!(self.out, "{:#X}", value.bits());
+        }
+        decimal
+    }
+
+    /// `text` in quotes, with all but printable ASCII escaped.
+    pub fn string(&mut self, text: impl AsRef<[u8]>) {
+        let mut rest = text.as_ref();
+        self.out.push(b'"');
+        while let Some(at) = rest.iter().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\' | 0x7F..)) {
+            self.out.extend_from_slice(&rest[..at]);
+            self.out.push(b'\\');
+            match rest[at] {
+                b'\\' => self.out.push(b'\\'),
+                byte => self.out.extend(elements::hex_digits(byte)),
+            }
+            rest = &rest[at + 1..];
+        }
+        self.out.extend_from_slice(rest);
+        self.out.push(b'"');
+    }
+
+    /// `text` bare if it is an identifier, and otherwise as a string.
+    pub fn keyword_or_string(&mut self, text: impl AsRef<[u8]>) {
+        let text = text.as_ref();
+        let bare = matches!(text.first(), Some(b'a'..=b'z' | b'A'..=b'Z' | b'_'))
+            && text.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.'));
+        if bare { self.out.extend_from_slice(text) } else { self.string(text) }
+    }
+
+    /// `@name`.
+    pub fn symbol_name(&mut self, name: impl AsRef<[u8]>) {
+        self.out.push(b'@');
+        self.keyword_or_string(name);
+    }
+
+    /// Each of `items`, with commas between.
+    #[inline]
+    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.text(", ");
+            }
+            print(self, item);
+        }
+    }
+
+    /// Prints `item` as its alias if it has one, and otherwise with `in_place`.
+    fn aliased(&mut self, item: Item<'c>, in_place: impl FnOnce(&mut Self)) {
+        if let Some(collector) = &mut self.collector {
+            collector.top_level(item, false);
+        } else if self.aliases.is_none() {
+            self.within_budget(item, in_place);
+        } else if !self.alias(item) {
+            in_place(self);
+        }
+    }
+
+    fn alias(&mut self, item: Item<'c>) -> bool {
+        let Some(alias) = self.aliases.and_then(|aliases| aliases.get(item)) else { return false };
+        self.out.extend_from_slice(alias);
+        true
+    }
+
+    fn within_budget(&mut self, item: Item<'c>, in_place: impl FnOnce(&mut Self)) {
+        if let Some(oversized) = &mut self.oversized {
+            let repeated = item.is_heavy() && !oversized.shown.insert(item);
+            if repeated && self.out.len().saturating_sub(oversized.start) > INLINE_BUDGET {
+                self.text("...")
+            } else {
+                in_place(self)
+            }
+        } else if item.weight() as usize > INLINE_BUDGET {
+            self.oversized = Some(Box::new(Oversized { start: self.out.len(), shown: HashSet::default() }));
+            in_place(self);
+            self.oversized = None;
+        } else {
+            in_place(self);
+        }
+    }
+
+    /// Implements `Display` for whatever `print` prints.
+    pub(crate) fn display(f: &mut fmt::Formatter<'_>, print: impl FnOnce(&mut Self)) -> fmt::Result {
+        let mut printer = Self::new(None);
+        printer.out.reserve(64);
+        print(&mut printer);
+        f.pad(&String::from_utf8_lossy(&printer.out))
+    }
+}
+
+impl fmt::Write for Printer<'_, '_> {
+    #[inline]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.text(text);
+        Ok(())
+    }
+}

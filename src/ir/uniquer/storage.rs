@@ -1,0 +1,205 @@
+//! Where nodes live. All the unsafe code of the uniquer is here.
+//!
+//! A context cannot name its own lifetime, so it stores nodes as `Kind<'static>` and lends them out
+//! as `Kind<'c>`. That is sound because a stored node points only at memory of its context:
+//! [`Summary::of`] refuses a handle from any other, and [`Kind::copy_into`] moves slices into the
+//! arenas. Nothing is freed before the context drops, and nodes have no destructors, so freeing
+//! is a few calls however deep they nest.
+
+use std::any::Any;
+use std::hash::BuildHasher;
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bumpalo::Bump;
+use crossbeam_utils::CachePadded;
+
+use super::interner::Interner;
+use super::node::{Kind, Node, Summary, foreign};
+use crate::context::ContextRef;
+use crate::ir::{AffineKind, AttributeKind, TypeKind};
+use crate::sync::Pointer;
+use crate::{Context, Result};
+
+const ARENAS: usize = 16;
+
+#[derive(Default)]
+pub(in crate::ir) struct Uniquer {
+    hasher: foldhash::fast::RandomState,
+    types: Nodes<TypeKind<'static>>,
+    attributes: Nodes<AttributeKind<'static>>,
+    affine: Nodes<AffineKind<'static>>,
+    /// A thread always takes the same one, so its nodes lie together and its lock stays in its cache.
+    arenas: [CachePadded<Mutex<Bump>>; ARENAS],
+    /// What has a destructor and so cannot live in an arena.
+    owned: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    ids: AtomicU64,
+}
+
+type Nodes<K> = Interner<InArena<Node<K>>>;
+
+/// A node that an arena owns. The `'static` stands for the life of the context.
+pub(in crate::ir) struct InArena<T: 'static>(&'static T);
+
+// SAFETY: the arenas and the tables are dropped together, and tables do not read entries then.
+unsafe impl<T> Pointer for InArena<T> {
+    type Target = T;
+    const NEEDS_RELEASE: bool = false;
+
+    fn into_raw(self) -> *mut T {
+        std::ptr::from_ref(self.0).cast_mut()
+    }
+
+    unsafe fn release(_: *mut T) {}
+}
+
+/// A [`Kind`] that has a table.
+///
+/// # Safety
+///
+/// `At<'c>` must be `Self` with `'c` for its lifetime, and covariant in it. `copy_into` must move
+/// every slice, and `for_each_child` must visit every handle.
+pub(in crate::ir) unsafe trait Stored<'k>: Kind<'k> {
+    type At<'c>: 'c;
+
+    fn nodes(uniquer: &Uniquer) -> &Nodes<Self::At<'static>>;
+}
+
+macro_rules! stored {
+    ($($kind:ident in $field:ident),*) => {$(
+        // SAFETY: covariance is checked below; both methods match every variant by name.
+        unsafe impl<'k> Stored<'k> for $kind<'k> {
+            type At<'c> = $kind<'c>;
+
+            #[inline(always)]
+            fn nodes(uniquer: &Uniquer) -> &Nodes<$kind<'static>> {
+                &uniquer.$field
+            }
+        }
+        const _: for<'c> fn(&'c $kind<'static>) -> $kind<'c> = |kind| *kind;
+    )*};
+}
+stored!(TypeKind in types, AttributeKind in attributes, AffineKind in affine);
+
+/// # Safety
+///
+/// `A` and `B` must differ only in lifetime, and the node's context must outlive `'c`.
+#[inline(always)]
+unsafe fn relabel<'c, A, B>(node: &Node<A>) -> &'c Node<B> {
+    // SAFETY: the caller's promise.
+    unsafe { NonNull::from(node).cast().as_ref() }
+}
+
+/// The node of `context` that equals `kind`. If there is none yet, `check` runs first, under no lock.
+#[inline(always)]
+pub(in crate::ir) fn intern<'c, 'k, K: Stored<'k>>(
+    context: &'c Context,
+    kind: K,
+    check: impl FnOnce() -> Result<()>,
+) -> Result<&'c Node<K::At<'c>>> {
+    let uniquer = context.state::<Uniquer>();
+    let hash = uniquer.hasher.hash_one(kind);
+    let node = match K::nodes(uniquer).find(hash, |node| holds(node, &kind)) {
+        Some(node) => node,
+        None => {
+            let summary = Summary::of(context, kind)?;
+            check()?;
+            insert(context, uniquer, hash, summary, kind)
+        }
+    };
+    // SAFETY: `context` owns the node and is borrowed for `'c`.
+    Ok(unsafe { relabel(node) })
+}
+
+#[inline(always)]
+fn holds<'k, K: Stored<'k>>(node: &Node<K::At<'static>>, kind: &K) -> bool {
+    // SAFETY: the node is only read, and only while it is borrowed.
+    unsafe { relabel::<_, K>(node) }.kind == *kind
+}
+
+#[inline(never)]
+fn insert<'u, 'k, K: Stored<'k>>(
+    context: &Context,
+    uniquer: &'u Uniquer,
+    hash: u64,
+    summary: Summary,
+    kind: K,
+) -> &'u Node<K::At<'static>> {
+    let make = || {
+        // SAFETY: what this arena gives out goes only into the node, which leaves here as `'static`.
+        let arena = Arena(lock(unsafe { &*std::ptr::from_ref(&*uniquer.arenas[arena_of_this_thread()]) }));
+        // SAFETY: the context owns the node, which has no destructor.
+        let context = unsafe { ContextRef::new(context) };
+        let node = arena.0.alloc(Node { context, summary, kind: kind.copy_into(&arena) });
+        // SAFETY: see the top of the module.
+        InArena(unsafe { relabel(node) })
+    };
+    K::nodes(uniquer).insert(hash, |node| holds(node, &kind), make)
+}
+
+fn arena_of_this_thread() -> usize {
+    static THREADS: AtomicUsize = AtomicUsize::new(0);
+    thread_local!(static ARENA: usize = THREADS.fetch_add(1, Ordering::Relaxed) % ARENAS);
+    ARENA.with(|&arena| arena)
+}
+
+/// Nothing that could panic halfway runs under these locks.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The memory that a new node's slices go into.
+pub(in crate::ir) struct Arena<'k>(MutexGuard<'k, Bump>);
+
+impl<'k> Arena<'k> {
+    /// Points `slice` at a copy of itself.
+    #[inline]
+    pub(in crate::ir) fn keep<T: Copy>(&self, slice: &mut &'k [T]) {
+        // SAFETY: an arena never frees or moves what it holds, whether or not it is locked.
+        *slice = unsafe { &*std::ptr::from_ref(self.0.alloc_slice_copy(slice)) };
+    }
+}
+
+/// Gives `value` to `context` without interning it. It is dropped with the context.
+pub(in crate::ir) fn own<T: Send + Sync + 'static>(context: &Context, value: T) -> &Node<T> {
+    // SAFETY: the context owns the node, and `value` cannot see the rest of it while it drops.
+    let node =
+        Arc::new(Node { context: unsafe { ContextRef::new(context) }, summary: Summary::default(), kind: value });
+    // SAFETY: the context keeps a count until it drops.
+    let borrowed = unsafe { relabel(&node) };
+    lock(&context.state::<Uniquer>().owned).push(node);
+    borrowed
+}
+
+/// A number that `context` has not given before.
+pub(in crate::ir) fn fresh_id(context: &Context) -> u64 {
+    context.state::<Uniquer>().ids.fetch_add(1, Ordering::Relaxed)
+}
+
+/// The address of a node, with the id of the context that must be shown to use it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::ir) struct Detached<K> {
+    context: u64,
+    node: NonNull<Node<K>>,
+}
+
+// SAFETY: it stands for a `&Node<K>`.
+unsafe impl<K: Sync> Send for Detached<K> {}
+// SAFETY: as for `Send`.
+unsafe impl<K: Sync> Sync for Detached<K> {}
+
+impl<K: Stored<'static>> Detached<K> {
+    pub(in crate::ir) fn new<'c>(node: &'c Node<K::At<'c>>) -> Self {
+        Self { context: node.context().id(), node: NonNull::from(node).cast() }
+    }
+
+    #[inline]
+    pub(in crate::ir) fn get<'c>(self, context: &'c Context, what: &str) -> Result<&'c Node<K::At<'c>>> {
+        if context.id() != self.context {
+            return Err(foreign(what));
+        }
+        // SAFETY: ids are never reused, so this is the context that owns the node, and it is alive.
+        Ok(unsafe { self.node.cast().as_ref() })
+    }
+}
