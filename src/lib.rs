@@ -18,7 +18,7 @@ pub use dialect::{
     Accepts, Dependency, Dialect, DialectBuilder, DialectDefinition, Extension, ExtensionFn, Interface, Key, Kind,
     Model, ModelOf, Stage, Target, Verifier,
 };
-pub use dialects::builtin::Builtin;
+pub use dialects::builtin::{Builtin, ModuleOp};
 pub use error::{Error, ErrorKind, Result};
 pub use ir::*;
 pub use registry::{DialectList, DialectRegistry, RegistryDifference};

@@ -4,10 +4,13 @@ mod affine;
 mod attributes;
 mod diagnostic;
 mod float;
+mod operation;
 mod parametric;
 mod print;
+mod print_op;
 mod types;
 mod uniquer;
+mod verify;
 
 pub use affine::{AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
 pub use attributes::{
@@ -17,7 +20,10 @@ pub use attributes::{
 pub use diagnostic::*;
 pub use float::{FloatFormat, FloatValue};
 pub use num_bigint::BigInt;
+pub use operation::*;
 pub use parametric::{Mention, Opaque, Parametric};
 pub use print::{AliasCollector, Aliases, Printer, ResourceGroup, ResourceValue};
+pub use print_op::{NameHints, OpPrinter, PrintOptions, RegionStyle};
 pub use types::{DYNAMIC, MemRefElement, MemRefLayout, OwnedType, Shaped, Signedness, Type, TypeKind, VectorElement};
 pub use uniquer::MAX_NESTING;
+pub use verify::DominatorTree;

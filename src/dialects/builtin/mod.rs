@@ -1,7 +1,11 @@
 //! The dialect that every context has.
 
+mod operations;
 mod values;
 
+pub use operations::ModuleOp;
+
+use crate::ir::OpHooks;
 use crate::{Dialect, DialectBuilder, Result};
 
 /// The `builtin` dialect. It is in every registry and is loaded in every context.
@@ -11,8 +15,8 @@ impl Dialect for Builtin {
     const NAMESPACE: &'static str = crate::dialect::BUILTIN;
 
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
-        dialect.operation("builtin.module");
-        dialect.operation("builtin.unrealized_conversion_cast");
+        dialect.operation("builtin.module").attach::<dyn OpHooks>(operations::ModuleHooks);
+        dialect.operation("builtin.unrealized_conversion_cast").attach::<dyn OpHooks>(operations::CastHooks);
         values::declare(dialect);
         Ok(Self)
     }

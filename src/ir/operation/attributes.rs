@@ -1,0 +1,166 @@
+//! An operation's attributes. As in MLIR, the *inherent* ones, which its definition names, are kept
+//! in its properties, and the *discardable* ones in a dictionary beside them.
+
+use smallvec::SmallVec;
+
+use super::node::Target;
+use super::{InherentAttribute, Module, OpHooks, OpId, ValueId};
+use crate::ir::{Attribute, Dictionary, Location, NamedAttribute, StringAttr};
+use crate::{Context, Error, Result};
+
+type Entries<'c> = SmallVec<[NamedAttribute<'c>; 8]>;
+type Sorted<'c> = (Option<Attribute<'c>>, Option<Dictionary<'c>>);
+
+pub(super) fn entries<'c>(dictionary: Option<Dictionary<'c>>) -> &'c [NamedAttribute<'c>] {
+    dictionary.map_or(&[], |dictionary| dictionary.entries())
+}
+
+fn dictionary<'c>(context: &'c Context, entries: &[NamedAttribute<'c>]) -> Result<Option<Dictionary<'c>>> {
+    (!entries.is_empty()).then(|| Dictionary::new(context, entries)).transpose()
+}
+
+/// `old` with the entry `name` set, or removed.
+pub(super) fn changed<'c>(
+    context: &'c Context,
+    old: Option<Dictionary<'c>>,
+    name: &str,
+    value: Option<Attribute<'c>>,
+) -> Result<Option<Dictionary<'c>>> {
+    let name = StringAttr::new(context, name);
+    let mut new: Entries = entries(old).iter().filter(|entry| entry.name != name).copied().collect();
+    new.extend(value.map(|value| NamedAttribute { name, value }));
+    dictionary(context, &new)
+}
+
+fn is_inherent(inherent: &[InherentAttribute], name: &[u8]) -> bool {
+    inherent.iter().any(|known| known.name().as_bytes() == name)
+}
+
+impl<'c> Module<'c> {
+    /// Sets an attribute of `op`: in its properties if it has one of that name there or the name is
+    /// inherent, and among the discardable ones otherwise.
+    pub fn set_attribute(&mut self, op: OpId, name: &str, value: Attribute<'c>) -> Result<()> {
+        self.check_context(value.context(), "attribute")?;
+        self.change_attribute(op, name, Some(value))
+    }
+
+    /// Removes an attribute of `op`, and returns it. An inherent one goes back to its default.
+    pub fn remove_attribute(&mut self, op: OpId, name: &str) -> Result<Option<Attribute<'c>>> {
+        let old = self.op(op)?.attribute(name);
+        self.change_attribute(op, name, None)?;
+        Ok(old)
+    }
+
+    /// Replaces the properties of `op`.
+    pub fn set_properties(&mut self, op: OpId, properties: Option<Attribute<'c>>) -> Result<()> {
+        let attributes = self.op(op)?.node.attributes;
+        self.store_attributes(op, properties, attributes)
+    }
+
+    /// Replaces the discardable attributes of `op`.
+    pub fn set_attributes(&mut self, op: OpId, attributes: Option<Dictionary<'c>>) -> Result<()> {
+        let properties = self.op(op)?.properties();
+        self.store_attributes(op, properties, attributes)
+    }
+
+    /// Changes the location of an operation.
+    #[inline]
+    pub fn set_location(&mut self, op: OpId, location: Location<'c>) -> Result<()> {
+        self.check_context(location.context(), "location")?;
+        self.op(op)?;
+        self.ops[op.0.slot].location = location;
+        Ok(())
+    }
+
+    /// Changes the location of a value, which for a result is that of its operation.
+    pub fn set_value_location(&mut self, value: ValueId, location: Location<'c>) -> Result<()> {
+        self.check_context(location.context(), "location")?;
+        match self.value(value)?.target {
+            Target { slot, index: Target::ARGUMENT } => self.arguments[slot].location = location,
+            Target { slot, .. } => self.ops[slot].location = location,
+        }
+        Ok(())
+    }
+
+    fn change_attribute(&mut self, op: OpId, name: &str, value: Option<Attribute<'c>>) -> Result<()> {
+        let view = self.op(op)?;
+        let inherent = view.hooks()?.map_or(&[][..], |hooks| hooks.inherent_attributes());
+        let (mut properties, mut attributes) = (view.properties(), view.node.attributes);
+        if view.property(name).is_some() || is_inherent(inherent, name.as_bytes()) {
+            let old = properties.and_then(Attribute::as_dictionary);
+            properties = changed(self.context, old, name, value)?.map(Attribute::from);
+        } else {
+            attributes = changed(self.context, attributes, name, value)?;
+        }
+        self.store_attributes(op, properties, attributes)
+    }
+
+    fn store_attributes(
+        &mut self,
+        op: OpId,
+        properties: Option<Attribute<'c>>,
+        attributes: Option<Dictionary<'c>>,
+    ) -> Result<()> {
+        let sorted = self.sort_attributes(self.op(op)?.hooks()?, properties, attributes)?;
+        let node = &mut **self.ops.get_mut(op.0.slot).expect("the id was checked");
+        (node.properties, node.attributes) = sorted;
+        Ok(())
+    }
+
+    /// Puts each attribute where it belongs, and fills in defaults.
+    #[inline]
+    pub(super) fn sort_attributes(
+        &self,
+        hooks: Option<&dyn OpHooks>,
+        properties: Option<Attribute<'c>>,
+        attributes: Option<Dictionary<'c>>,
+    ) -> Result<Sorted<'c>> {
+        if let Some(properties) = properties {
+            self.check_context(properties.context(), "attribute")?;
+        }
+        if let Some(attributes) = attributes {
+            self.check_context(attributes.context(), "attribute")?;
+        }
+        let attributes = attributes.filter(|attributes| !attributes.entries().is_empty());
+        let Some(hooks) = hooks else { return Ok((properties, attributes)) };
+        let inherent = hooks.inherent_attributes();
+        let given = match properties.map(Attribute::as_dictionary) {
+            Some(None) if inherent.is_empty() => return Ok((properties, attributes)),
+            Some(None) => return Err(Error::new("expected DictionaryAttr to set properties")),
+            given => entries(given.flatten()),
+        };
+        let lacks_default = |known: &InherentAttribute| known.default.is_some() && !has(given, known);
+        let misplaced = |entry: &NamedAttribute| is_inherent(inherent, entry.name.as_bytes());
+        if inherent.iter().any(lacks_default) || entries(attributes).iter().any(misplaced) {
+            return rearranged(self.context, inherent, given, entries(attributes));
+        }
+        Ok((properties.filter(|_| !given.is_empty()), attributes))
+    }
+}
+
+fn has(entries: &[NamedAttribute<'_>], known: &InherentAttribute) -> bool {
+    entries.iter().any(|entry| entry.name.as_bytes() == known.name().as_bytes())
+}
+
+fn rearranged<'c>(
+    context: &'c Context,
+    inherent: &[InherentAttribute],
+    properties: &[NamedAttribute<'c>],
+    attributes: &[NamedAttribute<'c>],
+) -> Result<Sorted<'c>> {
+    let (mut properties, mut discardable) = (Entries::from_slice(properties), Entries::new());
+    for &entry in attributes {
+        if !is_inherent(inherent, entry.name.as_bytes()) {
+            discardable.push(entry);
+        } else if properties.iter().all(|property| property.name != entry.name) {
+            properties.push(entry);
+        }
+    }
+    for known in inherent {
+        if let Some(default) = known.default.filter(|_| !has(&properties, known)) {
+            let name = StringAttr::new(context, known.name());
+            properties.push(NamedAttribute { name, value: default(context)? });
+        }
+    }
+    Ok((dictionary(context, &properties)?.map(Attribute::from), dictionary(context, &discardable)?))
+}

@@ -1,0 +1,357 @@
+//! Moving nodes between modules, which is how several threads work on one piece of IR.
+//!
+//! An *annex* is a module that draws its slots from the same pools as another, so nodes move between
+//! the two as they are and keep their ids. To run a pass on a function, the module takes the boxes
+//! of that function out of its tables and a worker puts them in an annex. There the function is the
+//! root and nothing else can be reached. Afterwards all that the annex holds moves back.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::{HashMap, HashSet};
+
+use super::id::Key;
+use super::module::Loan;
+use super::node::{ArgumentData, BlockData, Ends, NONE, OpData, RegionData, Site, Target};
+use super::table::{Parcel, SlotPool, Table};
+use super::walk::Subtree;
+use super::{BlockId, Module, Op, OpId, RegionId, ValueId};
+use crate::{Error, Result};
+
+/// Nodes that are in no module.
+#[derive(Default)]
+struct Cargo<'c> {
+    ops: Parcel<OpData<'c>>,
+    blocks: Parcel<BlockData>,
+    regions: Parcel<RegionData>,
+    arguments: Parcel<ArgumentData<'c>>,
+}
+
+/// What ties a lent operation to the module that it comes from.
+struct Ties<'c> {
+    op: OpId,
+    loan: Loan<'c>,
+    block: u32,
+    next: u32,
+    /// Pairs of a placeholder that goes with the operation and the operand that it stands for.
+    operands: Vec<(ValueId, ValueId)>,
+    /// Pairs of a placeholder that stays behind and the result that it stands for.
+    results: Vec<(ValueId, ValueId)>,
+}
+
+impl<'c> Module<'c> {
+    /// An empty module in which another thread can build IR for this one. When it is
+    /// [absorbed](Self::absorb), its ids stay as they are.
+    pub fn annex(&self) -> Module<'c> {
+        Module::drawing_from(self.context, Arc::clone(&self.pools))
+    }
+
+    /// Takes over all that `other` holds, in time proportional to that. Its root arrives detached,
+    /// and its metadata stays behind in what is then an empty module.
+    pub fn absorb(&mut self, other: &mut Module<'c>) -> Result<Renumbering> {
+        self.check_context(other.context, "module")?;
+        if other.loan.is_some() {
+            return Err(Error::new("a pass cannot give away the operation that it runs on"));
+        }
+        let mut cargo = Cargo::default();
+        other.pack_all(&mut cargo);
+        other.return_free_slots();
+        let mut renumbering = Renumbering::default();
+        if !Arc::ptr_eq(&self.pools, &other.pools) {
+            renumbering = self.renumber(&mut cargo);
+        }
+        self.unpack(&mut cargo);
+        Ok(renumbering)
+    }
+
+    /// Runs `work` on each of `ops`, in parallel unless the context has threading off. Results and
+    /// emitted diagnostics come in the order of `ops`.
+    ///
+    /// `work` gets the index of its operation and a module whose [root](Self::root) is that
+    /// operation. It may change anything there, the root's attributes included, but cannot reach
+    /// what lies outside; the root's own operands are placeholders of the right types. Ids are
+    /// valid on both sides. If `work` panics, everything is back in place before the panic goes on.
+    ///
+    /// Fails if one of `ops` holds another, or if what it holds has ties to the outside, which an
+    /// operation that is isolated from above and verifies never has.
+    ///
+    /// ```
+    /// use dialect_registry::{Attribute, Context, parse_module};
+    ///
+    /// let context = Context::new();
+    /// let mut module = parse_module(&context, "module @a {} module @b {}")?;
+    /// let inner: Vec<_> = module.root().children().map(|op| op.id()).collect();
+    /// module.for_each_isolated(&inner, |_, part| {
+    ///     part.set_attribute(part.root().id(), "my.seen", Attribute::unit(&context)).unwrap();
+    /// })?;
+    /// assert!(module.op(inner[1])?.attribute("my.seen").is_some());
+    /// # Ok::<(), dialect_registry::Diagnostic>(())
+    /// ```
+    pub fn for_each_isolated<R: Send>(
+        &mut self,
+        ops: &[OpId],
+        work: impl Fn(usize, &mut Module<'c>) -> R + Sync,
+    ) -> Result<Vec<R>> {
+        self.check_disjoint(ops)?;
+        let ties = self.untie(ops);
+        let mut tree = Subtree::default();
+        let mut jobs = Vec::with_capacity(ops.len());
+        for (index, ties) in ties.iter().enumerate() {
+            tree = tree.reset_to_op(self, ties.op.0.slot);
+            tree.arguments.extend(ties.operands.iter().map(|(stand_in, _)| stand_in.target.slot));
+            jobs.push((index, self.pack(&tree)));
+        }
+        self.return_free_slots();
+
+        // Annexes are reused, so there are about as many as there are threads.
+        let idle = Mutex::new(Vec::new());
+        let idle_annexes = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let outcomes = self.context.map_in_order(jobs, |(index, mut cargo)| {
+            let mut annex = idle_annexes().pop().unwrap_or_else(|| self.annex());
+            let root = ties[index].op;
+            let outcome = annex.host(&mut cargo, &ties[index], |annex| work(index, annex));
+            if !Arc::ptr_eq(&annex.pools, &self.pools) || annex.op(root).is_err() {
+                let swapped = Error::new("a pass must not replace the module that is lent to it");
+                return (cargo, Ok(Err(swapped)));
+            }
+            annex.pack_all(&mut cargo);
+            idle_annexes().push(annex);
+            (cargo, outcome)
+        });
+        idle_annexes().iter_mut().for_each(Module::return_free_slots);
+
+        let mut results = Vec::with_capacity(outcomes.len());
+        for (mut cargo, outcome) in outcomes {
+            self.unpack(&mut cargo);
+            results.push(outcome);
+        }
+        self.retie(&ties);
+        let results: std::thread::Result<Vec<Result<R>>> = results.into_iter().collect();
+        results.unwrap_or_else(|panic| resume_unwind(panic)).into_iter().collect()
+    }
+
+    /// Takes in a lent operation and runs `work` on it.
+    fn host<R>(
+        &mut self,
+        cargo: &mut Cargo<'c>,
+        ties: &Ties<'c>,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> std::thread::Result<Result<R>> {
+        self.unpack(cargo);
+        (self.root, self.loan) = (ties.op.0.slot, Some(ties.loan));
+        if !self.is_self_contained() {
+            return Ok(Err(Error::new(format!(
+                "'{}' is not isolated: a value or a block is used across its boundary; verify it first",
+                self.root().name().as_str()
+            ))));
+        }
+        catch_unwind(AssertUnwindSafe(|| Ok(work(self))))
+    }
+
+    /// Whether every use list that touches this module lies wholly within it.
+    fn is_self_contained(&self) -> bool {
+        let has_site = |site: Site| site.op == NONE || self.ops.get(site.op).is_some();
+        let has_target = |Target { slot, index }| match index {
+            Target::ARGUMENT => self.arguments.get(slot).is_some(),
+            Target::BLOCK => self.blocks.get(slot).is_some(),
+            _ => self.ops.get(slot).is_some(),
+        };
+        self.ops.nodes().all(|op| {
+            op.results.iter().all(|result| has_site(result.first_use))
+                && op.uses.iter().all(|used| has_target(used.target) && has_site(used.next))
+        }) && self.arguments.nodes().all(|argument| has_site(argument.value.first_use))
+            && self.blocks.nodes().all(|block| has_site(block.first_use))
+    }
+
+    fn check_disjoint(&self, ops: &[OpId]) -> Result<()> {
+        let chosen: HashSet<u32> = ops.iter().map(|op| op.0.slot).collect();
+        let is_chosen = |op: Op| chosen.contains(&op.node.slot);
+        for &op in ops {
+            if self.op(op)?.ancestors().any(is_chosen) || chosen.len() != ops.len() {
+                return Err(Error::new(
+                    "operations that are worked on in parallel must differ, and none may hold another",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes each operation out of its block, and puts placeholders between it and its neighbours.
+    fn untie(&mut self, ops: &[OpId]) -> Vec<Ties<'c>> {
+        let mut all = Vec::with_capacity(ops.len());
+        for &op in ops {
+            let view = Op { module: self, node: &self.ops[op.0.slot] };
+            let (loan, location) = (Loan { parent: view.parent_name() }, view.location());
+            let (block, next) = (view.node.parent, view.node.next);
+            let mut operands: Vec<_> = view.operands().map(|value| (value.id(), value.id())).collect();
+            for (index, (stand_in, value)) in (0..).zip(&mut operands) {
+                *stand_in = self.add_argument_node(self.value_data(value.target).ty, location);
+                self.retarget(Site { op: op.0.slot, index }, stand_in.target);
+            }
+            self.unlink_op(op.0.slot);
+            all.push(Ties { op, loan, block, next, operands, results: Vec::new() });
+        }
+        for Ties { op, results, .. } in &mut all {
+            for index in 0..self.ops[op.0.slot].results.len() {
+                let (result, location) = (op.result(index), self.ops[op.0.slot].location);
+                let stand_in = self.add_argument_node(self.value_data(result.target).ty, location);
+                self.retarget_all(result.target, stand_in.target);
+                results.push((stand_in, result));
+            }
+        }
+        all
+    }
+
+    fn retie(&mut self, all: &[Ties<'c>]) {
+        // In reverse, so that the operation that came next is back already.
+        for ties in all.iter().rev() {
+            if ties.block != NONE && self.op(ties.op).is_ok() {
+                let next = self.ops.get(ties.next).map_or(NONE, |next| next.slot);
+                self.link_op(ties.op.0.slot, ties.block, next);
+            }
+            for &(stand_in, value) in ties.operands.iter().chain(&ties.results) {
+                // The work may have dropped an operand and erased its placeholder.
+                if self.replace_all_uses(stand_in, value).is_ok() {
+                    self.arguments.remove(stand_in.target.slot);
+                }
+            }
+        }
+    }
+
+    fn pack(&mut self, tree: &Subtree) -> Cargo<'c> {
+        Cargo {
+            ops: self.ops.pack(&tree.ops),
+            blocks: self.blocks.pack(&tree.blocks),
+            regions: self.regions.pack(&tree.regions),
+            arguments: self.arguments.pack(&tree.arguments),
+        }
+    }
+
+    fn pack_all(&mut self, cargo: &mut Cargo<'c>) {
+        self.ops.pack_all(&mut cargo.ops);
+        self.blocks.pack_all(&mut cargo.blocks);
+        self.regions.pack_all(&mut cargo.regions);
+        self.arguments.pack_all(&mut cargo.arguments);
+        (self.root, self.loan) = (NONE, None);
+    }
+
+    fn unpack(&mut self, cargo: &mut Cargo<'c>) {
+        self.ops.unpack(&mut cargo.ops);
+        self.blocks.unpack(&mut cargo.blocks);
+        self.regions.unpack(&mut cargo.regions);
+        self.arguments.unpack(&mut cargo.arguments);
+    }
+
+    fn return_free_slots(&mut self) {
+        self.ops.return_free_slots(&self.pools.ops);
+        self.blocks.return_free_slots(&self.pools.blocks);
+        self.regions.return_free_slots(&self.pools.regions);
+        self.arguments.return_free_slots(&self.pools.arguments);
+    }
+
+    /// Gives nodes of an unrelated module slots of this one.
+    fn renumber(&mut self, cargo: &mut Cargo<'c>) -> Renumbering {
+        let new = Renumbering {
+            ops: Slots::claim(&mut cargo.ops, &mut self.ops, &self.pools.ops),
+            blocks: Slots::claim(&mut cargo.blocks, &mut self.blocks, &self.pools.blocks),
+            regions: Slots::claim(&mut cargo.regions, &mut self.regions, &self.pools.regions),
+            arguments: Slots::claim(&mut cargo.arguments, &mut self.arguments, &self.pools.arguments),
+        };
+        for (_, op) in &mut cargo.ops {
+            new.blocks.update(&mut op.parent);
+            op.regions.iter_mut().flat_map(|all| all.iter_mut()).for_each(|slot| new.regions.update(slot));
+            op.results.iter_mut().for_each(|result| new.ops.update(&mut result.first_use.op));
+            for used in &mut op.uses {
+                new.slots_of(used.target).update(&mut used.target.slot);
+                new.ops.update(&mut used.previous.op);
+                new.ops.update(&mut used.next.op);
+            }
+        }
+        for (_, block) in &mut cargo.blocks {
+            new.regions.update(&mut block.parent);
+            new.ops.update_ends(&mut block.ops);
+            new.ops.update(&mut block.first_use.op);
+            block.arguments.iter_mut().for_each(|slot| new.arguments.update(slot));
+        }
+        for (_, region) in &mut cargo.regions {
+            new.ops.update(&mut region.parent);
+            new.blocks.update_ends(&mut region.blocks);
+        }
+        for (_, argument) in &mut cargo.arguments {
+            new.blocks.update(&mut argument.parent);
+            new.ops.update(&mut argument.value.first_use.op);
+        }
+        new
+    }
+}
+
+/// Turns the ids of a module that was [absorbed](Module::absorb) into ids of the one that absorbed
+/// it. A stale id stays stale.
+#[derive(Default)]
+pub struct Renumbering {
+    ops: Slots,
+    blocks: Slots,
+    regions: Slots,
+    arguments: Slots,
+}
+
+impl Renumbering {
+    /// The new id of an operation.
+    pub fn op(&self, id: OpId) -> OpId {
+        OpId(self.ops.key(id.0))
+    }
+
+    /// The new id of a block.
+    pub fn block(&self, id: BlockId) -> BlockId {
+        BlockId(self.blocks.key(id.0))
+    }
+
+    /// The new id of a region.
+    pub fn region(&self, id: RegionId) -> RegionId {
+        RegionId(self.regions.key(id.0))
+    }
+
+    /// The new id of a value.
+    pub fn value(&self, mut id: ValueId) -> ValueId {
+        self.slots_of(id.target).update(&mut id.target.slot);
+        id
+    }
+
+    fn slots_of(&self, target: Target) -> &Slots {
+        match target.index {
+            Target::ARGUMENT => &self.arguments,
+            Target::BLOCK => &self.blocks,
+            _ => &self.ops,
+        }
+    }
+}
+
+/// From old slot to new, for one kind of node.
+#[derive(Default)]
+struct Slots(HashMap<u32, u32>);
+
+impl Slots {
+    /// Moves each node to a new slot, and mends the links between siblings.
+    fn claim<T>(parcel: &mut Parcel<T>, table: &mut Table<T>, pool: &SlotPool) -> Self {
+        let slots = Slots(parcel.iter().map(|(old, _)| (*old, table.claim(pool))).collect());
+        for (slot, node) in parcel {
+            let node = &mut **node;
+            [slot, &mut node.slot, &mut node.previous, &mut node.next].into_iter().for_each(|slot| slots.update(slot));
+        }
+        slots
+    }
+
+    fn update(&self, slot: &mut u32) {
+        *slot = self.0.get(slot).copied().unwrap_or(*slot);
+    }
+
+    fn update_ends(&self, ends: &mut Ends) {
+        self.update(&mut ends.first);
+        self.update(&mut ends.last);
+    }
+
+    fn key(&self, mut key: Key) -> Key {
+        self.update(&mut key.slot);
+        key
+    }
+}

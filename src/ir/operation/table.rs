@@ -1,0 +1,194 @@
+//! Numbered storage for the nodes of one kind.
+//!
+//! The table is paged, so that one which holds a single function of a large module stays small.
+//! Modules that exchange nodes draw their slots from one [`SlotPool`] and so never collide.
+
+use std::ops::{Index, IndexMut};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::id::Key;
+use super::node::{Ends, NONE, Node};
+
+const PAGE: usize = 128;
+
+type Page<T> = [Option<Box<Node<T>>>; PAGE];
+
+/// Nodes on their way from one table to another. The slot is repeated beside the box so that
+/// moving a node does not have to touch it.
+pub(super) type Parcel<T> = Vec<(u32, Box<Node<T>>)>;
+
+/// The slots that no table has claimed.
+#[derive(Default)]
+pub(super) struct SlotPool(Mutex<Unclaimed>);
+
+#[derive(Default)]
+struct Unclaimed {
+    returned: Vec<u32>,
+    /// This slot and all above it.
+    from: u32,
+}
+
+impl SlotPool {
+    fn lock(&self) -> MutexGuard<'_, Unclaimed> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(super) struct Table<T> {
+    pages: Vec<Option<Box<Page<T>>>>,
+    /// The numbers of the pages that exist.
+    present: Vec<u32>,
+    /// Slots that are this table's to fill.
+    free: Vec<u32>,
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Table { pages: Vec::new(), present: Vec::new(), free: Vec::new() }
+    }
+}
+
+impl<T> Table<T> {
+    /// The node in `slot`. There is none in [`NONE`].
+    #[inline]
+    pub(super) fn get(&self, slot: u32) -> Option<&Node<T>> {
+        self.pages.get(slot as usize / PAGE)?.as_ref()?[slot as usize % PAGE].as_deref()
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut Node<T>> {
+        self.pages.get_mut(slot as usize / PAGE)?.as_mut()?[slot as usize % PAGE].as_deref_mut()
+    }
+
+    /// The node that `key` was made for, if it is still here.
+    #[inline]
+    pub(super) fn find(&self, key: Key) -> Option<&Node<T>> {
+        self.get(key.slot).filter(|node| node.stamp == key.stamp)
+    }
+
+    /// Claims an empty slot.
+    #[inline]
+    pub(super) fn claim(&mut self, pool: &SlotPool) -> u32 {
+        self.free.pop().unwrap_or_else(|| self.claim_slow(pool))
+    }
+
+    #[cold]
+    fn claim_slow(&mut self, pool: &SlotPool) -> u32 {
+        let mut pool = pool.lock();
+        if let Some(slot) = pool.returned.pop() {
+            let keep = pool.returned.len().saturating_sub(PAGE);
+            self.free.extend(pool.returned.drain(keep..));
+            return slot;
+        }
+        let first = pool.from;
+        // Memory runs out long before 2^32 nodes exist.
+        pool.from = first.checked_add(PAGE as u32).expect("a module has fewer than 2^32 nodes");
+        self.free.extend((first + 1..pool.from).rev());
+        first
+    }
+
+    /// Lets other tables have the slots that this one has claimed and does not use.
+    pub(super) fn return_free_slots(&mut self, pool: &SlotPool) {
+        pool.lock().returned.append(&mut self.free);
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, slot: u32, node: Box<Node<T>>) {
+        let number = slot as usize / PAGE;
+        if number >= self.pages.len() {
+            self.pages.resize_with(number + 1, || None);
+        }
+        let page = self.pages[number].get_or_insert_with(|| {
+            self.present.push(number as u32);
+            Box::new([const { None }; PAGE])
+        });
+        page[slot as usize % PAGE] = Some(node);
+    }
+
+    /// Moves a node out, leaving its slot reserved for it.
+    #[inline]
+    fn take(&mut self, slot: u32) -> Option<Box<Node<T>>> {
+        self.pages.get_mut(slot as usize / PAGE)?.as_mut()?[slot as usize % PAGE].take()
+    }
+
+    /// Drops a node and frees its slot.
+    #[inline]
+    pub(super) fn remove(&mut self, slot: u32) {
+        if self.take(slot).is_some() {
+            self.free.push(slot);
+        }
+    }
+
+    pub(super) fn pack(&mut self, slots: &[u32]) -> Parcel<T> {
+        let mut parcel = Vec::with_capacity(slots.len());
+        parcel.extend(slots.iter().filter_map(|&slot| Some((slot, self.take(slot)?))));
+        parcel
+    }
+
+    /// Moves every node to the end of `parcel`.
+    pub(super) fn pack_all(&mut self, parcel: &mut Parcel<T>) {
+        for number in self.present.drain(..) {
+            let Some(mut page) = self.pages[number as usize].take() else { continue };
+            let slots = (number * PAGE as u32..).zip(page.iter_mut());
+            parcel.extend(slots.filter_map(|(slot, node)| Some((slot, node.take()?))));
+        }
+    }
+
+    pub(super) fn unpack(&mut self, parcel: &mut Parcel<T>) {
+        parcel.drain(..).for_each(|(slot, node)| self.put(slot, node));
+    }
+
+    /// Every node, in no particular order.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &Node<T>> {
+        let pages = self.present.iter().filter_map(|&number| self.pages[number as usize].as_deref());
+        pages.flatten().filter_map(Option::as_deref)
+    }
+
+    /// How many slots are backed by memory: a bound on the number of nodes.
+    pub(super) fn capacity(&self) -> usize {
+        self.present.len() * PAGE
+    }
+
+    /// The list that starts at `first`. It fetches no node before it is asked for.
+    #[inline]
+    pub(super) fn list(&self, mut first: u32) -> impl Iterator<Item = &Node<T>> + Clone {
+        std::iter::from_fn(move || self.get(first).inspect(|node| first = node.next))
+    }
+
+    /// Adds a node that is in no list to the list `ends` of `parent`, in front of `next`.
+    #[inline]
+    pub(super) fn link(&mut self, slot: u32, parent: u32, ends: &mut Ends, next: u32) {
+        let after = self.get_mut(next).map_or(&mut ends.last, |next| &mut next.previous);
+        let previous = std::mem::replace(after, slot);
+        *self.get_mut(previous).map_or(&mut ends.first, |previous| &mut previous.next) = slot;
+        let node = &mut self[slot];
+        (node.parent, node.previous, node.next) = (parent, previous, next);
+    }
+
+    /// Takes a node out of the list `ends`.
+    #[inline]
+    pub(super) fn unlink(&mut self, slot: u32, ends: &mut Ends) {
+        let node = &mut self[slot];
+        let (previous, next) = (node.previous, node.next);
+        (node.parent, node.previous, node.next) = (NONE, NONE, NONE);
+        *self.get_mut(next).map_or(&mut ends.last, |next| &mut next.previous) = previous;
+        *self.get_mut(previous).map_or(&mut ends.first, |previous| &mut previous.next) = next;
+    }
+}
+
+/// For slots read from other nodes or from a checked id, which are always filled.
+impl<T> Index<u32> for Table<T> {
+    type Output = Node<T>;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &Node<T> {
+        self.get(slot).expect("nodes link only to live nodes")
+    }
+}
+
+impl<T> IndexMut<u32> for Table<T> {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut Node<T> {
+        self.get_mut(slot).expect("nodes link only to live nodes")
+    }
+}

@@ -1,0 +1,143 @@
+//! Traversals. None of them recurses.
+
+use super::{Block, Module, Op, Region};
+
+/// The operations of a tree, each before those it holds. See [`Op::walk`].
+#[derive(Clone)]
+pub struct Walk<'a, 'c> {
+    root: Op<'a, 'c>,
+    state: State<'a, 'c>,
+}
+
+#[derive(Clone, Copy)]
+enum State<'a, 'c> {
+    Fresh,
+    Enter(Op<'a, 'c>),
+    Skip(Op<'a, 'c>),
+    Done,
+}
+
+impl Walk<'_, '_> {
+    /// Leaves out what the operation that was yielded last holds.
+    pub fn skip_regions(&mut self) {
+        if let State::Enter(op) = self.state {
+            self.state = State::Skip(op);
+        }
+    }
+}
+
+impl<'a, 'c> Iterator for Walk<'a, 'c> {
+    type Item = Op<'a, 'c>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Op<'a, 'c>> {
+        let past = |mut op: Op<'a, 'c>| {
+            while op != self.root {
+                match next_child(op) {
+                    Some(next) => return Some(next),
+                    None => op = op.parent_op()?,
+                }
+            }
+            None
+        };
+        let next = match self.state {
+            State::Fresh => Some(self.root),
+            State::Enter(op) => first_child(op, 0).or_else(|| past(op)),
+            State::Skip(op) => past(op),
+            State::Done => None,
+        };
+        self.state = next.map_or(State::Done, State::Enter);
+        next
+    }
+}
+
+/// The first operation in the regions of `op`, from region `from` on.
+#[inline]
+fn first_child<'a, 'c>(op: Op<'a, 'c>, from: usize) -> Option<Op<'a, 'c>> {
+    let regions = (from..op.num_regions()).filter_map(|index| op.region(index));
+    regions.flat_map(Region::blocks).find_map(Block::first_op)
+}
+
+/// The next operation with the same parent operation.
+#[inline]
+fn next_child<'a, 'c>(op: Op<'a, 'c>) -> Option<Op<'a, 'c>> {
+    op.next().or_else(|| {
+        let block = op.block()?;
+        let later = std::iter::successors(block.next(), |block| block.next());
+        later.filter_map(Block::first_op).next().or_else(|| {
+            let region = block.region()?;
+            first_child(region.parent_op()?, region.index() + 1)
+        })
+    })
+}
+
+impl<'a, 'c> Op<'a, 'c> {
+    /// This operation and all that it holds, in the order of the text. To edit along the way,
+    /// collect their ids first.
+    pub fn walk(self) -> Walk<'a, 'c> {
+        Walk { root: self, state: State::Fresh }
+    }
+
+    /// This operation and all that it holds, each after those it holds.
+    pub fn walk_post_order(self) -> impl Iterator<Item = Op<'a, 'c>> + Clone {
+        let innermost = |mut op| {
+            while let Some(child) = first_child(op, 0) {
+                op = child;
+            }
+            op
+        };
+        std::iter::successors(Some(innermost(self)), move |&op| match op == self {
+            true => None,
+            false => next_child(op).map(innermost).or_else(|| op.parent_op()),
+        })
+    }
+}
+
+/// The slots of all nodes of a tree. Parents come before their children, and siblings in order.
+#[derive(Default)]
+pub(super) struct Subtree {
+    pub(super) ops: Vec<u32>,
+    pub(super) regions: Vec<u32>,
+    pub(super) blocks: Vec<u32>,
+    pub(super) arguments: Vec<u32>,
+}
+
+impl Subtree {
+    pub(super) fn of_op(module: &Module<'_>, op: u32) -> Self {
+        Subtree { ops: vec![op], ..Subtree::default() }.completed(module)
+    }
+
+    /// Starts again from `op`, keeping the memory.
+    pub(super) fn reset_to_op(mut self, module: &Module<'_>, op: u32) -> Self {
+        for slots in [&mut self.ops, &mut self.regions, &mut self.blocks, &mut self.arguments] {
+            slots.clear();
+        }
+        self.ops.push(op);
+        self.completed(module)
+    }
+
+    /// Adds everything that its nodes hold.
+    pub(super) fn completed(mut self, module: &Module<'_>) -> Self {
+        for &op in &self.ops {
+            self.regions.extend_from_slice(module.ops[op].regions());
+        }
+        let (mut regions_done, mut blocks_done) = (0, 0);
+        while regions_done < self.regions.len() || blocks_done < self.blocks.len() {
+            for &region in &self.regions[regions_done..] {
+                let blocks = module.blocks.list(module.regions[region].blocks.first);
+                self.blocks.extend(blocks.map(|block| block.slot));
+            }
+            regions_done = self.regions.len();
+            for &block in &self.blocks[blocks_done..] {
+                let block = &module.blocks[block];
+                self.arguments.extend_from_slice(&block.arguments);
+                for op in module.ops.list(block.ops.first) {
+                    self.ops.push(op.slot);
+                    self.regions.extend_from_slice(op.regions());
+                }
+            }
+            blocks_done = self.blocks.len();
+        }
+        self
+    }
+}

@@ -1,0 +1,335 @@
+//! What values and blocks are called.
+//!
+//! MLIR names everything directly in a region before it goes into the regions there, and visits
+//! those from last to first. In the custom form each region starts from the counters that its parent
+//! ended with, so neighbours reuse names. In the generic form the counters never go back.
+
+use std::fmt;
+use std::hash::BuildHasher;
+use std::io::Write;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use crate::ir::{Block, Op, Printer, Region, Value};
+
+/// The next numbers to hand out.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counters {
+    pub(super) values: u32,
+    pub(super) arguments: u32,
+    /// The suffix for a name that is taken.
+    conflicts: u32,
+}
+
+/// A part of [`Names::text`].
+#[derive(Clone, Copy, PartialEq)]
+struct Span(u32, u32);
+
+#[derive(Clone, Copy)]
+enum Label {
+    /// `%7`.
+    Number(u32),
+    /// `%arg7`.
+    Argument(u32),
+    /// `%c0`.
+    Text(Span),
+}
+
+/// Results that follow each other may share a label, as `%0#0` and `%0#1` do.
+#[derive(Clone, Copy)]
+pub(super) struct Name {
+    label: Label,
+    /// Its index in its group, if the group has several members.
+    pub(super) member: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct BlockName {
+    position: u32,
+    text: Option<Span>,
+}
+
+#[derive(Default)]
+pub(super) struct Names<'a, 'c> {
+    /// By [`Value::number`].
+    values: HashMap<u64, Name>,
+    blocks: HashMap<Block<'a, 'c>, BlockName>,
+    text: Vec<u8>,
+    /// The suggested names in the regions around the current one, for lookup and in order.
+    taken: HashTable<Span>,
+    taken_in_order: Vec<Span>,
+    hasher: RandomState,
+    /// Whether a suggested name looks like `argN`. Until one does, those need no checking.
+    may_clash_with_arguments: bool,
+    next: Counters,
+    /// Regions yet to be named, each with its counters and the length of `taken_in_order`.
+    pending: Vec<(Region<'a, 'c>, Counters, usize)>,
+}
+
+/// Takes an operation's suggestions for names. Any text will do: it is made valid and unique.
+pub struct NameHints<'n, 'a, 'c> {
+    names: &'n mut Names<'a, 'c>,
+    outer: Option<&'n Names<'a, 'c>>,
+    generic: bool,
+}
+
+impl<'a, 'c> Names<'a, 'c> {
+    /// Names the results of `top`, and what is in the regions of the operations that `enter` accepts.
+    pub(super) fn of_tree(top: Op<'a, 'c>, generic: bool, enter: impl Fn(Op<'a, 'c>) -> bool) -> Self {
+        let mut names = Names::default();
+        let mut namer = NameHints { names: &mut names, outer: None, generic };
+        namer.name_results(top);
+        namer.name_tree(top, enter);
+        names
+    }
+
+    /// Forgets everything, and names what is in the regions of `op`, which lies in the region
+    /// that `outer` named last.
+    pub(super) fn restart(&mut self, op: Op<'a, 'c>, generic: bool, outer: &Self, start: Counters) {
+        // Clearing takes time in proportion to capacity, which one huge function must not set for all.
+        if self.values.capacity() + self.blocks.capacity() > 4096 {
+            *self = Names::default();
+        }
+        self.values.clear();
+        self.blocks.clear();
+        self.text.clear();
+        self.taken.clear();
+        self.taken_in_order.clear();
+        self.may_clash_with_arguments = outer.may_clash_with_arguments;
+        self.next = start;
+        NameHints { names: self, outer: Some(outer), generic }.name_tree(op, |_| true);
+    }
+
+    /// The counters at the end of the region that was named last.
+    pub(super) fn counters(&self) -> Counters {
+        self.next
+    }
+
+    #[inline]
+    pub(super) fn value(&self, value: Value<'a, 'c>) -> Option<Name> {
+        self.values.get(&value.number()).copied()
+    }
+
+    /// The position of `block` in its region.
+    pub(super) fn position(&self, block: Block<'a, 'c>) -> Option<u32> {
+        self.blocks.get(&block).map(|name| name.position)
+    }
+
+    /// Prints a name without its `#member`.
+    #[inline]
+    pub(super) fn print_label(&self, name: Name, out: &mut Printer<'_, 'c>) {
+        out.text("%");
+        match name.label {
+            Label::Number(number) => out.integer(number),
+            Label::Argument(number) => {
+                out.text("arg");
+                out.integer(number);
+            }
+            Label::Text(span) => out.buffer().extend_from_slice(slice(&self.text, span)),
+        }
+    }
+
+    /// Prints the name of `block`, if it has one here.
+    pub(super) fn print_block(&self, block: Block<'a, 'c>, out: &mut Printer<'_, 'c>) -> bool {
+        let Some(name) = self.blocks.get(&block) else { return false };
+        out.text("^");
+        match name.text {
+            Some(span) => out.buffer().extend_from_slice(slice(&self.text, span)),
+            None => {
+                out.text("bb");
+                out.integer(name.position);
+            }
+        }
+        true
+    }
+
+    fn is_taken(&self, name: &[u8]) -> bool {
+        !self.taken.is_empty()
+            && self.taken.find(self.hasher.hash_one(name), |&span| slice(&self.text, span) == name).is_some()
+    }
+
+    /// Frees the names that were taken after the first `count`.
+    fn release(&mut self, count: usize) {
+        for span in self.taken_in_order.drain(count..) {
+            let hash = self.hasher.hash_one(slice(&self.text, span));
+            if let Ok(entry) = self.taken.find_entry(hash, |&taken| taken == span) {
+                entry.remove();
+            }
+        }
+    }
+
+    /// Appends `name` to the text, made valid. Returns where it starts.
+    fn append_valid(&mut self, name: impl fmt::Display) -> usize {
+        let is_valid = |byte: &u8| byte.is_ascii_alphanumeric() || b"$._-".contains(byte);
+        let start = self.text.len();
+        // Writing to a vector cannot fail.
+        let _ = write!(self.text, "{name}");
+        let written = &self.text[start..];
+        let needs_prefix =
+            written.first().is_some_and(|first| first.is_ascii_digit() || !is_valid(first) && *first != b' ');
+        if needs_prefix || !written.iter().all(is_valid) {
+            let written = self.text.split_off(start);
+            self.text.extend(needs_prefix.then_some(b'_'));
+            for byte in written {
+                match byte {
+                    b' ' => self.text.push(b'_'),
+                    _ if is_valid(&byte) => self.text.push(byte),
+                    _ => self.text.extend(format!("{byte:X}").bytes()),
+                }
+            }
+        }
+        start
+    }
+}
+
+fn slice(text: &[u8], Span(start, end): Span) -> &[u8] {
+    &text[start as usize..end as usize]
+}
+
+/// The N of a name that is `prefix` and then a number, written as the printer would.
+fn number_after(prefix: &str, name: &[u8]) -> Option<u32> {
+    let digits = str::from_utf8(name.strip_prefix(prefix.as_bytes())?).ok()?;
+    digits.parse().ok().filter(|_| digits == "0" || !digits.starts_with('0'))
+}
+
+impl<'a, 'c> NameHints<'_, 'a, 'c> {
+    /// Suggests a name for a result or a block argument. A result with a name starts a group, which
+    /// the results behind it join: `%low, %high:2`. An empty name starts a group with a number.
+    pub fn value(&mut self, value: Value<'a, 'c>, name: impl fmt::Display) {
+        let start = self.names.append_valid(name);
+        let label = if start == self.names.text.len() { self.next_number() } else { self.make_unique(start) };
+        self.names.values.insert(value.number(), Name { label, member: None });
+    }
+
+    /// Suggests a name for a block of the region that is being named.
+    pub fn block(&mut self, block: Block<'a, 'c>, name: impl fmt::Display) {
+        let start = self.names.append_valid(name);
+        let text = Span(start as u32, self.names.text.len() as u32);
+        self.names.blocks.insert(block, BlockName { position: 0, text: Some(text) });
+    }
+
+    fn name_tree(&mut self, top: Op<'a, 'c>, enter: impl Fn(Op<'a, 'c>) -> bool) {
+        let (next, taken) = (self.names.next, self.names.taken_in_order.len());
+        self.names.pending.extend(top.regions().map(|region| (region, next, taken)));
+        while let Some((region, start, taken)) = self.names.pending.pop() {
+            if !self.generic {
+                self.names.next = start;
+                self.names.release(taken);
+            }
+            let first_inner = self.names.pending.len();
+            self.name_region(region, &enter);
+            let (next, taken) = (self.names.next, self.names.taken_in_order.len());
+            self.names.pending[first_inner..].iter_mut().for_each(|inner| (inner.1, inner.2) = (next, taken));
+        }
+    }
+
+    fn name_region(&mut self, region: Region<'a, 'c>, enter: &impl Fn(Op<'a, 'c>) -> bool) {
+        let known = (self.names.values.len(), self.names.blocks.len());
+        if let Some(hooks) = region.parent_op().filter(|_| !self.generic).and_then(|op| op.hooks().ok()?) {
+            hooks.name_region(region, self);
+        }
+        let has_value_hints = self.names.values.len() > known.0;
+        let mut block_hints = (self.names.blocks.len() > known.1).then(foldhash::HashSet::default);
+        for (position, block) in (0..).zip(region.blocks()) {
+            let name = self.names.blocks.entry(block).or_insert(BlockName { position, text: None });
+            name.position = position;
+            // A suggestion that another block has, or could have, is dropped.
+            if let Some((span, seen)) = name.text.zip(block_hints.as_mut()) {
+                let text = slice(&self.names.text, span);
+                if text.is_empty() || number_after("bb", text).is_some() || !seen.insert(text.to_vec()) {
+                    name.text = None;
+                }
+            }
+            for argument in block.arguments() {
+                if !has_value_hints || self.names.value(argument).is_none() {
+                    let label = if position == 0 { self.next_argument() } else { self.next_number() };
+                    self.names.values.insert(argument.number(), Name { label, member: None });
+                }
+            }
+            for op in block.ops() {
+                self.name_results(op);
+                if op.num_regions() > 0 && enter(op) {
+                    self.names.pending.extend(op.regions().map(|inner| (inner, Counters::default(), 0)));
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn name_results(&mut self, op: Op<'a, 'c>) {
+        let Some(first) = op.result(0) else { return };
+        let known = self.names.values.len();
+        if !self.generic
+            && let Ok(Some(hooks)) = op.hooks()
+        {
+            hooks.name_results(op, self);
+        }
+        if self.names.values.len() == known || self.names.value(first).is_none() {
+            let label = self.next_number();
+            self.names.values.insert(first.number(), Name { label, member: None });
+        }
+        if op.num_results() > 1 {
+            self.name_groups(op);
+        }
+    }
+
+    /// Makes each result without a name a member of the group in front of it.
+    fn name_groups(&mut self, op: Op<'a, 'c>) {
+        let mut group = None;
+        for result in op.results() {
+            match (self.names.value(result), &mut group) {
+                (Some(Name { label, .. }), _) => group = Some((result, label, 0)),
+                (None, Some((leader, label, count))) => {
+                    *count += 1;
+                    for (value, member) in [(*leader, 0), (result, *count)] {
+                        self.names.values.insert(value.number(), Name { label: *label, member: Some(member) });
+                    }
+                }
+                (None, None) => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn next_number(&mut self) -> Label {
+        self.names.next.values += 1;
+        Label::Number(self.names.next.values - 1)
+    }
+
+    fn next_argument(&mut self) -> Label {
+        let number = self.names.next.arguments;
+        let label = match self.names.may_clash_with_arguments {
+            true => {
+                let start = self.names.append_valid(format_args!("arg{number}"));
+                self.make_unique(start)
+            }
+            false => Label::Argument(number),
+        };
+        self.names.next.arguments += 1;
+        label
+    }
+
+    /// Takes the name at the end of the text, from `start` on, with a suffix if it needs one.
+    fn make_unique(&mut self, start: usize) -> Label {
+        let names = &mut *self.names;
+        let (stem, argument) = (names.text.len(), number_after("arg", &names.text[start..]));
+        names.may_clash_with_arguments |= argument.is_some();
+        let mut is_argument = argument.is_some_and(|number| number < names.next.arguments);
+        while std::mem::take(&mut is_argument)
+            || names.is_taken(&names.text[start..])
+            || self.outer.is_some_and(|outer| outer.is_taken(&names.text[start..]))
+        {
+            names.text.truncate(stem);
+            names.text.push(b'_');
+            names.text.extend_from_slice(itoa::Buffer::new().format(names.next.conflicts).as_bytes());
+            names.next.conflicts += 1;
+        }
+        let span = Span(start as u32, names.text.len() as u32);
+        let hash = |&span: &Span| names.hasher.hash_one(slice(&names.text, span));
+        names.taken.insert_unique(hash(&span), span, hash);
+        names.taken_in_order.push(span);
+        Label::Text(span)
+    }
+}

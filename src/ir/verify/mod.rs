@@ -1,0 +1,193 @@
+//! The verifier.
+//!
+//! One walk checks everything, but errors are reported in MLIR's order: an operation's own rules,
+//! then what it holds, then the rules that depend on its regions (isolation, symbols), and dominance
+//! last. A bad use is therefore only noted when the walk meets it. Isolated operations are put off
+//! until the end of their parent and checked in parallel, each by a walk of its own, so each can
+//! report one error.
+
+mod dominators;
+mod rules;
+mod scopes;
+
+pub use dominators::DominatorTree;
+
+use self::scopes::Scopes;
+use crate::ir::{Block, Diagnostic, MAX_REGION_DEPTH, Module, Op, OpHooks, Region, SymbolTables, Traits};
+
+type Outcome<T = ()> = Result<T, Diagnostic>;
+
+/// Below this many operations, waking other threads costs more than it saves.
+pub(super) const PARALLEL_THRESHOLD: usize = 1024;
+
+/// Forking at every level of a deep nest would pile rayon's frames on the stack.
+const MAX_PARALLEL_DEPTH: usize = 4;
+
+impl Module<'_> {
+    /// [Verifies](Op::verify) the root.
+    pub fn verify(&self) -> Result<(), Diagnostic> {
+        self.try_root().map_or(Ok(()), Op::verify)
+    }
+}
+
+impl Op<'_, '_> {
+    /// Checks this operation and all that it holds.
+    ///
+    /// When several isolated operations fail, the last error is returned and the earlier ones are
+    /// [emitted](crate::Context::emit), so a caller that emits it keeps source order.
+    /// [`verify_all`](Self::verify_all) returns them all.
+    pub fn verify(self) -> Result<(), Diagnostic> {
+        let mut errors = self.verify_all();
+        let last = errors.pop();
+        errors.into_iter().for_each(|error| self.context().emit(error));
+        last.map_or(Ok(()), Err)
+    }
+
+    /// The errors in this operation and all that it holds, in source order. Checking an isolated
+    /// operation stops at its first.
+    pub fn verify_all(self) -> Vec<Diagnostic> {
+        let mut walker = Walker { depth: self.ancestors().count(), ..Walker::default() };
+        walker.scopes.enter_ancestors(self);
+        walker.unit(self);
+        walker.errors
+    }
+}
+
+#[derive(Default)]
+struct Walker<'a, 'c> {
+    scopes: Scopes<'a, 'c>,
+    /// How many operations hold the current one.
+    depth: usize,
+    /// Operations whose symbol table has not ended yet.
+    symbol_users: Vec<Op<'a, 'c>>,
+    /// Isolated operations whose parent has not ended yet.
+    isolated: Vec<Op<'a, 'c>>,
+    errors: Vec<Diagnostic>,
+}
+
+impl<'a, 'c> Walker<'a, 'c> {
+    /// Checks the operation that verification began at, or an isolated one.
+    fn unit(&mut self, op: Op<'a, 'c>) {
+        let outcome = op.hooks().map_err(|error| op.plain_error(error)).and_then(|hooks| self.op(op, hooks));
+        self.errors.extend(outcome.and_then(|()| self.scopes.take_bad_use()).err());
+        self.scopes.clear();
+        self.isolated.clear();
+    }
+
+    #[inline]
+    fn op(&mut self, op: Op<'a, 'c>, hooks: Option<&dyn OpHooks>) -> Outcome {
+        let traits = hooks.map(|hooks| hooks.traits());
+        rules::check_before_regions(op, hooks.zip(traits))?;
+        if traits.is_some_and(|traits| traits.contains(Traits::SYMBOL_USER)) {
+            self.symbol_users.push(op);
+        }
+        if op.num_regions() > 0 {
+            self.regions(op, traits)?;
+        }
+        rules::check_after_regions(op, hooks)
+    }
+
+    fn regions(&mut self, op: Op<'a, 'c>, traits: Option<Traits>) -> Outcome {
+        if self.depth >= MAX_REGION_DEPTH {
+            return Err(too_deep(op));
+        }
+        let (first_user, first_isolated) = (self.symbol_users.len(), self.isolated.len());
+        self.depth += 1;
+        let outcome = op.regions().try_for_each(|region| self.region(op, region, traits));
+        let outcome = outcome.and_then(|()| self.isolated_ops(first_isolated));
+        self.depth -= 1;
+        outcome?;
+        match traits {
+            Some(traits) => {
+                if traits.contains(Traits::ISOLATED) {
+                    self.scopes.take_isolation_breach()?;
+                }
+                if traits.contains(Traits::SYMBOL_TABLE) {
+                    self.symbol_table(op, first_user)?;
+                }
+            }
+            // It may be a symbol table, and then nobody knows what the references in it mean.
+            None if op.num_regions() == 1 => self.symbol_users.truncate(first_user),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn region(&mut self, op: Op<'a, 'c>, region: Region<'a, 'c>, traits: Option<Traits>) -> Outcome {
+        let Some(entry) = region.entry() else { return Ok(()) };
+        if !entry.is_unused() {
+            return Err(op.plain_error("entry block of region may not have predecessors"));
+        }
+        let needs_terminator =
+            !region.has_one_block() || traits.is_some_and(|traits| !traits.contains(Traits::NO_TERMINATOR));
+        self.scopes.enter(region, entry, op);
+        for block in region.blocks() {
+            self.block(block)?;
+            rules::check_block_end(op, block, needs_terminator)?;
+        }
+        self.scopes.leave();
+        Ok(())
+    }
+
+    fn block(&mut self, block: Block<'a, 'c>) -> Outcome {
+        for op in block.ops() {
+            if op.num_successors() > 0 && op.next().is_some() {
+                return Err(op.plain_error("operation with block successors must terminate its parent block"));
+            }
+            self.scopes.visit(block, op)?;
+            let hooks = op.hooks().map_err(|error| op.plain_error(error))?;
+            if op.num_regions() > 0 && hooks.is_some_and(|hooks| hooks.traits().contains(Traits::ISOLATED)) {
+                self.isolated.push(op);
+            } else {
+                self.op(op, hooks)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks the isolated operations that were put off, from `first` on.
+    fn isolated_ops(&mut self, first: usize) -> Outcome {
+        if first == self.isolated.len() {
+            return Ok(());
+        }
+        let (ops, depth) = (self.isolated.split_off(first), self.depth);
+        let found = in_chunks(&ops, depth, |ops| {
+            let mut walker = Walker { depth, ..Walker::default() };
+            ops.iter().for_each(|&op| walker.unit(op));
+            (walker.errors, walker.symbol_users)
+        });
+        for (errors, symbol_users) in found {
+            self.errors.extend(errors);
+            self.symbol_users.extend(symbol_users);
+        }
+        // The caller puts it back, so the order holds.
+        self.errors.pop().map_or(Ok(()), Err)
+    }
+
+    fn symbol_table(&mut self, table: Op<'a, 'c>, first_user: usize) -> Outcome {
+        let symbols = SymbolTables::starting_with(table, rules::check_symbol_names(table)?);
+        let check = |&op: &Op<'a, 'c>| match op.hooks()? {
+            Some(hooks) => hooks.verify_symbol_uses(op, &symbols).map_err(|error| rules::located(op, error)),
+            None => Ok(()),
+        };
+        let users = self.symbol_users.split_off(first_user);
+        in_chunks(&users, self.depth, |users| users.iter().try_for_each(check)).into_iter().collect()
+    }
+}
+
+/// Runs `work` on consecutive parts of `ops`, in parallel if that pays.
+fn in_chunks<'a, 'c, R: Send>(ops: &[Op<'a, 'c>], depth: usize, work: impl Fn(&[Op<'a, 'c>]) -> R + Sync) -> Vec<R> {
+    match ops.first() {
+        Some(op) if op.module().capacity() > PARALLEL_THRESHOLD && depth <= MAX_PARALLEL_DEPTH => {
+            op.context().map_in_order(ops.chunks(ops.len().div_ceil(256)).collect(), work)
+        }
+        _ => vec![work(ops)],
+    }
+}
+
+#[cold]
+pub(super) fn too_deep(op: Op<'_, '_>) -> Diagnostic {
+    op.error(format_args!(
+        "nests regions deeper than the limit of {MAX_REGION_DEPTH}; move the inner part into a function"
+    ))
+}
