@@ -17,7 +17,10 @@ fn main() -> Result<()> {
         order.try_for_each(|name| context.load_by_name(name).map(drop))
     };
     std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..THREADS).map(|thread| thread * names.len() / THREADS).map(|first| scope.spawn(move || load_from(first))).collect();
+        let threads: Vec<_> = (0..THREADS)
+            .map(|thread| thread * names.len() / THREADS)
+            .map(|first| scope.spawn(move || load_from(first)))
+            .collect();
         threads.into_iter().try_for_each(|thread| thread.join().expect("loading does not panic"))
     })?;
 

@@ -47,9 +47,13 @@ pub(crate) fn run(report: &Report) {
     let calls = 2_000_000;
     for threads in [1, 2] {
         report.row("dialect_by_type", threads, calls, move |_| keep(context.load::<Typed>().unwrap()));
-        report.row("dialect_by_name", threads, calls, move |i| keep(context.load_by_name(&dialect_names[i & 1023]).unwrap()));
+        report.row("dialect_by_name", threads, calls, move |i| {
+            keep(context.load_by_name(&dialect_names[i & 1023]).unwrap())
+        });
         report.row("op_name", threads, calls, move |i| keep(context.operation_name(&operation_names[i & 1023])));
-        report.row("op_interface", threads, calls, move |i| keep(operations[i & 1023].has_interface::<InferType>().unwrap()));
+        report.row("op_interface", threads, calls, move |i| {
+            keep(operations[i & 1023].has_interface::<InferType>().unwrap())
+        });
         report.row("dialect_interface", threads, calls, move |i| keep(loaded[i & 31].interface::<Inliner>().unwrap()));
     }
 }

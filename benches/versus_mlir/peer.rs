@@ -5,7 +5,8 @@ use std::process::Command;
 
 /// What `mlir_costs` prints, or why it could not run.
 pub(crate) fn measure() -> Result<String, String> {
-    let prefix = output(Command::new("llvm-config-22").arg("--prefix")).map_err(|_| "MLIR 22 is not installed (no llvm-config-22)")?;
+    let prefix = output(Command::new("llvm-config-22").arg("--prefix"))
+        .map_err(|_| "MLIR 22 is not installed (no llvm-config-22)")?;
     let prefix = prefix.trim();
     if !Path::new(prefix).join("include/mlir").is_dir() {
         return Err(format!("MLIR 22 is not installed (no headers under {prefix})"));

@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use dialect_registry::{
-    Accepts, Context, Dependency, DialectBuilder, DialectDefinition, DialectRegistry, Extension, Interface, Kind, Model,
-    Result, Stage, Target,
+    Accepts, Context, Dependency, DialectBuilder, DialectDefinition, DialectRegistry, Extension, Interface, Kind,
+    Model, Result, Stage, Target,
 };
 use serde::Deserialize;
 
@@ -117,7 +117,8 @@ pub fn registry() -> DialectRegistry {
         if name == "builtin" {
             registry.add_extension(Extension::by_name("MLIR's builtin", [name], |stage| dialect.extend_builtin(stage)));
         } else {
-            let definition = DialectDefinition::new(name, name, &dialect.dependencies, |builder| dialect.initialize(builder));
+            let definition =
+                DialectDefinition::new(name, name, &dialect.dependencies, |builder| dialect.initialize(builder));
             registry.insert_definition(definition).expect("the namespaces are distinct");
         }
     }
