@@ -5,6 +5,7 @@ mod context;
 mod dialect;
 pub mod dialects;
 mod error;
+mod interfaces;
 mod ir;
 mod registry;
 mod suggest;
@@ -20,6 +21,7 @@ pub use dialect::{
 };
 pub use dialects::builtin::{Builtin, ModuleOp};
 pub use error::{Error, ErrorKind, Result};
+pub use interfaces::{Effects, Fold, FoldResults, Folded, MaterializeConstant, SideEffects};
 pub use ir::*;
 pub use registry::{DialectList, DialectRegistry, RegistryDifference};
 

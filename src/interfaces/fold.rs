@@ -1,0 +1,120 @@
+//! Folding: working out the results of an operation without building anything.
+
+use smallvec::SmallVec;
+
+use crate::Result;
+use crate::ir::{Attribute, Builder, Op, OpId, Traits, Type, Value, ValueId};
+
+/// What one result of an operation is known to equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folded<'c> {
+    /// A value of the same type that is available where the operation is.
+    Value(ValueId),
+    /// A constant, which the dialect of the operation [materializes](MaterializeConstant).
+    Constant(Attribute<'c>),
+}
+
+impl From<ValueId> for Folded<'_> {
+    fn from(value: ValueId) -> Self {
+        Folded::Value(value)
+    }
+}
+
+impl From<Value<'_, '_>> for Folded<'_> {
+    fn from(value: Value<'_, '_>) -> Self {
+        Folded::Value(value.id())
+    }
+}
+
+impl<'c> From<Attribute<'c>> for Folded<'c> {
+    fn from(constant: Attribute<'c>) -> Self {
+        Folded::Constant(constant)
+    }
+}
+
+/// One [`Folded`] for each result, or none if the operation does not fold. Make it with `collect`:
+/// an `Option<Folded>` is an iterator too.
+pub type FoldResults<'c> = SmallVec<[Folded<'c>; 2]>;
+
+/// Folds operations. Attached to an operation, it folds that one. Attached to a dialect, by the
+/// dialect or with [`add_hook`](crate::DialectRegistry::add_hook), it is the dialect's *fold hook*,
+/// which is asked about every operation of the dialect that did not fold itself.
+///
+/// An operation with [`Traits::CONSTANT_LIKE`] folds to its value.
+pub trait Fold: Send + Sync {
+    /// What the results of `op` equal. `operands` has the value of each operand that is a constant.
+    ///
+    /// Folding an operation says that it need not run: it is erased whatever its effects.
+    fn fold<'c>(&self, op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>>;
+}
+
+crate::interface!(dyn Fold);
+
+impl<F> Fold for F
+where
+    F: for<'c> Fn(Op<'_, 'c>, &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> + Send + Sync,
+{
+    fn fold<'c>(&self, op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
+        self(op, operands)
+    }
+}
+
+/// A dialect interface that builds the constants to which the dialect's operations fold. Without
+/// it, they fold only to values.
+pub trait MaterializeConstant: Send + Sync {
+    /// Builds one operation with [`Traits::CONSTANT_LIKE`] whose result has type `ty` and equals
+    /// `value`, or builds nothing and returns `None`. The operation may be of any dialect.
+    fn materialize<'c>(&self, builder: &mut Builder<'_, 'c>, value: Attribute<'c>, ty: Type<'c>)
+    -> Result<Option<OpId>>;
+}
+
+crate::interface!(dyn MaterializeConstant);
+
+impl<F> MaterializeConstant for F
+where
+    F: for<'c> Fn(&mut Builder<'_, 'c>, Attribute<'c>, Type<'c>) -> Result<Option<OpId>> + Send + Sync,
+{
+    fn materialize<'c>(
+        &self,
+        builder: &mut Builder<'_, 'c>,
+        value: Attribute<'c>,
+        ty: Type<'c>,
+    ) -> Result<Option<OpId>> {
+        self(builder, value, ty)
+    }
+}
+
+impl<'c> Op<'_, 'c> {
+    /// Asks its own [`Fold`], and then its dialect's.
+    pub fn fold(self, operands: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
+        let ask = |folder: Option<&dyn Fold>| folder.map_or(Ok(FoldResults::new()), |it| it.fold(self, operands));
+        let own = ask(self.interface::<dyn Fold>()?)?;
+        if !own.is_empty() {
+            return Ok(own);
+        }
+        match self.name().dialect()? {
+            Some(dialect) => ask(dialect.interface::<dyn Fold>()?),
+            None => Ok(own),
+        }
+    }
+
+    /// Its value, if it is a constant.
+    #[inline]
+    pub fn constant(self) -> Result<Option<Attribute<'c>>> {
+        if !self.has_trait(Traits::CONSTANT_LIKE) {
+            return Ok(None);
+        }
+        Ok(match self.fold(&[])?[..] {
+            [Folded::Constant(value)] => Some(value),
+            _ => None,
+        })
+    }
+}
+
+impl<'c> Value<'_, 'c> {
+    /// What it equals, if a constant defines it.
+    #[inline]
+    pub fn constant(self) -> Result<Option<Attribute<'c>>> {
+        self.defining_op().map_or(Ok(None), Op::constant)
+    }
+}

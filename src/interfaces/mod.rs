@@ -1,0 +1,8 @@
+//! The questions that passes ask of operations and dialects. The bundled passes know no operation by
+//! name, so they serve any dialect that answers these.
+
+mod effects;
+mod fold;
+
+pub use effects::{Effects, SideEffects};
+pub use fold::{Fold, FoldResults, Folded, MaterializeConstant};
