@@ -4,9 +4,12 @@ mod constructors;
 mod context;
 mod dialect;
 pub mod dialects;
+#[cfg(feature = "cli")]
+pub mod driver;
 mod error;
 mod interfaces;
 mod ir;
+pub mod parser;
 mod registry;
 mod suggest;
 mod sync;
@@ -23,6 +26,7 @@ pub use dialects::builtin::{Builtin, ModuleOp};
 pub use error::{Error, ErrorKind, Result};
 pub use interfaces::{Effects, Fold, FoldResults, Folded, MaterializeConstant, SideEffects};
 pub use ir::*;
+pub use parser::{parse_attribute, parse_location, parse_module, parse_operation, parse_type};
 pub use registry::{DialectList, DialectRegistry, RegistryDifference};
 
 // For `link_registration!`.

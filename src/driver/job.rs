@@ -1,0 +1,45 @@
+//! One piece of input, from text to text.
+
+use std::io::{self, Write};
+
+use super::{Session, expectations};
+use crate::parser::{ParseOptions, parse_module_with};
+use crate::{Diagnostic, Module, PrintOptions, Severity, Source};
+
+impl Session {
+    /// A fault in the input is reported and fails the run. Only a fault in writing is returned.
+    pub(super) fn job(&self, source: &Source<'_>, out: &mut dyn Write) -> io::Result<()> {
+        let (compiled, mut diagnostics) = self.context.capture_diagnostics(|| self.compile(source));
+        let module = compiled.map_err(|error| diagnostics.push(error)).ok();
+        if let Some(strictness) = self.options.verify_diagnostics {
+            diagnostics = expectations::mismatches(source, &diagnostics, strictness);
+        }
+        for diagnostic in diagnostics {
+            match diagnostic.severity() {
+                Severity::Error => self.fail(diagnostic.with_source(source)),
+                _ => self.context.emit(diagnostic.with_source(source)),
+            }
+        }
+        module.map_or(Ok(()), |module| self.timing.time("Output", || self.print(&module, out)))
+    }
+
+    /// Everything between reading and printing. The result verifies.
+    fn compile(&self, source: &Source<'_>) -> Result<Module<'_>, Diagnostic> {
+        let options = ParseOptions { verify: false, implicit_module: self.options.implicit_module };
+        let module = self.timing.time("Parser", || parse_module_with(&self.context, source, &options))?;
+        self.timing.time("Verifier", || module.verify())?;
+        Ok(module)
+    }
+
+    fn print(&self, module: &Module<'_>, out: &mut dyn Write) -> io::Result<()> {
+        let options = PrintOptions {
+            generic: self.options.generic_form,
+            debug_info: self.options.debug_info,
+            local_scope: self.options.local_scope,
+            assume_verified: true,
+            ..PrintOptions::default()
+        };
+        module.root().write_to(out, &options)?;
+        writeln!(out)
+    }
+}

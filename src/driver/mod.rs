@@ -1,0 +1,168 @@
+//! The command-line tool, as a function that any compiler can call with its own dialects.
+//!
+//! The input is a list of files, each of which may be split into pieces. Every piece is a *job*:
+//! parse, verify, print. Jobs run in parallel on one context. Their output and diagnostics come in
+//! the order of the input, so a run gives the same bytes at any thread count.
+
+mod expectations;
+mod job;
+mod options;
+mod output;
+mod split;
+mod timing;
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use clap::ArgMatches;
+
+use self::options::Options;
+use self::output::Output;
+use self::timing::Timing;
+use crate::{Context, Diagnostic, DialectRegistry, Parallelism, Source};
+
+/// How many jobs hold their output in memory while they wait for their turn.
+const BATCH: usize = 512;
+
+/// Runs `dialect-opt` on the process's arguments, with the dialects of `registry`.
+///
+/// ```no_run
+/// use dialect_registry::{DialectRegistry, driver};
+///
+/// fn main() -> std::process::ExitCode {
+///     let registry = DialectRegistry::new();
+///     // Insert your dialects here.
+///     driver::main(&registry)
+/// }
+/// ```
+pub fn main(registry: &DialectRegistry) -> ExitCode {
+    let arguments = options::with_two_dashes(std::env::args_os());
+    let succeeded = match options::command().try_get_matches_from(arguments) {
+        Ok(matches) => match Session::new(registry, &matches) {
+            Ok(session) => session.run(),
+            Err(error) => {
+                let _ = writeln!(io::stderr(), "{error}");
+                false
+            }
+        },
+        // `--help` and `--version` arrive here too.
+        Err(error) => {
+            let _ = error.print();
+            !error.use_stderr()
+        }
+    };
+    if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// What all the jobs of one run share.
+struct Session {
+    context: Context,
+    options: Options,
+    timing: Timing,
+    failed: AtomicBool,
+}
+
+impl Session {
+    fn new(registry: &DialectRegistry, matches: &ArgMatches) -> Result<Self, Diagnostic> {
+        let options = Options::new(matches);
+        let timing = Timing::new(options.timing);
+        let context = Context::with_registry(registry)?;
+        context.allow_unregistered_dialects(options.allow_unregistered);
+        if !options.threading {
+            context.set_parallelism(Parallelism::Off);
+        }
+        Ok(Session { context, options, timing, failed: AtomicBool::new(false) })
+    }
+
+    /// Returns whether everything succeeded.
+    fn run(&self) -> bool {
+        let path = &self.options.output;
+        match self.write_output(path) {
+            // The reader has all that it wants.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+            Err(error) if path == "-" => self.fail(Diagnostic::error(format_args!("cannot write the output: {error}"))),
+            Err(error) => self.fail(file_error("cannot write output file", path, &error)),
+            Ok(()) => {}
+        }
+        let _ = write!(io::stderr(), "{}", self.timing);
+        !self.failed.load(Ordering::Relaxed)
+    }
+
+    fn fail(&self, error: Diagnostic) {
+        self.failed.store(true, Ordering::Relaxed);
+        self.context.emit(error);
+    }
+
+    fn write_output(&self, path: &Path) -> io::Result<()> {
+        if self.options.show_dialects {
+            return writeln!(io::stdout(), "Available Dialects: {}", self.context.available_dialects().join(","));
+        }
+        let mut output = Output::open(path)?;
+        self.in_order(&self.options.inputs, output.writer(), |path: &PathBuf, out| self.file(path, out))?;
+        output.finish(!self.failed.load(Ordering::Relaxed))
+    }
+
+    fn file(&self, path: &Path, out: &mut dyn Write) -> io::Result<()> {
+        let (name, text) = match self.timing.time("Input", || read(path)) {
+            Ok(input) => input,
+            Err(error) => {
+                self.fail(file_error("cannot open input file", path, &error));
+                return Ok(());
+            }
+        };
+        let source = Source::new(name, &text);
+        match &self.options.input_marker {
+            Some(marker) => self.in_order(&split::split(&source, marker), out, |piece, out| self.job(piece, out)),
+            None => self.job(&source, out),
+        }
+    }
+
+    /// Runs `work` on the items in parallel, and writes their outputs in order with a marker
+    /// between them. A lone item writes straight to `out`, so a large module is never held as text.
+    fn in_order<T: Sync>(
+        &self,
+        items: &[T],
+        out: &mut dyn Write,
+        work: impl Fn(&T, &mut dyn Write) -> io::Result<()> + Sync,
+    ) -> io::Result<()> {
+        if let [only] = items {
+            return work(only, out);
+        }
+        let marker = &self.options.output_marker;
+        let mut is_first = true;
+        for batch in items.chunks(BATCH) {
+            let outputs = self.context.map_in_order(batch.iter().collect(), |item| {
+                let mut text = Vec::new();
+                work(item, &mut text).map(|()| text)
+            });
+            for text in outputs {
+                if !std::mem::take(&mut is_first) {
+                    writeln!(out, "{marker}")?;
+                }
+                out.write_all(&text?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The name that messages give a file, and its contents.
+fn read(path: &Path) -> io::Result<(String, Vec<u8>)> {
+    // One byte past the limit is enough for the parser to refuse, even if the input never ends.
+    let limit = crate::parser::MAX_INPUT_SIZE as u64 + 1;
+    let mut text = Vec::new();
+    if path == "-" {
+        io::stdin().take(limit).read_to_end(&mut text)?;
+        return Ok(("<stdin>".to_owned(), text));
+    }
+    let file = std::fs::File::open(path)?;
+    text.try_reserve_exact(file.metadata()?.len().min(limit) as usize)?;
+    file.take(limit).read_to_end(&mut text)?;
+    Ok((path.to_string_lossy().into_owned(), text))
+}
+
+fn file_error(action: &str, path: &Path, cause: &io::Error) -> Diagnostic {
+    Diagnostic::error(format_args!("{action} '{}': {cause}", path.display()))
+}

@@ -1,0 +1,69 @@
+//! Where the output goes. A file is replaced in one step, and only after everything succeeded.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+pub(super) struct Output {
+    writer: BufWriter<Box<dyn Write + Send>>,
+    /// The file being written, which is deleted on drop, and the one it is to replace.
+    replacement: Option<(TempPath, PathBuf)>,
+}
+
+impl Output {
+    pub(super) fn open(path: &Path) -> io::Result<Self> {
+        if path == "-" {
+            return Ok(Output::new(io::stdout(), None));
+        }
+        let existing = fs::metadata(path).ok();
+        if let Some(existing) = &existing {
+            // Opening checks the right to write, which renaming over the file would not.
+            let file = File::options().write(true).open(path)?;
+            if !existing.is_file() {
+                // A device or a pipe cannot be replaced, and holds nothing to lose.
+                return Ok(Output::new(file, None));
+            }
+        }
+        let target = follow_links(path)?;
+        let folder = target.parent().unwrap_or(Path::new("."));
+        // `tempfile` alone would make the file private, whatever the umask says.
+        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        let (file, draft) = draft.into_parts();
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        Ok(Output::new(file, Some((draft, target))))
+    }
+
+    fn new(writer: impl Write + Send + 'static, replacement: Option<(TempPath, PathBuf)>) -> Self {
+        Output { writer: BufWriter::with_capacity(1 << 16, Box::new(writer)), replacement }
+    }
+
+    pub(super) fn writer(&mut self) -> &mut (dyn Write + Send) {
+        &mut self.writer
+    }
+
+    /// Flushes, and puts a file in its place if the run `succeeded`.
+    pub(super) fn finish(mut self, succeeded: bool) -> io::Result<()> {
+        self.writer.flush()?;
+        drop(self.writer);
+        match self.replacement {
+            Some((draft, target)) if succeeded => Ok(draft.persist(target)?),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The file that `path` leads to, which need not exist, so that a symbolic link stays one.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let Ok(next) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(next);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}

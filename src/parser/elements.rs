@@ -1,0 +1,276 @@
+//! Constants of many elements: `array<…>`, `dense<…>`, `sparse<…>` and `dense_resource<…>`.
+//!
+//! The type of a dense literal comes after it. Rather than keep millions of tokens until then, the
+//! parser skips the literal, reads the type, and comes back to turn each number into its bytes.
+
+use smallvec::SmallVec;
+
+use super::numbers::{Integer, NumberKind};
+use super::{Delimiter, MAX_LITERAL_BITS, Parser, Result};
+use crate::{Attribute, Diagnostic, Resource, StringAttr, Type, TypeKind};
+
+/// The elements of a literal, as they are read.
+struct Elements<'c> {
+    /// `None` if the elements are strings.
+    number: Option<NumberKind>,
+    is_complex: bool,
+    /// The bytes of one number.
+    size: usize,
+    bytes: Vec<u8>,
+    strings: Vec<StringAttr<'c>>,
+    /// Whether `bytes` were written as one hexadecimal string.
+    is_packed: bool,
+    /// The length of the lists at each depth, once one of them has ended.
+    lengths: SmallVec<[Option<i64>; 4]>,
+    /// The depth at which elements stand, once it is known.
+    rank: Option<usize>,
+}
+
+impl<'c> Elements<'c> {
+    fn new(element: Type<'c>) -> Result<Self> {
+        let (scalar, is_complex) = match element.kind() {
+            TypeKind::Complex(part) => (part, true),
+            _ => (element, false),
+        };
+        if scalar.bit_width().is_some_and(|width| width > MAX_LITERAL_BITS) {
+            let message = format!("the elements of a literal are limited to {MAX_LITERAL_BITS} bits");
+            return Err(Diagnostic::error(message));
+        }
+        Ok(Elements {
+            number: NumberKind::of(scalar),
+            is_complex,
+            size: scalar.storage_size().unwrap_or(0),
+            bytes: Vec::new(),
+            strings: Vec::new(),
+            is_packed: false,
+            lengths: SmallVec::new(),
+            rank: None,
+        })
+    }
+
+    /// The shape that the brackets spell. It is empty for a splat.
+    fn shape(&self) -> SmallVec<[i64; 4]> {
+        self.lengths.iter().flatten().copied().collect()
+    }
+
+    /// Appends a number given by its low bytes, extended with its sign.
+    #[inline(always)]
+    fn push(&mut self, low: &[u8], negative: bool) {
+        let end = self.bytes.len() + self.size;
+        // Copying a fixed size and cutting back is faster than copying a variable one.
+        self.bytes.extend_from_slice(low);
+        self.bytes.resize(end, if negative { 0xFF } else { 0 });
+    }
+
+    fn into_attribute(self, ty: Type<'c>) -> crate::Result<Attribute<'c>> {
+        match self.number {
+            None => Attribute::dense_strings(ty, &self.strings),
+            Some(_) if self.is_packed => Attribute::dense_from_packed_bytes(ty, &self.bytes),
+            Some(_) => Attribute::dense_from_bytes(ty, &self.bytes),
+        }
+    }
+}
+
+impl<'c> Parser<'c, '_> {
+    /// `type (':' number (',' number)*)?`
+    pub(super) fn dense_array(&mut self) -> Result<Attribute<'c>> {
+        let element = self.ty()?;
+        let mut elements = Elements::new(element)?;
+        if let Some(kind) = elements.number.filter(|_| self.eat(":")) {
+            self.list(Delimiter::None, |parser| parser.number_element(kind, &mut elements))?;
+        }
+        Ok(Attribute::dense_array(element, &elements.bytes)?)
+    }
+
+    /// `'<' literal? '>' ':' type`
+    pub(super) fn dense(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
+        self.with_elements_type(ty, |parser, ty, shape| {
+            let mut elements = Elements::new(ty.element_or_self())?;
+            if !parser.at(">") {
+                parser.elements_literal(&mut elements)?;
+            } else if !shape.contains(&0) {
+                return Err(parser.error(format_args!("parsed zero elements, but type ('{ty}') expected at least 1")));
+            }
+            let written = elements.shape();
+            if !written.is_empty() && *written != *shape {
+                return Err(Diagnostic::error(format_args!(
+                    "inferred shape of elements literal ({written:?}) does not match type ({shape:?})"
+                )));
+            }
+            Ok(elements.into_attribute(ty)?)
+        })
+    }
+
+    /// `'<' (indices ',' values)? '>' ':' type`
+    pub(super) fn sparse(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
+        self.with_elements_type(ty, |parser, ty, shape| {
+            let (index, element) = (Type::i64(parser.context), ty.element_or_self());
+            let (mut indices, mut values) = (Elements::new(index)?, Elements::new(element)?);
+            let is_empty = parser.at(">");
+            if !is_empty {
+                parser.nested_elements(0, &mut indices)?;
+                parser.expect(",")?;
+                parser.elements_literal(&mut values)?;
+            }
+            let (mut index_shape, mut value_shape) = (indices.shape(), values.shape());
+            if index_shape.is_empty() {
+                index_shape.extend([i64::from(!is_empty), shape.len() as i64]);
+            }
+            if value_shape.is_empty() {
+                value_shape.push(index_shape[0]);
+            }
+            let indices = indices.into_attribute(Type::tensor(&index_shape, index)?)?;
+            let values = values.into_attribute(Type::tensor(&value_shape, element)?)?;
+            Ok(Attribute::sparse(ty, indices, values)?)
+        })
+    }
+
+    /// `'<' name '>' ':' type`
+    pub(super) fn dense_resource(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
+        let name = self.in_angles(Self::keyword_or_string)?;
+        let ty = self.attribute_type(ty)?.ok_or_else(|| self.expected("':'"))?;
+        Ok(Attribute::dense_resource(ty, self.resource(&name))?)
+    }
+
+    /// The resource that this text means by `name`.
+    pub(super) fn resource(&mut self, name: &[u8]) -> Resource<'c> {
+        let context = self.context;
+        *self.resources.entry(name.to_vec()).or_insert_with(|| Resource::new(context, name))
+    }
+
+    /// Reads the type after `<…>`, then runs `body` on what the brackets hold.
+    fn with_elements_type(
+        &mut self,
+        known: Option<Type<'c>>,
+        body: impl FnOnce(&mut Self, Type<'c>, &[i64]) -> Result<Attribute<'c>>,
+    ) -> Result<Attribute<'c>> {
+        let before = self.lexer;
+        self.in_angles(Self::skip_literal)?;
+        let start = self.offset();
+        let ty = self.attribute_type(known)?.ok_or_else(|| self.expected("':'"))?;
+        let shape = ty.as_shaped().and_then(|shaped| shaped.static_shape()).ok_or_else(|| {
+            self.error_at(start, format_args!("elements literal must be a shaped type with static shape, not '{ty}'"))
+        })?;
+        let after = std::mem::replace(&mut self.lexer, before);
+        let parsed = self.in_angles(|parser| body(parser, ty, shape))?;
+        self.lexer = after;
+        Ok(parsed)
+    }
+
+    /// Moves to the first `>` that is in no string or comment.
+    fn skip_literal(&mut self) -> Result<()> {
+        while !self.at(">") {
+            let Some(stop) = memchr::memchr3(b'>', b'"', b'/', self.lexer.rest()) else {
+                return Err(self.error("expected '>' to close this literal"));
+            };
+            self.lexer.advance_to(self.offset() + stop);
+            if self.optional_string()?.is_none() && self.at("/") {
+                return Err(self.expected("element literal of primitive type"));
+            }
+        }
+        Ok(())
+    }
+
+    fn elements_literal(&mut self, elements: &mut Elements<'c>) -> Result<()> {
+        if elements.number.is_some() && self.at("\"") {
+            elements.bytes = self.hex_string()?;
+            elements.is_packed = true;
+            return Ok(());
+        }
+        self.nested_elements(0, elements)
+    }
+
+    /// `'"0x' (hex-digit hex-digit)* '"'`
+    pub(super) fn hex_string(&mut self) -> Result<Vec<u8>> {
+        let start = self.offset();
+        let text = self.string()?;
+        let bytes = text.starts_with(b"0x").then(|| const_hex::decode(&text).ok()).flatten();
+        bytes.ok_or_else(|| self.error_at(start, "expected string containing hex digits starting with `0x`"))
+    }
+
+    /// `literal ::= element | '[' (literal (',' literal)*)? ']'`
+    #[inline(always)]
+    fn nested_elements(&mut self, depth: usize, elements: &mut Elements<'c>) -> Result<()> {
+        if self.at("[") {
+            return self.element_list(depth, elements);
+        }
+        if *elements.rank.get_or_insert(depth) != depth {
+            return Err(self.ragged());
+        }
+        match elements.number {
+            Some(kind) if !elements.is_complex => self.number_element(kind, elements),
+            _ => self.rare_element(elements),
+        }
+    }
+
+    fn element_list(&mut self, depth: usize, elements: &mut Elements<'c>) -> Result<()> {
+        if elements.rank.is_some_and(|rank| depth >= rank) {
+            return Err(self.ragged());
+        }
+        if elements.lengths.len() == depth {
+            elements.lengths.push(None);
+        }
+        let mut length = 0;
+        self.nested(|parser| {
+            parser.list(Delimiter::Square, |parser| {
+                length += 1;
+                parser.nested_elements(depth + 1, elements)
+            })
+        })?;
+        elements.rank.get_or_insert(depth + 1);
+        match *elements.lengths[depth].get_or_insert(length) == length {
+            true => Ok(()),
+            false => Err(self.ragged()),
+        }
+    }
+
+    #[cold]
+    fn ragged(&self) -> Diagnostic {
+        self.error("tensor literal is invalid; ranks are not consistent between elements")
+    }
+
+    /// A string, or a complex number.
+    fn rare_element(&mut self, elements: &mut Elements<'c>) -> Result<()> {
+        let Some(kind) = elements.number else {
+            elements.strings.push(StringAttr::new(self.context, self.string()?));
+            return Ok(());
+        };
+        self.expect("(")?;
+        self.number_element(kind, elements)?;
+        self.expect(",")?;
+        self.number_element(kind, elements)?;
+        self.expect(")")
+    }
+
+    #[inline(always)]
+    fn number_element(&mut self, kind: NumberKind, elements: &mut Elements<'c>) -> Result<()> {
+        self.element_budget = self.element_budget.checked_sub(elements.size).ok_or_else(|| {
+            self.error("literals of very wide elements are limited to 64 MiB plus 32 times the size of the input")
+        })?;
+        if matches!(self.lexer.peek(), b't' | b'f') {
+            return self.boolean_element(kind, elements);
+        }
+        let literal = self.literal()?;
+        match kind {
+            NumberKind::Float(format) => elements.push(&self.float_value(literal, format)?.bits().to_le_bytes(), false),
+            NumberKind::Integer(range) => match self.integer_value(literal, range)? {
+                Integer::Small(value) => elements.push(&value.to_le_bytes(), value < 0),
+                Integer::Big(value) => {
+                    elements.push(&value.to_signed_bytes_le(), value.sign() == num_bigint::Sign::Minus)
+                }
+            },
+        }
+        Ok(())
+    }
+
+    fn boolean_element(&mut self, kind: NumberKind, elements: &mut Elements<'c>) -> Result<()> {
+        let word = self.lexer.peek_word();
+        let value: bool = word.parse().map_err(|_| self.expected("element literal of primitive type"))?;
+        if !matches!(kind, NumberKind::Integer(range) if range.width == 1) {
+            return Err(self.error("expected i1 type for 'true' or 'false' values"));
+        }
+        self.lexer.skip(word);
+        elements.push(&[value.into()], false);
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! Locations.
+
+use smallvec::SmallVec;
+
+use super::{Delimiter, Parser, Result};
+use crate::{Location, StringAttr};
+
+/// The `loc(…)` after an operation or argument. It may name an alias that is defined further down
+/// the file, so it is not a [`Location`] yet.
+#[derive(Clone, Copy, Debug)]
+pub struct WrittenLocation<'c>(pub(super) Written<'c>);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Written<'c> {
+    Known(Location<'c>),
+    /// The offset of the alias's `#`.
+    Deferred(usize),
+}
+
+impl<'c> Parser<'c, '_> {
+    /// Parses `loc(…)`.
+    pub fn location(&mut self) -> Result<Location<'c>> {
+        self.expect_keyword("loc")?;
+        self.expect("(")?;
+        let location = self.location_body()?;
+        self.expect(")").map(|()| location)
+    }
+
+    /// Parses `loc(…)` if it is next, allowing an alias that is not defined yet.
+    #[inline]
+    pub fn optional_location(&mut self) -> Result<Option<WrittenLocation<'c>>> {
+        self.eat_keyword("loc").then(|| self.written_location().map(WrittenLocation)).transpose()
+    }
+
+    fn written_location(&mut self) -> Result<Written<'c>> {
+        self.expect("(")?;
+        let start = self.offset();
+        let written = match self.at("#").then(|| self.alias_at(start)).flatten() {
+            Some(alias) if !self.attribute_aliases.contains_key(alias) => {
+                self.lexer.advance_to(start + 1 + alias.len());
+                Written::Deferred(start)
+            }
+            _ => Written::Known(self.location_body()?),
+        };
+        self.expect(")").map(|()| written)
+    }
+
+    /// What a [`Written::Deferred`] stands for, once the whole file has been read.
+    pub(super) fn deferred_location(&self, start: usize) -> Result<Location<'c>> {
+        let alias = self.lexer.suffix_at(start);
+        let Some(attribute) = self.attribute_aliases.get(alias) else {
+            return Err(self.error_at(start, format_args!("operation location alias was never defined: '#{alias}'")));
+        };
+        let wrong = || self.error_at(start, format_args!("expected location, but found '{attribute}'"));
+        attribute.as_location().ok_or_else(wrong)
+    }
+
+    fn location_body(&mut self) -> Result<Location<'c>> {
+        let start = self.offset();
+        let parsed = self.nested(|parser| {
+            if parser.at("\"") {
+                parser.file_or_name_location()
+            } else if parser.at("#") {
+                let attribute = parser.attribute()?;
+                let wrong = || parser.error_at(start, format_args!("expected location attribute, but got {attribute}"));
+                attribute.as_location().ok_or_else(wrong)
+            } else if parser.eat_keyword("unknown") {
+                Ok(Location::unknown(parser.context))
+            } else if parser.eat_keyword("callsite") {
+                parser.call_site_location()
+            } else if parser.eat_keyword("fused") {
+                parser.fused_location()
+            } else {
+                Err(parser.expected("location instance"))
+            }
+        });
+        self.blame(start, parsed)
+    }
+
+    /// `string (':' file-range | '(' location ')')?`
+    fn file_or_name_location(&mut self) -> Result<Location<'c>> {
+        let name = StringAttr::new(self.context, self.string()?);
+        if self.eat(":") {
+            return self.file_range(name);
+        }
+        let mut child = Location::unknown(self.context);
+        if self.eat("(") {
+            child = self.location_body()?;
+            self.expect(")")?;
+        }
+        Ok(Location::named(name, child)?)
+    }
+
+    /// `line (':' column ('to' line? ':' column)?)?`
+    fn file_range(&mut self, file: StringAttr<'c>) -> Result<Location<'c>> {
+        let line = self.integer()?;
+        if !self.eat(":") {
+            return Ok(Location::file(file, line, 0));
+        }
+        let column = self.integer()?;
+        if !self.eat_keyword("to") {
+            return Ok(Location::file(file, line, column));
+        }
+        let end_line = self.optional_integer()?.unwrap_or(line);
+        self.expect(":")?;
+        Ok(Location::range(file, (line, column), (end_line, self.integer()?)))
+    }
+
+    /// `'(' location 'at' location ')'`
+    fn call_site_location(&mut self) -> Result<Location<'c>> {
+        self.expect("(")?;
+        let callee = self.location_body()?;
+        self.expect_keyword("at")?;
+        let caller = self.location_body()?;
+        self.expect(")")?;
+        Ok(Location::call_site(callee, caller)?)
+    }
+
+    /// `('<' attribute '>')? '[' locations? ']'`
+    fn fused_location(&mut self) -> Result<Location<'c>> {
+        let metadata = self.at("<").then(|| self.in_angles(Self::attribute)).transpose()?;
+        let mut parts = SmallVec::<[_; 4]>::new();
+        self.list(Delimiter::Square, |parser| parser.location_body().map(|part| parts.push(part)))?;
+        Ok(Location::fused(self.context, &parts, metadata)?)
+    }
+}

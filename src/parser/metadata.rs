@@ -1,0 +1,84 @@
+//! The `{-# … #-}` section, which holds resources.
+//!
+//! ```text
+//! metadata ::= '{-#' (section (',' section)*)? '#-}'
+//! section  ::= ('dialect_resources' | 'external_resources') ':' '{' groups? '}'
+//! group    ::= name ':' '{' (key ':' value (',' key ':' value)*)? '}'
+//! ```
+
+use super::{Delimiter, OpParser, Parser, Result};
+use crate::{Blob, ResourceGroup, ResourceValue};
+
+impl OpParser<'_, '_> {
+    /// Reads what follows `{-#`.
+    pub(super) fn metadata(&mut self) -> Result<()> {
+        if !self.at("#-}") {
+            self.list(Delimiter::None, |parser| {
+                let external = parser.eat_keyword("external_resources");
+                if !external && !parser.eat_keyword("dialect_resources") {
+                    return Err(parser.expected("'dialect_resources' or 'external_resources'"));
+                }
+                parser.expect(":")?;
+                parser.list(Delimiter::Brace, |parser| parser.resource_group(external))
+            })?;
+        }
+        self.expect("#-}")
+    }
+
+    /// Builtin resources go to the attributes that name them. All others are kept as they are.
+    fn resource_group(&mut self, external: bool) -> Result<()> {
+        let start = self.offset();
+        let name = self.keyword()?;
+        if !external {
+            self.blame(start, self.dialect_for("resource", name))?;
+        }
+        self.expect(":")?;
+        let mut entries = Vec::new();
+        self.list(Delimiter::Brace, |parser| {
+            let start = parser.offset();
+            let key = parser.keyword_or_string()?;
+            parser.expect(":")?;
+            if external || name != "builtin" {
+                entries.push((key.into_owned(), parser.resource_value()?));
+                return Ok(());
+            }
+            let blob = parser.blob()?;
+            let stored = parser.resource(&key).set_blob(blob);
+            parser.blame(start, stored)
+        })?;
+        if !entries.is_empty() {
+            self.module.metadata_mut().push(ResourceGroup { external, name: name.to_owned(), entries });
+        }
+        Ok(())
+    }
+}
+
+impl Parser<'_, '_> {
+    fn resource_value(&mut self) -> Result<ResourceValue> {
+        for (word, value) in [("true", true), ("false", false)] {
+            if self.eat_keyword(word) {
+                return Ok(ResourceValue::Bool(value));
+            }
+        }
+        // Only its owner knows whether a string is a blob, and either way it prints the same.
+        let before = self.lexer;
+        if self.at("\"0x")
+            && let Ok(blob) = self.blob()
+        {
+            return Ok(ResourceValue::Blob(blob));
+        }
+        self.lexer = before;
+        Ok(ResourceValue::String(self.string()?.into_owned()))
+    }
+
+    /// A hexadecimal string whose first four bytes are the alignment of the rest.
+    fn blob(&mut self) -> Result<Blob> {
+        let start = self.offset();
+        let mut bytes = self.hex_string()?;
+        let Some(&alignment) = bytes.first_chunk() else {
+            return Err(self.error_at(start, "expected hex string blob to encode alignment in first 4 bytes"));
+        };
+        bytes.drain(..alignment.len());
+        Ok(Blob { alignment: u32::from_le_bytes(alignment), bytes })
+    }
+}

@@ -1,0 +1,173 @@
+//! Numeric literals, which mean something only once their type is known.
+
+use num_bigint::{BigInt, BigUint};
+
+use super::lexer::Number;
+use super::{MAX_LITERAL_BITS, Parser, Result};
+use crate::{Attribute, Diagnostic, FloatFormat, FloatValue, Signedness, Type, TypeKind};
+
+/// A number as it is written.
+#[derive(Clone, Copy)]
+pub(super) struct Literal<'s> {
+    start: usize,
+    negative: bool,
+    number: Number<'s>,
+}
+
+pub(super) enum Integer {
+    Small(i64),
+    Big(BigInt),
+}
+
+/// What the literals of a type are read as.
+#[derive(Clone, Copy)]
+pub(super) enum NumberKind {
+    Integer(IntegerRange),
+    Float(FloatFormat),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct IntegerRange {
+    pub(super) width: u32,
+    signedness: Signedness,
+}
+
+impl NumberKind {
+    #[inline]
+    pub(super) fn of(ty: Type<'_>) -> Option<Self> {
+        Some(match ty.kind() {
+            TypeKind::Integer { width, signedness } => Self::Integer(IntegerRange { width, signedness }),
+            TypeKind::Index => Self::Integer(IntegerRange { width: 64, signedness: Signedness::Signed }),
+            TypeKind::Float(format) => Self::Float(format),
+            _ => return None,
+        })
+    }
+}
+
+impl IntegerRange {
+    /// Whether a number is in range, given the bits of its magnitude. A signless type takes both
+    /// the signed and the unsigned range.
+    #[inline]
+    fn holds(self, negative: bool, bits: u64, is_power_of_two: bool) -> bool {
+        let width = u64::from(self.width);
+        match (negative, self.signedness) {
+            (true, Signedness::Unsigned) => false,
+            (true, _) => bits > 0 && (bits < width || bits == width && is_power_of_two),
+            (false, Signedness::Signed) => bits < width || bits == 0,
+            (false, _) => bits <= width,
+        }
+    }
+}
+
+impl<'c, 's> Parser<'c, 's> {
+    #[inline(always)]
+    pub(super) fn literal(&mut self) -> Result<Literal<'s>> {
+        let start = self.offset();
+        let negative = self.eat("-");
+        match self.lexer.number() {
+            Some(number) => Ok(Literal { start, negative, number }),
+            None => Err(self.expected("constant integer or floating point value")),
+        }
+    }
+
+    /// `'-'? number (':' type)?`
+    pub(super) fn number_attribute(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
+        let literal = self.literal()?;
+        let ty = self.attribute_type(ty)?.unwrap_or_else(|| match literal.number {
+            Number::Float(_) => Type::f64(self.context),
+            _ => Type::i64(self.context),
+        });
+        Ok(match NumberKind::of(ty) {
+            Some(NumberKind::Float(format)) => Attribute::from_float(self.context, self.float_value(literal, format)?),
+            Some(NumberKind::Integer(range)) => match self.integer_value(literal, range)? {
+                Integer::Small(value) => Attribute::integer(ty, value)?,
+                Integer::Big(value) => Attribute::big_integer(ty, &value)?,
+            },
+            None => {
+                let message = format!("numeric literal not valid for specified type '{ty}'");
+                return Err(self.error_at(literal.start, message));
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn integer_value(&self, literal: Literal<'_>, range: IntegerRange) -> Result<Integer> {
+        match literal.number.to_u64() {
+            Some(magnitude @ ..0x8000_0000_0000_0000) => {
+                let bits = u64::from(u64::BITS - magnitude.leading_zeros());
+                if !range.holds(literal.negative, bits, magnitude.is_power_of_two()) {
+                    return Err(self.out_of_range(literal, range));
+                }
+                let value = magnitude.cast_signed();
+                Ok(Integer::Small(if literal.negative { -value } else { value }))
+            }
+            _ => self.big_integer_value(literal, range),
+        }
+    }
+
+    #[cold]
+    fn big_integer_value(&self, literal: Literal<'_>, range: IntegerRange) -> Result<Integer> {
+        let (digits, radix) = match literal.number {
+            Number::Decimal(digits) => (digits, 10),
+            Number::Hex(digits) => (digits, 16),
+            Number::Float(_) => {
+                return Err(self.error_at(literal.start, "floating point value not valid for an integer type"));
+            }
+        };
+        // A digit is worth more than three bits, so a longer literal need not be converted at all.
+        let digits = digits.trim_start_matches('0').as_bytes();
+        let magnitude = Some(digits)
+            .filter(|digits| digits.len() <= MAX_LITERAL_BITS as usize / 3)
+            .and_then(|digits| BigUint::parse_bytes(digits, radix))
+            .filter(|magnitude| magnitude.bits() <= MAX_LITERAL_BITS.into());
+        let Some(magnitude) = magnitude else {
+            let message = format!("integer literals are limited to {MAX_LITERAL_BITS} bits");
+            return Err(self.error_at(literal.start, message));
+        };
+        if !range.holds(literal.negative, magnitude.bits(), magnitude.count_ones() == 1) {
+            return Err(self.out_of_range(literal, range));
+        }
+        let value = BigInt::from(magnitude);
+        Ok(Integer::Big(if literal.negative { -value } else { value }))
+    }
+
+    #[cold]
+    fn out_of_range(&self, literal: Literal<'_>, range: IntegerRange) -> Diagnostic {
+        let message = match (literal.negative, range.signedness, literal.number.to_u64()) {
+            (true, Signedness::Unsigned, _) => {
+                "negative integer literal not valid for unsigned integer type".to_owned()
+            }
+            (true, _, Some(0)) => "integer constant out of range: write zero without a minus sign".to_owned(),
+            _ => format!("integer constant out of range for a type of {} bits", range.width),
+        };
+        self.error_at(literal.start, message)
+    }
+
+    #[inline(always)]
+    pub(super) fn float_value(&self, literal: Literal<'_>, format: FloatFormat) -> Result<FloatValue> {
+        let Number::Float(text) = literal.number else { return self.float_from_bits(literal, format) };
+        let end = literal.start + usize::from(literal.negative) + text.len();
+        let value = match self.lexer.ascii(literal.start, end) {
+            signed if literal.negative && !signed.as_bytes().get(1).is_some_and(u8::is_ascii_digit) => {
+                FloatValue::from_decimal(format, &format!("-{text}"))
+            }
+            signed => FloatValue::from_decimal(format, signed),
+        };
+        value.ok_or_else(|| self.error_at(literal.start, "floating point value not valid for specified type"))
+    }
+
+    fn float_from_bits(&self, literal: Literal<'_>, format: FloatFormat) -> Result<FloatValue> {
+        let error = |message| self.error_at(literal.start, message);
+        let Number::Hex(digits) = literal.number else {
+            let cure = self.note_at(literal.start, "add a trailing dot to make the literal a float");
+            return Err(error("unexpected decimal integer literal for a floating point value").with_note(cure));
+        };
+        if literal.negative {
+            return Err(error("hexadecimal float literal should not have a leading minus"));
+        }
+        match u128::from_str_radix(digits, 16) {
+            Ok(bits) if bits.unbounded_shr(format.width()) == 0 => Ok(FloatValue::from_bits(format, bits)),
+            _ => Err(error("hexadecimal float constant out of range for type")),
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Punctuation, keywords, literals and lists: the pieces that every other rule is made of.
+
+use std::borrow::Cow;
+
+use super::lexer::{BadString, Number};
+use super::{Parser, Result};
+
+/// What surrounds a comma-separated list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delimiter {
+    /// Nothing.
+    None,
+    /// `(a, b)`
+    Paren,
+    /// `[a, b]`
+    Square,
+    /// `<a, b>`
+    Angle,
+    /// `{a, b}`
+    Brace,
+    /// `(a, b)`, or no list at all.
+    OptionalParen,
+    /// `[a, b]`, or no list at all.
+    OptionalSquare,
+    /// `<a, b>`, or no list at all.
+    OptionalAngle,
+    /// `{a, b}`, or no list at all.
+    OptionalBrace,
+}
+
+/// The list rule, for both [`Parser`] and the parser of operations that wraps it.
+#[inline(always)]
+pub(super) fn list<'c, 's, P: AsMut<Parser<'c, 's>>>(
+    parser: &mut P,
+    delimiter: Delimiter,
+    mut element: impl FnMut(&mut P) -> Result<()>,
+) -> Result<()> {
+    use Delimiter::*;
+    let brackets = match delimiter {
+        None => Option::None,
+        Paren | OptionalParen => Some(("(", ")")),
+        Square | OptionalSquare => Some(("[", "]")),
+        Angle | OptionalAngle => Some(("<", ">")),
+        Brace | OptionalBrace => Some(("{", "}")),
+    };
+    if let Some((open, close)) = brackets {
+        let optional = !matches!(delimiter, Paren | Square | Angle | Brace);
+        if optional && !parser.as_mut().at(open) {
+            return Ok(());
+        }
+        parser.as_mut().expect(open)?;
+        if parser.as_mut().eat(close) {
+            return Ok(());
+        }
+    }
+    loop {
+        element(parser)?;
+        if !parser.as_mut().eat(",") {
+            break;
+        }
+    }
+    match brackets {
+        Some((_, close)) if !parser.as_mut().eat(close) => {
+            Err(parser.as_mut().expected(format_args!("',' or '{close}'")))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl<'s> Parser<'_, 's> {
+    /// Whether the next token is the given punctuation, such as `(` or `->`.
+    #[inline(always)]
+    pub fn at(&self, punctuation: &str) -> bool {
+        self.lexer.at(punctuation)
+    }
+
+    /// Consumes the given punctuation if it is next.
+    #[inline(always)]
+    pub fn eat(&mut self, punctuation: &str) -> bool {
+        self.lexer.eat(punctuation)
+    }
+
+    /// Consumes the given punctuation, or fails.
+    #[inline(always)]
+    pub fn expect(&mut self, punctuation: &str) -> Result<()> {
+        match self.eat(punctuation) {
+            true => Ok(()),
+            false => Err(self.expected(format_args!("'{punctuation}'"))),
+        }
+    }
+
+    /// Whether the next token is `keyword`.
+    #[inline]
+    pub fn at_keyword(&self, keyword: &str) -> bool {
+        self.lexer.rest().starts_with(keyword.as_bytes()) && self.lexer.peek_word().len() == keyword.len()
+    }
+
+    /// Consumes `keyword` if it is next.
+    #[inline]
+    pub fn eat_keyword(&mut self, keyword: &str) -> bool {
+        let found = self.at_keyword(keyword);
+        if found {
+            self.lexer.skip(keyword);
+        }
+        found
+    }
+
+    /// Consumes `keyword`, or fails.
+    #[inline]
+    pub fn expect_keyword(&mut self, keyword: &str) -> Result<()> {
+        match self.eat_keyword(keyword) {
+            true => Ok(()),
+            false => Err(self.expected(format_args!("'{keyword}'"))),
+        }
+    }
+
+    /// The next token, without consuming it, if it is a bare identifier.
+    #[inline]
+    pub fn peek_keyword(&self) -> Option<&'s str> {
+        Some(self.lexer.peek_word()).filter(|word| !word.is_empty())
+    }
+
+    /// Parses a bare identifier if one is next.
+    #[inline]
+    pub fn optional_keyword(&mut self) -> Option<&'s str> {
+        self.peek_keyword().inspect(|word| self.lexer.skip(word))
+    }
+
+    /// Parses a bare identifier.
+    #[inline]
+    pub fn keyword(&mut self) -> Result<&'s str> {
+        self.optional_keyword().ok_or_else(|| self.expected("valid keyword"))
+    }
+
+    /// Parses a bare identifier or a string.
+    #[inline]
+    pub fn keyword_or_string(&mut self) -> Result<Cow<'s, [u8]>> {
+        if let Some(word) = self.optional_keyword() {
+            return Ok(Cow::Borrowed(word.as_bytes()));
+        }
+        self.optional_string()?.ok_or_else(|| self.expected("valid keyword or string"))
+    }
+
+    /// Parses a string if one is next. Its contents need not be UTF-8.
+    #[inline]
+    pub fn optional_string(&mut self) -> Result<Option<Cow<'s, [u8]>>> {
+        if !self.at("\"") {
+            return Ok(None);
+        }
+        let (contents, end) = self.string_at(self.offset())?;
+        self.lexer.advance_to(end);
+        Ok(Some(contents))
+    }
+
+    /// Parses a string. Its contents need not be UTF-8.
+    #[inline]
+    pub fn string(&mut self) -> Result<Cow<'s, [u8]>> {
+        self.optional_string()?.ok_or_else(|| self.expected("string"))
+    }
+
+    #[inline]
+    pub(super) fn string_at(&self, quote: usize) -> Result<(Cow<'s, [u8]>, usize)> {
+        self.lexer.string_at(quote).map_err(|BadString(offset, cause)| self.error_at(offset, cause))
+    }
+
+    /// Parses an integer, with its sign, if one is next. It must fit in `T`.
+    #[inline]
+    pub fn optional_integer<T: TryFrom<i128>>(&mut self) -> Result<Option<T>> {
+        if !self.at("-") && !self.lexer.peek().is_ascii_digit() {
+            return Ok(None);
+        }
+        let start = self.offset();
+        let negative = self.eat("-");
+        let magnitude = match self.lexer.number() {
+            Some(Number::Float(_)) | None => {
+                return Err(self.error_at(start, "expected integer value"));
+            }
+            Some(number) => number.to_u64().map(i128::from),
+        };
+        let value = magnitude.map(|magnitude| if negative { -magnitude } else { magnitude });
+        match value.and_then(|value| T::try_from(value).ok()) {
+            Some(value) => Ok(Some(value)),
+            None => {
+                let limit = std::any::type_name::<T>();
+                Err(self.error_at(start, format_args!("integer value out of range for {limit}")))
+            }
+        }
+    }
+
+    /// Parses an integer, with its sign. It must fit in `T`.
+    #[inline]
+    pub fn integer<T: TryFrom<i128>>(&mut self) -> Result<T> {
+        self.optional_integer()?.ok_or_else(|| self.expected("integer value"))
+    }
+
+    /// Parses a floating-point literal, or the bits of one in hexadecimal.
+    pub fn float(&mut self) -> Result<f64> {
+        let start = self.offset();
+        let negative = self.eat("-");
+        let value = match self.lexer.number() {
+            Some(Number::Float(text)) => text.parse().ok(),
+            Some(bits @ Number::Hex(_)) if !negative => bits.to_u64().map(f64::from_bits),
+            _ => None,
+        };
+        let value = value.ok_or_else(|| self.error_at(start, "expected floating point literal"))?;
+        Ok(if negative { -value } else { value })
+    }
+
+    /// Parses a comma-separated list, calling `element` for each entry. Only a list in brackets
+    /// may be empty.
+    #[inline(always)]
+    pub fn list(&mut self, delimiter: Delimiter, element: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        list(self, delimiter, element)
+    }
+
+    /// Parses `<`, then `body`, then `>`.
+    #[inline]
+    pub fn in_angles<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.expect("<")?;
+        let parsed = body(self)?;
+        self.expect(">")?;
+        Ok(parsed)
+    }
+}
