@@ -7,6 +7,7 @@
 //! in it in parallel, a batch at a time, so that memory does not grow with the output.
 
 mod file;
+mod generic;
 mod names;
 mod printer;
 mod survey;

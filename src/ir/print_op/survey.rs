@@ -18,8 +18,7 @@ pub(super) struct Extent {
 
 /// Measures an operation that `depth` others hold, and fails if it nests too deep.
 pub(super) fn measure(op: Op<'_, '_>, depth: usize) -> io::Result<Extent> {
-    let may_alias = op.operand_types().any(|ty| ty.may_alias());
-    let mut extent = Extent { may_alias, ..Extent::default() };
+    let mut extent = Extent::default();
     match add(&mut extent, op, depth) {
         Ok(()) => Ok(extent),
         Err(op) => Err(io::Error::other(too_deep(op))),
@@ -28,10 +27,9 @@ pub(super) fn measure(op: Op<'_, '_>, depth: usize) -> io::Result<Extent> {
 
 fn add<'a, 'c>(extent: &mut Extent, op: Op<'a, 'c>, depth: usize) -> Result<(), Op<'a, 'c>> {
     extent.ops += 1;
-    // The types of operands are left out: they are met where the values are defined.
     extent.may_alias |= op.properties().is_some_and(|properties| properties.may_alias())
         || op.discardable_attributes().iter().any(|entry| entry.value.may_alias())
-        || op.result_types().any(|ty| ty.may_alias());
+        || op.result_types().chain(op.operand_types()).any(|ty| ty.may_alias());
     if op.num_regions() > 0 && depth >= MAX_REGION_DEPTH {
         return Err(op);
     }

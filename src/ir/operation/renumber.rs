@@ -1,0 +1,117 @@
+//! Taking in the nodes of a module that has a numbering of its own.
+
+use foldhash::HashMap;
+
+use super::id::Key;
+use super::lend::Cargo;
+use super::node::{Ends, Target};
+use super::table::{Parcel, SlotPool, Table};
+use super::{BlockId, Module, OpId, RegionId, ValueId};
+
+impl<'c> Module<'c> {
+    /// Gives nodes of an unrelated module slots of this one.
+    pub(super) fn renumber(&mut self, cargo: &mut Cargo<'c>) -> Renumbering {
+        let new = Renumbering {
+            ops: Slots::claim(&mut cargo.ops, &mut self.ops, &self.pools.ops),
+            blocks: Slots::claim(&mut cargo.blocks, &mut self.blocks, &self.pools.blocks),
+            regions: Slots::claim(&mut cargo.regions, &mut self.regions, &self.pools.regions),
+            arguments: Slots::claim(&mut cargo.arguments, &mut self.arguments, &self.pools.arguments),
+        };
+        for (_, op) in &mut cargo.ops {
+            new.blocks.update(&mut op.parent);
+            op.regions.iter_mut().flat_map(|all| all.iter_mut()).for_each(|slot| new.regions.update(slot));
+            op.results.iter_mut().for_each(|result| new.ops.update(&mut result.first_use.op));
+            for used in &mut op.uses {
+                new.slots_of(used.target).update(&mut used.target.slot);
+                new.ops.update(&mut used.previous.op);
+                new.ops.update(&mut used.next.op);
+            }
+        }
+        for (_, block) in &mut cargo.blocks {
+            new.regions.update(&mut block.parent);
+            new.ops.update_ends(&mut block.ops);
+            new.ops.update(&mut block.first_use.op);
+            block.arguments.iter_mut().for_each(|slot| new.arguments.update(slot));
+        }
+        for (_, region) in &mut cargo.regions {
+            new.ops.update(&mut region.parent);
+            new.blocks.update_ends(&mut region.blocks);
+        }
+        for (_, argument) in &mut cargo.arguments {
+            new.blocks.update(&mut argument.parent);
+            new.ops.update(&mut argument.value.first_use.op);
+        }
+        new
+    }
+}
+
+/// Turns the ids of a module that was [absorbed](Module::absorb) into ids of the one that absorbed
+/// it. A stale id stays stale.
+#[derive(Default)]
+pub struct Renumbering {
+    ops: Slots,
+    blocks: Slots,
+    regions: Slots,
+    arguments: Slots,
+}
+
+impl Renumbering {
+    /// The new id of an operation.
+    pub fn op(&self, id: OpId) -> OpId {
+        OpId(self.ops.key(id.0))
+    }
+
+    /// The new id of a block.
+    pub fn block(&self, id: BlockId) -> BlockId {
+        BlockId(self.blocks.key(id.0))
+    }
+
+    /// The new id of a region.
+    pub fn region(&self, id: RegionId) -> RegionId {
+        RegionId(self.regions.key(id.0))
+    }
+
+    /// The new id of a value.
+    pub fn value(&self, mut id: ValueId) -> ValueId {
+        self.slots_of(id.target).update(&mut id.target.slot);
+        id
+    }
+
+    fn slots_of(&self, target: Target) -> &Slots {
+        match target.index {
+            Target::ARGUMENT => &self.arguments,
+            Target::BLOCK => &self.blocks,
+            _ => &self.ops,
+        }
+    }
+}
+
+/// From old slot to new, for one kind of node.
+#[derive(Default)]
+struct Slots(HashMap<u32, u32>);
+
+impl Slots {
+    /// Moves each node to a new slot, and mends the links between siblings.
+    fn claim<T>(parcel: &mut Parcel<T>, table: &mut Table<T>, pool: &SlotPool) -> Self {
+        let slots = Slots(parcel.iter().map(|(old, _)| (*old, table.claim(pool))).collect());
+        for (slot, node) in parcel {
+            let node = &mut **node;
+            [slot, &mut node.slot, &mut node.previous, &mut node.next].into_iter().for_each(|slot| slots.update(slot));
+        }
+        slots
+    }
+
+    fn update(&self, slot: &mut u32) {
+        *slot = self.0.get(slot).copied().unwrap_or(*slot);
+    }
+
+    fn update_ends(&self, ends: &mut Ends) {
+        self.update(&mut ends.first);
+        self.update(&mut ends.last);
+    }
+
+    fn key(&self, mut key: Key) -> Key {
+        self.update(&mut key.slot);
+        key
+    }
+}
