@@ -8,7 +8,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::module::Loan;
 use super::node::{ArgumentData, BlockData, NONE, OpData, RegionData, Site, Target};
@@ -203,9 +203,12 @@ impl<'c> Module<'c> {
 
     fn retie(&mut self, all: &[Ties<'c>]) {
         // In reverse, so that the operation that came next is back already.
+        let mut lost = HashMap::default();
         for ties in all.iter().rev() {
-            if ties.block != NONE && self.op(ties.op).is_ok() {
-                let next = self.ops.get(ties.next).map_or(NONE, |next| next.slot);
+            let next = lost.get(&ties.next).copied().unwrap_or(ties.next);
+            if self.op(ties.op).is_err() {
+                lost.insert(ties.op.0.slot, next);
+            } else if ties.block != NONE {
                 self.link_op(ties.op.0.slot, ties.block, next);
             }
             for &(stand_in, value) in ties.operands.iter().chain(&ties.results) {
