@@ -33,3 +33,10 @@ pub use registry::{DialectList, DialectRegistry, RegistryDifference};
 #[cfg(feature = "linked")]
 #[doc(hidden)]
 pub use {inventory, registry::LinkedRegistration};
+
+// The pages under docs/, whose snippets run as doctests.
+#[cfg(doctest)]
+mod docs {
+    #[doc = include_str!("../docs/ir.md")]
+    mod ir {}
+}

@@ -64,8 +64,12 @@ where
 pub trait MaterializeConstant: Send + Sync {
     /// Builds one operation with [`Traits::CONSTANT_LIKE`] whose result has type `ty` and equals
     /// `value`, or builds nothing and returns `None`. The operation may be of any dialect.
-    fn materialize<'c>(&self, builder: &mut Builder<'_, 'c>, value: Attribute<'c>, ty: Type<'c>)
-    -> Result<Option<OpId>>;
+    fn materialize<'c>(
+        &self,
+        builder: &mut Builder<'_, 'c>,
+        value: Attribute<'c>,
+        ty: Type<'c>,
+    ) -> Result<Option<OpId>>;
 }
 
 crate::interface!(dyn MaterializeConstant);
