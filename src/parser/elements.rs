@@ -54,7 +54,7 @@ impl<'c> Elements<'c> {
     }
 
     /// Appends a number given by its low bytes, extended with its sign.
-    #[inline(always)]
+    #[inline]
     fn push(&mut self, low: &[u8], negative: bool) {
         let end = self.bytes.len() + self.size;
         // Copying a fixed size and cutting back is faster than copying a variable one.
@@ -189,7 +189,7 @@ impl<'c> Parser<'c, '_> {
     }
 
     /// `literal ::= element | '[' (literal (',' literal)*)? ']'`
-    #[inline(always)]
+    #[inline]
     fn nested_elements(&mut self, depth: usize, elements: &mut Elements<'c>) -> Result<()> {
         if self.at("[") {
             return self.element_list(depth, elements);
@@ -242,7 +242,7 @@ impl<'c> Parser<'c, '_> {
         self.expect(")")
     }
 
-    #[inline(always)]
+    #[inline]
     fn number_element(&mut self, kind: NumberKind, elements: &mut Elements<'c>) -> Result<()> {
         self.element_budget = self.element_budget.checked_sub(elements.size).ok_or_else(|| {
             self.error("literals of very wide elements are limited to 64 MiB plus 32 times the size of the input")

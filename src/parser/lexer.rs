@@ -32,7 +32,7 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
-#[inline(always)]
+#[inline]
 fn is(byte: u8, class: u8) -> bool {
     CLASSES[byte as usize] & class != 0
 }
@@ -142,7 +142,7 @@ impl<'s> Lexer<'s> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn run_end(&self, mut offset: usize, class: u8) -> usize {
         while offset < self.text.len() && is(self.text[offset], class) {
             offset += 1;
@@ -167,7 +167,7 @@ impl<'s> Lexer<'s> {
     }
 
     /// Whether the next token is the given punctuation.
-    #[inline(always)]
+    #[inline]
     pub(super) fn at(&self, punctuation: &str) -> bool {
         match *punctuation.as_bytes() {
             [b'-'] => self.peek() == b'-' && self.byte(self.offset + 1) != b'>',
@@ -177,7 +177,7 @@ impl<'s> Lexer<'s> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn eat(&mut self, punctuation: &str) -> bool {
         let found = self.at(punctuation);
         if found {

@@ -19,7 +19,7 @@ pub(super) type Memo<'s, T> = HashMap<&'s [u8], T>;
 
 impl<'s> Parser<'_, 's> {
     /// Runs `rule`, unless the text that `guess` measures off has been parsed before.
-    #[inline(always)]
+    #[inline]
     pub(super) fn memoized<T: Copy>(
         &mut self,
         memo: impl Fn(&mut Self) -> &mut Memo<'s, T>,

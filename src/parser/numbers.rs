@@ -60,7 +60,7 @@ impl IntegerRange {
 }
 
 impl<'c, 's> Parser<'c, 's> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn literal(&mut self) -> Result<Literal<'s>> {
         let start = self.offset();
         let negative = self.eat("-");
@@ -90,7 +90,7 @@ impl<'c, 's> Parser<'c, 's> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn integer_value(&self, literal: Literal<'_>, range: IntegerRange) -> Result<Integer> {
         match literal.number.to_u64() {
             Some(magnitude @ ..0x8000_0000_0000_0000) => {
@@ -143,7 +143,7 @@ impl<'c, 's> Parser<'c, 's> {
         self.error_at(literal.start, message)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn float_value(&self, literal: Literal<'_>, format: FloatFormat) -> Result<FloatValue> {
         let Number::Float(text) = literal.number else { return self.float_from_bits(literal, format) };
         let end = literal.start + usize::from(literal.negative) + text.len();

@@ -39,21 +39,21 @@ pub(super) enum Located {
 impl<'c, 's> Deref for OpParser<'c, 's> {
     type Target = Parser<'c, 's>;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &Self::Target {
         &self.parser
     }
 }
 
 impl DerefMut for OpParser<'_, '_> {
-    #[inline(always)]
+    #[inline]
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.parser
     }
 }
 
 impl<'c, 's> AsMut<Parser<'c, 's>> for OpParser<'c, 's> {
-    #[inline(always)]
+    #[inline]
     fn as_mut(&mut self) -> &mut Parser<'c, 's> {
         &mut self.parser
     }
@@ -79,7 +79,7 @@ impl<'c, 's> OpParser<'c, 's> {
     }
 
     /// The same as [`Parser::list`], for elements that need this parser.
-    #[inline(always)]
+    #[inline]
     pub fn list(&mut self, delimiter: Delimiter, element: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         tokens::list(self, delimiter, element)
     }

@@ -91,7 +91,7 @@ impl<'s> ValueNames<'_, 's> {
 
 impl<'c, 's> OpParser<'c, 's> {
     /// Parses `%name`, where a value is being defined.
-    #[inline(always)]
+    #[inline]
     pub fn value_name(&mut self) -> Result<UnresolvedOperand<'s>> {
         let offset = self.offset();
         let name = if self.at("%") { self.lexer.suffix_at(offset) } else { "" };
@@ -103,7 +103,7 @@ impl<'c, 's> OpParser<'c, 's> {
     }
 
     /// Parses `%name` or `%name#index`.
-    #[inline(always)]
+    #[inline]
     pub fn operand(&mut self) -> Result<UnresolvedOperand<'s>> {
         let mut operand = self.value_name()?;
         if self.at("#") && self.lexer.byte(self.offset() + 1).is_ascii_digit() {

@@ -159,7 +159,7 @@ impl<'c, 's> Parser<'c, 's> {
 
     /// Runs a rule that can lead back to itself. Every cycle in the grammar of types and
     /// attributes passes through here, which bounds the stack.
-    #[inline(always)]
+    #[inline]
     pub(super) fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= MAX_NESTING {
             return Err(self.too_deep());

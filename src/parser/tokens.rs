@@ -29,7 +29,7 @@ pub enum Delimiter {
 }
 
 /// The list rule, for both [`Parser`] and the parser of operations that wraps it.
-#[inline(always)]
+#[inline]
 pub(super) fn list<'c, 's, P: AsMut<Parser<'c, 's>>>(
     parser: &mut P,
     delimiter: Delimiter,
@@ -69,19 +69,19 @@ pub(super) fn list<'c, 's, P: AsMut<Parser<'c, 's>>>(
 
 impl<'s> Parser<'_, 's> {
     /// Whether the next token is the given punctuation, such as `(` or `->`.
-    #[inline(always)]
+    #[inline]
     pub fn at(&self, punctuation: &str) -> bool {
         self.lexer.at(punctuation)
     }
 
     /// Consumes the given punctuation if it is next.
-    #[inline(always)]
+    #[inline]
     pub fn eat(&mut self, punctuation: &str) -> bool {
         self.lexer.eat(punctuation)
     }
 
     /// Consumes the given punctuation, or fails.
-    #[inline(always)]
+    #[inline]
     pub fn expect(&mut self, punctuation: &str) -> Result<()> {
         match self.eat(punctuation) {
             true => Ok(()),
@@ -208,7 +208,7 @@ impl<'s> Parser<'_, 's> {
 
     /// Parses a comma-separated list, calling `element` for each entry. Only a list in brackets
     /// may be empty.
-    #[inline(always)]
+    #[inline]
     pub fn list(&mut self, delimiter: Delimiter, element: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         list(self, delimiter, element)
     }
