@@ -53,7 +53,7 @@ macro_rules! compare_by_node {
         impl std::hash::Hash for $view<'_, '_> {
             #[inline]
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                std::ptr::hash(self.node, state);
+                state.write_u64(self.node.slot.into());
             }
         }
     };

@@ -98,16 +98,18 @@ impl<'a, 'c> Host<'a, 'c> {
         if threads == 1 {
             return print_units(printer, units);
         }
-        for batch in chunks.chunks(threads * CHUNKS_PER_THREAD) {
-            let position = printer.position();
-            let texts = context.map_in_order(batch.to_vec(), |units| {
+        // The buffers go round, since fresh memory would cost a page fault for every fifty operations.
+        let (position, mut buffers) = (printer.position(), vec![Vec::new(); threads * CHUNKS_PER_THREAD]);
+        for batch in chunks.chunks(buffers.len()) {
+            buffers = context.map_in_order(batch.iter().zip(buffers).collect(), |(units, mut buffer)| {
                 let mut printer = OpPrinter::new(setting, Printer::new(Some(aliases)), None);
-                printer.buffer().reserve(128 * CHUNK_OPS as usize);
+                buffer.clear();
+                *printer.buffer() = buffer;
                 printer.move_to(position);
                 print_units(&mut printer, units);
                 printer.into_inner().into_bytes()
             });
-            if !texts.iter().all(|text| printer.pass_on(text)) {
+            if !buffers.iter().all(|text| printer.pass_on(text)) {
                 return;
             }
         }

@@ -8,10 +8,10 @@ use std::fmt;
 use std::hash::BuildHasher;
 use std::io::Write;
 
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use crate::ir::operation::SideTable;
 use crate::ir::{Block, Op, Printer, Region, Value};
 
 /// The next numbers to hand out.
@@ -54,8 +54,8 @@ struct BlockName {
 #[derive(Default)]
 pub(super) struct Names<'a, 'c> {
     /// By [`Value::number`].
-    values: HashMap<u64, Name>,
-    blocks: HashMap<Block<'a, 'c>, BlockName>,
+    values: SideTable<u64, Name>,
+    blocks: SideTable<Block<'a, 'c>, BlockName>,
     text: Vec<u8>,
     /// The suggested names in the regions around the current one, for lookup and in order.
     taken: HashTable<Span>,

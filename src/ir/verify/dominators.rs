@@ -1,8 +1,7 @@
 //! Dominators, by the algorithm of Lengauer and Tarjan with path compression. Unlike the iterative
 //! ones it stays near linear on every graph. Nothing here recurses.
 
-use foldhash::HashMap;
-
+use crate::ir::operation::SideTable;
 use crate::ir::{Block, Region};
 
 const NONE: u32 = u32::MAX;
@@ -11,7 +10,7 @@ const NONE: u32 = u32::MAX;
 pub struct DominatorTree<'a, 'c> {
     /// The reachable blocks, in the order that a depth-first search finds them.
     blocks: Vec<Block<'a, 'c>>,
-    numbers: HashMap<Block<'a, 'c>, u32>,
+    numbers: SideTable<Block<'a, 'c>, u32>,
     parents: Vec<u32>,
     /// For each block, the positions that its subtree takes in a pre-order of the dominator tree.
     spans: Vec<std::ops::Range<u32>>,
@@ -20,7 +19,7 @@ pub struct DominatorTree<'a, 'c> {
 impl<'a, 'c> DominatorTree<'a, 'c> {
     /// The tree of `region`. Branches that leave the region are ignored.
     pub fn new(region: Region<'a, 'c>) -> Self {
-        let (mut blocks, mut numbers, mut search_parents) = (Vec::new(), HashMap::default(), Vec::new());
+        let (mut blocks, mut numbers, mut search_parents) = (Vec::new(), SideTable::default(), Vec::new());
         let mut pending: Vec<_> = region.entry().map(|entry| (entry, NONE)).into_iter().collect();
         while let Some((block, parent)) = pending.pop() {
             let number = blocks.len() as u32;
