@@ -12,7 +12,7 @@ mod table;
 #[cfg(model_checking)]
 use crate::stand_ins as primitives;
 
-pub(crate) use hash::{Prehashed, hash_text, hash_type, same_text};
+pub(crate) use hash::{Prehashed, hash_text, hash_type, same_bytes, same_text};
 pub(crate) use latest::Latest;
 pub(crate) use primitives::*;
 #[allow(unused_imports)]

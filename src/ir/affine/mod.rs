@@ -5,7 +5,7 @@ mod simplify;
 
 pub use map::{AffineConstraint, AffineMap, IntegerSet};
 
-use super::uniquer::{Arena, Child, HAS_DIM, Kind, Node, ensure, handle, intern, intern_leaf};
+use super::uniquer::{Arena, Child, HAS_DIM, Kind, Node, ensure, handle, intern, intern_leaf, key};
 use crate::{Context, Result};
 
 /// An interned expression over dimensions and symbols, simplified as it is built just as in MLIR.
@@ -84,7 +84,7 @@ impl<'c> AffineExpr<'c> {
             ensure!(left.0.weight() + right.0.weight() < MAX_WEIGHT, "affine expression has more than a million terms");
             Ok(())
         };
-        intern(left.context(), AffineKind::Binary(op, left, right), check).map(Self)
+        intern(left.context(), key!(AffineKind::Binary(op, left, right)), check).map(Self)
     }
 
     /// `-self`.

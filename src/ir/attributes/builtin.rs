@@ -1,7 +1,7 @@
 //! Constructors and accessors of the simple builtin attributes.
 
 use super::{Attribute, AttributeKind, StringAttr};
-use crate::ir::uniquer::{ensure, fresh_id};
+use crate::ir::uniquer::{ensure, fresh_id, key};
 use crate::ir::{FloatValue, Type, TypeKind};
 use crate::{Context, Error, Result};
 
@@ -31,18 +31,18 @@ impl<'c> Attribute<'c> {
 
     /// `"text" : ty`. With the type `none` it is a plain string.
     pub fn typed_string(text: impl AsRef<[u8]>, ty: Type<'c>) -> Result<Self> {
-        let kind = AttributeKind::String { bytes: text.as_ref(), ty: ty.unless_none() };
-        Self::intern(ty.context(), kind, || Ok(()))
+        let (context, bytes, ty) = (ty.context(), text.as_ref(), ty.unless_none());
+        Self::intern(context, key!(AttributeKind::String { bytes, ty }), || Ok(()))
     }
 
     /// A type as an attribute. It fails only for a type at the limit of nesting.
     pub fn from_type(ty: Type<'c>) -> Result<Self> {
-        Self::intern(ty.context(), AttributeKind::Type(ty), || Ok(()))
+        Self::intern(ty.context(), key!(AttributeKind::Type(ty)), || Ok(()))
     }
 
     /// `[elements]`.
     pub fn array(context: &'c Context, elements: &[Self]) -> Result<Self> {
-        Self::intern(context, AttributeKind::Array(elements), || Ok(()))
+        Self::intern(context, key!(AttributeKind::Array(elements)), || Ok(()))
     }
 
     /// `@root::@nested`.

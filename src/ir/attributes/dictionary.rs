@@ -5,7 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::{Attribute, AttributeKind, StringAttr};
-use crate::ir::uniquer::ensure;
+use crate::ir::uniquer::{ensure, key};
 use crate::{Context, Result};
 
 /// One entry of a [`Dictionary`].
@@ -41,12 +41,16 @@ impl<'c> Dictionary<'c> {
             sorted.sort_unstable_by_key(|entry| entry.name.as_bytes());
             &sorted
         };
-        Attribute::intern(context, AttributeKind::Dictionary(entries), || check_names(entries)).map(Self)
+        Attribute::intern(context, key!(AttributeKind::Dictionary(entries)), || check_names(entries)).map(Self)
     }
 
     /// `{}`.
     pub fn empty(context: &'c Context) -> Self {
-        Self(Attribute::leaf(context, AttributeKind::Dictionary(&[])))
+        Self::of_valid(context, &[])
+    }
+
+    fn of_valid(context: &'c Context, entries: &[NamedAttribute<'c>]) -> Self {
+        Self(Attribute::leaf(context, key!(AttributeKind::Dictionary(entries))))
     }
 
     /// The context that owns this dictionary.
@@ -96,7 +100,7 @@ impl<'c> Dictionary<'c> {
         let Ok(index) = self.search(name.as_ref()) else { return self };
         let mut entries = Entries::from_slice(self.entries());
         entries.remove(index);
-        Self(Attribute::leaf(self.context(), AttributeKind::Dictionary(&entries)))
+        Self::of_valid(self.context(), &entries)
     }
 
     fn search(self, name: &[u8]) -> Result<usize, usize> {

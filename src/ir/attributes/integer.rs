@@ -3,6 +3,7 @@
 use num_bigint::{BigInt, Sign};
 
 use super::{Attribute, AttributeKind};
+use crate::ir::uniquer::key;
 use crate::ir::Type;
 use crate::{Context, Error, Result};
 
@@ -66,7 +67,7 @@ impl<'c> Attribute<'c> {
 
     #[inline]
     fn integer_in_range(ty: Type<'c>, value: IntegerValue<'_>) -> Self {
-        Self::leaf(ty.context(), AttributeKind::Integer { ty, value })
+        Self::leaf(ty.context(), key!(AttributeKind::Integer { ty, value }))
     }
 
     /// The value of an integer attribute.

@@ -18,7 +18,7 @@ pub use resource::{Blob, Resource};
 pub use string::StringAttr;
 pub(super) use {elements::read_bits, integer::wrap};
 
-use super::uniquer::{Arena, Child, Kind, MAY_ALIAS, Node, handle, intern, intern_leaf};
+use super::uniquer::{Arena, Child, Key, Kind, MAY_ALIAS, Node, handle, intern, intern_leaf};
 use super::{AffineMap, FloatValue, IntegerSet, Opaque, Type};
 use crate::{AttributeName, Context, Result};
 
@@ -89,17 +89,17 @@ pub enum AttributeKind<'c> {
 impl<'c> Attribute<'c> {
     /// `check` runs only for an attribute that is not interned yet.
     #[inline(always)]
-    pub(super) fn intern(
+    pub(super) fn intern<'k>(
         context: &'c Context,
-        kind: AttributeKind<'_>,
+        key: impl Key<AttributeKind<'k>>,
         check: impl FnOnce() -> Result<()>,
     ) -> Result<Self> {
-        intern(context, kind, check).map(Self)
+        intern(context, key, check).map(Self)
     }
 
     #[inline(always)]
-    fn leaf(context: &'c Context, kind: AttributeKind<'_>) -> Self {
-        Self(intern_leaf(context, kind))
+    fn leaf<'k>(context: &'c Context, key: impl Key<AttributeKind<'k>>) -> Self {
+        Self(intern_leaf(context, key))
     }
 
     /// The type of the value that this attribute stands for: what follows its colon.

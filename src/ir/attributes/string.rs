@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::{Attribute, AttributeKind};
+use crate::ir::uniquer::key;
 use crate::Context;
 
 /// An [`Attribute`] that is known to be a string. Names of attributes, symbols and files are these.
@@ -20,7 +21,8 @@ impl<'c> StringAttr<'c> {
     }
 
     fn from_bytes(context: &'c Context, bytes: &[u8]) -> Self {
-        Self(Attribute::leaf(context, AttributeKind::String { bytes, ty: None }))
+        let ty = None;
+        Self(Attribute::leaf(context, key!(AttributeKind::String { bytes, ty })))
     }
 
     /// The context that owns this string.

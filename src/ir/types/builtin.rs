@@ -2,7 +2,7 @@
 
 use super::{Signedness, Type, TypeKind};
 use crate::ir::FloatFormat;
-use crate::ir::uniquer::{ensure, intern_leaf};
+use crate::ir::uniquer::{Key, ensure, intern_leaf, key};
 use crate::{Context, Result};
 
 impl<'c> Type<'c> {
@@ -10,13 +10,14 @@ impl<'c> Type<'c> {
     pub const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
 
     #[inline(always)]
-    fn leaf(context: &'c Context, kind: TypeKind<'_>) -> Self {
-        Self(intern_leaf(context, kind))
+    fn leaf<'k>(context: &'c Context, key: impl Key<TypeKind<'k>>) -> Self {
+        Self(intern_leaf(context, key))
     }
 
     #[inline]
     fn signless(context: &'c Context, width: u32) -> Self {
-        Self::leaf(context, TypeKind::Integer { width, signedness: Signedness::Signless })
+        let signedness = Signedness::Signless;
+        Self::leaf(context, key!(TypeKind::Integer { width, signedness }))
     }
 
     /// The signless integer type `iN`.
@@ -28,7 +29,7 @@ impl<'c> Type<'c> {
     /// `iN`, `siN` or `uiN`.
     pub fn integer_with(context: &'c Context, width: u32, signedness: Signedness) -> Result<Self> {
         ensure!(width <= Self::MAX_INTEGER_WIDTH, "integer bitwidth is limited to {} bits", Self::MAX_INTEGER_WIDTH);
-        Ok(Self::leaf(context, TypeKind::Integer { width, signedness }))
+        Ok(Self::leaf(context, key!(TypeKind::Integer { width, signedness })))
     }
 
     /// `i1`, the type of `true` and `false`.
@@ -48,12 +49,12 @@ impl<'c> Type<'c> {
 
     /// `index`.
     pub fn index(context: &'c Context) -> Self {
-        Self::leaf(context, TypeKind::Index)
+        Self::leaf(context, key!(TypeKind::Index {}))
     }
 
     /// The floating-point type of a format.
     pub fn float(context: &'c Context, format: FloatFormat) -> Self {
-        Self::leaf(context, TypeKind::Float(format))
+        Self::leaf(context, key!(TypeKind::Float(format)))
     }
 
     /// `f32`.
@@ -89,7 +90,7 @@ impl<'c> Type<'c> {
 
     /// `(inputs) -> results`.
     pub fn function(context: &'c Context, inputs: &[Self], results: &[Self]) -> Result<Self> {
-        Self::intern(context, TypeKind::Function { inputs, results }, || Ok(()))
+        Self::intern(context, key!(TypeKind::Function { inputs, results }), || Ok(()))
     }
 
     /// The signature of a graph.

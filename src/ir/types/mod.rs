@@ -5,7 +5,7 @@ mod shaped;
 
 pub use shaped::{DYNAMIC, MemRefElement, MemRefLayout, Shaped, VectorElement};
 
-use super::uniquer::{Arena, Child, Kind, MAY_ALIAS, Node, handle, intern};
+use super::uniquer::{Arena, Child, Key, Kind, MAY_ALIAS, Node, handle, intern};
 use super::{Attribute, FloatFormat, Opaque};
 use crate::{Context, Result, TypeName};
 
@@ -75,8 +75,8 @@ pub enum Signedness {
 impl<'c> Type<'c> {
     /// `check` runs only for a type that is not interned yet.
     #[inline(always)]
-    pub(super) fn intern(context: &'c Context, kind: TypeKind<'_>, check: impl FnOnce() -> Result<()>) -> Result<Self> {
-        intern(context, kind, check).map(Self)
+    pub(super) fn intern<'k>(context: &'c Context, key: impl Key<TypeKind<'k>>, check: impl FnOnce() -> Result<()>) -> Result<Self> {
+        intern(context, key, check).map(Self)
     }
 
     /// The name that this type is declared under, such as `builtin.tensor`. Extensions attach

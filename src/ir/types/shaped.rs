@@ -2,7 +2,7 @@
 
 use super::{Type, TypeKind};
 use crate::Result;
-use crate::ir::uniquer::ensure;
+use crate::ir::uniquer::{ensure, key};
 use crate::ir::{Attribute, AttributeKind};
 
 /// A size, stride or offset that is known only at run time, written `?`. It has MLIR's value.
@@ -81,7 +81,7 @@ impl<'c> Type<'c> {
 
     /// `tensor<shape x element, encoding>`.
     pub fn tensor_with(shape: &[i64], element: Self, encoding: Option<Attribute<'c>>) -> Result<Self> {
-        Self::intern(element.context(), TypeKind::Tensor { shape, element, encoding }, || {
+        Self::intern(element.context(), key!(TypeKind::Tensor { shape, element, encoding }), || {
             check_sizes(shape, "tensor dimension")?;
             check_tensor_element(element)
         })
@@ -108,7 +108,7 @@ impl<'c> Type<'c> {
             !matches!(layout.kind(), AttributeKind::AffineMap(map) if map.is_identity() && map.dims as usize == shape.len())
         });
         let memory_space = without_default_space(memory_space);
-        Self::intern(element.context(), TypeKind::MemRef { shape, element, layout, memory_space }, || {
+        Self::intern(element.context(), key!(TypeKind::MemRef { shape, element, layout, memory_space }), || {
             check_sizes(shape, "memref")?;
             layout.map_or(Ok(()), |layout| check_layout(layout, shape.len()))?;
             check_memref(element, memory_space)

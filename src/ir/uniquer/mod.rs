@@ -4,9 +4,11 @@
 //! `storage` the memory and `node` the checks that every new node passes.
 
 mod interner;
+mod key;
 mod node;
 mod storage;
 
+pub(super) use key::{Field, Key, Variant, key};
 pub(super) use node::{Child, HAS_DIM, HEAVY, Kind, MAY_ALIAS, NODE_WEIGHT, Node};
 pub(super) use storage::{Arena, Detached, fresh_id, intern, own};
 
@@ -18,8 +20,8 @@ pub const MAX_NESTING: usize = 512;
 
 /// [`intern`] for a kind that cannot be refused: its children are known to be shallow and of `context`.
 #[inline(always)]
-pub(super) fn intern_leaf<'c, 'k, K: storage::Stored<'k>>(context: &'c Context, kind: K) -> &'c Node<K::At<'c>> {
-    intern(context, kind, || Ok(())).expect("the children are shallow and of this context")
+pub(super) fn intern_leaf<'c, 'k, K: storage::Stored<'k>>(context: &'c Context, key: impl Key<K>) -> &'c Node<K::At<'c>> {
+    intern(context, key, || Ok(())).expect("the children are shallow and of this context")
 }
 
 /// Returns an error with the formatted message unless the condition holds.

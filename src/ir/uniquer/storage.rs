@@ -7,7 +7,7 @@
 //! is a few calls however deep they nest.
 
 use std::any::Any;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,6 +16,7 @@ use bumpalo::Bump;
 use crossbeam_utils::CachePadded;
 
 use super::interner::Interner;
+use super::key::Key;
 use super::node::{Kind, Node, Summary, foreign};
 use crate::context::ContextRef;
 use crate::ir::{AffineKind, AttributeKind, TypeKind};
@@ -91,34 +92,45 @@ unsafe fn relabel<'c, A, B>(node: &Node<A>) -> &'c Node<B> {
     unsafe { NonNull::from(node).cast().as_ref() }
 }
 
-/// The node of `context` that equals `kind`. If there is none yet, `check` runs first, under no lock.
+/// The node of `context` that `key` describes. If there is none yet, `check` runs first, under no lock.
 #[inline(always)]
 pub(in crate::ir) fn intern<'c, 'k, K: Stored<'k>>(
     context: &'c Context,
-    kind: K,
+    key: impl Key<K>,
     check: impl FnOnce() -> Result<()>,
 ) -> Result<&'c Node<K::At<'c>>> {
     let uniquer = context.state::<Uniquer>();
-    let hash = uniquer.hasher.hash_one(kind);
-    let node = match K::nodes(uniquer).find(hash, |node| holds(node, &kind)) {
+    let mut hasher = uniquer.hasher.build_hasher();
+    key.hash_into(&mut hasher);
+    let hash = hasher.finish();
+    let node = match K::nodes(uniquer).find(hash, #[inline(always)] |node| key.matches(kind_of(node))) {
         Some(node) => node,
-        None => {
-            let summary = Summary::of(context, kind)?;
-            check()?;
-            insert(context, uniquer, hash, summary, kind)
-        }
+        None => missed(context, uniquer, hash, key.kind(), check)?,
     };
     // SAFETY: `context` owns the node and is borrowed for `'c`.
     Ok(unsafe { relabel(node) })
 }
 
+/// A stored kind, to compare with a key.
 #[inline(always)]
-fn holds<'k, K: Stored<'k>>(node: &Node<K::At<'static>>, kind: &K) -> bool {
-    // SAFETY: the node is only read, and only while it is borrowed.
-    unsafe { relabel::<_, K>(node) }.kind == *kind
+fn kind_of<'n, 'k, K: Stored<'k>>(node: &'n Node<K::At<'static>>) -> &'n K {
+    // SAFETY: it is only compared, and no handle is copied out of it.
+    &unsafe { relabel(node) }.kind
 }
 
 #[inline(never)]
+fn missed<'u, 'k, K: Stored<'k>>(
+    context: &Context,
+    uniquer: &'u Uniquer,
+    hash: u64,
+    kind: K,
+    check: impl FnOnce() -> Result<()>,
+) -> Result<&'u Node<K::At<'static>>> {
+    let summary = Summary::of(context, kind)?;
+    check()?;
+    Ok(insert(context, uniquer, hash, summary, kind))
+}
+
 fn insert<'u, 'k, K: Stored<'k>>(
     context: &Context,
     uniquer: &'u Uniquer,
@@ -135,7 +147,7 @@ fn insert<'u, 'k, K: Stored<'k>>(
         // SAFETY: see the top of the module.
         InArena(unsafe { relabel(node) })
     };
-    K::nodes(uniquer).insert(hash, |node| holds(node, &kind), make)
+    K::nodes(uniquer).insert(hash, |node| kind == *kind_of(node), make)
 }
 
 fn arena_of_this_thread() -> usize {
