@@ -86,7 +86,7 @@ impl<P: Pointer> Default for Table<P> {
 
 impl<P: Pointer> Table<P> {
     /// The entry with this hash that `matches`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn find(&self, hash: u64, matches: impl Fn(&P::Target) -> bool) -> Option<&P::Target> {
         let slots = self.slots.get()?;
         let mut position = hash as usize;

@@ -25,6 +25,7 @@ fn dense_elements_print_as_in_mlir() {
     assert_refused(integers(i3, &[3], [1, 2]), "neither one nor all");
     assert_refused(integers(i3, &[DYNAMIC], [1]), "static shape");
     assert_refused(Attribute::dense_array(i3, &[1]), "multiple of 8");
+    assert_prints(Attribute::dense_array(Type::integer(context, 0).unwrap(), &[0, 0]), "array<i0: 0, 0>");
 }
 
 #[test]

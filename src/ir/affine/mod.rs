@@ -114,9 +114,7 @@ impl<'c> AffineExpr<'c> {
 }
 
 impl<'k> Kind<'k> for AffineKind<'k> {
-    fn copy_into(self, _: &Arena<'k>) -> Self {
-        self
-    }
+    fn copy_into(&mut self, _: &Arena<'k>) {}
 
     #[inline]
     fn for_each_child(self, mut visit: impl FnMut(Child<'k>)) {

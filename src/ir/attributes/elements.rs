@@ -49,7 +49,7 @@ impl<'c> DenseArray<'c> {
     /// The elements, read as signed, if they are integers of up to 64 bits.
     pub fn integers(self) -> Option<impl ExactSizeIterator<Item = i64> + Clone + 'c> {
         let (width, _) = self.element.integer_layout().filter(|&(width, _)| width <= 64)?;
-        Some(self.chunks().map(move |bytes| (read_bits(bytes) as i64) << (64 - width) >> (64 - width)))
+        Some(self.chunks().map(move |bytes| read_signed(bytes, width)))
     }
 
     pub(in crate::ir) fn chunks(self) -> ChunksExact<'c, u8> {
@@ -135,7 +135,7 @@ impl<'c> Attribute<'c> {
         let width = element.bit_width().filter(|_| !element.is_index());
         ensure!(width.is_some(), "expected integer or float type, got '{element}'");
         ensure!(
-            width.is_some_and(|width| width == 1 || (width > 0 && width % 8 == 0)),
+            width.is_some_and(|width| width == 1 || width % 8 == 0),
             "element type bitwidth must be a multiple of 8, got '{element}'"
         );
         let size = storage_size(element)?;
@@ -325,6 +325,12 @@ pub(in crate::ir) fn read_bits(bytes: &[u8]) -> u128 {
         [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]).into(),
         _ => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)),
     }
+}
+
+/// The value of an integer of up to 64 bits, read as signed.
+#[inline]
+pub(in crate::ir) fn read_signed(bytes: &[u8], width: u32) -> i64 {
+    (read_bits(bytes) as i64).unbounded_shl(64 - width).unbounded_shr(64 - width)
 }
 
 pub(super) fn element_from_bytes<'c>(ty: Type<'c>, bytes: &[u8]) -> Result<Attribute<'c>> {

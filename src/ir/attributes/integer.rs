@@ -3,8 +3,8 @@
 use num_bigint::{BigInt, Sign};
 
 use super::{Attribute, AttributeKind};
-use crate::ir::uniquer::key;
 use crate::ir::Type;
+use crate::ir::uniquer::key;
 use crate::{Context, Error, Result};
 
 /// The number that an integer attribute holds, in as little room as it needs, however wide its type.

@@ -16,7 +16,7 @@ pub use integer::IntegerValue;
 pub use location::{Location, LocationKind};
 pub use resource::{Blob, Resource};
 pub use string::StringAttr;
-pub(super) use {elements::read_bits, integer::wrap};
+pub(super) use {elements::read_bits, elements::read_signed, integer::wrap};
 
 use super::uniquer::{Arena, Child, Key, Kind, MAY_ALIAS, Node, handle, intern, intern_leaf};
 use super::{AffineMap, FloatValue, IntegerSet, Opaque, Type};
@@ -158,8 +158,9 @@ impl<'c> Attribute<'c> {
 }
 
 impl<'k> Kind<'k> for AttributeKind<'k> {
-    fn copy_into(mut self, arena: &Arena<'k>) -> Self {
-        match &mut self {
+    #[inline]
+    fn copy_into(&mut self, arena: &Arena<'k>) {
+        match self {
             Self::Integer { value: IntegerValue::Big(bytes), .. }
             | Self::String { bytes, .. }
             | Self::DenseArray(DenseArray { bytes, .. })
@@ -186,7 +187,6 @@ impl<'k> Kind<'k> for AttributeKind<'k> {
                 | LocationKind::CallSite { .. },
             ) => {}
         }
-        self
     }
 
     #[inline]

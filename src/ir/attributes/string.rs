@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::{Attribute, AttributeKind};
-use crate::ir::uniquer::key;
 use crate::Context;
+use crate::ir::uniquer::key;
 
 /// An [`Attribute`] that is known to be a string. Names of attributes, symbols and files are these.
 ///

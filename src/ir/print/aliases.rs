@@ -80,6 +80,27 @@ impl<'c> Item<'c> {
         }
     }
 
+    /// Appends the parts that may have aliases, other than mentions. Returns the size of the rest.
+    fn list_parts(self, parts: &mut Vec<Self>) -> u64 {
+        let (mut size, opaque) = (u64::from(NODE_WEIGHT), self.opaque().is_some());
+        let mut visit = |child: Child<'c>| match child {
+            Child::Attribute(_) if opaque => {}
+            Child::Type(ty) if ty.may_alias() => parts.push(Self::Type(ty)),
+            Child::Attribute(attribute) if attribute.may_alias() => parts.push(attribute.into()),
+            Child::Location(location) => parts.push(Self::Location(location)),
+            _ => size += u64::from(child.weight()),
+        };
+        match self {
+            Self::Type(ty) => ty.kind().for_each_child(visit),
+            Self::Attribute(attribute) => attribute.kind().for_each_child(visit),
+            Self::Location(location) => match location.kind() {
+                LocationKind::Name { name, child } if child.is_unknown() => visit(Child::Attribute(name.into())),
+                kind => AttributeKind::Location(kind).for_each_child(visit),
+            },
+        }
+        size
+    }
+
     /// The name that MLIR gives to aliases of this item.
     fn own_name(self) -> Option<Cow<'static, str>> {
         let (hooks, parameters) = match self {
@@ -152,7 +173,8 @@ pub struct AliasCollector<'c> {
     entries: Vec<Entry<'c>>,
     indices: HashMap<Item<'c>, u32>,
     children: Vec<u32>,
-    /// The children found so far of the entries that are being visited.
+    /// Two stacks for the entries that are being visited: their parts, and the indices found so far.
+    parts: Vec<Item<'c>>,
     pending: Vec<u32>,
     /// Entries, each after all that it contains.
     bottom_up: Vec<u32>,
@@ -215,35 +237,23 @@ impl<'c> AliasCollector<'c> {
             top_level_uses: 0,
             uses: 0,
         });
-        let mut own_size = u64::from(NODE_WEIGHT);
-        let opaque = item.opaque();
-        if let Some(text) = opaque {
-            text.mentions.iter().for_each(|mention| self.mention(text, mention, deferred));
+        if let Item::Attribute(attribute) = item {
+            self.numbered |=
+                matches!(attribute.kind(), AttributeKind::Distinct { .. } | AttributeKind::DenseResource { .. });
         }
-        let mut visit = |child: Child<'c>| {
-            let item = match child {
-                // The mentions have been visited, each as the kind of thing that it spells.
-                Child::Attribute(_) if opaque.is_some() => return,
-                Child::Type(ty) if ty.may_alias() => Item::Type(ty),
-                Child::Attribute(attribute) if attribute.may_alias() => attribute.into(),
-                Child::Location(location) => Item::Location(location),
-                _ => return own_size += u64::from(child.weight()),
-            };
-            let index = self.visit(item, deferred);
-            self.pending.push(index);
-        };
-        match item {
-            Item::Type(ty) => ty.kind().for_each_child(visit),
-            Item::Attribute(attribute) => {
-                attribute.kind().for_each_child(visit);
-                self.numbered |=
-                    matches!(attribute.kind(), AttributeKind::Distinct { .. } | AttributeKind::DenseResource { .. });
+        if let Some(text) = item.opaque() {
+            for mention in text.mentions {
+                self.mention(text, mention, deferred);
             }
-            Item::Location(location) => match location.kind() {
-                LocationKind::Name { name, child } if child.is_unknown() => visit(Child::Attribute(name.into())),
-                kind => AttributeKind::Location(kind).for_each_child(visit),
-            },
         }
+        // The parts wait on the heap, so that deep nesting takes little stack.
+        let first_part = self.parts.len();
+        let own_size = item.list_parts(&mut self.parts);
+        for part in first_part..self.parts.len() {
+            let child = self.visit(self.parts[part], deferred);
+            self.pending.push(child);
+        }
+        self.parts.truncate(first_part);
         let start = self.children.len() as u32;
         self.children.extend(self.pending.drain(first_child..));
         let entry = &mut self.entries[index];
@@ -263,7 +273,9 @@ impl<'c> AliasCollector<'c> {
     fn define_early(&mut self, index: u32) {
         let entry = &mut self.entries[index as usize];
         if std::mem::take(&mut entry.deferred) {
-            entry.children.clone().for_each(|child| self.define_early(self.children[child as usize]));
+            for child in entry.children.clone() {
+                self.define_early(self.children[child as usize]);
+            }
         }
     }
 

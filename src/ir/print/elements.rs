@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, Sign};
 
 use super::Printer;
-use crate::ir::attributes::{read_bits, wrap};
+use crate::ir::attributes::{read_bits, read_signed, wrap};
 use crate::ir::{Attribute, AttributeKind, DenseArray, FloatValue, Signedness, Type, TypeKind};
 
 /// More elements than this print as one string of hexadecimal digits.
@@ -100,8 +100,8 @@ impl<'c> Printer<'_, 'c> {
         };
         match width {
             1 => self.boolean(bytes != [0]),
-            ..=64 if unsigned || width == 0 => self.integer(read_bits(bytes) as u64),
-            ..=64 => self.integer((read_bits(bytes) as i64) << (64 - width) >> (64 - width)),
+            ..=64 if unsigned => self.integer(read_bits(bytes) as u64),
+            ..=64 => self.integer(read_signed(bytes, width)),
             _ => self.text(&wrap(&BigInt::from_bytes_le(Sign::Plus, bytes), width, unsigned).to_string()),
         }
     }

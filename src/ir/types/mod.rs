@@ -75,7 +75,11 @@ pub enum Signedness {
 impl<'c> Type<'c> {
     /// `check` runs only for a type that is not interned yet.
     #[inline(always)]
-    pub(super) fn intern<'k>(context: &'c Context, key: impl Key<TypeKind<'k>>, check: impl FnOnce() -> Result<()>) -> Result<Self> {
+    pub(super) fn intern<'k>(
+        context: &'c Context,
+        key: impl Key<TypeKind<'k>>,
+        check: impl FnOnce() -> Result<()>,
+    ) -> Result<Self> {
         intern(context, key, check).map(Self)
     }
 
@@ -109,8 +113,9 @@ impl<'c> Type<'c> {
 }
 
 impl<'k> Kind<'k> for TypeKind<'k> {
-    fn copy_into(mut self, arena: &Arena<'k>) -> Self {
-        match &mut self {
+    #[inline]
+    fn copy_into(&mut self, arena: &Arena<'k>) {
+        match self {
             Self::Tuple(types) => arena.keep(types),
             Self::Function { inputs, results } | Self::Graph { inputs, results } => {
                 arena.keep(inputs);
@@ -131,7 +136,6 @@ impl<'k> Kind<'k> for TypeKind<'k> {
             | Self::UnrankedTensor { .. }
             | Self::UnrankedMemRef { .. } => {}
         }
-        self
     }
 
     #[inline]

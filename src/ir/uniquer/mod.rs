@@ -20,7 +20,10 @@ pub const MAX_NESTING: usize = 512;
 
 /// [`intern`] for a kind that cannot be refused: its children are known to be shallow and of `context`.
 #[inline(always)]
-pub(super) fn intern_leaf<'c, 'k, K: storage::Stored<'k>>(context: &'c Context, key: impl Key<K>) -> &'c Node<K::At<'c>> {
+pub(super) fn intern_leaf<'c, 'k, K: storage::Stored<'k>>(
+    context: &'c Context,
+    key: impl Key<K>,
+) -> &'c Node<K::At<'c>> {
     intern(context, key, || Ok(())).expect("the children are shallow and of this context")
 }
 

@@ -20,7 +20,7 @@ pub(in crate::ir) const HEAVY: u32 = 1024;
 /// The enum that describes a node. With borrowed slices it is also the key that finds one.
 pub(in crate::ir) trait Kind<'k>: Copy + Eq + Hash {
     /// Moves every slice into `arena`.
-    fn copy_into(self, arena: &Arena<'k>) -> Self;
+    fn copy_into(&mut self, arena: &Arena<'k>);
 
     /// Visits every handle, in the order that the printer chooses aliases.
     fn for_each_child(self, visit: impl FnMut(Child<'k>));
@@ -111,7 +111,7 @@ impl<'c> Child<'c> {
 
 impl Summary {
     /// Fails if a child belongs to another context, or nests too deeply.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of<'k>(context: &Context, kind: impl Kind<'k>) -> Result<Self> {
         let mut summary = Self { weight: NODE_WEIGHT, depth: 1, flags: kind.flags() };
         let mut stranger = None;

@@ -10,20 +10,19 @@ use std::any::Any;
 use std::hash::{BuildHasher, Hasher};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bumpalo::Bump;
-use crossbeam_utils::CachePadded;
 
 use super::interner::Interner;
 use super::key::Key;
 use super::node::{Kind, Node, Summary, foreign};
 use crate::context::ContextRef;
 use crate::ir::{AffineKind, AttributeKind, TypeKind};
-use crate::sync::Pointer;
 use crate::{Context, Result};
 
-const ARENAS: usize = 16;
+/// Up to this many threads insert without meeting. Each lane has an arena, so a thread's nodes lie together.
+const LANES: usize = 16;
 
 #[derive(Default)]
 pub(in crate::ir) struct Uniquer {
@@ -31,29 +30,13 @@ pub(in crate::ir) struct Uniquer {
     types: Nodes<TypeKind<'static>>,
     attributes: Nodes<AttributeKind<'static>>,
     affine: Nodes<AffineKind<'static>>,
-    /// A thread always takes the same one, so its nodes lie together and its lock stays in its cache.
-    arenas: [CachePadded<Mutex<Bump>>; ARENAS],
     /// What has a destructor and so cannot live in an arena.
     owned: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     ids: AtomicU64,
 }
 
-type Nodes<K> = Interner<InArena<Node<K>>>;
-
-/// A node that an arena owns. The `'static` stands for the life of the context.
-pub(in crate::ir) struct InArena<T: 'static>(&'static T);
-
-// SAFETY: the arenas and the tables are dropped together, and tables do not read entries then.
-unsafe impl<T> Pointer for InArena<T> {
-    type Target = T;
-    const NEEDS_RELEASE: bool = false;
-
-    fn into_raw(self) -> *mut T {
-        std::ptr::from_ref(self.0).cast_mut()
-    }
-
-    unsafe fn release(_: *mut T) {}
-}
+/// The `'static` of the nodes stands for the life of the context.
+type Nodes<K> = Interner<Node<K>, Bump, LANES>;
 
 /// A [`Kind`] that has a table.
 ///
@@ -102,10 +85,14 @@ pub(in crate::ir) fn intern<'c, 'k, K: Stored<'k>>(
     let uniquer = context.state::<Uniquer>();
     let mut hasher = uniquer.hasher.build_hasher();
     key.hash_into(&mut hasher);
-    let hash = hasher.finish();
-    let node = match K::nodes(uniquer).find(hash, #[inline(always)] |node| key.matches(kind_of(node))) {
+    let hash = hasher.finish() as u32;
+    let node = match K::nodes(uniquer).find(
+        hash,
+        #[inline(always)]
+        |node| key.matches(kind_of(node)),
+    ) {
         Some(node) => node,
-        None => missed(context, uniquer, hash, key.kind(), check)?,
+        None => insert(context, uniquer, hash, key.kind(), check)?,
     };
     // SAFETY: `context` owns the node and is borrowed for `'c`.
     Ok(unsafe { relabel(node) })
@@ -119,57 +106,42 @@ fn kind_of<'n, 'k, K: Stored<'k>>(node: &'n Node<K::At<'static>>) -> &'n K {
 }
 
 #[inline(never)]
-fn missed<'u, 'k, K: Stored<'k>>(
+fn insert<'u, 'k, K: Stored<'k>>(
     context: &Context,
     uniquer: &'u Uniquer,
-    hash: u64,
+    hash: u32,
     kind: K,
     check: impl FnOnce() -> Result<()>,
 ) -> Result<&'u Node<K::At<'static>>> {
     let summary = Summary::of(context, kind)?;
     check()?;
-    Ok(insert(context, uniquer, hash, summary, kind))
-}
-
-fn insert<'u, 'k, K: Stored<'k>>(
-    context: &Context,
-    uniquer: &'u Uniquer,
-    hash: u64,
-    summary: Summary,
-    kind: K,
-) -> &'u Node<K::At<'static>> {
-    let make = || {
+    let make = |bump: &Bump| {
         // SAFETY: what this arena gives out goes only into the node, which leaves here as `'static`.
-        let arena = Arena(lock(unsafe { &*std::ptr::from_ref(&*uniquer.arenas[arena_of_this_thread()]) }));
+        let arena = Arena(unsafe { &*std::ptr::from_ref(bump) });
         // SAFETY: the context owns the node, which has no destructor.
-        let context = unsafe { ContextRef::new(context) };
-        let node = arena.0.alloc(Node { context, summary, kind: kind.copy_into(&arena) });
+        let node = bump.alloc(Node { context: unsafe { ContextRef::new(context) }, summary, kind });
+        node.kind.copy_into(&arena);
         // SAFETY: see the top of the module.
-        InArena(unsafe { relabel(node) })
+        unsafe { relabel(node) }
     };
-    K::nodes(uniquer).insert(hash, |node| kind == *kind_of(node), make)
+    Ok(K::nodes(uniquer).insert(number_of_this_thread(), hash, |node| kind == *kind_of(node), make))
 }
 
-fn arena_of_this_thread() -> usize {
+#[inline]
+fn number_of_this_thread() -> usize {
     static THREADS: AtomicUsize = AtomicUsize::new(0);
-    thread_local!(static ARENA: usize = THREADS.fetch_add(1, Ordering::Relaxed) % ARENAS);
-    ARENA.with(|&arena| arena)
-}
-
-/// Nothing that could panic halfway runs under these locks.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    thread_local!(static NUMBER: usize = THREADS.fetch_add(1, Ordering::Relaxed));
+    NUMBER.with(|&number| number)
 }
 
 /// The memory that a new node's slices go into.
-pub(in crate::ir) struct Arena<'k>(MutexGuard<'k, Bump>);
+pub(in crate::ir) struct Arena<'k>(&'k Bump);
 
 impl<'k> Arena<'k> {
     /// Points `slice` at a copy of itself.
     #[inline]
     pub(in crate::ir) fn keep<T: Copy>(&self, slice: &mut &'k [T]) {
-        // SAFETY: an arena never frees or moves what it holds, whether or not it is locked.
-        *slice = unsafe { &*std::ptr::from_ref(self.0.alloc_slice_copy(slice)) };
+        *slice = self.0.alloc_slice_copy(slice);
     }
 }
 
@@ -180,7 +152,7 @@ pub(in crate::ir) fn own<T: Send + Sync + 'static>(context: &Context, value: T) 
         Arc::new(Node { context: unsafe { ContextRef::new(context) }, summary: Summary::default(), kind: value });
     // SAFETY: the context keeps a count until it drops.
     let borrowed = unsafe { relabel(&node) };
-    lock(&context.state::<Uniquer>().owned).push(node);
+    context.state::<Uniquer>().owned.lock().unwrap_or_else(PoisonError::into_inner).push(node);
     borrowed
 }
 
