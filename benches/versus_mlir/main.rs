@@ -9,6 +9,7 @@ mod context_rows;
 mod peer;
 #[path = "../support/timing.rs"]
 mod timing;
+mod uniquer_rows;
 
 use std::collections::HashMap;
 
@@ -30,6 +31,7 @@ fn main() {
     };
     println!("{:<24} {:>7} {:>12} {:>12} {:>8}", "row", "threads", "ours_ns", "mlir_ns", "ratio");
     context_rows::run(&report);
+    uniquer_rows::run(&report);
 }
 
 /// The last column of each line that starts with a name and a thread count.

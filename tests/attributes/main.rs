@@ -8,6 +8,8 @@ mod dialects;
 mod floats;
 mod forks;
 mod uniquer;
+#[cfg(feature = "cli")]
+mod versus_mlir;
 
 use dialect_registry::{Context, Result};
 
