@@ -23,6 +23,8 @@ pub use dialect::{
     Model, ModelOf, Stage, Target, Verifier,
 };
 pub use dialects::builtin::{Builtin, ModuleOp};
+#[cfg(feature = "irdl")]
+pub use dialects::irdl;
 pub use error::{Error, ErrorKind, Result};
 pub use interfaces::{Effects, Fold, FoldResults, Folded, MaterializeConstant, SideEffects};
 pub use ir::*;

@@ -1,8 +1,9 @@
 //! The identity of dialects, extensions and models.
 
-use std::any::{TypeId, type_name};
+use std::any::{Any, TypeId, type_name};
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Text;
@@ -28,12 +29,30 @@ enum Identity {
     Declared(Text),
     /// One value of the named type.
     Instance(u64, &'static str),
+    Structural(Arc<Structure>),
+}
+
+/// A value that is compared in full, and what messages call it.
+#[derive(Debug)]
+struct Structure {
+    label: String,
+    hash: u64,
+    value: Box<dyn Any + Send + Sync>,
+    equal: fn(&dyn Any, &dyn Any) -> bool,
 }
 
 impl Key {
     /// The identity of the Rust type `T`.
     pub fn of<T: ?Sized + 'static>() -> Self {
         Self::of_type(TypeId::of::<T>(), type_name::<T>())
+    }
+
+    /// The identity of whatever equals `value`. Equal values come with the same `hash`, but their
+    /// labels may differ.
+    #[cfg_attr(not(feature = "irdl"), allow(dead_code))]
+    pub(crate) fn structural<T: Any + Eq + Send + Sync>(label: String, hash: u64, value: T) -> Self {
+        let equal = |a: &dyn Any, b: &dyn Any| a.downcast_ref::<T>() == b.downcast_ref::<T>();
+        Self(Identity::Structural(Arc::new(Structure { label, hash, value: Box::new(value), equal })))
     }
 
     pub(super) fn of_type(id: TypeId, name: &'static str) -> Self {
@@ -62,6 +81,7 @@ impl Key {
         match &self.0 {
             Identity::Type(id, _) => hash_type(*id),
             Identity::Declared(text) => hash_text(text),
+            Identity::Structural(structure) => structure.hash,
             Identity::Instance(number, _) => {
                 std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), number)
             }
@@ -75,6 +95,9 @@ impl PartialEq for Key {
             (Identity::Type(a, _), Identity::Type(b, _)) => a == b,
             (Identity::Declared(a), Identity::Declared(b)) => a == b,
             (Identity::Instance(a, _), Identity::Instance(b, _)) => a == b,
+            (Identity::Structural(a), Identity::Structural(b)) => {
+                Arc::ptr_eq(a, b) || (a.hash == b.hash && (a.equal)(&*a.value, &*b.value))
+            }
             _ => false,
         }
     }
@@ -105,6 +128,7 @@ impl fmt::Display for Key {
         match &self.0 {
             Identity::Type(_, name) | Identity::Instance(_, name) => f.write_str(name),
             Identity::Declared(text) => f.write_str(text),
+            Identity::Structural(structure) => f.write_str(&structure.label),
         }
     }
 }

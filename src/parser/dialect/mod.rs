@@ -195,7 +195,7 @@ impl<'c, 's> Parser<'c, 's> {
 
     /// `('<' attributes? '>')?`. For a name that is not `declared` the name is the error to
     /// report, so its parameters are left unread.
-    fn parameters(&mut self, declared: bool) -> Result<SmallVec<[Attribute<'c>; 4]>> {
+    pub(crate) fn parameters(&mut self, declared: bool) -> Result<SmallVec<[Attribute<'c>; 4]>> {
         let mut parameters = SmallVec::new();
         if declared {
             self.list(Delimiter::OptionalAngle, |parser| parser.attribute().map(|one| parameters.push(one)))?;
