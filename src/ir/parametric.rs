@@ -153,6 +153,11 @@ impl<'c> Attribute<'c> {
     }
 }
 
+/// The alias that a dialect wants for an instance that has been verified.
+pub(super) fn chosen_alias<K: NameKind>(name: Name<'_, K>, parameters: &[Attribute<'_>]) -> Option<String> {
+    name.interface::<dyn Parametric>().ok()??.alias(parameters)
+}
+
 /// Checks that a dialect declares `name`, loading it if need be, and that it accepts `parameters`.
 fn check_instance<'c, K: NameKind>(
     what: &str,

@@ -63,6 +63,7 @@ fn expressions_simplify_as_in_mlir() -> Result<()> {
     assert_prints(by(FloorDiv, AffineExpr::binary(Add, by(Mul, d0, 8)?, d1)?, 4), "d0 * 2 + d1 floordiv 4");
     assert_prints(d0.minus(AffineExpr::binary(Add, d1, s0)?), "d0 - (d1 + s0)");
     assert_prints(by(Add, by(Add, d0, i64::MAX)?, 1), "d0 + 9223372036854775807 + 1");
+    assert_prints(by(Add, d0, i64::MIN), "d0 + (-9223372036854775807 - 1)");
     assert_prints(Attribute::integer_set(context, 1, 1, &[]), "affine_set<(d0)[s0] : (0 == 0)>");
     Ok(())
 }

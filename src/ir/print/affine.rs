@@ -49,6 +49,8 @@ impl<'c> Printer<'_, 'c> {
         let (op, left, right) = match expr.kind() {
             AffineKind::Dim(position) => return self.affine_input(b'd', position),
             AffineKind::Symbol(position) => return self.affine_input(b's', position),
+            // Its magnitude is too large for a literal.
+            AffineKind::Constant(i64::MIN) => return self.text("(-9223372036854775807 - 1)"),
             AffineKind::Constant(value) => return self.integer(value),
             AffineKind::Binary(op, left, right) => (op, left, right),
         };
@@ -81,13 +83,13 @@ impl<'c> Printer<'_, 'c> {
                 self.text(" - ");
                 self.affine(negated, negated.operands(AffineOp::Add).is_some());
             }
-            (Some((scaled, factor @ ..-1)), _) => {
+            (Some((scaled, factor @ ..-1)), _) if factor != i64::MIN => {
                 self.text(" - ");
                 self.affine(scaled, true);
                 self.text(" * ");
                 self.integer(factor.unsigned_abs());
             }
-            (_, Some(value @ ..0)) => {
+            (_, Some(value @ ..0)) if value != i64::MIN => {
                 self.text(" - ");
                 self.integer(value.unsigned_abs());
             }

@@ -21,8 +21,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::attributes::Elide;
 use super::{LONGEST_INLINE_TUPLE, Numbering, Printer};
+use crate::ir::parametric::chosen_alias;
 use crate::ir::uniquer::{Child, HEAVY, Kind, MAY_ALIAS, NODE_WEIGHT};
-use crate::ir::{Attribute, AttributeKind, Location, LocationKind, Mention, Opaque, Parametric, Type, TypeKind};
+use crate::ir::{Attribute, AttributeKind, Location, LocationKind, Mention, Opaque, Type, TypeKind};
 
 /// A file is compact if it would otherwise exceed this many bytes, plus a multiple of its distinct parts.
 const MOST_EXPANSION: (u64, u64) = (64 << 20, 16);
@@ -103,22 +104,22 @@ impl<'c> Item<'c> {
 
     /// The name that MLIR gives to aliases of this item.
     fn own_name(self) -> Option<Cow<'static, str>> {
-        let (hooks, parameters) = match self {
+        let chosen = match self {
             Self::Location(_) => return Some("loc".into()),
             Self::Type(ty) => match ty.kind() {
                 TypeKind::Tuple(types) if types.len() > LONGEST_INLINE_TUPLE => return Some("tuple".into()),
-                TypeKind::Dialect { name, parameters } => (name.interface::<dyn Parametric>(), parameters),
+                TypeKind::Dialect { name, parameters } => chosen_alias(name, parameters),
                 _ => return None,
             },
             Self::Attribute(attribute) => match attribute.kind() {
                 AttributeKind::AffineMap(_) => return Some("map".into()),
                 AttributeKind::IntegerSet(_) => return Some("set".into()),
                 AttributeKind::Distinct { referenced, .. } if !referenced.is_unit() => return Some("distinct".into()),
-                AttributeKind::Dialect { name, parameters, .. } => (name.interface::<dyn Parametric>(), parameters),
+                AttributeKind::Dialect { name, parameters, .. } => chosen_alias(name, parameters),
                 _ => return None,
             },
         };
-        Some(sanitize(hooks.ok()??.alias(parameters)?.as_bytes()).into())
+        Some(sanitize(chosen?.as_bytes()).into())
     }
 }
 

@@ -35,13 +35,14 @@ impl<'c> Printer<'_, 'c> {
         let AttributeKind::Dialect { name, parameters, ty: None } = attribute.kind() else {
             return self.attribute(attribute);
         };
-        self.aliased(Item::Attribute(attribute), |printer| {
+        let in_place = |printer: &mut Self| {
             let start = printer.out.len();
             printer.parameters_by(name.interface::<dyn Parametric>(), parameters);
             if printer.out.len() == start {
                 printer.attribute_in_place(attribute, Elide::Never);
             }
-        });
+        };
+        if attribute.may_alias() { self.aliased(Item::Attribute(attribute), in_place) } else { in_place(self) }
     }
 
     /// `name = value`, or only the name if the value is `unit`.

@@ -22,12 +22,12 @@ impl<'c> Printer<'_, 'c> {
     pub(super) fn sparse(&mut self, indices: Attribute<'c>, values: Attribute<'c>) {
         let Some(dense) = indices.as_dense() else { return };
         let shape = shape_of(dense.ty());
+        let one_value = matches!(values.kind(), AttributeKind::DenseStrings { strings: [_], .. })
+            || values.as_dense().is_some_and(|values| values.is_splat());
         match shape {
             [0, ..] => return,
             // MLIR prints these in a way that it reads as some other number of rows.
-            [rows @ 2..=1024, _] | [rows @ 2..=1024]
-                if dense.is_splat() && !values.as_dense().is_some_and(|values| values.is_splat()) =>
-            {
+            [rows @ 2.., ..] if dense.is_splat() && !one_value => {
                 let count = *rows as usize * shape.get(1).map_or(1, |&rank| rank as usize);
                 self.nested(shape, count, |printer, _| printer.element(dense.element_type(), dense.bytes()));
             }

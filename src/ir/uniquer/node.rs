@@ -25,7 +25,7 @@ pub(in crate::ir) trait Kind<'k>: Copy + Eq + Hash {
     /// Visits every handle, in the order that the printer chooses aliases.
     fn for_each_child(self, visit: impl FnMut(Child<'k>));
 
-    /// The flags that do not come from children.
+    /// The flags that do not come from children. It is called once the kind has passed its checks.
     fn flags(self) -> u8;
 }
 
@@ -110,10 +110,10 @@ impl<'c> Child<'c> {
 }
 
 impl Summary {
-    /// Fails if a child belongs to another context, or nests too deeply.
+    /// Fails if a child belongs to another context or nests too deeply, and otherwise if `check` does.
     #[inline(always)]
-    pub(super) fn of<'k>(context: &Context, kind: impl Kind<'k>) -> Result<Self> {
-        let mut summary = Self { weight: NODE_WEIGHT, depth: 1, flags: kind.flags() };
+    pub(super) fn of<'k>(context: &Context, kind: impl Kind<'k>, check: impl FnOnce() -> Result<()>) -> Result<Self> {
+        let mut summary = Self { weight: NODE_WEIGHT, depth: 1, flags: 0 };
         let mut stranger = None;
         kind.for_each_child(|child| {
             let (owner, below) = child.facts();
@@ -131,9 +131,8 @@ impl Summary {
             usize::from(summary.depth) <= MAX_NESTING,
             "types, attributes, locations and affine expressions may be nested at most {MAX_NESTING} deep"
         );
-        if summary.weight > HEAVY {
-            summary.flags |= MAY_ALIAS;
-        }
+        check()?;
+        summary.flags |= kind.flags() | if summary.weight > HEAVY { MAY_ALIAS } else { 0 };
         Ok(summary)
     }
 }

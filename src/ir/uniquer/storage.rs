@@ -113,8 +113,7 @@ fn insert<'u, 'k, K: Stored<'k>>(
     kind: K,
     check: impl FnOnce() -> Result<()>,
 ) -> Result<&'u Node<K::At<'static>>> {
-    let summary = Summary::of(context, kind)?;
-    check()?;
+    let summary = Summary::of(context, kind, check)?;
     let make = |bump: &Bump| {
         // SAFETY: what this arena gives out goes only into the node, which leaves here as `'static`.
         let arena = Arena(unsafe { &*std::ptr::from_ref(bump) });
