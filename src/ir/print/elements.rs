@@ -27,7 +27,7 @@ impl<'c> Printer<'_, 'c> {
         match shape {
             [0, ..] => return,
             // MLIR prints these in a way that it reads as some other number of rows.
-            [rows @ 2.., ..] if dense.is_splat() && !one_value => {
+            [rows, ..] if *rows > 1 && dense.is_splat() && !one_value => {
                 let count = *rows as usize * shape.get(1).map_or(1, |&rank| rank as usize);
                 self.nested(shape, count, |printer, _| printer.element(dense.element_type(), dense.bytes()));
             }
