@@ -4,6 +4,10 @@ use std::process::ExitCode;
 
 use dialect_registry::{DialectRegistry, driver};
 
+// IR is many small nodes, which the system allocator is slow to hand out and take back.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     driver::main(&DialectRegistry::new())
 }

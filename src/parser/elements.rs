@@ -244,9 +244,12 @@ impl<'c> Parser<'c, '_> {
 
     #[inline]
     fn number_element(&mut self, kind: NumberKind, elements: &mut Elements<'c>) -> Result<()> {
-        self.element_budget = self.element_budget.checked_sub(elements.size).ok_or_else(|| {
-            self.error("literals of very wide elements are limited to 64 MiB plus 32 times the size of the input")
-        })?;
+        self.element_bytes += elements.size;
+        if self.element_bytes > self.element_budget {
+            return Err(
+                self.error("literals of very wide elements are limited to 64 MiB plus 32 times the input's size")
+            );
+        }
         if matches!(self.lexer.peek(), b't' | b'f') {
             return self.boolean_element(kind, elements);
         }

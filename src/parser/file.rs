@@ -1,5 +1,7 @@
 //! The top level of a file: operations, alias definitions and metadata.
 
+use std::sync::Arc;
+
 use super::location::{Written, WrittenLocation};
 use super::{OpParser, Parser, Result};
 use crate::{BlockId, Location, Module, OpId, OperationState, RegionId};
@@ -20,7 +22,7 @@ impl<'c> OpParser<'c, '_> {
             match self.lexer.peek() {
                 b'#' | b'!' => self.alias_definition()?,
                 b'{' if self.eat("{-#") => self.metadata()?,
-                _ => self.operation(block)?,
+                _ => self.operation(block).and_then(|()| self.read_ahead(block))?,
             }
         }
         self.check_all_defined()?;
@@ -74,8 +76,10 @@ impl Parser<'_, '_> {
             return Err(self.expected(format_args!("'=' in {what} alias definition")));
         }
         let is_new = match is_type {
-            true => self.ty().map(|ty| self.type_aliases.insert(name, ty).is_none())?,
-            false => self.attribute().map(|value| self.attribute_aliases.insert(name, value).is_none())?,
+            true => self.ty().map(|ty| Arc::make_mut(&mut self.type_aliases).insert(name, ty).is_none())?,
+            false => self
+                .attribute()
+                .map(|value| Arc::make_mut(&mut self.attribute_aliases).insert(name, value).is_none())?,
         };
         if is_new {
             Ok(())

@@ -305,6 +305,7 @@ impl<'s> Lexer<'s> {
 
 /// Turns offsets into lines and columns. It remembers its last answer, so a run of queries that
 /// mostly move forward reads the text once.
+#[derive(Clone, Copy)]
 pub(super) struct LineCounter {
     offset: usize,
     line_start: usize,
@@ -319,9 +320,10 @@ impl LineCounter {
     #[inline]
     pub(super) fn locate(&mut self, text: &[u8], offset: usize) -> (u32, u32) {
         if offset >= self.offset {
-            for newline in memchr::memchr_iter(b'\n', &text[self.offset..offset]) {
-                self.line = self.line.wrapping_add(1);
-                self.line_start = self.offset + newline + 1;
+            let passed = &text[self.offset..offset];
+            if let Some(last) = memchr::memrchr(b'\n', passed) {
+                self.line = self.line.wrapping_add(memchr::memchr_iter(b'\n', passed).count() as u32);
+                self.line_start = self.offset + last + 1;
             }
             self.offset = offset;
         } else if offset < self.line_start {

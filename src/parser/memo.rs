@@ -18,6 +18,11 @@ const CAPACITY: usize = 7 << 10;
 pub(super) type Memo<'s, T> = HashMap<&'s [u8], T>;
 
 impl<'s> Parser<'_, 's> {
+    /// Frees the memory of what is remembered.
+    pub(super) fn forget_spellings(&mut self) {
+        (self.known_types, self.known_dictionaries) = Default::default();
+    }
+
     /// Runs `rule`, unless the text that `guess` measures off has been parsed before.
     #[inline]
     pub(super) fn memoized<T: Copy>(

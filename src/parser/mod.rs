@@ -21,6 +21,7 @@ mod memo;
 mod metadata;
 mod numbers;
 mod operation;
+mod parallel;
 mod region;
 mod scope;
 mod state;

@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use smallvec::SmallVec;
 
 use super::location::{Written, WrittenLocation};
+use super::parallel::Guessing;
 use super::region::BlockNames;
 use super::scope::ValueNames;
 use super::{Delimiter, ParsedOperation, Parser, Result, UnresolvedOperand, memo, tokens};
@@ -28,6 +29,7 @@ pub struct OpParser<'c, 's> {
     #[expect(clippy::vec_box, reason = "the box is what is reused, off the stack")]
     pub(super) spare_operations: Vec<Box<ParsedOperation<'c>>>,
     pub(super) name_buffer: String,
+    pub(super) guessing: Guessing,
 }
 
 #[derive(Clone, Copy)]
@@ -64,8 +66,14 @@ type ResultNames<'s> = SmallVec<[(UnresolvedOperand<'s>, u32); 2]>;
 
 impl<'c, 's> OpParser<'c, 's> {
     pub(super) fn new(parser: Parser<'c, 's>) -> Self {
+        let module = Module::without_root(parser.context);
+        Self::with_module(parser, module)
+    }
+
+    pub(super) fn with_module(parser: Parser<'c, 's>, module: Module<'c>) -> Self {
         OpParser {
-            module: Module::without_root(parser.context),
+            module,
+            guessing: Guessing::new(parser.lexer.text()),
             parser,
             values: ValueNames::default(),
             blocks: Vec::new(),

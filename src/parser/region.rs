@@ -102,6 +102,7 @@ impl<'c, 's> OpParser<'c, 's> {
                 return Err(self.expected("'}' to end a region"));
             }
             self.operation(block)?;
+            self.read_ahead(block)?;
         }
         Ok(())
     }

@@ -62,6 +62,12 @@ pub(super) struct ValueNames<'c, 's> {
 }
 
 impl<'s> ValueNames<'_, 's> {
+    /// Whether no name is in scope or awaits its definition.
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.definitions.is_empty() && self.forward.is_empty()
+    }
+
     /// Marks the start of a region, for [`leave`](Self::leave).
     pub(super) fn enter(&self) -> usize {
         self.definitions.len()

@@ -1,6 +1,7 @@
 //! What the parser remembers about one text, and how it reports errors.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -20,12 +21,13 @@ pub struct Parser<'c, 's> {
     pub(super) file: StringAttr<'c>,
     lines: LineCounter,
     depth: usize,
-    pub(super) type_aliases: HashMap<&'s str, Type<'c>>,
-    pub(super) attribute_aliases: HashMap<&'s str, Attribute<'c>>,
+    pub(super) type_aliases: Arc<HashMap<&'s str, Type<'c>>>,
+    pub(super) attribute_aliases: Arc<HashMap<&'s str, Attribute<'c>>>,
     /// By the number in `distinct[N]`, which has a meaning only within this text.
     pub(super) distinct: HashMap<u64, Attribute<'c>>,
     pub(super) resources: HashMap<Vec<u8>, Resource<'c>>,
-    /// How many more bytes dense literals may take. Wide elements are far larger than their text.
+    /// How many bytes dense literals have taken and may take. Wide elements dwarf their text.
+    pub(super) element_bytes: usize,
     pub(super) element_budget: usize,
     pub(super) known_types: Memo<'s, Type<'c>>,
     pub(super) known_dictionaries: Memo<'s, crate::Dictionary<'c>>,
@@ -64,14 +66,40 @@ impl<'c, 's> Parser<'c, 's> {
             file: StringAttr::new(context, source.name()),
             lines: LineCounter::new(source.first_line()),
             depth: 0,
-            type_aliases: HashMap::default(),
-            attribute_aliases: HashMap::default(),
+            type_aliases: Arc::default(),
+            attribute_aliases: Arc::default(),
             distinct: HashMap::default(),
             resources: HashMap::default(),
+            element_bytes: 0,
             element_budget: source.text().len().saturating_mul(32).saturating_add(64 << 20),
             known_types: Memo::default(),
             known_dictionaries: Memo::default(),
         })
+    }
+
+    /// A parser at `start` that knows the same aliases, and has one of `shares` of the budget.
+    pub(super) fn branch(&mut self, start: usize, shares: usize) -> Self {
+        let mut lexer = self.lexer;
+        lexer.advance_to(start);
+        self.location_at(start);
+        Parser {
+            lexer,
+            type_aliases: self.type_aliases.clone(),
+            attribute_aliases: self.attribute_aliases.clone(),
+            distinct: HashMap::default(),
+            resources: HashMap::default(),
+            element_bytes: 0,
+            element_budget: self.element_budget.saturating_sub(self.element_bytes) / shares,
+            known_types: Memo::default(),
+            known_dictionaries: Memo::default(),
+            ..*self
+        }
+    }
+
+    /// Goes on from where a [branch](Self::branch) stopped.
+    pub(super) fn catch_up_with(&mut self, branch: &Self) {
+        (self.lexer, self.lines) = (branch.lexer, branch.lines);
+        self.element_bytes += branch.element_bytes;
     }
 
     /// Runs `rule`, which must consume all the text.
