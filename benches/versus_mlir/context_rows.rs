@@ -1,21 +1,11 @@
 //! The rows about registries, contexts, names and interfaces, on the catalogue.
 
-use dialect_registry::{Context, Dialect, DialectBuilder, Parallelism, Result};
+use dialect_registry::{Context, Parallelism};
 
 use crate::Report;
+use crate::catalogue::dialects::{Arith, Func, Scf};
 use crate::catalogue::{self, InferType, Inliner};
 use crate::timing::{keep, samples};
-
-/// The catalogue's dialects have no Rust types, so the by-type row loads this one beside them.
-struct Typed;
-
-impl Dialect for Typed {
-    const NAMESPACE: &'static str = "typed";
-
-    fn initialize(_: &mut DialectBuilder) -> Result<Self> {
-        Ok(Self)
-    }
-}
 
 pub(crate) fn run(report: &Report) {
     let all = catalogue::registry();
@@ -29,9 +19,9 @@ pub(crate) fn run(report: &Report) {
     report.row("context_with_registry", 1, 300, |_| keep(serial_context()));
     report.row("context_load_three", 1, 100, |_| {
         let context = serial_context();
-        for name in ["func", "arith", "scf"] {
-            context.load_by_name(name).unwrap();
-        }
+        context.load::<Func>().unwrap();
+        context.load::<Arith>().unwrap();
+        context.load::<Scf>().unwrap();
     });
     report.row("context_load_all", 1, 10, |_| serial_context().load_all().unwrap());
 
@@ -46,7 +36,7 @@ pub(crate) fn run(report: &Report) {
     let (loaded, operations) = (loaded.first_chunk::<32>().unwrap(), operations.first_chunk::<1024>().unwrap());
     let calls = 2_000_000;
     for threads in [1, 2] {
-        report.row("dialect_by_type", threads, calls, move |_| keep(context.load::<Typed>().unwrap()));
+        report.row("dialect_by_type", threads, calls, move |_| keep(context.load::<Arith>().unwrap()));
         report.row("dialect_by_name", threads, calls, move |i| {
             keep(context.load_by_name(&dialect_names[i & 1023]).unwrap())
         });

@@ -53,7 +53,7 @@ impl Answers {
     }
 
     /// The final answer for `I`, if it is at hand.
-    #[inline]
+    #[inline(always)]
     pub(super) fn lookup<I: Interface + ?Sized>(&self) -> Option<Option<&I>> {
         let bucket = bucket(TypeId::of::<I>());
         // An interface with an owner is absent only once the owner is loaded too.

@@ -151,12 +151,18 @@ impl<'c, D> LoadedDialect<'c, D> {
     }
 
     /// The dialect's model of `I`, if one is attached. It is an error if one was promised and none is.
-    #[inline]
+    #[inline(always)]
     pub fn interface<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
         match self.entry.answers.lookup::<I>() {
             Some(answer) => Ok(answer),
-            None => self.subject().interface::<I>(),
+            None => self.interface_slow::<I>(),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn interface_slow<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
+        self.subject().interface::<I>()
     }
 
     /// Whether `I` is attached to the dialect or promised for it.
@@ -193,7 +199,6 @@ impl<'c, D> LoadedDialect<'c, D> {
         Ok(names.into_iter().map(|name| self.context().name(name)).collect())
     }
 
-    #[cold]
     pub(super) fn subject(self) -> Subject<'c> {
         Subject { context: self.context(), kind: Kind::Dialect, name: self.namespace(), answers: &self.entry.answers }
     }

@@ -168,16 +168,22 @@ impl<'c, K: NameKind> Name<'c, K> {
     }
 
     /// The model of `I`, if one is attached. It is an error if one was promised and none is.
-    #[inline]
+    #[inline(always)]
     pub fn interface<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
         match self.entry.answers.lookup::<I>() {
             Some(answer) => Ok(answer),
-            None => self.subject().interface::<I>(),
+            None => self.interface_slow::<I>(),
         }
     }
 
+    #[cold]
+    #[inline(never)]
+    fn interface_slow<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
+        self.subject().interface::<I>()
+    }
+
     /// Whether [`interface`](Self::interface) finds a model.
-    #[inline]
+    #[inline(always)]
     pub fn has_interface<I: Interface + ?Sized>(self) -> Result<bool> {
         Ok(self.interface::<I>()?.is_some())
     }
@@ -201,7 +207,6 @@ impl<'c, K: NameKind> Name<'c, K> {
         }
     }
 
-    #[cold]
     pub(super) fn subject(self) -> Subject<'c> {
         Subject { context: self.context(), kind: K::KIND, name: self.as_str(), answers: &self.entry.answers }
     }

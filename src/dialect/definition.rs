@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use super::callback::{Both, Callback};
 use super::members::invalid;
 use super::{Built, DialectBuilder, Key, Text};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
@@ -104,22 +105,28 @@ impl From<String> for Dependency {
 /// # Ok::<(), dialect_registry::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct DialectDefinition(Arc<Parts<Constructor>>);
+pub struct DialectDefinition(Callback<Header, Constructor>);
 
 pub(super) type Value = Box<dyn Any + Send + Sync>;
 type Constructor = dyn Fn(&mut DialectBuilder) -> Result<Value> + Send + Sync;
 
-struct Parts<F: ?Sized> {
+struct Header {
     namespace: Text,
     key: Key,
     dependencies: Cow<'static, [Dependency]>,
-    constructor: F,
 }
 
 impl DialectDefinition {
     /// The dialect `D`.
     pub fn of<D: Dialect>() -> Self {
-        Self::with_constructor(D::initialize)
+        let header = const {
+            &Header {
+                namespace: Cow::Borrowed(D::NAMESPACE),
+                key: Key::of::<D>(),
+                dependencies: Cow::Borrowed(D::DEPENDENCIES),
+            }
+        };
+        Self(Callback::Static(header, &|builder| Ok(Box::new(D::initialize(builder)?))))
     }
 
     /// The dialect `D`, made by `constructor` in place of [`Dialect::initialize`].
@@ -156,27 +163,27 @@ impl DialectDefinition {
         constructor: impl Fn(&mut DialectBuilder) -> Result<T> + Send + Sync + 'static,
     ) -> Self {
         let constructor = move |builder: &mut DialectBuilder| Ok(Box::new(constructor(builder)?) as Value);
-        Self(Arc::new(Parts { namespace, key, dependencies, constructor }))
+        Self(Callback::Counted(Arc::new(Both(Header { namespace, key, dependencies }, constructor))))
     }
 
     /// The prefix of the dialect's names.
     #[inline]
     pub fn namespace(&self) -> &str {
-        &self.0.namespace
+        &self.0.header().namespace
     }
 
     /// The identity that tells this dialect from another of the same namespace.
     pub fn key(&self) -> &Key {
-        &self.0.key
+        &self.0.header().key
     }
 
     /// The dialects that load with this one.
     pub fn dependencies(&self) -> &[Dependency] {
-        &self.0.dependencies
+        &self.0.header().dependencies
     }
 
     pub(crate) fn namespace_text(&self) -> Text {
-        self.0.namespace.clone()
+        self.0.header().namespace.clone()
     }
 
     #[inline]
@@ -222,7 +229,7 @@ impl DialectDefinition {
     /// Runs the initializer.
     pub(crate) fn build(&self) -> Result<Arc<Built>> {
         let mut builder = DialectBuilder::new(self.clone());
-        catch_panic(|| (self.0.constructor)(&mut builder))
+        catch_panic(|| self.0.function()(&mut builder))
             .flatten()
             .and_then(|value| builder.finish(value))
             .map_err(|error| error.during(format_args!("while initializing dialect '{}'", self.namespace())))
@@ -231,7 +238,8 @@ impl DialectDefinition {
 
 impl PartialEq for DialectDefinition {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || (self.key() == other.key() && self.namespace() == other.namespace())
+        std::ptr::eq(self.0.header(), other.0.header())
+            || (self.key() == other.key() && self.namespace() == other.namespace())
     }
 }
 

@@ -5,8 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
+use super::callback::{Both, Callback};
 use super::{Built, Dialect, Key, Model, Stage, Staged, Text};
 use crate::error::{Result, catch_panic};
 use crate::sync::hash_text;
@@ -35,17 +34,15 @@ use crate::sync::hash_text;
 /// # Ok::<(), dialect_registry::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Extension(Arc<Parts<Callback>>);
+pub struct Extension(Callback<Header, Function>);
 
-type Callback = dyn Fn(&mut Stage<'_>) -> Result<()> + Send + Sync;
+type Function = dyn Fn(&mut Stage<'_>) -> Result<()> + Send + Sync;
 
-struct Parts<F: ?Sized> {
+struct Header {
     key: Key,
-    hash: u64,
-    requires: SmallVec<[Text; 1]>,
+    requires: Cow<'static, [Text]>,
     /// A hook's dialect must be registered; any other extension just stays pending.
     is_hook: bool,
-    callback: F,
 }
 
 /// A function that takes a [`Stage`] and then up to six dialects by reference.
@@ -55,7 +52,7 @@ struct Parts<F: ?Sized> {
 )]
 pub trait ExtensionFn<Dialects>: Send + Sync + 'static {
     /// The namespaces of the dialect parameters.
-    const REQUIRES: &'static [&'static str];
+    const REQUIRES: &'static [Cow<'static, str>];
 
     /// Calls the function with the stage's dialects.
     fn apply(&self, stage: &mut Stage<'_>) -> Result<()>;
@@ -63,11 +60,11 @@ pub trait ExtensionFn<Dialects>: Send + Sync + 'static {
 
 macro_rules! extension_fn {
     ($($dialect:ident)*) => {
-        impl<Function, $($dialect: Dialect),*> ExtensionFn<($($dialect,)*)> for Function
+        impl<Body, $($dialect: Dialect),*> ExtensionFn<($($dialect,)*)> for Body
         where
-            Function: Fn(&mut Stage<'_>, $(&$dialect),*) -> Result<()> + Send + Sync + 'static,
+            Body: Fn(&mut Stage<'_>, $(&$dialect),*) -> Result<()> + Send + Sync + 'static,
         {
-            const REQUIRES: &'static [&'static str] = &[$($dialect::NAMESPACE),*];
+            const REQUIRES: &'static [Cow<'static, str>] = &[$(Cow::Borrowed($dialect::NAMESPACE)),*];
 
             #[allow(non_snake_case)]
             fn apply(&self, stage: &mut Stage<'_>) -> Result<()> {
@@ -88,12 +85,17 @@ extension_fn!(A B C D E F);
 impl Extension {
     /// An extension that requires the dialects that `callback` takes, and is [identified](Key) by it.
     pub fn new<Dialects, F: ExtensionFn<Dialects>>(callback: F) -> Self {
-        Self::keyed(Key::for_value::<F>(), callback)
+        if size_of::<F>() != 0 {
+            return Self::keyed(Key::for_value::<F>(), callback);
+        }
+        let header = const { &Header { key: Key::of::<F>(), requires: Cow::Borrowed(F::REQUIRES), is_hook: false } };
+        // Boxing a function without data allocates nothing.
+        Self(Callback::Static(header, Box::leak(Box::new(move |stage: &mut Stage<'_>| callback.apply(stage)))))
     }
 
     /// Like [`Extension::new`], identified by a string or by [`Key::of`] a type.
     pub fn keyed<Dialects, F: ExtensionFn<Dialects>>(key: impl Into<Key>, callback: F) -> Self {
-        Self::by_name(key, F::REQUIRES.iter().copied(), move |stage| callback.apply(stage))
+        Self::from_parts(key.into(), F::REQUIRES.into(), false, move |stage| callback.apply(stage))
     }
 
     /// An extension that requires whichever dialects have these namespaces.
@@ -103,12 +105,18 @@ impl Extension {
         requires: impl IntoIterator<Item = impl Into<Cow<'static, str>>>,
         callback: impl Fn(&mut Stage<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self::from_parts(key.into(), requires.into_iter().map(Into::into), false, callback)
+        let mut distinct = Vec::new();
+        for namespace in requires.into_iter().map(Into::into) {
+            if !distinct.contains(&namespace) {
+                distinct.push(namespace);
+            }
+        }
+        Self::from_parts(key.into(), distinct.into(), false, callback)
     }
 
     /// Attaches `model` to a dialect, which must be registered.
     pub(crate) fn hook(namespace: Text, model: Model) -> Self {
-        Self::from_parts(model.key_on(&namespace), [namespace.clone()], true, move |stage| {
+        Self::from_parts(model.key_on(&namespace), vec![namespace.clone()].into(), true, move |stage| {
             stage.dialect(&namespace).attach_model(model.clone());
             Ok(())
         })
@@ -117,45 +125,39 @@ impl Extension {
     #[inline]
     fn from_parts(
         key: Key,
-        namespaces: impl IntoIterator<Item = Text>,
+        requires: Cow<'static, [Text]>,
         is_hook: bool,
         callback: impl Fn(&mut Stage<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        let mut requires = SmallVec::<[Text; 1]>::new();
-        for namespace in namespaces {
-            if !requires.contains(&namespace) {
-                requires.push(namespace);
-            }
-        }
-        let mut hash = key.hash_value();
-        if !key.is_declared() {
-            hash = requires.iter().fold(hash, |hash, namespace| hash ^ hash_text(namespace));
-        }
-        Self(Arc::new(Parts { key, hash, requires, is_hook, callback }))
+        Self(Callback::Counted(Arc::new(Both(Header { key, requires, is_hook }, callback))))
     }
 
     /// The identity that makes adding the extension again a no-op.
     pub fn key(&self) -> &Key {
-        &self.0.key
+        &self.0.header().key
     }
 
     /// The namespaces of the required dialects.
+    #[inline]
     pub fn requires(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.0.requires.iter().map(|namespace| &**namespace)
+        self.0.header().requires.iter().map(|namespace| &**namespace)
     }
 
     pub(crate) fn is_hook(&self) -> bool {
-        self.0.is_hook
+        self.0.header().is_hook
     }
 
     pub(crate) fn hash_value(&self) -> u64 {
-        self.0.hash
+        match self.requires().next() {
+            Some(first) if !self.key().is_declared() => self.key().hash_value() ^ hash_text(first),
+            _ => self.key().hash_value(),
+        }
     }
 
     /// Runs the callback on its required dialects.
     pub(crate) fn stage(&self, received: &[&Built]) -> Result<Arc<Staged>> {
         let mut stage = Stage::new(self.clone(), received);
-        catch_panic(|| (self.0.callback)(&mut stage))
+        catch_panic(|| self.0.function()(&mut stage))
             .flatten()
             .and_then(|()| stage.finish())
             .map_err(|error| error.during(format_args!("while applying extension `{}`", self.key())))
@@ -165,11 +167,9 @@ impl Extension {
 /// A type can key one extension for each list of requirements; a string keys one extension.
 impl PartialEq for Extension {
     fn eq(&self, other: &Self) -> bool {
-        let (ours, theirs) = (&self.0, &other.0);
-        Arc::ptr_eq(ours, theirs)
-            || (ours.hash == theirs.hash
-                && ours.key == theirs.key
-                && (ours.key.is_declared() || ours.requires == theirs.requires))
+        let (ours, theirs) = (self.0.header(), other.0.header());
+        std::ptr::eq(ours, theirs)
+            || (ours.key == theirs.key && (ours.key.is_declared() || ours.requires == theirs.requires))
     }
 }
 
@@ -177,13 +177,13 @@ impl Eq for Extension {}
 
 impl Hash for Extension {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.0.hash);
+        state.write_u64(self.hash_value());
     }
 }
 
 impl fmt::Debug for Extension {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &*self.0.requires {
+        match &*self.0.header().requires {
             [] => write!(f, "extension `{}` on every dialect", self.key()),
             requires => write!(f, "extension `{}` on {}", self.key(), requires.join(", ")),
         }

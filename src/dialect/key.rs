@@ -20,20 +20,20 @@ use crate::sync::{hash_text, hash_type};
 /// assert_eq!(Key::from("tiling v2"), Key::from(String::from("tiling v2")));
 /// assert_ne!(Key::of::<u8>(), Key::of::<u16>());
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Key(Identity);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 enum Identity {
-    Type(TypeId, &'static str),
+    /// The name is a function because `type_name` cannot run in a constant.
+    Type(TypeId, fn() -> &'static str),
     Declared(Text),
     /// One value of the named type.
-    Instance(u64, &'static str),
+    Instance(u64, fn() -> &'static str),
     Structural(Arc<Structure>),
 }
 
 /// A value that is compared in full, and what messages call it.
-#[derive(Debug)]
 struct Structure {
     label: String,
     hash: u64,
@@ -43,8 +43,8 @@ struct Structure {
 
 impl Key {
     /// The identity of the Rust type `T`.
-    pub fn of<T: ?Sized + 'static>() -> Self {
-        Self::of_type(TypeId::of::<T>(), type_name::<T>())
+    pub const fn of<T: ?Sized + 'static>() -> Self {
+        Self::of_type(TypeId::of::<T>(), type_name::<T>)
     }
 
     /// The identity of whatever equals `value`. Equal values come with the same `hash`, but their
@@ -55,7 +55,7 @@ impl Key {
         Self(Identity::Structural(Arc::new(Structure { label, hash, value: Box::new(value), equal })))
     }
 
-    pub(super) fn of_type(id: TypeId, name: &'static str) -> Self {
+    pub(super) const fn of_type(id: TypeId, name: fn() -> &'static str) -> Self {
         Self(Identity::Type(id, name))
     }
 
@@ -64,7 +64,7 @@ impl Key {
         static INSTANCES: AtomicU64 = AtomicU64::new(0);
         match size_of::<T>() {
             0 => Self::of::<T>(),
-            _ => Self(Identity::Instance(INSTANCES.fetch_add(1, Ordering::Relaxed), type_name::<T>())),
+            _ => Self(Identity::Instance(INSTANCES.fetch_add(1, Ordering::Relaxed), type_name::<T>)),
         }
     }
 
@@ -126,9 +126,15 @@ impl From<String> for Key {
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Identity::Type(_, name) | Identity::Instance(_, name) => f.write_str(name),
+            Identity::Type(_, name) | Identity::Instance(_, name) => f.write_str(name()),
             Identity::Declared(text) => f.write_str(text),
             Identity::Structural(structure) => f.write_str(&structure.label),
         }
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{self}`")
     }
 }

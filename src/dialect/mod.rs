@@ -4,6 +4,7 @@
 //! extension gives a [`Staged`]; both are immutable, and the context decides when to publish them.
 
 mod builder;
+mod callback;
 mod definition;
 mod extension;
 mod interface;

@@ -132,7 +132,7 @@ impl Model {
             Some(data) if data.key.is_instance() => data.key.clone(),
             Some(data) => format!("{interface} hook {} on {namespace}", data.key).into(),
             None if self.class.has_data => format!("{interface} hook at {:p} on {namespace}", self.reference[0]).into(),
-            None => Key::of_type(self.class.id, (self.class.name)()),
+            None => Key::of_type(self.class.id, self.class.name),
         }
     }
 }

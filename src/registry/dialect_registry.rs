@@ -1,9 +1,11 @@
 //! The registry that threads fill.
 //!
-//! Single insertions share the gate and meet only in the DashMaps. Whatever must see or change the
+//! Single dialects share the gate and meet only in the DashMap. Whatever must see or change the
 //! registry as a whole (a batch, a listing, freezing) takes the gate alone, because iterating a
-//! DashMap is not a snapshot. Values that are turned away drop after every guard, since dropping a
-//! closure runs the user's code.
+//! DashMap is not a snapshot. Extensions cannot clash, so they skip the gate: each takes a number
+//! while it holds its shard, and a reader leaves out those numbered after it began.
+//!
+//! Values that are turned away drop after every guard, since dropping a closure runs the user's code.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -94,43 +96,40 @@ impl DialectRegistry {
     pub fn insert_definition(&self, definition: DialectDefinition) -> Result<()> {
         definition.check_namespace()?;
         let _shared = unpoisoned(self.gate.read());
+        if self.insert_under_gate(&definition)? {
+            self.changes.fetch_add(1, Ordering::AcqRel);
+        }
+        Ok(())
+    }
+
+    /// Says whether the dialect was new.
+    fn insert_under_gate(&self, definition: &DialectDefinition) -> Result<bool> {
         match self.dialects.entry(definition.namespace_text()) {
-            Entry::Occupied(first) => first.get().check_same(&definition),
+            Entry::Occupied(first) => first.get().check_same(definition).map(|()| false),
             Entry::Vacant(slot) => {
-                slot.insert(definition);
-                self.changes.fetch_add(1, Ordering::Relaxed);
-                Ok(())
+                slot.insert(definition.clone());
+                Ok(true)
             }
         }
     }
 
     /// Registers all of the dialects or, on an error, none.
     pub fn insert_all(&self, definitions: impl IntoIterator<Item = DialectDefinition>) -> Result<()> {
-        let mut dialects: Vec<_> = definitions.into_iter().collect();
+        let dialects: Vec<_> = definitions.into_iter().collect();
         dialects.iter().try_for_each(DialectDefinition::check_namespace)?;
-        dialects.sort_by(|a, b| a.namespace().cmp(b.namespace()));
-        for pair in dialects.windows(2).filter(|pair| pair[0].namespace() == pair[1].namespace()) {
-            pair[0].check_same(&pair[1])?;
-        }
         self.absorb(&Contents { dialects, ..Contents::default() })
     }
 
     /// Adds an extension, and says whether it was new. Its required dialects are not registered.
     pub fn add_extension(&self, extension: Extension) -> bool {
-        let shared = unpoisoned(self.gate.read());
-        let repeat = self.add_under_gate(extension);
-        drop(shared);
-        repeat.is_none()
-    }
-
-    /// Gives back a repeat, for the caller to drop outside the gate.
-    #[inline]
-    fn add_under_gate(&self, extension: Extension) -> Option<Extension> {
         match self.extensions.entry(extension) {
-            Entry::Occupied(repeat) => Some(repeat.into_key()),
+            Entry::Occupied(repeat) => {
+                drop(repeat.into_key());
+                false
+            }
             Entry::Vacant(slot) => {
-                slot.insert(self.changes.fetch_add(1, Ordering::Relaxed));
-                None
+                slot.insert(self.changes.fetch_add(1, Ordering::AcqRel));
+                true
             }
         }
     }
@@ -178,19 +177,21 @@ impl DialectRegistry {
 
     fn absorb(&self, contents: &Contents) -> Result<()> {
         let mut guarded = unpoisoned(self.gate.write());
-        for definition in &contents.dialects {
-            if let Some(first) = self.dialects.get(definition.namespace()) {
-                first.check_same(definition)?;
-            }
+        let mut inserted = Vec::with_capacity(contents.dialects.len());
+        let outcome = contents.dialects.iter().try_for_each(|definition| {
+            inserted.extend(self.insert_under_gate(definition)?.then_some(definition.namespace()));
+            Ok(())
+        });
+        if outcome.is_err() {
+            // Nobody saw them: every reader of the dialects passes the gate.
+            inserted.into_iter().for_each(|namespace| drop(self.dialects.remove(namespace)));
+            return outcome;
         }
-        for definition in &contents.dialects {
-            if let Entry::Vacant(slot) = self.dialects.entry(definition.namespace_text()) {
-                slot.insert(definition.clone());
-                self.changes.fetch_add(1, Ordering::Relaxed);
-            }
+        if !inserted.is_empty() {
+            self.changes.fetch_add(1, Ordering::AcqRel);
         }
         for extension in &contents.extensions {
-            self.add_under_gate(extension.clone());
+            self.add_extension(extension.clone());
         }
         guarded.preload.extend(contents.preload.iter().cloned());
         Ok(())
@@ -198,30 +199,32 @@ impl DialectRegistry {
 
     pub(super) fn contents(&self) -> Contents {
         let guarded = unpoisoned(self.gate.write());
-        Contents { preload: guarded.preload.clone(), ..self.entries() }
+        Contents { preload: guarded.preload.clone(), ..self.entries().1 }
     }
 
-    /// The caller holds the gate alone.
-    fn entries(&self) -> Contents {
+    /// The contents, and the value of `changes` they go with. The caller holds the gate alone.
+    fn entries(&self) -> (u64, Contents) {
+        let changes = self.changes.load(Ordering::Acquire);
         let mut dialects: Vec<_> = self.dialects.iter().map(|entry| entry.value().clone()).collect();
         dialects.sort_unstable_by(|a, b| a.namespace().cmp(b.namespace()));
         let mut extensions: Vec<_> =
             self.extensions.iter().map(|entry| (*entry.value(), entry.key().clone())).collect();
+        extensions.retain(|(order, _)| *order < changes);
         extensions.sort_unstable_by_key(|(order, _)| *order);
         let extensions = extensions.into_iter().map(|(_, extension)| extension).collect();
-        Contents { dialects, extensions, ..Contents::default() }
+        (changes, Contents { dialects, extensions, ..Contents::default() })
     }
 
     /// The contents in the form that contexts share. It is kept until the registry changes.
     pub(crate) fn freeze(&self) -> Result<Arc<Available>> {
         if let Some((changes, frozen)) = &unpoisoned(self.gate.read()).frozen
-            && *changes == self.changes.load(Ordering::Relaxed)
+            && *changes == self.changes.load(Ordering::Acquire)
         {
             return Ok(Arc::clone(frozen));
         }
         let (changes, contents) = {
             let _alone = unpoisoned(self.gate.write());
-            (self.changes.load(Ordering::Relaxed), self.entries())
+            self.entries()
         };
         let frozen = Arc::new(Available::new(contents.dialects, contents.extensions)?);
         unpoisoned(self.gate.write()).frozen = Some((changes, Arc::clone(&frozen)));

@@ -5,12 +5,13 @@
 
 #![allow(dead_code, unreachable_pub, reason = "each program uses a part")]
 
+pub mod dialects;
+
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use dialect_registry::{
-    Accepts, Context, Dependency, DialectBuilder, DialectDefinition, DialectRegistry, Extension, Interface, Kind,
-    Model, Result, Stage, Target,
+    Accepts, Context, DialectBuilder, DialectRegistry, Interface, Kind, Model, Result, Stage, Target,
 };
 use serde::Deserialize;
 
@@ -71,9 +72,7 @@ pub struct Catalogue {
 #[derive(Deserialize)]
 pub struct DialectRecord {
     pub name: String,
-    depends: Vec<String>,
-    #[serde(skip)]
-    dependencies: Vec<Dependency>,
+    pub depends: Vec<String>,
     operations: Interfaces,
     interfaces: Vec<usize>,
     attaches_to_operations: Interfaces,
@@ -81,9 +80,6 @@ pub struct DialectRecord {
 
 #[derive(Deserialize)]
 struct ExtensionRecord {
-    #[serde(skip)]
-    key: String,
-    requires: Vec<String>,
     loads: Vec<String>,
     adds_operations: Interfaces,
     attaches_to_operations: Interfaces,
@@ -98,34 +94,14 @@ pub struct Totals {
     pub dialect_models: usize,
 }
 
-pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    let mut catalogue: Catalogue = serde_json::from_str(include_str!("mlir-22.json")).expect("the catalogue is valid");
-    for dialect in &mut catalogue.dialects {
-        dialect.dependencies = dialect.depends.iter().cloned().map(Dependency::from).collect();
-    }
-    for (number, extension) in catalogue.extensions.iter_mut().enumerate() {
-        extension.key = format!("MLIR extension {number}");
-    }
-    catalogue
-});
+pub static CATALOGUE: LazyLock<Catalogue> =
+    LazyLock::new(|| serde_json::from_str(include_str!("mlir-22.json")).expect("the catalogue is valid"));
 
 /// A registry of all 48 dialects and 92 extensions.
 pub fn registry() -> DialectRegistry {
     let registry = DialectRegistry::new();
-    for dialect in &CATALOGUE.dialects {
-        let name = dialect.name.as_str();
-        if name == "builtin" {
-            registry.add_extension(Extension::by_name("MLIR's builtin", [name], |stage| dialect.extend_builtin(stage)));
-        } else {
-            let definition =
-                DialectDefinition::new(name, name, &dialect.dependencies, |builder| dialect.initialize(builder));
-            registry.insert_definition(definition).expect("the namespaces are distinct");
-        }
-    }
-    for extension in &CATALOGUE.extensions {
-        let requires = extension.requires.iter().map(String::as_str);
-        registry.add_extension(Extension::by_name(extension.key.as_str(), requires, |stage| extension.apply(stage)));
-    }
+    dialects::register_dialects(&registry).expect("the namespaces are distinct");
+    dialects::register_extensions(&registry);
     registry
 }
 
@@ -137,7 +113,7 @@ fn attach(mut target: Target<'_>, numbers: &[usize]) {
 }
 
 impl DialectRecord {
-    pub fn initialize(&'static self, dialect: &mut DialectBuilder) -> Result<()> {
+    fn initialize(&'static self, dialect: &mut DialectBuilder) {
         dialect.allow_unknown_operations().allow_unknown_types().allow_unknown_attributes();
         for (name, numbers) in &self.operations.0 {
             attach(dialect.operation(name.as_str()), numbers);
@@ -148,7 +124,6 @@ impl DialectRecord {
         for (name, numbers) in &self.attaches_to_operations.0 {
             attach(dialect.on_dependency(Kind::Operation, name.as_str()), numbers);
         }
-        Ok(())
     }
 
     fn extend_builtin(&self, stage: &mut Stage<'_>) -> Result<()> {
