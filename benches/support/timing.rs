@@ -32,7 +32,9 @@ fn time_round(threads: usize, calls: usize, round: usize, call: &(impl Fn(usize)
 
 #[inline(never)]
 fn repeat(call: &impl Fn(usize), first: usize, calls: usize) {
-    (first..first + calls).for_each(call);
+    for number in first..first + calls {
+        call(number);
+    }
 }
 
 /// Stops the optimizer from dropping the call that made `value`, or hoisting it out of the loop.

@@ -43,6 +43,7 @@ pub(super) enum Standing {
     NoDialect,
 }
 
+#[inline(always)]
 fn bucket(interface: TypeId) -> usize {
     (hash_type(interface) % BUCKETS) as usize
 }

@@ -6,7 +6,14 @@ use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 #[inline]
 pub(crate) fn hash_text(text: &str) -> u64 {
     let mut hasher = foldhash::fast::FixedState::default().build_hasher();
-    hasher.write(text.as_bytes());
+    match (text.as_bytes().first_chunk(), text.as_bytes().last_chunk()) {
+        // Half of MLIR's operation names are this long, and `write` would make a call for them.
+        (Some(first), Some(last)) if text.len() <= 32 => {
+            hasher.write_u128(u128::from_le_bytes(*first));
+            hasher.write_u128(u128::from_le_bytes(*last).rotate_left(text.len() as u32));
+        }
+        _ => hasher.write(text.as_bytes()),
+    }
     hasher.finish()
 }
 

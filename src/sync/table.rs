@@ -88,7 +88,7 @@ impl<P: Pointer> Table<P> {
     /// The entry with this hash that `matches`.
     #[inline]
     pub(crate) fn find(&self, hash: u64, matches: impl Fn(&P::Target) -> bool) -> Option<&P::Target> {
-        let slots = self.slots.get()?;
+        let slots: &[_] = self.slots.get()?;
         let mut position = hash as usize;
         loop {
             // SAFETY: the length is a power of two, so the masked position is in range.
