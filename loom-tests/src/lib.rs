@@ -1,0 +1,38 @@
+//! The library's own source files, compiled against primitives that loom can schedule.
+
+#![cfg(test)]
+#![allow(dead_code, unused_imports, reason = "the upper folders, which use the rest, are left out")]
+
+#[path = "../../src/constructors.rs"]
+mod constructors;
+#[path = "../../src/context/mod.rs"]
+mod context;
+#[path = "../../src/dialect/mod.rs"]
+mod dialect;
+#[path = "../../src/error.rs"]
+mod error;
+#[path = "../../src/registry/mod.rs"]
+mod registry;
+#[path = "../../src/suggest.rs"]
+mod suggest;
+#[path = "../../src/sync/mod.rs"]
+mod sync;
+
+mod models;
+mod stand_ins;
+
+use context::*;
+use dialect::*;
+use error::*;
+use registry::*;
+
+/// The real one brings the whole IR with it.
+struct Builtin;
+
+impl Dialect for Builtin {
+    const NAMESPACE: &'static str = BUILTIN;
+
+    fn initialize(_: &mut DialectBuilder) -> Result<Self> {
+        Ok(Self)
+    }
+}
