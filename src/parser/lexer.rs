@@ -321,8 +321,11 @@ impl LineCounter {
     pub(super) fn locate(&mut self, text: &[u8], offset: usize) -> (u32, u32) {
         if offset >= self.offset {
             let passed = &text[self.offset..offset];
-            if let Some(last) = memchr::memrchr(b'\n', passed) {
-                self.line = self.line.wrapping_add(memchr::memchr_iter(b'\n', passed).count() as u32);
+            let mut newlines = memchr::memchr_iter(b'\n', passed);
+            if let Some(last) = newlines.next_back() {
+                // Counting is slow to start, and mostly there is only the one.
+                let earlier = if newlines.next().is_some() { 1 + newlines.count() } else { 0 };
+                self.line = self.line.wrapping_add(1 + earlier as u32);
                 self.line_start = self.offset + last + 1;
             }
             self.offset = offset;

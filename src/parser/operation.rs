@@ -156,9 +156,8 @@ impl<'c, 's> OpParser<'c, 's> {
         }
         let mut next = 0;
         for &(name, count) in names {
-            let results = next..next + count as usize;
-            next = results.end;
-            self.define(name, results.map(|index| (op.result(index), state.result_types[index])))?;
+            self.define(name, op.result(next), state.result_types[next], count)?;
+            next += count as usize;
         }
         Ok(())
     }

@@ -148,7 +148,7 @@ impl<'c, 's> OpParser<'c, 's> {
         if let Some(written) = argument.location {
             self.relocate(Located::Argument(value), written)?;
         }
-        self.define(argument.name, [(value, argument.ty)].into_iter())
+        self.define(argument.name, value, argument.ty, 1)
     }
 
     /// Parses `^name`, making the block if this is its first mention in the region.

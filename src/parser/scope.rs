@@ -12,7 +12,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::{Delimiter, OpParser, Result};
-use crate::{Diagnostic, Type, ValueId};
+use crate::{Diagnostic, Type, ValueId, ValueOwner};
 
 /// A use of a value as it is written, `%name` or `%name#1`. [`OpParser::resolve`] finds the value.
 #[derive(Clone, Copy, Debug)]
@@ -35,13 +35,38 @@ impl<'s> UnresolvedOperand<'s> {
     }
 }
 
-/// A name, which stands for `count` of the values from `first` on.
-struct Definition<'s> {
-    name: &'s str,
-    hash: u64,
-    offset: u32,
-    first: u32,
+/// A name with its last eight bytes in a word. Nearly all names are that short, so hashing and
+/// comparing them never goes back to the text, which in a large function is out of the cache.
+#[derive(Clone, Copy)]
+struct Name<'s> {
+    tail: u64,
+    text: &'s str,
+}
+
+impl<'s> Name<'s> {
+    #[inline]
+    fn new(text: &'s str) -> Self {
+        Name { tail: text.bytes().fold(0, |tail, byte| tail << 8 | u64::from(byte)), text }
+    }
+
+    #[inline]
+    fn hash_with(self, hasher: &RandomState) -> u64 {
+        if self.text.len() <= 8 { hasher.hash_one(self.tail) } else { hasher.hash_one(self.text) }
+    }
+
+    #[inline]
+    fn is(self, other: Self) -> bool {
+        self.tail == other.tail && (self.text.len().max(other.text.len()) <= 8 || self.text == other.text)
+    }
+}
+
+/// A name, which stands for `first` and the results after it, `count` in all.
+struct Definition<'c, 's> {
+    name: Name<'s>,
+    first: ValueId,
+    ty: Type<'c>,
     count: u32,
+    offset: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -56,12 +81,11 @@ pub(super) struct ValueNames<'c, 's> {
     hasher: RandomState,
     /// Indices into `definitions`.
     by_name: HashTable<u32>,
-    definitions: Vec<Definition<'s>>,
-    values: Vec<(ValueId, Type<'c>)>,
+    definitions: Vec<Definition<'c, 's>>,
     forward: HashMap<(&'s str, u32), ForwardReference<'c>>,
 }
 
-impl<'s> ValueNames<'_, 's> {
+impl<'c, 's> ValueNames<'c, 's> {
     /// Whether no name is in scope or awaits its definition.
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
@@ -74,18 +98,18 @@ impl<'s> ValueNames<'_, 's> {
     }
 
     pub(super) fn leave(&mut self, mark: usize) {
-        for (index, definition) in self.definitions.drain(mark..).enumerate().rev() {
-            if let Ok(entry) = self.by_name.find_entry(definition.hash, |&at| at as usize == mark + index) {
+        for (index, definition) in (mark as u32..).zip(self.definitions.drain(mark..)) {
+            if let Ok(entry) = self.by_name.find_entry(definition.name.hash_with(&self.hasher), |&at| at == index) {
                 entry.remove();
             }
-            self.values.truncate(definition.first as usize);
         }
     }
 
     #[inline]
-    fn find(&self, name: &str) -> Option<&Definition<'s>> {
-        let hash = self.hasher.hash_one(name);
-        let found = self.by_name.find(hash, |&at| self.definitions[at as usize].name == name)?;
+    fn find(&self, name: &'s str) -> Option<&Definition<'c, 's>> {
+        let name = Name::new(name);
+        let found =
+            self.by_name.find(name.hash_with(&self.hasher), |&at| self.definitions[at as usize].name.is(name))?;
         Some(&self.definitions[*found as usize])
     }
 
@@ -150,10 +174,12 @@ impl<'c, 's> OpParser<'c, 's> {
         let Some(definition) = self.values.find(operand.name) else {
             return self.forward_reference(operand, ty);
         };
-        if operand.index >= definition.count {
-            return Err(self.error_at(operand.offset(), "reference to invalid result number"));
-        }
-        match self.values.values[(definition.first + operand.index) as usize] {
+        let named = match operand.index {
+            0 => (definition.first, definition.ty),
+            index if index < definition.count => self.later_result(definition.first, index)?,
+            _ => return Err(self.error_at(operand.offset(), "reference to invalid result number")),
+        };
+        match named {
             (value, known) if known == ty => Ok(value),
             (_, known) => Err(self.wrong_type(operand, ty, known, definition.offset as usize)),
         }
@@ -200,33 +226,44 @@ impl<'c, 's> OpParser<'c, 's> {
         }
     }
 
-    /// Gives a name to `values`.
+    /// The result that comes `distance` after `first`, with its type.
+    fn later_result(&self, first: ValueId, distance: u32) -> Result<(ValueId, Type<'c>)> {
+        let value = match self.module.value(first)?.owner() {
+            ValueOwner::Op(op, index) => op.id().result(index + distance as usize),
+            _ => first,
+        };
+        Ok((value, self.module.value(value)?.ty()))
+    }
+
+    /// Gives a name to `first`, of type `ty`, and the results after it, `count` in all.
     #[inline]
     pub(super) fn define(
         &mut self,
-        UnresolvedOperand { name, offset, .. }: UnresolvedOperand<'s>,
-        values: impl ExactSizeIterator<Item = (ValueId, Type<'c>)>,
+        written: UnresolvedOperand<'s>,
+        first: ValueId,
+        ty: Type<'c>,
+        count: u32,
     ) -> Result<()> {
-        let names = &mut self.values;
-        let (hash, definitions) = (names.hasher.hash_one(name), &mut names.definitions);
-        let is_same = |&at: &u32| definitions[at as usize].name == name;
-        match names.by_name.entry(hash, is_same, |&at| definitions[at as usize].hash) {
+        let (name, offset) = (Name::new(written.name), written.offset);
+        let ValueNames { hasher, by_name, definitions, forward } = &mut self.values;
+        let name_at = |&at: &u32| definitions[at as usize].name;
+        match by_name.entry(name.hash_with(hasher), |at| name_at(at).is(name), |at| name_at(at).hash_with(hasher)) {
             Entry::Vacant(entry) => drop(entry.insert(definitions.len() as u32)),
             Entry::Occupied(entry) => {
                 let previous = definitions[*entry.get() as usize].offset as usize;
-                let error = self.error_at(offset as usize, format_args!("redefinition of SSA value '%{name}'"));
+                let error = self.error_at(written.offset(), format_args!("redefinition of SSA value '%{}'", name.text));
                 return Err(error.with_note(self.note_at(previous, "previously defined here")));
             }
         }
-        let first = names.values.len();
-        definitions.push(Definition { name, hash, offset, first: first as u32, count: values.len() as u32 });
-        names.values.extend(values);
-        if names.forward.is_empty() { Ok(()) } else { self.replace_placeholders(name, offset as usize, first) }
+        definitions.push(Definition { name, first, ty, count, offset });
+        if forward.is_empty() { Ok(()) } else { self.replace_placeholders(written, first, count) }
     }
 
-    fn replace_placeholders(&mut self, name: &'s str, offset: usize, first: usize) -> Result<()> {
-        for (index, &(value, ty)) in (0..).zip(&self.values.values[first..]) {
+    fn replace_placeholders(&mut self, written: UnresolvedOperand<'s>, first: ValueId, count: u32) -> Result<()> {
+        let (name, offset) = (written.name, written.offset());
+        for index in 0..count {
             let Some(reference) = self.values.forward.remove(&(name, index)) else { continue };
+            let (value, ty) = self.later_result(first, index)?;
             if reference.ty != ty {
                 let error =
                     self.error_at(offset, format_args!("definition of SSA value '%{name}#{index}' has type '{ty}'"));

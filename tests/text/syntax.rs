@@ -95,6 +95,13 @@ fn values_and_blocks_may_be_used_before_they_are_defined() {
 }
 
 #[test]
+fn long_names_that_end_alike_are_different() {
+    let text = r#"%same_end, %a_same_end, %b_same_end = "t.a"() : () -> (i1, i2, i3)
+                  "t.b"(%b_same_end, %same_end, %a_same_end) : (i3, i1, i2) -> ()"#;
+    assert!(reprint(text).contains("(%0#2, %0#0, %0#1)"));
+}
+
+#[test]
 fn sibling_regions_may_reuse_names() {
     let region = r#"{ ^a(%x: i1): "t.use"(%x) : (i1) -> () }"#;
     assert_eq!(reprint(format!(r#""t.op"() ({region}, {region}) : () -> ()"#)).matches("t.use").count(), 2);

@@ -1,0 +1,28 @@
+//! Any bytes either get an error with a place, or parse to a module whose text parses again.
+//!
+//! `cargo +nightly fuzz run parse -- -dict=fuzz/mlir.dict`
+
+#![no_main]
+
+use dialect_registry::{Context, Parallelism, PrintOptions, Source, parse_module};
+
+libfuzzer_sys::fuzz_target!(|text: &[u8]| {
+    let context = Context::new();
+    context.allow_unregistered_dialects(true);
+    context.set_parallelism(Parallelism::Off);
+    context.attach_diagnostic_handler(|_| true);
+    let module = match parse_module(&context, Source::new("input", text)) {
+        Ok(module) => module,
+        Err(error) => {
+            // A verifier error takes its place from the operation, whose location may be unknown.
+            let shown = error.to_string();
+            return assert!(error.position().is_some() || text.windows(3).any(|word| word == b"loc"), "{shown}");
+        }
+    };
+    for options in [PrintOptions::GENERIC, PrintOptions { debug_info: true, ..PrintOptions::default() }] {
+        let mut printed = Vec::new();
+        module.root().write_to(&mut printed, &options).unwrap();
+        let again = parse_module(&context, Source::new("printed", &printed)).unwrap();
+        assert_eq!(again.root().walk().count(), module.root().walk().count());
+    }
+});
