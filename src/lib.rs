@@ -41,6 +41,8 @@ pub use {inventory, registry::LinkedRegistration};
 mod docs {
     #[doc = include_str!("../docs/ir.md")]
     mod ir {}
+    #[doc = include_str!("../docs/text.md")]
+    mod text {}
     #[doc = include_str!("../docs/types-and-attributes.md")]
     mod types_and_attributes {}
 }

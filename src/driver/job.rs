@@ -20,7 +20,13 @@ impl Session {
                 _ => self.context.emit(diagnostic.with_source(source)),
             }
         }
-        module.map_or(Ok(()), |module| self.timing.time("Output", || self.print(&module, out)))
+        let Some(module) = module else { return Ok(()) };
+        self.timing.time("Output", || self.print(&module, out))?;
+        if self.options.inputs.len() == 1 && self.options.input_marker.is_none() {
+            // The process is about to end, which frees the module much faster.
+            std::mem::forget(module);
+        }
+        Ok(())
     }
 
     /// Everything between reading and printing. The result verifies.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::location::{Written, WrittenLocation};
 use super::{OpParser, Parser, Result};
-use crate::{BlockId, Location, Module, OpId, OperationState, RegionId};
+use crate::{BlockId, Module, OpId, OperationState, RegionId};
 
 impl<'c> OpParser<'c, '_> {
     /// `file ::= (operation | alias-definition | metadata)*`
@@ -43,7 +43,7 @@ impl<'c> OpParser<'c, '_> {
             (Some(only), None) if only.name() == module || !implicit_module => only.id(),
             _ if implicit_module => {
                 drop(ops);
-                let state = OperationState::new(module, Location::file(self.file, 0, 0));
+                let state = OperationState::new(module, self.origin());
                 return Ok(self.module.create(&state.with_regions(&[region]))?);
             }
             (None, _) => return Err(self.expected("an operation")),

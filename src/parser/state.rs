@@ -133,7 +133,13 @@ impl<'c, 's> Parser<'c, 's> {
     pub fn location_at(&mut self, offset: usize) -> Location<'c> {
         let text = self.source.text();
         let (line, column) = self.lines.locate(text, offset.min(text.len()));
-        Location::file(self.file, line, column)
+        Location::file(self.file, line, column.saturating_add(self.source.skipped_on(line)))
+    }
+
+    /// The location of the text as a whole. As in MLIR, that of a file is line 0, and that of a
+    /// later piece of one is where the piece starts.
+    pub(super) fn origin(&mut self) -> Location<'c> {
+        if self.source.first_line() == 1 { Location::file(self.file, 0, 0) } else { self.location_at(0) }
     }
 
     /// An error at the next token.

@@ -159,7 +159,8 @@ impl<'c> Parser<'c, '_> {
     /// `shape type (',' encoding)?`
     fn tensor(&mut self) -> Result<Type<'c>> {
         let (shape, element) = (self.shape()?, self.ty()?);
-        Ok(match (&shape, self.comma_attribute()?) {
+        let encoding = if self.eat(",") { self.optional_attribute()? } else { None };
+        Ok(match (&shape, encoding) {
             (Some(shape), encoding) => Type::tensor_with(shape, element, encoding)?,
             (None, None) => Type::unranked_tensor(element)?,
             (None, Some(_)) => return Err(self.error("cannot apply encoding to unranked tensor")),

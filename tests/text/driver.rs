@@ -74,6 +74,12 @@ fn pieces_are_independent_and_keep_their_lines() {
 }
 
 #[test]
+fn the_implicit_module_of_a_piece_is_located_where_the_piece_starts() {
+    let printed = run("-split-input-file -mlir-print-debuginfo", "\n\n// -----\n").out;
+    assert!(printed.contains(r#""<stdin>":0:0"#) && printed.contains(r#""<stdin>":3:9"#), "{printed}");
+}
+
+#[test]
 fn many_files_come_out_in_order_at_any_thread_count() {
     let text = |n| if n % 7 == 0 { format!("bad{n}") } else { format!("module @m{n} {{}}") };
     let files: Vec<_> = (0..600).map(|n| (format!("{n}.mlir"), text(n))).collect();

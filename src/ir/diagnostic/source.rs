@@ -18,6 +18,8 @@ pub struct Source<'s> {
     name: Arc<str>,
     text: &'s [u8],
     first_line: u32,
+    /// How many bytes of its first line the text lacks.
+    first_line_skipped: u32,
     /// Filled by the first diagnostic, so that valid input never pays for it.
     line_starts: OnceLock<Vec<usize>>,
 }
@@ -30,14 +32,15 @@ impl<'s> Source<'s> {
             name: name.into(),
             text: text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text),
             first_line: 1,
+            first_line_skipped: 0,
             line_starts: OnceLock::new(),
         }
     }
 
-    /// Says that the text is a piece of its file, which begins on `line`.
+    /// Says that the text is a piece of its file, which begins at `line` and `column`.
     #[must_use]
-    pub fn starting_at_line(mut self, line: u32) -> Self {
-        self.first_line = line;
+    pub fn starting_at(mut self, line: u32, column: u32) -> Self {
+        (self.first_line, self.first_line_skipped) = (line, column.saturating_sub(1));
         self
     }
 
@@ -56,16 +59,20 @@ impl<'s> Source<'s> {
         self.first_line
     }
 
+    /// What to add to a column of the text to get that of the file.
+    #[inline]
+    pub(crate) fn skipped_on(&self, line: u32) -> u32 {
+        if line == self.first_line { self.first_line_skipped } else { 0 }
+    }
+
     /// The line and column of the byte at `offset`.
     pub fn position(&self, offset: usize) -> Position {
         let starts = self.line_starts();
         let index = starts.partition_point(|&start| start <= offset) - 1;
         let narrow = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
-        Position {
-            file: self.name.clone(),
-            line: self.first_line.saturating_add(narrow(index)),
-            column: narrow(offset - starts[index] + 1),
-        }
+        let line = self.first_line.saturating_add(narrow(index));
+        let column = narrow(offset - starts[index] + 1).saturating_add(self.skipped_on(line));
+        Position { file: self.name.clone(), line, column }
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -83,7 +90,8 @@ impl<'s> Source<'s> {
         let index = position.line.checked_sub(self.first_line)? as usize;
         let end = starts.get(index + 1).copied().unwrap_or(self.text.len());
         let line = self.text[*starts.get(index)?..end].trim_ascii_end();
-        let caret = (position.column.saturating_sub(1) as usize).min(line.len());
+        let caret =
+            (position.column.saturating_sub(self.skipped_on(position.line)).saturating_sub(1) as usize).min(line.len());
         Some(Excerpt::new(line, caret))
     }
 }

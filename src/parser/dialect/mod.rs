@@ -100,7 +100,8 @@ impl<'c, 's> Parser<'c, 's> {
 
     fn use_alias<T: Copy>(&self, name: &str, aliases: &foldhash::HashMap<&str, T>) -> Result<T> {
         aliases.get(name).copied().ok_or_else(|| {
-            let hint = did_you_mean(name, aliases.keys());
+            // An opaque body can provoke this error over and over, so it must stay cheap.
+            let hint = if aliases.len() <= 1000 { did_you_mean(name, aliases.keys()) } else { String::new() };
             self.error(format_args!("undefined symbol alias id '{name}'{hint}"))
         })
     }
