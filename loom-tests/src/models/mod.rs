@@ -3,6 +3,7 @@
 mod caches;
 mod callbacks;
 mod extensions;
+mod interning;
 mod loading;
 mod registry;
 

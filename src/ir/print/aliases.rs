@@ -12,149 +12,23 @@
 //!
 //! Nodes know whether they contain anything of these kinds, so visiting the rest costs one test.
 
-use std::borrow::Cow;
 use std::collections::hash_map;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use foldhash::{HashMap, HashSet};
-
 use super::attributes::Elide;
-use super::{LONGEST_INLINE_TUPLE, Numbering, Printer};
-use crate::ir::parametric::chosen_alias;
-use crate::ir::uniquer::{Child, HEAVY, Kind, MAY_ALIAS, NODE_WEIGHT};
-use crate::ir::{Attribute, AttributeKind, Location, LocationKind, Mention, Opaque, Type, TypeKind};
+use super::item::ByItem;
+use super::names::{Namer, Stem, Stems};
+use super::{Item, Numbering, Printer};
+use crate::ir::uniquer::NODE_WEIGHT;
+use crate::ir::{Attribute, AttributeKind, Location, Mention, Opaque, Type};
 
 /// A file is compact if it would otherwise exceed this many bytes, plus a multiple of its distinct parts.
 const MOST_EXPANSION: (u64, u64) = (64 << 20, 16);
 
-/// Something that can have an alias. A location is never an `Attribute` here.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Item<'c> {
-    Type(Type<'c>),
-    Attribute(Attribute<'c>),
-    Location(Location<'c>),
-}
-
-impl<'c> From<Attribute<'c>> for Item<'c> {
-    #[inline]
-    fn from(attribute: Attribute<'c>) -> Self {
-        attribute.as_location().map_or(Self::Attribute(attribute), Self::Location)
-    }
-}
-
-impl<'c> Item<'c> {
-    pub(super) fn mentioned(text: Opaque<'c>, mention: &Mention<'c>) -> Self {
-        match mention.value.as_type() {
-            Some(ty) if text.body[mention.start] == b'!' => Self::Type(ty),
-            _ => mention.value.into(),
-        }
-    }
-
-    pub(super) fn weight(self) -> u32 {
-        match self {
-            Self::Type(ty) => ty.0.weight(),
-            Self::Attribute(attribute) => attribute.0.weight(),
-            Self::Location(location) => location.anchor().0.weight(),
-        }
-    }
-
-    pub(super) fn is_heavy(self) -> bool {
-        self.weight() > HEAVY
-    }
-
-    fn is_type(self) -> bool {
-        matches!(self, Self::Type(_))
-    }
-
-    fn opaque(self) -> Option<Opaque<'c>> {
-        match self {
-            Self::Type(ty) => match ty.kind() {
-                TypeKind::Opaque(text) => Some(text),
-                _ => None,
-            },
-            Self::Attribute(attribute) => match attribute.kind() {
-                AttributeKind::Opaque { text, .. } => Some(text),
-                _ => None,
-            },
-            Self::Location(_) => None,
-        }
-    }
-
-    /// Appends the parts that may have aliases, other than mentions. Returns the size of the rest.
-    fn list_parts(self, parts: &mut Vec<Self>) -> u64 {
-        let (mut size, opaque) = (u64::from(NODE_WEIGHT), self.opaque().is_some());
-        let mut visit = |child: Child<'c>| match child {
-            Child::Attribute(_) if opaque => {}
-            Child::Type(ty) if ty.may_alias() => parts.push(Self::Type(ty)),
-            Child::Attribute(attribute) if attribute.may_alias() => parts.push(attribute.into()),
-            Child::Location(location) => parts.push(Self::Location(location)),
-            _ => size += u64::from(child.weight()),
-        };
-        match self {
-            Self::Type(ty) => ty.kind().for_each_child(visit),
-            Self::Attribute(attribute) => attribute.kind().for_each_child(visit),
-            Self::Location(location) => match location.kind() {
-                LocationKind::Name { name, child } if child.is_unknown() => visit(Child::Attribute(name.into())),
-                kind => AttributeKind::Location(kind).for_each_child(visit),
-            },
-        }
-        size
-    }
-
-    /// The name that MLIR gives to aliases of this item.
-    fn own_name(self) -> Option<Cow<'static, str>> {
-        let chosen = match self {
-            Self::Location(_) => return Some("loc".into()),
-            Self::Type(ty) => match ty.kind() {
-                TypeKind::Tuple(types) if types.len() > LONGEST_INLINE_TUPLE => return Some("tuple".into()),
-                TypeKind::Dialect { name, parameters } => chosen_alias(name, parameters),
-                _ => return None,
-            },
-            Self::Attribute(attribute) => match attribute.kind() {
-                AttributeKind::AffineMap(_) => return Some("map".into()),
-                AttributeKind::IntegerSet(_) => return Some("set".into()),
-                AttributeKind::Distinct { referenced, .. } if !referenced.is_unit() => return Some("distinct".into()),
-                AttributeKind::Dialect { name, parameters, .. } => chosen_alias(name, parameters),
-                _ => return None,
-            },
-        };
-        Some(sanitize(chosen?.as_bytes()).into())
-    }
-}
-
-/// A name that is valid after `#` or `!`. A dot would make it a dialect's attribute.
-fn sanitize(name: &[u8]) -> String {
-    let mut valid = String::from(if name.first().is_none_or(u8::is_ascii_digit) { "_" } else { "" });
-    for &byte in name {
-        match byte {
-            b' ' => valid.push('_'),
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'$' | b'_' | b'-' => valid.push(byte.into()),
-            _ => valid += &format!("{byte:X}"),
-        }
-    }
-    valid
-}
-
-impl Type<'_> {
-    /// False if nothing in this type has an alias, so that collecting it can be skipped.
-    #[inline]
-    pub(crate) fn may_alias(self) -> bool {
-        self.0.has(MAY_ALIAS)
-    }
-}
-
-impl Attribute<'_> {
-    /// False if nothing in this attribute has an alias, so that collecting it can be skipped.
-    #[inline]
-    pub(crate) fn may_alias(self) -> bool {
-        self.0.has(MAY_ALIAS)
-    }
-}
-
 struct Entry<'c> {
     item: Item<'c>,
-    name: Option<Cow<'static, str>>,
+    name: Option<Stem>,
     /// Whether its definition can follow the module, as it can if only locations of operations use it.
     deferred: bool,
     /// The entries that it contains: a range of `AliasCollector::children`.
@@ -172,7 +46,9 @@ struct Entry<'c> {
 pub struct AliasCollector<'c> {
     /// In the order met.
     entries: Vec<Entry<'c>>,
-    indices: HashMap<Item<'c>, u32>,
+    /// The index of each entry. The second half is room for [`Aliases::spellings`], which this map becomes.
+    indices: ByItem<'c, [u32; 2]>,
+    stems: Stems,
     children: Vec<u32>,
     /// Two stacks for the entries that are being visited: their parts, and the indices found so far.
     parts: Vec<Item<'c>>,
@@ -212,9 +88,9 @@ impl<'c> AliasCollector<'c> {
 
     fn visit(&mut self, item: Item<'c>, deferred: bool) -> u32 {
         let index = match self.indices.entry(item) {
-            hash_map::Entry::Occupied(known) => *known.get(),
+            hash_map::Entry::Occupied(known) => known.get()[0],
             hash_map::Entry::Vacant(slot) => {
-                let index = *slot.insert(self.entries.len() as u32);
+                let index = slot.insert([self.entries.len() as u32, 0])[0];
                 self.add(item, deferred);
                 index
             }
@@ -231,7 +107,7 @@ impl<'c> AliasCollector<'c> {
         let (index, first_child) = (self.entries.len(), self.pending.len());
         self.entries.push(Entry {
             item,
-            name: item.own_name(),
+            name: item.own_name(&mut self.stems),
             deferred,
             children: 0..0,
             own_size: 0,
@@ -267,7 +143,7 @@ impl<'c> AliasCollector<'c> {
         self.pending.push(index);
         if let [b'#' | b'!', name @ ..] = &text.body[mention.start..mention.end] {
             let stem = name.iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1);
-            self.entries[index as usize].name.get_or_insert_with(|| sanitize(&name[..stem]).into());
+            self.entries[index as usize].name.get_or_insert_with(|| self.stems.get(&name[..stem]));
         }
     }
 
@@ -313,85 +189,43 @@ impl<'c> AliasCollector<'c> {
     pub fn finish(mut self) -> Aliases<'c> {
         let compact = self.expands_too_far();
         for entry in self.entries.iter_mut().filter(|entry| compact && entry.uses > 1 && entry.item.is_heavy()) {
-            entry.name.get_or_insert(if entry.item.is_type() { "type" } else { "attr" }.into());
+            entry.name.get_or_insert(if entry.item.is_type() { Stem::TYPE } else { Stem::ATTR });
         }
         let depths = self.fold(|entry, children: &mut dyn Iterator<Item = u32>| match children.max() {
             Some(deepest @ 1..) => deepest + 1,
             _ => entry.name.is_some().into(),
         });
-        let named =
-            self.entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry, entry.name.as_deref()?)));
-        let mut named: Vec<_> = named.collect();
-        named.sort_by_key(|&(index, entry, name)| (depths[index], !entry.item.is_type(), name));
-
-        let mut namer = Namer::new(named.iter().map(|&(_, _, name)| name));
-        let mut spellings = vec![0..0; self.entries.len()];
-        let mut definitions = Vec::with_capacity(named.len());
-        for (index, entry, name) in named {
-            spellings[index] = namer.spell(if entry.item.is_type() { b'!' } else { b'#' }, name);
-            definitions.push((entry.item, index as u32, entry.deferred));
+        let mut namer = Namer::new(&self.stems);
+        let mut order = Vec::new();
+        for (index, (entry, depth)) in self.entries.iter().zip(depths).enumerate() {
+            order.extend(entry.name.map(|stem| ((depth, !entry.item.is_type(), namer.rank(stem)), index as u32, stem)));
         }
-        let indices = if definitions.is_empty() { HashMap::default() } else { self.indices };
-        Aliases {
-            indices,
-            spellings,
-            text: namer.text,
-            definitions,
-            compact,
-            numbered: self.numbered,
-            numbering: Mutex::default(),
+        order.sort_by_key(|&(key, ..)| key);
+
+        let mut aliases = Aliases { compact, numbered: self.numbered, ..Aliases::default() };
+        let mut spellings = vec![[0; 2]; self.entries.len()];
+        for (_, index, stem) in order {
+            let (Entry { item, deferred, .. }, start) = (&self.entries[index as usize], aliases.text.len());
+            aliases.text.push(if item.is_type() { '!' } else { '#' });
+            namer.spell(stem, &mut aliases.text);
+            let spelling =
+                [start, aliases.text.len()].map(|at| u32::try_from(at).expect("the names of aliases fit in 4 GiB"));
+            spellings[index as usize] = spelling;
+            aliases.definitions.push((*item, spelling, *deferred));
         }
-    }
-}
-
-/// Spells `#map`, `#map1`, `#map2` and so on into one buffer.
-struct Namer<'n> {
-    text: Vec<u8>,
-    counts: HashMap<&'n str, usize>,
-    /// Names that another name with a number after it could be mistaken for.
-    reserved: HashSet<&'n [u8]>,
-}
-
-impl<'n> Namer<'n> {
-    fn new(names: impl Iterator<Item = &'n str>) -> Self {
-        let reserved = names.filter(|name| name.ends_with(|last: char| last.is_ascii_digit() || last == '_'));
-        Self { text: Vec::new(), counts: HashMap::default(), reserved: reserved.map(str::as_bytes).collect() }
-    }
-
-    fn spell(&mut self, sigil: u8, name: &'n str) -> Range<usize> {
-        let (start, count) = (self.text.len(), self.counts.entry(name).or_default());
-        loop {
-            let number = std::mem::replace(count, *count + 1);
-            self.text.push(sigil);
-            self.text.extend_from_slice(name.as_bytes());
-            if number == 0 {
-                return start..self.text.len();
-            }
-            if name.ends_with(|last: char| last.is_ascii_digit()) {
-                self.text.push(b'_');
-                // `a1` and `a1_` would both go on to `a1_1`. The first gives way.
-                if self.reserved.contains(&self.text[start + 1..]) {
-                    self.text.push(b'0');
-                }
-            }
-            self.text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-            if !self.reserved.contains(&self.text[start + 1..]) {
-                return start..self.text.len();
-            }
-            self.text.truncate(start);
-        }
+        self.indices.values_mut().for_each(|slot| *slot = spellings[slot[0] as usize]);
+        Aliases { spellings: self.indices, ..aliases }
     }
 }
 
 /// The aliases of one file. Threads may share them.
 #[derive(Default)]
 pub struct Aliases<'c> {
-    indices: HashMap<Item<'c>, u32>,
-    /// For each index, a range of `text` that is empty if there is no alias.
-    spellings: Vec<Range<usize>>,
-    text: Vec<u8>,
-    /// In order: each item with its index, and whether it is deferred.
-    definitions: Vec<(Item<'c>, u32, bool)>,
+    /// The start and end of an item's name in `text`, which are equal if it has none.
+    spellings: ByItem<'c, [u32; 2]>,
+    text: String,
+    /// In order: each item with its spelling, and whether it is deferred.
+    definitions: Vec<(Item<'c>, [u32; 2], bool)>,
     compact: bool,
     numbered: bool,
     pub(super) numbering: Mutex<Numbering<'c>>,
@@ -410,11 +244,11 @@ impl<'c> Aliases<'c> {
 
     #[inline]
     pub(super) fn get(&self, item: Item<'c>) -> Option<&[u8]> {
-        Some(self.spelling(*self.indices.get(&item)?)).filter(|alias| !alias.is_empty())
+        Some(self.spelling(*self.spellings.get(&item)?)).filter(|alias| !alias.is_empty())
     }
 
-    fn spelling(&self, index: u32) -> &[u8] {
-        &self.text[self.spellings[index as usize].clone()]
+    fn spelling(&self, [start, end]: [u32; 2]) -> &[u8] {
+        &self.text.as_bytes()[start as usize..end as usize]
     }
 }
 
@@ -431,8 +265,8 @@ impl<'c> Printer<'_, 'c> {
 
     fn definitions(&mut self, deferred: bool) {
         let Some(aliases) = self.aliases else { return };
-        for &(item, index, _) in aliases.definitions.iter().filter(|definition| definition.2 == deferred) {
-            self.out.extend_from_slice(aliases.spelling(index));
+        for &(item, spelling, _) in aliases.definitions.iter().filter(|definition| definition.2 == deferred) {
+            self.out.extend_from_slice(aliases.spelling(spelling));
             self.text(" = ");
             self.in_place(item);
             self.out.push(b'\n');

@@ -7,8 +7,10 @@ mod affine;
 mod aliases;
 mod attributes;
 mod elements;
+mod item;
 mod locations;
 mod metadata;
+mod names;
 mod types;
 
 use std::fmt;
@@ -18,8 +20,8 @@ pub use aliases::{AliasCollector, Aliases};
 pub use metadata::{ResourceGroup, ResourceValue};
 
 use super::FloatValue;
-use aliases::Item;
 use foldhash::HashSet;
+use item::Item;
 use metadata::Numbering;
 
 /// A longer tuple prints as an alias.
@@ -121,7 +123,7 @@ impl<'a, 'c> Printer<'a, 'c> {
     pub fn string(&mut self, text: impl AsRef<[u8]>) {
         let mut rest = text.as_ref();
         self.out.push(b'"');
-        while let Some(at) = rest.iter().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\' | 0x7F..)) {
+        while let Some(at) = first_to_escape(rest) {
             self.out.extend_from_slice(&rest[..at]);
             self.out.push(b'\\');
             match rest[at] {
@@ -200,6 +202,15 @@ impl<'a, 'c> Printer<'a, 'c> {
         print(&mut printer);
         f.pad(&String::from_utf8_lossy(&printer.out))
     }
+}
+
+#[inline]
+fn first_to_escape(text: &[u8]) -> Option<usize> {
+    let escaped = |&byte: &u8| (byte.wrapping_sub(b' ') > b'~' - b' ') | (byte == b'"') | (byte == b'\\');
+    // A test of a whole block, with no early exit, is vectorized.
+    let is_plain = |block: &&[u8; 32]| block.iter().fold(0, |any, byte| any | u8::from(escaped(byte))) == 0;
+    let plain = 32 * text.as_chunks().0.iter().take_while(is_plain).count();
+    Some(plain + text[plain..].iter().position(escaped)?)
 }
 
 impl fmt::Write for Printer<'_, '_> {

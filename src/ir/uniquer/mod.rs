@@ -101,7 +101,7 @@ macro_rules! handle {
         impl std::hash::Hash for $handle<'_> {
             #[inline(always)]
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                state.write_usize(std::ptr::from_ref(self.0).addr());
+                state.write_usize(self.0.address());
             }
         }
 

@@ -63,6 +63,11 @@ impl<K> Node<K> {
         self.context.get()
     }
 
+    #[inline(always)]
+    pub(in crate::ir) fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
     #[inline]
     pub(in crate::ir) fn has(&self, flag: u8) -> bool {
         self.summary.flags & flag != 0
