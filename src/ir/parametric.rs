@@ -65,6 +65,11 @@ impl<'c> Opaque<'c> {
         self.mentions.iter().for_each(|mention| visit(Child::Attribute(mention.value)));
     }
 
+    /// What was interned while unregistered dialects were allowed must not be found once they are not.
+    fn recheck(self, check: impl FnOnce() -> Result<()>) -> Result<()> {
+        if self.dialect.context().allows_unregistered_dialects() { Ok(()) } else { check() }
+    }
+
     fn check(self, what: &str, allows: fn(LoadedDialect<'c>) -> bool) -> Result<()> {
         let (context, namespace) = (self.dialect.context(), self.dialect.to_str_lossy());
         let mut letters = namespace.chars();
@@ -107,9 +112,9 @@ impl<'c> Type<'c> {
     /// the dialect must allow unknown types.
     pub fn opaque(dialect: StringAttr<'c>, body: &[u8], mentions: &[Mention<'c>]) -> Result<Self> {
         let text = Opaque { dialect, body, mentions };
-        Self::intern(dialect.context(), TypeKind::Opaque(text), || {
-            text.check("type", LoadedDialect::allows_unknown_types)
-        })
+        let check = || text.check("type", LoadedDialect::allows_unknown_types);
+        text.recheck(check)?;
+        Self::intern(dialect.context(), TypeKind::Opaque(text), check)
     }
 
     /// The parameters, if this is an instance of the dialect type called `name`.
@@ -139,9 +144,9 @@ impl<'c> Attribute<'c> {
         ty: Option<Type<'c>>,
     ) -> Result<Self> {
         let text = Opaque { dialect, body, mentions };
-        Self::intern(dialect.context(), AttributeKind::Opaque { text, ty: ty.and_then(Type::unless_none) }, || {
-            text.check("attribute", LoadedDialect::allows_unknown_attributes)
-        })
+        let check = || text.check("attribute", LoadedDialect::allows_unknown_attributes);
+        text.recheck(check)?;
+        Self::intern(dialect.context(), AttributeKind::Opaque { text, ty: ty.and_then(Type::unless_none) }, check)
     }
 
     /// The parameters, if this is an instance of the dialect attribute called `name`.

@@ -47,7 +47,7 @@ fn build<'c>(context: &'c Context, random: &mut fastrand::Rng, depth: u32) -> Af
 #[test]
 fn simplifying_keeps_the_value() {
     let (context, mut random) = (Context::new(), fastrand::Rng::with_seed(4));
-    for _ in 0..if cfg!(miri) { 10 } else { 5000 } {
+    for _ in 0..5000 {
         build(&context, &mut random, 4);
     }
 }

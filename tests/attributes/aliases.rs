@@ -124,7 +124,6 @@ dense_resource<blob_1> : tensor<1xi8>
 }
 
 #[test]
-#[cfg_attr(miri, ignore = "too slow")]
 fn sharing_does_not_expand_without_bound() -> Result<()> {
     let context = &Context::new();
     let doubled = (0..200)

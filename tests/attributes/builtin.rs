@@ -57,7 +57,7 @@ fn constructors_refuse_what_mlir_refuses() {
 fn integers_wrap_to_their_type_at_any_width() {
     let context = &Context::new();
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..if cfg!(miri) { 20 } else { 3000 } {
+    for _ in 0..3000 {
         let (width, unsigned, value) = (random.u32(2..128), random.bool(), random.i128(..) >> random.u32(..128));
         let signedness = if unsigned { Signedness::Unsigned } else { Signedness::Signless };
         let ty = Type::integer_with(context, width, signedness).unwrap();

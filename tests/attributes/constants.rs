@@ -31,7 +31,7 @@ fn dense_elements_print_as_in_mlir() {
 #[test]
 fn dense_elements_give_back_what_they_were_made_of() {
     let (context, mut random) = (&Context::new(), fastrand::Rng::with_seed(5));
-    for _ in 0..if cfg!(miri) { 5 } else { 500 } {
+    for _ in 0..500 {
         let format = FloatFormat::ALL[random.usize(..FloatFormat::ALL.len())];
         let scalar = if random.bool() {
             Type::float(context, format)

@@ -35,7 +35,6 @@ fn values_print_as_in_mlir() {
 }
 
 #[test]
-#[cfg_attr(miri, ignore = "too slow")]
 fn every_value_reads_back_from_its_text() {
     let mut random = fastrand::Rng::with_seed(2);
     for &format in FloatFormat::ALL {
@@ -54,7 +53,6 @@ fn every_value_reads_back_from_its_text() {
 }
 
 #[test]
-#[cfg_attr(miri, ignore = "too slow")]
 fn rounding_agrees_with_the_hardware_and_the_standard_library() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..3000 {

@@ -49,7 +49,6 @@ fn job(base: &Context, number: i64) {
 }
 
 #[test]
-#[cfg_attr(miri, ignore = "too slow")]
 fn ten_thousand_forked_jobs_run_in_flat_memory() {
     let registry = DialectRegistry::new();
     registry

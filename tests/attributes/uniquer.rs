@@ -17,7 +17,7 @@ fn handles_are_small_and_can_be_shared() {
 
 #[test]
 fn racing_threads_get_one_node_for_each_key() {
-    let (keys, threads) = if cfg!(miri) { (30, 3) } else { (3000, 8) };
+    let (keys, threads) = (3000, 8);
     let context = Context::new();
     let start = Barrier::new(threads);
     let intern_all = |seed: u64| {
@@ -45,7 +45,7 @@ fn many_threads_refetch_the_same_types_without_allocating() {
     let fetch = || (Type::memref(&[2, 3], Type::i32(&context)).unwrap(), StringAttr::new(&context, "name"));
     let first = fetch();
     thread::scope(|scope| {
-        for _ in 0..if cfg!(miri) { 2 } else { 64 } {
+        for _ in 0..64 {
             scope.spawn(|| {
                 assert_eq!(crate::forks::allocations_of(|| (0..100).for_each(|_| assert!(fetch() == first))), 0)
             });

@@ -147,8 +147,8 @@ impl<'k> Arena<'k> {
 /// Gives `value` to `context` without interning it. It is dropped with the context.
 pub(in crate::ir) fn own<T: Send + Sync + 'static>(context: &Context, value: T) -> &Node<T> {
     // SAFETY: the context owns the node, and `value` cannot see the rest of it while it drops.
-    let node =
-        Arc::new(Node { context: unsafe { ContextRef::new(context) }, summary: Summary::default(), kind: value });
+    let owner = unsafe { ContextRef::new(context) };
+    let node = Arc::new(Node { context: owner, summary: Summary::default(), kind: value });
     // SAFETY: the context keeps a count until it drops.
     let borrowed = unsafe { relabel(&node) };
     context.state::<Uniquer>().owned.lock().unwrap_or_else(PoisonError::into_inner).push(node);
