@@ -123,6 +123,7 @@ fn definition_note<'a, 'c>(user: Op<'a, 'c>, value: Value<'a, 'c>, defined_in: R
         (defined, used) if defined == used => "in the same region",
         (defined, used) if holds(defined, used) => "in a parent region",
         (defined, used) if holds(used, defined) => "in a child region",
+        _ if value.defining_op().is_some() => "is neither in a parent nor in a child region",
         _ => "neither in a parent nor in a child region",
     };
     match value.owner() {
