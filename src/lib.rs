@@ -2,6 +2,7 @@
 
 mod constructors;
 mod context;
+pub mod define;
 mod dialect;
 pub mod dialects;
 #[cfg(feature = "cli")]
@@ -25,6 +26,7 @@ pub use dialect::{
 pub use dialects::builtin::{Builtin, ModuleOp};
 #[cfg(feature = "irdl")]
 pub use dialects::irdl;
+pub use dialects::register_all_dialects;
 pub use error::{Error, ErrorKind, Result};
 pub use interfaces::{Effects, Fold, FoldResults, Folded, MaterializeConstant, SideEffects};
 pub use ir::*;

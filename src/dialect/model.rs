@@ -86,14 +86,24 @@ impl Model {
         Self { class: Class::of::<I, I>(), reference: erase(model), data: None }
     }
 
+    /// Like [`from_static`](Self::from_static), for an interface that is a trait.
+    #[inline]
+    pub fn borrowing<I: Interface + ?Sized>(model: &'static impl ModelOf<I>) -> Self {
+        Self::referring::<I, _>(model)
+    }
+
+    #[inline]
+    fn referring<I: Interface + ?Sized, M: ModelOf<I>>(model: &'static M) -> Self {
+        Self { class: Class::of::<I, M>(), reference: erase::<I>(model.view()), data: None }
+    }
+
     #[inline]
     fn unkeyed<I: Interface + ?Sized, M: ModelOf<I>>(model: M) -> Self {
         if size_of::<M>() != 0 {
             return Self::owning::<I, M>(Key::for_value::<M>(), model);
         }
         // Boxing a value without data allocates nothing.
-        let model: &'static M = Box::leak(Box::new(model));
-        Self { class: Class::of::<I, M>(), reference: erase::<I>(model.view()), data: None }
+        Self::referring::<I, M>(Box::leak(Box::new(model)))
     }
 
     fn owning<I: Interface + ?Sized, M: ModelOf<I>>(key: Key, model: M) -> Self {

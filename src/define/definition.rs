@@ -1,0 +1,217 @@
+//! The static description of an operation.
+
+use std::sync::OnceLock;
+
+use super::plan::Plan;
+use super::{Directive, Part, TypeRule};
+use crate::parser::{OpParser, ParseOperation, ParsedOperation};
+use crate::{
+    Attribute, Diagnostic, DialectBuilder, Effects, Fold, FoldResults, Model, NameHints, Op, OpHooks, OpPrinter,
+    Region, Result, SideEffects, SymbolTables, Target, Traits,
+};
+
+type Verify = fn(Op<'_, '_>) -> Result<(), Diagnostic>;
+type VerifySymbolUses = for<'a, 'c> fn(Op<'a, 'c>, &SymbolTables<'a, 'c>) -> Result<(), Diagnostic>;
+type Parse = for<'c> fn(&mut OpParser<'c, '_>, &mut ParsedOperation<'c>) -> Result<(), Diagnostic>;
+type Print = for<'a, 'c> fn(Op<'a, 'c>, &mut OpPrinter<'_, 'a, 'c>);
+type NameResults = for<'a, 'c> fn(Op<'a, 'c>, &mut NameHints<'_, 'a, 'c>);
+type NameRegion = for<'a, 'c> fn(Region<'a, 'c>, &mut NameHints<'_, 'a, 'c>);
+type FoldFn = for<'c> fn(Op<'_, 'c>, &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>>;
+
+/// All that [`operations!`](crate::operations) says about one operation. It is also an interface of
+/// the operation, so that tools and bindings can look at any operation's parts.
+///
+/// ```
+/// # #[cfg(feature = "arith")] {
+/// use dialect_registry::Context;
+/// use dialect_registry::define::OpDefinition;
+/// use dialect_registry::dialects::arith::Arith;
+///
+/// let context = Context::new();
+/// context.load::<Arith>()?;
+/// let compare = context.operation_name("arith.cmpi").interface::<OpDefinition>()?.unwrap();
+/// let names: Vec<_> = compare.parts().iter().map(|part| part.name).collect();
+/// assert_eq!(names, ["predicate", "lhs", "rhs", "result"]);
+/// # }
+/// # Ok::<(), dialect_registry::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct OpDefinition {
+    pub(super) name: &'static str,
+    pub(super) parts: &'static [Part],
+    pub(super) traits: Traits,
+    effects: Option<Effects>,
+    pub(super) rules: &'static [TypeRule],
+    pub(super) equal_sizes: bool,
+    pub(super) parents: &'static [&'static str],
+    pub(super) implicit_terminator: Option<&'static str>,
+    pub(super) default_dialect: &'static str,
+    pub(super) format: Option<&'static str>,
+    pub(super) directives: &'static [Directive],
+    pub(super) parse: Option<Parse>,
+    pub(super) print: Option<Print>,
+    pub(super) verify: Option<Verify>,
+    pub(super) verify_regions: Option<Verify>,
+    pub(super) verify_symbol_uses: Option<VerifySymbolUses>,
+    pub(super) name_results: Option<NameResults>,
+    pub(super) name_region: Option<NameRegion>,
+    fold: Option<FoldFn>,
+    plan: OnceLock<Box<Plan>>,
+}
+crate::interface!(OpDefinition);
+
+/// A typed view that [`operations!`](crate::operations) made.
+pub trait Defined {
+    /// The description of its operation.
+    fn definition() -> &'static OpDefinition;
+}
+
+/// One method for each key that sets the field of the same name.
+macro_rules! keys {
+    ($($(#[$meta:meta])* $key:ident: $ty:ty $(=> $wrap:ident)?,)*) => {$(
+        $(#[$meta])*
+        #[must_use]
+        pub const fn $key(mut self, $key: $ty) -> Self {
+            self.$key = $($wrap)?($key);
+            self
+        }
+    )*};
+}
+
+/// The keys that may follow `with` in a declaration.
+#[allow(unused_parens, reason = "the macro wraps only some values")]
+impl OpDefinition {
+    /// Its structural traits.
+    #[must_use]
+    pub const fn traits(mut self, traits: Traits) -> Self {
+        self.traits = self.traits.with(traits);
+        self
+    }
+
+    /// How the types of its parts depend on each other. The rules are verified, and they let formats
+    /// and builders leave types out.
+    #[must_use]
+    pub const fn types(mut self, rules: &'static [TypeRule]) -> Self {
+        self.rules = rules;
+        self
+    }
+
+    /// The operation that ends the one block of each region. A format leaves it out where it is bare.
+    #[must_use]
+    pub const fn implicit_terminator(mut self, name: &'static str) -> Self {
+        self.implicit_terminator = Some(name);
+        self.traits(Traits::SINGLE_BLOCK)
+    }
+
+    /// Checks the symbols that it refers to. See [`OpHooks::verify_symbol_uses`].
+    #[must_use]
+    pub const fn verify_symbol_uses(mut self, hook: VerifySymbolUses) -> Self {
+        self.verify_symbol_uses = Some(hook);
+        self.traits(Traits::SYMBOL_USER)
+    }
+
+    keys! {
+        /// What it does to memory. Without this key, passes assume that it may do anything.
+        effects: Effects => Some,
+        /// Whether all its variadic operands have one length, and likewise its results, so that no
+        /// attribute is needed to tell them apart.
+        equal_sizes: bool,
+        /// The operations that it may be directly in.
+        parents: &'static [&'static str],
+        /// The dialect whose prefix may be left out in its regions.
+        default_dialect: &'static str,
+        /// Its custom form, in MLIR's assembly format language. `docs/defining-dialects.md` lists the
+        /// elements. It is compiled when first used; [`check`](Self::check) does that in a test.
+        format: &'static str => Some,
+        /// What `custom<…>` refers to in its format.
+        directives: &'static [Directive],
+        /// Reads its custom form, in place of a format. See [`ParseOperation`].
+        parse: Parse => Some,
+        /// Writes its custom form, in place of a format. See [`OpHooks::print`].
+        print: Print => Some,
+        /// Checks further rules, after the declared ones. See [`OpHooks::verify`].
+        verify: Verify => Some,
+        /// Checks the rules that need its regions to be valid.
+        verify_regions: Verify => Some,
+        /// Suggests names for its results. See [`OpHooks::name_results`].
+        name_results: NameResults => Some,
+        /// Suggests names for the blocks of a region and their arguments.
+        name_region: NameRegion => Some,
+        /// Works out its results from constant operands. See [`Fold`].
+        fold: FoldFn => Some,
+    }
+}
+
+impl OpDefinition {
+    /// An operation with these parts and nothing else.
+    pub const fn new(name: &'static str, parts: &'static [Part]) -> Self {
+        OpDefinition {
+            name,
+            parts,
+            traits: Traits::NONE,
+            effects: None,
+            rules: &[],
+            equal_sizes: false,
+            parents: &[],
+            implicit_terminator: None,
+            default_dialect: "",
+            format: None,
+            directives: &[],
+            parse: None,
+            print: None,
+            verify: None,
+            verify_regions: None,
+            verify_symbol_uses: None,
+            name_results: None,
+            name_region: None,
+            fold: None,
+            plan: OnceLock::new(),
+        }
+    }
+
+    /// The name of the operation.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its parts, as declared.
+    pub fn parts(&self) -> &'static [Part] {
+        self.parts
+    }
+
+    /// Fails if the declaration is malformed. Parsing, building or verifying the operation then
+    /// fails with the same error.
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        self.plan().compiled().map(drop)
+    }
+
+    /// Declares the operation in its dialect.
+    pub fn declare<'d>(&'static self, dialect: &'d mut DialectBuilder) -> Target<'d> {
+        let mut target = dialect.operation(self.name);
+        target.attach_model(Model::borrowing::<dyn OpHooks>(self));
+        if self.has_custom_form() {
+            target.attach_model(Model::borrowing::<dyn ParseOperation>(self));
+        }
+        if let Some(effects) = &self.effects {
+            target.attach_model(Model::borrowing::<dyn SideEffects>(effects));
+        }
+        if let Some(fold) = &self.fold {
+            target.attach_model(Model::borrowing::<dyn Fold>(fold));
+        }
+        target.attach_model(Model::from_static(self));
+        target
+    }
+
+    #[inline]
+    pub(super) fn plan(&self) -> &Plan {
+        self.plan.get_or_init(|| Box::new(Plan::new(self)))
+    }
+}
+
+impl DialectBuilder {
+    /// Declares the operation of the view `V`. More interfaces can be attached to what it returns.
+    pub fn define<V: Defined>(&mut self) -> Target<'_> {
+        V::definition().declare(self)
+    }
+}

@@ -1,0 +1,191 @@
+//! Building a declared operation.
+
+use smallvec::SmallVec;
+
+use super::OpDefinition;
+use super::attr::Kind;
+use super::layout::List;
+use super::rules::{ByPart, of_part};
+use crate::{
+    Attribute, BlockId, Builder, Dictionary, Error, InsertPoint, Location, Module, NamedAttribute, OpId,
+    OperationState, RegionId, Result, Traits, Type, ValueId,
+};
+
+/// An operation that is being built: what the `build` function of a view returns.
+///
+/// Add the optional attributes, and the result types unless the declaration implies them. Then
+/// [`finish`](Self::finish) inserts the operation, or reports the first thing that went wrong.
+#[must_use = "nothing is built until `finish` or `value` is called"]
+pub struct Draft<'b, 'm, 'c> {
+    builder: &'b mut Builder<'m, 'c>,
+    definition: &'static OpDefinition,
+    state: OperationState<'c>,
+    attributes: SmallVec<[NamedAttribute<'c>; 3]>,
+    /// The size of each group of operands, and of results.
+    sizes: [SmallVec<[i32; 4]>; 2],
+    error: Option<Error>,
+}
+
+impl OpDefinition {
+    /// Starts to build the operation, for code that has no view of it.
+    #[inline]
+    pub fn draft<'b, 'm, 'c>(&'static self, builder: &'b mut Builder<'m, 'c>) -> Draft<'b, 'm, 'c> {
+        let state = builder.state(self.name);
+        Draft { builder, definition: self, state, attributes: SmallVec::new(), sizes: Default::default(), error: None }
+    }
+
+    /// Whether a [`Draft`] finds the result types from the operands and attributes.
+    pub fn infers_results(&self) -> bool {
+        self.plan().compiled().is_ok_and(|compiled| compiled.results.is_some())
+    }
+}
+
+impl<'c> Draft<'_, '_, 'c> {
+    /// Adds the members of the next operand part.
+    #[inline]
+    pub fn operands(mut self, values: &[ValueId]) -> Self {
+        self.state.operands.extend_from_slice(values);
+        self.sizes[List::Operands as usize].push(values.len() as i32);
+        self
+    }
+
+    /// Adds result types. Where several result parts are variadic, call it once for each part.
+    #[inline]
+    pub fn results(mut self, types: &[Type<'c>]) -> Self {
+        self.state.result_types.extend_from_slice(types);
+        self.sizes[List::Results as usize].push(types.len() as i32);
+        self
+    }
+
+    /// Adds regions.
+    #[inline]
+    pub fn regions(mut self, regions: &[RegionId]) -> Self {
+        self.state.regions.extend_from_slice(regions);
+        self
+    }
+
+    /// Adds successors.
+    #[inline]
+    pub fn successors(mut self, successors: &[BlockId]) -> Self {
+        self.state.successors.extend_from_slice(successors);
+        self
+    }
+
+    /// Sets an attribute, declared or not.
+    #[inline]
+    pub fn attribute(mut self, name: &str, value: Attribute<'c>) -> Self {
+        self.insert(name, value);
+        self
+    }
+
+    /// Sets an attribute from its value: `.set::<attr::I64>("alignment", 8)`.
+    #[inline]
+    pub fn set<K: Kind>(mut self, name: &str, value: K::Value<'c>) -> Self {
+        match K::make(self.builder.context(), value) {
+            Ok(value) => self.insert(name, value),
+            Err(error) => self.error = self.error.or(Some(error)),
+        }
+        self
+    }
+
+    /// Creates the operation and inserts it. It is not verified.
+    pub fn finish(mut self) -> Result<OpId> {
+        self.complete()?;
+        self.builder.add(&self.state)
+    }
+
+    /// Like [`finish`](Self::finish), and returns the first result.
+    pub fn value(mut self) -> Result<ValueId> {
+        self.complete()?;
+        if self.state.result_types.is_empty() {
+            return Err(Error::new(format_args!("'{}' has no result here; use `finish`", self.definition.name)));
+        }
+        Ok(self.builder.add(&self.state)?.result(0))
+    }
+
+    /// All that [`Module::create`] needs, to make the operation without inserting it.
+    pub fn into_state(mut self) -> Result<OperationState<'c>> {
+        self.complete()?;
+        Ok(self.state)
+    }
+
+    fn insert(&mut self, name: &str, value: Attribute<'c>) {
+        self.attributes.retain(|entry| entry.name != name);
+        self.attributes.push(NamedAttribute::new(name, value));
+    }
+
+    fn complete(&mut self) -> Result<()> {
+        self.error.take().map_or(Ok(()), Err)?;
+        let (plan, context) = (self.definition.plan(), self.builder.context());
+        plan.compiled()?;
+        if self.sizes[List::Results as usize].is_empty() {
+            self.infer_results()?;
+        }
+        for list in [List::Operands, List::Results] {
+            if let Some(name) = plan.layout.list(list).segments {
+                self.insert(name, Attribute::i32_array(context, &self.sizes[list as usize]));
+            }
+        }
+        if self.attributes.is_empty() {
+            return Ok(());
+        }
+        let dictionary = Dictionary::new(context, &self.attributes)?;
+        // Inherent attributes would be moved to the properties anyway, at the cost of a second dictionary.
+        match self.attributes.iter().all(|entry| plan.inherent.iter().any(|known| entry.name == known.name())) {
+            true => self.state.properties = Some(dictionary.into()),
+            false => self.state.attributes = Some(dictionary),
+        }
+        Ok(())
+    }
+
+    fn infer_results(&mut self) -> Result<()> {
+        let plan = self.definition.plan();
+        let results = plan.layout.list(List::Results);
+        let mut types = ByPart::new();
+        match &plan.compiled()?.results {
+            _ if results.parts.is_empty() => return Ok(()),
+            Some(inferences) => {
+                let mut operands = self.state.operands.iter();
+                let parts = &plan.layout.list(List::Operands).parts;
+                for (&part, &size) in parts.iter().zip(&self.sizes[List::Operands as usize]) {
+                    for &operand in operands.by_ref().take(size as usize) {
+                        types.push((part as u8, self.builder.value(operand)?.ty()));
+                    }
+                }
+                inferences.run(self.definition, self.builder.context(), [&self.attributes, &[]], &mut types)?;
+            }
+            None if results.singles() == 0 => {}
+            None => {
+                let name = self.definition.name;
+                return Err(Error::new(format_args!(
+                    "the result types of '{name}' cannot be inferred; give them with `results`"
+                )));
+            }
+        }
+        for &part in &results.parts {
+            self.state.result_types.extend(of_part(&types, part));
+            self.sizes[List::Results as usize].push(of_part(&types, part).count() as i32);
+        }
+        Ok(())
+    }
+}
+
+/// Ends the last block of `region` with a bare operation called `name`, unless it has a terminator.
+/// An empty region gets a block first.
+pub fn ensure_terminator<'c>(
+    module: &mut Module<'c>,
+    region: RegionId,
+    name: &str,
+    location: Location<'c>,
+) -> Result<()> {
+    let block = match module.region(region)?.last_block() {
+        Some(block) if block.last_op().is_some_and(|last| last.has_trait(Traits::TERMINATOR)) => return Ok(()),
+        Some(block) => block.id(),
+        None => {
+            let block = module.create_block();
+            module.append_block(region, block)?;
+            block
+        }
+    };
+    module.builder(InsertPoint::End(block), location).build(name, &[], &[]).map(drop)
+}

@@ -1,0 +1,258 @@
+//! Parsing an operation by its format.
+//!
+//! The steps gather names and types in the order of the text. Only at the end are the missing types
+//! inferred, and the operands resolved in the order of the declaration.
+
+use smallvec::SmallVec;
+
+use super::{Element, Format, OPERANDS, Parsing, RESULTS, Step, arity};
+use crate::define::layout::{Division, List};
+use crate::define::rules::{ByPart, of_part};
+use crate::define::{Arity, OpDefinition, Role, ensure_terminator};
+use crate::parser::{OpParser, ParsedOperation, UnresolvedOperand};
+use crate::{Attribute, BlockId, Diagnostic, NamedAttribute, RegionId, Type};
+
+type Result<T = ()> = std::result::Result<T, Diagnostic>;
+
+/// What has been read of one operation.
+pub(super) struct Gathered<'c, 's> {
+    pub(super) operands: ByPart<UnresolvedOperand<'s>>,
+    pub(super) types: ByPart<Type<'c>>,
+    pub(super) regions: SmallVec<[(u8, RegionId); 2]>,
+    pub(super) successors: SmallVec<[(u8, BlockId); 2]>,
+}
+
+struct Reader<'r, 'c, 's> {
+    definition: &'r OpDefinition,
+    parser: &'r mut OpParser<'c, 's>,
+    op: &'r mut ParsedOperation<'c>,
+    gathered: Gathered<'c, 's>,
+}
+
+impl Format {
+    pub(in crate::define) fn parse<'c>(
+        &self,
+        definition: &OpDefinition,
+        parser: &mut OpParser<'c, '_>,
+        op: &mut ParsedOperation<'c>,
+    ) -> Result {
+        let gathered = Gathered {
+            operands: ByPart::new(),
+            types: ByPart::new(),
+            regions: SmallVec::new(),
+            successors: SmallVec::new(),
+        };
+        let mut reader = Reader { definition, parser, op, gathered };
+        reader.steps(&self.steps)?;
+        reader.finish(self)
+    }
+}
+
+impl<'c> Reader<'_, 'c, '_> {
+    #[inline]
+    fn steps(&mut self, steps: &[Step]) -> Result {
+        steps.iter().try_for_each(|step| self.element(&step.element, false).map(drop))
+    }
+
+    /// Reads an element, and says whether it was there. One that opens a group may be missing.
+    fn element(&mut self, element: &Element, opens_group: bool) -> Result<bool> {
+        let Reader { definition, parser, op, gathered } = self;
+        let may_lack = |part| opens_group || arity(definition, part) != Arity::Single;
+        match *element {
+            Element::Keyword(text) if opens_group => return Ok(parser.eat_keyword(text)),
+            Element::Keyword(text) => parser.expect_keyword(text)?,
+            Element::Punctuation(text) if opens_group => return Ok(parser.eat(text)),
+            Element::Punctuation(text) => parser.expect(text)?,
+            Element::Blank | Element::Newline => {}
+            Element::Operands(part) if may_lack(part) && !parser.at("%") => return Ok(false),
+            Element::Operands(part) => members(definition, parser, part, &mut gathered.operands, OpParser::operand)?,
+            Element::Successors(part) if may_lack(part) && !parser.at("^") => return Ok(false),
+            Element::Successors(part) => {
+                members(definition, parser, part, &mut gathered.successors, OpParser::successor)?
+            }
+            Element::Regions(part) if may_lack(part) && !parser.at("{") => return Ok(false),
+            Element::Regions(part) => self.regions(part)?,
+            Element::Types(part) if may_lack(part) => return self.optional_types(part),
+            Element::Types(part) => gathered.types.push((part as u8, parser.ty()?)),
+            Element::FunctionalType(inputs, results) => self.functional_type(inputs, results)?,
+            Element::Attribute(part) => return self.attribute(part, opens_group),
+            Element::Implied(part) => {
+                op.properties.push(NamedAttribute::new(definition.parts[part].name, Attribute::unit(parser.context())));
+            }
+            Element::Dictionary { keyword: true } => {
+                parser.optional_attribute_dictionary_with_keyword(&mut op.attributes)?
+            }
+            Element::Dictionary { keyword: false } => parser.optional_attribute_dictionary(&mut op.attributes)?,
+            Element::Custom(directive, ref arguments) => {
+                (directive.parse)(
+                    parser,
+                    &mut Parsing { definition, gathered, properties: &mut op.properties, arguments },
+                )?;
+            }
+            Element::Optional { ref then, ref otherwise, .. } => {
+                let first = then.iter().position(|step| !step.element.is_whitespace()).unwrap_or(0);
+                let is_there = self.element(&then[first].element, true)?;
+                self.steps(if is_there { &then[first + 1..] } else { otherwise })?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn optional_types(&mut self, part: usize) -> Result<bool> {
+        let Some(first) = self.parser.optional_type()? else { return Ok(false) };
+        self.gathered.types.push((part as u8, first));
+        while arity(self.definition, part) == Arity::Variadic && self.parser.eat(",") {
+            self.gathered.types.push((part as u8, self.parser.ty()?));
+        }
+        Ok(true)
+    }
+
+    fn functional_type(&mut self, inputs: usize, results: usize) -> Result {
+        let start = self.parser.offset();
+        let ty = self.parser.ty()?;
+        let lists = ty.as_function().ok_or_else(|| self.parser.error_at(start, "expected function type"))?;
+        for (part, types) in [(inputs, lists.0), (results, lists.1)] {
+            self.gathered.types.extend(types.iter().map(|&ty| (part as u8, ty)));
+        }
+        Ok(())
+    }
+
+    fn attribute(&mut self, part: usize, opens_group: bool) -> Result<bool> {
+        let part = &self.definition.parts[part];
+        let Role::Attribute(constraint, _) = part.role else { return Ok(false) };
+        let (name, start) = (part.name, self.parser.offset());
+        match (constraint.parse)(self.parser)? {
+            Some(value) if constraint.accepts(value) => self.op.properties.push(NamedAttribute::new(name, value)),
+            Some(value) => {
+                let summary = constraint.summary;
+                let message =
+                    format_args!("invalid kind of attribute specified: '{name}' must be {summary}, but got {value}");
+                return Err(self.parser.error_at(start, message));
+            }
+            None if opens_group => return Ok(false),
+            None if constraint.cases.is_empty() => {
+                return Err(self
+                    .parser
+                    .expected(format_args!("attribute value for '{name}' ({})", constraint.summary)));
+            }
+            None => {
+                return Err(self.parser.error(format_args!(
+                    "expected string or keyword containing one of the following enum values for attribute '{name}' [{}]",
+                    constraint.cases.join(", ")
+                )));
+            }
+        }
+        Ok(true)
+    }
+
+    fn regions(&mut self, part: usize) -> Result {
+        let (terminator, location) = (self.definition.implicit_terminator, self.op.location);
+        members(self.definition, self.parser, part, &mut self.gathered.regions, |parser| {
+            let region = parser.region(&[])?;
+            terminator.map_or(Ok(()), |name| ensure_terminator(parser.module_mut(), region, name, location))?;
+            Ok(region)
+        })
+    }
+
+    #[inline]
+    fn finish(&mut self, format: &Format) -> Result {
+        let layout = &self.definition.plan().layout;
+        let attributes = [&self.op.properties[..], &self.op.attributes];
+        format.inferences.run(self.definition, self.parser.context(), attributes, &mut self.gathered.types)?;
+        self.resolve_operands(format, layout.list(List::Operands))?;
+
+        let results = layout.list(List::Results);
+        for &part in if format.has_all_result_types { &[RESULTS][..] } else { &results.parts } {
+            self.op.result_types.extend(of_part(&self.gathered.types, part));
+        }
+        if let Some(name) = layout.list(List::Operands).segments {
+            let sizes = segment_sizes(self.parser, name, layout.list(List::Operands), &self.gathered.operands);
+            self.op.properties.push(sizes);
+        }
+        if let Some(name) = results.segments {
+            self.op.properties.push(segment_sizes(self.parser, name, results, &self.gathered.types));
+        }
+        for &part in &layout.list(List::Successors).parts {
+            self.op.successors.extend(of_part(&self.gathered.successors, part));
+        }
+        for &part in &layout.list(List::Regions).parts {
+            let before = self.op.regions.len();
+            self.op.regions.extend(of_part(&self.gathered.regions, part));
+            // A region in a group that was left out is there all the same, with no block.
+            if self.op.regions.len() == before && arity(self.definition, part) == Arity::Single {
+                self.op.regions.push(self.parser.module_mut().create_region());
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn resolve_operands(&mut self, format: &Format, division: &Division) -> Result {
+        let Reader { parser, op, gathered: Gathered { operands, types, .. }, .. } = self;
+        if format.has_all_operand_types {
+            let parts = if format.has_all_operands { &[OPERANDS][..] } else { &division.parts };
+            let names = parts.iter().flat_map(|&part| of_part(operands, part));
+            return resolve(parser, op, names, of_part(types, OPERANDS), false);
+        }
+        for &part in &division.parts {
+            let is_uniform = format.inferences.uniform >> part & 1 == 1;
+            resolve(parser, op, of_part(operands, part), of_part(types, part), is_uniform)?;
+        }
+        Ok(())
+    }
+}
+
+/// One member of a part, or a list of them if it is variadic.
+#[inline]
+fn members<'c, 's, T, A: smallvec::Array<Item = (u8, T)>>(
+    definition: &OpDefinition,
+    parser: &mut OpParser<'c, 's>,
+    part: usize,
+    list: &mut SmallVec<A>,
+    member: impl Fn(&mut OpParser<'c, 's>) -> Result<T>,
+) -> Result {
+    loop {
+        list.push((part as u8, member(parser)?));
+        if arity(definition, part) != Arity::Variadic || !parser.eat(",") {
+            return Ok(());
+        }
+    }
+}
+
+/// Gives each name the next type, or all of them the first.
+#[inline]
+fn resolve<'c, 's>(
+    parser: &mut OpParser<'c, 's>,
+    op: &mut ParsedOperation<'c>,
+    names: impl Iterator<Item = UnresolvedOperand<'s>> + Clone,
+    types: impl Iterator<Item = Type<'c>> + Clone,
+    is_uniform: bool,
+) -> Result {
+    let mut left = types.clone();
+    let uniform = if is_uniform { left.next() } else { None };
+    for name in names.clone() {
+        let Some(ty) = uniform.or_else(|| left.next()) else { return Err(mismatch(names.count(), types.count())) };
+        op.operands.push(parser.resolve(name, ty)?);
+    }
+    if !is_uniform && left.next().is_some() {
+        return Err(mismatch(names.count(), types.count()));
+    }
+    Ok(())
+}
+
+#[cold]
+fn mismatch(operands: usize, types: usize) -> Diagnostic {
+    Diagnostic::error(format_args!(
+        "number of operands and types do not match: got {operands} operands and {types} types"
+    ))
+}
+
+fn segment_sizes<'c, T: Copy>(
+    parser: &OpParser<'c, '_>,
+    name: &str,
+    division: &Division,
+    members: &[(u8, T)],
+) -> NamedAttribute<'c> {
+    let sizes: SmallVec<[i32; 8]> = division.parts.iter().map(|&part| of_part(members, part).count() as i32).collect();
+    NamedAttribute::new(name, Attribute::i32_array(parser.context(), &sizes))
+}

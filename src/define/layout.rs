@@ -1,0 +1,242 @@
+//! Which of an operation's operands, results, regions and successors belong to which part.
+
+use std::ops::Range;
+
+use super::{Arity, OpDefinition, Role, ints};
+use crate::{Block, Op, Region, Value};
+
+/// The four flat lists that an operation has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum List {
+    Operands,
+    Results,
+    Regions,
+    Successors,
+}
+
+impl List {
+    pub(super) fn of(role: Role) -> Option<List> {
+        match role {
+            Role::Operand(_) => Some(List::Operands),
+            Role::Result(_) => Some(List::Results),
+            Role::Region(_) => Some(List::Regions),
+            Role::Successor => Some(List::Successors),
+            Role::Attribute(..) => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn len(self, op: Op<'_, '_>) -> usize {
+        match self {
+            List::Operands => op.num_operands(),
+            List::Results => op.num_results(),
+            List::Regions => op.num_regions(),
+            List::Successors => op.num_successors(),
+        }
+    }
+}
+
+/// How one list is divided.
+#[derive(Debug, Default)]
+pub(super) struct Division {
+    /// The indices of its parts.
+    pub(super) parts: Vec<usize>,
+    /// How many of them are optional or variadic.
+    pub(super) flexible: usize,
+    /// The attribute that holds their sizes, if they do not follow from the length of the list.
+    pub(super) segments: Option<&'static str>,
+}
+
+impl Division {
+    #[inline]
+    pub(super) fn singles(&self) -> usize {
+        self.parts.len() - self.flexible
+    }
+
+    /// Its parts, as bits.
+    pub(super) fn set(&self) -> u64 {
+        self.parts.iter().fold(0, |set, part| set | 1 << part)
+    }
+}
+
+/// Where a part is in its list.
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    list: List,
+    position: usize,
+    flexible_before: usize,
+    is_single: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Layout {
+    lists: [Division; 4],
+    /// By part. An attribute has none.
+    places: Vec<Option<Place>>,
+}
+
+impl Layout {
+    pub(super) fn new(definition: &OpDefinition) -> Self {
+        let mut layout = Layout::default();
+        for (index, part) in definition.parts.iter().enumerate() {
+            let place = List::of(part.role).map(|list| {
+                let (division, is_single) = (&mut layout.lists[list as usize], part.arity == Arity::Single);
+                let place =
+                    Place { list, position: division.parts.len(), flexible_before: division.flexible, is_single };
+                division.parts.push(index);
+                division.flexible += usize::from(!is_single);
+                place
+            });
+            layout.places.push(place);
+        }
+        for (division, name) in layout.lists.iter_mut().zip(["operandSegmentSizes", "resultSegmentSizes"]) {
+            division.segments = (division.flexible > 1 && !definition.equal_sizes).then_some(name);
+        }
+        layout
+    }
+
+    #[inline]
+    pub(super) fn list(&self, list: List) -> &Division {
+        &self.lists[list as usize]
+    }
+
+    pub(super) fn segment_attributes(&self) -> impl Iterator<Item = &'static str> {
+        self.lists.iter().filter_map(|division| division.segments)
+    }
+
+    /// The members of `part` that `op` has. It is within the list even if `op` does not verify.
+    #[inline]
+    pub(super) fn range(&self, op: Op<'_, '_>, part: usize) -> (List, Range<usize>) {
+        let Some(&Some(place)) = self.places.get(part) else { return (List::Operands, 0..0) };
+        let (division, len) = (self.list(place.list), place.list.len(op));
+        let (start, size) = match division.segments {
+            _ if place.is_single && place.flexible_before == 0 => (place.position, 1),
+            Some(name) => segment(op, name, place.position),
+            None => {
+                let each = len.saturating_sub(division.singles()) / division.flexible;
+                (
+                    place.position - place.flexible_before + place.flexible_before * each,
+                    if place.is_single { 1 } else { each },
+                )
+            }
+        };
+        (place.list, start.min(len)..start.saturating_add(size).min(len))
+    }
+
+    #[inline]
+    pub(super) fn values<'a, 'c>(&self, op: Op<'a, 'c>, part: usize) -> Values<'a, 'c> {
+        let (list, range) = self.range(op, part);
+        Values::of(op, list, range)
+    }
+}
+
+fn segment(op: Op<'_, '_>, name: &str, position: usize) -> (usize, usize) {
+    let mut sizes = op.property(name).into_iter().flat_map(ints).map(|size| size.max(0) as usize);
+    let start = sizes.by_ref().take(position).fold(0, usize::saturating_add);
+    (start, sizes.next().unwrap_or(0))
+}
+
+/// An iterator over the members of one part of an operation.
+#[derive(Clone, Debug)]
+pub struct Group<'a, 'c, T> {
+    op: Op<'a, 'c>,
+    range: Range<usize>,
+    get: fn(Op<'a, 'c>, usize) -> Option<T>,
+}
+
+/// Some of the operands, or of the results, of an operation.
+pub type Values<'a, 'c> = Group<'a, 'c, Value<'a, 'c>>;
+/// Some of its regions.
+pub type Regions<'a, 'c> = Group<'a, 'c, Region<'a, 'c>>;
+/// Some of its successors.
+pub type Blocks<'a, 'c> = Group<'a, 'c, Block<'a, 'c>>;
+
+impl<'a, 'c> Values<'a, 'c> {
+    #[inline]
+    pub(super) fn of(op: Op<'a, 'c>, list: List, range: Range<usize>) -> Self {
+        Group { op, range, get: if list == List::Results { Op::result } else { Op::operand } }
+    }
+
+    /// Their types.
+    #[inline]
+    pub fn types(self) -> impl ExactSizeIterator<Item = crate::Type<'c>> + Clone {
+        self.map(Value::ty)
+    }
+}
+
+impl<T> Group<'_, '_, T> {
+    /// Where they are among all of the operation's operands, results, regions or successors.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// Whether there are none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.range.is_empty()
+    }
+}
+
+impl<T> Iterator for Group<'_, '_, T> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        (self.get)(self.op, self.range.next()?)
+    }
+
+    #[inline]
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        (self.get)(self.op, self.range.nth(skipped)?)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.range.size_hint()
+    }
+}
+
+impl<T> DoubleEndedIterator for Group<'_, '_, T> {
+    #[inline]
+    fn next_back(&mut self) -> Option<T> {
+        (self.get)(self.op, self.range.next_back()?)
+    }
+}
+
+impl<T> ExactSizeIterator for Group<'_, '_, T> {}
+
+/// Reading an operation by the index of a part among [`parts`](Self::parts). A part of another role has no members.
+impl OpDefinition {
+    /// The operands or results that make up a part.
+    #[inline]
+    pub fn values<'a, 'c>(&self, op: Op<'a, 'c>, part: usize) -> Values<'a, 'c> {
+        match self.plan().layout.range(op, part) {
+            (list @ (List::Operands | List::Results), range) => Values::of(op, list, range),
+            _ => Values::of(op, List::Operands, 0..0),
+        }
+    }
+
+    /// The regions that make up a part.
+    #[inline]
+    pub fn regions<'a, 'c>(&self, op: Op<'a, 'c>, part: usize) -> Regions<'a, 'c> {
+        Group { op, range: self.range_in(List::Regions, op, part), get: Op::region }
+    }
+
+    /// The successors that make up a part.
+    #[inline]
+    pub fn successors<'a, 'c>(&self, op: Op<'a, 'c>, part: usize) -> Blocks<'a, 'c> {
+        Group { op, range: self.range_in(List::Successors, op, part), get: Op::successor }
+    }
+
+    /// The names of the attributes that hold the sizes of its operand parts and of its result parts,
+    /// where it needs them.
+    pub fn segment_attributes(&self) -> [Option<&'static str>; 2] {
+        [List::Operands, List::Results].map(|list| self.plan().layout.list(list).segments)
+    }
+
+    #[inline]
+    fn range_in(&self, wanted: List, op: Op<'_, '_>, part: usize) -> Range<usize> {
+        let (list, range) = self.plan().layout.range(op, part);
+        if list == wanted { range } else { 0..0 }
+    }
+}

@@ -1,0 +1,252 @@
+//! The declaration syntax. It expands to data and one-line accessors; the logic is in the other files.
+
+/// Declares operations. For each it makes a typed view, with an accessor for each part and a
+/// `build` function, and an [`OpDefinition`](crate::define::OpDefinition).
+///
+/// The [module](crate::define) has an example, and `docs/defining-dialects.md` a whole dialect.
+///
+/// | Part | Accessor returns | `build` takes |
+/// |---|---|---|
+/// | `operand lhs: INDEX;` | `Value` | `ValueId` |
+/// | `operand[optional] step: INDEX;` | `Option<Value>` | `Option<ValueId>` |
+/// | `operand[variadic] sizes: INDEX;` | [`Values`](crate::define::Values) | `&[ValueId]` |
+/// | `result sum: ANY;`, likewise | as for operands | see [`Draft`](crate::define::Draft) |
+/// | `attribute count: attr::I64;` | `i64` | `i64` |
+/// | `attribute[optional] count: attr::I64;` | `Option<i64>` | |
+/// | `attribute count: attr::I64 = 1;` | `i64` | |
+/// | `flag exact;` | `bool` | |
+/// | `region body: SINGLE_BLOCK;`, or `[variadic]` | `Region` | `RegionId` |
+/// | `successor dest;`, or `[variadic]` | `Block` | `BlockId` |
+///
+/// Write `true_dest as "trueDest"` where MLIR's name is not the accessor's. With two or more
+/// optional or variadic operands, their numbers are kept in the attribute `operandSegmentSizes`;
+/// results have `resultSegmentSizes`.
+///
+/// The keys after `with` are the `const fn`s of [`OpDefinition`](crate::define::OpDefinition).
+///
+/// # Panics
+///
+/// An accessor panics if its part is required and the operation lacks it, which cannot be once the
+/// operation verifies. The `verify` hook runs after the operation's own parts have been checked, but
+/// before the operations in its regions have.
+#[macro_export]
+macro_rules! operations {
+    ($(
+        $(#[$meta:meta])+
+        $vis:vis struct $view:ident($op_name:literal) {$(
+            $(#[$part_meta:meta])*
+            $role:ident $([$arity:ident])? $name:ident $(as $text:literal)? $(: $constraint:path)? $(= $default:expr)?;
+        )*}
+        $(with { $($key:ident: $value:expr),* $(,)? })?
+    )*) => {$(
+        #[doc = concat!("`", $op_name, "`.")]
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        $vis struct $view<'a, 'c>($crate::Op<'a, 'c>);
+
+        impl<'a, 'c> $crate::OpView<'a, 'c> for $view<'a, 'c> {
+            const NAME: &'static str = $op_name;
+
+            #[inline]
+            fn wrap(op: $crate::Op<'a, 'c>) -> Self {
+                Self(op)
+            }
+
+            #[inline]
+            fn op(self) -> $crate::Op<'a, 'c> {
+                self.0
+            }
+        }
+
+        impl $crate::define::Defined for $view<'_, '_> {
+            #[inline]
+            fn definition() -> &'static $crate::define::OpDefinition {
+                static DEFINITION: $crate::define::OpDefinition =
+                    $crate::define::OpDefinition::new($op_name, $view::PARTS) $($(.$key($value))*)?;
+                &DEFINITION
+            }
+        }
+
+        #[allow(dead_code, reason = "a private operation need not use all that is generated")]
+        impl<'a, 'c> $view<'a, 'c> {
+            const PARTS: &'static [$crate::define::Part] = &[$($crate::define::Part {
+                name: $crate::__part!(@name $name $($text)?),
+                accessor: stringify!($name),
+                role: $crate::__part!(@role $role $($constraint)? $(, $default)?),
+                arity: $crate::__part!(@arity $role [$($arity)?] $($default)?),
+            }),*];
+
+            $($crate::__part! {
+                @accessor [#[doc = concat!("The ", stringify!($role), " `", $crate::__part!(@name $name $($text)?), "`.")]
+                    $(#[$part_meta])* #[inline] $vis]
+                'a 'c $name ($crate::__part!(@name $name $($text)?)) $role [$($arity)?] $($constraint)? $(= $default)?
+            })*
+
+            $crate::__part! {
+                @build [$vis] 'c [] [] $(($name ($crate::__part!(@name $name $($text)?)) $role [$($arity)?] $($constraint)? $(= $default)?))*
+            }
+        }
+    )*};
+}
+
+/// What [`operations!`] makes of one part.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __part {
+    (@name $name:ident) => { stringify!($name) };
+    (@name $name:ident $text:literal) => { $text };
+
+    (@role operand $constraint:path) => { $crate::define::Role::Operand(&$constraint) };
+    (@role result $constraint:path) => { $crate::define::Role::Result(&$constraint) };
+    (@role region $constraint:path) => { $crate::define::Role::Region(&$constraint) };
+    (@role successor) => { $crate::define::Role::Successor };
+    (@role flag) => { $crate::__part!(@role attribute $crate::define::attr::Unit) };
+    (@role attribute $kind:path) => { $crate::__part!(@attribute $kind, None) };
+    (@role attribute $kind:path, $default:expr) => {
+        $crate::__part!(@attribute $kind, Some($crate::define::DefaultValue {
+            make: |context| <$kind as $crate::define::attr::Kind>::make(context, $default),
+            matches: |attribute| <$kind as $crate::define::attr::Kind>::get(attribute) == Some($default),
+        }))
+    };
+    (@attribute $kind:path, $default:expr) => {
+        $crate::define::Role::Attribute(&$crate::define::AttributeConstraint::of::<$kind>(), $default)
+    };
+
+    (@arity flag []) => { $crate::define::Arity::Optional };
+    (@arity attribute [] $default:expr) => { $crate::define::Arity::Optional };
+    (@arity $role:ident []) => { $crate::define::Arity::Single };
+    (@arity $role:ident [optional]) => { $crate::define::Arity::Optional };
+    (@arity $role:ident [variadic]) => { $crate::define::Arity::Variadic };
+
+    (@accessor [$($head:tt)*] $a:lifetime $c:lifetime $name:ident ($text:expr) flag []) => {
+        $($head)* fn $name(self) -> bool {
+            self.0.property($text).is_some()
+        }
+    };
+    (@accessor [$($head:tt)*] $a:lifetime $c:lifetime $name:ident ($text:expr) attribute [optional] $kind:path) => {
+        $($head)* fn $name(self) -> Option<<$kind as $crate::define::attr::Kind>::Value<$c>> {
+            self.0.property($text).and_then(<$kind as $crate::define::attr::Kind>::get)
+        }
+    };
+    (@accessor [$($head:tt)*] $a:lifetime $c:lifetime $name:ident ($text:expr) attribute [] $kind:path $(= $default:expr)?) => {
+        $($head)* fn $name(self) -> <$kind as $crate::define::attr::Kind>::Value<$c> {
+            let value = self.0.property($text).and_then(<$kind as $crate::define::attr::Kind>::get);
+            $crate::define::__support::required(value $(.or(Some($default)))?, self.0, $text)
+        }
+    };
+    (@accessor $head:tt $a:lifetime $c:lifetime $name:ident $text:tt region $arity:tt $constraint:path) => {
+        $crate::__part!(@group $head $name $text $arity regions $crate::Region<$a, $c>, $crate::define::Regions<$a, $c>);
+    };
+    (@accessor $head:tt $a:lifetime $c:lifetime $name:ident $text:tt successor $arity:tt) => {
+        $crate::__part!(@group $head $name $text $arity successors $crate::Block<$a, $c>, $crate::define::Blocks<$a, $c>);
+    };
+    (@accessor $head:tt $a:lifetime $c:lifetime $name:ident $text:tt $role:ident $arity:tt $constraint:path) => {
+        $crate::__part!(@group $head $name $text $arity values $crate::Value<$a, $c>, $crate::define::Values<$a, $c>);
+    };
+
+    (@group [$($head:tt)*] $name:ident ($text:expr) [] $method:ident $one:ty, $many:ty) => {
+        $($head)* fn $name(self) -> $one {
+            $crate::define::__support::required($crate::__part!(@members self $method $text).next(), self.0, $text)
+        }
+    };
+    (@group [$($head:tt)*] $name:ident ($text:expr) [optional] $method:ident $one:ty, $many:ty) => {
+        $($head)* fn $name(self) -> Option<$one> {
+            $crate::__part!(@members self $method $text).next()
+        }
+    };
+    (@group [$($head:tt)*] $name:ident ($text:expr) [variadic] $method:ident $one:ty, $many:ty) => {
+        $($head)* fn $name(self) -> $many {
+            $crate::__part!(@members self $method $text)
+        }
+    };
+    (@members $view:ident $method:ident $text:expr) => {
+        <Self as $crate::define::Defined>::definition()
+            .$method($view.0, const { $crate::define::__support::position(Self::PARTS, $text) })
+    };
+
+    // Gathers the parameters of `build`, and the calls that pass them on.
+    (@build [$vis:vis] $c:lifetime [$($parameters:tt)*] [$($calls:tt)*]) => {
+        /// Starts to build one, from its required attributes and its operands, regions and successors.
+        #[allow(clippy::too_many_arguments, reason = "there is one for each part")]
+        $vis fn build<'b, 'm>(
+            builder: &'b mut $crate::Builder<'m, $c>, $($parameters)*
+        ) -> $crate::define::Draft<'b, 'm, $c> {
+            <Self as $crate::define::Defined>::definition().draft(builder) $($calls)*
+        }
+    };
+    (@build $vis:tt $c:lifetime [$($parameters:tt)*] [$($calls:tt)*] ($name:ident ($text:expr) attribute [] $kind:path) $($rest:tt)*) => {
+        $crate::__part!(@build $vis $c [$($parameters)* $name: <$kind as $crate::define::attr::Kind>::Value<$c>,]
+            [$($calls)* .set::<$kind>($text, $name)] $($rest)*);
+    };
+    (@build $vis:tt $c:lifetime $parameters:tt $calls:tt ($name:ident $text:tt operand $arity:tt $constraint:path) $($rest:tt)*) => {
+        $crate::__part!(@pass $name $arity operands ValueId $vis $c $parameters $calls $($rest)*);
+    };
+    (@build $vis:tt $c:lifetime $parameters:tt $calls:tt ($name:ident $text:tt region $arity:tt $constraint:path) $($rest:tt)*) => {
+        $crate::__part!(@pass $name $arity regions RegionId $vis $c $parameters $calls $($rest)*);
+    };
+    (@build $vis:tt $c:lifetime $parameters:tt $calls:tt ($name:ident $text:tt successor $arity:tt) $($rest:tt)*) => {
+        $crate::__part!(@pass $name $arity successors BlockId $vis $c $parameters $calls $($rest)*);
+    };
+    (@build $vis:tt $c:lifetime $parameters:tt $calls:tt $skipped:tt $($rest:tt)*) => {
+        $crate::__part!(@build $vis $c $parameters $calls $($rest)*);
+    };
+
+    (@pass $name:ident [] $method:ident $id:ident $vis:tt $c:lifetime [$($parameters:tt)*] [$($calls:tt)*] $($rest:tt)*) => {
+        $crate::__part!(@build $vis $c [$($parameters)* $name: $crate::$id,] [$($calls)* .$method(&[$name])] $($rest)*);
+    };
+    (@pass $name:ident [optional] $method:ident $id:ident $vis:tt $c:lifetime [$($parameters:tt)*] [$($calls:tt)*] $($rest:tt)*) => {
+        $crate::__part!(@build $vis $c [$($parameters)* $name: Option<$crate::$id>,] [$($calls)* .$method($name.as_slice())] $($rest)*);
+    };
+    (@pass $name:ident [variadic] $method:ident $id:ident $vis:tt $c:lifetime [$($parameters:tt)*] [$($calls:tt)*] $($rest:tt)*) => {
+        $crate::__part!(@build $vis $c [$($parameters)* $name: &[$crate::$id],] [$($calls)* .$method($name)] $($rest)*);
+    };
+}
+
+/// [Defines](crate::DialectBuilder::define) several operations: `define_all!(dialect; AddOp, MulOp)`.
+#[macro_export]
+macro_rules! define_all {
+    ($dialect:expr; $($view:ty),* $(,)?) => {
+        for definition in [$(<$view as $crate::define::Defined>::definition()),*] {
+            definition.declare($dialect);
+        }
+    };
+}
+
+/// What the expansions call.
+pub mod support {
+    pub use super::super::enums::parse_case;
+    use crate::Op;
+    use crate::define::Part;
+
+    /// The index of the part called `name`.
+    pub const fn position(parts: &[Part], name: &str) -> usize {
+        let mut index = 0;
+        while !is_same(parts[index].name.as_bytes(), name.as_bytes()) {
+            index += 1;
+        }
+        index
+    }
+
+    const fn is_same(a: &[u8], b: &[u8]) -> bool {
+        match (a, b) {
+            ([x, a @ ..], [y, b @ ..]) => *x == *y && is_same(a, b),
+            _ => a.is_empty() && b.is_empty(),
+        }
+    }
+
+    /// A part that an operation has if it verifies.
+    #[inline]
+    #[track_caller]
+    pub fn required<T>(part: Option<T>, op: Op<'_, '_>, name: &str) -> T {
+        match part {
+            Some(part) => part,
+            None => missing(op, name),
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn missing(op: Op<'_, '_>, name: &str) -> ! {
+        panic!("'{}' has no valid '{name}'; verify an operation before reading it through a view", op.name().as_str())
+    }
+}

@@ -1,0 +1,71 @@
+//! What is worked out from a definition, once in a process, when the operation is first used.
+
+use super::format::Format;
+use super::layout::{Layout, List};
+use super::rules::{Inferences, Rule};
+use super::{OpDefinition, Role};
+use crate::{Error, InherentAttribute, Result};
+
+/// Parts are numbered with a byte, and sets of them are the bits of a word.
+const MAX_PARTS: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Plan {
+    pub(super) layout: Layout,
+    pub(super) inherent: Vec<InherentAttribute>,
+    compiled: Result<Compiled>,
+}
+
+/// The half of a plan that a malformed declaration does not have.
+#[derive(Debug)]
+pub(super) struct Compiled {
+    pub(super) rules: Vec<Rule>,
+    /// How a builder finds the result types, if it can.
+    pub(super) results: Option<Inferences>,
+    pub(super) format: Option<Format>,
+}
+
+impl Plan {
+    pub(super) fn new(definition: &OpDefinition) -> Self {
+        let layout = Layout::new(definition);
+        let declared = definition.parts.iter().filter_map(|part| match part.role {
+            Role::Attribute(_, Some(default)) => Some(InherentAttribute::with_default(part.name, default.make)),
+            Role::Attribute(_, None) => Some(InherentAttribute::new(part.name)),
+            _ => None,
+        });
+        let inherent = declared.chain(layout.segment_attributes().map(InherentAttribute::new)).collect();
+        let compiled = compile(definition, &layout)
+            .map_err(|cause| Error::new(format_args!("the definition of '{}' is malformed: {cause}", definition.name)));
+        Plan { layout, inherent, compiled }
+    }
+
+    #[inline]
+    pub(super) fn compiled(&self) -> Result<&Compiled> {
+        self.compiled.as_ref().map_err(Error::clone)
+    }
+}
+
+fn compile(definition: &OpDefinition, layout: &Layout) -> Result<Compiled, String> {
+    let parts = definition.parts;
+    if parts.len() > MAX_PARTS {
+        return Err(format!("it has more than {MAX_PARTS} parts; make some of them variadic"));
+    }
+    if let Some(index) =
+        (0..parts.len()).find(|&index| parts[..index].iter().any(|part| part.name == parts[index].name))
+    {
+        return Err(format!("two of its parts are called '{}'", parts[index].name));
+    }
+    if [List::Regions, List::Successors].iter().any(|&list| layout.list(list).flexible > 1) {
+        return Err("only one of its regions, and one of its successors, may be variadic".into());
+    }
+    if definition.parse.is_some() != definition.print.is_some()
+        || definition.parse.is_some() && definition.format.is_some()
+    {
+        return Err("give it either `format`, or both `parse` and `print`".into());
+    }
+    let rules = definition.rules.iter().map(|rule| Rule::new(rule, parts)).collect::<Result<Vec<_>, _>>()?;
+    let results =
+        Inferences::new(parts, &rules, layout.list(List::Operands).set(), layout.list(List::Results).set()).ok();
+    let format = definition.format.map(|text| Format::new(text, definition, layout, &rules)).transpose()?;
+    Ok(Compiled { rules, results, format })
+}

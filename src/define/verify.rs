@@ -1,0 +1,162 @@
+//! Checking an operation against its declaration. The messages use MLIR's words.
+
+use super::attr::{self, Kind};
+use super::layout::{Division, Layout, List};
+use super::{Arity, OpDefinition, Part, RegionConstraint, Role, TypeConstraint, ints};
+use crate::{Diagnostic, Op, Type};
+
+type Outcome = Result<(), Diagnostic>;
+
+#[inline]
+pub(super) fn declared_rules(definition: &OpDefinition, op: Op<'_, '_>) -> Outcome {
+    let plan = definition.plan();
+    let compiled = plan.compiled()?;
+    for list in [List::Regions, List::Results, List::Successors, List::Operands] {
+        let (division, len) = (plan.layout.list(list), list.len(op));
+        if division.flexible != 0 || len != division.parts.len() {
+            count(definition, op, list, division)?;
+        }
+    }
+    if !definition.parents.is_empty() {
+        parent(definition.parents, op)?;
+    }
+    for (index, part) in definition.parts.iter().enumerate() {
+        match part.role {
+            Role::Operand(constraint) | Role::Result(constraint) => values(&plan.layout, op, index, part, constraint)?,
+            Role::Attribute(constraint, _) => match op.property(part.name) {
+                Some(value) if !constraint.accepts(value) => {
+                    let (name, summary) = (part.name, constraint.summary);
+                    return Err(op.error(format_args!("attribute '{name}' failed to satisfy constraint: {summary}")));
+                }
+                None if part.arity == Arity::Single => {
+                    return Err(op.error(format_args!("requires attribute '{}'", part.name)));
+                }
+                _ => {}
+            },
+            Role::Region(constraint) => regions(definition, op, index, constraint)?,
+            Role::Successor => {}
+        }
+    }
+    compiled.rules.iter().try_for_each(|rule| rule.verify(definition, op))
+}
+
+fn count(definition: &OpDefinition, op: Op<'_, '_>, list: List, division: &Division) -> Outcome {
+    let (found, least, is_exact) = (list.len(op), division.singles(), division.flexible == 0);
+    if found < least || is_exact && found != least {
+        return Err(op.error(wrong_count(list, least, is_exact, found)));
+    }
+    match division.segments {
+        Some(name) => segments(definition, op, list, division, name),
+        None if !is_exact && (found - least) % division.flexible != 0 => {
+            Err(op.error(format_args!("requires its variadic {}s to have the same size", noun(list))))
+        }
+        None => Ok(()),
+    }
+}
+
+fn noun(list: List) -> &'static str {
+    ["operand", "result", "region", "successor"][list as usize]
+}
+
+#[cold]
+fn wrong_count(list: List, wanted: usize, is_exact: bool, found: usize) -> String {
+    let noun = noun(list);
+    match (list, wanted, is_exact) {
+        (List::Successors, 1, true) => format!("requires 1 successor but found {found}"),
+        (List::Successors, _, true) => format!("requires {wanted} successors but found {found}"),
+        (List::Successors, _, false) => format!("requires at least {wanted} successors but found {found}"),
+        (_, 0, true) => format!("requires zero {noun}s"),
+        (List::Operands, 1, true) => "requires a single operand".into(),
+        (_, 1, true) => format!("requires one {noun}"),
+        (_, _, true) => format!("expected {wanted} {noun}s, but found {found}"),
+        (_, _, false) => format!("expected {wanted} or more {noun}s, but found {found}"),
+    }
+}
+
+fn segments(definition: &OpDefinition, op: Op<'_, '_>, list: List, division: &Division, name: &str) -> Outcome {
+    let noun = noun(list);
+    let Some(sizes) = op.property(name).and_then(attr::DenseI32Array::get).map(ints) else {
+        return Err(op.error(format_args!("requires dense i32 array attribute '{name}'")));
+    };
+    let (wanted, found) = (division.parts.len(), sizes.clone().count());
+    if wanted != found {
+        return Err(op.error(format_args!(
+            "'{name}' attribute for specifying {noun} segments must have {wanted} elements, but got {found}"
+        )));
+    }
+    if sizes.clone().any(|size| size < 0) {
+        return Err(op.error(format_args!("'{name}' attribute cannot have negative elements")));
+    }
+    let (total, len) = (sizes.clone().sum::<i64>(), list.len(op));
+    if total != len as i64 {
+        return Err(op.error(format_args!(
+            "{noun} count ({len}) does not match with the total size ({total}) specified in attribute '{name}'"
+        )));
+    }
+    let mut sized = division.parts.iter().map(|&part| &definition.parts[part]).zip(sizes);
+    match sized.find(|(part, size)| part.arity == Arity::Single && *size != 1) {
+        Some((part, size)) => {
+            Err(op.error(format_args!("requires one {noun} '{}', but '{name}' gives it {size}", part.name)))
+        }
+        None => Ok(()),
+    }
+}
+
+fn parent(parents: &[&str], op: Op<'_, '_>) -> Outcome {
+    if op.parent_name().is_some_and(|name| parents.contains(&name.as_str())) {
+        return Ok(());
+    }
+    let choice = if parents.len() > 1 { "to be one of " } else { "" };
+    Err(op.error(format_args!("expects parent op {choice}'{}'", parents.join(", "))))
+}
+
+#[inline]
+fn values(layout: &Layout, op: Op<'_, '_>, index: usize, part: &Part, constraint: &TypeConstraint) -> Outcome {
+    let (list, range) = layout.range(op, index);
+    if part.arity == Arity::Optional && range.len() > 1 {
+        let (noun, start, found) = (noun(list), range.start, range.len());
+        return Err(
+            op.error(format_args!("{noun} group starting at #{start} requires 0 or 1 element, but found {found}"))
+        );
+    }
+    for position in range {
+        let value = if list == List::Operands { op.operand(position) } else { op.result(position) };
+        if let Some(ty) = value.map(|value| value.ty()).filter(|&ty| !constraint.accepts(ty)) {
+            return Err(wrong_type(op, list, position, part, constraint, ty));
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+fn wrong_type(
+    op: Op<'_, '_>,
+    list: List,
+    position: usize,
+    part: &Part,
+    constraint: &TypeConstraint,
+    ty: Type<'_>,
+) -> Diagnostic {
+    let variadic = if part.arity == Arity::Variadic { "variadic of " } else { "" };
+    op.error(format_args!("{} #{position} must be {variadic}{}, but got '{ty}'", noun(list), constraint.summary()))
+}
+
+fn regions(definition: &OpDefinition, op: Op<'_, '_>, part: usize, constraint: &RegionConstraint) -> Outcome {
+    for region in definition.regions(op, part) {
+        let fits =
+            if region.is_empty() { constraint.may_be_empty } else { constraint.may_branch || region.has_one_block() };
+        if !fits {
+            let (index, name, summary) = (region.index(), definition.parts[part].name, constraint.summary);
+            return Err(op.error(format_args!("region #{index} ('{name}') failed to verify constraint: {summary}")));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn terminators(op: Op<'_, '_>, wanted: &str) -> Outcome {
+    let mut found = op.regions().filter_map(|region| region.entry()?.last_op()).map(|last| last.name().as_str());
+    let Some(found) = found.find(|&name| name != wanted) else { return Ok(()) };
+    Err(op
+        .error(format_args!("expects regions to end with '{wanted}', found '{found}'"))
+        .with_note(op.note(format_args!("in custom textual format, the absence of terminator implies '{wanted}'"))))
+}
