@@ -1,5 +1,26 @@
-//! The dialects that come with the crate.
+//! The dialects that come with the crate. All but `builtin` are cargo features, on by default.
 
+#[cfg(feature = "arith")]
+pub mod arith;
 pub mod builtin;
+#[cfg(feature = "cf")]
+pub mod cf;
+#[cfg(feature = "func")]
+pub mod func;
 #[cfg(feature = "irdl")]
 pub mod irdl;
+
+use crate::{DialectRegistry, Result};
+
+/// Registers every dialect whose feature is on. None is loaded until it is used, and a program that
+/// does not call this links only the dialects that it names.
+pub fn register_all_dialects(registry: &DialectRegistry) -> Result<()> {
+    registry.insert_all([
+        #[cfg(feature = "arith")]
+        crate::DialectDefinition::of::<arith::Arith>(),
+        #[cfg(feature = "cf")]
+        crate::DialectDefinition::of::<cf::Cf>(),
+        #[cfg(feature = "func")]
+        crate::DialectDefinition::of::<func::Func>(),
+    ])
+}

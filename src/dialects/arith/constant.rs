@@ -1,0 +1,70 @@
+//! `arith.constant`.
+
+use smallvec::smallvec;
+
+use crate::define::*;
+use crate::{
+    Attribute, AttributeKind, Builder, Diagnostic, Effects, IntegerValue, NameHints, Op, OpId, Result, Traits, Type,
+    TypeKind,
+};
+
+operations! {
+    /// An integer, a float, or a vector or tensor of them.
+    pub struct ConstantOp("arith.constant") {
+        attribute value: attr::Typed;
+        result result: ANY;
+    } with {
+        traits: Traits::CONSTANT_LIKE,
+        effects: Effects::NONE,
+        types: &[Same(&["value", "result"])],
+        format: "attr-dict $value",
+        verify: verify,
+        name_results: name,
+        fold: |op, _| Ok(smallvec![ConstantOp(op).value().into()]),
+    }
+}
+
+fn verify(op: Op<'_, '_>) -> Result<(), Diagnostic> {
+    objection(ConstantOp(op).value()).map_or(Ok(()), |cause| Err(op.error(cause)))
+}
+
+/// Why `value` cannot be a constant.
+#[inline]
+fn objection(value: Attribute<'_>) -> Option<&'static str> {
+    let is_scalable = |ty: Type<'_>| matches!(ty.kind(), TypeKind::Vector { scalable: [_, ..], .. });
+    match value.kind() {
+        AttributeKind::Integer { ty, .. } if ty.is_integer() && ty.signless_width().is_none() => {
+            Some("integer return type must be signless")
+        }
+        AttributeKind::Integer { .. } | AttributeKind::Float { .. } => None,
+        AttributeKind::Dense(dense) if dense.is_splat() => None,
+        // Another dialect's attribute of a shaped type is taken to hold elements.
+        _ if value.as_string().is_some() || value.ty().and_then(Type::as_shaped).is_none() => {
+            Some("value must be an integer, float, or elements attribute")
+        }
+        _ if value.ty().is_some_and(is_scalable) => {
+            Some("initializing scalable vectors with elements attribute is not supported unless it's a vector splat")
+        }
+        _ => None,
+    }
+}
+
+fn name<'a, 'c>(op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
+    let (Some(result), Some(value)) = (op.result(0), op.property("value")) else { return };
+    let AttributeKind::Integer { ty, value: number } = value.kind() else { return hints.value(result, "cst") };
+    match (number, ty.signless_width()) {
+        (_, Some(1)) => hints.value(result, if number == IntegerValue::Small(0) { "false" } else { "true" }),
+        (IntegerValue::Small(number), Some(width)) => hints.value(result, format_args!("c{number}_i{width}")),
+        (IntegerValue::Small(number), None) if ty.is_index() => hints.value(result, format_args!("c{number}")),
+        _ => hints.value(result, format_args!("c{}_{ty}", number.to_big())),
+    }
+}
+
+pub(super) fn materialize<'c>(
+    builder: &mut Builder<'_, 'c>,
+    value: Attribute<'c>,
+    ty: Type<'c>,
+) -> Result<Option<OpId>> {
+    let fits = value.ty() == Some(ty) && objection(value).is_none();
+    fits.then(|| ConstantOp::build(builder, value).finish()).transpose()
+}

@@ -1,0 +1,136 @@
+//! Arithmetic on integers.
+
+use super::{Overflow, elementwise};
+use crate::define::{SIGNLESS_INTEGER_OR_INDEX_LIKE as INTEGERS, *};
+use crate::{Effects, NameHints, Op, Traits, Value};
+
+/// Operations on two integers of one type, with `$extra` parts that `$syntax` writes.
+macro_rules! binary {
+    ($extra:tt $syntax:literal: $($(#[$meta:meta])* $view:ident($name:literal) { $($key:ident: $value:expr),* })*) => {
+        $(binary!(@one $extra $syntax $(#[$meta])* $view $name $($key: $value),*);)*
+    };
+    (@one { $($extra:tt)* } $syntax:literal $(#[$meta:meta])* $view:ident $name:literal $($key:ident: $value:expr),*) => {
+        operations! {
+            $(#[$meta])*
+            pub struct $view($name) {
+                operand lhs: INTEGERS;
+                operand rhs: INTEGERS;
+                $($extra)*
+                result result: INTEGERS;
+            } with {
+                effects: Effects::NONE,
+                types: &[AllSame],
+                format: concat!("$lhs `,` $rhs ", $syntax, " attr-dict `:` type($result)"),
+                $($key: $value,)*
+            }
+        }
+    };
+}
+
+const COMMUTATIVE: Traits = Traits::COMMUTATIVE;
+
+binary! {
+    { attribute overflow_flags as "overflowFlags": Overflow = Overflow::NONE; } "(`overflow` `` $overflowFlags^)?":
+    /// The sum, which wraps.
+    AddIOp("arith.addi") { traits: COMMUTATIVE }
+    /// The difference, which wraps.
+    SubIOp("arith.subi") { }
+    /// The product, which wraps.
+    MulIOp("arith.muli") { traits: COMMUTATIVE, name_results: name_multiple_of_vscale }
+    /// A shift to the left. A shift by the width or more is poison.
+    ShLIOp("arith.shli") { }
+}
+
+binary! {
+    { flag is_exact as "isExact"; } "(`exact` $isExact^)?":
+    /// The unsigned quotient.
+    DivUIOp("arith.divui") { }
+    /// The signed quotient, rounded toward zero.
+    DivSIOp("arith.divsi") { }
+    /// A shift to the right that fills with zeros.
+    ShRUIOp("arith.shrui") { }
+    /// A shift to the right that fills with the sign.
+    ShRSIOp("arith.shrsi") { }
+}
+
+binary! {
+    {} "":
+    /// The unsigned quotient, rounded up.
+    CeilDivUIOp("arith.ceildivui") { }
+    /// The signed quotient, rounded up.
+    CeilDivSIOp("arith.ceildivsi") { }
+    /// The signed quotient, rounded down.
+    FloorDivSIOp("arith.floordivsi") { }
+    /// The unsigned remainder.
+    RemUIOp("arith.remui") { }
+    /// The signed remainder, which has the sign of `lhs`.
+    RemSIOp("arith.remsi") { }
+    /// Bitwise and.
+    AndIOp("arith.andi") { traits: COMMUTATIVE }
+    /// Bitwise or.
+    OrIOp("arith.ori") { traits: COMMUTATIVE }
+    /// Bitwise exclusive or.
+    XOrIOp("arith.xori") { traits: COMMUTATIVE }
+    /// The signed maximum.
+    MaxSIOp("arith.maxsi") { traits: COMMUTATIVE }
+    /// The unsigned maximum.
+    MaxUIOp("arith.maxui") { traits: COMMUTATIVE }
+    /// The signed minimum.
+    MinSIOp("arith.minsi") { traits: COMMUTATIVE }
+    /// The unsigned minimum.
+    MinUIOp("arith.minui") { traits: COMMUTATIVE }
+}
+
+operations! {
+    /// The unsigned sum and its carry.
+    pub struct AddUIExtendedOp("arith.addui_extended") {
+        operand lhs: INTEGERS;
+        operand rhs: INTEGERS;
+        result sum: INTEGERS;
+        result overflow: BOOL_LIKE;
+    } with {
+        traits: COMMUTATIVE,
+        effects: Effects::NONE,
+        types: &[Same(&["lhs", "rhs", "sum"])],
+        format: "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
+        verify: elementwise::verify,
+    }
+}
+
+macro_rules! extended_product {
+    ($($(#[$meta:meta])* $view:ident($name:literal) { $($key:ident: $value:expr),* })*) => {
+        operations! {$(
+            $(#[$meta])*
+            pub struct $view($name) {
+                operand lhs: INTEGERS;
+                operand rhs: INTEGERS;
+                result low: INTEGERS;
+                result high: INTEGERS;
+            } with {
+                traits: COMMUTATIVE,
+                effects: Effects::NONE,
+                types: &[Same(&["lhs", "rhs", "low", "high"])],
+                format: "$lhs `,` $rhs attr-dict `:` type($lhs)",
+                $($key: $value,)*
+            }
+        )*}
+    };
+}
+
+extended_product! {
+    /// Both halves of the signed product.
+    MulSIExtendedOp("arith.mulsi_extended") { }
+    /// Both halves of the unsigned product.
+    MulUIExtendedOp("arith.mului_extended") { }
+}
+
+/// MLIR calls `4 * vector.vscale` `%c4_vscale`.
+fn name_multiple_of_vscale<'a, 'c>(op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
+    let Some(result) = op.result(0).filter(|result| result.ty().is_index()) else { return };
+    let is_vscale = |value: Value<'_, '_>| value.defining_op().is_some_and(|op| op.name().as_str() == "vector.vscale");
+    if op.operands().any(is_vscale)
+        && let Some(factor) = op.operands().find_map(|value| value.constant().ok()??.as_i64())
+    {
+        hints.value(result, format_args!("c{factor}_vscale"));
+    }
+}

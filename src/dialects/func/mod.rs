@@ -1,0 +1,23 @@
+//! The `func` dialect: functions, and calls to them.
+
+mod calls;
+mod function;
+mod syntax;
+
+pub use calls::{CallIndirectOp, CallOp, ConstantOp};
+pub use function::{FuncOp, ReturnOp};
+
+use crate::{Dialect, DialectBuilder, MaterializeConstant, Result, define_all};
+
+/// The `func` dialect.
+pub struct Func;
+
+impl Dialect for Func {
+    const NAMESPACE: &'static str = "func";
+
+    fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
+        define_all!(dialect; CallOp, CallIndirectOp, ConstantOp, FuncOp, ReturnOp);
+        dialect.attach::<dyn MaterializeConstant>(calls::materialize);
+        Ok(Func)
+    }
+}
