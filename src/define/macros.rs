@@ -13,7 +13,8 @@
 /// | `result sum: ANY;`, likewise | as for operands | see [`Draft`](crate::define::Draft) |
 /// | `attribute count: attr::I64;` | `i64` | `i64` |
 /// | `attribute[optional] count: attr::I64;` | `Option<i64>` | |
-/// | `attribute count: attr::I64 = 1;` | `i64` | |
+/// | `attribute count: attr::I64 = 1;`, which creation fills in | `i64` | |
+/// | `attribute[optional] count: attr::I64 = 1;`, which it does not | `i64` | |
 /// | `flag exact;` | `bool` | |
 /// | `region body: SINGLE_BLOCK;`, or `[variadic]` | `Region` | `RegionId` |
 /// | `successor dest;`, or `[variadic]` | `Block` | `BlockId` |
@@ -72,7 +73,7 @@ macro_rules! operations {
             const PARTS: &'static [$crate::define::Part] = &[$($crate::define::Part {
                 name: $crate::__part!(@name $name $($text)?),
                 accessor: stringify!($name),
-                role: $crate::__part!(@role $role $($constraint)? $(, $default)?),
+                role: $crate::__part!(@role $role $($constraint)? $(, $default)?; $($arity)?),
                 arity: $crate::__part!(@arity $role [$($arity)?] $($default)?),
             }),*];
 
@@ -96,14 +97,17 @@ macro_rules! __part {
     (@name $name:ident) => { stringify!($name) };
     (@name $name:ident $text:literal) => { $text };
 
-    (@role operand $constraint:path) => { $crate::define::Role::Operand(&$constraint) };
-    (@role result $constraint:path) => { $crate::define::Role::Result(&$constraint) };
-    (@role region $constraint:path) => { $crate::define::Role::Region(&$constraint) };
-    (@role successor) => { $crate::define::Role::Successor };
-    (@role flag) => { $crate::__part!(@role attribute $crate::define::attr::Unit) };
-    (@role attribute $kind:path) => { $crate::__part!(@attribute $kind, None) };
-    (@role attribute $kind:path, $default:expr) => {
+    (@role operand $constraint:path; $($arity:ident)?) => { $crate::define::Role::Operand(&$constraint) };
+    (@role result $constraint:path; $($arity:ident)?) => { $crate::define::Role::Result(&$constraint) };
+    (@role region $constraint:path; $($arity:ident)?) => { $crate::define::Role::Region(&$constraint) };
+    (@role successor; $($arity:ident)?) => { $crate::define::Role::Successor };
+    (@role flag;) => { $crate::__part!(@attribute $crate::define::attr::Unit, None) };
+    (@role attribute $kind:path; $(optional)?) => { $crate::__part!(@attribute $kind, None) };
+    (@role attribute $kind:path, $default:expr;) => { $crate::__part!(@default $kind, $default, true) };
+    (@role attribute $kind:path, $default:expr; optional) => { $crate::__part!(@default $kind, $default, false) };
+    (@default $kind:path, $default:expr, $is_stored:literal) => {
         $crate::__part!(@attribute $kind, Some($crate::define::DefaultValue {
+            is_stored: $is_stored,
             make: |context| <$kind as $crate::define::attr::Kind>::make(context, $default),
             matches: |attribute| <$kind as $crate::define::attr::Kind>::get(attribute) == Some($default),
         }))
@@ -113,7 +117,7 @@ macro_rules! __part {
     };
 
     (@arity flag []) => { $crate::define::Arity::Optional };
-    (@arity attribute [] $default:expr) => { $crate::define::Arity::Optional };
+    (@arity attribute [$(optional)?] $default:expr) => { $crate::define::Arity::Optional };
     (@arity $role:ident []) => { $crate::define::Arity::Single };
     (@arity $role:ident [optional]) => { $crate::define::Arity::Optional };
     (@arity $role:ident [variadic]) => { $crate::define::Arity::Variadic };
@@ -128,7 +132,7 @@ macro_rules! __part {
             self.0.property($text).and_then(<$kind as $crate::define::attr::Kind>::get)
         }
     };
-    (@accessor [$($head:tt)*] $a:lifetime $c:lifetime $name:ident ($text:expr) attribute [] $kind:path $(= $default:expr)?) => {
+    (@accessor [$($head:tt)*] $a:lifetime $c:lifetime $name:ident ($text:expr) attribute [$(optional)?] $kind:path $(= $default:expr)?) => {
         $($head)* fn $name(self) -> <$kind as $crate::define::attr::Kind>::Value<$c> {
             let value = self.0.property($text).and_then(<$kind as $crate::define::attr::Kind>::get);
             $crate::define::__support::required(value $(.or(Some($default)))?, self.0, $text)

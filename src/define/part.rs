@@ -45,6 +45,8 @@ pub enum Arity {
 /// The value that an attribute has unless it is given. The custom form leaves it out.
 #[derive(Clone, Copy, Debug)]
 pub struct DefaultValue {
+    /// Whether an operation that is created without the attribute gets it.
+    pub is_stored: bool,
     /// Makes the value.
     pub make: for<'c> fn(&'c Context) -> Result<Attribute<'c>>,
     /// Whether an attribute is the value.

@@ -29,8 +29,10 @@ impl Plan {
     pub(super) fn new(definition: &OpDefinition) -> Self {
         let layout = Layout::new(definition);
         let declared = definition.parts.iter().filter_map(|part| match part.role {
-            Role::Attribute(_, Some(default)) => Some(InherentAttribute::with_default(part.name, default.make)),
-            Role::Attribute(_, None) => Some(InherentAttribute::new(part.name)),
+            Role::Attribute(_, Some(default)) if default.is_stored => {
+                Some(InherentAttribute::with_default(part.name, default.make))
+            }
+            Role::Attribute(..) => Some(InherentAttribute::new(part.name)),
             _ => None,
         });
         let inherent = declared.chain(layout.segment_attributes().map(InherentAttribute::new)).collect();

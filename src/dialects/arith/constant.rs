@@ -60,7 +60,9 @@ fn name<'a, 'c>(op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
     }
 }
 
-pub(super) fn materialize<'c>(
+/// Builds the constant `value`, if it is one that `arith` has and its type is `ty`. Dialects that
+/// depend on `arith` can attach this as their [`MaterializeConstant`](crate::MaterializeConstant).
+pub fn materialize_constant<'c>(
     builder: &mut Builder<'_, 'c>,
     value: Attribute<'c>,
     ty: Type<'c>,

@@ -11,7 +11,7 @@ mod integer;
 pub use attributes::{CmpFPredicate, CmpIPredicate, FastMath, Overflow, RoundingMode};
 pub use casts::*;
 pub use compare::{CmpFOp, CmpIOp, SelectOp};
-pub use constant::ConstantOp;
+pub use constant::{ConstantOp, materialize_constant};
 pub use float::*;
 pub use integer::*;
 
@@ -34,7 +34,7 @@ impl Dialect for Arith {
         );
         FastMath::declare(dialect);
         Overflow::declare(dialect);
-        dialect.attach::<dyn MaterializeConstant>(constant::materialize);
+        dialect.attach::<dyn MaterializeConstant>(materialize_constant);
         Ok(Arith)
     }
 }
