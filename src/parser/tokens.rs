@@ -81,12 +81,9 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// Consumes the given punctuation, or fails.
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, punctuation: &str) -> Result<()> {
-        match self.eat(punctuation) {
-            true => Ok(()),
-            false => Err(self.expected(format_args!("'{punctuation}'"))),
-        }
+        if self.eat(punctuation) { Ok(()) } else { Err(self.expected_token(punctuation)) }
     }
 
     /// Whether the next token is `keyword`.
@@ -108,10 +105,12 @@ impl<'s> Parser<'_, 's> {
     /// Consumes `keyword`, or fails.
     #[inline]
     pub fn expect_keyword(&mut self, keyword: &str) -> Result<()> {
-        match self.eat_keyword(keyword) {
-            true => Ok(()),
-            false => Err(self.expected(format_args!("'{keyword}'"))),
-        }
+        if self.eat_keyword(keyword) { Ok(()) } else { Err(self.expected_token(keyword)) }
+    }
+
+    #[cold]
+    fn expected_token(&self, token: &str) -> crate::Diagnostic {
+        self.expected(format_args!("'{token}'"))
     }
 
     /// The next token, without consuming it, if it is a bare identifier.
