@@ -1,4 +1,4 @@
-//! The cached answers about one operation, type, attribute or dialect.
+//! The final answers about one operation, type, attribute or dialect.
 //!
 //! They are read from the snapshot and cached under the commit lock, and a commit forgets those it
 //! outdates before it publishes. So a hit needs no generation check, and loading one dialect does
@@ -8,7 +8,7 @@ use std::any::TypeId;
 
 use super::loaded::Attachments;
 use super::snapshot::Snapshot;
-use crate::dialect::{Interface, InterfaceInfo, Kind, Model, Verifier};
+use crate::dialect::{Interface, InterfaceInfo, Kind, Model, Verifier, namespace_of};
 use crate::sync::{AtomicU64, Latest, Ordering, hash_type};
 
 /// Interfaces are spread over this many buckets by their hash.
@@ -31,8 +31,6 @@ pub(super) struct Resolved {
     open_promises: Box<[&'static InterfaceInfo]>,
     pub(super) verifiers: Box<[&'static dyn Verifier]>,
     pub(super) standing: Standing,
-    /// Whether the answers are final: no extension on the dialect waits for one that could load.
-    pub(super) settled: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,16 +72,18 @@ impl Answers {
         self.resolved.get()
     }
 
-    /// The caller holds the commit lock, and `resolved` comes from the current snapshot.
+    /// The caller holds the commit lock, and `resolved` is final in the current snapshot.
     pub(super) fn remember(&self, resolved: Resolved) -> &Resolved {
-        let resolved =
-            self.resolved.restore(|old| old.says_the_same(&resolved)).unwrap_or_else(|| self.resolved.set(resolved));
-        if resolved.settled {
-            let interfaces = resolved.models.iter().map(Model::interface).chain(resolved.open_promises.iter().copied());
-            let used = interfaces.fold(0, |used, interface| used | 1 << bucket(interface.id));
-            self.empty_buckets.store(!used, Ordering::Release);
-        }
+        let resolved = self.resolved.keep(resolved, Resolved::says_the_same).show();
+        let interfaces = resolved.models.iter().map(Model::interface).chain(resolved.open_promises.iter().copied());
+        let used = interfaces.fold(0, |used, interface| used | 1 << bucket(interface.id));
+        self.empty_buckets.store(!used, Ordering::Release);
         resolved
+    }
+
+    /// Gives answers that are not final a home, where no other query finds them.
+    pub(super) fn keep_aside(&self, resolved: Resolved) -> &Resolved {
+        self.resolved.keep(resolved, Resolved::says_the_same).get()
     }
 
     /// The caller holds the commit lock.
@@ -94,20 +94,15 @@ impl Answers {
 }
 
 impl Resolved {
-    pub(super) fn read(snapshot: &Snapshot, namespace: &str, kind: Kind, name: &str) -> Self {
-        let Some(dialect) = snapshot.dialect(namespace) else { return Self::without_dialect() };
-        let settled = snapshot.needed_to_settle(namespace).is_empty();
-        match dialect.attachments(kind, name) {
-            Some(attachments) => Self::new(attachments, Standing::Declared, settled),
-            None => Self::new(Attachments::default(), Standing::Undeclared, settled),
+    pub(super) fn read(snapshot: &Snapshot, kind: Kind, name: &str) -> Self {
+        match snapshot.dialect(namespace_of(name)).map(|dialect| dialect.attachments(kind, name)) {
+            Some(Some(attachments)) => Self::new(attachments, Standing::Declared),
+            Some(None) => Self::new(Attachments::default(), Standing::Undeclared),
+            None => Self::new(Attachments::default(), Standing::NoDialect),
         }
     }
 
-    pub(super) fn without_dialect() -> Self {
-        Self::new(Attachments::default(), Standing::NoDialect, true)
-    }
-
-    fn new(Attachments { mut models, mut promises }: Attachments<'_>, standing: Standing, settled: bool) -> Self {
+    fn new(Attachments { mut models, mut promises }: Attachments<'_>, standing: Standing) -> Self {
         // Sorted, so that nothing shows the order in which extensions ran.
         let order = |interface: &InterfaceInfo| (interface.name, interface.id);
         models.sort_by_key(|(model, listed)| (order(model.interface()), !listed));
@@ -124,14 +119,14 @@ impl Resolved {
             buckets[bucket(model.interface().id)] = position;
         }
         let verifiers = models[..listed].iter().filter_map(|model| model.interface().verifier).collect();
-        Self { models, buckets, listed, open_promises: promises.into(), verifiers, standing, settled }
+        Self { models, buckets, listed, open_promises: promises.into(), verifiers, standing }
     }
 
     /// Like [`Answers::lookup`], when the bucket is shared.
     #[inline(never)]
     fn search(&self, interface: &InterfaceInfo) -> Option<Option<&Model>> {
         let found = self.model(interface);
-        let absent = || self.settled && interface.owner.is_none() && !self.is_open_promise(interface);
+        let absent = || interface.owner.is_none() && !self.is_open_promise(interface);
         (found.is_some() || absent()).then_some(found)
     }
 
@@ -151,17 +146,8 @@ impl Resolved {
         self.open_promises.iter().any(|promised| promised.id == interface.id)
     }
 
-    /// Whether these answers could be wrong under the larger registry of `snapshot`.
-    pub(super) fn may_change_with(&self, snapshot: &Snapshot, namespace: &str) -> bool {
-        match self.standing {
-            Standing::NoDialect => snapshot.available.dialect(namespace).is_some(),
-            _ => self.settled && !snapshot.needed_to_settle(namespace).is_empty(),
-        }
-    }
-
     fn says_the_same(&self, other: &Self) -> bool {
-        (self.standing, self.settled, self.listed, &self.models)
-            == (other.standing, other.settled, other.listed, &other.models)
+        (self.standing, self.listed, &self.models) == (other.standing, other.listed, &other.models)
             && self.open_promises.len() == other.open_promises.len()
             && self.open_promises.iter().all(|promised| other.is_open_promise(promised))
     }

@@ -172,7 +172,7 @@ impl<'c, D> LoadedDialect<'c, D> {
 
     /// The dialect's own models, as [`Name::models`] lists them.
     pub fn models(self) -> Result<&'c [Model]> {
-        Ok(self.subject().settled()?.listed_models())
+        Ok(self.subject().resolved()?.listed_models())
     }
 
     /// The operations that the dialect and its extensions declare, in ascending order.
@@ -191,7 +191,7 @@ impl<'c, D> LoadedDialect<'c, D> {
     }
 
     fn members<K: NameKind>(self) -> Result<Vec<Name<'c, K>>> {
-        self.subject().settled()?;
+        self.subject().resolved()?;
         let snapshot = self.context().snapshot();
         let mut names: Vec<_> =
             snapshot.dialect(self.namespace()).into_iter().flat_map(|loaded| loaded.names(K::KIND)).collect();
@@ -199,6 +199,7 @@ impl<'c, D> LoadedDialect<'c, D> {
         Ok(names.into_iter().map(|name| self.context().name(name)).collect())
     }
 
+    #[inline]
     pub(super) fn subject(self) -> Subject<'c> {
         Subject { context: self.context(), kind: Kind::Dialect, name: self.namespace(), answers: &self.entry.answers }
     }

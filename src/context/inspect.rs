@@ -74,7 +74,7 @@ impl Context {
             subjects.extend(dialect.types()?.into_iter().map(|name| name.subject()));
             subjects.extend(dialect.attributes()?.into_iter().map(|name| name.subject()));
             for subject in subjects {
-                for interface in subject.settled()?.open_promises() {
+                for interface in subject.resolved()?.open_promises() {
                     if subject.resolved_for(interface)?.is_open_promise(interface) {
                         open.push(OpenPromise::new(subject.kind, subject.name, interface));
                     }
@@ -103,7 +103,9 @@ impl Context {
                 return Ok(dialects);
             }
             dialects = now;
-            dialects.iter().try_for_each(|dialect| self.settle(dialect.namespace()))?;
+            dialects.iter().try_for_each(|dialect| {
+                self.settle(dialect.namespace(), format_args!("the loaded dialects were listed"))
+            })?;
         }
     }
 }

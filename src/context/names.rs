@@ -161,10 +161,7 @@ impl<'c, K: NameKind> Name<'c, K> {
     /// Whether a registered dialect or extension declares this name.
     #[inline]
     pub fn is_registered(self) -> Result<bool> {
-        match self.entry.answers.resolved() {
-            Some(resolved) if resolved.settled => Ok(resolved.standing == Standing::Declared),
-            _ => self.subject().is_declared(),
-        }
+        Ok(self.subject().resolved()?.standing == Standing::Declared)
     }
 
     /// The model of `I`, if one is attached. It is an error if one was promised and none is.
@@ -195,18 +192,16 @@ impl<'c, K: NameKind> Name<'c, K> {
 
     /// The attached models, by interface name, except those that an interface's owner attached.
     pub fn models(self) -> Result<&'c [Model]> {
-        Ok(self.subject().settled()?.listed_models())
+        Ok(self.subject().resolved()?.listed_models())
     }
 
     /// The [verifiers](Interface::VERIFIER) of the interfaces in [`models`](Self::models).
     #[inline]
     pub fn verifiers(self) -> Result<&'c [&'static dyn Verifier]> {
-        match self.entry.answers.resolved() {
-            Some(resolved) if resolved.settled => Ok(&resolved.verifiers),
-            _ => Ok(&self.subject().settled()?.verifiers),
-        }
+        Ok(&self.subject().resolved()?.verifiers)
     }
 
+    #[inline]
     pub(super) fn subject(self) -> Subject<'c> {
         Subject { context: self.context(), kind: K::KIND, name: self.as_str(), answers: &self.entry.answers }
     }

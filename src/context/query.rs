@@ -1,11 +1,10 @@
 //! Answering questions about a target so that scheduling changes no answer.
 //!
-//! A yes stays a yes, because nothing is ever removed. Before it says no, a query loads whatever
-//! registered dialect could make it a yes: the target's own, the others that extensions on it wait
-//! for, and the interface's owner. Inside an initializer or extension it loads nothing, and reads
-//! only what is published.
-
-use std::sync::LazyLock;
+//! Before it answers, a query loads whatever registered dialect could change the answer: the
+//! target's own, the others that extensions on it wait for, and before a no the interface's owner.
+//! It loads the first two before a yes as well, or what ends up loaded would depend on whether
+//! another thread had got there first. Inside an initializer or extension a query loads nothing,
+//! and reads only what is published.
 
 use super::answers::{Answers, Resolved, Standing};
 use super::inspect::OpenPromise;
@@ -43,56 +42,42 @@ impl<'c> Subject<'c> {
         Ok(resolved.model(interface).is_some() || resolved.is_open_promise(interface))
     }
 
-    pub(super) fn is_declared(self) -> Result<bool> {
-        Ok(self.current()?.standing == Standing::Declared || self.settled()?.standing == Standing::Declared)
-    }
-
     /// Answers that are final as far as `interface` goes.
     pub(super) fn resolved_for(self, interface: &InterfaceInfo) -> Result<&'c Resolved> {
-        let resolved = self.current()?;
-        if resolved.model(interface).is_some() {
-            return Ok(resolved);
-        }
+        let resolved = self.resolved()?;
         // An owner attaches only to what a dialect declares.
         if let Some(owner) = interface.owner
             && resolved.standing == Standing::Declared
+            && resolved.model(interface).is_none()
             && self.may_load()
         {
             self.context.find_dialect_because(owner, format_args!("it owns interface `{}`", interface.name))?;
+            return self.resolved();
         }
-        self.settled()
+        Ok(resolved)
     }
 
-    /// Answers that no extension can add to.
-    pub(super) fn settled(self) -> Result<&'c Resolved> {
-        loop {
-            let resolved = self.current()?;
-            if resolved.settled || !self.may_load() {
-                return Ok(resolved);
-            }
-            self.context.settle(namespace_of(self.name))?;
-        }
+    /// Answers that no registered extension can add to.
+    #[inline]
+    pub(super) fn resolved(self) -> Result<&'c Resolved> {
+        self.answers.resolved().map_or_else(|| self.resolve(), Ok)
     }
 
-    /// What the current snapshot says, with the target's dialect loaded if it is registered.
-    fn current(self) -> Result<&'c Resolved> {
-        static UNPUBLISHED: LazyLock<Resolved> = LazyLock::new(Resolved::without_dialect);
+    #[cold]
+    fn resolve(self) -> Result<&'c Resolved> {
         let (context, namespace) = (self.context, namespace_of(self.name));
         loop {
-            if let Some(resolved) = self.answers.resolved() {
-                return Ok(resolved);
-            }
             {
                 let _commit = context.lock_commit();
                 let snapshot = context.snapshot();
-                if snapshot.dialect(namespace).is_some() || snapshot.available.dialect(namespace).is_none() {
-                    return Ok(self.answers.remember(Resolved::read(&snapshot, namespace, self.kind, self.name)));
+                let read = || Resolved::read(&snapshot, self.kind, self.name);
+                if snapshot.needed_to_settle(namespace).is_empty() {
+                    return Ok(self.answers.remember(read()));
+                } else if !self.may_load() {
+                    return Ok(self.answers.keep_aside(read()));
                 }
             }
-            if !self.may_load() {
-                return Ok(&UNPUBLISHED);
-            }
-            context.find_dialect_because(namespace, format_args!("{} '{}' was used", self.kind, self.name))?;
+            context.settle(namespace, format_args!("{} '{}' was asked about", self.kind, self.name))?;
         }
     }
 
@@ -102,14 +87,13 @@ impl<'c> Subject<'c> {
 }
 
 impl Context {
-    /// Loads what the extensions on a loaded dialect are waiting for, where all of it is registered.
-    pub(super) fn settle(&self, namespace: &str) -> Result<()> {
+    /// Takes one step toward final answers about `namespace`.
+    pub(super) fn settle(&self, namespace: &str, why: std::fmt::Arguments<'_>) -> Result<()> {
         let snapshot = self.snapshot();
         let needed = snapshot.needed_to_settle(namespace);
         if needed.is_empty() || waits::in_callback(Some(self.id())) {
             return Ok(());
         }
-        let why = format_args!("an extension of dialect '{namespace}' requires it");
         self.transact(&Request { bring: None, load: Load::Names(&needed), why })
     }
 }

@@ -51,16 +51,14 @@ impl Snapshot {
         extension.requires().filter(|namespace| self.dialect(namespace).is_none())
     }
 
-    /// The extensions on a loaded dialect that are waiting for other dialects.
-    pub(super) fn pending_on(&self, namespace: &str) -> impl Iterator<Item = &Extension> {
-        let pending =
-            |extension: &&Extension| extension.requires().len() > 1 && self.awaited_by(extension).next().is_some();
-        self.available.extensions_on(namespace).filter(pending)
-    }
-
-    /// What must load before a "no" about this loaded dialect is final.
-    pub(super) fn needed_to_settle(&self, namespace: &str) -> Vec<&str> {
-        let possible = self.pending_on(namespace).filter(|extension| self.available.can_apply(extension));
+    /// What must load before the answers about `namespace` are final: the dialect itself, or else
+    /// the others that extensions on it are waiting for.
+    pub(super) fn needed_to_settle<'a>(&'a self, namespace: &'a str) -> Vec<&'a str> {
+        if self.dialect(namespace).is_none() {
+            return self.available.dialect(namespace).map(|_| namespace).into_iter().collect();
+        }
+        let possible =
+            self.available.joint_extensions_on(namespace).filter(|extension| self.available.can_apply(extension));
         possible.flat_map(|extension| self.awaited_by(extension)).collect()
     }
 }

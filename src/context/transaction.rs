@@ -9,6 +9,7 @@
 use std::sync::Arc;
 
 use super::Context;
+use super::answers::Standing;
 use super::plan::{Change, Request};
 use super::slots::{Source, Stop};
 use super::snapshot::Snapshot;
@@ -66,7 +67,11 @@ impl Context {
         for (namespace, answers) in dialects.chain(names) {
             let Some(resolved) = answers.resolved() else { continue };
             let extended = || change.extended.binary_search_by(|built| built.namespace().cmp(namespace)).is_ok();
-            if (registry_grew && resolved.may_change_with(&change.snapshot, namespace)) || extended() {
+            let unsettled = || match resolved.standing {
+                Standing::NoDialect => change.snapshot.available.dialect(namespace).is_some(),
+                _ => !change.snapshot.needed_to_settle(namespace).is_empty(),
+            };
+            if extended() || (registry_grew && unsettled()) {
                 answers.forget();
             }
         }

@@ -38,6 +38,8 @@ struct Extensions {
     by_dialect: HashTable<(u64, Vec<u32>)>,
     on_every_dialect: Vec<u32>,
     hooks: Vec<u32>,
+    /// Whether any requires several dialects. That is rare.
+    any_joint: bool,
 }
 
 impl Available {
@@ -133,6 +135,12 @@ impl Available {
         candidates.filter(move |extension| extension.requires().any(|required| required == namespace))
     }
 
+    /// The extensions that require `namespace` and some other dialect.
+    pub(crate) fn joint_extensions_on(&self, namespace: &str) -> impl Iterator<Item = &Extension> {
+        let all = self.extensions.any_joint.then(|| self.extensions_on(namespace));
+        all.into_iter().flatten().filter(|extension| extension.requires().len() > 1)
+    }
+
     pub(crate) fn extensions_on_every_dialect(&self) -> impl Iterator<Item = &Extension> {
         self.extensions.at(&self.extensions.on_every_dialect)
     }
@@ -208,6 +216,7 @@ impl Extensions {
         if extension.requires().len() == 0 {
             self.on_every_dialect.push(position);
         }
+        self.any_joint |= extension.requires().len() > 1;
         if extension.is_hook() {
             self.hooks.push(position);
         }

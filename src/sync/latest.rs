@@ -42,27 +42,49 @@ impl<T> Latest<T> {
     }
 
     pub(crate) fn set(&self, value: T) -> &T {
-        let older = Default::default();
-        let pointer = Box::into_raw(Box::new(Node { value, older }));
+        Kept { cell: self, node: self.push(value) }.show()
+    }
+
+    /// Keeps `value`, without showing it, unless the newest value is the `same`. That spares a cell
+    /// that is cleared and refilled again and again from keeping a copy each time.
+    pub(crate) fn keep(&self, value: T, same: impl FnOnce(&T, &T) -> bool) -> Kept<'_, T> {
+        let newest = Kept { cell: self, node: self.newest.load(Ordering::Acquire) };
+        if !newest.node.is_null() && same(newest.get(), &value) {
+            newest
+        } else {
+            Kept { cell: self, node: self.push(value) }
+        }
+    }
+
+    fn push(&self, value: T) -> *mut Node<T> {
+        let node = Box::into_raw(Box::new(Node { value, older: Default::default() }));
         // SAFETY: just allocated, and freed only when `self` drops.
-        let node = unsafe { &*pointer };
-        node.older.store(self.newest.swap(pointer, Ordering::AcqRel), Ordering::Relaxed);
-        self.current.store(pointer, Ordering::Release);
-        &node.value
+        unsafe { &*node }.older.store(self.newest.swap(node, Ordering::AcqRel), Ordering::Relaxed);
+        node
     }
 
     /// Hides the value from later readers.
     pub(crate) fn clear(&self) {
         self.current.store(null_mut(), Ordering::Release);
     }
+}
 
-    /// Shows the newest value again if it is `still_right`, which saves keeping another copy.
-    pub(crate) fn restore(&self, still_right: impl FnOnce(&T) -> bool) -> Option<&T> {
-        let pointer = self.newest.load(Ordering::Acquire);
-        // SAFETY: as in `get`.
-        let node = unsafe { pointer.as_ref() }.filter(|node| still_right(&node.value))?;
-        self.current.store(pointer, Ordering::Release);
-        Some(&node.value)
+/// A value that a [`Latest`] keeps.
+pub(crate) struct Kept<'a, T> {
+    cell: &'a Latest<T>,
+    node: *mut Node<T>,
+}
+
+impl<'a, T> Kept<'a, T> {
+    pub(crate) fn get(&self) -> &'a T {
+        // SAFETY: the node is on the cell's list, and lives as long as the cell.
+        unsafe { &(*self.node).value }
+    }
+
+    /// Makes it the value that readers see.
+    pub(crate) fn show(self) -> &'a T {
+        self.cell.current.store(self.node, Ordering::Release);
+        self.get()
     }
 }
 
