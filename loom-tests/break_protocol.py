@@ -35,6 +35,11 @@ BREAKS: dict[str, tuple[str, str, str]] = {
     "no second look before inserting": ("sync/table.rs", "if let Some(entry) = self.find(hash, matches) {", "if let Some(entry) = self.find(hash, matches).filter(|_| false) {"),
     "a batch shares the gate": ("registry/dialect_registry.rs", "let _shared = unpoisoned(self.gate.read());", ""),
     "frozen registry never refreshed": ("registry/dialect_registry.rs", "&& *changes == self.changes.load(Ordering::Acquire)", ""),
+    "interned node published relaxed": ("ir/uniquer/interner.rs", "compare_exchange(0, slot, Ordering::Release,", "compare_exchange(0, slot, Ordering::Relaxed,"),
+    "interning loser keeps its own node": ("ir/uniquer/interner.rs", "return winner;", "return node;"),
+    "interning does not look again": ("ir/uniquer/interner.rs", "Ok(node) => return node,", "Ok(_) => return make(&lane.allocator),"),
+    "interner grows beside insertions": ("ir/uniquer/interner.rs", "let _no_insertions = self.lanes.each_ref().map(|lane| lock(lane));", ""),
+    "interner grows empty": ("ir/uniquer/interner.rs", "if !node.is_null()", "if false"),
 }  # fmt: skip
 
 

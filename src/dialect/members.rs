@@ -162,10 +162,10 @@ pub(super) fn check_distinct(models: &[(u32, Model)], kind: Kind, name: &str) ->
     let mut seen = 0u64;
     for (position, (_, model)) in models.iter().enumerate() {
         let bit = 1 << (model.interface().hash_value() % 64);
-        if seen & bit != 0 {
-            if let Some((_, other)) = models[..position].iter().find(|(_, other)| other.conflicts_with(model)) {
-                return Err(conflict(kind, name, [(other, &"its declaration"), (model, &"its declaration")]));
-            }
+        if seen & bit != 0
+            && let Some((_, other)) = models[..position].iter().find(|(_, other)| other.conflicts_with(model))
+        {
+            return Err(conflict(kind, name, [(other, &"its declaration"), (model, &"its declaration")]));
         }
         seen |= bit;
     }
