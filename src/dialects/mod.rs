@@ -9,6 +9,12 @@ pub mod cf;
 pub mod func;
 #[cfg(feature = "irdl")]
 pub mod irdl;
+#[cfg(feature = "memref")]
+pub mod memref;
+#[cfg(feature = "scf")]
+pub mod scf;
+#[cfg(any(feature = "memref", feature = "scf"))]
+pub(crate) mod shared;
 
 use crate::{DialectRegistry, Result};
 
@@ -22,5 +28,9 @@ pub fn register_all_dialects(registry: &DialectRegistry) -> Result<()> {
         crate::DialectDefinition::of::<cf::Cf>(),
         #[cfg(feature = "func")]
         crate::DialectDefinition::of::<func::Func>(),
+        #[cfg(feature = "memref")]
+        crate::DialectDefinition::of::<memref::MemRef>(),
+        #[cfg(feature = "scf")]
+        crate::DialectDefinition::of::<scf::Scf>(),
     ])
 }

@@ -33,6 +33,8 @@ impl Traits {
     pub const COMMUTATIVE: Traits = Traits(1 << 10);
     /// It has no operands and one result, which folds to an attribute.
     pub const CONSTANT_LIKE: Traits = Traits(1 << 11);
+    /// What its regions allocate on the stack is released when control leaves them.
+    pub const ALLOCATION_SCOPE: Traits = Traits(1 << 12);
 
     /// The traits of both; `|` for constants.
     #[must_use]

@@ -1,0 +1,72 @@
+//! `memref`: allocating, viewing and accessing buffers.
+//!
+//! Each file below defines one family of operations, with its rules and folders.
+
+mod access;
+mod allocation;
+mod casts;
+mod constraints;
+mod global;
+mod layout;
+mod queries;
+mod regroup;
+mod slices;
+mod transfer;
+
+pub use access::*;
+pub use allocation::*;
+pub use casts::*;
+pub use constraints::Alignment;
+pub use global::*;
+pub use queries::*;
+pub use regroup::*;
+pub use slices::*;
+pub use transfer::*;
+
+use super::arith::Arith;
+use crate::{
+    Dependency, Dialect, DialectBuilder, FoldResults, Folded, MaterializeConstant, NameHints, Op, Result, Value,
+};
+
+/// The dialect of buffers.
+///
+/// ```
+/// use dialect_registry::dialects::memref::{AllocOp, MemRef};
+/// use dialect_registry::{Context, parse_module};
+///
+/// let context = Context::new();
+/// context.load::<MemRef>()?;
+/// let module = parse_module(&context, "%m = memref.alloc() {alignment = 64} : memref<8xf32>")?;
+/// let alloc: AllocOp = module.root().children().find_map(|op| op.cast()).unwrap();
+/// assert_eq!(alloc.alignment(), Some(64));
+/// # Ok::<(), dialect_registry::Diagnostic>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct MemRef;
+
+impl Dialect for MemRef {
+    const NAMESPACE: &str = "memref";
+    const DEPENDENCIES: &[Dependency] = &[Dependency::on::<Arith>()];
+
+    fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
+        crate::define_all!(dialect;
+            AllocOp, AllocaOp, AllocaScopeOp, AllocaScopeReturnOp, AssumeAlignmentOp, AtomicRmwOp, AtomicYieldOp, CastOp,
+            CollapseShapeOp, CopyOp, DeallocOp, DimOp, DistinctObjectsOp, DmaStartOp, DmaWaitOp, ExpandShapeOp,
+            ExtractAlignedPointerAsIndexOp, ExtractStridedMetadataOp, GenericAtomicRmwOp, GetGlobalOp, GlobalOp, LoadOp,
+            MemorySpaceCastOp, PrefetchOp, RankOp, ReallocOp, ReinterpretCastOp, ReshapeOp, StoreOp, SubViewOp,
+            TransposeOp, ViewOp
+        );
+        dialect.attach::<dyn MaterializeConstant>(super::arith::materialize_constant);
+        Ok(MemRef)
+    }
+}
+
+/// Suggests `name` for the results of `op`.
+fn suggest_name<'a, 'c>(op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>, name: &str) {
+    op.results().for_each(|result| hints.value(result, name));
+}
+
+/// Folds `op` to the first of `candidates` that has the type of its result.
+fn fold_to<'a, 'c>(op: Op<'a, 'c>, candidates: impl IntoIterator<Item = Value<'a, 'c>>) -> FoldResults<'c> {
+    candidates.into_iter().filter(|value| op.result_types().eq([value.ty()])).take(1).map(Folded::from).collect()
+}

@@ -1,0 +1,188 @@
+//! Views that merge neighbouring dimensions, or split one into several.
+
+use std::ops::Range;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::constraints::*;
+use super::layout::{Ranked, Strides, may_equal, product};
+use super::slices::INDEX_LIST;
+use super::{fold_to, suggest_name};
+use crate::define::*;
+use crate::dialects::shared::index_list::{self, Extents, count_dynamic, extents};
+use crate::dialects::shared::require;
+use crate::{Attribute, DYNAMIC, Diagnostic, Effects, FoldResults, Op, OpView, Result};
+
+/// For each dimension of the collapsed type, those of the expanded type that it stands for.
+type Groups = SmallVec<[Range<usize>; 4]>;
+
+attribute_kind! {
+    /// Groups of dimensions, such as `[[0, 1], [2]]`.
+    pub struct Reassociation("Array of 64-bit integer array attributes"): attr::Array, |groups| {
+        let is_dim = |dim: &Attribute| dim.as_i64().is_some() && dim.ty().and_then(|ty| ty.signless_width()) == Some(64);
+        groups.iter().all(|group| group.as_array().is_some_and(|dims| dims.iter().all(is_dim)))
+    };
+}
+
+operations! {
+    /// The same elements, with each dimension split into a group.
+    pub struct ExpandShapeOp("memref.expand_shape") {
+        operand source as "src": STRIDED;
+        attribute reassociation: Reassociation;
+        operand[variadic] output_shape: INDEX;
+        attribute static_output_shape: attr::DenseI64Array;
+        result result: STRIDED;
+    } with {
+        effects: Effects::NONE,
+        format: "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape) \
+                 attr-dict `:` type($src) `into` type($result)",
+        directives: &[INDEX_LIST],
+        verify: verify_expand,
+        name_results: |op, hints| suggest_name(op, hints, "expand_shape"),
+        fold: fold,
+    }
+
+    /// The same elements, with each group of dimensions merged into one. A group must be contiguous.
+    pub struct CollapseShapeOp("memref.collapse_shape") {
+        operand source as "src": STRIDED;
+        attribute reassociation: Reassociation;
+        result result: STRIDED;
+    } with {
+        effects: Effects::NONE,
+        format: "$src $reassociation attr-dict `:` type($src) `into` type($result)",
+        verify: verify_collapse,
+        name_results: |op, hints| suggest_name(op, hints, "collapse_shape"),
+        fold: fold,
+    }
+}
+
+fn verify_expand(op: Op<'_, '_>) -> Checked {
+    let view = ExpandShapeOp::wrap(op);
+    let (source, result) = (Ranked::declared(view.source()), Ranked::declared(view.result()));
+    let (from, to) = (source.rank(), result.rank());
+    require!(op, from <= to, "has source rank {from} and result rank {to}. This is not an expansion ({from} > {to}).");
+    let groups = checked_groups(op, view.reassociation(), source.shape, result.shape)?;
+    check_result(op, "expanded", source, result, |layout| Some(expanded(layout, &groups, result.shape)))?;
+
+    let listed = extents(view.static_output_shape());
+    index_list::verify(op, "output_shape", to, &listed, view.output_shape().len())?;
+    for (dim, (&size, listed)) in result.shape.iter().zip(listed).enumerate() {
+        require!(op, size == DYNAMIC || size == listed, "invalid output shape provided at pos {dim}");
+    }
+    Ok(())
+}
+
+fn verify_collapse(op: Op<'_, '_>) -> Checked {
+    let view = CollapseShapeOp::wrap(op);
+    let (source, result) = (Ranked::declared(view.source()), Ranked::declared(view.result()));
+    let (from, to) = (source.rank(), result.rank());
+    require!(op, from >= to, "has source rank {from} and result rank {to}. This is not a collapse ({from} < {to}).");
+    let groups = checked_groups(op, view.reassociation(), result.shape, source.shape)?;
+    check_result(op, "collapsed", source, result, |layout| collapsed(layout, &groups, source.shape))
+}
+
+/// Checks that `reassociation` covers the dimensions in order, and that the sizes agree.
+fn checked_groups(
+    op: Op<'_, '_>,
+    reassociation: &[Attribute<'_>],
+    collapsed: &[i64],
+    expanded: &[i64],
+) -> Result<Groups, Diagnostic> {
+    let (found, needed) = (reassociation.len(), collapsed.len());
+    require!(op, found == needed, "invalid number of reassociation groups: found {found}, expected {needed}");
+    let (mut groups, mut next) = (Groups::new(), 0);
+    for (index, (group, &size)) in reassociation.iter().zip(collapsed).enumerate() {
+        let start = next;
+        for dim in group.as_array().unwrap_or_default() {
+            require!(op, dim.as_i64() == Some(next as i64), "reassociation indices must be contiguous");
+            require!(op, next < expanded.len(), "reassociation index {next} is out of bounds");
+            next += 1;
+        }
+        let sizes = &expanded[start..next];
+        require!(op, !sizes.is_empty(), "reassociation group {index} is empty");
+        require!(
+            op,
+            (size == DYNAMIC) == sizes.contains(&DYNAMIC),
+            "collapsed dim ({index}) must be dynamic if and only if reassociation group is dynamic"
+        );
+        let total = sizes.iter().copied().fold(1, product);
+        require!(
+            op,
+            may_equal(size, total),
+            "collapsed dim size ({size}) must equal reassociation group size ({total})"
+        );
+        groups.push(start..next);
+    }
+    if collapsed.is_empty() {
+        let all_ones = expanded.iter().all(|&size| size == 1);
+        require!(op, all_ones, "rank 0 memrefs can only be extended/collapsed with/from ones");
+    } else {
+        let rank = expanded.len();
+        require!(op, next == rank, "expanded rank ({rank}) inconsistent with number of reassociation indices ({next})");
+    }
+    Ok(groups)
+}
+
+/// Checks all of the result type but its shape. `regroup` gives its layout from that of the source.
+fn check_result<'c>(
+    op: Op<'_, 'c>,
+    what: &str,
+    source: Ranked<'c>,
+    result: Ranked<'c>,
+    regroup: impl FnOnce(&Strides) -> Option<Strides>,
+) -> Checked {
+    if source.has_foreign_layout() || result.has_foreign_layout() {
+        check_same_space(op, source.ty, result.ty)?;
+        return check_same_element(op, source.ty, result.ty);
+    }
+    let layout = (!source.has_identity_layout()).then(|| {
+        let layout = source.strides().and_then(|layout| regroup(&layout));
+        layout.ok_or_else(|| op.error("invalid source layout map or collapsing non-contiguous dims"))
+    });
+    let expected = source.view(result.shape, layout.transpose()?.as_ref())?;
+    require!(op, expected == result.ty, "expected {what} type to be '{expected}' but found '{}'", result.ty);
+    Ok(())
+}
+
+fn expanded(layout: &Strides, groups: &Groups, shape: &[i64]) -> Strides {
+    let mut strides: Extents = smallvec![1; shape.len()];
+    for (group, &innermost) in groups.iter().zip(&layout.strides) {
+        let mut stride = innermost;
+        for dim in group.clone().rev() {
+            strides[dim] = stride;
+            stride = product(stride, shape[dim]);
+        }
+    }
+    Strides { offset: layout.offset, strides }
+}
+
+/// Fails if a group is known to have gaps. The stride of a dimension of size 1 means nothing.
+fn collapsed(layout: &Strides, groups: &Groups, shape: &[i64]) -> Option<Strides> {
+    let group_stride = |group: &Range<usize>| {
+        let last = group.clone().rfind(|&dim| shape[dim] != 1).unwrap_or(group.start);
+        // A dynamic size may turn out to be 1, and then an outer stride counts.
+        let own = if shape[last] == DYNAMIC && last != group.start { DYNAMIC } else { layout.strides[last] };
+        let mut expected = own;
+        let mut outer_dims = (group.start..group.end - 1).rev();
+        let is_contiguous = outer_dims.all(|dim| {
+            expected = product(expected, shape[dim + 1]);
+            shape[dim] == 1 || may_equal(expected, layout.strides[dim])
+        });
+        is_contiguous.then_some(own)
+    };
+    Some(Strides { offset: layout.offset, strides: groups.iter().map(group_stride).collect::<Option<_>>()? })
+}
+
+/// Drops a regrouping that changes nothing, or that undoes the one before it.
+fn fold<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
+    let is_collapse = op.name().as_str() == CollapseShapeOp::NAME;
+    let inverse = if is_collapse { ExpandShapeOp::NAME } else { CollapseShapeOp::NAME };
+    let undoes = |earlier: &Op<'_, 'c>| {
+        // With two unknown sizes, the same type may hold another shape.
+        let is_determined = op.results().all(|result| count_dynamic(Ranked::declared(result).shape) < 2);
+        earlier.name().as_str() == inverse
+            && (is_determined || is_collapse && earlier.property("reassociation") == op.property("reassociation"))
+    };
+    let earlier = op.operand(0).and_then(|source| source.defining_op()).filter(undoes);
+    Ok(fold_to(op, op.operand(0).into_iter().chain(earlier.and_then(|earlier| earlier.operand(0)))))
+}

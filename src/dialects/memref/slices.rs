@@ -1,0 +1,229 @@
+//! Views that are given by offsets, sizes and strides.
+
+use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::constraints::*;
+use super::layout::{Ranked, Strides, product, sum};
+use super::{fold_to, suggest_name};
+use crate::define::*;
+use crate::dialects::shared::index_list::{self, Extents, extents};
+use crate::dialects::shared::require;
+use crate::parser::{Delimiter, OpParser};
+use crate::{Attribute, DYNAMIC, Diagnostic, Effects, FoldResults, Op, OpPrinter, OpView, Result};
+
+/// `custom<DynamicIndexList>($values, $constants)`: `[%n, 4]`.
+pub(super) const INDEX_LIST: Directive = Directive { name: "DynamicIndexList", parse: parse_list, print: print_list };
+
+operations! {
+    /// Part of a buffer. It may leave out dimensions of size 1.
+    pub struct SubViewOp("memref.subview") {
+        operand source: RANKED;
+        operand[variadic] offsets: INDEX;
+        operand[variadic] sizes: INDEX;
+        operand[variadic] strides: INDEX;
+        attribute static_offsets: attr::DenseI64Array;
+        attribute static_sizes: attr::DenseI64Array;
+        attribute static_strides: attr::DenseI64Array;
+        result result: RANKED;
+    } with {
+        effects: Effects::NONE,
+        format: "$source `` custom<DynamicIndexList>($offsets, $static_offsets) \
+                 custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides) \
+                 attr-dict `:` type($source) `to` type($result)",
+        directives: &[INDEX_LIST],
+        verify: verify_subview,
+        name_results: |op, hints| suggest_name(op, hints, "subview"),
+        fold: fold_subview,
+    }
+
+    /// The allocation under a buffer, with a new offset, sizes and strides in place of its own.
+    pub struct ReinterpretCastOp("memref.reinterpret_cast") {
+        operand source: ANY_MEMREF;
+        operand[variadic] offsets: INDEX;
+        operand[variadic] sizes: INDEX;
+        operand[variadic] strides: INDEX;
+        attribute static_offsets: attr::DenseI64Array;
+        attribute static_sizes: attr::DenseI64Array;
+        attribute static_strides: attr::DenseI64Array;
+        result result: STRIDED;
+    } with {
+        effects: Effects::NONE,
+        format: "$source `to` `offset` `` `:` custom<DynamicIndexList>($offsets, $static_offsets) \
+                 `` `,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes) \
+                 `` `,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides) \
+                 attr-dict `:` type($source) `to` type($result)",
+        directives: &[INDEX_LIST],
+        verify: verify_reinterpret_cast,
+        name_results: |op, hints| suggest_name(op, hints, "reinterpret_cast"),
+        fold: fold_reinterpret_cast,
+    }
+}
+
+fn parse_list<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c, 's>) -> Checked {
+    let mut values = SmallVec::<[_; 4]>::new();
+    let numbers = index_list::parse(parser, Delimiter::Square, &mut values)?;
+    values.into_iter().for_each(|value| parts.push_operand(0, value));
+    parts.set_attribute(1, Attribute::i64_array(parser.context(), &numbers));
+    Ok(())
+}
+
+fn print_list<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, parts: Printing<'_, 'a, 'c>) {
+    printer.text("[");
+    if let Some(numbers) = parts.attribute(1) {
+        index_list::print(printer, numbers, parts.operands(0));
+    }
+    printer.text("]");
+}
+
+/// The constants of either operation.
+struct Slice {
+    offsets: Extents,
+    sizes: Extents,
+    strides: Extents,
+}
+
+impl Slice {
+    fn of(op: Op<'_, '_>) -> Self {
+        let list = |name| op.property(name).map(extents).unwrap_or_default();
+        Slice { offsets: list("static_offsets"), sizes: list("static_sizes"), strides: list("static_strides") }
+    }
+
+    /// The slice of `op`, if its three lists have these `lengths`, and so many `values` fill their gaps.
+    fn checked(op: Op<'_, '_>, lengths: [usize; 3], values: [usize; 3]) -> Result<Self, Diagnostic> {
+        let slice = Slice::of(op);
+        let lists = [("offset", &slice.offsets), ("size", &slice.sizes), ("stride", &slice.strides)];
+        for (index, (what, numbers)) in lists.into_iter().enumerate() {
+            index_list::verify(op, what, lengths[index], numbers, values[index])?;
+        }
+        for (what, numbers) in &lists[..2] {
+            if let Some(number) = numbers.iter().find(|&&number| number < 0 && number != DYNAMIC) {
+                return Err(op.plain_error(format_args!("expected {what}s to be non-negative, but got {number}")));
+            }
+        }
+        Ok(slice)
+    }
+
+    /// Its layout, as a part of a buffer with the layout `whole`.
+    fn layout_in(&self, whole: &Strides) -> Strides {
+        let starts = self.offsets.iter().zip(&whole.strides).map(|(&offset, &stride)| product(offset, stride));
+        Strides {
+            offset: starts.fold(whole.offset, sum),
+            strides: self.strides.iter().zip(&whole.strides).map(|(&step, &stride)| product(step, stride)).collect(),
+        }
+    }
+
+    fn check_bounds(&self, op: Op<'_, '_>, shape: &[i64]) -> Checked {
+        for (dim, &limit) in shape.iter().enumerate() {
+            let (first, size, stride) = (self.offsets[dim], self.sizes[dim], self.strides[dim]);
+            if limit == DYNAMIC || first == DYNAMIC {
+                continue;
+            }
+            require!(op, first < limit, "offset {dim} is out-of-bounds: {first} >= {limit}");
+            if size != DYNAMIC && stride != DYNAMIC {
+                let last = i128::from(first) + i128::from(size - 1) * i128::from(stride);
+                require!(op, last < limit.into(), "slice along dimension {dim} runs out-of-bounds: {last} >= {limit}");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn verify_subview(op: Op<'_, '_>) -> Checked {
+    let view = SubViewOp::wrap(op);
+    let (source, result) = (Ranked::declared(view.source()), Ranked::declared(view.result()));
+    let values = [view.offsets().len(), view.sizes().len(), view.strides().len()];
+    let slice = Slice::checked(op, [source.rank(); 3], values)?;
+    check_same_space(op, source.ty, result.ty)?;
+    require!(op, source.may_be_strided(), "base type '{}' is not strided", source.ty);
+    check_same_element(op, source.ty, result.ty)?;
+
+    let layout = source.strides().map(|whole| slice.layout_in(&whole));
+    let has_layout = |expected: &Strides| {
+        result.has_foreign_layout()
+            || result.strides().is_some_and(|given| is_reduced_layout(&slice.sizes, expected, &given))
+    };
+    let fault = match is_reduced_shape(&slice.sizes, result.shape) {
+        true if layout.as_ref().is_none_or(has_layout) => return slice.check_bounds(op, source.shape),
+        true => "layout",
+        false => "sizes",
+    };
+    Err(op.error(format_args!(
+        "expected result type to be '{}' or a rank-reduced version. (mismatch of result {fault}), but got '{}'",
+        source.view(&slice.sizes, layout.as_ref())?,
+        result.ty
+    )))
+}
+
+/// Whether `reduced` is `full` without some of its ones.
+fn is_reduced_shape(full: &[i64], reduced: &[i64]) -> bool {
+    let mut rest = reduced.iter().peekable();
+    full.iter().all(|size| rest.next_if_eq(&size).is_some() || *size == 1) && rest.next().is_none()
+}
+
+/// Whether `reduced` is `full` without the strides of some dimensions whose size is 1. Where there
+/// is a choice, a dimension counts as dropped if `reduced` has too few strides that equal its own.
+fn is_reduced_layout(sizes: &[i64], full: &Strides, reduced: &Strides) -> bool {
+    if full.offset != reduced.offset || full.strides.len() == reduced.strides.len() {
+        return full == reduced;
+    }
+    let mut surplus = HashMap::<i64, isize>::default();
+    full.strides.iter().for_each(|&stride| *surplus.entry(stride).or_default() += 1);
+    reduced.strides.iter().for_each(|&stride| *surplus.entry(stride).or_default() -= 1);
+    let drops_all_ones = sizes.iter().filter(|&&size| size != 1).count() == reduced.strides.len();
+    let mut kept: Extents = smallvec![];
+    for (&size, &stride) in sizes.iter().zip(&full.strides) {
+        let surplus = surplus.entry(stride).or_default();
+        if size == 1 && (drops_all_ones || *surplus > 0) {
+            *surplus -= 1;
+        } else {
+            kept.push(stride);
+        }
+    }
+    kept == reduced.strides
+}
+
+fn verify_reinterpret_cast(op: Op<'_, '_>) -> Checked {
+    let view = ReinterpretCastOp::wrap(op);
+    let (source, result) = (view.source().ty(), Ranked::declared(view.result()));
+    let values = [view.offsets().len(), view.sizes().len(), view.strides().len()];
+    let slice = Slice::checked(op, [1, result.rank(), result.rank()], values)?;
+    check_same_space(op, source, result.ty)?;
+    check_same_element(op, source, result.ty)?;
+
+    // The type may know less than the lists, but not more.
+    let check = |what: &str, in_type: &[i64], listed: &[i64]| {
+        for (dim, (&claimed, &listed)) in in_type.iter().zip(listed).enumerate() {
+            require!(
+                op,
+                claimed == DYNAMIC || claimed == listed,
+                "expected result type with {what} = {} instead of {claimed}{}",
+                if listed == DYNAMIC { "dynamic".to_owned() } else { listed.to_string() },
+                if what == "offset" { String::new() } else { format!(" in dim = {dim}") }
+            );
+        }
+        Ok(())
+    };
+    check("size", result.shape, &slice.sizes)?;
+    let Some(layout) = result.strides() else { return Ok(()) };
+    check("offset", &[layout.offset], &slice.offsets)?;
+    check("stride", &layout.strides, &slice.strides)
+}
+
+/// Drops a subview that takes everything.
+fn fold_subview<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
+    let slice = Slice::of(op);
+    let is_whole = op.num_operands() == 1
+        && slice.offsets.iter().all(|&offset| offset == 0)
+        && slice.strides.iter().all(|&stride| stride == 1);
+    Ok(fold_to(op, op.operand(0).filter(|_| is_whole)))
+}
+
+/// Drops a cast to what the type of its source already says in full.
+fn fold_reinterpret_cast<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
+    let result = Ranked::declared(ReinterpretCastOp::wrap(op).result());
+    let is_known = result.strides().is_some_and(|layout| {
+        layout.offset != DYNAMIC && !layout.strides.contains(&DYNAMIC) && !result.shape.contains(&DYNAMIC)
+    });
+    Ok(fold_to(op, op.operand(0).filter(|_| is_known)))
+}

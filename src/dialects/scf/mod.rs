@@ -1,0 +1,45 @@
+//! `scf`: loops and conditionals whose bodies are regions.
+
+mod operations;
+mod parse;
+mod print;
+mod verify;
+
+pub use operations::*;
+
+use super::arith::Arith;
+use crate::{Dependency, Dialect, DialectBuilder, Result};
+
+/// The dialect of structured control flow.
+///
+/// ```
+/// use dialect_registry::dialects::scf::{ForOp, Scf};
+/// use dialect_registry::{Context, parse_module};
+///
+/// let context = Context::new();
+/// context.load::<Scf>()?;
+/// let module = parse_module(&context, "%n = arith.constant 4 : i8  scf.for %i = %n to %n step %n : i8 {}")?;
+/// let counted: ForOp = module.root().children().find_map(|op| op.cast()).unwrap();
+/// assert_eq!(counted.step().ty().to_string(), "i8");
+/// # Ok::<(), dialect_registry::Diagnostic>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Scf;
+
+impl Dialect for Scf {
+    const NAMESPACE: &str = "scf";
+    const DEPENDENCIES: &[Dependency] = &[Dependency::on::<Arith>()];
+
+    fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
+        crate::define_all!(dialect;
+            ConditionOp, ExecuteRegionOp, ForOp, ForallOp, IfOp, InParallelOp, IndexSwitchOp, ParallelOp, ReduceOp,
+            ReduceReturnOp, WhileOp, YieldOp
+        );
+        Ok(Scf)
+    }
+}
+
+/// Attached to an operation of another dialect, lets it stand in an [`InParallelOp`].
+#[derive(Clone, Copy, Debug)]
+pub struct ParallelCombining;
+crate::interface!(ParallelCombining);

@@ -1,0 +1,105 @@
+//! Lists that mix constants and values, such as `[%n, 4]`.
+//!
+//! An operation stores one as an `array<i64>` that has [`DYNAMIC`] wherever the next of a group of
+//! operands stands.
+
+use smallvec::SmallVec;
+
+use crate::define::ints;
+use crate::ir::{Attribute, DYNAMIC, Diagnostic, Op, OpPrinter, Type, Value};
+use crate::parser::{Delimiter, OpParser, ParsedOperation, UnresolvedOperand};
+
+/// One number for each dimension, any of which may be [`DYNAMIC`].
+pub(crate) type Extents = SmallVec<[i64; 6]>;
+
+/// An element of a list.
+#[derive(Clone, Copy)]
+pub(crate) enum Index<V> {
+    Static(i64),
+    Dynamic(V),
+}
+
+impl Index<Value<'_, '_>> {
+    /// The number, if it is written in the list or a constant defines it.
+    pub(crate) fn constant(self) -> Option<i64> {
+        match self {
+            Index::Static(number) => Some(number),
+            Index::Dynamic(value) => value.constant().ok()??.as_i64(),
+        }
+    }
+}
+
+/// The numbers in an `array<i64>`.
+pub(crate) fn extents(array: Attribute<'_>) -> Extents {
+    ints(array).collect()
+}
+
+pub(crate) fn count_dynamic(extents: &[i64]) -> usize {
+    extents.iter().filter(|&&extent| extent == DYNAMIC).count()
+}
+
+/// The elements of a list, from its two halves.
+pub(crate) fn merge<V>(array: Attribute<'_>, mut values: impl Iterator<Item = V>) -> impl Iterator<Item = Index<V>> {
+    ints(array).filter_map(move |number| match number {
+        DYNAMIC => values.next().map(Index::Dynamic),
+        _ => Some(Index::Static(number)),
+    })
+}
+
+/// Reads a list, adds its values to `operands`, and returns its constants.
+pub(crate) fn parse<'s>(
+    parser: &mut OpParser<'_, 's>,
+    delimiter: Delimiter,
+    operands: &mut impl Extend<UnresolvedOperand<'s>>,
+) -> Result<Extents, Diagnostic> {
+    let mut numbers = Extents::new();
+    parser.list(delimiter, |parser| {
+        if let Some(operand) = parser.optional_operand()? {
+            operands.extend([operand]);
+            numbers.push(DYNAMIC);
+        } else {
+            numbers.push(parser.optional_integer()?.ok_or_else(|| parser.expected("SSA value or integer"))?);
+        }
+        Ok(())
+    })?;
+    Ok(numbers)
+}
+
+/// Adds operands of type `index` to `op`.
+pub(crate) fn resolve_indices<'c, 's>(
+    parser: &mut OpParser<'c, 's>,
+    op: &mut ParsedOperation<'c>,
+    operands: &[UnresolvedOperand<'s>],
+) -> Result<(), Diagnostic> {
+    let index = Type::index(parser.context());
+    operands.iter().try_for_each(|&operand| parser.resolve(operand, index).map(|value| op.operands.push(value)))
+}
+
+/// Writes a list without its brackets.
+pub(crate) fn print<'a, 'c>(
+    printer: &mut OpPrinter<'_, 'a, 'c>,
+    array: Attribute<'c>,
+    values: impl Iterator<Item = Value<'a, 'c>>,
+) {
+    printer.list(merge(array, values), |printer, index| match index {
+        Index::Static(number) => printer.integer(number),
+        Index::Dynamic(value) => printer.operand(value),
+    });
+}
+
+/// Checks that the list of `what` has `length` elements, and that `values` operands fill its gaps.
+pub(crate) fn verify(
+    op: Op<'_, '_>,
+    what: &str,
+    length: usize,
+    numbers: &[i64],
+    values: usize,
+) -> Result<(), Diagnostic> {
+    if numbers.len() != length {
+        return Err(op.plain_error(format_args!("expected {length} {what} values, got {}", numbers.len())));
+    }
+    match count_dynamic(numbers) {
+        gaps if gaps == values => Ok(()),
+        gaps => Err(op.plain_error(format_args!("expected {gaps} dynamic {what} values, got {values}"))),
+    }
+}
