@@ -1,4 +1,14 @@
-//! A context and dialect registry for multithreaded compilers.
+//! A context and dialect registry for multithreaded compilers: any thread loads any dialect at any
+//! time, and every schedule gives the same result.
+//!
+//! | To | Start from |
+//! |---|---|
+//! | define a dialect, an interface or an extension | [`Dialect`], [`interface!`], [`Extension`] |
+//! | say what is available, and load it | [`DialectRegistry`], [`Context`] |
+//! | read, build, edit and print IR | [`parse_module`], [`Module`], [`Type`], [`Attribute`] |
+//! | give operations a syntax and a verifier | [`define`] |
+//!
+//! The manual is in the repository's `docs/` folder.
 
 mod constructors;
 mod context;
@@ -41,6 +51,10 @@ pub use {inventory, registry::LinkedRegistration};
 // The pages under docs/, whose snippets run as doctests.
 #[cfg(doctest)]
 mod docs {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/registry-and-context.md")]
+    mod registry_and_context {}
     #[doc = include_str!("../docs/ir.md")]
     mod ir {}
     #[doc = include_str!("../docs/text.md")]
