@@ -1,6 +1,7 @@
 //! Conversions between types.
 
 use super::elementwise::{self, have_compatible_shapes};
+use super::fold::casts as fold;
 use super::{FastMath, Overflow, RoundingMode};
 use crate::define::*;
 use crate::{Diagnostic, Effects, Op, Type, TypeKind};
@@ -27,8 +28,8 @@ fn stored_scalar(ty: Type<'_>) -> Type<'_> {
 macro_rules! casts {
     ($(
         $(#[$meta:meta])*
-        $view:ident($name:literal): $from:ident to $to:ident if $allows:expr
-        $(, { $($extra:tt)* } $syntax:literal)? $(, fold $fold:expr)?;
+        $view:ident($name:literal): $from:ident to $to:ident if $allows:expr, fold $fold:ident
+        $(, { $($extra:tt)* } $syntax:literal)?;
     )*) => {
         operations! {$(
             $(#[$meta])*
@@ -40,7 +41,7 @@ macro_rules! casts {
                 effects: Effects::NONE,
                 format: concat!("$in ", $($syntax,)? " attr-dict `:` type($in) `to` type($out)"),
                 verify: |op| verify(op, $allows),
-                $(fold: $fold,)?
+                fold: fold::$fold,
             }
         )*}
     };
@@ -48,33 +49,33 @@ macro_rules! casts {
 
 casts! {
     /// Widens an integer with zeros.
-    ExtUIOp("arith.extui"): INTEGERS to INTEGERS if widens;
+    ExtUIOp("arith.extui"): INTEGERS to INTEGERS if widens, fold extui;
     /// Widens an integer with its sign.
-    ExtSIOp("arith.extsi"): INTEGERS to INTEGERS if widens;
+    ExtSIOp("arith.extsi"): INTEGERS to INTEGERS if widens, fold extsi;
     /// Drops the high bits of an integer.
-    TruncIOp("arith.trunci"): INTEGERS to INTEGERS if narrows,
+    TruncIOp("arith.trunci"): INTEGERS to INTEGERS if narrows, fold trunci,
         { attribute overflow_flags as "overflowFlags": Overflow = Overflow::NONE; } "(`overflow` `` $overflowFlags^)?";
     /// Widens a float.
-    ExtFOp("arith.extf"): FLOAT_LIKE to FLOAT_LIKE if widens,
+    ExtFOp("arith.extf"): FLOAT_LIKE to FLOAT_LIKE if widens, fold extf,
         { attribute[optional] fastmath: FastMath; } "(`fastmath` `` $fastmath^)?";
     /// Rounds a float to a narrower type.
-    TruncFOp("arith.truncf"): FLOAT_LIKE to FLOAT_LIKE if narrows,
+    TruncFOp("arith.truncf"): FLOAT_LIKE to FLOAT_LIKE if narrows, fold truncf,
         { attribute[optional] roundingmode: RoundingMode; attribute[optional] fastmath: FastMath; }
         "($roundingmode^)? (`fastmath` `` $fastmath^)?";
     /// The float nearest to an unsigned integer.
-    UIToFPOp("arith.uitofp"): INTEGERS to FLOAT_LIKE if |_, _| true;
+    UIToFPOp("arith.uitofp"): INTEGERS to FLOAT_LIKE if |_, _| true, fold uitofp;
     /// The float nearest to a signed integer.
-    SIToFPOp("arith.sitofp"): INTEGERS to FLOAT_LIKE if |_, _| true;
+    SIToFPOp("arith.sitofp"): INTEGERS to FLOAT_LIKE if |_, _| true, fold sitofp;
     /// Rounds a float toward zero, to an unsigned integer. One that does not fit is poison.
-    FPToUIOp("arith.fptoui"): FLOAT_LIKE to INTEGERS if |_, _| true;
+    FPToUIOp("arith.fptoui"): FLOAT_LIKE to INTEGERS if |_, _| true, fold fptoui;
     /// Rounds a float toward zero, to a signed integer. One that does not fit is poison.
-    FPToSIOp("arith.fptosi"): FLOAT_LIKE to INTEGERS if |_, _| true;
+    FPToSIOp("arith.fptosi"): FLOAT_LIKE to INTEGERS if |_, _| true, fold fptosi;
     /// Converts between `index` and an integer, widening with the sign.
-    IndexCastOp("arith.index_cast"): INDEX_CASTABLE to INDEX_CASTABLE if has_one_index;
+    IndexCastOp("arith.index_cast"): INDEX_CASTABLE to INDEX_CASTABLE if has_one_index, fold extsi;
     /// Converts between `index` and an integer, widening with zeros.
-    IndexCastUIOp("arith.index_castui"): INDEX_CASTABLE to INDEX_CASTABLE if has_one_index;
+    IndexCastUIOp("arith.index_castui"): INDEX_CASTABLE to INDEX_CASTABLE if has_one_index, fold extui;
     /// The same bits as another type.
-    BitcastOp("arith.bitcast"): BITCASTABLE to BITCASTABLE if |from, to| from.bit_width() == to.bit_width();
+    BitcastOp("arith.bitcast"): BITCASTABLE to BITCASTABLE if keeps_width, fold bitcast;
 }
 
 operations! {
@@ -111,6 +112,10 @@ fn widens(from: Type<'_>, to: Type<'_>) -> bool {
 
 fn narrows(from: Type<'_>, to: Type<'_>) -> bool {
     widens(to, from)
+}
+
+fn keeps_width(from: Type<'_>, to: Type<'_>) -> bool {
+    from.bit_width() == to.bit_width()
 }
 
 fn has_one_index(from: Type<'_>, to: Type<'_>) -> bool {

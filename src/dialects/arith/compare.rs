@@ -1,6 +1,7 @@
 //! Comparing and choosing.
 
 use super::elementwise::{self, booleans_like};
+use super::fold::compare as fold;
 use super::{CmpFPredicate, CmpIPredicate, FastMath};
 use crate::define::*;
 use crate::{Diagnostic, Effects, Op, Type};
@@ -26,6 +27,7 @@ operations! {
         effects: Effects::NONE,
         types: COMPARISON,
         format: "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
+        fold: fold::cmpi,
     }
 
     /// Compares two floats.
@@ -39,6 +41,7 @@ operations! {
         effects: Effects::NONE,
         types: COMPARISON,
         format: "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)",
+        fold: fold::cmpf,
     }
 
     /// One of two values, as a whole or element by element.
@@ -54,6 +57,7 @@ operations! {
                  custom<SelectTypes>(type($condition), type($result))",
         directives: &[SELECT_TYPES],
         verify: verify_select,
+        fold: fold::select,
     }
 }
 

@@ -1,6 +1,7 @@
 //! Arithmetic on floats.
 
 use super::FastMath;
+use super::fold::float as fold;
 use crate::define::*;
 use crate::{Effects, Traits};
 
@@ -27,23 +28,23 @@ const COMMUTATIVE: Traits = Traits::COMMUTATIVE;
 
 binary! {
     /// The sum.
-    AddFOp("arith.addf") { traits: COMMUTATIVE }
+    AddFOp("arith.addf") { traits: COMMUTATIVE, fold: fold::addf }
     /// The difference.
-    SubFOp("arith.subf") { }
+    SubFOp("arith.subf") { fold: fold::subf }
     /// The product.
-    MulFOp("arith.mulf") { traits: COMMUTATIVE }
+    MulFOp("arith.mulf") { traits: COMMUTATIVE, fold: fold::mulf }
     /// The quotient.
-    DivFOp("arith.divf") { }
+    DivFOp("arith.divf") { fold: fold::divf }
     /// The remainder, which has the sign of `lhs`.
-    RemFOp("arith.remf") { }
+    RemFOp("arith.remf") { fold: fold::remf }
     /// The maximum, or NaN if either operand is.
-    MaximumFOp("arith.maximumf") { traits: COMMUTATIVE }
+    MaximumFOp("arith.maximumf") { traits: COMMUTATIVE, fold: fold::maximumf }
     /// The minimum, or NaN if either operand is.
-    MinimumFOp("arith.minimumf") { traits: COMMUTATIVE }
+    MinimumFOp("arith.minimumf") { traits: COMMUTATIVE, fold: fold::minimumf }
     /// The maximum of the operands that are not NaN.
-    MaxNumFOp("arith.maxnumf") { traits: COMMUTATIVE }
+    MaxNumFOp("arith.maxnumf") { traits: COMMUTATIVE, fold: fold::maxnumf }
     /// The minimum of the operands that are not NaN.
-    MinNumFOp("arith.minnumf") { traits: COMMUTATIVE }
+    MinNumFOp("arith.minnumf") { traits: COMMUTATIVE, fold: fold::minnumf }
 }
 
 operations! {
@@ -56,5 +57,6 @@ operations! {
         effects: Effects::NONE,
         types: &[AllSame],
         format: "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
+        fold: fold::negf,
     }
 }

@@ -1,5 +1,6 @@
 //! Arithmetic on integers.
 
+use super::fold::integer as fold;
 use super::{Overflow, elementwise};
 use crate::define::{SIGNLESS_INTEGER_OR_INDEX_LIKE as INTEGERS, *};
 use crate::{Effects, NameHints, Op, Traits, Value};
@@ -32,53 +33,53 @@ const COMMUTATIVE: Traits = Traits::COMMUTATIVE;
 binary! {
     { attribute overflow_flags as "overflowFlags": Overflow = Overflow::NONE; } "(`overflow` `` $overflowFlags^)?":
     /// The sum, which wraps.
-    AddIOp("arith.addi") { traits: COMMUTATIVE }
+    AddIOp("arith.addi") { traits: COMMUTATIVE, fold: fold::addi }
     /// The difference, which wraps.
-    SubIOp("arith.subi") { }
+    SubIOp("arith.subi") { fold: fold::subi }
     /// The product, which wraps.
-    MulIOp("arith.muli") { traits: COMMUTATIVE, name_results: name_multiple_of_vscale }
+    MulIOp("arith.muli") { traits: COMMUTATIVE, name_results: name_multiple_of_vscale, fold: fold::muli }
     /// A shift to the left. A shift by the width or more is poison.
-    ShLIOp("arith.shli") { }
+    ShLIOp("arith.shli") { fold: fold::shli }
 }
 
 binary! {
     { flag is_exact as "isExact"; } "(`exact` $isExact^)?":
     /// The unsigned quotient.
-    DivUIOp("arith.divui") { }
+    DivUIOp("arith.divui") { fold: fold::divui }
     /// The signed quotient, rounded toward zero.
-    DivSIOp("arith.divsi") { }
+    DivSIOp("arith.divsi") { fold: fold::divsi }
     /// A shift to the right that fills with zeros.
-    ShRUIOp("arith.shrui") { }
+    ShRUIOp("arith.shrui") { fold: fold::shrui }
     /// A shift to the right that fills with the sign.
-    ShRSIOp("arith.shrsi") { }
+    ShRSIOp("arith.shrsi") { fold: fold::shrsi }
 }
 
 binary! {
     {} "":
     /// The unsigned quotient, rounded up.
-    CeilDivUIOp("arith.ceildivui") { }
+    CeilDivUIOp("arith.ceildivui") { fold: fold::ceildivui }
     /// The signed quotient, rounded up.
-    CeilDivSIOp("arith.ceildivsi") { }
+    CeilDivSIOp("arith.ceildivsi") { fold: fold::ceildivsi }
     /// The signed quotient, rounded down.
-    FloorDivSIOp("arith.floordivsi") { }
+    FloorDivSIOp("arith.floordivsi") { fold: fold::floordivsi }
     /// The unsigned remainder.
-    RemUIOp("arith.remui") { }
+    RemUIOp("arith.remui") { fold: fold::remui }
     /// The signed remainder, which has the sign of `lhs`.
-    RemSIOp("arith.remsi") { }
+    RemSIOp("arith.remsi") { fold: fold::remsi }
     /// Bitwise and.
-    AndIOp("arith.andi") { traits: COMMUTATIVE }
+    AndIOp("arith.andi") { traits: COMMUTATIVE, fold: fold::andi }
     /// Bitwise or.
-    OrIOp("arith.ori") { traits: COMMUTATIVE }
+    OrIOp("arith.ori") { traits: COMMUTATIVE, fold: fold::ori }
     /// Bitwise exclusive or.
-    XOrIOp("arith.xori") { traits: COMMUTATIVE }
+    XOrIOp("arith.xori") { traits: COMMUTATIVE, fold: fold::xori }
     /// The signed maximum.
-    MaxSIOp("arith.maxsi") { traits: COMMUTATIVE }
+    MaxSIOp("arith.maxsi") { traits: COMMUTATIVE, fold: fold::maxsi }
     /// The unsigned maximum.
-    MaxUIOp("arith.maxui") { traits: COMMUTATIVE }
+    MaxUIOp("arith.maxui") { traits: COMMUTATIVE, fold: fold::maxui }
     /// The signed minimum.
-    MinSIOp("arith.minsi") { traits: COMMUTATIVE }
+    MinSIOp("arith.minsi") { traits: COMMUTATIVE, fold: fold::minsi }
     /// The unsigned minimum.
-    MinUIOp("arith.minui") { traits: COMMUTATIVE }
+    MinUIOp("arith.minui") { traits: COMMUTATIVE, fold: fold::minui }
 }
 
 operations! {
@@ -94,6 +95,7 @@ operations! {
         types: &[Same(&["lhs", "rhs", "sum"])],
         format: "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
         verify: elementwise::verify,
+        fold: fold::addui_extended,
     }
 }
 
@@ -119,9 +121,9 @@ macro_rules! extended_product {
 
 extended_product! {
     /// Both halves of the signed product.
-    MulSIExtendedOp("arith.mulsi_extended") { }
+    MulSIExtendedOp("arith.mulsi_extended") { fold: fold::mulsi_extended }
     /// Both halves of the unsigned product.
-    MulUIExtendedOp("arith.mului_extended") { }
+    MulUIExtendedOp("arith.mului_extended") { fold: fold::mului_extended }
 }
 
 /// MLIR calls `4 * vector.vscale` `%c4_vscale`.

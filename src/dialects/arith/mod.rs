@@ -6,6 +6,7 @@ mod compare;
 mod constant;
 mod elementwise;
 mod float;
+mod fold;
 mod integer;
 
 pub use attributes::{CmpFPredicate, CmpIPredicate, FastMath, Overflow, RoundingMode};

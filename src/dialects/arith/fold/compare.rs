@@ -1,0 +1,85 @@
+//! Folding comparisons and `select`.
+
+use std::cmp::Ordering;
+
+use super::number::Reading::{Signed, Unsigned};
+use super::number::compare;
+use super::{Folding, folders};
+use crate::dialects::arith::{CmpFOp, CmpFPredicate, CmpIOp, CmpIPredicate};
+use crate::{Attribute, Folded, OpView};
+
+impl CmpIPredicate {
+    fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Eq => order.is_eq(),
+            Self::Ne => order.is_ne(),
+            Self::Slt | Self::Ult => order.is_lt(),
+            Self::Sle | Self::Ule => order.is_le(),
+            Self::Sgt | Self::Ugt => order.is_gt(),
+            Self::Sge | Self::Uge => order.is_ge(),
+        }
+    }
+}
+
+impl CmpFPredicate {
+    /// There is no order if an operand is NaN.
+    fn holds(self, order: Option<Ordering>) -> bool {
+        match self {
+            Self::AlwaysFalse => false,
+            Self::Oeq => order.is_some_and(Ordering::is_eq),
+            Self::Ogt => order.is_some_and(Ordering::is_gt),
+            Self::Oge => order.is_some_and(Ordering::is_ge),
+            Self::Olt => order.is_some_and(Ordering::is_lt),
+            Self::Ole => order.is_some_and(Ordering::is_le),
+            Self::One => order.is_some_and(Ordering::is_ne),
+            Self::Ord => order.is_some(),
+            Self::Ueq => order.is_none_or(Ordering::is_eq),
+            Self::Ugt => order.is_none_or(Ordering::is_gt),
+            Self::Uge => order.is_none_or(Ordering::is_ge),
+            Self::Ult => order.is_none_or(Ordering::is_lt),
+            Self::Ule => order.is_none_or(Ordering::is_le),
+            Self::Une => order.is_none_or(Ordering::is_ne),
+            Self::Uno => order.is_none(),
+            Self::AlwaysTrue => true,
+        }
+    }
+}
+
+fn integers<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
+    use CmpIPredicate::{Uge, Ugt, Ule, Ult};
+    let predicate = CmpIOp::wrap(it.op).predicate();
+    if it.repeats_operand() {
+        return it.splat(0, predicate.holds(Ordering::Equal).into());
+    }
+    let reading = if matches!(predicate, Ult | Ule | Ugt | Uge) { Unsigned } else { Signed };
+    it.compute(0, |[a, b], ty| {
+        Some(Attribute::bool(ty.context(), predicate.holds(reading.read(a)?.cmp(&reading.read(b)?))))
+    })
+}
+
+fn floats<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
+    let predicate = CmpFOp::wrap(it.op).predicate();
+    let has_nan =
+        (0..2).any(|index| it.uniform(index).and_then(Attribute::as_float).is_some_and(|value| value.is_nan()));
+    if has_nan || matches!(predicate, CmpFPredicate::AlwaysFalse | CmpFPredicate::AlwaysTrue) {
+        return it.splat(0, predicate.holds(None).into());
+    }
+    it.compute(0, |[a, b], ty| {
+        Some(Attribute::bool(ty.context(), predicate.holds(compare(a.as_float()?, b.as_float()?, false))))
+    })
+}
+
+fn choice<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
+    let truth = |index| it.uniform(index).and_then(Attribute::as_bool);
+    match (truth(0), truth(1), truth(2)) {
+        (Some(condition), ..) => it.operand(if condition { 1 } else { 2 }),
+        (None, Some(true), Some(false)) if it.op.operand(0)?.ty() == it.op.result(0)?.ty() => it.operand(0),
+        _ => it.compute(0, |[condition, a, b], _| Some(if condition.as_bool()? { a } else { b })),
+    }
+}
+
+folders! {
+    cmpi: |it| integers(it);
+    cmpf: |it| floats(it);
+    select: |it| it.idempotent(), choice(it);
+}

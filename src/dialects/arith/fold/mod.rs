@@ -1,0 +1,106 @@
+//! Folding `arith`: constant operands, also element by element, and identities such as `x + 0`.
+//!
+//! An operation whose result is undefined or poison, such as a division by zero, stays as it is.
+
+pub(super) mod casts;
+pub(super) mod compare;
+pub(super) mod float;
+pub(super) mod integer;
+mod number;
+
+use smallvec::SmallVec;
+
+use crate::define::scalar_of;
+use crate::{Attribute, FoldResults, Folded, Op, OpView, Result, Type, Value};
+
+/// The constant, if any, of each operand.
+type Constants<'o, 'c> = &'o [Option<Attribute<'c>>];
+type Outcome<'c> = Result<FoldResults<'c>>;
+
+/// An operation that is being folded.
+#[derive(Clone, Copy)]
+struct Folding<'a, 'c> {
+    op: Op<'a, 'c>,
+    constants: Constants<'a, 'c>,
+}
+
+/// Folders of operations that have one result, each from its rules, which are tried in order.
+macro_rules! folders {
+    ($($name:ident: |$it:ident| $first:expr $(, $rule:expr)*;)*) => {$(
+        pub(in crate::dialects::arith) fn $name<'c>(op: crate::Op<'_, 'c>, constants: super::Constants<'_, 'c>) -> super::Outcome<'c> {
+            let $it = Folding { op, constants };
+            Ok($first $(.or_else(|| $rule))*.into_iter().collect())
+        }
+    )*};
+}
+use folders;
+
+impl<'a, 'c> Folding<'a, 'c> {
+    /// Another dialect's constant may hold an attribute of some other type, which is no use here.
+    fn constant(self, index: usize) -> Option<Attribute<'c>> {
+        let constant = (*self.constants.get(index)?)?;
+        (constant.ty()? == self.op.operand(index)?.ty()).then_some(constant)
+    }
+
+    /// The one value that all elements of a constant operand have.
+    fn uniform(self, index: usize) -> Option<Attribute<'c>> {
+        let constant = self.constant(index)?;
+        constant.as_dense().map_or(Some(constant), |dense| dense.is_splat().then(|| dense.get(0))?)
+    }
+
+    fn operand(self, index: usize) -> Option<Folded<'c>> {
+        self.op.operand(index).map(Folded::from)
+    }
+
+    /// Whether its last two operands are one value.
+    fn repeats_operand(self) -> bool {
+        let mut operands = self.op.operands().rev();
+        operands.next() == operands.next()
+    }
+
+    /// For an operation that gives `x` for two operands `x`.
+    fn idempotent(self) -> Option<Folded<'c>> {
+        self.repeats_operand().then(|| self.op.operands().last())?.map(Folded::from)
+    }
+
+    /// The operation of kind `V` that defines an operand.
+    fn source<V: OpView<'a, 'c>>(self, index: usize) -> Option<V> {
+        self.op.operand(index)?.defining_op()?.cast()
+    }
+
+    /// A constant for a result, with `value` in every element.
+    fn splat(self, result: usize, value: i64) -> Option<Folded<'c>> {
+        let ty = self.op.result(result)?.ty();
+        in_shape(ty, &[Attribute::integer(scalar_of(ty), value).ok()?])
+    }
+
+    /// A constant for a result, if all operands are constants. `element` gets one element of each,
+    /// and the element type of the result.
+    fn compute<const N: usize>(
+        self,
+        result: usize,
+        element: impl Fn([Attribute<'c>; N], Type<'c>) -> Option<Attribute<'c>>,
+    ) -> Option<Folded<'c>> {
+        let constants: SmallVec<[_; N]> = (0..N).map(|index| self.constant(index)).collect::<Option<_>>()?;
+        let ty = self.op.result(result)?.ty();
+        let varying = constants.iter().filter_map(|constant| constant.as_dense()).find(|dense| !dense.is_splat());
+        let elements = (0..varying.map_or(1, |dense| dense.len())).map(|position| {
+            let at =
+                |constant: &Attribute<'c>| constant.as_dense().map_or(Some(*constant), |dense| dense.get(position));
+            let inputs: SmallVec<[_; N]> = constants.iter().map(at).collect::<Option<_>>()?;
+            element(inputs.into_inner().ok()?, scalar_of(ty))
+        });
+        in_shape(ty, &elements.collect::<Option<SmallVec<[_; 1]>>>()?)
+    }
+}
+
+fn in_shape<'c>(ty: Type<'c>, elements: &[Attribute<'c>]) -> Option<Folded<'c>> {
+    let constant = if scalar_of(ty) == ty { elements.first().copied() } else { Attribute::dense(ty, elements).ok() };
+    constant.filter(|constant| constant.ty() == Some(ty)).map(Folded::from)
+}
+
+/// `other`, if `pair` is `value` and `other` in either order.
+fn partner<'c>(pair: Op<'_, 'c>, value: Option<Value<'_, 'c>>) -> Option<Folded<'c>> {
+    let position = pair.operands().position(|operand| Some(operand.id()) == value.map(Value::id))?;
+    pair.operand(1 - position.min(1)).map(Folded::from)
+}
