@@ -17,7 +17,8 @@ pub trait Parametric: Send + Sync {
         Ok(())
     }
 
-    /// Prints what follows the name, angle brackets included.
+    /// Prints what follows the name, angle brackets included. Anything but `<…>` or nothing makes the
+    /// whole print as `#toy<name …>`.
     fn print<'c>(&self, parameters: &[Attribute<'c>], printer: &mut Printer<'_, 'c>) {
         printer.parameters(parameters);
     }

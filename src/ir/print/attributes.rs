@@ -127,11 +127,7 @@ impl<'c> Printer<'_, 'c> {
             }),
             AttributeKind::Location(location) => self.location_in_place(location),
             AttributeKind::Opaque { text, .. } => self.opaque(b'#', text),
-            AttributeKind::Dialect { name, parameters, .. } => {
-                self.out.push(b'#');
-                self.text(name.as_str());
-                self.parameters_by(name.interface::<dyn Parametric>(), parameters);
-            }
+            AttributeKind::Dialect { name, parameters, .. } => self.instance(b'#', name, parameters),
         }
         if !implied && let Some(ty) = attribute.ty() {
             self.text(" : ");

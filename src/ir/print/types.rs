@@ -1,8 +1,8 @@
 //! Printing types, and the text of opaque types and attributes.
 
 use super::{Item, Printer};
-use crate::Result;
 use crate::ir::{Attribute, DYNAMIC, Opaque, Parametric, Signedness, Type, TypeKind};
+use crate::{Name, NameKind, Result};
 
 impl<'c> Printer<'_, 'c> {
     /// A type.
@@ -98,11 +98,19 @@ impl<'c> Printer<'_, 'c> {
                 self.shaped("memref<*x", &[], &[], element, [memory_space, None])
             }
             TypeKind::Opaque(text) => self.opaque(b'!', text),
-            TypeKind::Dialect { name, parameters } => {
-                self.out.push(b'!');
-                self.text(name.as_str());
-                self.parameters_by(name.interface::<dyn Parametric>(), parameters);
-            }
+            TypeKind::Dialect { name, parameters } => self.instance(b'!', name, parameters),
+        }
+    }
+
+    /// A dialect's type or attribute: `!d.name<…>`, or `!d<name …>` if that would not read back.
+    pub(super) fn instance(&mut self, sigil: u8, name: Name<'c, impl NameKind>, parameters: &[Attribute<'c>]) {
+        self.out.push(sigil);
+        self.text(name.as_str());
+        let end = self.out.len();
+        self.parameters_by(name.interface::<dyn Parametric>(), parameters);
+        if !matches!(self.out.get(end..), None | Some([] | [b'<', .., b'>'])) {
+            self.out[end - name.as_str().len() + name.namespace().len()] = b'<';
+            self.out.push(b'>');
         }
     }
 
