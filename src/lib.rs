@@ -59,6 +59,9 @@ mod docs {
     mod ir {}
     #[doc = include_str!("../docs/text.md")]
     mod text {}
+    #[cfg(feature = "irdl")]
+    #[doc = include_str!("../docs/irdl.md")]
+    mod irdl {}
     #[doc = include_str!("../docs/types-and-attributes.md")]
     mod types_and_attributes {}
 }

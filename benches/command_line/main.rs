@@ -4,6 +4,7 @@
 //! `MLIR_OPT` names the reference tool. Without one, only our own figures are printed.
 
 mod inputs;
+mod irdl;
 mod kernels;
 mod rows;
 

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Job, OURS, Workshop, inputs, kernels};
+use crate::{Job, OURS, Workshop, inputs, irdl, kernels};
 
 pub(crate) struct Row {
     pub(crate) name: &'static str,
@@ -37,6 +37,9 @@ pub(crate) const ROWS: &[Row] = &[
     row("many_types_and_maps", 2.0, |w| generic(w, inputs::many_types_and_maps)),
     row("deep_regions", 2.0, |w| generic(w, inputs::deep_regions)),
     row("tiny_files", 2.0, tiny_files),
+    row("irdl_200000_operations", 4.0, |w| irdl_job(w, 0, irdl::in_one_block)),
+    row("irdl_in_2000_functions", 4.0, |w| irdl_job(w, 0, irdl::in_functions)),
+    row("irdl_10000_definitions", 2.0, |w| irdl_job(w, 10_000, |out| irdl::operations(out, 4))),
 ];
 
 impl Workshop {
@@ -61,6 +64,11 @@ fn same_job(flags: &[&str], file: PathBuf) -> Prepared {
 
 fn generic(workshop: &Workshop, contents: fn(&mut dyn Write) -> io::Result<()>) -> Prepared {
     same_job(GENERIC, workshop.write("input.mlir", contents)?)
+}
+
+fn irdl_job(workshop: &Workshop, spare: usize, uses: fn(&mut dyn Write) -> io::Result<()>) -> Prepared {
+    let dialect = workshop.write("cmath.irdl", |out| irdl::dialect(out, spare))?;
+    same_job(&[&format!("--irdl-file={}", dialect.display())], workshop.write("input.mlir", uses)?)
 }
 
 /// The generic form of the kernels, as the reference prints it if it is here.

@@ -32,5 +32,7 @@ pub fn register_all_dialects(registry: &DialectRegistry) -> Result<()> {
         crate::DialectDefinition::of::<memref::MemRef>(),
         #[cfg(feature = "scf")]
         crate::DialectDefinition::of::<scf::Scf>(),
+        #[cfg(feature = "irdl")]
+        crate::DialectDefinition::of::<irdl::Irdl>(),
     ])
 }

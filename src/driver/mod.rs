@@ -5,6 +5,8 @@
 //! the order of the input, so a run gives the same bytes at any thread count.
 
 mod expectations;
+#[cfg(feature = "irdl")]
+mod irdl;
 mod job;
 mod options;
 mod output;
@@ -73,6 +75,8 @@ impl Session {
         if !options.threading {
             context.set_parallelism(Parallelism::Off);
         }
+        #[cfg(feature = "irdl")]
+        irdl::register_files(&context, matches)?;
         Ok(Session { context, options, timing, failed: AtomicBool::new(false) })
     }
 

@@ -44,7 +44,7 @@ fn with_optional_value(name: &'static str, value: &'static str, default: &'stati
 }
 
 pub(super) fn command() -> Command {
-    Command::new("dialect-opt")
+    let command = Command::new("dialect-opt")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Reads MLIR text, verifies it and prints it. Flags take one dash or two.")
         .args_override_self(true)
@@ -80,7 +80,10 @@ pub(super) fn command() -> Command {
             switch("show-dialects", "List the registered dialects and exit"),
             switch("mlir-disable-threading", "Do all work on one thread"),
             switch("mlir-timing", "Report the time of each phase on standard error"),
-        ])
+        ]);
+    #[cfg(feature = "irdl")]
+    let command = command.args(super::irdl::flags());
+    command
 }
 
 /// Rewrites `-flag` as `--flag`, since LLVM's tools take either.

@@ -21,15 +21,19 @@ impl DialectSpec {
     /// also check that what the constraints name exists.
     pub fn build(&self) -> Result<DialectDefinition, Diagnostic> {
         self.validate()?;
-        let (declarations, own) = (self.declarations(), self.models.0.clone());
-        let dependencies: Vec<_> = self.all_dependencies().map(|name| Dependency::from(name.to_owned())).collect();
-        Ok(DialectDefinition::new(self.namespace.clone(), self.key(), dependencies, move |dialect| {
-            declare(dialect, &declarations, &own);
-            Ok(())
-        }))
+        Ok(self.definition(self.all_dependencies().map(|name| Dependency::from(name.to_owned())).collect()))
     }
 
-    pub(super) fn all_dependencies(&self) -> impl Iterator<Item = &str> {
+    /// For a spec that is valid. Checks go by name, so they work even without the `dependencies`.
+    pub(crate) fn definition(&self, dependencies: Vec<Dependency>) -> DialectDefinition {
+        let (declarations, own) = (self.declarations(), self.models.0.clone());
+        DialectDefinition::new(self.namespace.clone(), self.key(), dependencies, move |dialect| {
+            declare(dialect, &declarations, &own);
+            Ok(())
+        })
+    }
+
+    fn all_dependencies(&self) -> impl Iterator<Item = &str> {
         let bases = self.members().flat_map(|(_, member)| &member.constraints.list).filter_map(|one| one.base());
         let named = bases.map(|base| crate::dialect::namespace_of(&base[1..]));
         let all: BTreeSet<_> = named.chain(self.dependencies.iter().map(String::as_str)).collect();

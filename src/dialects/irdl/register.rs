@@ -31,18 +31,18 @@ pub fn register(registry: &DialectRegistry, dialects: impl IntoIterator<Item = D
 pub fn append(context: &Context, dialects: impl IntoIterator<Item = DialectSpec>) -> Outcome {
     let batch = Batch::new(dialects)?;
     let trial = context.fork();
-    let registry = batch.append_unchecked(&trial)?;
+    let registry = batch.append_to(&trial)?;
     batch.check_references(&trial)?;
     Ok(context.append_registry(&registry)?)
 }
 
-pub(crate) struct Batch {
+struct Batch {
     specs: Vec<DialectSpec>,
     definitions: Vec<DialectDefinition>,
 }
 
 impl Batch {
-    pub(crate) fn new(dialects: impl IntoIterator<Item = DialectSpec>) -> Result<Self, Diagnostic> {
+    fn new(dialects: impl IntoIterator<Item = DialectSpec>) -> Result<Self, Diagnostic> {
         let specs: Vec<_> = dialects.into_iter().collect();
         Ok(Self { definitions: specs.iter().map(DialectSpec::build).collect::<Result<_, _>>()?, specs })
     }
@@ -52,7 +52,7 @@ impl Batch {
     }
 
     /// Appends the batch without looking at what it refers to, and gives it as a registry.
-    pub(crate) fn append_unchecked(&self, trial: &Context) -> Result<DialectRegistry, Diagnostic> {
+    fn append_to(&self, trial: &Context) -> Result<DialectRegistry, Diagnostic> {
         let registry = DialectRegistry::new();
         self.insert_into(&registry)?;
         if let Err(error) = trial.append_registry(&registry) {

@@ -15,6 +15,7 @@ pub use constraint::{Constraint, Predicate, Variable};
 pub(super) use members::{Field, Member};
 pub use members::{OperationSpec, ParametricSpec, RegionSpec, Variadicity};
 pub use validate::MAX_PARAMETRIC_BASES;
+pub(super) use validate::is_namespace;
 
 use crate::{Diagnostic, Interface, Kind, Model, ModelOf, Position};
 
