@@ -112,6 +112,16 @@ fn inherent_attributes_live_in_the_properties_and_have_defaults() {
 }
 
 #[test]
+fn an_unknown_property_of_an_operation_with_a_custom_form_becomes_discardable() {
+    let context = toy::context();
+    let module =
+        parse(&context, r#""builtin.module"() <{x.a = 1, sym_name = "m"}> ({ ^b: }) {x.a = 2, x.b} : () -> ()"#);
+    let generic = |module: &Module| module.root().to_text(&PrintOptions::GENERIC);
+    assert!(generic(&module).ends_with("}) {x.a = 1 : i64, x.b} : () -> ()\n"));
+    assert_eq!(generic(&parse(&context, &module.to_string())), generic(&module));
+}
+
+#[test]
 fn operations_that_use_each_other_are_erased_together() {
     let context = toy::context();
     let mut module = parse(&context, r#"%a = "x.a"(%b) : (i1) -> i1  %b = "x.b"(%a) : (i1) -> i1"#);

@@ -125,14 +125,22 @@ impl<'c> Module<'c> {
         let Some(hooks) = hooks else { return Ok((properties, attributes)) };
         let inherent = hooks.inherent_attributes();
         let given = match properties.map(Attribute::as_dictionary) {
-            Some(None) if inherent.is_empty() => return Ok((properties, attributes)),
+            Some(None) if inherent.is_empty() && !hooks.has_custom_form() => return Ok((properties, attributes)),
             Some(None) => return Err(Error::new("expected DictionaryAttr to set properties")),
             given => entries(given.flatten()),
         };
-        let lacks_default = |known: &InherentAttribute| known.default.is_some() && !has(given, known);
+        let (mut known_count, mut lacks_default) = (0, false);
+        for known in inherent {
+            let is_given = has(given, known);
+            known_count += usize::from(is_given);
+            lacks_default |= !is_given && known.default.is_some();
+        }
+        // A custom form cannot say that an attribute it does not know is a property. MLIR drops
+        // such a property; here it becomes discardable, as it would on being printed and read.
+        let demote = known_count < given.len() && hooks.has_custom_form();
         let misplaced = |entry: &NamedAttribute| is_inherent(inherent, entry.name.as_bytes());
-        if inherent.iter().any(lacks_default) || entries(attributes).iter().any(misplaced) {
-            return rearranged(self.context, inherent, given, entries(attributes));
+        if demote || lacks_default || entries(attributes).iter().any(misplaced) {
+            return rearranged(self.context, inherent, given, entries(attributes), demote);
         }
         Ok((properties.filter(|_| !given.is_empty()), attributes))
     }
@@ -147,13 +155,17 @@ fn rearranged<'c>(
     inherent: &[InherentAttribute],
     properties: &[NamedAttribute<'c>],
     attributes: &[NamedAttribute<'c>],
+    demote: bool,
 ) -> Result<Sorted<'c>> {
-    let (mut properties, mut discardable) = (Entries::from_slice(properties), Entries::new());
+    let belongs = |entry: &NamedAttribute| is_inherent(inherent, entry.name.as_bytes());
+    let (mut properties, mut discardable): (Entries, Entries) =
+        properties.iter().copied().partition(|entry| !demote || belongs(entry));
+    // Both lists start out sorted, and what was given as a property wins.
+    let given = (properties.len(), discardable.len());
     for &entry in attributes {
-        if !is_inherent(inherent, entry.name.as_bytes()) {
-            discardable.push(entry);
-        } else if properties.iter().all(|property| property.name != entry.name) {
-            properties.push(entry);
+        let (list, given) = if belongs(&entry) { (&mut properties, given.0) } else { (&mut discardable, given.1) };
+        if list[..given].binary_search_by_key(&entry.name.as_bytes(), |other| other.name.as_bytes()).is_err() {
+            list.push(entry);
         }
     }
     for known in inherent {

@@ -119,7 +119,7 @@ impl<'a, 'c> Host<'a, 'c> {
 fn print_units<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, units: &[Unit<'a, 'c>]) {
     for unit in units {
         if unit.op.num_regions() > 0 {
-            printer.name_regions(unit.op, unit.start);
+            printer.name_regions(unit.op, unit.start, unit.extent.ops);
         }
         printer.line(unit.op);
     }

@@ -87,12 +87,13 @@ impl<'a, 'c> Names<'a, 'c> {
 
     /// Forgets everything, and names what is in the regions of `op`, which lies in the region
     /// that `outer` named last.
-    pub(super) fn restart(&mut self, op: Op<'a, 'c>, generic: bool, outer: &Self, start: Counters) {
+    pub(super) fn restart(&mut self, op: Op<'a, 'c>, generic: bool, outer: &Self, start: Counters, ops: u32) {
         // Clearing takes time in proportion to capacity, which one huge function must not set for all.
         if self.values.capacity() + self.blocks.capacity() > 4096 {
             *self = Names::default();
         }
         self.values.clear();
+        self.values.reserve(ops as usize);
         self.blocks.clear();
         self.text.clear();
         self.taken.clear();

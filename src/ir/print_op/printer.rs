@@ -368,9 +368,9 @@ impl<'p, 'a, 'c> OpPrinter<'p, 'a, 'c> {
         self.position = position;
     }
 
-    /// Names what an operation of the host block holds.
-    pub(super) fn name_regions(&mut self, op: Op<'a, 'c>, start: Counters) {
-        self.local.restart(op, self.setting.options.generic, self.setting.names, start);
+    /// Names what an operation of the host block holds, which is about `ops` operations.
+    pub(super) fn name_regions(&mut self, op: Op<'a, 'c>, start: Counters, ops: u32) {
+        self.local.restart(op, self.setting.options.generic, self.setting.names, start, ops);
     }
 
     /// Writes text that another printer made, and says whether the output still works.
