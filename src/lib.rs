@@ -21,9 +21,11 @@ mod error;
 mod interfaces;
 mod ir;
 pub mod parser;
+mod pass;
 mod registry;
 mod suggest;
 mod sync;
+pub mod transforms;
 
 pub use context::{
     AnyDialect, AttributeName, Context, LoadedDialect, Name, NameKind, OpenPromise, OperationName, Parallelism,
@@ -41,6 +43,10 @@ pub use error::{Error, ErrorKind, Result};
 pub use interfaces::{Effects, Fold, FoldResults, Folded, MaterializeConstant, SideEffects};
 pub use ir::*;
 pub use parser::{parse_attribute, parse_location, parse_module, parse_operation, parse_type};
+pub use pass::{
+    FnPass, IrPrinting, MAX_PIPELINE_DEPTH, OptionValue, Pass, PassInfo, PassManager, PassOption, PassOptions,
+    PassRegistry, PassRun, PassSelection, Pipeline, pass_fn,
+};
 pub use registry::{DialectList, DialectRegistry, RegistryDifference};
 
 // For `link_registration!`.

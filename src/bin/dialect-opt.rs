@@ -2,14 +2,15 @@
 
 use std::process::ExitCode;
 
-use dialect_registry::{DialectRegistry, driver, register_all_dialects};
+use dialect_registry::{DialectRegistry, PassRegistry, driver, register_all_dialects, transforms};
 
 // IR is many small nodes, which the system allocator is slow to hand out and take back.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let registry = DialectRegistry::new();
+    let (registry, passes) = (DialectRegistry::new(), PassRegistry::new());
     register_all_dialects(&registry).expect("the bundled dialects have distinct namespaces");
-    driver::main(&registry)
+    transforms::register_all_passes(&passes).expect("the bundled passes have distinct names");
+    driver::main(&registry, &passes)
 }

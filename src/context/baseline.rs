@@ -17,7 +17,6 @@ use crate::registry::{Available, DialectRegistry};
 #[derive(Clone)]
 pub(crate) struct Baseline(Arc<Available>);
 
-#[allow(dead_code)]
 impl Context {
     pub(crate) fn baseline(&self) -> Baseline {
         Baseline(Arc::clone(&self.snapshot().available))

@@ -16,6 +16,7 @@ mod names;
 mod parallel;
 mod plan;
 mod query;
+mod running;
 mod slots;
 mod snapshot;
 mod state;
@@ -25,14 +26,14 @@ mod waits;
 use std::fmt;
 use std::sync::Arc;
 
-#[allow(unused_imports)]
-pub(crate) use baseline::Baseline;
+use baseline::Baseline;
 pub use dialects::{AnyDialect, LoadedDialect};
 pub use handle::Context;
 pub(crate) use handle::ContextRef;
 pub use inspect::{OpenPromise, PendingExtension};
 pub use names::{AttributeName, Name, NameKind, OperationName, TypeName, kinds};
 pub use parallel::Parallelism;
+pub(crate) use running::Running;
 pub(crate) use snapshot::Snapshot;
 pub use waits::{WaitHook, set_wait_hook};
 

@@ -60,7 +60,7 @@ impl Key {
     }
 
     /// A `T` without data is identified by its type; any other gets a key of its own.
-    pub(super) fn for_value<T: 'static>() -> Self {
+    pub(crate) fn for_value<T: 'static>() -> Self {
         static INSTANCES: AtomicU64 = AtomicU64::new(0);
         match size_of::<T>() {
             0 => Self::of::<T>(),

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use super::{Session, expectations};
 use crate::parser::{ParseOptions, parse_module_with};
-use crate::{Diagnostic, Module, PrintOptions, Severity, Source};
+use crate::pass::report_text;
+use crate::{Diagnostic, Module, Severity, Source};
 
 impl Session {
     /// A fault in the input is reported and fails the run. Only a fault in writing is returned.
@@ -12,6 +13,8 @@ impl Session {
         let (compiled, mut diagnostics) = self.context.capture_diagnostics(|| self.compile(source));
         let module = compiled.map_err(|error| diagnostics.push(error)).ok();
         if let Some(strictness) = self.options.verify_diagnostics {
+            let reports = diagnostics.extract_if(.., |diagnostic| report_text(diagnostic).is_some());
+            reports.for_each(|report| self.context.emit(report));
             diagnostics = expectations::mismatches(source, &diagnostics, strictness);
         }
         for diagnostic in diagnostics {
@@ -32,20 +35,14 @@ impl Session {
     /// Everything between reading and printing. The result verifies.
     fn compile(&self, source: &Source<'_>) -> Result<Module<'_>, Diagnostic> {
         let options = ParseOptions { verify: false, implicit_module: self.options.implicit_module };
-        let module = self.timing.time("Parser", || parse_module_with(&self.context, source, &options))?;
+        let mut module = self.timing.time("Parser", || parse_module_with(&self.context, source, &options))?;
         self.timing.time("Verifier", || module.verify())?;
+        self.transform(&mut module)?;
         Ok(module)
     }
 
     fn print(&self, module: &Module<'_>, out: &mut dyn Write) -> io::Result<()> {
-        let options = PrintOptions {
-            generic: self.options.generic_form,
-            debug_info: self.options.debug_info,
-            local_scope: self.options.local_scope,
-            assume_verified: true,
-            ..PrintOptions::default()
-        };
-        module.root().write_to(out, &options)?;
+        module.root().write_to(out, &self.options.printing())?;
         writeln!(out)
     }
 }

@@ -1,7 +1,7 @@
 //! The command-line tool, as a function that any compiler can call with its own dialects.
 //!
 //! The input is a list of files, each of which may be split into pieces. Every piece is a *job*:
-//! parse, verify, print. Jobs run in parallel on one context. Their output and diagnostics come in
+//! parse, verify, run passes, print. Jobs run in parallel on one context. Their output and diagnostics come in
 //! the order of the input, so a run gives the same bytes at any thread count.
 
 mod expectations;
@@ -10,6 +10,7 @@ mod irdl;
 mod job;
 mod options;
 mod output;
+mod passes;
 mod split;
 mod timing;
 
@@ -23,26 +24,26 @@ use clap::ArgMatches;
 use self::options::Options;
 use self::output::Output;
 use self::timing::Timing;
-use crate::{Context, Diagnostic, DialectRegistry, Parallelism, Source};
+use crate::{Context, Diagnostic, DialectRegistry, Parallelism, PassManager, PassRegistry, Source};
 
 /// How many jobs hold their output in memory while they wait for their turn.
 const BATCH: usize = 512;
 
-/// Runs `dialect-opt` on the process's arguments, with the dialects of `registry`.
+/// Runs `dialect-opt` on the process's arguments, with the dialects of `registry` and `passes`.
 ///
 /// ```no_run
-/// use dialect_registry::{DialectRegistry, driver};
+/// use dialect_registry::{DialectRegistry, PassRegistry, driver};
 ///
 /// fn main() -> std::process::ExitCode {
-///     let registry = DialectRegistry::new();
-///     // Insert your dialects here.
-///     driver::main(&registry)
+///     let (registry, passes) = (DialectRegistry::new(), PassRegistry::new());
+///     // Add your dialects and passes here.
+///     driver::main(&registry, &passes)
 /// }
 /// ```
-pub fn main(registry: &DialectRegistry) -> ExitCode {
+pub fn main(registry: &DialectRegistry, passes: &PassRegistry) -> ExitCode {
     let arguments = options::with_two_dashes(std::env::args_os());
-    let succeeded = match options::command().try_get_matches_from(arguments) {
-        Ok(matches) => match Session::new(registry, &matches) {
+    let succeeded = match passes::with_flags(options::command(), passes).try_get_matches_from(arguments) {
+        Ok(matches) => match Session::new(registry, passes, &matches) {
             Ok(session) => session.run(),
             Err(error) => {
                 let _ = writeln!(io::stderr(), "{error}");
@@ -62,12 +63,13 @@ pub fn main(registry: &DialectRegistry) -> ExitCode {
 struct Session {
     context: Context,
     options: Options,
+    passes: Option<PassManager>,
     timing: Timing,
     failed: AtomicBool,
 }
 
 impl Session {
-    fn new(registry: &DialectRegistry, matches: &ArgMatches) -> Result<Self, Diagnostic> {
+    fn new(registry: &DialectRegistry, passes: &PassRegistry, matches: &ArgMatches) -> Result<Self, Diagnostic> {
         let options = Options::new(matches);
         let timing = Timing::new(options.timing);
         let context = Context::with_registry(registry)?;
@@ -77,7 +79,8 @@ impl Session {
         }
         #[cfg(feature = "irdl")]
         irdl::register_files(&context, matches)?;
-        Ok(Session { context, options, timing, failed: AtomicBool::new(false) })
+        let passes = passes::manager(matches, &options, passes, &context)?;
+        Ok(Session { context, options, passes, timing, failed: AtomicBool::new(false) })
     }
 
     /// Returns whether everything succeeded.
@@ -90,6 +93,7 @@ impl Session {
             Err(error) => self.fail(file_error("cannot write output file", path, &error)),
             Ok(()) => {}
         }
+        self.add_pass_times();
         let _ = write!(io::stderr(), "{}", self.timing);
         !self.failed.load(Ordering::Relaxed)
     }

@@ -8,6 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use super::expectations::Strictness;
 use super::split::DEFAULT_MARKER;
+use crate::PrintOptions;
 
 /// The flags of the driver itself. Other files add theirs to [`command`] and read the same matches.
 pub(super) struct Options {
@@ -24,6 +25,7 @@ pub(super) struct Options {
     pub(super) show_dialects: bool,
     pub(super) threading: bool,
     pub(super) timing: bool,
+    pub(super) verify_each: bool,
 }
 
 /// A flag that is on when named, and also takes `=true` or `=false` as LLVM's flags do.
@@ -46,7 +48,7 @@ fn with_optional_value(name: &'static str, value: &'static str, default: &'stati
 pub(super) fn command() -> Command {
     let command = Command::new("dialect-opt")
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Reads MLIR text, verifies it and prints it. Flags take one dash or two.")
+        .about("Reads MLIR text, verifies it, runs passes and prints it. Flags take one dash or two.")
         .args_override_self(true)
         .args([
             Arg::new("inputs")
@@ -103,6 +105,17 @@ pub(super) fn with_two_dashes(arguments: impl Iterator<Item = OsString>) -> Vec<
 }
 
 impl Options {
+    /// How to print IR that is known to verify.
+    pub(super) fn printing(&self) -> PrintOptions {
+        PrintOptions {
+            generic: self.generic_form,
+            debug_info: self.debug_info,
+            local_scope: self.local_scope,
+            assume_verified: true,
+            ..PrintOptions::default()
+        }
+    }
+
     pub(super) fn new(matches: &ArgMatches) -> Self {
         let text = |name| matches.get_one::<String>(name).cloned();
         Options {
@@ -122,6 +135,7 @@ impl Options {
             show_dialects: is_on(matches, "show-dialects"),
             threading: !is_on(matches, "mlir-disable-threading"),
             timing: is_on(matches, "mlir-timing"),
+            verify_each: matches.get_one("verify-each").copied().unwrap_or(true),
         }
     }
 }

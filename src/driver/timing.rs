@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+const INDENT: &str = "  ";
+
 /// The time of each phase, summed over inputs. It displays as `mlir-opt`'s report.
 pub(super) struct Timing {
     start: Instant,
@@ -24,6 +26,15 @@ impl Timing {
         result
     }
 
+    /// Adds indented rows below `phase`, whose time already covers them.
+    pub(super) fn add_details(&self, phase: &str, details: impl Iterator<Item = (String, Duration)>) {
+        let Some(phases) = &self.phases else { return };
+        let mut phases = phases.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(index) = phases.iter().position(|(name, _)| name == phase) {
+            phases.splice(index + 1..index + 1, details.map(|(name, elapsed)| (format!("{INDENT}{name}"), elapsed)));
+        }
+    }
+
     pub(super) fn add(&self, phase: &str, elapsed: Duration) {
         let Some(phases) = &self.phases else { return };
         let mut phases = phases.lock().unwrap_or_else(PoisonError::into_inner);
@@ -39,7 +50,8 @@ impl fmt::Display for Timing {
         let Some(phases) = &self.phases else { return Ok(()) };
         let phases = phases.lock().unwrap_or_else(PoisonError::into_inner);
         let total = self.start.elapsed();
-        let rest = total.saturating_sub(phases.iter().map(|(_, elapsed)| elapsed).sum());
+        let outer = phases.iter().filter(|(name, _)| !name.starts_with(INDENT));
+        let rest = total.saturating_sub(outer.map(|(_, elapsed)| elapsed).sum());
         let rule = format!("==={}===", "-".repeat(73));
         writeln!(f, "{rule}\n{:25}... Execution time report ...\n{rule}", "")?;
         writeln!(f, "  Total Execution Time: {:.4} seconds\n", total.as_secs_f64())?;

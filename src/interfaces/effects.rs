@@ -127,6 +127,11 @@ impl Op<'_, '_> {
     #[inline]
     pub(crate) fn is_erasable(self) -> bool {
         let needed = Traits::TERMINATOR | Traits::SYMBOL | Traits::OPTIONAL_SYMBOL;
-        self.num_successors() == 0 && self.traits().is_none_or(|traits| !traits.intersects(needed))
+        self.num_successors() == 0
+            && match self.traits() {
+                Some(traits) => !traits.intersects(needed),
+                // Only its place and its attributes can tell what an opaque operation is not.
+                None => self.next().is_some() && self.symbol_name().is_none(),
+            }
     }
 }

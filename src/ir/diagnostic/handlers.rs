@@ -14,6 +14,7 @@ use rayon::prelude::*;
 
 use super::Diagnostic;
 use crate::Context;
+use crate::context::Running;
 
 /// Identifies an attached handler, for [`Context::detach_diagnostic_handler`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -132,10 +133,12 @@ impl Context {
         if items.len() < 2 {
             return items.into_iter().map(work).collect();
         }
-        let captured = |item| self.capture_diagnostics(|| work(item));
-        let outcomes: Vec<_> = self.in_parallel(|parallel| match parallel {
-            true => items.into_par_iter().map(captured).collect(),
-            false => items.into_iter().map(captured).collect(),
+        let outcomes: Vec<_> = Running::mark(None, |run| {
+            let captured = |item| Running::mark(run, |_| self.capture_diagnostics(|| work(item)));
+            self.in_parallel(|parallel| match parallel {
+                true => items.into_par_iter().map(captured).collect(),
+                false => items.into_iter().map(captured).collect(),
+            })
         });
         let report = |(result, diagnostics): (R, Vec<Diagnostic>)| {
             diagnostics.into_iter().for_each(|diagnostic| self.emit(diagnostic));

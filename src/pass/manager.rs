@@ -1,0 +1,170 @@
+//! A pipeline with the settings to run it by.
+
+use std::fmt;
+use std::io::Write;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::printing::report_text;
+use super::{IrPrinting, PassRegistry, PassRun, Pipeline};
+use crate::context::Running;
+use crate::ir::{Diagnostic, Module, OpId};
+
+/// Runs a [`Pipeline`], to which it dereferences.
+///
+/// It belongs to no context, and any number of threads may run it at once.
+///
+/// ```
+/// use dialect_registry::{Context, PassManager, PassRegistry, parse_module, transforms};
+///
+/// let passes = PassRegistry::new();
+/// transforms::register_all_passes(&passes)?;
+/// let manager = PassManager::parse("builtin.module(builtin.module(cse))", &passes)?;
+///
+/// let context = Context::new();
+/// let mut module = parse_module(&context, "module @a {} module @b {}")?;
+/// manager.run(&mut module)?;
+/// # Ok::<(), dialect_registry::Diagnostic>(())
+/// ```
+pub struct PassManager {
+    pipeline: Pipeline,
+    settings: Settings,
+    report_handler: Option<Box<ReportHandler>>,
+}
+
+type ReportHandler = dyn Fn(&str) + Send + Sync;
+
+/// What a pipeline started through [`PassRun::run_pipeline`] inherits.
+pub(super) struct Settings {
+    pub(super) verify_each: bool,
+    pub(super) printing: IrPrinting,
+    /// By title. `None` when timing is off.
+    pub(super) times: Option<Mutex<Vec<(String, Duration)>>>,
+}
+
+impl Settings {
+    pub(super) fn add_time(&self, title: &str, elapsed: Duration) {
+        let Some(times) = &self.times else { return };
+        let mut times = times.lock().unwrap_or_else(PoisonError::into_inner);
+        match times.iter_mut().find(|(known, _)| known == title) {
+            Some((_, total)) => *total += elapsed,
+            None => times.push((title.to_owned(), elapsed)),
+        }
+    }
+}
+
+impl PassManager {
+    /// One with an [empty pipeline](Pipeline::new).
+    pub fn new(anchor: impl Into<String>) -> Self {
+        Pipeline::new(anchor).into()
+    }
+
+    /// One with the [pipeline that `text` describes](Pipeline::parse).
+    pub fn parse(text: &str, passes: &PassRegistry) -> Result<Self, Diagnostic> {
+        Pipeline::parse(text, passes).map(Self::from)
+    }
+
+    /// Sets whether an operation is verified after each pass on it. It is, by default.
+    pub fn verify_each(&mut self, enabled: bool) -> &mut Self {
+        self.settings.verify_each = enabled;
+        self
+    }
+
+    /// Sets when IR is printed. Dumps are [reports](Self::on_report).
+    pub fn print_ir(&mut self, printing: IrPrinting) -> &mut Self {
+        self.settings.printing = printing;
+        self
+    }
+
+    /// Sends IR dumps and the [reports of passes](PassRun::report) to `handler`, in source order,
+    /// instead of standard error. Inside a pass, reports go to the outermost manager.
+    pub fn on_report(&mut self, handler: impl Fn(&str) + Send + Sync + 'static) -> &mut Self {
+        self.report_handler = Some(Box::new(handler));
+        self
+    }
+
+    /// Starts measuring [times](Self::times), from zero.
+    pub fn enable_timing(&mut self) -> &mut Self {
+        self.settings.times = Some(Mutex::default());
+        self
+    }
+
+    /// The time spent in each pass, by [title](super::Pass::title), and in verifying after passes.
+    /// Each is a sum over threads and runs.
+    pub fn times(&self) -> Vec<(String, Duration)> {
+        let times = self.settings.times.as_ref();
+        times.map(|times| times.lock().unwrap_or_else(PoisonError::into_inner).clone()).unwrap_or_default()
+    }
+
+    /// Runs the pipeline on the root of `module`.
+    ///
+    /// If passes fail on several operations, the last error is returned and the earlier ones are
+    /// [emitted](crate::Context::emit), as when [verifying](crate::Op::verify). The module is then
+    /// partly transformed, and may not verify.
+    pub fn run(&self, module: &mut Module<'_>) -> Result<(), Diagnostic> {
+        let root = module.try_root().ok_or_else(|| Diagnostic::error("cannot run passes on a module with no root"))?;
+        self.run_on(module, root.id())
+    }
+
+    /// Like [`run`](Self::run), on the root or on an isolated operation in it.
+    pub fn run_on(&self, module: &mut Module<'_>, op: OpId) -> Result<(), Diagnostic> {
+        let (context, outer) = (module.context(), Running::current());
+        if outer.as_ref().is_some_and(|outer| outer.baseline_of(context).is_some()) {
+            return self.run_emitting_reports(module, op, outer);
+        }
+        let (outcome, emitted) = context.capture_diagnostics(|| self.run_emitting_reports(module, op, outer));
+        for diagnostic in emitted {
+            match (report_text(&diagnostic), &self.report_handler) {
+                (Some(text), Some(handler)) => handler(text),
+                // With standard error closed there is nowhere left to report to.
+                (Some(text), None) => drop(std::io::stderr().write_all(text.as_bytes())),
+                (None, _) => context.emit(diagnostic),
+            }
+        }
+        outcome
+    }
+
+    /// Leaves it to the caller to tell reports from diagnostics.
+    pub(crate) fn run_emitting_reports(
+        &self,
+        module: &mut Module<'_>,
+        op: OpId,
+        outer: Option<Arc<Running>>,
+    ) -> Result<(), Diagnostic> {
+        PassRun::start(&self.pipeline, &self.settings, outer, None, module, op)
+    }
+}
+
+impl From<Pipeline> for PassManager {
+    fn from(pipeline: Pipeline) -> Self {
+        let settings = Settings { verify_each: true, printing: IrPrinting::default(), times: None };
+        PassManager { pipeline, settings, report_handler: None }
+    }
+}
+
+impl Deref for PassManager {
+    type Target = Pipeline;
+
+    fn deref(&self) -> &Pipeline {
+        &self.pipeline
+    }
+}
+
+impl DerefMut for PassManager {
+    fn deref_mut(&mut self) -> &mut Pipeline {
+        &mut self.pipeline
+    }
+}
+
+impl fmt::Display for PassManager {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.pipeline.fmt(f)
+    }
+}
+
+impl fmt::Debug for PassManager {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PassManager({})", self.pipeline)
+    }
+}

@@ -1,0 +1,222 @@
+//! One run of a pipeline.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::manager::Settings;
+use super::pipeline::{ANY, Step};
+use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline, printing};
+use crate::context::Running;
+use crate::error::catch_panic;
+use crate::ir::{Diagnostic, Module, Op, OpId, SymbolSummary, Traits};
+use crate::{Context, DialectRegistry};
+
+type Outcome<T = ()> = Result<T, Diagnostic>;
+
+/// What a pass can ask of the run that it is part of.
+#[derive(Clone, Copy)]
+pub struct PassRun<'a, 'c> {
+    context: &'c Context,
+    settings: &'a Settings,
+    running: &'a Arc<Running>,
+    symbols: Option<&'a SymbolSummary<'c>>,
+}
+
+impl<'a, 'c> PassRun<'a, 'c> {
+    /// The symbols of the nearest table around the operation, such as the other functions, as they
+    /// were when the nested pipeline began. `None` if there is no such table.
+    pub fn symbols(&self) -> Option<&'a SymbolSummary<'c>> {
+        self.symbols
+    }
+
+    /// Writes text for people to standard error or [elsewhere](super::PassManager::on_report), in
+    /// source order at any thread count.
+    pub fn report(&self, text: &str) {
+        printing::report(self.context, text);
+    }
+
+    /// Runs another pipeline, with the settings of this run, on the root of `module` or on an
+    /// isolated operation in it.
+    ///
+    /// Its passes may declare new dialects, but nothing that would change a dialect which was
+    /// registered when the outermost run began. That also holds for a
+    /// [`PassManager`](super::PassManager) that a pass runs.
+    pub fn run_pipeline(&self, pipeline: &Pipeline, module: &mut Module<'c>, op: OpId) -> Outcome {
+        PassRun::start(pipeline, self.settings, Some(Arc::clone(self.running)), self.symbols, module, op)
+    }
+
+    pub(super) fn start(
+        pipeline: &Pipeline,
+        settings: &Settings,
+        outer: Option<Arc<Running>>,
+        symbols: Option<&SymbolSummary<'c>>,
+        module: &mut Module<'c>,
+        op: OpId,
+    ) -> Outcome {
+        let (context, target) = (module.context(), module.op(op)?);
+        check_fit(pipeline, target)?;
+        if outer.as_ref().is_some_and(|outer| outer.depth() >= MAX_PIPELINE_DEPTH) {
+            return Err(target.plain_error(format_args!(
+                "pipelines started inside passes nest deeper than the limit of {MAX_PIPELINE_DEPTH}; \
+                 does a pass start itself?"
+            )));
+        }
+        prepare(pipeline, context, outer.as_deref())?;
+        let running = Running::new(context, outer);
+        let run = PassRun { context, settings, running: &running, symbols };
+        Running::mark(Some(&running), |_| {
+            if module.try_root().is_some_and(|root| root.id() == op) {
+                return run.steps(pipeline, module, op);
+            }
+            let target = module.op(op)?;
+            check_isolated(target)?;
+            let summary = target.ancestors().find(|op| op.has_trait(Traits::SYMBOL_TABLE)).map(SymbolSummary::new);
+            run.on_each(pipeline, module, &[op], summary.as_ref())
+        })
+    }
+
+    /// Runs `pipeline` on `root`, which is the root of `module`.
+    fn steps(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome {
+        pipeline.steps.iter().try_for_each(|step| match step {
+            Step::Pass(added) => self.pass(&*added.pass, module, root),
+            Step::Nested(nested) => self.nested(nested, module, root),
+        })
+    }
+
+    fn pass(&self, pass: &dyn Pass, module: &mut Module<'c>, root: OpId) -> Outcome {
+        let before = self.settings.printing.before_pass(pass, module.op(root)?);
+        let outcome = self.timed(pass.title(), || guarded(|| pass.run(module, self)));
+        let Some(op) = module.try_root().filter(|op| op.id() == root) else {
+            let name = pass.name();
+            return Err(Diagnostic::error(format_args!("pass '{name}' replaced the operation that it runs on")));
+        };
+        let outcome = outcome.map_err(|error| blame(pass, op, error)).and_then(|()| {
+            let after = |error: Diagnostic| error.with_note(op.note(format_args!("after pass '{}'", pass.name())));
+            self.verify(op).map_err(after)
+        });
+        self.settings.printing.after_pass(pass, op, outcome.is_err(), before);
+        outcome
+    }
+
+    fn nested(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome {
+        let parent = module.op(root)?;
+        let targets = targets(pipeline, parent)?;
+        if targets.is_empty() {
+            return Ok(());
+        }
+        let summary = parent.has_trait(Traits::SYMBOL_TABLE).then(|| SymbolSummary::new(parent));
+        self.on_each(pipeline, module, &targets, summary.as_ref())?;
+        // Each target has been verified alone, but not against the others: calls, say.
+        self.verify(module.op(root)?)
+    }
+
+    fn on_each(
+        &self,
+        pipeline: &Pipeline,
+        module: &mut Module<'c>,
+        targets: &[OpId],
+        symbols: Option<&SymbolSummary<'c>>,
+    ) -> Outcome {
+        let run = PassRun { symbols: symbols.or(self.symbols), ..*self };
+        let outcomes = module.for_each_isolated(targets, |index, part| run.steps(pipeline, part, targets[index]))?;
+        let last = outcomes.into_iter().filter_map(Result::err).reduce(|earlier, later| {
+            self.context.emit(earlier);
+            later
+        });
+        last.map_or(Ok(()), Err)
+    }
+
+    fn verify(&self, op: Op<'_, 'c>) -> Outcome {
+        if self.settings.verify_each { self.timed("Verifier", || guarded(|| op.verify())) } else { Ok(()) }
+    }
+
+    fn timed(&self, title: &str, work: impl FnOnce() -> Outcome) -> Outcome {
+        let start = self.settings.times.is_some().then(Instant::now);
+        let outcome = work();
+        if let Some(start) = start {
+            self.settings.add_time(title, start.elapsed());
+        }
+        outcome
+    }
+}
+
+/// Turns a panic into an error.
+fn guarded(work: impl FnOnce() -> Outcome) -> Outcome {
+    catch_panic(work)?
+}
+
+/// Gives the context what the passes declare, before any of them runs.
+fn prepare(pipeline: &Pipeline, context: &Context, outer: Option<&Running>) -> Outcome {
+    let passes = pipeline.all_passes();
+    let needy: Vec<_> = passes.iter().filter_map(|added| Some((&*added.pass, added.needs.as_ref()?))).collect();
+    let for_pass =
+        |pass: &dyn Pass, error: Diagnostic| error.with_prefix(format_args!("cannot prepare pass '{}': ", pass.name()));
+    if !needy.is_empty() {
+        // One append, so that a pass may name a dialect that only a later one defines.
+        let all = DialectRegistry::new();
+        for &(pass, needs) in &needy {
+            needs.append_to(&all).map_err(|error| for_pass(pass, error.into()))?;
+        }
+        match outer.and_then(|outer| outer.baseline_of(context)) {
+            Some(baseline) => context.append_beside(&all, baseline)?,
+            None => context.append_registry(&all)?,
+        }
+    }
+    for (pass, needs) in needy {
+        let loaded = needs.dialect_names().iter().try_for_each(|name| context.load_by_name(name).map(drop));
+        loaded.and_then(|()| context.preload(needs)).map_err(|error| for_pass(pass, error.into()))?;
+    }
+    passes
+        .iter()
+        .try_for_each(|added| guarded(|| added.pass.prepare(context)).map_err(|error| for_pass(&*added.pass, error)))
+}
+
+/// The operations directly in `parent` that a nested pipeline runs on.
+fn targets(pipeline: &Pipeline, parent: Op<'_, '_>) -> Outcome<Vec<OpId>> {
+    let mut targets = Vec::new();
+    for op in parent.children().filter(|op| !pipeline.is_empty() && pipeline.matches(op.name().as_str())) {
+        if pipeline.anchor() != ANY {
+            check_isolated(op)?;
+        }
+        if op.has_trait(Traits::ISOLATED) && pipeline.pass_unfit_for(op.name().as_str()).is_none() {
+            targets.push(op.id());
+        }
+    }
+    Ok(targets)
+}
+
+fn check_fit(pipeline: &Pipeline, op: Op<'_, '_>) -> Outcome {
+    let (anchor, name) = (pipeline.anchor(), op.name().as_str());
+    if !pipeline.matches(name) {
+        return Err(op.plain_error(format_args!(
+            "can't run '{anchor}' pass manager on '{name}' op; wrap the pipeline in {name}(...)"
+        )));
+    }
+    pipeline.pass_unfit_for(name).map_or(Ok(()), |pass| {
+        let (pass, anchor) = (pass.name(), pass.anchor().unwrap_or_default());
+        Err(op.error(format_args!("trying to schedule a pass on an unsupported operation; write {anchor}({pass})")))
+    })
+}
+
+fn check_isolated(op: Op<'_, '_>) -> Outcome {
+    if op.has_trait(Traits::ISOLATED) {
+        return Ok(());
+    }
+    Err(op.error(match op.name().is_registered()? {
+        true => {
+            "trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'; \
+             anchor the pipeline on the isolated operation around it"
+        }
+        false => "trying to schedule a pass on an unregistered operation; register its dialect",
+    }))
+}
+
+/// An error that points nowhere is made to name the pass and point at its operation.
+fn blame(pass: &dyn Pass, op: Op<'_, '_>, error: Diagnostic) -> Diagnostic {
+    if error.position().is_some() {
+        return error;
+    }
+    let symbol = op.symbol_name().map(|name| format!(" @{}", name.to_str_lossy().escape_debug())).unwrap_or_default();
+    let error = error.with_prefix(format_args!("pass '{}' failed on '{}'{symbol}: ", pass.name(), op.name().as_str()));
+    error.at(op.location().position())
+}

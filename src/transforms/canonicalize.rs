@@ -1,0 +1,195 @@
+//! Folding and dead code elimination.
+//!
+//! A *sweep* lists the operations so that definitions come before uses. It folds them in that
+//! order and erases the dead ones in reverse, so chains of any length take one sweep. Another sweep
+//! follows if anything folded, to gather the new constants, and for graph regions, which have no
+//! such order.
+
+use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::blocks_by_dominance;
+use crate::ir::{Attribute, BlockId, Diagnostic, InsertPoint, Module, Op, OpId, Traits, Type, ValueId};
+use crate::{Folded, MaterializeConstant, OperationName, Pass, PassOptions, PassRun, Result};
+
+/// `canonicalize`: [folds](crate::Fold) operations, gathers constants at the start of their
+/// function, and erases dead operations and unreachable blocks. It has no rewrite patterns, so it
+/// does less than MLIR's pass of that name.
+#[derive(Clone, Copy, Debug)]
+pub struct Canonicalize {
+    /// The option `max-iterations`: the most sweeps that it makes.
+    pub max_iterations: u32,
+}
+
+impl Default for Canonicalize {
+    fn default() -> Self {
+        Canonicalize { max_iterations: 10 }
+    }
+}
+
+impl Pass for Canonicalize {
+    fn name(&self) -> &str {
+        "canonicalize"
+    }
+
+    fn title(&self) -> &str {
+        "Canonicalizer"
+    }
+
+    fn description(&self) -> &str {
+        "Fold operations and erase dead code"
+    }
+
+    fn options(&mut self, options: &mut PassOptions<'_>) {
+        options.add("max-iterations", "The most sweeps over the IR", &mut self.max_iterations);
+    }
+
+    fn run<'c>(&self, module: &mut Module<'c>, _: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
+        for _ in 0..self.max_iterations {
+            if !sweep(module)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Returns whether anything folded.
+fn sweep(module: &mut Module<'_>) -> Result<bool, Diagnostic> {
+    let ops = list_reachable(module)?;
+    let mut folder = Folder { module, constants: HashMap::default(), gathered: HashSet::default(), made: Vec::new() };
+    let mut has_folded = false;
+    for &(op, home) in &ops {
+        has_folded |= folder.visit(op, home)?;
+    }
+    let made = folder.made;
+    for op in ops.iter().rev().map(|&(op, _)| op).chain(made) {
+        if module.op(op).map_or(Ok(false), Op::is_dead)? {
+            module.erase(op)?;
+        }
+    }
+    Ok(has_folded)
+}
+
+/// The operations in the root, definitions first, each with its *home*: the entry block of its
+/// isolated region, where its constants belong. Blocks that cannot be reached are erased.
+fn list_reachable(module: &mut Module<'_>) -> Result<Vec<(OpId, BlockId)>> {
+    let (mut ops, mut unreachable) = (Vec::new(), Vec::new());
+    let mut pending = vec![(module.root(), None)];
+    while let Some((op, home)) = pending.pop() {
+        ops.extend(home.map(|home| (op.id(), home)));
+        let first_child = pending.len();
+        for region in op.regions() {
+            let blocks = blocks_by_dominance(region);
+            let home = home.filter(|_| !op.might_have_trait(Traits::ISOLATED)).or(blocks.first().map(|entry| entry.0));
+            for &(block, _) in &blocks {
+                pending.extend(module.block(block)?.ops().map(|child| (child, home)));
+            }
+            if blocks.len() < region.blocks().count() {
+                let reached: HashSet<_> = blocks.iter().map(|&(block, _)| block).collect();
+                let others = region.blocks().map(|block| block.id()).filter(|block| !reached.contains(block));
+                unreachable.push(others.collect::<Vec<_>>());
+            }
+        }
+        pending[first_child..].reverse();
+    }
+    unreachable.iter().try_for_each(|blocks| module.erase_blocks(blocks))?;
+    Ok(ops)
+}
+
+struct Folder<'m, 'c> {
+    module: &'m mut Module<'c>,
+    /// The one operation for each constant of each home.
+    constants: HashMap<(BlockId, OperationName<'c>, Attribute<'c>, Type<'c>), OpId>,
+    gathered: HashSet<OpId>,
+    /// The constants that this sweep has materialized.
+    made: Vec<OpId>,
+}
+
+impl<'c> Folder<'_, 'c> {
+    /// Returns whether `id` folded.
+    fn visit(&mut self, id: OpId, home: BlockId) -> Result<bool, Diagnostic> {
+        // It is gone if an operation around it has folded.
+        let Ok(op) = self.module.op(id) else { return Ok(false) };
+        if !op.is_erasable() || op.num_results() == 0 {
+            return Ok(false);
+        }
+        if let (Some(value), Some(result)) = (op.constant()?, op.result(0)) {
+            self.gather(id, home, value, result.ty())?;
+            return Ok(false);
+        }
+        let mut operands = op.operands().map(|operand| operand.constant()).collect::<Result<SmallVec<[_; 4]>>>()?;
+        if op.has_trait(Traits::COMMUTATIVE) && !operands.is_sorted_by_key(Option::is_some) {
+            let mut pairs: SmallVec<[_; 4]> = op.operands().map(|operand| operand.id()).zip(operands).collect();
+            pairs.sort_by_key(|(_, constant)| constant.is_some());
+            let values: SmallVec<[_; 4]>;
+            (values, operands) = pairs.into_iter().unzip();
+            self.module.set_operands(id, &values)?;
+        }
+        let op = self.module.op(id)?;
+        let results = op.fold(&operands).map_err(|error| op.error(format_args!("failed to fold: {error}")))?;
+        if results.is_empty() || !is_replacement(op, &results)? {
+            return Ok(false);
+        }
+        let mut values = SmallVec::<[ValueId; 2]>::new();
+        for (index, folded) in results.into_iter().enumerate() {
+            let value = match folded {
+                Folded::Value(value) => Some(value),
+                Folded::Constant(value) => self.materialize(id, index, value)?,
+            };
+            let Some(value) = value else { return Ok(false) };
+            values.push(value);
+        }
+        self.module.replace(id, &values)?;
+        Ok(true)
+    }
+
+    /// Merges a constant with its like, or else moves it among those at the start of `home`.
+    fn gather(&mut self, id: OpId, home: BlockId, value: Attribute<'c>, ty: Type<'c>) -> Result<()> {
+        let op = self.module.op(id)?;
+        let first = *self.constants.entry((home, op.name(), value, ty)).or_insert(id);
+        if first != id {
+            return self.module.replace(id, &[first.result(0)]);
+        }
+        self.gathered.insert(id);
+        let is_in_place = op.block().is_some_and(|block| block.id() == home)
+            && op.previous().is_none_or(|previous| self.gathered.contains(&previous.id()));
+        if is_in_place { Ok(()) } else { self.module.insert(InsertPoint::Start(home), id) }
+    }
+
+    /// Builds, in front of `id`, a constant to replace its result `index`.
+    fn materialize(&mut self, id: OpId, index: usize, value: Attribute<'c>) -> Result<Option<ValueId>, Diagnostic> {
+        let (dialect, ty) = (self.module.op(id)?.name().dialect()?, self.module.value(id.result(index))?.ty());
+        let hook = dialect.map_or(Ok(None), |dialect| dialect.interface::<dyn MaterializeConstant>())?;
+        let Some(hook) = hook else { return Ok(None) };
+        let Some(made) = hook.materialize(&mut self.module.builder_before(id)?, value, ty)? else { return Ok(None) };
+        if !self.module.op(made)?.result_types().eq([ty]) {
+            let op = self.module.op(id)?;
+            return Err(
+                op.error(format_args!("folded to {value}, for which its dialect built no constant of type {ty}"))
+            );
+        }
+        self.made.push(made);
+        Ok(Some(made.result(0)))
+    }
+}
+
+/// Whether `results` can stand for those of `op`. In a graph region, a fold can lead back to `op`.
+fn is_replacement<'c>(op: Op<'_, 'c>, results: &[Folded<'c>]) -> Result<bool, Diagnostic> {
+    if results.len() != op.num_results() {
+        let (given, wanted) = (results.len(), op.num_results());
+        return Err(op.error(format_args!("folded to {given} results, but has {wanted}; correct its fold hook")));
+    }
+    for (folded, ty) in results.iter().zip(op.result_types()) {
+        let &Folded::Value(value) = folded else { continue };
+        let value = op.module().value(value)?;
+        if value.ty() != ty {
+            let found = value.ty();
+            return Err(op.error(format_args!("folded to a value of type {found}, not {ty}; correct its fold hook")));
+        }
+        if value.defining_op() == Some(op) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

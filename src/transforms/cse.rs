@@ -1,0 +1,187 @@
+//! Common subexpression elimination.
+//!
+//! One walk in dominance order keeps a table of the [shapes](super::shape) of the operations that
+//! dominate the current one. A shape begins with the number of an *era*. An operation without
+//! effects has the era of its isolated region, so nothing is reused across that boundary. One that
+//! only reads has the era of its stretch of the block, which ends at the next possible write.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use super::blocks_by_dominance;
+use super::shape::{self, Word};
+use crate::ir::{BlockId, Diagnostic, Location, MAX_REGION_DEPTH, Module, Op, OpId, Traits};
+use crate::{Effects, Error, Pass, PassRun, Result};
+
+/// `cse`: replaces an operation by an earlier one that computes the same, and erases operations
+/// that were unused to begin with. It makes the same choices as MLIR's pass.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cse;
+
+impl Pass for Cse {
+    fn name(&self) -> &str {
+        "cse"
+    }
+
+    fn title(&self) -> &str {
+        "CSE"
+    }
+
+    fn description(&self) -> &str {
+        "Eliminate common subexpressions"
+    }
+
+    fn run<'c>(&self, module: &mut Module<'c>, _: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
+        let root = module.root().id();
+        let mut walk = Walk { module, known: Known::new(), eras: 0, redundant: Vec::new() };
+        walk.regions(root, 0, 0)?;
+        // Erasing comes last, as in MLIR, so an operation that only dead ones use is left for now.
+        Ok(walk.redundant.into_iter().try_for_each(|op| module.erase(op))?)
+    }
+}
+
+struct Walk<'m, 'c> {
+    module: &'m mut Module<'c>,
+    known: Known<'c>,
+    eras: usize,
+    redundant: Vec<OpId>,
+}
+
+impl Walk<'_, '_> {
+    fn new_era(&mut self) -> usize {
+        self.eras += 1;
+        self.eras
+    }
+
+    fn regions(&mut self, op: OpId, mut era: usize, depth: usize) -> Result<()> {
+        if depth > MAX_REGION_DEPTH {
+            return Err(Error::new(format_args!("regions nest deeper than the limit of {MAX_REGION_DEPTH}")));
+        }
+        if self.module.op(op)?.might_have_trait(Traits::ISOLATED) {
+            era = self.new_era();
+        }
+        let mut index = 0;
+        while let Some(region) = self.module.op(op)?.region(index) {
+            // For each depth of the dominator tree, how much was known on the way in.
+            let mut marks = smallvec::SmallVec::<[usize; 2]>::from_elem(self.known.len(), 1);
+            for (block, level) in blocks_by_dominance(region) {
+                marks.truncate(level + 1);
+                self.known.truncate(marks[level]);
+                self.block(block, era, depth)?;
+                marks.push(self.known.len());
+            }
+            self.known.truncate(marks[0]);
+            index += 1;
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: BlockId, pure_era: usize, depth: usize) -> Result<()> {
+        let mut read_era = self.new_era();
+        let mut next = self.module.block(block)?.first_op().map(Op::id);
+        while let Some(id) = next {
+            if self.module.op(id)?.num_regions() > 0 {
+                self.regions(id, pure_era, depth + 1)?;
+            }
+            let op = self.module.op(id)?;
+            next = op.next().map(Op::id);
+            let effects = op.effects()?;
+            let era = match effects {
+                _ if effects.intersects(Effects::WRITE) => {
+                    read_era = self.new_era();
+                    continue;
+                }
+                _ if !op.is_erasable() => continue,
+                _ if op.is_unused() && effects.are_unobservable() => {
+                    self.redundant.push(id);
+                    continue;
+                }
+                _ if op.regions().any(|region| !region.is_empty() && !region.has_one_block()) => continue,
+                Effects::NONE => pure_era,
+                Effects::READ if op.own_effects()? == Effects::READ => read_era,
+                _ => continue,
+            };
+            if let Some(earlier) = self.known.find_or_insert(op, era) {
+                self.replace(id, earlier)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn replace(&mut self, op: OpId, earlier: OpId) -> Result<()> {
+        let view = self.module.op(op)?;
+        let (results, location) = (view.num_results(), view.location());
+        if self.module.op(earlier)?.location() == Location::unknown(view.context()) {
+            self.module.set_location(earlier, location)?;
+        }
+        self.redundant.push(op);
+        (0..results).try_for_each(|index| self.module.replace_all_uses(op.result(index), earlier.result(index)))
+    }
+}
+
+/// A set of shapes that can be cut back to what it was.
+struct Known<'c> {
+    words: Vec<Word<'c>>,
+    /// In order of insertion.
+    entries: Vec<KnownOp>,
+    /// Positions in `entries`.
+    table: HashTable<usize>,
+    hasher: RandomState,
+}
+
+struct KnownOp {
+    op: OpId,
+    hash: u64,
+    words: Range<usize>,
+}
+
+impl<'c> Known<'c> {
+    fn new() -> Self {
+        // Enough for a typical function, which then allocates only here.
+        const OPS: usize = 56;
+        Known {
+            words: Vec::with_capacity(OPS * 6),
+            entries: Vec::with_capacity(OPS),
+            table: HashTable::with_capacity(OPS),
+            hasher: RandomState::default(),
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn find_or_insert(&mut self, op: Op<'_, 'c>, era: usize) -> Option<OpId> {
+        let Known { words, entries, table, hasher } = self;
+        let start = words.len();
+        words.push(Word::Number(era));
+        shape::write(op, words);
+        let hash = hasher.hash_one(&words[start..]);
+        let is_same = |&index: &usize| words[entries[index].words.clone()] == words[start..];
+        match table.entry(hash, is_same, |&index| entries[index].hash) {
+            Entry::Occupied(found) => {
+                words.truncate(start);
+                Some(entries[*found.get()].op)
+            }
+            Entry::Vacant(place) => {
+                place.insert(entries.len());
+                entries.push(KnownOp { op: op.id(), hash, words: start..words.len() });
+                None
+            }
+        }
+    }
+
+    fn truncate(&mut self, len: usize) {
+        let Some(first) = self.entries.get(len) else { return };
+        self.words.truncate(first.words.start);
+        for (index, entry) in (len..).zip(self.entries.drain(len..)) {
+            if let Ok(found) = self.table.find_entry(entry.hash, |&other| other == index) {
+                found.remove();
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! The passes that come with the crate. They know operations only through interfaces, such as
+//! [`SideEffects`](crate::SideEffects) and [`Fold`](crate::Fold), so they serve every dialect.
+
+mod canonicalize;
+mod cse;
+mod op_stats;
+mod shape;
+
+pub use canonicalize::Canonicalize;
+pub use cse::Cse;
+pub use op_stats::PrintOpStats;
+
+use crate::ir::{BlockId, DominatorTree, Region};
+use crate::{PassRegistry, Result};
+
+/// Registers every pass of this module.
+pub fn register_all_passes(passes: &PassRegistry) -> Result<()> {
+    passes.register(Canonicalize::default)?;
+    passes.register(Cse::default)?;
+    passes.register(PrintOpStats::default)?;
+    Ok(())
+}
+
+/// The reachable blocks of `region` in a pre-order of its dominator tree, with their depths there.
+/// In that order, values are defined before they are used.
+pub(crate) fn blocks_by_dominance(region: Region<'_, '_>) -> smallvec::SmallVec<[(BlockId, usize); 1]> {
+    match region.entry() {
+        Some(entry) if entry.next().is_some() => {
+            DominatorTree::new(region).pre_order().into_iter().map(|(block, depth)| (block.id(), depth)).collect()
+        }
+        entry => entry.map(|entry| (entry.id(), 0)).into_iter().collect(),
+    }
+}
