@@ -36,6 +36,7 @@ fn repeated_names_are_refused() {
 fn dangling_references_are_refused() {
     refused("irdl.type @t {\n>%0 = irdl.base @d::@u }", "symbol '@d::@u' not found");
     refused("irdl.type @t {\n>%0 = irdl.base \"!builtin.intger\" }", "(did you mean 'builtin.integer'?)");
+    refused("irdl.type @t {\n>%0 = irdl.base \"!builtin.string\" }", "(did you mean '#builtin.string'?)");
     refused("irdl.type @t {\n>%0 = irdl.base \"#d.t\" }", "no registered attribute with name #d.t");
     refused("irdl.type @t {\n>%0 = irdl.base \"!other.t\" }", "register the dialect 'other' first");
     refused("irdl.type @t {\n>%0 = irdl.base \"!\" }", "has no namespace");

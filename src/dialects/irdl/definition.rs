@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use super::check::Checks;
 use super::spec::{DialectSpec, Member};
@@ -46,12 +47,12 @@ impl DialectSpec {
         };
         let mut declarations = Vec::new();
         for spec in &self.operations {
-            let checks = Model::new::<dyn OpHooks>(Checks(spec.clone()));
+            let checks = Model::new::<dyn OpHooks>(Checks(Arc::clone(spec)));
             declarations.push(declaration(Kind::Operation, &spec.member, &[checks]));
         }
         for (kind, specs) in [(Kind::Type, &self.types), (Kind::Attribute, &self.attributes)] {
             for spec in specs {
-                let checks = Model::new::<dyn Parametric>(Checks(spec.clone()));
+                let checks = Model::new::<dyn Parametric>(Checks(Arc::clone(spec)));
                 declarations.push(declaration(kind, &spec.member, &[checks]));
             }
         }

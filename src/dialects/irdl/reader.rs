@@ -9,8 +9,8 @@ use super::syntax::{OperandsOp, OperationOp, ParametersOp, ParametricOp, RegionO
 use super::{Variable, Variadicity, spec::Field};
 use crate::parser::{ParseOptions, parse_module_with};
 use crate::{
-    Attribute, AttributeKind, Context, Diagnostic, Op, OpView, Source, StringAttr, SymbolTables, TypeKind, Value,
-    ValueId,
+    Attribute, AttributeKind, Context, Diagnostic, DialectDefinition, Op, OpView, Source, StringAttr, SymbolTables,
+    TypeKind, Value, ValueId,
 };
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
@@ -93,7 +93,7 @@ impl Reader {
     }
 
     fn dialect<'a, 'c>(&self, op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Outcome<DialectSpec> {
-        if op.name().dialect()?.is_none_or(|dialect| *dialect.definition() != crate::DialectDefinition::of::<Irdl>()) {
+        if op.name().dialect()?.is_none_or(|dialect| *dialect.definition() != DialectDefinition::of::<Irdl>()) {
             return Err(op.error("is not registered, so it was not verified; register the dialect `irdl::Irdl`"));
         }
         let mut dialect = DialectSpec::new(name_of(op));
@@ -101,11 +101,11 @@ impl Reader {
         for child in op.children() {
             let mut body = Body { reader: self, symbols, dialect: &mut dialect, variables: HashMap::default() };
             match child.name().as_str() {
-                TypeOp::NAME => body.parametric(child).map(|spec| dialect.types.push(spec))?,
-                AttributeOp::NAME => body.parametric(child).map(|spec| dialect.attributes.push(spec))?,
-                OperationOp::NAME => body.operation(child).map(|spec| dialect.operations.push(spec))?,
-                _ => {}
-            }
+                TypeOp::NAME => body.parametric(child).map(|spec| dialect.add_type(spec))?,
+                AttributeOp::NAME => body.parametric(child).map(|spec| dialect.add_attribute(spec))?,
+                OperationOp::NAME => body.operation(child).map(|spec| dialect.add_operation(spec))?,
+                _ => continue,
+            };
         }
         dialect.validate()?;
         Ok(dialect)

@@ -108,13 +108,17 @@ fn bases_of(spec: &DialectSpec) -> HashSet<String> {
 fn check_base(trial: &Context, own: &HashMap<&str, HashSet<String>>, base: &str) -> Outcome {
     let (is_type, name) = (base.starts_with('!'), &base[1..]);
     let namespace = namespace_of(name);
+    let is_registered = |as_type| match as_type {
+        true => trial.type_name(name).is_registered(),
+        false => trial.attribute_name(name).is_registered(),
+    };
     let hint = match own.get(namespace) {
         Some(bases) if bases.contains(base) => return Ok(()),
         Some(bases) => did_you_mean(base, bases),
+        None if is_registered(is_type)? => return Ok(()),
+        None if is_registered(!is_type)? => format!(" (did you mean '{}{name}'?)", if is_type { '#' } else { '!' }),
         None => match trial.find_dialect(namespace)? {
             None => format!("; register the dialect '{}' first", namespace.escape_debug()),
-            Some(_) if is_type && trial.type_name(name).is_registered()? => return Ok(()),
-            Some(_) if !is_type && trial.attribute_name(name).is_registered()? => return Ok(()),
             Some(dialect) if is_type => did_you_mean(name, dialect.types()?.iter().map(|name| name.as_str())),
             Some(dialect) => did_you_mean(name, dialect.attributes()?.iter().map(|name| name.as_str())),
         },

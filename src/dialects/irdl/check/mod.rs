@@ -5,6 +5,8 @@ mod matcher;
 mod operation;
 mod segments;
 
+use std::sync::Arc;
+
 pub(super) use literal::literal;
 
 use self::matcher::Matcher;
@@ -30,7 +32,7 @@ impl<F: Fn(Op<'_, '_>) -> Result<(), Diagnostic> + Send + Sync> VerifyOperation 
 }
 
 /// A valid spec, as the hooks of what it defines.
-pub(super) struct Checks<Spec>(pub(super) Spec);
+pub(super) struct Checks<Spec>(pub(super) Arc<Spec>);
 
 impl OpHooks for Checks<OperationSpec> {
     fn traits(&self) -> Traits {

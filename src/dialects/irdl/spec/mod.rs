@@ -9,6 +9,7 @@ mod validate;
 
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 pub(super) use constraint::Constraints;
 pub use constraint::{Constraint, Predicate, Variable};
@@ -40,9 +41,9 @@ use crate::{Diagnostic, Interface, Kind, Model, ModelOf, Position};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DialectSpec {
     pub(super) namespace: String,
-    pub(super) operations: Vec<OperationSpec>,
-    pub(super) types: Vec<ParametricSpec>,
-    pub(super) attributes: Vec<ParametricSpec>,
+    pub(super) operations: Vec<Arc<OperationSpec>>,
+    pub(super) types: Vec<Arc<ParametricSpec>>,
+    pub(super) attributes: Vec<Arc<ParametricSpec>>,
     /// Those beyond what its constraints name.
     pub(super) dependencies: BTreeSet<String>,
     pub(super) models: Models,
@@ -70,26 +71,26 @@ impl DialectSpec {
 
     /// Adds an operation.
     pub fn add_operation(&mut self, operation: OperationSpec) -> &mut Self {
-        self.operations.push(operation);
+        self.operations.push(Arc::new(operation));
         self
     }
 
     /// Adds a type.
     pub fn add_type(&mut self, ty: ParametricSpec) -> &mut Self {
-        self.types.push(ty);
+        self.types.push(Arc::new(ty));
         self
     }
 
     /// Adds an attribute.
     pub fn add_attribute(&mut self, attribute: ParametricSpec) -> &mut Self {
-        self.attributes.push(attribute);
+        self.attributes.push(Arc::new(attribute));
         self
     }
 
     /// The operation called `name`, without the namespace: to give traits or callbacks to one that
     /// was read from IRDL.
     pub fn operation_mut(&mut self, name: &str) -> Option<&mut OperationSpec> {
-        self.operations.iter_mut().find(|operation| operation.name() == name)
+        self.operations.iter_mut().find(|operation| operation.name() == name).map(Arc::make_mut)
     }
 
     /// Has a dialect load with this one. Those of the bases in its constraints do so anyway.

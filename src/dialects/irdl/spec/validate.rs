@@ -43,10 +43,10 @@ impl DialectSpec {
                     .map_err(|error| self.blame(kind, &spec.member, error))?;
             }
         }
-        let check = |spec: &OperationSpec| {
-            check_operation(spec).map_err(|error| self.blame(Kind::Operation, &spec.member, error))
-        };
-        self.operations.iter().try_for_each(check)
+        for spec in &self.operations {
+            check_operation(spec).map_err(|error| self.blame(Kind::Operation, &spec.member, error))?;
+        }
+        Ok(())
     }
 }
 

@@ -69,7 +69,7 @@ operations! {
 }
 
 fn verify_groups(op: Op<'_, '_>, names: &[Attribute<'_>], kinds: Attribute<'_>, what: &str) -> Outcome {
-    check_count(op, &format!("{what}s and their variadicities"), op.num_operands(), variadicities(kinds).count())?;
+    check_count(op, format_args!("{what}s and their variadicities"), op.num_operands(), variadicities(kinds).count())?;
     check_names(op, names, what)
 }
 

@@ -37,7 +37,7 @@ pub(super) fn check_name(op: Op<'_, '_>, name: &[u8], what: impl Display) -> Res
 
 /// Checks that `op` has a valid name of its own for each operand, which stands for a `what`.
 pub(super) fn check_names(op: Op<'_, '_>, names: &[Attribute<'_>], what: &str) -> Result<(), Diagnostic> {
-    check_count(op, &format!("{what}s and their names"), op.num_operands(), names.len())?;
+    check_count(op, format_args!("{what}s and their names"), op.num_operands(), names.len())?;
     let mut seen = HashMap::default();
     for (index, name) in strings(names).enumerate() {
         check_name(op, name.as_bytes(), format_args!("{what} #{index}"))?;
@@ -48,7 +48,7 @@ pub(super) fn check_names(op: Op<'_, '_>, names: &[Attribute<'_>], what: &str) -
     Ok(())
 }
 
-pub(super) fn check_count(op: Op<'_, '_>, what: &str, first: usize, second: usize) -> Result<(), Diagnostic> {
+pub(super) fn check_count(op: Op<'_, '_>, what: impl Display, first: usize, second: usize) -> Result<(), Diagnostic> {
     if first == second {
         return Ok(());
     }
