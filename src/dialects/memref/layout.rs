@@ -1,5 +1,6 @@
 //! Ranked memref types, and the strides that their layouts stand for.
 
+use foldhash::HashMap;
 use smallvec::smallvec;
 
 use crate::Result;
@@ -80,8 +81,7 @@ impl<'c> Ranked<'c> {
             None => Some(Strides::row_major(self.shape)),
             Some(AttributeKind::Strided { offset, strides }) => Some(Strides { offset, strides: strides.into() }),
             Some(AttributeKind::AffineMap(map)) if map.results.len() == 1 => {
-                let mut sum = Strides { offset: 0, strides: smallvec![0; self.rank()] };
-                sum.add_terms(map.results[0], 1).map(|()| sum)
+                Terms::strides_of(map.results[0], self.rank())
             }
             Some(_) => None,
         }
@@ -103,26 +103,42 @@ impl Strides {
         }
         Strides { offset: 0, strides }
     }
+}
 
-    /// Adds `expr * factor`, or fails if that is not linear in the dimensions.
-    fn add_terms(&mut self, expr: AffineExpr<'_>, factor: i64) -> Option<()> {
-        let value = |expr: AffineExpr<'_>| product(expr.as_constant().unwrap_or(DYNAMIC), factor);
-        match expr.kind() {
-            AffineKind::Dim(dim) => {
-                let stride = self.strides.get_mut(dim as usize)?;
-                *stride = sum(*stride, factor);
-            }
-            AffineKind::Symbol(_) | AffineKind::Constant(_) => self.offset = sum(self.offset, value(expr)),
-            AffineKind::Binary(AffineOp::Add, left, right) => {
-                self.add_terms(left, factor)?;
-                self.add_terms(right, factor)?;
-            }
-            AffineKind::Binary(AffineOp::Mul, left, right) if left.is_symbolic_or_constant() => {
-                self.add_terms(right, value(left))?;
-            }
-            AffineKind::Binary(AffineOp::Mul, left, right) => self.add_terms(left, value(right))?,
-            AffineKind::Binary(..) => return None,
-        }
+/// An affine expression as a sum of multiples of the dimensions, and of quotients.
+struct Terms<'c> {
+    linear: Strides,
+    /// The factor of each `expr floordiv constant`. They may cancel out against remainders.
+    quotients: HashMap<(AffineExpr<'c>, i64), i64>,
+}
+
+impl<'c> Terms<'c> {
+    fn strides_of(expr: AffineExpr<'c>, rank: usize) -> Option<Strides> {
+        let mut terms =
+            Terms { linear: Strides { offset: 0, strides: smallvec![0; rank] }, quotients: HashMap::default() };
+        terms.add(expr, 1)?;
+        terms.quotients.values().all(|&factor| factor == 0).then_some(terms.linear)
+    }
+
+    /// Adds `expr * factor`, if it can be written in this way.
+    fn add(&mut self, expr: AffineExpr<'c>, factor: i64) -> Option<()> {
+        let value = |expr: AffineExpr<'c>| product(expr.as_constant().unwrap_or(DYNAMIC), factor);
+        let (total, term) = match expr.kind() {
+            AffineKind::Dim(dim) => (self.linear.strides.get_mut(dim as usize)?, factor),
+            AffineKind::Symbol(_) | AffineKind::Constant(_) => (&mut self.linear.offset, value(expr)),
+            AffineKind::Binary(op, left, right) => match op {
+                AffineOp::Add => return self.add(left, factor).and_then(|()| self.add(right, factor)),
+                AffineOp::Mul if left.is_symbolic_or_constant() => return self.add(right, value(left)),
+                AffineOp::Mul => return self.add(left, value(right)),
+                AffineOp::FloorDiv => (self.quotients.entry((left, right.as_constant()?)).or_default(), factor),
+                AffineOp::Mod => {
+                    self.add(left, factor)?;
+                    (self.quotients.entry((left, right.as_constant()?)).or_default(), product(value(right), -1))
+                }
+                AffineOp::CeilDiv => return None,
+            },
+        };
+        *total = sum(*total, term);
         Some(())
     }
 }

@@ -99,7 +99,6 @@ fn checked_groups(
             next += 1;
         }
         let sizes = &expanded[start..next];
-        require!(op, !sizes.is_empty(), "reassociation group {index} is empty");
         require!(
             op,
             (size == DYNAMIC) == sizes.contains(&DYNAMIC),
@@ -159,7 +158,7 @@ fn expanded(layout: &Strides, groups: &Groups, shape: &[i64]) -> Strides {
 /// Fails if a group is known to have gaps. The stride of a dimension of size 1 means nothing.
 fn collapsed(layout: &Strides, groups: &Groups, shape: &[i64]) -> Option<Strides> {
     let group_stride = |group: &Range<usize>| {
-        let last = group.clone().rfind(|&dim| shape[dim] != 1).unwrap_or(group.start);
+        let last = group.clone().rfind(|&dim| shape[dim] != 1).or(group.clone().next())?;
         // A dynamic size may turn out to be 1, and then an outer stride counts.
         let own = if shape[last] == DYNAMIC && last != group.start { DYNAMIC } else { layout.strides[last] };
         let mut expected = own;

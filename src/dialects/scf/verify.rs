@@ -9,7 +9,7 @@ use super::{
 use crate::dialects::shared::index_list::{self, Index};
 use crate::dialects::shared::region_flow::{Destination, check_edge};
 use crate::dialects::shared::require;
-use crate::{Block, Diagnostic, Op, OpView, Region, Type};
+use crate::{Block, Diagnostic, Op, OpView, Region, Traits, Type, Value};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
@@ -98,7 +98,7 @@ pub(super) fn parallel(op: Op<'_, '_>) -> Result {
         view.lower_bounds().len() == rank && view.upper_bounds().len() == rank,
         "expects as many lower bounds and upper bounds as steps: {rank}"
     );
-    let mut known_steps = view.steps().filter_map(|step| Index::Dynamic(step).constant());
+    let mut known_steps = view.steps().filter_map(constant_step);
     require!(op, known_steps.all(|step| step > 0), "constant step operand must be positive");
 
     let (body, reduce) = body_and_end(op, view.region())?;
@@ -132,6 +132,13 @@ pub(super) fn parallel(op: Op<'_, '_>) -> Result {
         );
     }
     check_edge(op, op, view.init_values(), Destination::Results)
+}
+
+/// The definition may come later in the text, and must not be folded before it has been checked.
+fn constant_step(step: Value<'_, '_>) -> Option<i64> {
+    let constant = step.defining_op().filter(|op| op.has_trait(Traits::CONSTANT_LIKE))?;
+    constant.hooks().ok()??.verify(constant).ok()?;
+    Index::Dynamic(step).constant()
 }
 
 pub(super) fn reductions(op: Op<'_, '_>) -> Result {
