@@ -1,14 +1,18 @@
-//! The passes that come with the crate. They know operations only through interfaces, such as
-//! [`SideEffects`](crate::SideEffects) and [`Fold`](crate::Fold), so they serve every dialect.
+//! The passes that come with the crate. Apart from lowerings, they know operations only through
+//! interfaces, such as [`SideEffects`](crate::SideEffects) and [`Fold`](crate::Fold), so they serve every dialect.
 
 mod canonicalize;
 mod cse;
 mod op_stats;
+#[cfg(all(feature = "cf", feature = "scf"))]
+mod scf_to_cf;
 mod shape;
 
 pub use canonicalize::Canonicalize;
 pub use cse::Cse;
 pub use op_stats::PrintOpStats;
+#[cfg(all(feature = "cf", feature = "scf"))]
+pub use scf_to_cf::ConvertScfToCf;
 
 use crate::ir::{BlockId, DominatorTree, Region};
 use crate::{PassRegistry, Result};
@@ -16,6 +20,8 @@ use crate::{PassRegistry, Result};
 /// Registers every pass of this module.
 pub fn register_all_passes(passes: &PassRegistry) -> Result<()> {
     passes.register(Canonicalize::default)?;
+    #[cfg(all(feature = "cf", feature = "scf"))]
+    passes.register(ConvertScfToCf::default)?;
     passes.register(Cse::default)?;
     passes.register(PrintOpStats::default)?;
     Ok(())

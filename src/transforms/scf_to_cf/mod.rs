@@ -1,0 +1,215 @@
+//! Lowering structured control flow to branches.
+//!
+//! Each operation splits its block in two, and its regions become blocks between the halves.
+//! Splitting costs as much as it moves, so the operations of a block are lowered from the last to
+//! the first, and each before those that it holds. Then nothing moves twice.
+
+mod branches;
+mod loops;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::blocks_by_dominance;
+use crate::dialects::arith::XOrIOp;
+use crate::dialects::cf::BranchOp;
+use crate::dialects::scf::{ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp, ParallelOp, WhileOp};
+use crate::ir::{
+    BlockId, Builder, Diagnostic, InsertPoint, Location, Module, Op, OpId, OpView, Region, Value, ValueId,
+};
+use crate::{Error, Pass, PassRun, Result};
+
+/// `convert-scf-to-cf`: replaces the loops and conditionals of `scf` by blocks and branches, the
+/// same ones as MLIR's pass. It declares no dialect: `cf` loads when the first branch is built.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ConvertScfToCf;
+
+impl Pass for ConvertScfToCf {
+    fn name(&self) -> &str {
+        "convert-scf-to-cf"
+    }
+
+    fn title(&self) -> &str {
+        "SCFToControlFlowPass"
+    }
+
+    fn description(&self) -> &str {
+        "Lower structured control flow to blocks and branches"
+    }
+
+    fn run<'c>(&self, module: &mut Module<'c>, _: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
+        let plan = plan(module.root())?;
+        // In the order of the text, so that the users of a chain of loops move only once.
+        for &(op, _) in plan.iter().rev().filter(|(_, kind)| matches!(kind, Kind::While)) {
+            loops::forward_while_results(module, op)?;
+        }
+        for (op, kind) in plan {
+            let location = module.op(op)?.location();
+            let lowered = Site::new(module, op).and_then(|site| match kind {
+                Kind::For => site.for_loop(),
+                Kind::Parallel => site.parallel(),
+                Kind::Forall => site.forall(),
+                Kind::While => site.while_loop(),
+                Kind::If { negations } => site.conditional(negations),
+                Kind::Switch => site.switch(),
+                Kind::Execute => site.execute_region(),
+            });
+            lowered.map_err(|error| Diagnostic::from(error).at(location.position()))?;
+        }
+        Ok(())
+    }
+}
+
+type Values = SmallVec<[ValueId; 4]>;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    For,
+    Parallel,
+    Forall,
+    While,
+    If { negations: Option<Negations> },
+    Switch,
+    Execute,
+}
+
+/// A condition that is another one, negated one or more times.
+#[derive(Clone, Copy)]
+struct Negations {
+    /// The innermost negation. Its operand may yet be replaced, so it is read last.
+    innermost: OpId,
+    is_odd: bool,
+}
+
+/// What to lower, in order. As in MLIR, unreachable blocks are left alone.
+fn plan(root: Op<'_, '_>) -> Result<Vec<(OpId, Kind)>, Diagnostic> {
+    let (mut plan, mut pending, mut negated) = (Vec::new(), vec![root], HashMap::default());
+    while let Some(parent) = pending.pop() {
+        for (block, _) in parent.regions().flat_map(|region| blocks_by_dominance(region).into_iter().rev()) {
+            for op in root.module().block(block)?.ops_reversed().filter(|op| op.num_regions() > 0) {
+                pending.push(op);
+                let kind = match op.name().as_str() {
+                    ForOp::NAME => Kind::For,
+                    ParallelOp::NAME => Kind::Parallel,
+                    ForallOp::NAME
+                        if op.num_results() > 0
+                            || terminator(ForallOp::wrap(op).region())?.children().next().is_some() =>
+                    {
+                        return Err(op.plain_error(
+                            "failed to legalize operation 'scf.forall': it has shared outputs; bufferize it first",
+                        ));
+                    }
+                    ForallOp::NAME => Kind::Forall,
+                    WhileOp::NAME => Kind::While,
+                    IfOp::NAME if IfOp::wrap(op).else_region().is_empty() => Kind::If { negations: None },
+                    IfOp::NAME => Kind::If { negations: negations(IfOp::wrap(op).condition(), &mut negated)? },
+                    IndexSwitchOp::NAME => Kind::Switch,
+                    ExecuteRegionOp::NAME => Kind::Execute,
+                    _ => continue,
+                };
+                plan.push((op.id(), kind));
+            }
+        }
+    }
+    Ok(plan)
+}
+
+/// Looks through each `arith.xori %x, %true`. `known` keeps the answer for every link of a chain.
+fn negations(mut value: Value<'_, '_>, known: &mut HashMap<OpId, Option<Negations>>) -> Result<Option<Negations>> {
+    let (mut chain, mut found) = (SmallVec::<[OpId; 2]>::new(), None);
+    while let Some(xor) = value.defining_op().and_then(Op::cast::<XOrIOp>)
+        && xor.rhs().constant()?.and_then(|constant| constant.as_bool()) == Some(true)
+    {
+        // In a graph region the chain may be a cycle, which ends here too.
+        if let Some(&answer) = known.get(&xor.op().id()) {
+            found = answer;
+            break;
+        }
+        known.insert(xor.op().id(), None);
+        chain.push(xor.op().id());
+        value = xor.lhs();
+    }
+    for link in chain.into_iter().rev() {
+        found = Some(match found {
+            Some(inner) => Negations { is_odd: !inner.is_odd, ..inner },
+            None => Negations { innermost: link, is_odd: true },
+        });
+        known.insert(link, found);
+    }
+    Ok(found)
+}
+
+/// An operation that is being lowered.
+struct Site<'m, 'c> {
+    module: &'m mut Module<'c>,
+    op: OpId,
+    location: Location<'c>,
+}
+
+/// The halves of a block that has been split.
+#[derive(Clone, Copy)]
+struct Halves {
+    /// What came before the operation. It has no terminator yet.
+    start: BlockId,
+    /// What follows it.
+    rest: BlockId,
+}
+
+impl<'m, 'c> Site<'m, 'c> {
+    fn new(module: &'m mut Module<'c>, op: OpId) -> Result<Self> {
+        let location = module.op(op)?.location();
+        Ok(Site { module, op, location })
+    }
+
+    fn op(&self) -> Result<Op<'_, 'c>> {
+        self.module.op(self.op)
+    }
+
+    fn split(&mut self) -> Result<Halves> {
+        let start = self.op()?.block().ok_or_else(malformed)?.id();
+        Ok(Halves { start, rest: self.module.split_block(self.op)? })
+    }
+
+    fn at_end(&mut self, block: BlockId) -> Builder<'_, 'c> {
+        self.module.builder(InsertPoint::End(block), self.location)
+    }
+
+    fn arguments(&self, block: BlockId) -> Result<Values> {
+        Ok(ids(self.module.block(block)?.arguments()))
+    }
+
+    /// Gives `block` an argument for each result, and replaces the operation by those.
+    fn finish_with_arguments_of(self, block: BlockId) -> Result<()> {
+        for ty in self.op()?.result_types().collect::<SmallVec<[_; 4]>>() {
+            self.module.add_argument(block, ty, self.location)?;
+        }
+        self.module.replace(self.op, &self.arguments(block)?)
+    }
+
+    /// Replaces an `scf.yield` by a branch that hands its values to `target`.
+    fn yield_to(&mut self, end: OpId, target: BlockId, location: Location<'c>) -> Result<OpId> {
+        let values = ids(self.module.op(end)?.operands());
+        let branch =
+            BranchOp::build(&mut self.module.builder(InsertPoint::Before(end), location), &values, target).finish()?;
+        self.module.erase(end)?;
+        Ok(branch)
+    }
+}
+
+fn ids<'a, 'c: 'a>(values: impl Iterator<Item = Value<'a, 'c>>) -> Values {
+    values.map(Value::id).collect()
+}
+
+fn entry(region: Region<'_, '_>) -> Result<BlockId> {
+    Ok(region.entry().ok_or_else(malformed)?.id())
+}
+
+/// The end of a region that has one block.
+fn terminator<'a, 'c>(region: Region<'a, 'c>) -> Result<Op<'a, 'c>> {
+    region.entry().and_then(|block| block.last_op()).ok_or_else(malformed)
+}
+
+#[cold]
+fn malformed() -> Error {
+    Error::new("cannot lower an operation that does not verify; verify the module first")
+}
