@@ -7,7 +7,7 @@ use super::{Directive, Part, TypeRule};
 use crate::parser::{OpParser, ParseOperation, ParsedOperation};
 use crate::{
     Attribute, Diagnostic, DialectBuilder, Effects, Fold, FoldResults, Model, NameHints, Op, OpHooks, OpPrinter,
-    Region, Result, SideEffects, SymbolTables, Target, Traits,
+    Region, Result, SideEffects, Stage, SymbolTables, Target, Traits,
 };
 
 type Verify = fn(Op<'_, '_>) -> Result<(), Diagnostic>;
@@ -188,7 +188,10 @@ impl OpDefinition {
 
     /// Declares the operation in its dialect.
     pub fn declare<'d>(&'static self, dialect: &'d mut DialectBuilder) -> Target<'d> {
-        let mut target = dialect.operation(self.name);
+        self.attach_to(dialect.operation(self.name))
+    }
+
+    fn attach_to<'d>(&'static self, mut target: Target<'d>) -> Target<'d> {
         target.attach_model(Model::borrowing::<dyn OpHooks>(self));
         if self.has_custom_form() {
             target.attach_model(Model::borrowing::<dyn ParseOperation>(self));
@@ -213,5 +216,12 @@ impl DialectBuilder {
     /// Declares the operation of the view `V`. More interfaces can be attached to what it returns.
     pub fn define<V: Defined>(&mut self) -> Target<'_> {
         V::definition().declare(self)
+    }
+}
+
+impl Stage<'_> {
+    /// Adds the operation of the view `V` to a dialect that the extension receives.
+    pub fn define<V: Defined>(&mut self) -> Target<'_> {
+        V::definition().attach_to(self.add_operation(V::definition().name))
     }
 }

@@ -1,0 +1,73 @@
+//! Custom forms. `operations.mlir` is written as MLIR prints it.
+
+use dialect_registry::define::OpDefinition;
+use dialect_registry::{PrintOptions, parse_module};
+
+use crate::context;
+
+const OPERATIONS: &str = include_str!("operations.mlir");
+
+#[test]
+fn custom_forms_print_back_directly_and_through_the_generic_form() {
+    let context = context();
+    let module = parse_module(&context, OPERATIONS).unwrap();
+    assert_eq!(module.root().to_string().trim_end(), OPERATIONS.trim_end());
+    let generic = module.root().to_text(&PrintOptions { generic: true, ..Default::default() });
+    assert!(generic.contains(r#""arith.addi"(%arg"#) && generic.contains("overflowFlags = #arith.overflow<none>"));
+    assert_eq!(parse_module(&context, generic.as_str()).unwrap().root().to_string().trim_end(), OPERATIONS.trim_end());
+}
+
+#[test]
+fn the_sample_has_every_operation() {
+    let context = context();
+    let module = parse_module(&context, OPERATIONS).unwrap();
+    for (namespace, count) in [("arith", 51), ("cf", 4), ("func", 5)] {
+        let names = context.load_by_name(namespace).unwrap().operations().unwrap();
+        assert_eq!(names.len(), count);
+        for name in names {
+            assert!(module.root().walk().any(|op| op.name() == name), "{}", name.as_str());
+        }
+    }
+}
+
+#[test]
+fn every_bundled_declaration_is_well_formed() {
+    let context = context();
+    for namespace in context.available_dialects().iter().filter(|namespace| *namespace != "builtin") {
+        for name in context.load_by_name(namespace).unwrap().operations().unwrap() {
+            name.interface::<OpDefinition>().unwrap().expect(name.as_str()).check().unwrap();
+        }
+    }
+}
+
+#[test]
+fn other_spellings_print_in_the_usual_one() {
+    let context = context();
+    for (written, printed) in [
+        ("arith.addi %a, %a overflow<none> : i8", "arith.addi %arg0, %arg0 : i8"),
+        ("arith.addi %a, %a overflow #arith.overflow<nuw,nsw> {} : i8", "overflow<nsw, nuw> : i8"),
+        ("arith.addi %a, %a {overflowFlags = #arith.overflow<nsw>} : i8", "overflow<nsw> : i8"),
+        (r#"arith.cmpi "slt", %a, %a : i8"#, "arith.cmpi slt, %arg0"),
+        ("cf.switch %a : i8, [default: ^b, -1: ^b] ^b:", "255: ^bb1"),
+    ] {
+        let text = format!("func.func @f(%a: i8) {{ {written} return }}");
+        let module = parse_module(&context, text.as_str()).unwrap();
+        assert!(module.root().to_string().contains(printed), "{}", module.root());
+    }
+}
+
+#[test]
+fn damaged_text_is_refused_or_prints_stably() {
+    let (context, mut random) = (context(), fastrand::Rng::with_seed(4));
+    let words: Vec<_> = OPERATIONS.split_inclusive([' ', '(', ')', '<', '>', '[', ']', ',']).collect();
+    let mut accepted = 0;
+    for _ in 0..400 {
+        let mut damaged = words.clone();
+        damaged[random.usize(..words.len())] = if random.bool() { "" } else { words[random.usize(..words.len())] };
+        let Ok(module) = parse_module(&context, damaged.concat().as_str()) else { continue };
+        let printed = module.root().to_string();
+        assert_eq!(parse_module(&context, printed.as_str()).unwrap().root().to_string(), printed);
+        accepted += 1;
+    }
+    assert!((1..400).contains(&accepted));
+}
