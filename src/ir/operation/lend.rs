@@ -93,10 +93,8 @@ impl<'c> Module<'c> {
     ) -> Result<Vec<R>> {
         self.check_disjoint(ops)?;
         let ties = self.untie(ops);
-        let mut tree = Subtree::default();
         let mut jobs = Vec::with_capacity(ops.len());
-        for (index, ties) in ties.iter().enumerate() {
-            tree = tree.reset_to_op(self, ties.op.0.slot);
+        for (index, (ties, mut tree)) in ties.iter().zip(Subtree::of_each(self, ops)).enumerate() {
             tree.arguments.extend(ties.operands.iter().map(|(stand_in, _)| stand_in.target.slot));
             jobs.push((index, self.pack(&tree)));
         }

@@ -1,6 +1,7 @@
 //! Traversals. None of them recurses.
 
-use super::{Block, Module, Op, Region};
+use super::{Block, Module, Op, OpId, Region};
+use crate::ir::verify::PARALLEL_THRESHOLD;
 
 /// The operations of a tree, each before those it holds. See [`Op::walk`].
 #[derive(Clone)]
@@ -93,8 +94,16 @@ impl<'a, 'c> Op<'a, 'c> {
     }
 }
 
+impl Module<'_> {
+    /// How many of `count` operations to give a thread at a time, for work that only reads them.
+    /// In a small module that is all of them.
+    pub(in crate::ir) fn chunk_length(&self, count: usize) -> usize {
+        if self.capacity() > PARALLEL_THRESHOLD { count.div_ceil(256) } else { count }.max(1)
+    }
+}
+
 /// The slots of all nodes of a tree. Parents come before their children, and siblings in order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Subtree {
     pub(super) ops: Vec<u32>,
     pub(super) regions: Vec<u32>,
@@ -107,13 +116,23 @@ impl Subtree {
         Subtree { ops: vec![op], ..Subtree::default() }.completed(module)
     }
 
-    /// Starts again from `op`, keeping the memory.
-    pub(super) fn reset_to_op(mut self, module: &Module<'_>, op: u32) -> Self {
-        for slots in [&mut self.ops, &mut self.regions, &mut self.blocks, &mut self.arguments] {
-            slots.clear();
-        }
-        self.ops.push(op);
-        self.completed(module)
+    /// The tree of each of `ops`. Finding them reads every node, so it is done in parallel.
+    pub(super) fn of_each(module: &Module<'_>, ops: &[OpId]) -> impl Iterator<Item = Self> + use<> {
+        let of_chunk = |ops: &[OpId]| {
+            // Growing one tree and copying it allocates less than growing each.
+            let mut tree = Subtree::default();
+            let of_op = |op: &OpId| {
+                for slots in [&mut tree.ops, &mut tree.regions, &mut tree.blocks, &mut tree.arguments] {
+                    slots.clear();
+                }
+                tree.ops.push(op.0.slot);
+                tree = std::mem::take(&mut tree).completed(module);
+                tree.clone()
+            };
+            ops.iter().map(of_op).collect::<Vec<_>>()
+        };
+        let chunks = ops.chunks(module.chunk_length(ops.len())).collect();
+        module.context.map_in_order(chunks, of_chunk).into_iter().flatten()
     }
 
     /// Adds everything that its nodes hold.

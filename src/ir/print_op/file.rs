@@ -6,7 +6,6 @@ use super::PrintOptions;
 use super::names::{Counters, Names};
 use super::printer::{OpPrinter, Setting};
 use super::survey::{self, Extent};
-use crate::ir::verify::PARALLEL_THRESHOLD;
 use crate::ir::{Block, Op, Printer};
 
 /// About how many operations one thread prints at a time.
@@ -65,8 +64,8 @@ impl<'a, 'c> Host<'a, 'c> {
     fn new(block: Block<'a, 'c>, mut next: Counters, generic: bool) -> io::Result<Self> {
         let mut units: Vec<_> = block.ops().map(|op| Unit { op, extent: Extent::default(), start: next }).collect();
         let (depth, module) = (block.ancestors().count(), block.module());
-        let length = if module.capacity() > PARALLEL_THRESHOLD { units.len().div_ceil(256) } else { units.len() };
-        let measured = module.context().map_in_order(units.chunks_mut(length.max(1)).collect(), |units| {
+        let length = module.chunk_length(units.len());
+        let measured = module.context().map_in_order(units.chunks_mut(length).collect(), |units| {
             units.iter_mut().try_for_each(|unit| survey::measure(unit.op, depth).map(|extent| unit.extent = extent))
         });
         measured.into_iter().collect::<io::Result<()>>()?;

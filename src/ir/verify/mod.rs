@@ -178,8 +178,8 @@ impl<'a, 'c> Walker<'a, 'c> {
 /// Runs `work` on consecutive parts of `ops`, in parallel if that pays.
 fn in_chunks<'a, 'c, R: Send>(ops: &[Op<'a, 'c>], depth: usize, work: impl Fn(&[Op<'a, 'c>]) -> R + Sync) -> Vec<R> {
     match ops.first() {
-        Some(op) if op.module().capacity() > PARALLEL_THRESHOLD && depth <= MAX_PARALLEL_DEPTH => {
-            op.context().map_in_order(ops.chunks(ops.len().div_ceil(256)).collect(), work)
+        Some(op) if depth <= MAX_PARALLEL_DEPTH => {
+            op.context().map_in_order(ops.chunks(op.module().chunk_length(ops.len())).collect(), work)
         }
         _ => vec![work(ops)],
     }
