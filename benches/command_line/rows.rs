@@ -28,6 +28,7 @@ const fn row(name: &'static str, target: f64, prepare: fn(&Workshop) -> Prepared
 pub(crate) const ROWS: &[Row] = &[
     row("generic_10000_functions", 4.0, |w| generic_kernels(w, 10_000)),
     row("generic_3_functions", 10.0, |w| generic_kernels(w, 3)),
+    row("custom_10000_functions", 4.0, |w| same_job(&[], w.write("input.mlir", |out| kernels::write(out, 10_000))?)),
     row("dense_decimal", 2.0, |w| generic(w, inputs::decimal_constants)),
     row("dense_hex", 2.0, |w| generic(w, inputs::hex_constants)),
     row("corpus", 2.0, corpus),

@@ -4,10 +4,21 @@
 
 #![no_main]
 
-use dialect_registry::{Context, Parallelism, PrintOptions, Source, parse_module};
+use std::sync::LazyLock;
+
+use dialect_registry::{Context, DialectRegistry, Parallelism, PrintOptions, Source, parse_module};
+
+/// Each input gets a fork of this, so that memory stays flat.
+static BASE: LazyLock<Context> = LazyLock::new(|| {
+    let registry = DialectRegistry::new();
+    dialect_registry::register_all_dialects(&registry).unwrap();
+    let context = Context::with_registry(&registry).unwrap();
+    context.load_all().unwrap();
+    context
+});
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
-    let context = Context::new();
+    let context = BASE.fork();
     context.allow_unregistered_dialects(true);
     context.set_parallelism(Parallelism::Off);
     context.attach_diagnostic_handler(|_| true);
