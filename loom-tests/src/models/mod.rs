@@ -17,12 +17,23 @@ const STACK: usize = 1 << 16;
 /// Overridden by `LOOM_MAX_PREEMPTIONS`.
 const PREEMPTIONS: usize = 3;
 
+thread_local! {
+    /// Which side of a [`race`] starts. Loom's threads share one real thread, and so this.
+    static SWAPPED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
 /// Runs `body` under every schedule.
+///
+/// Loom remembers only the last access to an atomic, so a writer's own load hides an earlier
+/// reader's, and their race goes unexplored. Letting each side start in turn makes up for that.
 fn check(body: fn()) {
     let mut model = loom::model::Builder::new();
     model.preemption_bound.get_or_insert(PREEMPTIONS);
     model.max_branches = 100_000;
-    model.check(move || spawn(body).join().unwrap());
+    for swapped in [false, true] {
+        SWAPPED.set(swapped);
+        model.check(move || spawn(body).join().unwrap());
+    }
 }
 
 fn spawn<T: Send + 'static>(body: impl FnOnce() -> T + Send + 'static) -> loom::thread::JoinHandle<T> {
@@ -30,12 +41,16 @@ fn spawn<T: Send + 'static>(body: impl FnOnce() -> T + Send + 'static) -> loom::
 }
 
 /// Runs the two at once.
-fn race<S: Send + Sync + 'static, A: Send + 'static, B>(
+fn race<S: Send + Sync + 'static, A: Send + 'static, B: Send + 'static>(
     shared: &Arc<S>,
     first: impl FnOnce(&S) -> A + Send + 'static,
-    second: impl FnOnce(&S) -> B,
+    second: impl FnOnce(&S) -> B + Send + 'static,
 ) -> (A, B) {
     let theirs = Arc::clone(shared);
+    if SWAPPED.get() {
+        let second = spawn(move || second(&theirs));
+        return (first(shared), second.join().unwrap());
+    }
     let first = spawn(move || first(&theirs));
     let second = second(shared);
     (first.join().unwrap(), second)
