@@ -32,7 +32,7 @@ pub use handle::Context;
 pub(crate) use handle::ContextRef;
 pub use inspect::{OpenPromise, PendingExtension};
 pub use names::{AttributeName, Name, NameKind, OperationName, TypeName, kinds};
-pub use parallel::Parallelism;
+pub use parallel::{Parallelism, serially};
 pub(crate) use running::Running;
 pub(crate) use snapshot::Snapshot;
 pub use waits::{WaitHook, set_wait_hook};
