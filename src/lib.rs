@@ -20,6 +20,7 @@ pub mod driver;
 mod error;
 mod interfaces;
 mod ir;
+pub mod llvm;
 pub mod parser;
 mod pass;
 mod registry;

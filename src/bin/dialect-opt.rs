@@ -11,6 +11,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     let (registry, passes) = (DialectRegistry::new(), PassRegistry::new());
     register_all_dialects(&registry).expect("the bundled dialects have distinct namespaces");
+    #[cfg(any(feature = "arith", feature = "func"))]
+    transforms::llvm::register_all_llvm_translations(&registry);
     transforms::register_all_passes(&passes).expect("the bundled passes have distinct names");
     driver::main(&registry, &passes)
 }

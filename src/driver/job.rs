@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Session, expectations};
+use crate::llvm::translate_to_llvm_ir;
 use crate::parser::{ParseOptions, parse_module_with};
 use crate::pass::report_text;
 use crate::{Diagnostic, Module, Severity, Source};
@@ -11,7 +12,7 @@ impl Session {
     /// A fault in the input is reported and fails the run. Only a fault in writing is returned.
     pub(super) fn job(&self, source: &Source<'_>, out: &mut dyn Write) -> io::Result<()> {
         let (compiled, mut diagnostics) = self.context.capture_diagnostics(|| self.compile(source));
-        let module = compiled.map_err(|error| diagnostics.push(error)).ok();
+        let compiled = compiled.map_err(|error| diagnostics.push(error)).ok();
         if let Some(strictness) = self.options.verify_diagnostics {
             let reports = diagnostics.extract_if(.., |diagnostic| report_text(diagnostic).is_some());
             reports.for_each(|report| self.context.emit(report));
@@ -23,8 +24,11 @@ impl Session {
                 _ => self.context.emit(diagnostic.with_source(source)),
             }
         }
-        let Some(module) = module else { return Ok(()) };
-        self.timing.time("Output", || self.print(&module, out))?;
+        let Some((module, llvm_ir)) = compiled else { return Ok(()) };
+        self.timing.time("Output", || match llvm_ir {
+            Some(text) => out.write_all(text.as_bytes()),
+            None => self.print(&module, out),
+        })?;
         if self.options.inputs.len() == 1 && self.options.input_marker.is_none() {
             // The process is about to end, which frees the module much faster.
             std::mem::forget(module);
@@ -32,13 +36,16 @@ impl Session {
         Ok(())
     }
 
-    /// Everything between reading and printing. The result verifies.
-    fn compile(&self, source: &Source<'_>) -> Result<Module<'_>, Diagnostic> {
+    /// Everything between reading and printing. The module verifies, and comes with its LLVM IR if
+    /// that is what is to be printed.
+    fn compile(&self, source: &Source<'_>) -> Result<(Module<'_>, Option<String>), Diagnostic> {
         let options = ParseOptions { verify: false, implicit_module: self.options.implicit_module };
         let mut module = self.timing.time("Parser", || parse_module_with(&self.context, source, &options))?;
         self.timing.time("Verifier", || module.verify())?;
         self.transform(&mut module)?;
-        Ok(module)
+        let translate = || self.timing.time("Translation", || translate_to_llvm_ir(module.root()));
+        let llvm_ir = self.options.to_llvm.then(translate).transpose()?;
+        Ok((module, llvm_ir))
     }
 
     fn print(&self, module: &Module<'_>, out: &mut dyn Write) -> io::Result<()> {

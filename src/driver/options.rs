@@ -26,6 +26,7 @@ pub(super) struct Options {
     pub(super) threading: bool,
     pub(super) timing: bool,
     pub(super) verify_each: bool,
+    pub(super) to_llvm: bool,
 }
 
 /// A flag that is on when named, and also takes `=true` or `=false` as LLVM's flags do.
@@ -68,6 +69,7 @@ pub(super) fn command() -> Command {
             switch("mlir-print-op-generic", "Print every operation in the generic form"),
             switch("mlir-print-debuginfo", "Print locations"),
             switch("mlir-print-local-scope", "Print without aliases"),
+            switch("mlir-to-llvmir", "Print LLVM IR instead of MLIR"),
             switch("no-implicit-module", "Read one operation, and do not wrap it in a module"),
             with_optional_value("split-input-file", "MARKER", DEFAULT_MARKER)
                 .help("Handle the pieces between `// -----` lines as separate inputs"),
@@ -135,6 +137,7 @@ impl Options {
             show_dialects: is_on(matches, "show-dialects"),
             threading: !is_on(matches, "mlir-disable-threading"),
             timing: is_on(matches, "mlir-timing"),
+            to_llvm: is_on(matches, "mlir-to-llvmir"),
             verify_each: matches.get_one("verify-each").copied().unwrap_or(true),
         }
     }

@@ -3,6 +3,8 @@
 
 mod canonicalize;
 mod cse;
+#[cfg(any(feature = "arith", feature = "func"))]
+pub mod llvm;
 mod op_stats;
 #[cfg(all(feature = "cf", feature = "scf"))]
 mod scf_to_cf;

@@ -36,6 +36,7 @@ impl Dialect for Arith {
         FastMath::declare(dialect);
         Overflow::declare(dialect);
         dialect.attach::<dyn MaterializeConstant>(materialize_constant);
+        dialect.promise::<dyn crate::llvm::TranslateToLlvm>();
         Ok(Arith)
     }
 }

@@ -17,6 +17,7 @@ impl Dialect for Cf {
 
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
         define_all!(dialect; AssertOp, BranchOp, CondBranchOp, SwitchOp);
+        dialect.promise::<dyn crate::llvm::TranslateToLlvm>();
         Ok(Cf)
     }
 }

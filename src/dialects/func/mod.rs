@@ -18,6 +18,7 @@ impl Dialect for Func {
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
         define_all!(dialect; CallOp, CallIndirectOp, ConstantOp, FuncOp, ReturnOp);
         dialect.attach::<dyn MaterializeConstant>(calls::materialize);
+        dialect.promise::<dyn crate::llvm::TranslateToLlvm>();
         Ok(Func)
     }
 }

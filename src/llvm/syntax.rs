@@ -1,0 +1,85 @@
+//! How LLVM spells types, names and strings.
+
+use std::fmt::{self, Write};
+
+use crate::ir::{FloatFormat, Type};
+use crate::{Error, Result};
+
+/// An LLVM value. It displays with its type, as in `i32 %v0`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Operand {
+    /// Its type, such as `i32`.
+    pub ty: String,
+    /// A register such as `%v0`, a global or a constant.
+    pub name: String,
+}
+
+impl Operand {
+    /// The value `name` of type `ty`.
+    pub fn new(ty: impl fmt::Display, name: impl fmt::Display) -> Self {
+        Operand { ty: ty.to_string(), name: name.to_string() }
+    }
+}
+
+impl fmt::Display for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.ty, self.name)
+    }
+}
+
+/// The LLVM type for an integer, an index, a function or a float that LLVM has.
+pub fn type_name(ty: Type<'_>) -> Result<String> {
+    const MAX_INTEGER_WIDTH: u32 = 1 << 23;
+    let name = match (ty.float_format(), ty.bit_width()) {
+        (Some(FloatFormat::F16), _) => "half",
+        (Some(FloatFormat::BF16), _) => "bfloat",
+        (Some(FloatFormat::F32), _) => "float",
+        (Some(FloatFormat::F64), _) => "double",
+        (Some(FloatFormat::F80), _) => "x86_fp80",
+        (Some(FloatFormat::F128), _) => "fp128",
+        _ if ty.is_index() => "i64",
+        (_, Some(width @ 1..=MAX_INTEGER_WIDTH)) if ty.is_integer() => return Ok(format!("i{width}")),
+        _ if ty.as_function().is_some() => "ptr",
+        _ => {
+            return Err(Error::new(format_args!(
+                "type '{ty}' has no translation to LLVM IR; \
+                 lower it to integers, index, f16, bf16, f32, f64, f80 or f128 first"
+            )));
+        }
+    };
+    Ok(name.to_owned())
+}
+
+/// `@name`, in quotes and with escapes if it needs them.
+pub fn global_name(name: &[u8]) -> Result<String> {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
+    match name.first() {
+        Some(first) if !first.is_ascii_digit() && name.iter().all(is_plain) => Ok(format!("@{}", name.escape_ascii())),
+        Some(_) if !name.contains(&0) => Ok(format!("@{}", quoted(name))),
+        _ => Err(Error::new("LLVM has no names that are empty or hold a zero byte; rename the symbol")),
+    }
+}
+
+pub(super) fn quoted(bytes: &[u8]) -> String {
+    let mut text = String::from('"');
+    for &byte in bytes {
+        let _ = match byte {
+            b' '..=b'~' if byte != b'"' && byte != b'\\' => text.write_char(byte.into()),
+            _ => write!(text, "\\{byte:02X}"),
+        };
+    }
+    text + "\""
+}
+
+pub(super) fn comma_separated(items: impl IntoIterator<Item: ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// What a function with results of these types returns: nothing, the one, or a structure.
+pub(super) fn return_type(results: &[String]) -> String {
+    match results {
+        [] => "void".to_owned(),
+        [only] => only.clone(),
+        _ => format!("{{ {} }}", results.join(", ")),
+    }
+}

@@ -1,0 +1,225 @@
+//! What a dialect writes its operations with.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use foldhash::HashSet;
+
+use super::function::Function;
+use super::syntax::{comma_separated, quoted, return_type};
+use super::{Operand, TranslateToLlvm, global_name, type_name};
+use crate::ir::{Block, Diagnostic, DominatorTree, Op, Region, Type, Value};
+use crate::{Error, Result};
+
+/// Builds the text of an LLVM module. Instructions go at the end of the current block.
+#[derive(Default)]
+pub struct Writer<'a, 'c> {
+    /// Finished functions and declarations.
+    items: Vec<String>,
+    /// The names of those.
+    symbols: HashSet<String>,
+    /// Declarations by name, to be added unless the module has that name itself.
+    externals: BTreeMap<String, String>,
+    strings: Vec<String>,
+    function: Option<Function<'a, 'c>>,
+}
+
+impl<'a, 'c> Writer<'a, 'c> {
+    /// Translates `op` through its dialect.
+    pub(super) fn operation(&mut self, op: Op<'a, 'c>) -> Result<(), Diagnostic> {
+        let mut translate = || match op.name().dialect()? {
+            Some(dialect) => dialect.interface::<dyn TranslateToLlvm>()?.map_or(Ok(false), |it| it.translate(op, self)),
+            None => Ok(false),
+        };
+        match translate() {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(op.error(
+                "has no translation to LLVM IR; first lower it to scalar func, arith and cf operations \
+                 (for scf, with convert-scf-to-cf), or attach `TranslateToLlvm` to its dialect",
+            )),
+            Err(error) if error.position().is_some() => Err(error),
+            Err(error) => {
+                let error = error.with_prefix(format_args!("cannot translate '{}': ", op.name().as_str()));
+                Err(error.at(op.location().position()))
+            }
+        }
+    }
+
+    pub(super) fn finish(self) -> String {
+        let missing = self.externals.into_iter().filter(|(name, _)| !self.symbols.contains(name));
+        let items = self.strings.into_iter().chain(self.items).chain(missing.map(|(_, text)| text));
+        items.collect::<Vec<_>>().join("\n")
+    }
+
+    fn body(&mut self) -> Result<&mut Function<'a, 'c>> {
+        self.function.as_mut().ok_or_else(|| Error::new("it is outside any function; move it into one"))
+    }
+
+    /// Writes a function with all that is reachable in `body`, or declares it if that is empty.
+    pub fn function(
+        &mut self,
+        name: &[u8],
+        inputs: &[Type<'c>],
+        results: &[Type<'c>],
+        body: Region<'a, 'c>,
+    ) -> Result<(), Diagnostic> {
+        if self.function.is_some() {
+            return Err(Diagnostic::error("LLVM has no functions inside functions; move it to the module"));
+        }
+        if name.starts_with(b"llvm.") && !body.is_empty() {
+            return Err(Diagnostic::error("LLVM keeps names that start with 'llvm.' for itself; rename the function"));
+        }
+        let (name, returned) = (global_name(name)?, return_type(&type_names(results.iter().copied())?));
+        self.symbols.insert(name.clone());
+        if body.is_empty() {
+            self.items.push(declaration(&returned, &name, &type_names(inputs.iter().copied())?));
+            return Ok(());
+        }
+        let order = DominatorTree::new(body).pre_order();
+        let mut function = Function::default();
+        for &(block, _) in &order {
+            let label = function.add_block();
+            function.labels.insert(block, label);
+            for argument in block.arguments() {
+                let register = function.register(&type_name(argument.ty())?);
+                function.blocks[label].arguments.push(register.clone());
+                function.values.insert(argument, register);
+            }
+        }
+        let parameters = comma_separated(&function.blocks[0].arguments);
+        self.function = Some(function);
+        for (label, (block, _)) in order.into_iter().enumerate() {
+            self.body()?.current = label;
+            block.ops().try_for_each(|op| self.operation(op))?;
+        }
+        let function = self.function.take().unwrap_or_default();
+        self.items.push(format!("define {returned} {name}({parameters}) {{\n{function}}}\n"));
+        Ok(())
+    }
+
+    /// What `value` has become.
+    pub fn value(&mut self, value: Value<'a, 'c>) -> Result<Operand> {
+        let known = self.body()?.values.get(&value).cloned();
+        known.ok_or_else(|| Error::new("the translation of the operation that gives its operand did not define it"))
+    }
+
+    /// What each of `values` has become.
+    pub fn values(&mut self, values: impl IntoIterator<Item = Value<'a, 'c>>) -> Result<Vec<Operand>> {
+        values.into_iter().map(|value| self.value(value)).collect()
+    }
+
+    /// Says what the results of `op` have become.
+    pub fn define(&mut self, op: Op<'a, 'c>, results: impl IntoIterator<Item = Operand>) -> Result<()> {
+        self.body()?.values.extend(op.results().zip(results));
+        Ok(())
+    }
+
+    /// Writes an instruction that has a result of type `ty`, and returns that.
+    pub fn instruction(&mut self, ty: &str, text: impl Display) -> Result<Operand> {
+        let result = self.body()?.register(ty);
+        self.statement(format_args!("{} = {text}", result.name))?;
+        Ok(result)
+    }
+
+    /// Writes an instruction that has no result.
+    pub fn statement(&mut self, text: impl Display) -> Result<()> {
+        let function = self.body()?;
+        function.line(function.current, text);
+        Ok(())
+    }
+
+    /// Calls `callee`, a [global](global_name) or a register, which has results of the given types.
+    pub fn call(&mut self, callee: &str, arguments: &[Operand], results: &[String]) -> Result<Vec<Operand>> {
+        let returned = return_type(results);
+        let call = format!("call {returned} {callee}({})", comma_separated(arguments));
+        match results {
+            [] => self.statement(call).map(|()| Vec::new()),
+            [only] => Ok(vec![self.instruction(only, call)?]),
+            _ => {
+                let all = self.instruction(&returned, call)?;
+                let field =
+                    |(ty, index): (&String, u32)| self.instruction(ty, format_args!("extractvalue {all}, {index}"));
+                results.iter().zip(0..).map(field).collect()
+            }
+        }
+    }
+
+    /// Like [`call`](Self::call), for an intrinsic or a library function, which it declares.
+    pub fn call_external(&mut self, name: &str, arguments: &[Operand], results: &[String]) -> Result<Vec<Operand>> {
+        let name = global_name(name.as_bytes())?;
+        let inputs: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        self.externals.entry(name.clone()).or_insert_with(|| declaration(&return_type(results), &name, &inputs));
+        self.call(&name, arguments, results)
+    }
+
+    /// Returns from the function.
+    pub fn return_values(&mut self, values: &[Operand]) -> Result<()> {
+        let ty = return_type(&values.iter().map(|value| value.ty.clone()).collect::<Vec<_>>());
+        match values {
+            [] => self.statement("ret void"),
+            [only] => self.statement(format_args!("ret {only}")),
+            _ => {
+                let mut all = Operand::new(&ty, "poison");
+                for (index, value) in values.iter().enumerate() {
+                    all = self.instruction(&ty, format_args!("insertvalue {all}, {value}, {index}"))?;
+                }
+                self.statement(format_args!("ret {all}"))
+            }
+        }
+    }
+
+    /// The label, such as `label %b1`, by which the terminator `from` goes to `block` and passes
+    /// it `values`. Call it once for each successor.
+    pub fn edge(
+        &mut self,
+        from: Op<'a, 'c>,
+        block: Block<'a, 'c>,
+        values: impl IntoIterator<Item = Value<'a, 'c>>,
+    ) -> Result<Operand> {
+        let passed = self.values(values)?;
+        let function = self.body()?;
+        let target = function.labels.get(&block).copied().filter(|_| passed.len() == block.num_arguments());
+        let target = target.ok_or_else(|| Error::new("a branch must pass one value to each argument of its block"))?;
+        let (mut first_stop, mut predecessor) = (target, function.current);
+        if !passed.is_empty() && from.num_successors() > 1 {
+            // A phi tells its inputs apart by predecessor, so each edge needs a block of its own.
+            first_stop = function.add_block();
+            predecessor = first_stop;
+            function.line(first_stop, format_args!("br {}", label(target)));
+        }
+        function.blocks[target].incoming.push((predecessor, passed));
+        Ok(label(first_stop))
+    }
+
+    /// Goes on if `condition` holds. Otherwise it runs what `fail` writes, which must not return.
+    pub fn guard(&mut self, condition: &Operand, fail: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (failure, rest) = (self.body()?.add_block(), self.body()?.add_block());
+        self.statement(format_args!("br {condition}, {}, {}", label(rest), label(failure)))?;
+        self.body()?.current = failure;
+        fail(self)?;
+        self.statement("unreachable")?;
+        self.body()?.current = rest;
+        Ok(())
+    }
+
+    /// A pointer to a constant that holds `bytes` and a zero.
+    pub fn string(&mut self, bytes: &[u8]) -> Operand {
+        // A bare number is never the name of a symbol, which would be in quotes.
+        let (number, size, text) = (self.strings.len(), bytes.len() + 1, quoted(&[bytes, b"\0"].concat()));
+        self.strings.push(format!("@{number} = private constant [{size} x i8] c{text}\n"));
+        Operand::new("ptr", format_args!("@{number}"))
+    }
+}
+
+fn label(block: usize) -> Operand {
+    Operand::new("label", format_args!("%b{block}"))
+}
+
+fn declaration(returned: &str, name: &str, inputs: &[String]) -> String {
+    format!("declare {returned} {name}({})\n", inputs.join(", "))
+}
+
+/// The [LLVM type](type_name) for each of `types`.
+pub fn type_names<'c>(types: impl IntoIterator<Item = Type<'c>>) -> Result<Vec<String>> {
+    types.into_iter().map(type_name).collect()
+}

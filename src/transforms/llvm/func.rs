@@ -1,0 +1,23 @@
+//! `func` as LLVM IR.
+
+use crate::dialects::func::{CallIndirectOp, CallOp, ConstantOp, FuncOp, ReturnOp};
+use crate::llvm::{Operand, Writer, global_name, type_names};
+use crate::{Diagnostic, Op, OpView};
+
+pub(super) fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<bool, Diagnostic> {
+    if let Some(function) = op.cast::<FuncOp>() {
+        let (inputs, results) = function.signature().unwrap_or_default();
+        writer.function(function.sym_name().as_bytes(), inputs, results, function.body())?;
+        return Ok(true);
+    }
+    let (operands, types) = (writer.values(op.operands())?, type_names(op.result_types())?);
+    let results = match op.name().as_str() {
+        ReturnOp::NAME => writer.return_values(&operands).map(|()| Vec::new())?,
+        ConstantOp::NAME => vec![Operand::new("ptr", global_name(ConstantOp::wrap(op).value().as_bytes())?)],
+        CallOp::NAME => writer.call(&global_name(CallOp::wrap(op).callee().as_bytes())?, &operands, &types)?,
+        CallIndirectOp::NAME => writer.call(&operands[0].name, &operands[1..], &types)?,
+        _ => return Ok(false),
+    };
+    writer.define(op, results)?;
+    Ok(true)
+}

@@ -1,0 +1,72 @@
+//! The text and the errors of the translation. `tests/agreement/execute.py` runs its output.
+
+use dialect_registry::*;
+
+use crate::support::*;
+
+fn translate_with(registry: &DialectRegistry, text: &str) -> Result<String, Diagnostic> {
+    llvm::translate_to_llvm_ir(parse_module(&context_on(registry, 0), text)?.root())
+}
+
+fn translate(text: &str) -> Result<String, Diagnostic> {
+    let registry = standard();
+    transforms::llvm::register_all_llvm_translations(&registry);
+    translate_with(&registry, text)
+}
+
+#[test]
+fn without_the_extensions_the_error_names_the_call_that_adds_them() {
+    let text = "func.func @f() { %0 = arith.constant 1 : i8\n return }";
+    let registry = standard();
+    assert_has(translate_with(&registry, text).unwrap_err(), &["'func.func'", "register_all_llvm_translations"]);
+    registry.add_extension(transforms::llvm::func_to_llvm());
+    assert_has(translate_with(&registry, text).unwrap_err(), &["-:1:23", "'arith'", "register_all_llvm_translations"]);
+}
+
+#[test]
+fn two_edges_to_one_block_pass_their_own_values() {
+    let text = "func.func @pick(%c: i1, %a: index) -> index {
+        %seven = arith.constant 7 : index
+        cf.cond_br %c, ^join(%a : index), ^join(%seven : index)
+      ^join(%x: index): return %x : index
+      ^unreachable: cf.br ^join(%a : index) }";
+    let expected = "define i64 @pick(i1 %v0, i64 %v1) {
+b0:
+  br i1 %v0, label %b2, label %b3
+b1:
+  %v2 = phi i64 [ %v1, %b2 ], [ 7, %b3 ]
+  ret i64 %v2
+b2:
+  br label %b1
+b3:
+  br label %b1
+}
+";
+    assert_eq!(translate(text).unwrap(), expected);
+}
+
+#[test]
+fn names_and_messages_are_escaped() {
+    let text = r#"func.func private @"0"()  func.func private @abort()
+                  func.func @"a\22 {\0Aé"(%c: i1) { cf.assert %c, "\22\\\0A"  return }"#;
+    let text = translate(text).unwrap();
+    assert_has(&text, &[r#"declare void @"0"()"#, r#"@"a\22 {\0A\C3\A9"(i1"#, r#"[4 x i8] c"\22\5C\0A\00""#]);
+    assert_eq!(text.matches("declare void @abort").count(), 1);
+}
+
+#[test]
+fn what_has_no_translation_is_an_error_with_a_place_and_a_cure() {
+    for (text, message) in [
+        ("func.func @f(%c: i1) { scf.if %c {}\n return }", "convert-scf-to-cf"),
+        ("func.func private @f(vector<4xi8>)", "type 'vector<4xi8>' has no translation"),
+        ("func.func private @f(f8E5M2)", "type 'f8E5M2' has no translation"),
+        ("func.func private @f(i0)", "type 'i0' has no translation"),
+        ("%0 = arith.constant 1 : i8", "outside any function"),
+        ("module { module {} }", "'builtin.module' op has no translation"),
+        (r#"func.func private @"a\00b"()"#, "rename the symbol"),
+        ("func.func @llvm.mine() { return }", "rename the function"),
+        ("func.func @f(%x: f64) { %0 = arith.truncf %x upward : f64 to f32\n return }", "rounds upward"),
+    ] {
+        assert_has(translate(text).unwrap_err(), &["-:1:", message]);
+    }
+}

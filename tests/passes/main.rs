@@ -1,0 +1,15 @@
+//! The pass manager, the bundled passes and the translation to LLVM IR.
+
+#![cfg(all(feature = "cf", feature = "func", feature = "memref", feature = "scf"))]
+
+mod canonicalize;
+#[cfg(feature = "cli")]
+mod command_line;
+mod cse;
+mod llvm;
+mod loading;
+mod running;
+mod scale;
+mod schedules;
+mod support;
+mod text;
