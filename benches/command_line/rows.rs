@@ -38,6 +38,9 @@ pub(crate) const ROWS: &[Row] = &[
     row("many_types_and_maps", 2.0, |w| generic(w, inputs::many_types_and_maps)),
     row("deep_regions", 2.0, |w| generic(w, inputs::deep_regions)),
     row("tiny_files", 2.0, tiny_files),
+    row("passes_10000_functions", 4.0, |w| passes(w, "cse,convert-scf-to-cf", |out| kernels::write(out, 10_000))),
+    row("cse_one_huge_function", 2.0, |w| passes(w, "cse", inputs::huge_function)),
+    row("cse_many_blocks", 2.0, |w| passes(w, "cse", inputs::many_blocks)),
     row("irdl_200000_operations", 4.0, |w| irdl_job(w, 0, irdl::in_one_block)),
     row("irdl_in_2000_functions", 4.0, |w| irdl_job(w, 0, irdl::in_functions)),
     row("irdl_10000_definitions", 2.0, |w| irdl_job(w, 10_000, |out| irdl::operations(out, 4))),
@@ -65,6 +68,11 @@ fn same_job(flags: &[&str], file: PathBuf) -> Prepared {
 
 fn generic(workshop: &Workshop, contents: fn(&mut dyn Write) -> io::Result<()>) -> Prepared {
     same_job(GENERIC, workshop.write("input.mlir", contents)?)
+}
+
+fn passes(workshop: &Workshop, passes: &str, contents: fn(&mut dyn Write) -> io::Result<()>) -> Prepared {
+    let pipeline = format!("--pass-pipeline=builtin.module(func.func({passes}))");
+    same_job(&[&pipeline], workshop.write("input.mlir", contents)?)
 }
 
 fn irdl_job(workshop: &Workshop, spare: usize, uses: fn(&mut dyn Write) -> io::Result<()>) -> Prepared {
