@@ -62,6 +62,10 @@ mod docs {
     mod readme {}
     #[doc = include_str!("../docs/registry-and-context.md")]
     mod registry_and_context {}
+    #[doc = include_str!("../docs/defining-dialects.md")]
+    mod defining_dialects {}
+    #[doc = include_str!("../docs/dialects.md")]
+    mod dialects {}
     #[doc = include_str!("../docs/ir.md")]
     mod ir {}
     #[doc = include_str!("../docs/text.md")]
