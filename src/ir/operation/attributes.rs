@@ -111,7 +111,7 @@ impl<'c> Module<'c> {
     #[inline]
     pub(super) fn sort_attributes(
         &self,
-        hooks: Option<&dyn OpHooks>,
+        hooks: Option<&'c dyn OpHooks>,
         properties: Option<Attribute<'c>>,
         attributes: Option<Dictionary<'c>>,
     ) -> Result<Sorted<'c>> {
@@ -134,6 +134,10 @@ impl<'c> Module<'c> {
             let is_given = has(given, known);
             known_count += usize::from(is_given);
             lacks_default |= !is_given && known.default.is_some();
+        }
+        if lacks_default && given.is_empty() && attributes.is_none() {
+            let make = || Ok(rearranged(self.context, inherent, &[], &[], false)?.0);
+            return Ok((super::defaults::remembered(self.context, inherent, make)?, None));
         }
         // A custom form cannot say that an attribute it does not know is a property. MLIR drops
         // such a property; here it becomes discardable, as it would on being printed and read.

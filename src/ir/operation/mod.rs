@@ -16,6 +16,7 @@ mod block;
 mod builder;
 mod clone;
 mod create;
+mod defaults;
 mod edit;
 mod edit_blocks;
 mod hooks;
