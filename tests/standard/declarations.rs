@@ -22,10 +22,11 @@ operations! {
         operand[variadic] rest: ANY;
         attribute target: attr::SymbolRef;
         attribute retries: attr::I32 = 1;
+        attribute[optional] label: attr::Str;
         attribute[optional] strides: attr::DenseI64Array;
         result[variadic] outputs: ANY;
     } with {
-        format: "$target (`retry` $retries^)? (`` $strides^)? ` ` `(` operands `)` attr-dict
+        format: "$target (`retry` $retries^)? (`` $strides^)? ` ` `(` operands `)` $label attr-dict
                  `:` functional-type(operands, results)",
     }
 
@@ -64,7 +65,7 @@ fn formats_print_what_they_read() {
   %left = toy.split unseeded[] : () -> (index)
   %left_0:2, %right = toy.split from %left[%left, %left] attributes {a} : (index, index) -> (i1, i8) and f32
   toy.call @a::@b (%right) : (f32) -> ()
-  %0:2 = toy.call @a retry -3[4, 1] (%right, %left_0#1) : (f32, i8) -> (i1, i1)
+  %0:2 = toy.call @a retry -3[4, 1] (%right, %left_0#1) "second" : (f32, i8) -> (i1, i1)
   toy.scope {
   }
   toy.scope {

@@ -22,6 +22,14 @@ pub(super) struct Gathered<'c, 's> {
     pub(super) successors: SmallVec<[(u8, BlockId); 2]>,
 }
 
+/// Where an element is, as to optional groups.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Outside,
+    Opening,
+    Inside,
+}
+
 struct Reader<'r, 'c, 's> {
     definition: &'r OpDefinition,
     parser: &'r mut OpParser<'c, 's>,
@@ -43,19 +51,20 @@ impl Format {
             successors: SmallVec::new(),
         };
         let mut reader = Reader { definition, parser, op, gathered };
-        reader.steps(&self.steps)?;
+        reader.steps(&self.steps, Place::Outside)?;
         reader.finish(self)
     }
 }
 
 impl<'c> Reader<'_, 'c, '_> {
     #[inline]
-    fn steps(&mut self, steps: &[Step]) -> Result {
-        steps.iter().try_for_each(|step| self.element(&step.element, false).map(drop))
+    fn steps(&mut self, steps: &[Step], place: Place) -> Result {
+        steps.iter().try_for_each(|step| self.element(&step.element, place).map(drop))
     }
 
     /// Reads an element, and says whether it was there. One that opens a group may be missing.
-    fn element(&mut self, element: &Element, opens_group: bool) -> Result<bool> {
+    fn element(&mut self, element: &Element, place: Place) -> Result<bool> {
+        let opens_group = place == Place::Opening;
         let Reader { definition, parser, op, gathered } = self;
         let may_lack = |part| opens_group || arity(definition, part) != Arity::Single;
         match *element {
@@ -75,7 +84,10 @@ impl<'c> Reader<'_, 'c, '_> {
             Element::Types(part) if may_lack(part) => return self.optional_types(part),
             Element::Types(part) => gathered.types.push((part as u8, parser.ty()?)),
             Element::FunctionalType(inputs, results) => self.functional_type(inputs, results)?,
-            Element::Attribute(part) => return self.attribute(part, opens_group),
+            Element::Attribute(part) => {
+                let may_lack = place != Place::Inside && may_lack(part);
+                return self.attribute(part, may_lack);
+            }
             Element::Implied(part) => {
                 op.properties.push(NamedAttribute::new(definition.parts[part].name, Attribute::unit(parser.context())));
             }
@@ -91,8 +103,8 @@ impl<'c> Reader<'_, 'c, '_> {
             }
             Element::Optional { ref then, ref otherwise, .. } => {
                 let first = then.iter().position(|step| !step.element.is_whitespace()).unwrap_or(0);
-                let is_there = self.element(&then[first].element, true)?;
-                self.steps(if is_there { &then[first + 1..] } else { otherwise })?;
+                let is_there = self.element(&then[first].element, Place::Opening)?;
+                self.steps(if is_there { &then[first + 1..] } else { otherwise }, Place::Inside)?;
             }
         }
         Ok(true)
@@ -117,7 +129,7 @@ impl<'c> Reader<'_, 'c, '_> {
         Ok(())
     }
 
-    fn attribute(&mut self, part: usize, opens_group: bool) -> Result<bool> {
+    fn attribute(&mut self, part: usize, may_lack: bool) -> Result<bool> {
         let part = &self.definition.parts[part];
         let Role::Attribute(constraint, _) = part.role else { return Ok(false) };
         let (name, start) = (part.name, self.parser.offset());
@@ -129,7 +141,7 @@ impl<'c> Reader<'_, 'c, '_> {
                     format_args!("invalid kind of attribute specified: '{name}' must be {summary}, but got {value}");
                 return Err(self.parser.error_at(start, message));
             }
-            None if opens_group => return Ok(false),
+            None if may_lack => return Ok(false),
             None if constraint.cases.is_empty() => {
                 return Err(self
                     .parser

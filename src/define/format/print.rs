@@ -24,7 +24,9 @@ impl Format {
         printer: &mut OpPrinter<'_, 'a, 'c>,
     ) {
         for step in steps {
-            if step.spaced {
+            // An attribute that is not there leaves no space behind.
+            let is_absent = |part: usize| op.property(definition.parts[part].name).is_none();
+            if step.spaced && !matches!(step.element, Element::Attribute(part) if is_absent(part)) {
                 printer.text(" ");
             }
             match step.element {

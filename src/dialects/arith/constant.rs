@@ -1,7 +1,5 @@
 //! `arith.constant`.
 
-use smallvec::smallvec;
-
 use crate::define::*;
 use crate::{
     Attribute, AttributeKind, Builder, Diagnostic, Effects, IntegerValue, NameHints, Op, OpId, Result, Traits, Type,
@@ -20,7 +18,7 @@ operations! {
         format: "attr-dict $value",
         verify: verify,
         name_results: name,
-        fold: |op, _| Ok(smallvec![ConstantOp(op).value().into()]),
+        fold: |op, _| Ok(op.property("value").into_iter().map(Into::into).collect()),
     }
 }
 

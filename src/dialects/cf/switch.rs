@@ -170,9 +170,9 @@ fn print_cases<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, parts: Printing<'_, 
     printer.successor_and_operands(switch.default_destination(), switch.default_operands());
     let width = switch.flag().ty().bit_width().unwrap_or(64);
     for ((value, block), operands) in switch.cases().zip(switch.case_destinations()).zip(switch.operands_by_case()) {
-        // MLIR writes cases as unsigned.
+        // MLIR writes cases as unsigned, and has no way to do so beyond 64 bits.
         let mut value = value.as_integer().map(|value| value.to_big()).unwrap_or_default();
-        if value.sign() == Sign::Minus {
+        if value.sign() == Sign::Minus && width <= 64 {
             value += BigInt::from(1) << width;
         }
         printer.text(",");

@@ -1,7 +1,5 @@
 //! The operations that refer to a function.
 
-use smallvec::smallvec;
-
 use super::FuncOp;
 use crate::define::*;
 use crate::{Attribute, Builder, Diagnostic, Effects, Op, OpId, Result, StringAttr, SymbolTables, Traits, Type};
@@ -55,7 +53,7 @@ operations! {
         format: "attr-dict $value `:` type(results)",
         verify_symbol_uses: verify_constant,
         name_results: |op, hints| op.results().for_each(|result| hints.value(result, "f")),
-        fold: |op, _| Ok(smallvec![Attribute::symbol_ref(ConstantOp(op).value(), &[])?.into()]),
+        fold: |op, _| Ok(op.property("value").into_iter().map(Into::into).collect()),
     }
 }
 

@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 use super::number::Reading::{Signed, Unsigned};
 use super::number::compare;
 use super::{Folding, folders};
-use crate::dialects::arith::{CmpFOp, CmpFPredicate, CmpIOp, CmpIPredicate};
-use crate::{Attribute, Folded, OpView};
+use crate::define::attr::Kind;
+use crate::dialects::arith::{CmpFPredicate, CmpIPredicate};
+use crate::{Attribute, Folded};
 
 impl CmpIPredicate {
     fn holds(self, order: Ordering) -> bool {
@@ -47,7 +48,7 @@ impl CmpFPredicate {
 
 fn integers<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
     use CmpIPredicate::{Uge, Ugt, Ule, Ult};
-    let predicate = CmpIOp::wrap(it.op).predicate();
+    let predicate = CmpIPredicate::get(it.op.property("predicate")?)?;
     if it.repeats_operand() {
         return it.splat(0, predicate.holds(Ordering::Equal).into());
     }
@@ -58,7 +59,7 @@ fn integers<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
 }
 
 fn floats<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
-    let predicate = CmpFOp::wrap(it.op).predicate();
+    let predicate = CmpFPredicate::get(it.op.property("predicate")?)?;
     let has_nan =
         (0..2).any(|index| it.uniform(index).and_then(Attribute::as_float).is_some_and(|value| value.is_nan()));
     if has_nan || matches!(predicate, CmpFPredicate::AlwaysFalse | CmpFPredicate::AlwaysTrue) {
