@@ -68,6 +68,8 @@ mod docs {
     mod dialects {}
     #[doc = include_str!("../docs/ir.md")]
     mod ir {}
+    #[doc = include_str!("../docs/loops-and-memory.md")]
+    mod loops_and_memory {}
     #[doc = include_str!("../docs/text.md")]
     mod text {}
     #[cfg(feature = "irdl")]

@@ -134,3 +134,15 @@ fn a_chain_of_loops_hands_its_value_to_every_user() {
     let first = module.root().children().next().unwrap().body().unwrap().argument(1).unwrap();
     assert_eq!(first.uses().count(), 300);
 }
+
+#[test]
+fn loops_nested_to_the_limit_are_read_printed_and_lowered() {
+    let depth = dialect_registry::MAX_REGION_DEPTH - 3;
+    let context = context();
+    for opening in ["scf.for %i# = %n to %n step %n {", "scf.forall (%i#) in (2) {", "scf.index_switch %n default {"] {
+        let openings: String = (0..depth).map(|level| opening.replace('#', &level.to_string())).collect();
+        let text = function("%n: index", &(openings + &"}".repeat(depth)));
+        assert_eq!(parse_module(&context, text.as_str()).unwrap().root().to_string().matches("scf.").count(), depth);
+        assert!(!after(ConvertScfToCf, &context, &text).root().to_string().contains("scf."));
+    }
+}

@@ -10,7 +10,7 @@ use crate::dialects::shared::require;
 use crate::parser::{Delimiter, OpParser, ParsedOperation, UnresolvedOperand};
 use crate::{Attribute, Diagnostic, Effects, NamedAttribute, Op, OpPrinter, OpView, RegionStyle, Traits, Type, Value};
 
-const NUMBER: TypeConstraint = TypeConstraint::new("signless integer or floating-point", |ty| is_number(ty));
+const NUMBER: TypeConstraint = TypeConstraint::new("signless integer or floating-point", is_number);
 
 const OF_NUMBERS: TypeConstraint = TypeConstraint::new("memref of signless integer or floating-point values", |ty| {
     Ranked::of(ty).is_some_and(|ty| is_number(ty.element))

@@ -12,7 +12,7 @@ pub(super) const RANKED: TypeConstraint =
     TypeConstraint::new("memref of any type values", |ty| Ranked::of(ty).is_some());
 
 pub(super) const ANY_MEMREF: TypeConstraint =
-    TypeConstraint::new("ranked or unranked memref of any type values", |ty| is_memref(ty));
+    TypeConstraint::new("ranked or unranked memref of any type values", is_memref);
 
 pub(super) const STRIDED: TypeConstraint =
     TypeConstraint::new("strided memref of any type values", |ty| Ranked::of(ty).is_some_and(Ranked::may_be_strided));

@@ -7,7 +7,7 @@ use crate::dialects::shared::require;
 use crate::parser::OpParser;
 use crate::{Attribute, AttributeKind, DYNAMIC, Effects, Op, OpPrinter, OpView, SymbolTables, Traits, Type};
 
-const STATIC: TypeConstraint = TypeConstraint::new("statically shaped memref of any type values", |ty| is_static(ty));
+const STATIC: TypeConstraint = TypeConstraint::new("statically shaped memref of any type values", is_static);
 
 const TYPE_AND_VALUE: Directive =
     Directive { name: "TypeAndInitialValue", parse: parse_type_and_value, print: print_type_and_value };
