@@ -72,6 +72,9 @@ mod docs {
     mod loops_and_memory {}
     #[doc = include_str!("../docs/text.md")]
     mod text {}
+    #[cfg(all(feature = "cf", feature = "func", feature = "scf"))]
+    #[doc = include_str!("../docs/passes.md")]
+    mod passes {}
     #[cfg(feature = "irdl")]
     #[doc = include_str!("../docs/irdl.md")]
     mod irdl {}

@@ -28,7 +28,7 @@ INTEGER_PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt
 FLOAT_PREDICATES = ["false", "true", "ord", "uno"] + [a + b for a in "ou" for b in ["eq", "ne", "lt", "le", "gt", "ge"]]
 
 FUNCTIONS, STEPS = 8, 60
-PRINT = """
+SUPPORT = """
 @format = private constant [7 x i8] c"%d %lx\\00"
 declare i32 @printf(ptr, ...)
 declare i32 @putchar(i32)
@@ -36,6 +36,21 @@ define void @print(i32 %number, i64 %bits) {
   call i32 (ptr, ...) @printf(ptr @format, i32 %number, i64 %bits)
   call i32 @putchar(i32 10)
   ret void
+}
+
+; Older C runtimes lack this rounding, which all bf16 arithmetic ends in.
+define bfloat @__truncsfbf2(float %value) {
+  %bits = bitcast float %value to i32
+  %high = lshr i32 %bits, 16
+  %odd = and i32 %high, 1
+  %half = add i32 %odd, 32767
+  %sum = add i32 %bits, %half
+  %rounded = lshr i32 %sum, 16
+  %short = trunc i32 %rounded to i16
+  %is_nan = fcmp uno float %value, %value
+  %chosen = select i1 %is_nan, i16 32704, i16 %short
+  %result = bitcast i16 %chosen to bfloat
+  ret bfloat %result
 }
 """
 
@@ -172,7 +187,8 @@ class Function:
         elif kinds == (False, False):
             names = ["extsi", "extui"] if old < new else ["trunci"]
         elif kinds == (True, True):
-            names = ["extf"] * (old < new) + ["truncf"] * (old > new)
+            # The C runtime may have no rounding from f64 to bf16.
+            names = ["extf"] * (old < new) + ["truncf"] * (old > new and (source, target) != ("f64", "bf16"))
         else:
             # LLVM's x86 code reaches the 16-bit floats through f32, and so rounds wide integers twice.
             from_integer = ["sitofp", "uitofp"] * (new > 16 or old <= 16)
@@ -261,8 +277,8 @@ def main():
     count, first = [*map(int, numbers), *[10, 0][len(numbers) :]]
     values = before = after = wrong = 0
     with tempfile.TemporaryDirectory() as folder:
-        support = Path(folder, "print.ll")
-        support.write_text(PRINT)
+        support = Path(folder, "support.ll")
+        support.write_text(SUPPORT)
         # The x86 instructions that round to bf16 flush denormals to zero.
         lli = ["lli-22", "-O0", "-mattr=-avx512bf16,-avxneconvert", f"--extra-module={support}"]
         for seed in range(first, first + count):
