@@ -35,7 +35,7 @@ fn every_bundled_declaration_is_well_formed() {
     let context = context();
     for namespace in context.available_dialects().iter().filter(|namespace| *namespace != "builtin") {
         for name in context.load_by_name(namespace).unwrap().operations().unwrap() {
-            name.interface::<OpDefinition>().unwrap().expect(name.as_str()).check().unwrap();
+            name.interface::<OpDefinition>().unwrap().unwrap().check().unwrap();
         }
     }
 }
