@@ -27,3 +27,4 @@ pub use print_op::{NameHints, OpPrinter, PrintOptions, RegionStyle};
 pub use types::{DYNAMIC, MemRefElement, MemRefLayout, OwnedType, Shaped, Signedness, Type, TypeKind, VectorElement};
 pub use uniquer::MAX_NESTING;
 pub use verify::DominatorTree;
+pub(crate) use verify::{OpenUsers, Verified};

@@ -3,15 +3,20 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use foldhash::HashMapExt;
+
 use super::manager::Settings;
 use super::pipeline::{ANY, Step};
 use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline, printing};
 use crate::context::Running;
 use crate::error::catch_panic;
-use crate::ir::{Diagnostic, Module, Op, OpId, SymbolSummary, Traits};
+use crate::ir::{Diagnostic, Module, Op, OpId, OpenUsers, SymbolSummary, Traits, Verified};
 use crate::{Context, DialectRegistry};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
+
+/// What verifying an operation left to its parent, or `None` if it was not verified.
+type Checked = Option<OpenUsers>;
 
 /// What a pass can ask of the run that it is part of.
 #[derive(Clone, Copy)]
@@ -66,48 +71,48 @@ impl<'a, 'c> PassRun<'a, 'c> {
         let run = PassRun { context, settings, running: &running, symbols };
         Running::mark(Some(&running), |_| {
             if module.try_root().is_some_and(|root| root.id() == op) {
-                return run.steps(pipeline, module, op);
+                return run.steps(pipeline, module, op).map(drop);
             }
             let target = module.op(op)?;
             check_isolated(target)?;
             let summary = target.ancestors().find(|op| op.has_trait(Traits::SYMBOL_TABLE)).map(SymbolSummary::new);
-            run.on_each(pipeline, module, &[op], summary.as_ref())
+            run.on_each(pipeline, module, &[op], summary.as_ref()).map(drop)
         })
     }
 
     /// Runs `pipeline` on `root`, which is the root of `module`.
-    fn steps(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome {
-        pipeline.steps.iter().try_for_each(|step| match step {
+    fn steps(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
+        pipeline.steps.iter().try_fold(None, |checked, step| match step {
             Step::Pass(added) => self.pass(&*added.pass, module, root),
-            Step::Nested(nested) => self.nested(nested, module, root),
+            Step::Nested(nested) => Ok(self.nested(nested, module, root)?.or(checked)),
         })
     }
 
-    fn pass(&self, pass: &dyn Pass, module: &mut Module<'c>, root: OpId) -> Outcome {
+    fn pass(&self, pass: &dyn Pass, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
         let before = self.settings.printing.before_pass(pass, module.op(root)?);
-        let outcome = self.timed(pass.title(), || guarded(|| pass.run(module, self)));
+        let outcome = self.timed(pass.title(), || pass.run(module, self));
         let Some(op) = module.try_root().filter(|op| op.id() == root) else {
             let name = pass.name();
             return Err(Diagnostic::error(format_args!("pass '{name}' replaced the operation that it runs on")));
         };
         let outcome = outcome.map_err(|error| blame(pass, op, error)).and_then(|()| {
             let after = |error: Diagnostic| error.with_note(op.note(format_args!("after pass '{}'", pass.name())));
-            self.verify(op).map_err(after)
+            self.verify(op, None).map_err(after)
         });
         self.settings.printing.after_pass(pass, op, outcome.is_err(), before);
         outcome
     }
 
-    fn nested(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome {
+    fn nested(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
         let parent = module.op(root)?;
         let targets = targets(pipeline, parent)?;
         if targets.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         let summary = parent.has_trait(Traits::SYMBOL_TABLE).then(|| SymbolSummary::new(parent));
-        self.on_each(pipeline, module, &targets, summary.as_ref())?;
+        let verified = self.on_each(pipeline, module, &targets, summary.as_ref())?;
         // Each target has been verified alone, but not against the others: calls, say.
-        self.verify(module.op(root)?)
+        self.verify(module.op(root)?, Some(&verified))
     }
 
     fn on_each(
@@ -116,23 +121,27 @@ impl<'a, 'c> PassRun<'a, 'c> {
         module: &mut Module<'c>,
         targets: &[OpId],
         symbols: Option<&SymbolSummary<'c>>,
-    ) -> Outcome {
+    ) -> Outcome<Verified> {
         let run = PassRun { symbols: symbols.or(self.symbols), ..*self };
         let outcomes = module.for_each_isolated(targets, |index, part| run.steps(pipeline, part, targets[index]))?;
-        let last = outcomes.into_iter().filter_map(Result::err).reduce(|earlier, later| {
-            self.context.emit(earlier);
-            later
-        });
-        last.map_or(Ok(()), Err)
+        let (mut verified, mut last_error) = (Verified::with_capacity(targets.len()), None);
+        for (&target, outcome) in targets.iter().zip(outcomes) {
+            match outcome {
+                Ok(checked) => verified.extend(checked.map(|users| (target, users))),
+                Err(error) => last_error.replace(error).into_iter().for_each(|earlier| self.context.emit(earlier)),
+            }
+        }
+        last_error.map_or(Ok(verified), Err)
     }
 
-    fn verify(&self, op: Op<'_, 'c>) -> Outcome {
-        if self.settings.verify_each { self.timed("Verifier", || guarded(|| op.verify())) } else { Ok(()) }
+    fn verify(&self, op: Op<'_, 'c>, verified: Option<&Verified>) -> Outcome<Checked> {
+        self.settings.verify_each.then(|| self.timed("Verifier", || op.verify_around(verified))).transpose()
     }
 
-    fn timed(&self, title: &str, work: impl FnOnce() -> Outcome) -> Outcome {
+    /// Runs code of a pass or a dialect, [guarded] and timed.
+    fn timed<T>(&self, title: &str, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
         let start = self.settings.times.is_some().then(Instant::now);
-        let outcome = work();
+        let outcome = guarded(work);
         if let Some(start) = start {
             self.settings.add_time(title, start.elapsed());
         }
@@ -141,7 +150,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
 }
 
 /// Turns a panic into an error.
-fn guarded(work: impl FnOnce() -> Outcome) -> Outcome {
+fn guarded<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
     catch_panic(work)?
 }
 

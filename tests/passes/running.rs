@@ -145,6 +145,11 @@ fn a_function_pass_that_breaks_a_call_elsewhere_is_caught() {
     });
     let error = on_functions([rename]).run(module.as_mut().unwrap()).unwrap_err();
     assert_has(error, &["'f1' does not reference a valid function"]);
+
+    let same_name = pass_fn("same-name", |module, _| {
+        Ok(module.set_attribute(module.root().id(), "sym_name", Attribute::string(module.context(), "g"))?)
+    });
+    assert_has(on_functions([same_name]).run(&mut functions(&context, 2)).unwrap_err(), &["redefinition"]);
 }
 
 #[test]

@@ -13,9 +13,15 @@ mod scopes;
 pub use dominators::DominatorTree;
 
 use self::scopes::Scopes;
-use crate::ir::{Block, Diagnostic, MAX_REGION_DEPTH, Module, Op, OpHooks, Region, SymbolTables, Traits};
+use crate::ir::{Block, Diagnostic, MAX_REGION_DEPTH, Module, Op, OpHooks, OpId, Region, SymbolTables, Traits};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
+
+/// The symbol users in an operation whose symbol table lies outside it. They are still to be checked.
+pub(crate) type OpenUsers = Vec<OpId>;
+
+/// Isolated operations that have been verified alone and have not changed since.
+pub(crate) type Verified = foldhash::HashMap<OpId, OpenUsers>;
 
 /// Below this many operations, waking other threads costs more than it saves.
 pub(super) const PARALLEL_THRESHOLD: usize = 1024;
@@ -37,19 +43,28 @@ impl Op<'_, '_> {
     /// [emitted](crate::Context::emit), so a caller that emits it keeps source order.
     /// [`verify_all`](Self::verify_all) returns them all.
     pub fn verify(self) -> Result<(), Diagnostic> {
-        let mut errors = self.verify_all();
+        self.verify_around(None).map(drop)
+    }
+
+    /// Like [`verify`](Self::verify), without entering the regions of the operations in `verified`.
+    pub(crate) fn verify_around(self, verified: Option<&Verified>) -> Outcome<OpenUsers> {
+        let (mut errors, users) = self.check(verified);
         let last = errors.pop();
         errors.into_iter().for_each(|error| self.context().emit(error));
-        last.map_or(Ok(()), Err)
+        last.map_or(Ok(users), Err)
     }
 
     /// The errors in this operation and all that it holds, in source order. Checking an isolated
     /// operation stops at its first.
     pub fn verify_all(self) -> Vec<Diagnostic> {
-        let mut walker = Walker { depth: self.ancestors().count(), ..Walker::default() };
+        self.check(None).0
+    }
+
+    fn check(self, verified: Option<&Verified>) -> (Vec<Diagnostic>, OpenUsers) {
+        let mut walker = Walker { depth: self.ancestors().count(), verified, ..Walker::default() };
         walker.scopes.enter_ancestors(self);
         walker.unit(self);
-        walker.errors
+        (walker.errors, walker.symbol_users.into_iter().map(Op::id).collect())
     }
 }
 
@@ -62,6 +77,7 @@ struct Walker<'a, 'c> {
     symbol_users: Vec<Op<'a, 'c>>,
     /// Isolated operations whose parent has not ended yet.
     isolated: Vec<Op<'a, 'c>>,
+    verified: Option<&'a Verified>,
     errors: Vec<Diagnostic>,
 }
 
@@ -82,7 +98,10 @@ impl<'a, 'c> Walker<'a, 'c> {
             self.symbol_users.push(op);
         }
         if op.num_regions() > 0 {
-            self.regions(op, traits)?;
+            match self.verified.and_then(|verified| verified.get(&op.id())) {
+                Some(users) => self.symbol_users.extend(users.iter().filter_map(|&user| op.module().op(user).ok())),
+                None => self.regions(op, traits)?,
+            }
         }
         rules::check_after_regions(op, hooks)
     }
@@ -150,9 +169,9 @@ impl<'a, 'c> Walker<'a, 'c> {
         if first == self.isolated.len() {
             return Ok(());
         }
-        let (ops, depth) = (self.isolated.split_off(first), self.depth);
+        let (ops, depth, verified) = (self.isolated.split_off(first), self.depth, self.verified);
         let found = in_chunks(&ops, depth, |ops| {
-            let mut walker = Walker { depth, ..Walker::default() };
+            let mut walker = Walker { depth, verified, ..Walker::default() };
             ops.iter().for_each(|&op| walker.unit(op));
             (walker.errors, walker.symbol_users)
         });
