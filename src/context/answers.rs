@@ -106,7 +106,7 @@ impl Resolved {
         // Sorted, so that nothing shows the order in which extensions ran.
         let order = |interface: &InterfaceInfo| (interface.name, interface.id);
         models.sort_by_key(|(model, listed)| (order(model.interface()), !listed));
-        models.dedup_by_key(|(model, _)| model.interface().id);
+        models.dedup_by_key(|(model, _)| order(model.interface()));
         models.sort_by_key(|(_, listed)| !listed);
         promises.retain(|promised| models.iter().all(|(model, _)| model.interface().id != promised.id));
         promises.sort_by_key(|promised| order(promised));

@@ -31,6 +31,7 @@ use super::Shared;
 /// assert!(context.loaded_by_name("toy").is_some());
 /// # Ok::<(), dialect_registry::Error>(())
 /// ```
+#[repr(transparent)]
 pub struct Context(NonNull<Shared>);
 
 // SAFETY: a `Context` is a `Box<Shared>` that others may point into, and the bound is checked below.

@@ -101,8 +101,7 @@ impl Loaded {
                 let (model, origin) = self.model(later);
                 // The earlier models of an interface agree, so the first stands for all.
                 let mut earlier = run[..position].iter().map(|earlier| self.model(earlier));
-                if let Some((other, other_origin)) =
-                    earlier.find(|(other, _)| other.interface().id == model.interface().id)
+                if let Some((other, other_origin)) = earlier.find(|(other, _)| other.interface().is(model.interface()))
                     && other != model
                 {
                     return Err(self.conflict((later.order >> 32) as u32, [(other, other_origin), (model, origin)]));

@@ -109,6 +109,12 @@ impl InterfaceInfo {
         const { &Self::describe::<I>() }
     }
 
+    /// Interfaces that are [declared by name](super::Model::named) share one type.
+    #[inline]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.id == other.id && self.name == other.name
+    }
+
     pub(crate) fn hash_value(&self) -> u64 {
         hash_type(self.id)
     }

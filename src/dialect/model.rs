@@ -80,6 +80,23 @@ impl Model {
         Self::owning::<I, _>(key.into(), model)
     }
 
+    /// Like [`keyed`](Self::keyed), for an interface that another language declares by `name` at run
+    /// time. `I` is only the carrier: a target has one model for each name, found in its
+    /// [models](crate::Name::models) by [`interface_name`](Self::interface_name).
+    pub fn named<I: Interface + ?Sized, M: ModelOf<I>>(name: &str, key: impl Into<Key>, model: M) -> Self {
+        static CLASSES: std::sync::Mutex<Vec<&'static Class>> = std::sync::Mutex::new(Vec::new());
+        let model = Self::owning::<I, M>(key.into(), model);
+        let mut classes = CLASSES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let known = classes.iter().find(|class| class.id == model.class.id && class.interface.name == name);
+        let class = known.copied().unwrap_or_else(|| {
+            let interface = InterfaceInfo { name: String::from(name).leak(), ..model.class.interface };
+            let class = &*Box::leak(Box::new(Class { interface, ..*model.class }));
+            classes.push(class);
+            class
+        });
+        Self { class, ..model }
+    }
+
     /// Refers to a model that lives for ever, and allocates nothing. Its address identifies it.
     #[inline]
     pub fn from_static<I: Interface>(model: &'static I) -> Self {
@@ -132,7 +149,7 @@ impl Model {
     /// Whether the two cannot be on one target.
     #[inline]
     pub(crate) fn conflicts_with(&self, other: &Self) -> bool {
-        self.interface().id == other.interface().id && self != other
+        self.interface().is(other.interface()) && self != other
     }
 
     /// A key that equal models share, for an extension that attaches this to `namespace`.
@@ -159,6 +176,7 @@ fn erase<I: ?Sized>(reference: &I) -> [*const (); 2] {
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
         self.class.id == other.class.id
+            && self.interface_name() == other.interface_name()
             && (!self.class.has_data
                 || match (&self.data, &other.data) {
                     (Some(ours), Some(theirs)) => ours.key == theirs.key,

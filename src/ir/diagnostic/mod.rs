@@ -13,7 +13,8 @@ use std::sync::Arc;
 pub use handlers::HandlerId;
 pub use source::{Excerpt, Source};
 
-use crate::Error;
+use crate::ir::{Location, LocationKind, OwnedAttribute, StringAttr};
+use crate::{Context, Error};
 
 /// How serious a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +86,8 @@ struct Parts {
     excerpt: Option<Excerpt>,
     notes: Vec<Diagnostic>,
     cause: Option<Error>,
+    /// The location that it was made at, if that says more than its position.
+    location: Option<OwnedAttribute>,
 }
 
 impl Diagnostic {
@@ -98,6 +101,7 @@ impl Diagnostic {
             excerpt: None,
             notes: Vec::new(),
             cause: None,
+            location: None,
         }))
     }
 
@@ -128,6 +132,17 @@ impl Diagnostic {
             self.0.position = position.into();
         }
         self
+    }
+
+    /// Like [`at`](Self::at), and keeps the whole of a name, call site, range or fusion for
+    /// [`location`](Self::location).
+    #[must_use]
+    pub fn at_location(mut self, location: Location<'_>) -> Self {
+        let is_point = |kind| matches!(kind, LocationKind::File { line, column, end_line, end_column, .. } if (line, column) == (end_line, end_column));
+        if self.0.position.is_none() && !location.is_unknown() && !is_point(location.kind()) {
+            self.0.location = Some(location.to_attribute().into());
+        }
+        self.at(location.position())
     }
 
     /// Adds a note.
@@ -168,6 +183,13 @@ impl Diagnostic {
     /// Where it points, if anywhere.
     pub fn position(&self) -> Option<&Position> {
         self.0.position.as_ref()
+    }
+
+    /// Where it points, as a location of `context`.
+    pub fn location<'c>(&self, context: &'c Context) -> Location<'c> {
+        let whole = self.0.location.and_then(|location| location.get(context).ok()?.as_location());
+        let point = |at: &Position| Location::file(StringAttr::new(context, &*at.file), at.line, at.column);
+        whole.or_else(|| self.position().map(point)).unwrap_or_else(|| Location::unknown(context))
     }
 
     /// The line it points at, if the source was at hand.

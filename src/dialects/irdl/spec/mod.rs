@@ -69,6 +69,12 @@ impl DialectSpec {
         &self.namespace
     }
 
+    /// Says where it comes from, for messages. It is no part of the dialect's identity.
+    pub fn at(&mut self, position: Position) -> &mut Self {
+        self.place = Place(Some(position));
+        self
+    }
+
     /// Adds an operation.
     pub fn add_operation(&mut self, operation: OperationSpec) -> &mut Self {
         self.operations.push(Arc::new(operation));
