@@ -18,11 +18,16 @@ pub mod dialects;
 #[cfg(feature = "cli")]
 pub mod driver;
 mod error;
+#[cfg(feature = "plugins")]
+#[doc(hidden)]
+pub mod ffi;
 mod interfaces;
 mod ir;
 pub mod llvm;
 pub mod parser;
 mod pass;
+#[cfg(feature = "plugins")]
+mod plugin;
 mod registry;
 mod suggest;
 mod sync;
@@ -48,6 +53,8 @@ pub use pass::{
     FnPass, IrPrinting, MAX_PIPELINE_DEPTH, OptionValue, Pass, PassInfo, PassManager, PassOption, PassOptions,
     PassRegistry, PassRun, PassSelection, Pipeline, pass_fn,
 };
+#[cfg(feature = "plugins")]
+pub use plugin::Plugin;
 pub use registry::{DialectList, DialectRegistry, RegistryDifference};
 
 // For `link_registration!`.
@@ -70,6 +77,9 @@ mod docs {
     mod ir {}
     #[doc = include_str!("../docs/loops-and-memory.md")]
     mod loops_and_memory {}
+    #[cfg(feature = "plugins")]
+    #[doc = include_str!("../docs/plugins.md")]
+    mod plugins {}
     #[doc = include_str!("../docs/text.md")]
     mod text {}
     #[cfg(all(feature = "cf", feature = "func", feature = "scf"))]

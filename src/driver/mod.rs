@@ -11,6 +11,8 @@ mod job;
 mod options;
 mod output;
 mod passes;
+#[cfg(feature = "plugins")]
+mod plugins;
 mod split;
 mod timing;
 
@@ -42,7 +44,16 @@ const BATCH: usize = 512;
 /// ```
 pub fn main(registry: &DialectRegistry, passes: &PassRegistry) -> ExitCode {
     let arguments = options::with_two_dashes(std::env::args_os());
-    let succeeded = match passes::with_flags(options::command(), passes).try_get_matches_from(arguments) {
+    let command = options::command();
+    #[cfg(feature = "plugins")]
+    let command = match plugins::load(&arguments, registry, passes) {
+        Ok(()) => command.arg(plugins::flag()),
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "{error}");
+            return ExitCode::FAILURE;
+        }
+    };
+    let succeeded = match passes::with_flags(command, passes).try_get_matches_from(arguments) {
         Ok(matches) => match Session::new(registry, passes, &matches) {
             Ok(session) => session.run(),
             Err(error) => {

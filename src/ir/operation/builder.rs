@@ -69,7 +69,8 @@ impl<'c> Builder<'_, 'c> {
         Ok(block)
     }
 
-    fn place(&mut self, op: OpId) -> Result<OpId> {
+    /// Inserts an operation, and goes on building behind it.
+    pub(crate) fn place(&mut self, op: OpId) -> Result<OpId> {
         self.module.insert(self.point, op)?;
         if let InsertPoint::Start(_) | InsertPoint::After(_) = self.point {
             self.point = InsertPoint::After(op);

@@ -89,6 +89,16 @@ impl<'c> Module<'c> {
     /// Fails if the dialect is not registered (unless the context allows that), if the dialect has
     /// no such operation (unless it allows that), or if any part is stale or from elsewhere.
     pub fn create(&mut self, state: &OperationState<'c>) -> Result<OpId> {
+        self.create_with(state, check_known)
+    }
+
+    /// Like [`create`](Self::create), with `check_opaque` to judge an operation that has no hooks.
+    #[inline]
+    pub(crate) fn create_with(
+        &mut self,
+        state: &OperationState<'c>,
+        check_opaque: fn(OperationName<'_>) -> Result<()>,
+    ) -> Result<OpId> {
         self.check_context(state.name.context(), "operation name")?;
         self.check_context(state.location.context(), "location")?;
         for ty in &state.result_types {
@@ -96,7 +106,7 @@ impl<'c> Module<'c> {
         }
         let hooks = state.name.interface::<dyn OpHooks>()?;
         if hooks.is_none() {
-            check_known(state.name)?;
+            check_opaque(state.name)?;
         }
         let (properties, attributes) = self.sort_attributes(hooks, state.properties, state.attributes)?;
         for &operand in &state.operands {

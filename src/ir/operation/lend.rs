@@ -38,6 +38,11 @@ struct Ties<'c> {
     results: Vec<(ValueId, ValueId)>,
 }
 
+pub(super) fn not_isolated(op: Op<'_, '_>) -> Error {
+    let name = op.name();
+    Error::new(format!("'{name}' is not isolated: a value or a block is used across its boundary; verify it first"))
+}
+
 impl<'c> Module<'c> {
     /// An empty module in which another thread can build IR for this one. When it is
     /// [absorbed](Self::absorb), its ids stay as they are.
@@ -92,6 +97,10 @@ impl<'c> Module<'c> {
         work: impl Fn(usize, &mut Module<'c>) -> R + Sync,
     ) -> Result<Vec<R>> {
         self.check_disjoint(ops)?;
+        #[cfg(feature = "plugins")]
+        if self.is_shared() {
+            return self.for_each_in_place(ops, work);
+        }
         let ties = self.untie(ops);
         let mut jobs = Vec::with_capacity(ops.len());
         for (index, (ties, mut tree)) in ties.iter().zip(Subtree::of_each(self, ops)).enumerate() {
@@ -137,10 +146,7 @@ impl<'c> Module<'c> {
         self.unpack(cargo);
         (self.root, self.loan) = (ties.op.0.slot, Some(ties.loan));
         if !self.is_self_contained() {
-            return Ok(Err(Error::new(format!(
-                "'{}' is not isolated: a value or a block is used across its boundary; verify it first",
-                self.root().name().as_str()
-            ))));
+            return Ok(Err(not_isolated(self.root())));
         }
         catch_unwind(AssertUnwindSafe(|| Ok(work(self))))
     }
@@ -242,7 +248,7 @@ impl<'c> Module<'c> {
         self.arguments.unpack(&mut cargo.arguments);
     }
 
-    fn return_free_slots(&mut self) {
+    pub(crate) fn return_free_slots(&mut self) {
         self.ops.return_free_slots(&self.pools.ops);
         self.blocks.return_free_slots(&self.pools.blocks);
         self.regions.return_free_slots(&self.pools.regions);

@@ -9,7 +9,7 @@
 //! and nodes refer to each other by slot number. Nothing owns its children, so nothing recurses
 //! when a module drops. To change functions in parallel, a module *lends* each one's boxes to a
 //! private module with the same numbering (see `lend`): the threads then hold disjoint `&mut`
-//! borrows, with no lock and no `unsafe`.
+//! borrows, with no lock.
 
 mod attributes;
 mod block;
@@ -25,7 +25,10 @@ mod lend;
 mod module;
 mod node;
 mod op;
+mod pages;
 mod renumber;
+#[cfg(feature = "plugins")]
+mod shared;
 mod side_table;
 mod symbol;
 mod table;

@@ -40,6 +40,8 @@ pub struct Module<'c> {
     /// Set while the root is on loan from another module.
     pub(super) loan: Option<Loan<'c>>,
     pub(super) metadata: Vec<ResourceGroup>,
+    /// Set in a view of the C API's store, to the size of its root as far as that was counted.
+    pub(super) shared_size: Option<usize>,
 }
 
 #[derive(Default)]
@@ -98,6 +100,7 @@ impl<'c> Module<'c> {
             root: NONE,
             loan: None,
             metadata: Vec::new(),
+            shared_size: None,
         }
     }
 
@@ -191,7 +194,7 @@ impl<'c> Module<'c> {
 
     /// A bound on the number of operations in it, in constant time.
     pub fn capacity(&self) -> usize {
-        self.ops.capacity()
+        self.shared_size.unwrap_or_else(|| self.ops.capacity())
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use super::edit::ORDER_STRIDE;
 use super::node::{NONE, Node, OpData, Target};
 use super::{Block, Module, OpHooks, OpId, Region, Traits, Value, attributes};
-use crate::ir::{Attribute, Diagnostic, Dictionary, Location, NamedAttribute, Type};
+use crate::ir::{Attribute, Diagnostic, Dictionary, Location, NamedAttribute, PrintOptions, Type};
 use crate::{Context, Interface, OperationName, Result};
 
 /// A view of an operation in a [`Module`] that is borrowed for `'a`.
@@ -147,13 +147,20 @@ impl<'a, 'c> Op<'a, 'c> {
     /// An error at its location.
     #[cold]
     pub fn plain_error(self, message: impl fmt::Display) -> Diagnostic {
-        Diagnostic::error(message).at(self.location().position())
+        let error = Diagnostic::error(message).at_location(self.location());
+        if self.module.shared_size.is_none() {
+            return error;
+        }
+        // MLIR's C API always quotes the operation: IR that was built has no source to point into.
+        let text = self.to_text(&PrintOptions { local_scope: true, ..PrintOptions::GENERIC });
+        let gap = if text.contains('\n') { "\n" } else { "" };
+        error.with_note(self.note(format_args!("see current operation: {gap}{text}")))
     }
 
     /// A note at its location.
     #[cold]
     pub fn note(self, message: impl fmt::Display) -> Diagnostic {
-        Diagnostic::note(message).at(self.location().position())
+        Diagnostic::note(message).at_location(self.location())
     }
 }
 

@@ -1,10 +1,8 @@
 //! Taking in the nodes of a module that has a numbering of its own.
 
-use foldhash::HashMap;
-
 use super::id::Key;
 use super::lend::Cargo;
-use super::node::{Ends, Target};
+use super::node::{Ends, NONE, Target};
 use super::table::{Parcel, SlotPool, Table};
 use super::{BlockId, Module, OpId, RegionId, ValueId};
 
@@ -88,12 +86,13 @@ impl Renumbering {
 
 /// From old slot to new, for one kind of node.
 #[derive(Default)]
-struct Slots(HashMap<u32, u32>);
+struct Slots(Vec<u32>);
 
 impl Slots {
     /// Moves each node to a new slot, and mends the links between siblings.
     fn claim<T>(parcel: &mut Parcel<T>, table: &mut Table<T>, pool: &SlotPool) -> Self {
-        let slots = Slots(parcel.iter().map(|(old, _)| (*old, table.claim(pool))).collect());
+        let mut slots = Slots(vec![NONE; parcel.iter().map(|(old, _)| *old as usize + 1).max().unwrap_or(0)]);
+        parcel.iter().for_each(|(old, _)| slots.0[*old as usize] = table.claim(pool));
         for (slot, node) in parcel {
             let node = &mut **node;
             [slot, &mut node.slot, &mut node.previous, &mut node.next].into_iter().for_each(|slot| slots.update(slot));
@@ -102,7 +101,7 @@ impl Slots {
     }
 
     fn update(&self, slot: &mut u32) {
-        *slot = self.0.get(slot).copied().unwrap_or(*slot);
+        *slot = self.0.get(*slot as usize).copied().unwrap_or(*slot);
     }
 
     fn update_ends(&self, ends: &mut Ends) {

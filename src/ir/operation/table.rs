@@ -8,10 +8,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::id::Key;
 use super::node::{Ends, NONE, Node};
-
-const PAGE: usize = 128;
-
-type Page<T> = [Option<Box<Node<T>>>; PAGE];
+#[cfg(feature = "plugins")]
+use super::pages::Directory;
+use super::pages::{PAGE, Pages};
 
 /// Nodes on their way from one table to another. The slot is repeated beside the box so that
 /// moving a node does not have to touch it.
@@ -26,6 +25,9 @@ struct Unclaimed {
     returned: Vec<u32>,
     /// This slot and all above it.
     from: u32,
+    /// Where the nodes of these slots live, if their tables share a directory.
+    #[cfg(feature = "plugins")]
+    directory: Option<Directory>,
 }
 
 impl SlotPool {
@@ -35,7 +37,7 @@ impl SlotPool {
 }
 
 pub(super) struct Table<T> {
-    pages: Vec<Option<Box<Page<T>>>>,
+    pages: Pages<T>,
     /// The numbers of the pages that exist.
     present: Vec<u32>,
     /// Slots that are this table's to fill.
@@ -44,7 +46,7 @@ pub(super) struct Table<T> {
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Table { pages: Vec::new(), present: Vec::new(), free: Vec::new() }
+        Table { pages: Pages::default(), present: Vec::new(), free: Vec::new() }
     }
 }
 
@@ -52,12 +54,12 @@ impl<T> Table<T> {
     /// The node in `slot`. There is none in [`NONE`].
     #[inline]
     pub(super) fn get(&self, slot: u32) -> Option<&Node<T>> {
-        self.pages.get(slot as usize / PAGE)?.as_ref()?[slot as usize % PAGE].as_deref()
+        self.pages.get(slot)?.as_deref()
     }
 
     #[inline]
     pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut Node<T>> {
-        self.pages.get_mut(slot as usize / PAGE)?.as_mut()?[slot as usize % PAGE].as_deref_mut()
+        self.pages.get_mut(slot)?.as_deref_mut()
     }
 
     /// The node that `key` was made for, if it is still here.
@@ -81,6 +83,11 @@ impl<T> Table<T> {
             return slot;
         }
         let first = pool.from;
+        #[cfg(feature = "plugins")]
+        if let Some(directory) = pool.directory {
+            // SAFETY: the slots of this page are handed out below, under the lock.
+            unsafe { directory.add_page(first as usize / PAGE) };
+        }
         // Memory runs out long before 2^32 nodes exist.
         pool.from = first.checked_add(PAGE as u32).expect("a module has fewer than 2^32 nodes");
         self.free.extend((first + 1..pool.from).rev());
@@ -94,21 +101,18 @@ impl<T> Table<T> {
 
     #[inline]
     pub(super) fn put(&mut self, slot: u32, node: Box<Node<T>>) {
-        let number = slot as usize / PAGE;
-        if number >= self.pages.len() {
-            self.pages.resize_with(number + 1, || None);
+        if let Some(place) = self.pages.get_mut(slot) {
+            *place = Some(node);
+        } else {
+            self.present.push(slot / PAGE as u32);
+            self.pages.add(slot as usize / PAGE)[slot as usize % PAGE] = Some(node);
         }
-        let page = self.pages[number].get_or_insert_with(|| {
-            self.present.push(number as u32);
-            Box::new([const { None }; PAGE])
-        });
-        page[slot as usize % PAGE] = Some(node);
     }
 
     /// Moves a node out, leaving its slot reserved for it.
     #[inline]
     fn take(&mut self, slot: u32) -> Option<Box<Node<T>>> {
-        self.pages.get_mut(slot as usize / PAGE)?.as_mut()?[slot as usize % PAGE].take()
+        self.pages.get_mut(slot)?.take()
     }
 
     /// Drops a node and frees its slot.
@@ -128,7 +132,7 @@ impl<T> Table<T> {
     /// Moves every node to the end of `parcel`.
     pub(super) fn pack_all(&mut self, parcel: &mut Parcel<T>) {
         for number in self.present.drain(..) {
-            let Some(mut page) = self.pages[number as usize].take() else { continue };
+            let Some(mut page) = self.pages.take(number as usize) else { continue };
             let slots = (number * PAGE as u32..).zip(page.iter_mut());
             parcel.extend(slots.filter_map(|(slot, node)| Some((slot, node.take()?))));
         }
@@ -140,7 +144,7 @@ impl<T> Table<T> {
 
     /// Every node, in no particular order.
     pub(super) fn nodes(&self) -> impl Iterator<Item = &Node<T>> {
-        let pages = self.present.iter().filter_map(|&number| self.pages[number as usize].as_deref());
+        let pages = self.present.iter().filter_map(|&number| self.pages.page(number as usize));
         pages.flatten().filter_map(Option::as_deref)
     }
 
@@ -173,6 +177,31 @@ impl<T> Table<T> {
         (node.parent, node.previous, node.next) = (NONE, NONE, NONE);
         *self.get_mut(next).map_or(&mut ends.last, |next| &mut next.previous) = previous;
         *self.get_mut(previous).map_or(&mut ends.first, |previous| &mut previous.next) = next;
+    }
+}
+
+#[cfg(feature = "plugins")]
+impl SlotPool {
+    /// A pool that adds the pages of its slots to `directory`.
+    pub(super) fn backed_by(directory: Directory) -> Self {
+        SlotPool(Mutex::new(Unclaimed { directory: Some(directory), ..Unclaimed::default() }))
+    }
+}
+
+#[cfg(feature = "plugins")]
+impl<T> Table<T> {
+    /// A view of the directory that backs `pool`.
+    ///
+    /// # Safety
+    /// As for [`Pages::shared`].
+    pub(super) unsafe fn shared(pool: &SlotPool) -> Self {
+        let directory = pool.lock().directory.expect("the pool is backed by a directory");
+        // SAFETY: the caller's promise.
+        Table { pages: unsafe { Pages::shared(directory) }, ..Table::default() }
+    }
+
+    pub(super) fn free_slots(&self) -> usize {
+        self.free.len()
     }
 }
 

@@ -1,0 +1,128 @@
+//! The dialects and passes that come with the library.
+
+use dialect_registry::ffi::*;
+use dialect_registry::{c_api, dialects, transforms};
+
+use crate::*;
+
+c_api!(
+    /// The handle of `arith`.
+    #[cfg(feature = "arith")]
+    fn mlirGetDialectHandle__arith__() -> MlirDialectHandle {
+        MlirDialectHandle::of::<dialects::arith::Arith>()
+    }
+
+    /// The handle of `cf`.
+    #[cfg(feature = "cf")]
+    fn mlirGetDialectHandle__cf__() -> MlirDialectHandle {
+        MlirDialectHandle::of::<dialects::cf::Cf>()
+    }
+
+    /// The handle of `func`.
+    #[cfg(feature = "func")]
+    fn mlirGetDialectHandle__func__() -> MlirDialectHandle {
+        MlirDialectHandle::of::<dialects::func::Func>()
+    }
+
+    /// The handle of `memref`.
+    #[cfg(feature = "memref")]
+    fn mlirGetDialectHandle__memref__() -> MlirDialectHandle {
+        MlirDialectHandle::of::<dialects::memref::MemRef>()
+    }
+
+    /// The handle of `scf`.
+    #[cfg(feature = "scf")]
+    fn mlirGetDialectHandle__scf__() -> MlirDialectHandle {
+        MlirDialectHandle::of::<dialects::scf::Scf>()
+    }
+
+    /// The handle of `irdl`.
+    fn mlirGetDialectHandle__irdl__() -> MlirDialectHandle {
+        MlirDialectHandle::of::<dialects::irdl::Irdl>()
+    }
+
+    /// The pass `cse`, to be given to a pass manager.
+    fn mlirCreateTransformsCSE() -> MlirPass {
+        MlirPass::of(transforms::Cse)
+    }
+
+    /// Lets pipeline text name `cse`.
+    fn mlirRegisterTransformsCSE() {
+        passes().register(transforms::Cse::default)?
+    }
+
+    /// The pass `canonicalize`, to be given to a pass manager.
+    fn mlirCreateTransformsCanonicalizer() -> MlirPass {
+        MlirPass::of(transforms::Canonicalize::default())
+    }
+
+    /// Lets pipeline text name `canonicalize`.
+    fn mlirRegisterTransformsCanonicalizer() {
+        passes().register(transforms::Canonicalize::default)?
+    }
+
+    /// The pass `print-op-stats`, to be given to a pass manager.
+    fn mlirCreateTransformsPrintOpStats() -> MlirPass {
+        MlirPass::of(transforms::PrintOpStats::default())
+    }
+
+    /// Lets pipeline text name `print-op-stats`.
+    fn mlirRegisterTransformsPrintOpStats() {
+        passes().register(transforms::PrintOpStats::default)?
+    }
+
+    /// The pass `convert-scf-to-cf`, to be given to a pass manager.
+    #[cfg(all(feature = "scf", feature = "cf"))]
+    fn mlirCreateConversionSCFToControlFlowPass() -> MlirPass {
+        MlirPass::of(transforms::ConvertScfToCf)
+    }
+
+    /// Lets pipeline text name `convert-scf-to-cf`.
+    #[cfg(all(feature = "scf", feature = "cf"))]
+    fn mlirRegisterConversionSCFToControlFlowPass() {
+        passes().register(transforms::ConvertScfToCf::default)?
+    }
+
+    /// Lets pipeline text name `canonicalize`, `cse` and `print-op-stats`.
+    fn mlirRegisterTransformsPasses() {
+        mlirRegisterTransformsCanonicalizer();
+        mlirRegisterTransformsCSE();
+        mlirRegisterTransformsPrintOpStats();
+    }
+
+    /// Lets pipeline text name `convert-scf-to-cf`.
+    #[cfg(all(feature = "scf", feature = "cf"))]
+    fn mlirRegisterConversionPasses() {
+        mlirRegisterConversionSCFToControlFlowPass()
+    }
+
+    /// Adds every dialect of the library to a registry.
+    #[cfg(feature = "everything")]
+    fn mlirRegisterAllDialects(registry: MlirDialectRegistry) {
+        dialect_registry::register_all_dialects(registry.get()?)?
+    }
+
+    /// Lets pipeline text name every pass of the library.
+    #[cfg(feature = "everything")]
+    fn mlirRegisterAllPasses() {
+        transforms::register_all_passes(passes())?
+    }
+
+    /// Gives the dialects of a context their translations to LLVM IR.
+    #[cfg(feature = "everything")]
+    fn mlirRegisterAllLLVMTranslations(context: MlirContext) {
+        let registry = dialect_registry::DialectRegistry::new();
+        transforms::llvm::register_all_llvm_translations(&registry);
+        context.get()?.append_registry(&registry)?
+    }
+
+    /// Prints a module as LLVM IR, by the translations that its context has. On failure it prints nothing.
+    #[cfg(feature = "everything")]
+    fn drTranslateToLLVMIR(
+        module: MlirOperation,
+        callback: MlirStringCallback,
+        userData: *mut std::ffi::c_void,
+    ) -> MlirLogicalResult {
+        Sink::new(callback, userData)?.send(module.inspect(|op| Ok(transforms::llvm::translate_to_llvm_ir(op)?))?)
+    }
+);

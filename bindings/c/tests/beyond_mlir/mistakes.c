@@ -1,0 +1,74 @@
+// What is undefined or fatal in MLIR is a diagnostic here, and changes nothing.
+#include "expect.h"
+
+int main(void) {
+  MlirContext context = listenTo(lazyContext(false)), other = mlirContextCreate();
+  MlirModule module = parseSample(context, 1);
+  MlirOperation function = firstIn(mlirModuleGetOperation(module)), constant = firstIn(function);
+  MlirType index = mlirIndexTypeGet(context);
+
+  CHECK(mlirValueIsNull(mlirOperationGetOperand(constant, 0)));
+  expectReport("mlirOperationGetOperand: position 0 is out of range: there are 0");
+  CHECK(mlirValueIsNull(mlirOperationGetResult(constant, -1)));
+  expectReport("position -1");
+  CHECK(mlirIntegerTypeGetWidth(index) == 0);
+  expectReport("mlirIntegerTypeGetWidth: expected an integer type, got index");
+  CHECK(mlirTypeIsNull(mlirIntegerTypeGet(context, 1u << 30)));
+  expectReport("limited to");
+  CHECK(mlirTypeIsNull(mlirTupleTypeGet(context, 1, (MlirType[]){mlirIndexTypeGet(other)})));
+  expectReport("another context");
+  CHECK(mlirTypeIsNull(mlirTupleTypeGet(context, 2, NULL)));
+  expectReport("is null");
+  CHECK(mlirDialectIsNull(mlirContextGetOrLoadDialect(context, S("ari\xffh"))));
+  expectReport("is not UTF-8");
+  CHECK(mlirModuleIsNull(mlirModuleCreateParseFromFile(context, S("no such file"))));
+  expectReport("cannot read 'no such file'");
+  mlirOperationPrint(constant, NULL, NULL);
+  expectReport("the callback is null");
+
+  mlirOperationDestroy(constant);
+  expectReport("still uses it");
+  mlirBlockAppendOwnedOperation(bodyOf(function), function);
+  expectReport("into itself");
+  mlirBlockAppendOwnedOperation(bodyOf(function), (MlirOperation){0});
+  expectReport("the operation is null");
+  CHECK(mlirOperationVerify(mlirModuleGetOperation(module)));
+
+  // A failed creation uses up its state and its regions, as a successful one does.
+  MlirOperationState state = mlirOperationStateGet(S("arith.constant"), mlirLocationUnknownGet(context));
+  mlirOperationStateAddResults(&state, 1, (MlirType[]){{0}});
+  mlirOperationStateAddOwnedRegions(&state, 1, (MlirRegion[]){mlirRegionCreate()});
+  CHECK(mlirOperationIsNull(mlirOperationCreate(&state)));
+  expectReport("mlirOperationCreate: the type is null");
+
+  state = mlirOperationStateGet(S("arith.adi"), mlirLocationUnknownGet(context));
+  MlirOperation unknown = mlirOperationCreate(&state);
+  CHECK(!mlirOperationVerify(unknown));
+  expectReport("did you mean 'arith.addi'");
+  mlirOperationDestroy(unknown);
+
+  // A pipeline that lost a part does not run as if it were whole.
+  MlirPassManager manager = mlirPassManagerCreate(context);
+  mlirPassManagerAddOwnedPass(manager, (MlirPass){0});
+  expectReport("the pass is null");
+  FAILS(mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(module)));
+  expectReport("the pipeline is incomplete");
+  mlirPassManagerDestroy(manager);
+
+  // Functions that share a value are not handed to two threads.
+  MlirModule two = parseSample(context, 2);
+  MlirOperation first = firstIn(mlirModuleGetOperation(two));
+  mlirValueReplaceAllUsesOfWith(mlirOperationGetResult(firstIn(mlirOperationGetNextInBlock(first)), 0),
+                                mlirOperationGetResult(firstIn(first), 0));
+  mlirRegisterTransformsCSE();
+  FAILS(runPipeline(two, "builtin.module(func.func(cse))"));
+  expectReport("is not isolated");
+  mlirModuleDestroy(two);
+
+  // With no context to take it, a diagnostic goes to standard error.
+  mlirModuleDestroy(module);
+  CHECK(mlirOperationGetNumResults(constant) == 0);
+  CHECK(!reported.data);
+  mlirContextDestroy(other);
+  mlirContextDestroy(context);
+}

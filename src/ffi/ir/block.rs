@@ -1,0 +1,234 @@
+//! Regions and blocks.
+
+use crate::ffi::*;
+use crate::{BlockPoint, InsertPoint, c_api};
+
+/// The thing at `position` in a linked list, or `None` just past its end.
+fn at_or_end<T>(mut list: impl Iterator<Item = T> + Clone, position: isize) -> Outcome<Option<T>> {
+    let all = list.clone();
+    match list.nth(position as usize) {
+        Some(found) => Ok(Some(found)),
+        None => {
+            let count = all.count();
+            nth(position, count, |index| (index == count).then_some(None))
+        }
+    }
+}
+
+unsafe fn insert_block(region: MlirRegion, point: BlockPoint, block: MlirBlock) -> Outcome {
+    // SAFETY: the C API's contract.
+    unsafe { Ok(region.edit()?.insert_block(point, block.get()?.id())?) }
+}
+
+#[inline]
+unsafe fn insert_op(point: InsertPoint, op: MlirOperation) -> Outcome {
+    // SAFETY: the C API's contract.
+    unsafe { Ok(op.edit()?.insert(point, op.get()?.id())?) }
+}
+
+c_api!(
+    /// An empty region, which the caller owns.
+    fn mlirRegionCreate() -> MlirRegion {
+        let mut module = Home::of_new().edit(None)?;
+        let region = module.create_region();
+        IntoC::<MlirRegion>::into_c(module.region(region)?)
+    }
+
+    /// Frees a region that the caller owns, and all that it holds.
+    fn mlirRegionDestroy(region: MlirRegion) {
+        if !region.ptr.is_null() {
+            let mut module = region.edit()?;
+            module.erase_region(region.get()?.id())?;
+            module.return_spare_slots();
+        }
+    }
+
+    /// Whether two handles are the same region.
+    fn mlirRegionEqual(region: MlirRegion, other: MlirRegion) -> bool {
+        region.ptr == other.ptr
+    }
+
+    /// The first block of a region, or null.
+    fn mlirRegionGetFirstBlock(region: MlirRegion) -> MlirBlock {
+        region.get()?.entry()
+    }
+
+    /// The next region of the same operation, or null.
+    fn mlirRegionGetNextInOperation(region: MlirRegion) -> MlirRegion {
+        let region = region.get()?;
+        region.parent_op().and_then(|op| op.region(region.index() + 1))
+    }
+
+    /// Gives a block to a region, at its end.
+    fn mlirRegionAppendOwnedBlock(region: MlirRegion, block: MlirBlock) {
+        insert_block(region, BlockPoint::End(region.get()?.id()), block)?
+    }
+
+    /// Gives a block to a region, at a position. It takes time in proportion to the position.
+    fn mlirRegionInsertOwnedBlock(region: MlirRegion, pos: isize, block: MlirBlock) {
+        mlirRegionInsertOwnedBlockBefore(region, at_or_end(region.get()?.blocks(), pos)?.into_c(), block)
+    }
+
+    /// Gives a block to a region, after `reference`, or at the start if that is null.
+    fn mlirRegionInsertOwnedBlockAfter(region: MlirRegion, reference: MlirBlock, block: MlirBlock) {
+        let point = match reference.ptr.is_null() {
+            true => BlockPoint::Start(region.get()?.id()),
+            false => BlockPoint::After(reference.get()?.id()),
+        };
+        insert_block(region, point, block)?
+    }
+
+    /// Gives a block to a region, before `reference`, or at the end if that is null.
+    fn mlirRegionInsertOwnedBlockBefore(region: MlirRegion, reference: MlirBlock, block: MlirBlock) {
+        let point = match reference.ptr.is_null() {
+            true => BlockPoint::End(region.get()?.id()),
+            false => BlockPoint::Before(reference.get()?.id()),
+        };
+        insert_block(region, point, block)?
+    }
+
+    /// Frees the blocks of `target`, and moves those of `source` there.
+    fn mlirRegionTakeBody(target: MlirRegion, source: MlirRegion) {
+        let old: Vec<_> = target.get()?.blocks().map(|block| block.id()).collect();
+        let (mut module, target, source) = (target.edit()?, target.get()?.id(), source.get()?.id());
+        module.inline_region(source, BlockPoint::End(target))?;
+        module.erase_blocks(&old)?
+    }
+
+    /// A block with arguments of these types and locations, which the caller owns.
+    fn mlirBlockCreate(nArgs: isize, args: *const MlirType, locs: *const MlirLocation) -> MlirBlock {
+        let (types, locations) = (each(args, nArgs)?, each(locs, nArgs)?);
+        let mut module = Home::of_new().edit(types.first().map(|ty| ty.context()))?;
+        let block = module.create_block();
+        for (ty, location) in types.into_iter().zip(locations) {
+            if let Err(error) = module.add_argument(block, ty, location) {
+                module.erase_block(block)?;
+                return Err(error.into());
+            }
+        }
+        IntoC::<MlirBlock>::into_c(module.block(block)?)
+    }
+
+    /// Frees a block that the caller owns, and all that it holds.
+    fn mlirBlockDestroy(block: MlirBlock) {
+        if !block.ptr.is_null() {
+            let mut module = block.edit()?;
+            module.erase_block(block.get()?.id())?;
+            module.return_spare_slots();
+        }
+    }
+
+    /// Takes a block out of its region. The caller then owns it.
+    fn mlirBlockDetach(block: MlirBlock) {
+        block.edit()?.detach_block(block.get()?.id())?
+    }
+
+    /// Whether two handles are the same block.
+    fn mlirBlockEqual(block: MlirBlock, other: MlirBlock) -> bool {
+        block.ptr == other.ptr
+    }
+
+    /// The operation that a block is in, or null.
+    fn mlirBlockGetParentOperation(block: MlirBlock) -> MlirOperation {
+        block.get()?.parent_op()
+    }
+
+    /// The region that a block is in, or null.
+    fn mlirBlockGetParentRegion(block: MlirBlock) -> MlirRegion {
+        block.get()?.region()
+    }
+
+    /// The next block in the same region, or null.
+    fn mlirBlockGetNextInRegion(block: MlirBlock) -> MlirBlock {
+        block.get()?.next()
+    }
+
+    /// The first operation of a block, or null.
+    fn mlirBlockGetFirstOperation(block: MlirBlock) -> MlirOperation {
+        block.get()?.first_op()
+    }
+
+    /// The last operation of a block if that is known to be a terminator, or null.
+    fn mlirBlockGetTerminator(block: MlirBlock) -> MlirOperation {
+        block.get()?.last_op().filter(|op| op.has_trait(crate::Traits::TERMINATOR))
+    }
+
+    /// Gives an operation to a block, at its end.
+    fn mlirBlockAppendOwnedOperation(block: MlirBlock, operation: MlirOperation) {
+        insert_op(InsertPoint::End(block.get()?.id()), operation)?
+    }
+
+    /// Gives an operation to a block, at a position. It takes time in proportion to the position.
+    fn mlirBlockInsertOwnedOperation(block: MlirBlock, pos: isize, operation: MlirOperation) {
+        mlirBlockInsertOwnedOperationBefore(block, at_or_end(block.get()?.ops(), pos)?.into_c(), operation)
+    }
+
+    /// Gives an operation to a block, after `reference`, or at the start if that is null.
+    fn mlirBlockInsertOwnedOperationAfter(block: MlirBlock, reference: MlirOperation, operation: MlirOperation) {
+        match reference.ptr.is_null() {
+            true => insert_op(InsertPoint::Start(block.get()?.id()), operation)?,
+            false => insert_op(InsertPoint::After(reference.get()?.id()), operation)?,
+        }
+    }
+
+    /// Gives an operation to a block, before `reference`, or at the end if that is null.
+    fn mlirBlockInsertOwnedOperationBefore(block: MlirBlock, reference: MlirOperation, operation: MlirOperation) {
+        match reference.ptr.is_null() {
+            true => insert_op(InsertPoint::End(block.get()?.id()), operation)?,
+            false => insert_op(InsertPoint::Before(reference.get()?.id()), operation)?,
+        }
+    }
+
+    /// How many arguments a block has.
+    fn mlirBlockGetNumArguments(block: MlirBlock) -> isize {
+        block.get()?.num_arguments()
+    }
+
+    /// One of the arguments of a block.
+    fn mlirBlockGetArgument(block: MlirBlock, pos: isize) -> MlirValue {
+        let block = block.get()?;
+        nth(pos, block.num_arguments(), |index| block.argument(index))?
+    }
+
+    /// Gives a block one more argument.
+    fn mlirBlockAddArgument(block: MlirBlock, r#type: MlirType, loc: MlirLocation) -> MlirValue {
+        mlirBlockInsertArgument(block, block.get()?.num_arguments() as isize, r#type, loc)
+    }
+
+    /// Gives a block a new argument at a position.
+    fn mlirBlockInsertArgument(block: MlirBlock, pos: isize, r#type: MlirType, loc: MlirLocation) -> MlirValue {
+        let (id, ty) = (block.get()?.id(), r#type.get()?);
+        let mut module = block.home().edit(Some(ty.context()))?;
+        let argument = module.insert_argument(id, pos as usize, ty, loc.get()?)?;
+        IntoC::<MlirValue>::into_c(module.value(argument)?)
+    }
+
+    /// Removes an argument that is not used.
+    fn mlirBlockEraseArgument(block: MlirBlock, index: u32) {
+        let view = block.get()?;
+        let argument = nth(index as isize, view.num_arguments(), |index| view.argument(index))?.id();
+        block.edit()?.erase_argument(argument)?
+    }
+
+    /// How many blocks the last operation of a block may branch to.
+    fn mlirBlockGetNumSuccessors(block: MlirBlock) -> isize {
+        block.get()?.last_op().map_or(0, |op| op.num_successors())
+    }
+
+    /// One of the blocks that the last operation of a block may branch to.
+    fn mlirBlockGetSuccessor(block: MlirBlock, pos: isize) -> MlirBlock {
+        let (count, last) = (mlirBlockGetNumSuccessors(block), block.get()?.last_op());
+        nth(pos, count as usize, |index| last?.successor(index))?
+    }
+
+    /// How many branches lead to a block.
+    fn mlirBlockGetNumPredecessors(block: MlirBlock) -> isize {
+        block.get()?.predecessors().count()
+    }
+
+    /// The block of one of the branches that lead to a block.
+    fn mlirBlockGetPredecessor(block: MlirBlock, pos: isize) -> MlirBlock {
+        let mut all = block.get()?.predecessors();
+        nth(pos, all.clone().count(), |index| all.nth(index))?
+    }
+);
