@@ -284,7 +284,8 @@ def main():
         for seed in range(first, first + count):
             text = program(seed)
             folded = run([tool, "--pass-pipeline=builtin.module(func.func(canonicalize,cse))"], text)
-            lowered = run(["mlir-opt-22", "--arith-expand", "--convert-to-llvm"], text)
+            # Not --arith-expand, whose maximumf and minimumf do not order the two zeros.
+            lowered = run(["mlir-opt-22", "--convert-to-llvm"], text)
             expected = run(lli, run([tool, "--mlir-to-llvmir"], text)).splitlines()
             for label, translated in [
                 ("after canonicalize", run([tool, "--mlir-to-llvmir"], folded)),
