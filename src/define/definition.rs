@@ -38,6 +38,7 @@ type FoldFn = for<'c> fn(Op<'_, 'c>, &[Option<Attribute<'c>>]) -> Result<FoldRes
 #[derive(Debug)]
 pub struct OpDefinition {
     pub(super) name: &'static str,
+    view_name: &'static str,
     pub(super) parts: &'static [Part],
     pub(super) traits: Traits,
     effects: Option<Effects>,
@@ -147,6 +148,7 @@ impl OpDefinition {
     pub const fn new(name: &'static str, parts: &'static [Part]) -> Self {
         OpDefinition {
             name,
+            view_name: "",
             parts,
             traits: Traits::NONE,
             effects: None,
@@ -172,6 +174,18 @@ impl OpDefinition {
     /// The name of the operation.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn viewed_as(mut self, view_name: &'static str) -> Self {
+        self.view_name = view_name;
+        self
+    }
+
+    /// The name of its typed view, such as `AddIOp`. Bindings name their classes after it.
+    pub fn view_name(&self) -> &'static str {
+        self.view_name
     }
 
     /// Its parts, as declared.

@@ -63,7 +63,7 @@ macro_rules! operations {
             #[inline]
             fn definition() -> &'static $crate::define::OpDefinition {
                 static DEFINITION: $crate::define::OpDefinition =
-                    $crate::define::OpDefinition::new($op_name, $view::PARTS) $($(.$key($value))*)?;
+                    $crate::define::OpDefinition::new($op_name, $view::PARTS).viewed_as(stringify!($view)) $($(.$key($value))*)?;
                 &DEFINITION
             }
         }
