@@ -25,6 +25,30 @@ impl DialectSpec {
         Ok(self.definition(self.all_dependencies().map(|name| Dependency::from(name.to_owned())).collect()))
     }
 
+    /// Declares its members from an initializer, for a dialect that is worked out as it loads. The
+    /// dependencies are those of the dialect's own definition.
+    pub fn declare_in(&self, dialect: &mut DialectBuilder) -> Result<(), Diagnostic> {
+        self.validate()?;
+        declare(dialect, &self.declarations(), &self.models.0);
+        Ok(())
+    }
+
+    /// Adds its members, from an extension, to the dialect of the same namespace.
+    pub fn stage_in(&self, stage: &mut crate::Stage<'_>) -> Result<(), Diagnostic> {
+        self.validate()?;
+        for (kind, name, models) in self.declarations() {
+            let mut target = match kind {
+                Kind::Type => stage.add_type(name),
+                Kind::Attribute => stage.add_attribute(name),
+                _ => stage.add_operation(name),
+            };
+            for model in models {
+                target.attach_model(model);
+            }
+        }
+        Ok(())
+    }
+
     /// For a spec that is valid. Checks go by name, so they work even without the `dependencies`.
     pub(crate) fn definition(&self, dependencies: Vec<Dependency>) -> DialectDefinition {
         let (declarations, own) = (self.declarations(), self.models.0.clone());
