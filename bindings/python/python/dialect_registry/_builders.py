@@ -1,0 +1,101 @@
+"""Attribute builders: how a view's constructor turns a Python value into the attribute it needs."""
+
+from __future__ import annotations
+
+from . import _native as ir
+from ._wrappers import search_prefixes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Builder = Callable[[Any, ir.Context | None], ir.Attribute]
+
+# By kind, and then by dialect. Those of no dialect are under "".
+_builders: dict[str, dict[str, Builder]] = {}
+
+
+class AttrBuilder:
+    """The builders, under `Kind` or `dialect.Kind`. Two dialects may each have a `Kind`."""
+
+    @staticmethod
+    def contains(attribute_kind: str) -> bool:
+        dialect, _, kind = attribute_kind.rpartition(".")
+        known = _builders.get(kind, {})
+        return dialect in known if dialect else bool(known)
+
+    @staticmethod
+    def get(attribute_kind: str) -> Builder:
+        dialect, _, kind = attribute_kind.rpartition(".")
+        known = _builders.get(kind, {}).copy()
+        if dialect in known:
+            return known[dialect]
+        if dialect or not known:
+            raise KeyError(attribute_kind)
+        if len(known) > 1:
+            choices = " or ".join(f"'{dialect}.{kind}'" for dialect in sorted(known))
+            raise KeyError(f"several dialects have a builder for '{kind}'; ask for {choices}")
+        return known.popitem()[1]
+
+    @staticmethod
+    def insert(attribute_kind: str, attr_builder: Builder, replace: bool = False) -> None:
+        dialect, _, kind = attribute_kind.rpartition(".")
+        known = _builders.setdefault(kind, {})
+        if replace:
+            known[dialect] = attr_builder
+        elif known.setdefault(dialect, attr_builder) is not attr_builder:
+            raise RuntimeError(f"Attribute builder for '{attribute_kind}' is already registered")
+
+
+def register_attribute_builder(kind: str, replace: bool = False) -> Callable[[Builder], Builder]:
+    """Registers a function of a value and a context. In a dialect's module, `kind` is that dialect's."""
+
+    def register(builder: Builder) -> Builder:
+        package, _, module = builder.__module__.rpartition(".")
+        is_private = "." not in kind and package in search_prefixes
+        AttrBuilder.insert(f"{module}.{kind}" if is_private else kind, builder, replace)
+        return builder
+
+    return register
+
+
+def _integer(make_type: Callable[[ir.Context | None], ir.Type]) -> Builder:
+    return lambda value, context: ir.IntegerAttr.get(make_type(context), value)
+
+
+def _signless(width: int) -> Builder:
+    return _integer(lambda context: ir.IntegerType.get_signless(width, context))
+
+
+def _symbol(value: str | list[str], context: ir.Context | None) -> ir.Attribute:
+    return ir.SymbolRefAttr.get([value] if isinstance(value, str) else value, context)
+
+
+def _array(element: Builder) -> Builder:
+    return lambda values, context: ir.ArrayAttr.get([element(value, context) for value in values], context)
+
+
+_BUILTIN: dict[str, Builder] = {
+    "ArrayAttr": ir.ArrayAttr.get,
+    "BoolAttr": ir.BoolAttr.get,
+    "DenseBoolArrayAttr": ir.DenseBoolArrayAttr.get,
+    "DenseF32ArrayAttr": ir.DenseF32ArrayAttr.get,
+    "DenseF64ArrayAttr": ir.DenseF64ArrayAttr.get,
+    "DenseI32ArrayAttr": ir.DenseI32ArrayAttr.get,
+    "DenseI64ArrayAttr": ir.DenseI64ArrayAttr.get,
+    "DictionaryAttr": ir.DictAttr.get,
+    "F32Attr": ir.FloatAttr.get_f32,
+    "F64Attr": ir.FloatAttr.get_f64,
+    "FlatSymbolRefAttr": ir.FlatSymbolRefAttr.get,
+    "I64ArrayAttr": _array(_signless(64)),
+    "IndexAttr": _integer(ir.IndexType.get),
+    "StrArrayAttr": _array(ir.StringAttr.get),
+    "StrAttr": ir.StringAttr.get,
+    "SymbolNameAttr": ir.StringAttr.get,
+    "SymbolRefAttr": _symbol,
+    "TypeAttr": ir.TypeAttr.get,
+    "UnitAttr": lambda _, context: ir.UnitAttr.get(context),
+    **{f"I{width}Attr": _signless(width) for width in (1, 8, 16, 32, 64)},
+}
+_builders.update({kind: {"": builder} for kind, builder in _BUILTIN.items()})

@@ -1,0 +1,291 @@
+//! `Context`, and what it offers: registries and dialects.
+//!
+//! Lifetimes are erased here. [`Context::raw`] hands out a `'static` borrow, which is sound because
+//! every object that stores something made from it also stores the context, and checks that it is
+//! the right one.
+
+pub(crate) mod classes;
+pub(crate) mod defaults;
+mod dialects;
+mod registry;
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use dialect_registry::{self as lib, Parallelism, Severity};
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList, PySet, PyTuple, PyType};
+use pyo3::{PyTraverseError, PyVisit, intern};
+
+use self::defaults::{Current, Frame};
+use self::dialects::{Dialect, DialectDescriptor, Dialects};
+pub(crate) use self::registry::DialectRegistry;
+use crate::callback::Weak;
+use crate::diagnostics::DiagnosticHandler;
+use crate::error::{Raise, mlir_error};
+use crate::objects::{Object, add_classes, capsule, for_each, instantiate};
+
+static LIVE: AtomicUsize = AtomicUsize::new(0);
+
+/// Set in the child of `os.fork()`, where rayon's threads no longer exist.
+static FORKED: AtomicBool = AtomicBool::new(false);
+
+/// The dialects that are loaded, and the types and attributes that have been made.
+#[pyclass(frozen, subclass, weakref, dict, module = "dialect_registry.ir")]
+pub(crate) struct Context {
+    shared: Arc<lib::Context>,
+    /// The Python functions that its dialects and extensions call.
+    pub(crate) kept: Py<PySet>,
+    /// The attached `DiagnosticHandler`s, oldest first.
+    pub(crate) handlers: Py<PyList>,
+    emits_errors: AtomicBool,
+}
+capsule!(Context, c"dialect_registry.ir.Context._CAPIPtr");
+
+/// The way back from the library's context to the Python object, for callbacks.
+#[derive(Default)]
+struct Owner(OnceLock<Weak>);
+
+impl Context {
+    fn wrap<'py>(class: &Bound<'py, PyType>, raw: lib::Context, kept: Bound<'py, PySet>) -> PyResult<Bound<'py, Self>> {
+        LIVE.fetch_add(1, Relaxed);
+        let (handlers, emits_errors) = (PyList::empty(class.py()).unbind(), AtomicBool::new(false));
+        let context = Context { shared: Arc::new(raw), kept: kept.unbind(), handlers, emits_errors };
+        let context = instantiate::<Self>(class, context.into())?.cast_into::<Self>()?;
+        let weak = Weak::new(&context)?;
+        context.get().raw().state::<Owner>().0.get_or_init(|| weak);
+        Ok(context)
+    }
+
+    fn with_registry<'py>(class: &Bound<'py, PyType>, registry: &DialectRegistry) -> PyResult<Bound<'py, Self>> {
+        let raw = lib::Context::with_registry(&registry.raw).or_runtime_error()?;
+        Self::wrap(class, raw, copy_of(registry.kept.bind(class.py()))?)
+    }
+
+    /// The Python object for the context that a callback is called in.
+    pub(crate) fn of(py: Python<'_>, raw: &lib::Context) -> PyResult<Py<Self>> {
+        let owner = raw.state::<Owner>().0.get();
+        let owner = owner.ok_or_else(|| PyRuntimeError::new_err("the context was not created from Python"))?;
+        Ok(owner.get(py)?.cast_into::<Self>()?.unbind())
+    }
+
+    /// Whoever stores what this leads to must store this context beside it.
+    #[inline]
+    pub(crate) fn raw(&self) -> &'static lib::Context {
+        // SAFETY: see the module's documentation.
+        unsafe { &*Arc::as_ptr(&self.shared) }
+    }
+
+    pub(crate) fn shared(&self) -> Arc<lib::Context> {
+        Arc::clone(&self.shared)
+    }
+
+    /// Refuses something whose context is `owner`, unless that is this one.
+    #[inline]
+    pub(crate) fn check(&self, owner: &lib::Context, what: &str) -> PyResult<()> {
+        match owner == self.raw() {
+            true => Ok(()),
+            false => Err(PyValueError::new_err(format!("the {what} belongs to another context"))),
+        }
+    }
+
+    /// Runs work that is long, or may use rayon, without the interpreter.
+    pub(crate) fn detached<R: Send>(py: Python<'_>, work: impl FnOnce() -> R + Send) -> R {
+        py.detach(|| if FORKED.load(Relaxed) { lib::serially(work) } else { work() })
+    }
+
+    /// Runs `work` [detached](Self::detached). If it fails, its errors make up an `MLIRError` with
+    /// `message`. All else that it emits goes to the handlers, once it holds no lock.
+    pub(crate) fn diagnosed<R: Send>(
+        context: &Py<Self>,
+        py: Python<'_>,
+        message: &str,
+        work: impl FnOnce() -> PyResult<Result<R, lib::Diagnostic>> + Send,
+    ) -> PyResult<R> {
+        let raw = context.get().raw();
+        let (outcome, mut emitted) = Self::detached(py, || raw.capture_diagnostics(work));
+        let outcome = outcome?.map_err(|last| emitted.push(last));
+        let collects = outcome.is_err() && !context.get().emits_errors.load(Relaxed);
+        let errors = emitted.extract_if(.., |one| collects && one.severity() == Severity::Error).collect();
+        let outcome = outcome.map_err(|()| mlir_error(py, context, message, errors));
+        emitted.into_iter().for_each(|diagnostic| raw.emit(diagnostic));
+        outcome
+    }
+
+    /// Keeps alive what `kept` does.
+    pub(crate) fn keep(&self, kept: &Bound<'_, PySet>) -> PyResult<()> {
+        keep_all(self.kept.bind(kept.py()), kept)
+    }
+}
+
+fn keep_all(kept: &Bound<'_, PySet>, more: &Bound<'_, PySet>) -> PyResult<()> {
+    match more.is_empty() {
+        true => Ok(()),
+        false => kept.call_method1(intern!(kept.py(), "update"), (more,)).map(drop),
+    }
+}
+
+fn copy_of<'py>(kept: &Bound<'py, PySet>) -> PyResult<Bound<'py, PySet>> {
+    let copy = PySet::empty(kept.py())?;
+    keep_all(&copy, kept)?;
+    Ok(copy)
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        LIVE.fetch_sub(1, Relaxed);
+    }
+}
+
+#[pymethods]
+impl Context {
+    /// The arguments are for `__init__`, which a subclass may replace.
+    #[new]
+    #[classmethod]
+    #[pyo3(signature = (*_args, **_kwargs))]
+    fn new<'py>(
+        class: &Bound<'py, PyType>,
+        _args: &Bound<'py, PyTuple>,
+        _kwargs: Option<&Bound<'py, PyDict>>,
+    ) -> PyResult<Bound<'py, Self>> {
+        let py = class.py();
+        let registry = class.getattr(intern!(py, "_site"))?.getattr(intern!(py, "registry"))?;
+        Self::with_registry(class, registry.cast::<DialectRegistry>()?.get())
+    }
+
+    #[pyo3(signature = (load_on_create_dialects=None))]
+    fn __init__(slf: &Bound<'_, Self>, load_on_create_dialects: Option<Object<'_>>) -> PyResult<()> {
+        let py = slf.py();
+        let site = slf.get_type().getattr(intern!(py, "_site"))?;
+        for_each(&site.getattr(intern!(py, "hooks"))?, |hook| hook.call1((slf,)).map(drop))?;
+        let names = load_on_create_dialects.map_or_else(|| site.getattr(intern!(py, "load_on_create_dialects")), Ok)?;
+        for_each(&names, |name| Self::get_dialect_descriptor(slf, name.extract()?).map(drop))
+    }
+
+    /// A context that no site initializer has touched. It has `builtin`, and what `registry` holds.
+    #[staticmethod]
+    #[pyo3(signature = (registry=None))]
+    fn bare<'py>(py: Python<'py>, registry: Option<&DialectRegistry>) -> PyResult<Bound<'py, Self>> {
+        let class = py.get_type::<Self>();
+        match registry {
+            Some(registry) => Self::with_registry(&class, registry),
+            None => Self::wrap(&class, lib::Context::new(), PySet::empty(py)?),
+        }
+    }
+
+    /// An independent context with the same dialects and settings. It has no handlers.
+    fn fork<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, Self>> {
+        let raw = slf.get().raw().fork();
+        Self::wrap(&slf.get_type(), raw, copy_of(slf.get().kept.bind(slf.py()))?)
+    }
+
+    #[staticmethod]
+    fn _get_live_count() -> usize {
+        LIVE.load(Relaxed)
+    }
+
+    fn _get_live_module_count(&self) -> usize {
+        crate::ir::live_modules(self.raw()).load(Relaxed)
+    }
+
+    #[classattr]
+    fn current() -> Current {
+        Current::Context
+    }
+
+    fn __enter__(slf: Py<Self>, py: Python<'_>) -> Py<Self> {
+        Frame::of(py, &slf).push(py);
+        slf
+    }
+
+    #[pyo3(signature = (*_exception))]
+    fn __exit__(slf: &Bound<'_, Self>, _exception: &Bound<'_, PyTuple>) -> PyResult<()> {
+        defaults::pop(slf, "Context")
+    }
+
+    #[getter]
+    fn dialects(slf: Py<Self>) -> Dialects {
+        Dialects(slf)
+    }
+
+    #[getter]
+    fn d(slf: Py<Self>) -> Dialects {
+        Dialects(slf)
+    }
+
+    fn get_dialect_descriptor(slf: &Bound<'_, Self>, dialect_name: &str) -> PyResult<DialectDescriptor> {
+        DialectDescriptor::load(slf, dialect_name, PyValueError::new_err)
+    }
+
+    /// The namespaces of the dialects that have been loaded so far, in ascending order.
+    #[getter]
+    fn loaded_dialects(&self) -> Vec<&str> {
+        self.raw().loaded_dialects().into_iter().map(|dialect| dialect.namespace()).collect()
+    }
+
+    #[getter]
+    fn allow_unregistered_dialects(&self) -> bool {
+        self.raw().allows_unregistered_dialects()
+    }
+
+    #[setter]
+    fn set_allow_unregistered_dialects(&self, allow: bool) {
+        self.raw().allow_unregistered_dialects(allow);
+    }
+
+    /// Whether errors go to the handlers, and not into the `MLIRError`.
+    #[getter]
+    fn emit_error_diagnostics(&self) -> bool {
+        self.emits_errors.load(Relaxed)
+    }
+
+    #[setter]
+    fn set_emit_error_diagnostics(&self, emit: bool) {
+        self.emits_errors.store(emit, Relaxed);
+    }
+
+    /// Sets whether work is shared out to a pool. The context is safe from any thread either way.
+    fn enable_multithreading(&self, enable: bool) {
+        self.raw().set_parallelism(if enable { Parallelism::GlobalPool } else { Parallelism::Off });
+    }
+
+    fn attach_diagnostic_handler<'py>(
+        slf: &Bound<'py, Self>,
+        callback: Py<PyAny>,
+    ) -> PyResult<Bound<'py, DiagnosticHandler>> {
+        DiagnosticHandler::attach(slf, callback)
+    }
+
+    /// Whether a registered dialect has this operation. It loads the dialect.
+    fn is_registered_operation(&self, operation_name: &str) -> PyResult<bool> {
+        self.raw().is_registered_operation(operation_name).or_runtime_error()
+    }
+
+    fn append_dialect_registry(&self, py: Python<'_>, registry: &DialectRegistry) -> PyResult<()> {
+        // Both before and after, because another thread may be adding to the registry.
+        self.keep(registry.kept.bind(py))?;
+        Self::detached(py, || self.raw().append_registry(&registry.raw)).or_runtime_error()?;
+        self.keep(registry.kept.bind(py))
+    }
+
+    fn load_all_available_dialects(&self, py: Python<'_>) -> PyResult<()> {
+        Self::detached(py, || self.raw().load_all()).or_runtime_error()
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.kept)?;
+        visit.call(&self.handlers)
+    }
+}
+
+#[pyfunction]
+fn after_fork() {
+    FORKED.store(true, Relaxed);
+}
+
+pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    add_classes!(module; Context, Dialect, DialectDescriptor, DialectRegistry, Dialects);
+    module.add_function(wrap_pyfunction!(after_fork, module)?)?;
+    module.add_function(wrap_pyfunction!(classes::forget_classes, module)?)
+}

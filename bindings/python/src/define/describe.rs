@@ -1,0 +1,48 @@
+//! The standard dialects' operations, as plain data.
+
+use dialect_registry::define::{Arity, OpDefinition, Part, Role};
+use dialect_registry::{self as lib};
+use pyo3::prelude::*;
+
+use crate::error::Raise;
+
+/// The role, the name, the arity as in `_ODS_OPERAND_SEGMENTS`, and for an attribute its class and
+/// the keywords of its cases.
+type PartDescription = (&'static str, &'static str, i8, &'static str, &'static [&'static str]);
+
+/// The name, the class name, the parts, whether results are inferred, and whether operands and
+/// results have segment sizes.
+type Description = (&'static str, &'static str, Vec<PartDescription>, bool, [bool; 2]);
+
+fn describe_part(part: &Part) -> PartDescription {
+    let arity = match part.arity {
+        Arity::Single => 1,
+        Arity::Optional => 0,
+        Arity::Variadic => -1,
+    };
+    let (role, class, cases): (_, _, &[_]) = match part.role {
+        Role::Operand(_) => ("operand", "", &[]),
+        Role::Result(_) => ("result", "", &[]),
+        Role::Attribute(constraint, _) => ("attribute", constraint.class, constraint.cases),
+        Role::Region(_) => ("region", "", &[]),
+        Role::Successor => ("successor", "", &[]),
+    };
+    (role, part.name, arity, class, cases)
+}
+
+#[pyfunction]
+pub(super) fn describe(namespace: &str) -> PyResult<Vec<Description>> {
+    let all = || -> lib::Result<_> {
+        let registry = lib::DialectRegistry::new();
+        lib::register_all_dialects(&registry)?;
+        let (context, mut all) = (lib::Context::with_registry(&registry)?, Vec::new());
+        for name in context.load_by_name(namespace)?.operations()? {
+            all.extend(name.interface::<OpDefinition>()?.map(|op| {
+                let (parts, segments) = (op.parts().iter().map(describe_part), op.segment_attributes());
+                (op.name(), op.view_name(), parts.collect(), op.infers_results(), segments.map(|name| name.is_some()))
+            }));
+        }
+        Ok(all)
+    };
+    all().or_value_error()
+}

@@ -1,0 +1,144 @@
+//! From the `DialectDefinition` of `define.py` to the library's.
+
+use dialect_registry::irdl::{
+    self, Constraint, DialectSpec, OperationSpec, ParametricSpec, RegionSpec, Variable, Variadicity,
+};
+use dialect_registry::{self as lib, Dependency, DialectDefinition, Effects, Model, SideEffects, Traits};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PySet;
+
+use super::Destination;
+use super::models::Verifier;
+use crate::callback::{self, Function, key_of};
+use crate::objects::Object;
+
+#[derive(FromPyObject)]
+pub(super) struct Definition<'py> {
+    namespace: String,
+    depends_on: Vec<String>,
+    members: Vec<Member<'py>>,
+}
+
+#[derive(FromPyObject)]
+struct Member<'py> {
+    kind: String,
+    name: String,
+    /// Each one's kind, text and arguments, which are positions in this list.
+    constraints: Vec<(String, String, Vec<usize>)>,
+    /// Each one's role, name, arity and constraint.
+    fields: Vec<(String, String, i8, usize)>,
+    traits: Vec<String>,
+    verify: Option<Object<'py>>,
+}
+
+const TRAITS: [(&str, Traits); 9] = [
+    ("commutative", Traits::COMMUTATIVE),
+    ("graph_regions", Traits::GRAPH_REGIONS),
+    ("isolated", Traits::ISOLATED),
+    ("no_terminator", Traits::NO_TERMINATOR),
+    ("pure", Traits::NONE),
+    ("single_block", Traits::SINGLE_BLOCK),
+    ("symbol", Traits::SYMBOL),
+    ("symbol_table", Traits::SYMBOL_TABLE),
+    ("terminator", Traits::TERMINATOR),
+];
+
+impl Member<'_> {
+    fn constraints(&self) -> impl Iterator<Item = Constraint> {
+        self.constraints.iter().map(|(kind, text, arguments)| {
+            let (text, arguments) = (text.clone(), arguments.iter().copied().map(Variable).collect());
+            match kind.as_str() {
+                "is" => Constraint::Is(text),
+                "base" => Constraint::Base(text),
+                "parametric" => Constraint::Parametric(text, arguments),
+                "any_of" => Constraint::AnyOf(arguments),
+                "all_of" => Constraint::AllOf(arguments),
+                _ => Constraint::Any,
+            }
+        })
+    }
+
+    fn parametric(&self) -> ParametricSpec {
+        let mut spec = ParametricSpec::new(&self.name);
+        self.constraints().for_each(|constraint| _ = spec.constraint(constraint));
+        self.fields.iter().for_each(|(_, name, _, variable)| _ = spec.parameter(name, Variable(*variable)));
+        spec
+    }
+
+    fn operation(&self, owner: Option<&Py<PySet>>) -> PyResult<OperationSpec> {
+        let mut spec = OperationSpec::new(&self.name);
+        self.constraints().for_each(|constraint| _ = spec.constraint(constraint));
+        for &(ref role, ref name, arity, variable) in &self.fields {
+            let count = match arity {
+                1 => Variadicity::Single,
+                0 => Variadicity::Optional,
+                _ => Variadicity::Variadic,
+            };
+            match role.as_str() {
+                "operand" => spec.operand(name, Variable(variable), count),
+                "result" => spec.result(name, Variable(variable), count),
+                "attribute" => spec.attribute(name, Variable(variable)),
+                _ => spec.region(name, RegionSpec::default()),
+            };
+        }
+        let mut traits = Traits::NONE;
+        for name in &self.traits {
+            let unknown = || {
+                let known = TRAITS.map(|(known, _)| known).join(", ");
+                PyValueError::new_err(format!("'{name}' is not a trait; they are {known}"))
+            };
+            traits = traits.with(TRAITS.iter().find(|(known, _)| known == name).ok_or_else(unknown)?.1);
+        }
+        spec.traits(traits);
+        if self.traits.iter().any(|name| name == "pure") {
+            spec.attach_model(Model::keyed::<dyn SideEffects>("pure", Effects::NONE));
+        }
+        if let Some(function) = &self.verify {
+            let verifier = Verifier(Function::new(function, owner)?);
+            spec.attach_model(Model::keyed::<dyn irdl::VerifyOperation>(key_of(function)?, verifier));
+        }
+        Ok(spec)
+    }
+}
+
+impl Definition<'_> {
+    /// `owner` keeps its verifiers alive; see [`Function::new`].
+    pub(super) fn to_spec(&self, owner: Option<&Py<PySet>>) -> PyResult<DialectSpec> {
+        let mut spec = DialectSpec::new(&self.namespace);
+        self.depends_on.iter().for_each(|namespace| _ = spec.depends_on(namespace));
+        for member in &self.members {
+            match member.kind.as_str() {
+                "type" => spec.add_type(member.parametric()),
+                "attribute" => spec.add_attribute(member.parametric()),
+                _ => spec.add_operation(member.operation(owner)?),
+            };
+        }
+        Ok(spec)
+    }
+}
+
+#[pyfunction]
+pub(super) fn add_dialect(destination: &Object<'_>, definition: Definition<'_>) -> PyResult<()> {
+    let (py, destination) = (destination.py(), Destination::of(destination)?);
+    destination.add_specs(py, vec![definition.to_spec(Some(destination.kept()))?])
+}
+
+/// `initialize` returns a definition, once in each context. `identity` is the user's function.
+#[pyfunction]
+pub(super) fn add_lazy_dialect(
+    destination: &Object<'_>,
+    namespace: String,
+    depends_on: Vec<String>,
+    identity: &Object<'_>,
+    initialize: &Object<'_>,
+) -> PyResult<()> {
+    let (py, destination) = (destination.py(), Destination::of(destination)?);
+    let (key, initialize) = (key_of(identity)?, Function::new(initialize, Some(destination.kept()))?);
+    let dependencies: Vec<_> = depends_on.into_iter().map(Dependency::from).collect();
+    let definition = DialectDefinition::new(namespace, key.clone(), dependencies, move |dialect| {
+        let spec = callback::call(&key, |py| initialize.get(py)?.call0()?.extract::<Definition<'_>>()?.to_spec(None))?;
+        spec.declare_in(dialect).map_err(|fault| lib::Error::new(fault.message()))
+    });
+    destination.add(py, |registry| registry.insert_definition(definition))
+}

@@ -1,0 +1,153 @@
+//! What a Python object holds of a piece of IR: a context, a store and an id.
+
+use std::sync::Arc;
+
+use dialect_registry::{self as lib, BlockId, OpId, RegionId, Renumbering, ValueId};
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+
+use super::store::{Ir, Store};
+use crate::Context;
+
+pub(crate) trait Id: Copy + Send + Sync {
+    type View<'a>: Copy;
+    const NOUN: &'static str;
+
+    fn view(self, ir: &Ir) -> Option<Self::View<'_>>;
+    fn of(view: Self::View<'_>) -> Self;
+    fn renumbered(self, renumbering: &Renumbering) -> Self;
+}
+
+macro_rules! ids {
+    ($($id:ident: $view:ident, $method:ident, $noun:literal;)*) => {$(
+        impl Id for $id {
+            type View<'a> = lib::$view<'a, 'static>;
+            const NOUN: &'static str = $noun;
+
+            #[inline]
+            fn view(self, ir: &Ir) -> Option<Self::View<'_>> {
+                ir.$method(self).ok()
+            }
+
+            #[inline]
+            fn of(view: Self::View<'_>) -> Self {
+                view.id()
+            }
+
+            fn renumbered(self, renumbering: &Renumbering) -> Self {
+                renumbering.$method(self)
+            }
+        }
+    )*};
+}
+
+ids! {
+    OpId: Op, op, "operation";
+    BlockId: Block, block, "block";
+    RegionId: Region, region, "region";
+    ValueId: Value, value, "value";
+}
+
+/// Finds `id`, which may date from before any of the absorptions that `store` has been through.
+/// Trying each is safe, because an id never means something else.
+#[inline]
+pub(super) fn locate<'a, I: Id>(id: I, store: &Store, ir: &'a Ir) -> Option<I::View<'a>> {
+    #[cold]
+    fn renumbered<'a, I: Id>(id: I, store: &Store, ir: &'a Ir) -> Option<I::View<'a>> {
+        let steps = store.renumberings();
+        (0..steps.len()).find_map(|since| steps[since..].iter().fold(id, |id, step| id.renumbered(step)).view(ir))
+    }
+    id.view(ir).or_else(|| renumbered(id, store, ir))
+}
+
+pub(crate) struct Handle<I> {
+    pub(crate) context: Py<Context>,
+    pub(super) store: Arc<Store>,
+    pub(super) id: I,
+}
+
+impl Handle<OpId> {
+    /// The first handle on a module that the library made. Its root becomes an ordinary operation.
+    pub(super) fn owning(context: Py<Context>, mut ir: Ir) -> Self {
+        let id = ir.root().id();
+        ir.set_root(None).expect("the module is not on loan");
+        Handle { store: Store::new(context.get(), ir, id), context, id }
+    }
+
+    pub(crate) fn lent(context: Py<Context>, store: Arc<Store>, id: OpId) -> Self {
+        Handle { context, store, id }
+    }
+
+    /// Runs long `work` that changes the IR, and raises its errors as an `MLIRError`.
+    pub(crate) fn transform(
+        &self,
+        py: Python<'_>,
+        message: &str,
+        work: impl FnOnce(&mut Ir, OpId) -> Result<(), lib::Diagnostic> + Send,
+    ) -> PyResult<()> {
+        let locked = |ir: &mut Ir| self.id_in(ir).map(|id| work(ir, id));
+        Context::diagnosed(&self.context, py, message, || self.store.write_detached(locked))
+    }
+
+    /// Runs long `work` that reads the IR, and raises its errors as an `MLIRError`.
+    pub(crate) fn examine<R: Send>(
+        &self,
+        py: Python<'_>,
+        message: &str,
+        work: impl FnOnce(lib::Op<'_, 'static>) -> Result<R, lib::Diagnostic> + Send,
+    ) -> PyResult<R> {
+        Context::diagnosed(&self.context, py, message, || self.store.read_detached(|ir| self.view(ir).map(work)))
+    }
+}
+
+impl<I: Id> Handle<I> {
+    /// A handle on something that was reached from this one.
+    #[inline]
+    pub(super) fn to<J>(&self, py: Python<'_>, id: J) -> Handle<J> {
+        Handle { context: self.context.clone_ref(py), store: Arc::clone(&self.store), id }
+    }
+
+    #[inline]
+    pub(crate) fn copy(&self, py: Python<'_>) -> Self {
+        self.to(py, self.id)
+    }
+
+    #[inline]
+    pub(super) fn view<'a>(&self, ir: &'a Ir) -> PyResult<I::View<'a>> {
+        locate(self.id, &self.store, ir)
+            .ok_or_else(|| PyRuntimeError::new_err(format!("the {} has been invalidated", I::NOUN)))
+    }
+
+    #[inline]
+    pub(super) fn id_in(&self, ir: &Ir) -> PyResult<I> {
+        self.view(ir).map(I::of)
+    }
+
+    /// See [`Store::read`].
+    #[inline]
+    pub(super) fn read<R: Send>(&self, py: Python<'_>, work: impl FnOnce(I::View<'_>) -> R + Send) -> PyResult<R> {
+        self.store.read(py, |ir| self.view(ir).map(work))
+    }
+
+    /// Like [`read`](Self::read), for work that is long or may use rayon.
+    pub(super) fn read_long<R: Send>(&self, py: Python<'_>, work: impl FnOnce(I::View<'_>) -> R + Send) -> PyResult<R> {
+        Context::detached(py, || self.store.read_detached(|ir| self.view(ir).map(work)))
+    }
+
+    /// See [`Store::write`].
+    #[inline]
+    pub(super) fn write<R: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Ir, I) -> PyResult<R> + Send,
+    ) -> PyResult<R> {
+        self.store.write(py, |ir| self.id_in(ir).and_then(|id| work(ir, id)))
+    }
+
+    /// Brings `other` into the same store, so that a [write](Self::write) can use both.
+    #[inline]
+    pub(super) fn join<J: Id>(&self, py: Python<'_>, other: &Handle<J>) -> PyResult<()> {
+        self.context.get().check(other.context.get().raw(), J::NOUN)?;
+        self.store.join(py, &other.store)
+    }
+}

@@ -1,0 +1,36 @@
+//! Modules, operations, regions, blocks and values.
+
+mod attribute_map;
+mod block;
+mod create;
+mod handle;
+mod insertion;
+mod lists;
+mod module;
+mod operation;
+mod print;
+pub(crate) mod store;
+mod symbols;
+mod value;
+mod view;
+mod walk;
+
+use pyo3::prelude::*;
+
+pub(crate) use self::handle::Handle;
+pub(crate) use self::insertion::InsertionPoint;
+pub(crate) use self::module::Module;
+pub(crate) use self::operation::OperationBase;
+pub(crate) use self::store::live_modules;
+pub(crate) use self::view::{OpView, Operation};
+use crate::objects::add_classes;
+
+pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    add_classes!(
+        module;
+        attribute_map::OpAttributeMap, block::Block, block::Region, InsertionPoint, Module, OperationBase, Operation,
+        OpView, symbols::SymbolTable, value::BlockArgument, value::OpOperand, value::OpResult, value::Value,
+        walk::WalkOrder, walk::WalkResult,
+    );
+    lists::add_to(module)
+}

@@ -1,0 +1,241 @@
+//! Values and their uses.
+
+use dialect_registry::{self as lib, OpId, PrintOptions, ValueId, ValueOwner};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyIterator, PyList};
+
+use super::block::Block;
+use super::handle::Id;
+use super::lists::OpResultList;
+use super::{Handle, OpView, Operation, OperationBase, print};
+use crate::Context;
+use crate::error::Raise;
+use crate::location::Location;
+use crate::objects::{Object, capsule, dump, each, hash_of, holds_context};
+use crate::types::Type;
+
+/// A value's id, and whether it is a result.
+pub(super) type Found = (ValueId, bool);
+
+#[inline]
+pub(super) fn found(value: lib::Value<'_, '_>) -> Found {
+    (value.id(), value.defining_op().is_some())
+}
+
+/// A result or a block argument.
+#[pyclass(frozen, subclass, module = "dialect_registry.ir")]
+pub(crate) struct Value(pub(super) Handle<ValueId>);
+capsule!(Value, c"dialect_registry.ir.Value._CAPIPtr");
+holds_context!(Value, |this| &this.0.context);
+
+impl Value {
+    #[inline]
+    pub(super) fn wrap<'py, I: Id>(py: Python<'py>, from: &Handle<I>, (id, is_result): Found) -> PyResult<Object<'py>> {
+        let base = PyClassInitializer::from(Value(from.to(py, id)));
+        Ok(match is_result {
+            true => Bound::new(py, base.add_subclass(OpResult))?.into_any(),
+            false => Bound::new(py, base.add_subclass(BlockArgument))?.into_any(),
+        })
+    }
+
+    /// A value, or the one result of an operation or in a list of results.
+    #[inline]
+    pub(super) fn coerce(object: Object<'_>) -> PyResult<Bound<'_, Self>> {
+        let value = match object {
+            _ if object.is_instance_of::<Self>() => object,
+            _ if object.is_none() => return Err(PyValueError::new_err("operand value cannot be None")),
+            _ if object.is_instance_of::<OpResultList>() && object.len()? == 1 => object.get_item(0)?,
+            _ => match object.cast::<OperationBase>() {
+                Ok(op) => op.get().result(object.py())?,
+                Err(_) => {
+                    return Err(PyTypeError::new_err(format!("expected a Value, got {}", object.get_type().name()?)));
+                }
+            },
+        };
+        Ok(value.cast_into()?)
+    }
+
+    fn is_result(&self, py: Python<'_>) -> PyResult<bool> {
+        self.0.read(py, |value| found(value).1)
+    }
+
+    fn index(&self, py: Python<'_>) -> PyResult<usize> {
+        self.0.read(py, |value| match value.owner() {
+            ValueOwner::Op(_, index) | ValueOwner::Block(_, index) => Ok(index),
+            ValueOwner::Placeholder => Err(outside()),
+        })?
+    }
+
+    fn cast(&self, py: Python<'_>, to_result: bool, class: &str) -> PyResult<PyClassInitializer<Self>> {
+        match self.is_result(py)? == to_result {
+            true => Ok(Self::new(py, self).into()),
+            false => Err(PyValueError::new_err(format!("Cannot cast value to {class}"))),
+        }
+    }
+}
+
+fn outside() -> PyErr {
+    PyValueError::new_err("the value is defined outside the operation that the pass runs on")
+}
+
+#[pymethods]
+impl Value {
+    #[new]
+    fn new(py: Python<'_>, value: &Self) -> Self {
+        Value(value.0.copy(py))
+    }
+
+    #[getter]
+    fn context(&self) -> &Py<Context> {
+        &self.0.context
+    }
+
+    #[getter(r#type)]
+    fn ty<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        Type::wrap(py, &self.0.context, self.0.read(py, |value| value.ty())?)
+    }
+
+    fn set_type(&self, py: Python<'_>, r#type: &Type) -> PyResult<()> {
+        self.0.write(py, |ir, id| ir.set_type(id, r#type.raw).or_value_error())
+    }
+
+    #[getter]
+    fn location(&self, py: Python<'_>) -> PyResult<Location> {
+        Location::new(self.0.context.clone_ref(py), self.0.read(py, |value| value.location())?)
+    }
+
+    /// The operation of a result, or the block of an argument.
+    #[getter]
+    fn owner<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        match self.0.read(py, |value| (value.defining_op().map(lib::Op::id), value.block().map(lib::Block::id)))? {
+            (Some(op), _) => Operation::wrap(py, self.0.to(py, op)),
+            (None, block) => Block(self.0.to(py, block.ok_or_else(outside)?)).into_bound_py_any(py),
+        }
+    }
+
+    /// Its uses as they are now, so the IR may be changed along the way.
+    #[getter]
+    fn uses<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
+        let uses: Vec<_> = self.0.read(py, |value| value.uses().map(|one| (one.op().id(), one.index())).collect())?;
+        let uses = uses.into_iter().map(|(op, operand_number)| OpOperand { op: self.0.to(py, op), operand_number });
+        PyList::new(py, uses)?.try_iter()
+    }
+
+    fn replace_all_uses_with(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
+        self.0.join(py, &other.0)?;
+        self.0.write(py, |ir, id| ir.replace_all_uses(id, other.0.id_in(ir)?).or_value_error())
+    }
+
+    /// `exceptions` is an operation or a list of them.
+    fn replace_all_uses_except(&self, with_: &Self, exceptions: Object<'_>) -> PyResult<()> {
+        let py = exceptions.py();
+        let stamp = |op: Object<'_>| Ok(op.cast::<OperationBase>()?.get().handle()?.id.stamp());
+        let spared = match exceptions.is_instance_of::<OperationBase>() {
+            true => smallvec::smallvec![stamp(exceptions)?],
+            false => each(&exceptions, stamp)?,
+        };
+        self.0.join(py, &with_.0)?;
+        self.0.write(py, |ir, id| {
+            let new = with_.0.id_in(ir)?;
+            ir.replace_uses_where(id, new, |one| !spared.contains(&one.op().id().stamp())).or_value_error()
+        })
+    }
+
+    /// What it is called in the text, such as `%0`.
+    #[pyo3(signature = (use_local_scope=false))]
+    fn get_name(&self, py: Python<'_>, use_local_scope: bool) -> PyResult<String> {
+        self.0.read_long(py, |value| value.name(&PrintOptions { local_scope: use_local_scope, ..Default::default() }))
+    }
+
+    fn maybe_downcast<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        Self::wrap(py, &self.0, self.0.read(py, |value| found(value))?)
+    }
+
+    fn dump(slf: &Bound<'_, Self>) -> PyResult<()> {
+        dump(slf)
+    }
+
+    fn __str__(&self, py: Python<'_>) -> PyResult<String> {
+        let text = self.0.read_long(py, |value| match value.owner() {
+            ValueOwner::Op(op, _) => print::collect(|out| op.write_to(out, &PrintOptions::default())),
+            ValueOwner::Block(_, index) => Ok(format!("<block argument> of type '{}' at index: {index}", value.ty())),
+            ValueOwner::Placeholder => Ok(format!("<outer value> of type '{}'", value.ty())),
+        })??;
+        Ok(format!("Value({text})"))
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.0.id.stamp() == other.0.id.stamp()
+    }
+
+    fn __hash__(&self) -> u64 {
+        hash_of(self.0.id.stamp())
+    }
+}
+
+/// A value that an operation defines.
+#[pyclass(frozen, subclass, extends = Value, module = "dialect_registry.ir")]
+pub(crate) struct OpResult;
+
+#[pymethods]
+impl OpResult {
+    #[new]
+    fn new(py: Python<'_>, value: &Value) -> PyResult<PyClassInitializer<Self>> {
+        Ok(value.cast(py, true, "OpResult")?.add_subclass(Self))
+    }
+
+    #[staticmethod]
+    fn isinstance(py: Python<'_>, other: &Value) -> PyResult<bool> {
+        other.is_result(py)
+    }
+
+    #[getter]
+    fn result_number(slf: &Bound<'_, Self>) -> PyResult<usize> {
+        slf.as_super().get().index(slf.py())
+    }
+}
+
+/// A value that a block takes.
+#[pyclass(frozen, subclass, extends = Value, module = "dialect_registry.ir")]
+pub(crate) struct BlockArgument;
+
+#[pymethods]
+impl BlockArgument {
+    #[new]
+    fn new(py: Python<'_>, value: &Value) -> PyResult<PyClassInitializer<Self>> {
+        Ok(value.cast(py, false, "BlockArgument")?.add_subclass(Self))
+    }
+
+    #[staticmethod]
+    fn isinstance(py: Python<'_>, other: &Value) -> PyResult<bool> {
+        Ok(!other.is_result(py)?)
+    }
+
+    #[getter]
+    fn arg_number(slf: &Bound<'_, Self>) -> PyResult<usize> {
+        slf.as_super().get().index(slf.py())
+    }
+
+    fn set_location(slf: &Bound<'_, Self>, loc: &Location) -> PyResult<()> {
+        slf.as_super().get().0.write(slf.py(), |ir, id| ir.set_value_location(id, loc.raw).or_value_error())
+    }
+}
+
+/// One use of a value.
+#[pyclass(frozen, module = "dialect_registry.ir")]
+pub(crate) struct OpOperand {
+    op: Handle<OpId>,
+    #[pyo3(get)]
+    operand_number: usize,
+}
+holds_context!(OpOperand, |this| &this.op.context);
+
+#[pymethods]
+impl OpOperand {
+    #[getter]
+    fn owner<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        OpView::wrap(py, self.op.copy(py))
+    }
+}

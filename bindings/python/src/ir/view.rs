@@ -1,0 +1,117 @@
+//! `Operation` and `OpView`.
+
+use std::sync::OnceLock;
+
+use dialect_registry::{self as lib, OpId, Source};
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple, PyType};
+
+use super::{Handle, OperationBase};
+use crate::Context;
+use crate::context::{classes, defaults};
+use crate::error::mlir_error;
+use crate::objects::{Object, bytes_of, instantiate};
+
+/// An operation of any kind.
+#[pyclass(frozen, extends = OperationBase, module = "dialect_registry.ir")]
+pub(crate) struct Operation;
+
+/// An operation, as the class that is registered for its name.
+#[pyclass(frozen, subclass, extends = OperationBase, module = "dialect_registry.ir")]
+pub(crate) struct OpView;
+
+#[inline]
+fn around(handle: Handle<OpId>) -> PyClassInitializer<OperationBase> {
+    OperationBase(OnceLock::from(handle)).into()
+}
+
+fn parse(source: &Object<'_>, name: &str, context: Option<Py<Context>>) -> PyResult<Handle<OpId>> {
+    let (py, source) = (source.py(), Source::new(if name.is_empty() { "-" } else { name }, bytes_of(source)?));
+    let context = defaults::context(py, context)?;
+    let parse = || Ok(lib::parse_operation(context.get().raw(), source));
+    let ir = Context::diagnosed(&context, py, "Unable to parse operation assembly", parse)?;
+    Ok(Handle::owning(context, ir))
+}
+
+impl Operation {
+    #[inline]
+    pub(crate) fn wrap(py: Python<'_>, handle: Handle<OpId>) -> PyResult<Object<'_>> {
+        Ok(Bound::new(py, around(handle).add_subclass(Operation))?.into_any())
+    }
+}
+
+#[pymethods]
+impl Operation {
+    #[staticmethod]
+    #[pyo3(signature = (source, *, source_name="", context=None))]
+    fn parse<'py>(source: &Object<'py>, source_name: &str, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
+        OpView::wrap(source.py(), parse(source, source_name, context)?)
+    }
+}
+
+impl OpView {
+    pub(crate) fn wrap(py: Python<'_>, handle: Handle<OpId>) -> PyResult<Object<'_>> {
+        let name = handle.read(py, |op| op.name().as_str())?;
+        Self::wrap_named(py, handle, name)
+    }
+
+    #[inline]
+    pub(super) fn wrap_named<'py>(py: Python<'py>, handle: Handle<OpId>, name: &str) -> PyResult<Object<'py>> {
+        instantiate(&classes::OPERATIONS.get(py, name)?.0, around(handle).add_subclass(OpView))
+    }
+}
+
+#[pymethods]
+impl OpView {
+    /// The arguments are for `__init__`, which subclasses replace.
+    #[new]
+    #[pyo3(signature = (*_args, **_kwargs))]
+    fn new(_args: &Bound<'_, PyTuple>, _kwargs: Option<&Bound<'_, PyDict>>) -> PyClassInitializer<Self> {
+        PyClassInitializer::from(OperationBase(OnceLock::new())).add_subclass(OpView)
+    }
+
+    fn __init__(slf: &Bound<'_, Self>, operation: &OperationBase) -> PyResult<()> {
+        let outcome = slf.as_super().get().0.set(operation.handle()?.copy(slf.py()));
+        outcome.map_err(|_| PyRuntimeError::new_err("the OpView is initialized already"))
+    }
+
+    /// The least number of regions, and whether there can be no more.
+    #[classattr]
+    #[pyo3(name = "_ODS_REGIONS")]
+    fn regions_by_default() -> (usize, bool) {
+        (0, true)
+    }
+
+    /// If operands need `operandSegmentSizes`: 1, 0 or -1 for each single, optional or variadic group.
+    #[classattr]
+    #[pyo3(name = "_ODS_OPERAND_SEGMENTS")]
+    fn operand_segments() -> Option<bool> {
+        None
+    }
+
+    #[classattr]
+    #[pyo3(name = "_ODS_RESULT_SEGMENTS")]
+    fn result_segments() -> Option<bool> {
+        None
+    }
+
+    /// Parses an operation that must be of this class.
+    #[classmethod]
+    #[pyo3(signature = (source, *, source_name="", context=None))]
+    fn parse<'py>(
+        class: &Bound<'py, PyType>,
+        source: &Object<'py>,
+        source_name: &str,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'py>> {
+        let (py, handle) = (class.py(), parse(source, source_name, context)?);
+        let (wanted, found) =
+            (class.getattr(intern!(py, "OPERATION_NAME"))?, handle.read(py, |op| op.name().as_str())?);
+        if !wanted.eq(found)? {
+            return Err(mlir_error(py, &handle.context, &format!("Expected a '{wanted}' op, got: '{found}'"), vec![]));
+        }
+        instantiate(class, around(handle).add_subclass(OpView))
+    }
+}

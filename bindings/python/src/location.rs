@@ -1,0 +1,196 @@
+//! `Location`.
+
+use dialect_registry::{self as lib, LocationKind, StringAttr};
+use pyo3::exceptions::{PyAttributeError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::Context;
+use crate::attributes::Attribute;
+use crate::context::defaults::{self, Current, Frame};
+use crate::error::Raise;
+use crate::objects::{Object, capsule, each, hash_of, holds_context};
+
+/// Where a piece of IR comes from. As a context manager, it is the default for what is built.
+#[pyclass(frozen, module = "dialect_registry.ir")]
+pub(crate) struct Location {
+    #[pyo3(get)]
+    pub(crate) context: Py<Context>,
+    pub(crate) raw: lib::Location<'static>,
+}
+capsule!(Location, c"dialect_registry.ir.Location._CAPIPtr");
+holds_context!(Location, |this| &this.context);
+
+impl Location {
+    pub(crate) fn new(context: Py<Context>, raw: lib::Location<'static>) -> PyResult<Self> {
+        context.get().check(raw.context(), "location")?;
+        Ok(Location { context, raw })
+    }
+
+    /// The location in `object`, which must be of `context`: then it outlives `object`.
+    pub(crate) fn in_context(context: &Py<Context>, object: &Object<'_>) -> PyResult<lib::Location<'static>> {
+        let raw = object.cast::<Self>()?.get().raw;
+        context.get().check(raw.context(), "location").map(|()| raw)
+    }
+
+    fn make(
+        py: Python<'_>,
+        context: Option<Py<Context>>,
+        make: impl FnOnce(&'static lib::Context) -> lib::Result<lib::Location<'static>>,
+    ) -> PyResult<Self> {
+        let context = defaults::context(py, context)?;
+        let raw = make(context.get().raw()).or_value_error()?;
+        Self::new(context, raw)
+    }
+
+    /// The file, and the start and end of the range.
+    fn range(&self) -> PyResult<(StringAttr<'static>, [u32; 4])> {
+        match self.raw.kind() {
+            LocationKind::File { file, line, column, end_line, end_column } => {
+                Ok((file, [line, column, end_line, end_column]))
+            }
+            _ => Err(PyAttributeError::new_err(format!("{} is not a file location", self.raw))),
+        }
+    }
+}
+
+#[pymethods]
+impl Location {
+    #[staticmethod]
+    #[pyo3(signature = (context=None))]
+    fn unknown(py: Python<'_>, context: Option<Py<Context>>) -> PyResult<Self> {
+        Self::make(py, context, |context| Ok(lib::Location::unknown(context)))
+    }
+
+    /// A place in a file, or with `end_line` and `end_col` a range.
+    #[staticmethod]
+    #[pyo3(signature = (filename, line, col, end_line=None, end_col=None, context=None))]
+    fn file(
+        py: Python<'_>,
+        filename: &str,
+        line: u32,
+        col: u32,
+        end_line: Option<Object<'_>>,
+        end_col: Option<u32>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Self> {
+        let (end, context) = match (end_line, end_col) {
+            (None, None) => (None, context),
+            (Some(end_line), Some(end_col)) => (Some((end_line.extract()?, end_col)), context),
+            // The short form takes its context in the fourth place.
+            (Some(fourth), None) if fourth.is_instance_of::<Context>() => (None, Some(fourth.extract()?)),
+            _ => return Err(PyTypeError::new_err("a range needs both end_line and end_col")),
+        };
+        Self::make(py, context, |context| {
+            let file = StringAttr::new(context, filename);
+            Ok(end.map_or(lib::Location::file(file, line, col), |end| lib::Location::range(file, (line, col), end)))
+        })
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (name, childLoc=None, context=None))]
+    #[allow(non_snake_case, reason = "MLIR's keyword")]
+    fn name(py: Python<'_>, name: &str, childLoc: Option<&Self>, context: Option<Py<Context>>) -> PyResult<Self> {
+        Self::make(py, context, |context| {
+            let child = childLoc.map_or(lib::Location::unknown(context), |child| child.raw);
+            lib::Location::named(StringAttr::new(context, name), child)
+        })
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (callee, frames, context=None))]
+    fn callsite(py: Python<'_>, callee: &Self, frames: Object<'_>, context: Option<Py<Context>>) -> PyResult<Self> {
+        let context = defaults::context(py, context)?;
+        let frames = each(&frames, |frame| Self::in_context(&context, &frame))?;
+        let (&outermost, inner) =
+            frames.split_last().ok_or_else(|| PyValueError::new_err("No caller frames provided"))?;
+        let mut callees = inner.iter().rev().chain([&callee.raw]);
+        let raw = callees.try_fold(outermost, |caller, &callee| lib::Location::call_site(callee, caller));
+        Self::new(context, raw.or_value_error()?)
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (locations, metadata=None, context=None))]
+    fn fused(
+        py: Python<'_>,
+        locations: Object<'_>,
+        metadata: Option<&Attribute>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Self> {
+        let context = defaults::context(py, context)?;
+        let locations = each(&locations, |location| Self::in_context(&context, &location))?;
+        let raw = lib::Location::fused(context.get().raw(), &locations, metadata.map(|metadata| metadata.raw));
+        Self::new(context, raw.or_value_error()?)
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (attribute, context=None))]
+    fn from_attr(py: Python<'_>, attribute: &Attribute, context: Option<Py<Context>>) -> PyResult<Self> {
+        let raw = attribute.raw.as_location();
+        let raw = raw.ok_or_else(|| PyValueError::new_err(format!("{} is not a location", attribute.raw)))?;
+        Self::new(context.unwrap_or_else(|| attribute.context.clone_ref(py)), raw)
+    }
+
+    #[getter]
+    fn attr<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        Attribute::wrap(py, &self.context, self.raw.to_attribute())
+    }
+
+    #[getter]
+    fn filename(&self) -> PyResult<String> {
+        Ok(self.range()?.0.to_str_lossy().into_owned())
+    }
+
+    #[getter]
+    fn start_line(&self) -> PyResult<u32> {
+        Ok(self.range()?.1[0])
+    }
+
+    #[getter]
+    fn start_col(&self) -> PyResult<u32> {
+        Ok(self.range()?.1[1])
+    }
+
+    #[getter]
+    fn end_line(&self) -> PyResult<u32> {
+        Ok(self.range()?.1[2])
+    }
+
+    #[getter]
+    fn end_col(&self) -> PyResult<u32> {
+        Ok(self.range()?.1[3])
+    }
+
+    fn emit_error(&self, message: &str) {
+        self.raw.context().emit(lib::Diagnostic::error(message).at_location(self.raw));
+    }
+
+    #[classattr]
+    fn current() -> Current {
+        Current::Location
+    }
+
+    fn __enter__(slf: Bound<'_, Self>) -> Bound<'_, Self> {
+        let mut frame = Frame::entering(&slf, &slf.get().context);
+        frame.location = Some(slf.clone().unbind());
+        frame.push(slf.py());
+        slf
+    }
+
+    #[pyo3(signature = (*_exception))]
+    fn __exit__(slf: &Bound<'_, Self>, _exception: &Bound<'_, PyTuple>) -> PyResult<()> {
+        defaults::pop(slf, "Location")
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.raw == other.raw
+    }
+
+    fn __hash__(&self) -> u64 {
+        hash_of(self.raw)
+    }
+
+    fn __repr__(&self) -> String {
+        self.raw.to_string()
+    }
+}

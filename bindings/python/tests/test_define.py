@@ -1,0 +1,220 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from dialect_registry import define
+from dialect_registry.define import DialectDefinition, add_dialect, add_extension, load_irdl, load_plugin
+from dialect_registry.ir import (
+    Context,
+    DialectRegistry,
+    DynamicType,
+    F32Type,
+    InsertionPoint,
+    MLIRError,
+    Module,
+    Operation,
+    TypeAttr,
+    UnitAttr,
+)
+from dialect_registry.passmanager import PassManager
+
+IRDL = """
+irdl.dialect @cmath {
+  irdl.operation @norm {
+    %f32 = irdl.is f32
+    irdl.results(value: %f32)
+  }
+}
+"""
+CONSTANT = "%0 = arith.constant 1 : i32"
+
+
+def toy(namespace="toy", verify=None):
+    dialect, number = DialectDefinition(namespace), define.any_of("f32", "i32")
+    dialect.type("ptr", element=number)
+    dialect.operation("one", results={"value": number}, traits=["pure"], verify=verify)
+    dialect.operation("add", operands={"lhs": number, "rhs": number}, results={"sum": number})
+    groups = {"head": define.optional(number), "tail": define.variadic(number)}
+    dialect.operation("pack", operands=groups, results={"to": define.parametric(f"!{namespace}.ptr", number)})
+    return dialect
+
+
+def test_constraints_are_verified_and_shared_ones_must_agree(context):
+    toy().add_to(context)
+    values = '%f = "toy.one"() : () -> f32  %i = "toy.one"() : () -> i32 '
+    Module.parse(values + '"toy.add"(%f, %f) : (f32, f32) -> f32')
+    with pytest.raises(MLIRError, match="expected 'f32' but got 'i32'"):
+        Module.parse(values + '"toy.add"(%f, %i) : (f32, i32) -> f32')
+    with pytest.raises(MLIRError, match="Invalid type"):
+        DynamicType.get("toy.ptr", [UnitAttr.get()])
+
+
+def test_a_definition_gives_views_and_its_traits_count(context, unique):
+    dialect = toy(name := unique("toy"))
+    dialect.add_to(context)
+    ops, module, f32 = dialect.register_views(), Module.create(), F32Type.get()
+    with InsertionPoint(module.body):
+        first, second = ops.one(f32), ops.OneOp(f32)
+        pack = ops.PackOp(DynamicType.get(f"{name}.ptr", [TypeAttr.get(f32)]), [first, second])
+    assert (pack.head, list(pack.tail), str(pack.to.type)) == (None, [first, second.value], f"!{name}.ptr<f32>")
+    PassManager.parse("any(cse)").run(module)
+    assert [type(op) for op in module.body] == [ops.OneOp, context.dialects[name].PackOp]
+
+
+def test_a_verifier_reads_the_operation_and_cannot_keep_or_change_it(context):
+    kept = []
+
+    def verify(op):
+        kept.append(op)
+        if "erase" in op.attributes:
+            op.erase()
+        return "must not be odd" if "odd" in op.attributes else None
+
+    toy(verify=verify).add_to(context)
+    Module.parse('"toy.one"() : () -> f32')
+    with pytest.raises(RuntimeError, match="lent to a pass or verifier that has returned"):
+        _ = kept[0].name
+    with pytest.raises(MLIRError, match=r"1:1: 'toy\.one' op must not be odd"):
+        Module.parse('"toy.one"() {odd} : () -> f32')
+    with pytest.raises(MLIRError, match="a verifier cannot change the IR") as caught:
+        Module.parse('"toy.one"() {erase} : () -> f32')
+    assert isinstance(caught.value.__cause__, RuntimeError)
+
+
+def test_a_verifier_may_print_its_operation(context):
+    printed = []
+    toy(verify=lambda op: printed.append(str(op))).add_to(context)
+    Module.parse('"toy.one"() : () -> f32')
+    assert printed == ['%0 = "toy.one"() : () -> f32']
+
+
+def test_a_verifier_that_calls_itself_is_an_error(context):
+    toy(verify=lambda op: Module.parse(op.get_asm()) and None).add_to(context)
+    with pytest.raises(MLIRError, match="does it call itself"):
+        Module.parse('"toy.one"() : () -> f32')
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "message"),
+    [
+        (lambda d: d.operation("a", traits=["fast"]), ValueError, "'fast' is not a trait"),
+        (lambda d: d.operation("a", operands={"x": "i32x"}), RuntimeError, "i32x"),
+        (lambda d: d.operation("a", operands={"x": 3}), TypeError, "expected a constraint"),
+        (lambda d: d.operation("a", verify=3), TypeError, "expected a function"),
+        (lambda d: d.operation("one"), RuntimeError, "one"),
+    ],
+)
+def test_a_faulty_definition_leaves_nothing_behind(change, error, message):
+    context, dialect = Context(), toy()
+    with pytest.raises(error, match=message):
+        change(dialect)
+        dialect.add_to(context)
+    assert "toy" not in context.dialects
+
+
+@pytest.mark.parametrize("source", ["python", "irdl"])
+def test_one_definition_serves_several_contexts_and_a_changed_one_is_an_error(source, race):
+    def load(context, changed=False):
+        if source == "irdl":
+            return load_irdl(context, IRDL.replace("@norm", "@abs") if changed else IRDL)
+        dialect = DialectDefinition("cmath")
+        dialect.operation("abs" if changed else "norm", results={"value": "f32"})
+        return dialect.add_to(context)
+
+    first, second = Context(), Context()
+    for context in (first, second, first):
+        load(context)
+        assert context.is_registered_operation("cmath.norm")
+    with pytest.raises(RuntimeError, match="cmath"):
+        load(first, changed=True)
+    assert not first.is_registered_operation("cmath.abs")
+
+    add_extension(first, ["cmath"], lambda stage: stage.dialect("cmath").operation("abs"))
+    assert first.is_registered_operation("cmath.abs") and not second.is_registered_operation("cmath.abs")
+
+    third = Context()
+    race(lambda _: (load(third), Module.parse('"cmath.norm"() : () -> f32', third)))
+
+
+def test_irdl_loads_from_a_module_and_its_errors_have_places():
+    registry = DialectRegistry()
+    assert load_irdl(registry, Module.parse(IRDL, Context())) == ["cmath"]
+    assert Context.bare(registry).is_registered_operation("cmath.norm")
+    with pytest.raises(MLIRError, match=r'"cmath\.irdl":4:'):
+        load_irdl(registry, IRDL.replace("irdl.is", "irdl.iz"), source_name="cmath.irdl")
+
+
+@pytest.mark.parametrize("loaded_first", [False, True])
+def test_an_extension_applies_once_before_or_after_loading(loaded_first):
+    context, runs = Context(), []
+
+    def extension(stage):
+        runs.append(stage)
+        stage.attach("arith.addi", "Cost", 1)
+        stage.attach("arith.addi", "Latency", 2)
+        stage.verify("arith.constant", lambda op: "is unlucky" if op.literal_value == 13 else None)
+        stage.load("func")
+
+    if loaded_first:
+        Module.parse(CONSTANT, context)
+    add_extension(context, ["arith"], extension)
+    add_extension(context, ["arith"], extension)
+    assert len(runs) == loaded_first
+    assert [context.get_operation_interface("arith.addi", name) for name in ("Cost", "Latency", "Size")] == [1, 2, None]
+    Module.parse(CONSTANT, context)
+    with pytest.raises(MLIRError, match=r"'arith\.constant' op is unlucky"):
+        Module.parse(CONSTANT.replace("1", "13"), context)
+    assert len(runs) == 1 and "func" in context.loaded_dialects
+
+
+def test_an_extension_changes_only_what_it_requires():
+    context = Context()
+    add_extension(context, ["func"], lambda stage: stage.attach("arith.addi", "Cost", 1))
+    with pytest.raises(RuntimeError, match="arith"):
+        _ = context.dialects.func
+
+
+def test_a_failed_initializer_is_the_cause_and_is_tried_again():
+    context, failures = Context(), [KeyboardInterrupt(), LookupError("not yet")]
+
+    def initialize(dialect):
+        if failures:
+            raise failures.pop()
+        dialect.operation("op")
+
+    add_dialect(context, "flaky", initialize)
+    with pytest.raises(RuntimeError, match=r"flaky.*not yet") as caught:
+        _ = context.dialects.flaky
+    assert isinstance(caught.value.__cause__, LookupError)
+    with pytest.raises(KeyboardInterrupt):
+        Module.parse('"flaky.op"() : () -> ()', context)
+    assert context.is_registered_operation("flaky.op")
+
+
+def test_an_initializer_may_use_the_context_but_not_wait_for_itself(context):
+    add_dialect(context, "curious", lambda _: (context.dialects.arith, Module.parse(CONSTANT)))
+    add_dialect(context, "circular", lambda _: context.dialects.circular)
+    assert "curious" in context.dialects
+    with pytest.raises(RuntimeError, match="waiting for itself"):
+        _ = context.dialects.circular
+
+
+def test_an_initializer_cannot_touch_the_module_that_is_being_built(context):
+    module = Module.create()
+    add_dialect(context, "nosy", lambda _: str(module))
+    with pytest.raises(ValueError, match="the module is in use"):
+        Operation.create("nosy.op", ip=InsertionPoint(module.body))
+    assert len(module.body.operations) == 0
+
+
+def test_a_plugin_loads_into_a_context_or_a_registry(tmp_path):
+    c, plugin = Path(__file__).parents[2] / "c", tmp_path / "toy.so"
+    command = ["cc", "-shared", "-fPIC", "-I", c / "include", c / "examples" / "toy_plugin.c", "-o", plugin]
+    subprocess.run(command, check=True)
+    context, registry = Context(), DialectRegistry()
+    assert load_plugin(context, plugin) == load_plugin(registry, plugin) == ["toy"]
+    names = context.dialects.toy.descriptor.operation_names
+    assert names and names == Context.bare(registry).dialects.toy.descriptor.operation_names
+    with pytest.raises(RuntimeError, match=r"absent\.so"):
+        load_plugin(context, tmp_path / "absent.so")

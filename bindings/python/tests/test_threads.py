@@ -1,0 +1,207 @@
+import os
+import sys
+import sysconfig
+import threading
+import time
+
+import pytest
+
+from dialect_registry.define import DialectDefinition, add_dialect, add_extension
+from dialect_registry.ir import Context, InsertionPoint, IntegerType, Location, Module, Operation, StringAttr
+from dialect_registry.passmanager import PassManager
+
+
+def functions(count, body=""):
+    return "".join(f"func.func @f{index}() {{ {body} return }}\n" for index in range(count))
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="the interpreter has a GIL")
+def test_importing_leaves_the_gil_off():
+    assert not sys._is_gil_enabled()
+
+
+def test_threads_wait_for_a_python_initializer_without_the_interpreter(race):
+    for _ in range(5):
+        context, runs = Context(), []
+
+        def initialize(dialect, runs=runs):
+            runs.append("dialect")
+            time.sleep(0.02)
+            dialect.operation("op")
+
+        def extend(stage, runs=runs):
+            runs.append("extension")
+            time.sleep(0.02)
+            stage.attach("slow.op", "Cost", 3)
+
+        add_dialect(context, "slow", initialize)
+        add_extension(context, ["slow"], extend)
+        ways = [
+            lambda c: c.dialects.slow,
+            lambda c: c.is_registered_operation("slow.op"),
+            lambda c: Operation.create("slow.op", loc=Location.unknown(c)),
+            lambda c: Module.parse('"slow.op"() : () -> ()', c),
+            lambda c: c.load_all_available_dialects(),
+        ]
+
+        def use(index, context=context, ways=ways):
+            ways[index % len(ways)](context)
+            return context.get_operation_interface("slow.op", "Cost")
+
+        assert race(use, 10) == [3] * 10
+        assert runs == ["dialect", "extension"]
+
+
+def test_initializers_that_wait_for_each_other_get_an_error(race):
+    context, barrier = Context(), threading.Barrier(2)
+    entered = set()
+
+    def wanting(other):
+        def initialize(dialect):
+            if dialect.namespace not in entered:
+                entered.add(dialect.namespace)
+                barrier.wait()
+            context.dialects[other]
+
+        return initialize
+
+    add_dialect(context, "a", wanting("b"))
+    add_dialect(context, "b", wanting("a"))
+
+    def load(index):
+        with pytest.raises(RuntimeError, match="waiting for itself"):
+            context.dialects["ab"[index]]
+
+    race(load, 2)
+
+
+def test_python_dialects_load_and_verify_on_workers():
+    context, threads, count = Context(), set(), 6000
+
+    def initialize(dialect):
+        dialect.operation("op", verify=lambda op: threads.add(threading.get_ident()))
+
+    add_dialect(context, "far", initialize)
+    module = Module.parse(functions(count, '"far.op"() : () -> ()'), context)
+    assert str(module).count("far.op") == count
+    assert threads - {threading.get_ident()} or os.cpu_count() == 1
+
+
+def test_a_context_without_a_pool_is_as_safe(race):
+    context = Context()
+    context.enable_multithreading(False)
+
+    def work(index):
+        names = list(context.dialects)
+        for name in names[index:] + names[:index]:
+            context.dialects[name]
+        for _ in range(20):
+            Module.parse(functions(3), context)
+        return [(IntegerType.get_signless(n, context), StringAttr.get(str(n), context)) for n in range(500)]
+
+    first, *others = race(work)
+    assert all(other == first for other in others)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it counts threads in /proc")
+def test_contexts_start_no_threads(fresh_python):
+    program = """
+        import os
+        from dialect_registry.ir import Context
+        contexts = [Context() for _ in range(3000)]
+        for context in contexts:
+            context.dialects.arith
+        print(len(os.listdir("/proc/self/task")), Context._get_live_count())
+    """
+    assert fresh_python(program) == "1 3000\n"
+
+
+@pytest.mark.parametrize("action", ["parse", "print", "passes"])
+def test_long_calls_let_go_of_the_interpreter(action):
+    context, text = Context(), functions(20_000)
+    module, manager = Module.parse(text, context), PassManager.parse("builtin.module(func.func(cse))", context)
+    call = {
+        "parse": lambda: Module.parse(text, context),
+        "print": module.__str__,
+        "passes": lambda: manager.run(module),
+    }
+    go, ran = threading.Event(), []
+    other = threading.Thread(target=lambda: (go.wait(), ran.append(True)))
+    interval = sys.getswitchinterval()
+    # The other thread now runs only if this one lets it.
+    sys.setswitchinterval(1000)
+    try:
+        other.start()
+        go.set()
+        assert any((call[action](), ran)[1] for _ in range(50))
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
+
+
+def test_threads_that_share_a_module_get_correct_results(race):
+    context = Context()
+    context.allow_unregistered_dialects = True
+    module, manager = Module.parse(functions(50), context), PassManager.parse("builtin.module(func.func(cse))", context)
+
+    def work(index):
+        with Location.unknown(context):
+            for _ in range(30):
+                Operation.create(f"t.direct{index}", ip=InsertionPoint(module.body))
+                module.body.append(Operation.parse('"t.merged"() : () -> ()'))
+                manager.run(module)
+                assert str(module).count("func.func") == 50
+
+    race(work, 4)
+    text = str(module)
+    assert [text.count(name) for name in ("t.direct0", "t.direct3", "t.merged")] == [30, 30, 120]
+
+
+def test_threads_may_merge_modules_in_opposite_directions(race, context):
+    for _ in range(30):
+        modules = [Module.parse('"t.a"() : () -> ()') for _ in range(8)]
+        ops = [module.body.operations[0] for module in modules]
+        race(lambda index, modules=modules, ops=ops: modules[7 - index].body.append(ops[index]))
+        assert [module.body.operations[0] for module in modules] == ops[::-1]
+
+
+def test_a_thread_that_a_pass_waits_for_raises_and_does_not_hang(context, race):
+    module, manager = Module.parse(functions(1)), PassManager()
+
+    def touch(_):
+        with pytest.raises(RuntimeError, match="the module is in use"):
+            str(module)
+
+    manager.add(lambda op, _: race(touch, 2))
+    manager.run(module)
+
+
+def test_callbacks_on_workers_may_hold_a_lock_while_they_use_the_bindings():
+    context, lock, dialect = Context(), threading.Lock(), DialectDefinition("locked")
+
+    def verify(_):
+        with lock:
+            Module.parse(functions(20), context)
+
+    dialect.operation("op", verify=verify)
+    dialect.add_to(context)
+    assert Module.parse(functions(300, '"locked.op"() : () -> ()'), context).operation.verify()
+
+
+def test_with_blocks_belong_to_their_thread(context, race):
+    assert race(lambda _: Context.current, 2) == [None, None]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
+def test_a_forked_child_does_not_wait_for_its_parents_workers(fresh_python):
+    program = """
+        import os, signal
+        from dialect_registry.ir import *
+        text = "".join(f"func.func @f{index}() {{ return }}\\n" for index in range(20_000))
+        module = Module.parse(text, Context())
+        if os.fork() == 0:
+            signal.alarm(30)
+            os._exit(str(module) != str(Module.parse(text, Context())))
+        print(os.wait()[1])
+    """
+    assert fresh_python(program) == "0\n"
