@@ -46,7 +46,7 @@ impl Error {
 
     #[cold]
     pub(crate) fn with_kind(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        let message = message.to_string();
+        let message = abridged(message);
         Self(Box::new(Details { kind, message }))
     }
 
@@ -75,6 +75,19 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// `message` without its middle if it is very long, as it can be when it quotes the input. The
+/// cause is at its start and the cure at its end.
+pub(crate) fn abridged(message: impl fmt::Display) -> String {
+    const KEPT_AT_EACH_END: usize = 16 << 10;
+    let message = message.to_string();
+    if message.len() <= 3 * KEPT_AT_EACH_END {
+        return message;
+    }
+    let head = &message[..message.floor_char_boundary(KEPT_AT_EACH_END)];
+    let tail = &message[message.ceil_char_boundary(message.len() - KEPT_AT_EACH_END)..];
+    format!("{head} ... {tail}")
+}
 
 /// Runs `callback`, and gives the message of its panic if it panics.
 pub(crate) fn catch_panic<T>(callback: impl FnOnce() -> T) -> Result<T> {

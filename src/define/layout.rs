@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Arity, OpDefinition, Role, ints};
-use crate::{Block, Op, Region, Value};
+use crate::{Attribute, Block, Context, InherentAttribute, Op, Region, Result, Value};
 
 /// The four flat lists that an operation has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +102,21 @@ impl Layout {
 
     pub(super) fn segment_attributes(&self) -> impl Iterator<Item = &'static str> {
         self.lists.iter().filter_map(|division| division.segments)
+    }
+
+    /// As in MLIR, sizes that are not given are zero. That can be right only if no part is single.
+    pub(super) fn inherent_segments(&self) -> impl Iterator<Item = InherentAttribute> {
+        fn zeros<const N: usize>(context: &Context) -> Result<Attribute<'_>> {
+            Ok(Attribute::i32_array(context, &[0; N]))
+        }
+        let defaults = [zeros::<2>, zeros::<3>, zeros::<4>, zeros::<5>, zeros::<6>, zeros::<7>, zeros::<8>];
+        self.lists.iter().filter_map(move |division| {
+            let name = division.segments?;
+            Some(match defaults.get(division.flexible - 2).filter(|_| division.singles() == 0) {
+                Some(&zeros) => InherentAttribute::with_default(name, zeros),
+                None => InherentAttribute::new(name),
+            })
+        })
     }
 
     /// The members of `part` that `op` has. It is within the list even if `op` does not verify.

@@ -35,7 +35,7 @@ impl Plan {
             Role::Attribute(..) => Some(InherentAttribute::new(part.name)),
             _ => None,
         });
-        let inherent = declared.chain(layout.segment_attributes().map(InherentAttribute::new)).collect();
+        let inherent = declared.chain(layout.inherent_segments()).collect();
         let compiled = compile(definition, &layout)
             .map_err(|cause| Error::new(format_args!("the definition of '{}' is malformed: {cause}", definition.name)));
         Plan { layout, inherent, compiled }

@@ -128,7 +128,10 @@ fn read_expectations(source: &Source<'_>, errors: &mut Vec<Diagnostic>) -> Vec<E
 fn find_comment(line: &str) -> Option<Comment<'_>> {
     let line = line.trim_end().strip_suffix("}}")?;
     line.match_indices("expected-").find_map(|(start, prefix)| {
-        let (head, text) = line[start + prefix.len()..].split_once("{{")?;
+        // Each candidate is read only as far as the next, so a long line takes linear time.
+        let rest = &line[start + prefix.len()..];
+        let (head, _) = rest.split(prefix).next()?.split_once("{{")?;
+        let text = &rest[head.len() + 2..];
         let (kind, place) = head.split_once('@').unwrap_or((head, "+0"));
         let kind = kind.trim_end();
         let severity = match kind.strip_suffix("-re").unwrap_or(kind) {

@@ -17,6 +17,14 @@ impl Output {
         if path == "-" {
             return Ok(Output::new(io::stdout(), None));
         }
+        let target = follow_links(path)?;
+        // The shell has opened such a file, perhaps to append to it, and goes on using it.
+        match descriptor(&target) {
+            Some(1) => return Ok(Output::new(io::stdout(), None)),
+            Some(2) => return Ok(Output::new(io::stderr(), None)),
+            Some(_) => return Ok(Output::new(File::options().append(true).open(path)?, None)),
+            None => {}
+        }
         let existing = fs::metadata(path).ok();
         if let Some(existing) = &existing {
             // Opening checks the right to write, which renaming over the file would not.
@@ -26,7 +34,6 @@ impl Output {
                 return Ok(Output::new(file, None));
             }
         }
-        let target = follow_links(path)?;
         let folder = target.parent().unwrap_or(Path::new("."));
         // `tempfile` alone would make the file private, whatever the umask says.
         let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
@@ -56,12 +63,18 @@ impl Output {
     }
 }
 
-/// The file that `path` leads to, which need not exist, so that a symbolic link stays one.
+/// The number in `/dev/fd/N`, by whatever name `path` gives that folder.
+fn descriptor(path: &Path) -> Option<u32> {
+    let number = path.file_name()?.to_str()?.parse().ok()?;
+    (path.parent()?.canonicalize().ok()? == fs::canonicalize("/dev/fd").ok()?).then_some(number)
+}
+
+/// The file or descriptor that `path` leads to, which need not exist, so that a symbolic link stays one.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     const MAX_LINKS: usize = 40;
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
-        let Ok(next) = fs::read_link(&path) else { return Ok(path) };
+        let (Ok(next), None) = (fs::read_link(&path), descriptor(&path)) else { return Ok(path) };
         path.pop();
         path.push(next);
     }

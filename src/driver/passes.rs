@@ -21,6 +21,7 @@ pub(super) fn with_flags(command: Command, passes: &PassRegistry) -> Command {
     let command = command.next_help_heading("Pipeline").args([
         Arg::new("pass-pipeline")
             .long("pass-pipeline")
+            .short('p')
             .value_name("PIPELINE")
             .help("The passes to run, such as 'builtin.module(func.func(cse))'"),
         switch("dump-pass-pipeline", "Print the pipeline on standard error"),

@@ -18,9 +18,13 @@ impl<'c, 's> Parser<'c, 's> {
     pub fn affine_map(&mut self) -> Result<Attribute<'c>> {
         let start = self.offset();
         let inputs = self.affine_inputs()?;
-        self.expect("->")?;
+        if !self.eat("->") {
+            return Err(self.wrong_separator("AffineMap", "IntegerSet"));
+        }
         let mut results = SmallVec::<[_; 6]>::new();
-        self.list(Delimiter::Paren, |parser| parser.affine_sum(&inputs).map(|sum| results.push(sum)))?;
+        self.list_in(Delimiter::Paren, " in affine map range", |parser| {
+            parser.affine_sum(&inputs).map(|sum| results.push(sum))
+        })?;
         self.blame(start, Attribute::affine_map(self.context, inputs.dims, inputs.symbols, &results))
     }
 
@@ -28,18 +32,30 @@ impl<'c, 's> Parser<'c, 's> {
     pub fn integer_set(&mut self) -> Result<Attribute<'c>> {
         let start = self.offset();
         let inputs = self.affine_inputs()?;
-        self.expect(":")?;
+        if !self.eat(":") {
+            return Err(self.wrong_separator("IntegerSet", "AffineMap"));
+        }
         let mut all = Vec::new();
-        self.list(Delimiter::Paren, |parser| parser.affine_constraint(&inputs).map(|one| all.push(one)))?;
+        self.list_in(Delimiter::Paren, " in integer set constraint list", |parser| {
+            parser.affine_constraint(&inputs).map(|one| all.push(one))
+        })?;
         self.blame(start, Attribute::integer_set(self.context, inputs.dims, inputs.symbols, &all))
+    }
+
+    #[cold]
+    fn wrong_separator(&self, wanted: &str, other: &str) -> crate::Diagnostic {
+        match self.at("->") || self.at(":") {
+            true => self.error(format_args!("expected {wanted}, but got {other}")),
+            false => self.expected("'->' or ':'"),
+        }
     }
 
     /// `'(' names? ')' ('[' names? ']')?`
     fn affine_inputs(&mut self) -> Result<Inputs<'c, 's>> {
         let mut by_name = HashMap::with_capacity_and_hasher(7, Default::default());
-        let mut declare = |delimiter, input: fn(&'c Context, u32) -> AffineExpr<'c>| {
+        let mut declare = |delimiter, place, input: fn(&'c Context, u32) -> AffineExpr<'c>| {
             let mut count = 0;
-            let declared = self.list(delimiter, |parser| {
+            let declared = self.list_in(delimiter, place, |parser| {
                 let start = parser.offset();
                 let name = parser.optional_keyword().ok_or_else(|| parser.expected("bare identifier"))?;
                 if by_name.insert(name, input(parser.context, count)).is_some() {
@@ -50,8 +66,8 @@ impl<'c, 's> Parser<'c, 's> {
             });
             declared.map(|()| count)
         };
-        let dims = declare(Delimiter::Paren, AffineExpr::dim)?;
-        let symbols = declare(Delimiter::OptionalSquare, AffineExpr::symbol)?;
+        let dims = declare(Delimiter::Paren, " in dimensional identifier list", AffineExpr::dim)?;
+        let symbols = declare(Delimiter::OptionalSquare, " in symbol list", AffineExpr::symbol)?;
         Ok(Inputs { by_name, dims, symbols })
     }
 
@@ -60,7 +76,7 @@ impl<'c, 's> Parser<'c, 's> {
         let left = self.affine_sum(inputs)?;
         let relation = self.lexer.peek();
         if !((self.eat(">") || self.eat("<") || self.eat("=")) && self.eat("=")) {
-            return Err(self.expected("'==', '>=' or '<=' in affine constraint"));
+            return Err(self.expected("'== affine-expr' or '>= affine-expr' at end of affine constraint"));
         }
         let right = self.affine_sum(inputs)?;
         let expr = if relation == b'<' { right.minus(left)? } else { left.minus(right)? };
@@ -125,12 +141,32 @@ impl<'c, 's> Parser<'c, 's> {
         self.affine_leaf(inputs)
     }
 
+    /// The tokens on either side say what is missing.
+    #[cold]
+    fn missing_operand(&self) -> crate::Diagnostic {
+        let before = self.lexer.text()[..self.lexer.previous_end()].last();
+        let cause = match (before, self.lexer.peek()) {
+            (_, b'%') => "unexpected ssa identifier: ",
+            (Some(b'('), b')') => "no expression inside parentheses: ",
+            (Some(b'(' | b',' | b'='), b'+' | b'*') => "missing left operand of binary operator: ",
+            (Some(b'(' | b',' | b'='), _) => "",
+            (Some(b'-'), _) => "missing operand of negation, or missing right operand of binary operator: ",
+            _ => "missing right operand of binary operator: ",
+        };
+        self.expected("affine expression").with_prefix(cause)
+    }
+
     fn affine_leaf(&mut self, inputs: &Inputs<'c, 's>) -> Result<AffineExpr<'c>> {
-        if let Some(value) = self.optional_integer()? {
+        let start = self.offset();
+        if let Some(value) =
+            self.optional_integer().map_err(|error| match self.lexer.text()[start..self.offset()].contains(&b'.') {
+                true => error.with_prefix("expected affine expression: "),
+                false => error.with_prefix("constant too large for index: "),
+            })?
+        {
             return Ok(AffineExpr::constant(self.context, value));
         }
-        let start = self.offset();
-        let name = self.optional_keyword().ok_or_else(|| self.expected("affine expression"))?;
+        let name = self.optional_keyword().ok_or_else(|| self.missing_operand())?;
         let input = inputs.by_name.get(name).copied();
         input.ok_or_else(|| self.error_at(start, format_args!("use of undeclared identifier '{name}'")))
     }

@@ -47,10 +47,12 @@ impl<'c> Parser<'c, '_> {
             "true" => |parser, _| Ok(Attribute::bool(parser.context, true)),
             "false" => |parser, _| Ok(Attribute::bool(parser.context, false)),
             "unit" => |parser, _| Ok(Attribute::unit(parser.context)),
-            "affine_map" => |parser, _| parser.in_angles(Self::affine_map),
-            "affine_set" => |parser, _| parser.in_angles(Self::integer_set),
-            "array" => |parser, _| parser.in_angles(Self::dense_array),
-            "strided" => |parser, _| parser.in_angles(Self::strided),
+            "affine_map" => |parser, _| parser.in_angles_of([" in affine map"; 2], Self::affine_map),
+            "affine_set" => |parser, _| parser.in_angles_of([" in integer set"; 2], Self::integer_set),
+            "array" => {
+                |parser, _| parser.in_angles_of([" after 'array'", " to close an array attribute"], Self::dense_array)
+            }
+            "strided" => |parser, _| parser.in_angles_of([" after 'strided'", ""], Self::strided),
             "dense" => Self::dense,
             "dense_resource" => Self::dense_resource,
             "sparse" => Self::sparse,
@@ -94,7 +96,7 @@ impl<'c> Parser<'c, '_> {
         let start = self.offset();
         let mut entries = SmallVec::<[_; 4]>::new();
         self.nested(|parser| {
-            parser.list(Delimiter::Brace, |parser| {
+            parser.list_in(Delimiter::Brace, " in attribute dictionary", |parser| {
                 let name = parser.attribute_name()?;
                 let value = match parser.eat("=") {
                     true => parser.attribute()?,
@@ -167,20 +169,25 @@ impl<'c> Parser<'c, '_> {
         let root = self.symbol_name()?;
         let mut nested = Vec::new();
         while self.eat("::") {
-            nested.push(self.symbol_name()?);
+            nested
+                .push(self.optional_symbol_name()?.ok_or_else(|| self.expected("nested symbol reference identifier"))?);
         }
         Ok(Attribute::symbol_ref(root, &nested)?)
     }
 
     /// `'[' strides ']' (',' 'offset' ':' offset)?`
     fn strided(&mut self) -> Result<Attribute<'c>> {
-        let number = |parser: &mut Self| if parser.eat("?") { Ok(DYNAMIC) } else { parser.integer() };
+        let number = |parser: &mut Self| {
+            if parser.eat("?") { Ok(DYNAMIC) } else { parser.integer_as("a 64-bit signed integer or '?'") }
+        };
         let mut strides = SmallVec::<[i64; 6]>::new();
         self.list(Delimiter::Square, |parser| number(parser).map(|stride| strides.push(stride)))?;
         let mut offset = 0;
         if self.eat(",") {
-            self.expect_keyword("offset")?;
-            self.expect(":")?;
+            if !self.eat_keyword("offset") {
+                return Err(self.expected("'offset' after comma"));
+            }
+            self.expect_in(":", " after 'offset'")?;
             offset = number(self)?;
         }
         Ok(Attribute::strided(self.context, offset, &strides))
@@ -189,10 +196,11 @@ impl<'c> Parser<'c, '_> {
     /// `'[' number ']' '<' attribute? '>'`
     fn distinct(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
         let start = self.offset();
-        self.expect("[")?;
-        let number = self.integer()?;
-        self.expect("]")?;
-        let referenced = self.in_angles(|parser| parser.attribute_with_type(ty))?;
+        self.expect_in("[", " after 'distinct'")?;
+        let number = self.integer_as("distinct ID")?;
+        self.expect_in("]", " to close distinct ID")?;
+        let places = [" after distinct ID", " to close distinct attribute"];
+        let referenced = self.in_angles_of(places, |parser| parser.attribute_with_type(ty))?;
         let referenced = referenced.unwrap_or_else(|| Attribute::unit(self.context));
         let Some(&known) = self.distinct.get(&number) else {
             let distinct = Attribute::distinct(referenced)?;

@@ -93,6 +93,10 @@ impl<'c> ParsedOperation<'c> {
             entries.clear();
             dictionary.transpose()
         };
+        // As in MLIR, the dictionary overrides what the rest of the syntax gives.
+        if !self.attributes.is_empty() {
+            self.properties.retain(|own| self.attributes.iter().all(|entry| entry.name != own.name));
+        }
         (state.name, state.location) = (self.name, self.location);
         state.properties = dictionary(&mut self.properties)?.map(Attribute::from);
         state.attributes = dictionary(&mut self.attributes)?;
@@ -131,11 +135,22 @@ impl<'c> OpParser<'c, '_> {
         (self.default_dialect, self.result_count) = (dialect, result_count);
         let mut op = self.spare_operations.pop().unwrap_or_else(|| Box::new(ParsedOperation::new(state)));
         (op.name, op.location) = (state.name, state.location);
-        hook.parse(self, &mut op)?;
+        let depth = self.region_depth;
+        hook.parse(self, &mut op).map_err(|error| self.name_custom_op(state.name, depth, error))?;
         op.drain_into(state)?;
         self.spare_operations.push(op);
         (self.default_dialect, self.result_count) = outer;
         Ok(())
+    }
+
+    /// Says whose hook failed. As in MLIR, that is left out if the fault lies in one of its regions,
+    /// which is then still open, or in the name of a value, which a note then points to.
+    #[cold]
+    fn name_custom_op(&self, name: OperationName<'c>, depth: usize, error: Diagnostic) -> Diagnostic {
+        match self.region_depth == depth && error.notes().is_empty() {
+            true => error.with_prefix(format_args!("custom op '{}' ", name.as_str())),
+            false => error,
+        }
     }
 
     /// The dialect's hook for all its operations, or the reason why `name` cannot be read.

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::numbers::{Integer, NumberKind};
+use super::numbers::{Integer, NumberKind, Site};
 use super::{Delimiter, MAX_LITERAL_BITS, Parser, Result};
 use crate::{Attribute, Diagnostic, Resource, StringAttr, Type, TypeKind};
 
@@ -65,7 +65,9 @@ impl<'c> Elements<'c> {
     fn into_attribute(self, ty: Type<'c>) -> crate::Result<Attribute<'c>> {
         match self.number {
             None => Attribute::dense_strings(ty, &self.strings),
-            Some(_) if self.is_packed => Attribute::dense_from_packed_bytes(ty, &self.bytes),
+            Some(_) if self.is_packed => Attribute::dense_from_packed_bytes(ty, &self.bytes).map_err(|error| {
+                error.during(format_args!("elements hex data size is invalid for provided type: '{ty}'"))
+            }),
             Some(_) => Attribute::dense_from_bytes(ty, &self.bytes),
         }
     }
@@ -76,15 +78,20 @@ impl<'c> Parser<'c, '_> {
     pub(super) fn dense_array(&mut self) -> Result<Attribute<'c>> {
         let element = self.ty()?;
         let mut elements = Elements::new(element)?;
-        if let Some(kind) = elements.number.filter(|_| self.eat(":")) {
-            self.list(Delimiter::None, |parser| parser.number_element(kind, &mut elements))?;
+        if let Some(kind) = elements.number.filter(|_| !self.at(">")) {
+            self.expect_in(":", " after dense array type")?;
+            let is_boolean = matches!(kind, NumberKind::Integer(range) if range.width == 1);
+            self.list(Delimiter::None, |parser| match is_boolean && parser.peek_keyword().is_none() {
+                true => Err(parser.expected("'true' or 'false' values for i1 type")),
+                false => parser.number_element(kind, &mut elements),
+            })?;
         }
         Ok(Attribute::dense_array(element, &elements.bytes)?)
     }
 
     /// `'<' literal? '>' ':' type`
     pub(super) fn dense(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
-        self.with_elements_type(ty, |parser, ty, shape| {
+        self.with_elements_type(" after 'dense'", ty, |parser, ty, shape| {
             let mut elements = Elements::new(ty.element_or_self())?;
             if !parser.at(">") {
                 parser.elements_literal(&mut elements)?;
@@ -103,7 +110,7 @@ impl<'c> Parser<'c, '_> {
 
     /// `'<' (indices ',' values)? '>' ':' type`
     pub(super) fn sparse(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
-        self.with_elements_type(ty, |parser, ty, shape| {
+        self.with_elements_type(" after 'sparse'", ty, |parser, ty, shape| {
             let (index, element) = (Type::i64(parser.context), ty.element_or_self());
             let (mut indices, mut values) = (Elements::new(index)?, Elements::new(element)?);
             let is_empty = parser.at(">");
@@ -127,7 +134,7 @@ impl<'c> Parser<'c, '_> {
 
     /// `'<' name '>' ':' type`
     pub(super) fn dense_resource(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
-        let name = self.in_angles(Self::keyword_or_string)?;
+        let name = self.in_angles_of([" after 'dense_resource'", ""], Self::resource_key)?;
         let ty = self.attribute_type(ty)?.ok_or_else(|| self.expected("':'"))?;
         Ok(Attribute::dense_resource(ty, self.resource(&name))?)
     }
@@ -141,15 +148,17 @@ impl<'c> Parser<'c, '_> {
     /// Reads the type after `<…>`, then runs `body` on what the brackets hold.
     fn with_elements_type(
         &mut self,
+        place: &str,
         known: Option<Type<'c>>,
         body: impl FnOnce(&mut Self, Type<'c>, &[i64]) -> Result<Attribute<'c>>,
     ) -> Result<Attribute<'c>> {
         let before = self.lexer;
-        self.in_angles(Self::skip_literal)?;
+        self.in_angles_of([place, ""], Self::skip_literal)?;
         let start = self.offset();
         let ty = self.attribute_type(known)?.ok_or_else(|| self.expected("':'"))?;
         let shape = ty.as_shaped().and_then(|shaped| shaped.static_shape()).ok_or_else(|| {
-            self.error_at(start, format_args!("elements literal must be a shaped type with static shape, not '{ty}'"))
+            let rule = if ty.as_shaped().is_some() { "type must have static shape" } else { "must be a shaped type" };
+            self.error_at(start, format_args!("elements literal {rule}, not '{ty}'"))
         })?;
         let after = std::mem::replace(&mut self.lexer, before);
         let parsed = self.in_angles(|parser| body(parser, ty, shape))?;
@@ -237,9 +246,9 @@ impl<'c> Parser<'c, '_> {
         };
         self.expect("(")?;
         self.number_element(kind, elements)?;
-        self.expect(",")?;
+        self.expect_in(",", " between complex elements")?;
         self.number_element(kind, elements)?;
-        self.expect(")")
+        self.expect_in(")", " after complex elements")
     }
 
     #[inline]
@@ -256,7 +265,7 @@ impl<'c> Parser<'c, '_> {
         let literal = self.literal()?;
         match kind {
             NumberKind::Float(format) => elements.push(&self.float_value(literal, format)?.bits().to_le_bytes(), false),
-            NumberKind::Integer(range) => match self.integer_value(literal, range)? {
+            NumberKind::Integer(range) => match self.integer_value(literal, range, Site::Element)? {
                 Integer::Small(value) => elements.push(&value.to_le_bytes(), value < 0),
                 Integer::Big(value) => {
                     elements.push(&value.to_signed_bytes_le(), value.sign() == num_bigint::Sign::Minus)

@@ -21,9 +21,9 @@ impl<'c> Parser<'c, '_> {
     /// Parses `loc(…)`.
     pub fn location(&mut self) -> Result<Location<'c>> {
         self.expect_keyword("loc")?;
-        self.expect("(")?;
+        self.expect_in("(", " in inline location")?;
         let location = self.location_body()?;
-        self.expect(")").map(|()| location)
+        self.expect_in(")", " in inline location").map(|()| location)
     }
 
     /// Parses `loc(…)` if it is next, allowing an alias that is not defined yet.
@@ -33,7 +33,7 @@ impl<'c> Parser<'c, '_> {
     }
 
     fn written_location(&mut self) -> Result<Written<'c>> {
-        self.expect("(")?;
+        self.expect_in("(", " in location")?;
         let start = self.offset();
         let written = match self.at("#").then(|| self.alias_at(start)).flatten() {
             Some(alias) if !self.attribute_aliases.contains_key(alias) => {
@@ -42,7 +42,7 @@ impl<'c> Parser<'c, '_> {
             }
             _ => Written::Known(self.location_body()?),
         };
-        self.expect(")").map(|()| written)
+        self.expect_in(")", " in location").map(|()| written)
     }
 
     /// What a [`Written::Deferred`] stands for, once the whole file has been read.
@@ -86,41 +86,50 @@ impl<'c> Parser<'c, '_> {
         let mut child = Location::unknown(self.context);
         if self.eat("(") {
             child = self.location_body()?;
-            self.expect(")")?;
+            self.expect_in(")", " after child location of NameLoc")?;
         }
         Ok(Location::named(name, child)?)
     }
 
     /// `line (':' column ('to' line? ':' column)?)?`
     fn file_range(&mut self, file: StringAttr<'c>) -> Result<Location<'c>> {
-        let line = self.integer()?;
+        let line = self.integer_as("integer line number in FileLineColRange")?;
         if !self.eat(":") {
             return Ok(Location::file(file, line, 0));
         }
-        let column = self.integer()?;
+        let column = self.integer_as("integer column number in FileLineColRange")?;
         if !self.eat_keyword("to") {
             return Ok(Location::file(file, line, column));
         }
         let end_line = self.optional_integer()?.unwrap_or(line);
-        self.expect(":")?;
+        if !self.eat(":") {
+            return Err(self.expected("either integer or `:` post `to` in FileLineColRange"));
+        }
         Ok(Location::range(file, (line, column), (end_line, self.integer()?)))
     }
 
     /// `'(' location 'at' location ')'`
     fn call_site_location(&mut self) -> Result<Location<'c>> {
-        self.expect("(")?;
+        self.expect_in("(", " in callsite location")?;
         let callee = self.location_body()?;
-        self.expect_keyword("at")?;
+        if !self.eat_keyword("at") {
+            return Err(self.expected("'at' in callsite location"));
+        }
         let caller = self.location_body()?;
-        self.expect(")")?;
+        self.expect_in(")", " in callsite location")?;
         Ok(Location::call_site(callee, caller)?)
     }
 
     /// `('<' attribute '>')? '[' locations? ']'`
     fn fused_location(&mut self) -> Result<Location<'c>> {
-        let metadata = self.at("<").then(|| self.in_angles(Self::attribute)).transpose()?;
+        let metadata = self
+            .at("<")
+            .then(|| self.in_angles_of(["", " after fused location metadata"], Self::attribute))
+            .transpose()?;
         let mut parts = SmallVec::<[_; 4]>::new();
-        self.list(Delimiter::Square, |parser| parser.location_body().map(|part| parts.push(part)))?;
+        self.list_in(Delimiter::Square, " in fused location", |parser| {
+            parser.location_body().map(|part| parts.push(part))
+        })?;
         Ok(Location::fused(self.context, &parts, metadata)?)
     }
 }

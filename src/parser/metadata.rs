@@ -6,6 +6,8 @@
 //! group    ::= name ':' '{' (key ':' value (',' key ':' value)*)? '}'
 //! ```
 
+use std::borrow::Cow;
+
 use super::{Delimiter, OpParser, Parser, Result};
 use crate::{Blob, ResourceGroup, ResourceValue};
 
@@ -16,7 +18,10 @@ impl OpParser<'_, '_> {
             self.list(Delimiter::None, |parser| {
                 let external = parser.eat_keyword("external_resources");
                 if !external && !parser.eat_keyword("dialect_resources") {
-                    return Err(parser.expected("'dialect_resources' or 'external_resources'"));
+                    let unknown =
+                        parser.peek_keyword().map(|key| format!("unknown key '{key}' in file metadata dictionary: "));
+                    let error = parser.expected("'dialect_resources' or 'external_resources'");
+                    return Err(error.with_prefix(unknown.unwrap_or_default()));
                 }
                 parser.expect(":")?;
                 parser.list(Delimiter::Brace, |parser| parser.resource_group(external))
@@ -36,13 +41,13 @@ impl OpParser<'_, '_> {
         let mut entries = Vec::new();
         self.list(Delimiter::Brace, |parser| {
             let start = parser.offset();
-            let key = parser.keyword_or_string()?;
+            let key = parser.resource_key()?;
             parser.expect(":")?;
             if external || name != "builtin" {
                 entries.push((key.into_owned(), parser.resource_value()?));
                 return Ok(());
             }
-            let blob = parser.blob()?;
+            let blob = parser.blob(&key)?;
             let stored = parser.resource(&key).set_blob(blob);
             parser.blame(start, stored)
         })?;
@@ -53,7 +58,14 @@ impl OpParser<'_, '_> {
     }
 }
 
-impl Parser<'_, '_> {
+impl<'s> Parser<'_, 's> {
+    pub(super) fn resource_key(&mut self) -> Result<Cow<'s, [u8]>> {
+        if !self.at("\"") && self.peek_keyword().is_none() {
+            return Err(self.expected("identifier key for 'resource' entry"));
+        }
+        self.keyword_or_string()
+    }
+
     fn resource_value(&mut self) -> Result<ResourceValue> {
         for (word, value) in [("true", true), ("false", false)] {
             if self.eat_keyword(word) {
@@ -63,7 +75,7 @@ impl Parser<'_, '_> {
         // Only its owner knows whether a string is a blob, and either way it prints the same.
         let before = self.lexer;
         if self.at("\"0x")
-            && let Ok(blob) = self.blob()
+            && let Ok(blob) = self.blob(b"")
         {
             return Ok(ResourceValue::Blob(blob));
         }
@@ -72,11 +84,12 @@ impl Parser<'_, '_> {
     }
 
     /// A hexadecimal string whose first four bytes are the alignment of the rest.
-    fn blob(&mut self) -> Result<Blob> {
+    fn blob(&mut self, key: &[u8]) -> Result<Blob> {
         let start = self.offset();
-        let mut bytes = self.hex_string()?;
+        let wanted = || format!("expected hex string blob for key '{}'", key.escape_ascii());
+        let mut bytes = self.hex_string().map_err(|error| error.with_prefix(wanted() + ": "))?;
         let Some(&alignment) = bytes.first_chunk() else {
-            return Err(self.error_at(start, "expected hex string blob to encode alignment in first 4 bytes"));
+            return Err(self.error_at(start, wanted() + " to encode alignment in first 4 bytes"));
         };
         bytes.drain(..alignment.len());
         Ok(Blob { alignment: u32::from_le_bytes(alignment), bytes })

@@ -14,6 +14,13 @@ pub(super) struct Literal<'s> {
     number: Number<'s>,
 }
 
+/// Where a literal stands, on which MLIR's wording of an error depends.
+#[derive(Clone, Copy)]
+pub(super) enum Site {
+    Attribute,
+    Element,
+}
+
 pub(super) enum Integer {
     Small(i64),
     Big(BigInt),
@@ -79,39 +86,45 @@ impl<'c, 's> Parser<'c, 's> {
         });
         Ok(match NumberKind::of(ty) {
             Some(NumberKind::Float(format)) => Attribute::from_float(self.context, self.float_value(literal, format)?),
-            Some(NumberKind::Integer(range)) => match self.integer_value(literal, range)? {
+            Some(NumberKind::Integer(range)) => match self.integer_value(literal, range, Site::Attribute)? {
                 Integer::Small(value) => Attribute::integer(ty, value)?,
                 Integer::Big(value) => Attribute::big_integer(ty, &value)?,
             },
             None => {
-                let message = format!("numeric literal not valid for specified type '{ty}'");
+                let what =
+                    if let Number::Float(_) = literal.number { "floating point value" } else { "integer literal" };
+                let message = format!("{what} not valid for specified type '{ty}'");
                 return Err(self.error_at(literal.start, message));
             }
         })
     }
 
     #[inline]
-    pub(super) fn integer_value(&self, literal: Literal<'_>, range: IntegerRange) -> Result<Integer> {
+    pub(super) fn integer_value(&self, literal: Literal<'_>, range: IntegerRange, site: Site) -> Result<Integer> {
         match literal.number.to_u64() {
             Some(magnitude @ ..0x8000_0000_0000_0000) => {
                 let bits = u64::from(u64::BITS - magnitude.leading_zeros());
                 if !range.holds(literal.negative, bits, magnitude.is_power_of_two()) {
-                    return Err(self.out_of_range(literal, range));
+                    return Err(self.out_of_range(literal, range, site));
                 }
                 let value = magnitude.cast_signed();
                 Ok(Integer::Small(if literal.negative { -value } else { value }))
             }
-            _ => self.big_integer_value(literal, range),
+            _ => self.big_integer_value(literal, range, site),
         }
     }
 
     #[cold]
-    fn big_integer_value(&self, literal: Literal<'_>, range: IntegerRange) -> Result<Integer> {
+    fn big_integer_value(&self, literal: Literal<'_>, range: IntegerRange, site: Site) -> Result<Integer> {
         let (digits, radix) = match literal.number {
             Number::Decimal(digits) => (digits, 10),
             Number::Hex(digits) => (digits, 16),
             Number::Float(_) => {
-                return Err(self.error_at(literal.start, "floating point value not valid for an integer type"));
+                let message = match site {
+                    Site::Attribute => "floating point value not valid for specified type, which is an integer",
+                    Site::Element => "expected integer elements, but parsed floating-point",
+                };
+                return Err(self.error_at(literal.start, message));
             }
         };
         // A digit is worth more than three bits, so a longer literal need not be converted at all.
@@ -125,20 +138,24 @@ impl<'c, 's> Parser<'c, 's> {
             return Err(self.error_at(literal.start, message));
         };
         if !range.holds(literal.negative, magnitude.bits(), magnitude.count_ones() == 1) {
-            return Err(self.out_of_range(literal, range));
+            return Err(self.out_of_range(literal, range, site));
         }
         let value = BigInt::from(magnitude);
         Ok(Integer::Big(if literal.negative { -value } else { value }))
     }
 
     #[cold]
-    fn out_of_range(&self, literal: Literal<'_>, range: IntegerRange) -> Diagnostic {
+    fn out_of_range(&self, literal: Literal<'_>, range: IntegerRange, site: Site) -> Diagnostic {
+        let (negative, subject) = match site {
+            Site::Attribute => ("negative integer literal not valid for unsigned integer type", "attribute"),
+            Site::Element => ("expected unsigned integer elements, but parsed negative value", "type"),
+        };
         let message = match (literal.negative, range.signedness, literal.number.to_u64()) {
-            (true, Signedness::Unsigned, _) => {
-                "negative integer literal not valid for unsigned integer type".to_owned()
+            (true, Signedness::Unsigned, _) => negative.to_owned(),
+            (true, _, Some(0)) => {
+                format!("integer constant out of range for {subject}: write zero without a minus sign")
             }
-            (true, _, Some(0)) => "integer constant out of range: write zero without a minus sign".to_owned(),
-            _ => format!("integer constant out of range for a type of {} bits", range.width),
+            _ => format!("integer constant out of range for {subject} of width {}", range.width),
         };
         self.error_at(literal.start, message)
     }

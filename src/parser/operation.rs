@@ -89,7 +89,7 @@ impl<'c, 's> OpParser<'c, 's> {
     /// The same as [`Parser::list`], for elements that need this parser.
     #[inline]
     pub fn list(&mut self, delimiter: Delimiter, element: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        tokens::list(self, delimiter, element)
+        tokens::list(self, delimiter, "", element)
     }
 
     /// The module being built, to look into a region that was just parsed.
@@ -126,8 +126,9 @@ impl<'c, 's> OpParser<'c, 's> {
     fn result_names(&mut self, names: &mut ResultNames<'s>) -> Result<usize> {
         let mut total = 0usize;
         self.list(Delimiter::None, |parser| {
-            let name = parser.value_name()?;
-            let count = if parser.eat(":") { parser.integer()? } else { 1 };
+            let name =
+                if parser.at("%") { parser.value_name()? } else { Err(parser.expected("valid ssa identifier"))? };
+            let count = if parser.eat(":") { parser.integer_as("integer number of results")? } else { 1 };
             if count == 0 {
                 return Err(parser.error_at(name.offset(), "expected named operation to have at least 1 result"));
             }
@@ -205,8 +206,13 @@ impl<'c, 's> OpParser<'c, 's> {
     #[inline]
     fn generic_operation(&mut self, state: &mut OperationState<'c>) -> Result<()> {
         let mut operands = SmallVec::<[UnresolvedOperand<'s>; 4]>::new();
+        if !self.at("(") {
+            return Err(self.expected("'(' to start operand list"));
+        }
         self.list(Delimiter::Paren, |parser| parser.operand().map(|operand| operands.push(operand)))?;
-        self.list(Delimiter::OptionalSquare, |parser| parser.successor().map(|block| state.successors.push(block)))?;
+        if self.eat("[") {
+            self.generic_successors(state)?;
+        }
         if self.at("<") {
             state.properties = Some(self.in_angles(Parser::attribute)?);
         }
@@ -217,6 +223,14 @@ impl<'c, 's> OpParser<'c, 's> {
             state.attributes = Some(self.dictionary()?);
         }
         self.generic_signature(&operands, state)
+    }
+
+    fn generic_successors(&mut self, state: &mut OperationState<'c>) -> Result<()> {
+        if self.at("]") {
+            return Err(self.expected("list element"));
+        }
+        self.list(Delimiter::None, |parser| parser.successor().map(|block| state.successors.push(block)))?;
+        self.expect("]")
     }
 
     fn generic_regions(&mut self, state: &mut OperationState<'c>) -> Result<()> {

@@ -40,7 +40,9 @@ pub(super) struct Label {
 impl<'c, 's> OpParser<'c, 's> {
     /// Parses `%name: type loc(…)?`.
     pub fn argument(&mut self) -> Result<Argument<'c, 's>> {
-        let argument = Argument::new(self.value_name()?, self.colon_type()?);
+        let name = self.value_name()?;
+        self.expect_in(":", " and type for SSA operand")?;
+        let argument = Argument::new(name, self.ty()?);
         Ok(Argument { location: self.optional_location()?, ..argument })
     }
 
@@ -115,7 +117,7 @@ impl<'c, 's> OpParser<'c, 's> {
         self.module.append_block(region, block)?;
         for argument in arguments {
             let name = argument.name;
-            if let Some(used) = self.values.forward_use(name.name) {
+            if let Some(used) = self.values.earlier_mention(name.name) {
                 let message = format!("region entry argument '%{}' is already in use", name.name);
                 return Err(self
                     .error_at(name.offset(), message)

@@ -113,9 +113,10 @@ impl<'c, 's> ValueNames<'c, 's> {
         Some(&self.definitions[*found as usize])
     }
 
-    /// Where `name` has been used ahead of its definition, if it has.
-    pub(super) fn forward_use(&self, name: &'s str) -> Option<usize> {
-        self.forward.get(&(name, 0)).map(|reference| reference.offset)
+    /// Where `name` has been defined, or used ahead of its definition, if it has.
+    pub(super) fn earlier_mention(&self, name: &'s str) -> Option<usize> {
+        let defined = self.find(name).map(|definition| definition.offset as usize);
+        defined.or_else(|| self.forward.get(&(name, 0)).map(|reference| reference.offset))
     }
 }
 
@@ -126,7 +127,7 @@ impl<'c, 's> OpParser<'c, 's> {
         let offset = self.offset();
         let name = if self.at("%") { self.lexer.suffix_at(offset) } else { "" };
         if name.is_empty() {
-            return Err(self.expected("SSA operand"));
+            return Err(if self.at("%") { self.error("invalid SSA name") } else { self.expected("SSA operand") });
         }
         self.lexer.advance_to(offset + 1 + name.len());
         Ok(UnresolvedOperand { name, index: 0, offset: offset as u32 })

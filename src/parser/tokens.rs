@@ -28,11 +28,13 @@ pub enum Delimiter {
     OptionalBrace,
 }
 
-/// The list rule, for both [`Parser`] and the parser of operations that wraps it.
+/// The list rule, for both [`Parser`] and the parser of operations that wraps it. Errors say
+/// `place` after the bracket that they miss.
 #[inline]
 pub(super) fn list<'c, 's, P: AsMut<Parser<'c, 's>>>(
     parser: &mut P,
     delimiter: Delimiter,
+    place: &str,
     mut element: impl FnMut(&mut P) -> Result<()>,
 ) -> Result<()> {
     use Delimiter::*;
@@ -48,7 +50,7 @@ pub(super) fn list<'c, 's, P: AsMut<Parser<'c, 's>>>(
         if optional && !parser.as_mut().at(open) {
             return Ok(());
         }
-        parser.as_mut().expect(open)?;
+        parser.as_mut().expect_in(open, place)?;
         if parser.as_mut().eat(close) {
             return Ok(());
         }
@@ -61,7 +63,7 @@ pub(super) fn list<'c, 's, P: AsMut<Parser<'c, 's>>>(
     }
     match brackets {
         Some((_, close)) if !parser.as_mut().eat(close) => {
-            Err(parser.as_mut().expected(format_args!("',' or '{close}'")))
+            Err(parser.as_mut().expected(format_args!("'{close}'{place} or ','")))
         }
         _ => Ok(()),
     }
@@ -83,7 +85,13 @@ impl<'s> Parser<'_, 's> {
     /// Consumes the given punctuation, or fails.
     #[inline(always)]
     pub fn expect(&mut self, punctuation: &str) -> Result<()> {
-        if self.eat(punctuation) { Ok(()) } else { Err(self.expected_token(punctuation)) }
+        self.expect_in(punctuation, "")
+    }
+
+    /// The same, with an error that goes on to say `place`, such as ` in tensor type`.
+    #[inline(always)]
+    pub(super) fn expect_in(&mut self, punctuation: &str, place: &str) -> Result<()> {
+        if self.eat(punctuation) { Ok(()) } else { Err(self.expected_token(punctuation, place)) }
     }
 
     /// Whether the next token is `keyword`.
@@ -105,12 +113,12 @@ impl<'s> Parser<'_, 's> {
     /// Consumes `keyword`, or fails.
     #[inline]
     pub fn expect_keyword(&mut self, keyword: &str) -> Result<()> {
-        if self.eat_keyword(keyword) { Ok(()) } else { Err(self.expected_token(keyword)) }
+        if self.eat_keyword(keyword) { Ok(()) } else { Err(self.expected_token(keyword, "")) }
     }
 
     #[cold]
-    fn expected_token(&self, token: &str) -> crate::Diagnostic {
-        self.expected(format_args!("'{token}'"))
+    fn expected_token(&self, token: &str, place: &str) -> crate::Diagnostic {
+        self.expected(format_args!("'{token}'{place}"))
     }
 
     /// The next token, without consuming it, if it is a bare identifier.
@@ -192,6 +200,13 @@ impl<'s> Parser<'_, 's> {
         self.optional_integer()?.ok_or_else(|| self.expected("integer value"))
     }
 
+    /// The same, with an error that calls it `what`.
+    #[inline]
+    pub(super) fn integer_as<T: TryFrom<i128>>(&mut self, what: &str) -> Result<T> {
+        let parsed = self.optional_integer().map_err(|error| error.with_prefix(format_args!("expected {what}: ")));
+        parsed?.ok_or_else(|| self.expected(what))
+    }
+
     /// Parses a floating-point literal, or the bits of one in hexadecimal.
     pub fn float(&mut self) -> Result<f64> {
         let start = self.offset();
@@ -209,15 +224,36 @@ impl<'s> Parser<'_, 's> {
     /// may be empty.
     #[inline]
     pub fn list(&mut self, delimiter: Delimiter, element: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        list(self, delimiter, element)
+        list(self, delimiter, "", element)
+    }
+
+    /// The same, with the [place](Self::expect_in) of its brackets.
+    #[inline]
+    pub(super) fn list_in(
+        &mut self,
+        delimiter: Delimiter,
+        place: &str,
+        element: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        list(self, delimiter, place, element)
     }
 
     /// Parses `<`, then `body`, then `>`.
     #[inline]
     pub fn in_angles<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.expect("<")?;
+        self.in_angles_of(["", ""], body)
+    }
+
+    /// The same, with the [place](Self::expect_in) of each bracket.
+    #[inline]
+    pub(super) fn in_angles_of<T>(
+        &mut self,
+        places: [&str; 2],
+        body: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.expect_in("<", places[0])?;
         let parsed = body(self)?;
-        self.expect(">")?;
+        self.expect_in(">", places[1])?;
         Ok(parsed)
     }
 }

@@ -25,20 +25,20 @@ impl<'c> Parser<'c, '_> {
     /// Parses a type if one is next.
     pub fn optional_type(&mut self) -> Result<Option<Type<'c>>> {
         let word = self.lexer.peek_word();
-        let rule = match word {
+        let (place, rule): (_, fn(&mut Self) -> _) = match word {
             "" if self.at("(") => return self.function_type().map(Some),
             "" if self.at("!") => return self.dialect_type().map(Some),
-            "tensor" => Self::tensor,
-            "memref" => Self::memref,
-            "vector" => Self::vector,
-            "tuple" => Self::tuple,
-            "complex" => |parser: &mut Self| Ok(Type::complex(parser.ty()?)?),
+            "tensor" => (" in tensor type", Self::tensor),
+            "memref" => (" in memref type", Self::memref),
+            "vector" => (" in vector type", Self::vector),
+            "tuple" => (" in tuple type", Self::tuple),
+            "complex" => (" in complex type", |parser| Ok(Type::complex(parser.ty()?)?)),
             _ => return self.scalar_type(word),
         };
         let parse = |parser: &mut Self| {
             let start = parser.offset();
             parser.lexer.skip(word);
-            let parsed = parser.nested(|parser| parser.in_angles(rule));
+            let parsed = parser.nested(|parser| parser.in_angles_of([place; 2], rule));
             parser.blame(start, parsed)
         };
         self.memoized(|parser| &mut parser.known_types, memo::through_angles, parse).map(Some)
@@ -70,7 +70,7 @@ impl<'c> Parser<'c, '_> {
         let (mut inputs, mut results) = (Types::new(), Types::new());
         self.nested(|parser| {
             parser.delimited_types(Delimiter::Paren, &mut inputs)?;
-            parser.expect("->")?;
+            parser.expect_in("->", " in function type")?;
             parser.function_results(&mut results)
         })?;
         self.blame(start, Type::function(self.context, &inputs, &results))
@@ -153,13 +153,14 @@ impl<'c> Parser<'c, '_> {
     }
 
     fn comma_attribute(&mut self) -> Result<Option<Attribute<'c>>> {
-        self.eat(",").then(|| self.attribute()).transpose()
+        self.eat(",").then(|| self.optional_attribute()?.ok_or_else(|| self.expected("list element"))).transpose()
     }
 
     /// `shape type (',' encoding)?`
     fn tensor(&mut self) -> Result<Type<'c>> {
         let (shape, element) = (self.shape()?, self.ty()?);
-        let encoding = if self.eat(",") { self.optional_attribute()? } else { None };
+        // MLIR takes no `strided<…>` here, which is a slip for `memref`.
+        let encoding = if self.eat(",") && !self.at_keyword("strided") { self.optional_attribute()? } else { None };
         Ok(match (&shape, encoding) {
             (Some(shape), encoding) => Type::tensor_with(shape, element, encoding)?,
             (None, None) => Type::unranked_tensor(element)?,
@@ -170,12 +171,16 @@ impl<'c> Parser<'c, '_> {
     /// `shape type (',' layout)? (',' memory-space)?`
     fn memref(&mut self) -> Result<Type<'c>> {
         let (shape, element) = (self.shape()?, self.ty()?);
-        let (layout, space) = match (self.comma_attribute()?, self.comma_attribute()?) {
-            (Some(only), None) if !only.is_memref_layout()? => (None, Some(only)),
-            (_, Some(last)) if last.is_memref_layout()? => {
+        let (layout, space) = match (self.comma_attribute()?, self.comma_attribute()?, self.comma_attribute()?) {
+            (Some(only), None, _) if !only.is_memref_layout()? => (None, Some(only)),
+            (Some(first), Some(second), None) if first.is_memref_layout()? && second.is_memref_layout()? => {
+                return Err(self.error("a memref type has one layout; compose the two"));
+            }
+            (_, Some(last), None) | (_, _, Some(last)) if last.is_memref_layout()? => {
                 return Err(self.error("expected memory space to be last in memref type"));
             }
-            both => both,
+            (_, _, Some(_)) => return Err(self.error("multiple memory spaces specified in memref type")),
+            (layout, space, None) => (layout, space),
         };
         Ok(match (&shape, layout) {
             (Some(shape), layout) => Type::memref_with(shape, element, layout, space)?,
@@ -194,7 +199,7 @@ impl<'c> Parser<'c, '_> {
             shape.push(self.dimension()?);
             scalable.push(is_scalable);
             if is_scalable {
-                self.expect("]")?;
+                self.expect("]").map_err(|error| error.with_prefix("missing ']' closing scalable dimension: "))?;
             }
             self.dimension_separator()?;
         }

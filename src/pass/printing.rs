@@ -10,7 +10,7 @@ use crate::ir::{Diagnostic, Op, Position, PrintOptions, Severity};
 const REPORT: &str = "<report>";
 
 pub(super) fn report(context: &Context, text: &str) {
-    context.emit(Diagnostic::note(text).at(Position::new(REPORT, 0, 0)));
+    context.emit(Diagnostic::unabridged(Severity::Note, text.to_owned()).at(Position::new(REPORT, 0, 0)));
 }
 
 /// The text of `diagnostic`, if it is a report.

@@ -22,6 +22,14 @@ pub(super) enum Word<'c> {
 #[inline]
 pub(super) fn write<'c>(op: Op<'_, 'c>, words: &mut Vec<Word<'c>>) {
     write_head(op, words, |value| value.id().stamp());
+    // As in MLIR, the order of operands still matters inside its regions.
+    if op.num_operands() > 1 && op.has_trait(Traits::COMMUTATIVE) {
+        let first = words.len() - op.num_operands();
+        words[first..].sort_unstable_by_key(|word| match *word {
+            Word::Value(stamp, index) => (stamp, index),
+            _ => (0, 0),
+        });
+    }
     if op.num_regions() > 0 {
         write_regions(op, words);
     }
@@ -33,14 +41,7 @@ fn write_head<'a, 'c>(op: Op<'a, 'c>, words: &mut Vec<Word<'c>>, identify: impl 
     words.extend(op.properties().map(Word::Properties));
     words.extend(op.attribute_dictionary().map(Word::Attributes));
     words.extend(op.result_types().map(Word::Type));
-    let first = words.len();
     words.extend(op.operands().map(identify).map(|(stamp, index)| Word::Value(stamp, index)));
-    if op.num_operands() > 1 && op.has_trait(Traits::COMMUTATIVE) {
-        words[first..].sort_unstable_by_key(|word| match *word {
-            Word::Value(stamp, index) => (stamp, index),
-            _ => (0, 0),
-        });
-    }
 }
 
 fn write_regions<'a, 'c>(outer: Op<'a, 'c>, words: &mut Vec<Word<'c>>) {

@@ -93,3 +93,10 @@ fn names_from_tablegen_are_accepted_along_with_skipping() {
     irdl::append(&context, Reader::new().skip_predicates(true).parse(&context, text).unwrap()).unwrap();
     assert!(context.is_registered_operation("d.bool.constant").unwrap());
 }
+
+#[test]
+fn a_value_that_aliases_make_huge_is_refused() {
+    let aliases: String = (0..40).map(|n| format!("#a{} = [#a{n}, #a{n}]\n", n + 1)).collect();
+    let text = format!("#a0 = 1 {aliases} irdl.dialect @d {{ irdl.type @t {{ %0 = irdl.is #a40 }} }}");
+    assert_mentions(load(&Context::new(), &text).unwrap_err(), &["more than 64 KiB"]);
+}

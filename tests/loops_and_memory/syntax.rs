@@ -90,3 +90,11 @@ fn attributes_of_prefetches_and_transfers_read_back() {
     ];
     prints_as("%arg0: memref<i8>, %arg1: index", &lines.join("\n"), &lines);
 }
+
+#[test]
+fn segment_sizes_that_are_left_out_are_zero() {
+    let context = crate::context();
+    let module = dialect_registry::parse_module(&context, r#""memref.alloc"() : () -> memref<f32>"#).unwrap();
+    let sizes = module.root().children().next().unwrap().property("operandSegmentSizes").unwrap();
+    assert_eq!(sizes.to_string(), "array<i32: 0, 0>");
+}

@@ -63,3 +63,13 @@ fn unused_operations_go_unless_they_have_effects() {
     assert_eq!(left("memref.", "%x = memref.load %m[] : memref<i32>\n%y = memref.alloc() : memref<i32>"), 0);
     assert_eq!(left("memref.", "memref.store %a, %m[] : memref<i32>\nmemref.dealloc %m : memref<i32>"), 2);
 }
+
+#[test]
+fn operands_commute_only_outside_regions_as_in_mlir() {
+    let choice = |operands: &str| {
+        format!(
+            "scf.if %c -> i32 {{ %s = arith.addi {operands} : i32  scf.yield %s : i32 }} else {{ scf.yield %a : i32 }}"
+        )
+    };
+    assert_eq!(pair("scf.if", &choice("%a, %b"), "", &choice("%b, %a")), 2);
+}

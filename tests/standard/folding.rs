@@ -191,3 +191,14 @@ fn identities_fold_without_constants() {
         assert_eq!(fold_last(&context, &format!("{inputs}  {text}")), wanted, "{text}");
     }
 }
+
+#[test]
+fn a_result_of_megabytes_is_not_computed() {
+    let context = context();
+    let widen = |to: &str| {
+        let (values, from) = ("0102".repeat(500), "tensor<1000xi8>");
+        let text = format!("%a = arith.constant dense<\"0x{values}\"> : {from}  arith.extsi %a : {from} to {to}");
+        fold_last(&context, &text).len()
+    };
+    assert_eq!((widen("tensor<1000xi64>"), widen("tensor<1000xi65536>")), (1, 0));
+}

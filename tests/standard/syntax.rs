@@ -71,3 +71,28 @@ fn damaged_text_is_refused_or_prints_stably() {
     }
     assert!((1..400).contains(&accepted));
 }
+
+#[test]
+fn attributes_of_named_arguments_use_aliases_but_gain_none() {
+    let context = context();
+    context.allow_unregistered_dialects(true);
+    let text = "#kept = [7]
+        func.func @f(%a: i1 {t.a = affine_map<(i) -> (i)>, t.b = affine_map<(i) -> (0)>, t.c = #t.x<#kept>})
+            attributes {b = affine_map<(i) -> (0)>} { return }";
+    let printed = dialect_registry::parse_module(&context, text).unwrap().to_string();
+    assert!(printed.contains("{t.a = affine_map<(d0) -> (d0)>, t.b = #map, t.c = #t.x<#kept>}"), "{printed}");
+    assert!(printed.contains("#kept = [7]"), "{printed}");
+}
+
+#[test]
+fn a_switch_refuses_cases_of_absurd_width() {
+    let text = "func.func @f(%a: i16777215) { cf.switch %a : i16777215, [default: ^a, -1: ^a] ^a: return }";
+    assert!(dialect_registry::parse_module(&context(), text).unwrap_err().message().contains("limited to 65536 bits"));
+}
+
+#[test]
+fn the_dictionary_overrides_the_rest_of_the_syntax() {
+    let context = context();
+    let module = dialect_registry::parse_module(&context, "arith.constant {value = 2 : i8} 1 : i8").unwrap();
+    assert!(module.to_string().contains("arith.constant 2 : i8"));
+}

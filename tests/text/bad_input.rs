@@ -102,9 +102,11 @@ fn aliases_cannot_nest_or_grow_without_bound() {
     let without_aliases = PrintOptions { local_scope: true, ..PrintOptions::default() };
     for doubling in [chain(100, |n| format!("[#a{n}, #a{n}]")), chain(100, |n| format!("#d.x<#a{n}, #a{n}>"))] {
         assert!(reprint(&doubling).len() < 100_000);
-        assert!(reprint_with(&doubling, &without_aliases).unwrap().len() < 1 << 26);
-        assert!(error(doubling + "#bad = loc(#a100)").to_string().len() < 1 << 26);
+        assert!(reprint_with(&doubling, &without_aliases).unwrap().contains("repeat too often"));
+        assert!(error(doubling + "#bad = loc(#a100)").to_string().len() < 1 << 16);
     }
+    let often = chain(14, |n| format!("[#a{n}, #a{n}]")) + &holding("#a14").repeat(1000);
+    assert!(reprint_with(often, &without_aliases).unwrap().contains("repeat too often"));
     assert_eq!(reprint(chain(10_000, |n| format!("#a{n}"))), reprint(holding("1")));
 }
 

@@ -118,6 +118,18 @@ fn a_file_rewritten_in_place_keeps_its_links_and_permissions() {
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_name_for_standard_output_does_not_replace_the_file_behind_it() {
+    let folder = folder(&[("a.mlir", "module {}"), ("log", "before\n")]);
+    let log = folder.path().join("log");
+    for name in ["/dev/stdout", "/dev/fd/1"] {
+        let appending = fs::File::options().append(true).open(&log).unwrap();
+        assert!(command(&folder, &format!("a.mlir -o {name}")).stdout(appending).status().unwrap().success());
+    }
+    assert_eq!(fs::read_to_string(&log).unwrap(), "before\nmodule {\n}\n\nmodule {\n}\n\n");
+}
+
 #[test]
 fn a_closed_pipe_is_quiet() {
     let folder = folder(&[("big.mlir", &"module {}\n".repeat(30_000))]);

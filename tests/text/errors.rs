@@ -84,3 +84,42 @@ fn a_verifier_error_quotes_the_source() {
     let found = error("module attributes {plain} {}");
     assert_eq!(found.excerpt().unwrap().text(), "module attributes {plain} {}");
 }
+
+#[test]
+fn errors_have_the_phrases_that_tests_written_for_mlir_expect() {
+    for (attribute, phrase) in [
+        ("tensor<4xf32", "expected '>' in tensor type"),
+        ("memref<4xf32, strided<[1]>, 1, 2>", "multiple memory spaces specified in memref type"),
+        ("memref<4xf32, strided<[1]>, strided<[2]>>", "one layout"),
+        ("tensor<4xf32, strided<[1]>>", "expected '>' in tensor type"),
+        ("array<i1: 1>", "expected 'true' or 'false' values for i1 type"),
+        ("strided<[x]>", "expected a 64-bit signed integer or '?'"),
+        ("300 : i8", "integer constant out of range for attribute"),
+        ("dense<300> : tensor<i8>", "integer constant out of range for type"),
+        ("dense<1.5> : tensor<i8>", "expected integer elements, but parsed floating-point"),
+        ("dense<\"0x010203\"> : tensor<2xi8>", "elements hex data size is invalid for provided type"),
+        ("affine_map<(i) -> (i *)>", "missing right operand of binary operator"),
+        ("affine_map<(i) -> (* i)>", "missing left operand of binary operator"),
+        ("affine_map<(i -> (i)>", "expected ')' in dimensional identifier list"),
+        ("affine_set<(i) -> (i)>", "expected IntegerSet, but got AffineMap"),
+        ("loc(callsite(unknown))", "expected 'at' in callsite location"),
+        ("distinct[x]<1>", "expected distinct ID"),
+    ] {
+        let found = error(holding(attribute));
+        assert!(found.message().contains(phrase), "{found}");
+    }
+}
+
+#[test]
+fn only_the_innermost_custom_form_is_named() {
+    assert!(
+        error("module { unrealized_conversion_cast 7 }").message().starts_with("custom op 'builtin.unrealized_conv")
+    );
+    assert!(error("module { \"t.a\"() 7 }").message().starts_with("expected ':'"));
+}
+
+#[test]
+fn a_message_cannot_command_a_terminal() {
+    let shown = error(r#"module attributes {"\1B[2J"} {} loc("\1B[2J":1:1)"#).to_string();
+    assert!(shown.contains("[2J") && !shown.contains('\x1B'), "{shown:?}");
+}

@@ -5,7 +5,7 @@ use std::iter::Take;
 use num_bigint::Sign;
 
 use crate::define::*;
-use crate::parser::{Delimiter, OpParser};
+use crate::parser::{Delimiter, MAX_LITERAL_BITS, OpParser};
 use crate::{
     Attribute, BigInt, BlockId, Builder, Diagnostic, Effects, Op, OpId, OpPrinter, Result, Traits, Type, ValueId,
 };
@@ -114,7 +114,7 @@ fn verify(op: Op<'_, '_>) -> Result<(), Diagnostic> {
 fn parse_cases<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c, 's>) -> Result<(), Diagnostic> {
     let Some((ty, Some(width))) = parts.types(FLAG_TYPE).find(|ty| ty.is_integer()).map(|ty| (ty, ty.bit_width()))
     else {
-        return Err(Diagnostic::error("'cf.switch' op 'flag' must be integer"));
+        return Err(Diagnostic::error("invalid kind of type specified: 'flag' must be integer"));
     };
     // Whatever the type, a case may be written as signed or as unsigned.
     let signless = Type::integer(parser.context(), width)?;
@@ -123,6 +123,9 @@ fn parse_cases<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c
     let (mut values, mut sizes) = (Vec::new(), Vec::new());
     while parser.eat(",") {
         let start = parser.offset();
+        if width > MAX_LITERAL_BITS {
+            return Err(parser.error(format_args!("the values of cases are limited to {MAX_LITERAL_BITS} bits")));
+        }
         let value = parser.attribute_of_type(signless)?.as_integer();
         let value = value.ok_or_else(|| parser.error_at(start, "expected integer value"))?;
         values.push(Attribute::big_integer(ty, &value.to_big())?);

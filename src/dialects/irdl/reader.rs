@@ -196,7 +196,7 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
             AnyOp::NAME => Constraint::Any,
             AnyOfOp::NAME => Constraint::AnyOf(self.operands(op)?),
             AllOfOp::NAME => Constraint::AllOf(self.operands(op)?),
-            IsOp::NAME => self.is(IsOp::wrap(op).expected()),
+            IsOp::NAME => self.is(op)?,
             CPredOp::NAME => Constraint::Predicate(self.predicate(op)?),
             ParametricOp::NAME => {
                 Constraint::Parametric(self.base(op, ParametricOp::wrap(op).base_type())?, self.operands(op)?)
@@ -210,13 +210,19 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
         }))
     }
 
-    fn is(&mut self, expected: Attribute<'c>) -> Constraint {
+    fn is(&mut self, op: Op<'a, 'c>) -> Outcome<Constraint> {
+        // A spec holds the value as text, in which aliases are expanded.
+        const MAX_SIZE: u32 = 64 << 10;
+        let expected = IsOp::wrap(op).expected();
+        if expected.expanded_size() > MAX_SIZE {
+            return Err(op.error("has a value of more than 64 KiB; check it with a predicate instead"));
+        }
         match (expected.kind(), expected.as_type().map(|ty| ty.kind())) {
             (AttributeKind::Dialect { name, .. }, _) => self.dialect.depends_on(name.namespace()),
             (_, Some(TypeKind::Dialect { name, .. })) => self.dialect.depends_on(name.namespace()),
             _ => self.dialect,
         };
-        Constraint::Is(expected.to_string())
+        Ok(Constraint::Is(expected.to_string()))
     }
 
     fn base(&self, op: Op<'a, 'c>, reference: Attribute<'c>) -> Outcome<String> {

@@ -53,7 +53,10 @@ operations! {
         effects: Effects::READ,
         types: &[RESULT_IS_ELEMENT],
         format: "$memref `[` $indices `]` attr-dict `:` type($memref)",
-        verify: |op| check_indices(op, Ranked::declared(LoadOp::wrap(op).memref()), op.num_operands() - 1),
+        verify: |op| {
+            let fault = "incorrect number of indices for load";
+            check_indices(op, Ranked::declared(LoadOp::wrap(op).memref()), op.num_operands() - 1, fault)
+        },
     }
 
     /// Writes an element.
@@ -67,7 +70,10 @@ operations! {
         effects: Effects::WRITE,
         types: &[VALUE_IS_ELEMENT],
         format: "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
-        verify: |op| check_indices(op, Ranked::declared(StoreOp::wrap(op).memref()), op.num_operands() - 2),
+        verify: |op| {
+            let fault = "store index operand count not equal to memref rank";
+            check_indices(op, Ranked::declared(StoreOp::wrap(op).memref()), op.num_operands() - 2, fault)
+        },
     }
 
     /// Asks for an element to be brought into a cache.
@@ -81,7 +87,10 @@ operations! {
         effects: Effects::WRITE,
         parse: parse_prefetch,
         print: print_prefetch,
-        verify: |op| check_indices(op, Ranked::declared(PrefetchOp::wrap(op).memref()), op.num_operands() - 1),
+        verify: |op| {
+            let fault = "too few indices or too many";
+            check_indices(op, Ranked::declared(PrefetchOp::wrap(op).memref()), op.num_operands() - 1, fault)
+        },
     }
 
     /// Combines a value with an element in one indivisible step.
@@ -138,7 +147,12 @@ fn element(memref: Type<'_>) -> Option<Type<'_>> {
 fn verify_atomic(op: Op<'_, '_>) -> Checked {
     use AtomicRmwKind::*;
     let view = AtomicRmwOp::wrap(op);
-    check_indices(op, Ranked::declared(view.memref()), view.indices().len())?;
+    check_indices(
+        op,
+        Ranked::declared(view.memref()),
+        view.indices().len(),
+        "expects the number of subscripts to be equal to memref rank",
+    )?;
     let (kind, ty) = (view.kind().keyword(), view.value().ty());
     match view.kind() {
         AddF | MaximumF | MinimumF | MulF => {

@@ -73,10 +73,10 @@ pub(super) fn check_dynamic_sizes(op: Op<'_, '_>, ty: Ranked<'_>, given: usize) 
     Ok(())
 }
 
-/// Checks that there is an index for each dimension of `ty`.
+/// Checks that there is an index for each dimension of `ty`. MLIR words the `fault` anew for each operation.
 #[inline]
-pub(super) fn check_indices(op: Op<'_, '_>, ty: Ranked<'_>, given: usize) -> Checked {
+pub(super) fn check_indices(op: Op<'_, '_>, ty: Ranked<'_>, given: usize, fault: &str) -> Checked {
     let rank = ty.rank();
-    require!(op, given == rank, "incorrect number of indices for '{}', expected {rank} but got {given}", ty.ty);
+    require!(op, given == rank, "{fault}, expected {rank} but got {given}");
     Ok(())
 }

@@ -42,7 +42,10 @@ operations! {
         operand num_elements as "numElements": INDEX;
     } with {
         format: "$tagMemRef `[` $tagIndices `]` `,` $numElements attr-dict `:` type($tagMemRef)",
-        verify: |op| check_indices(op, Ranked::declared(DmaWaitOp::wrap(op).tag()), op.num_operands() - 2),
+        verify: |op| {
+            let fault = "expected tagIndices to have the same number of elements as the tagMemRef rank";
+            check_indices(op, Ranked::declared(DmaWaitOp::wrap(op).tag()), op.num_operands() - 2, fault)
+        },
     }
 }
 

@@ -133,7 +133,7 @@ impl<'c> Attribute<'c> {
     /// `array<element: ..>` from the little-endian bytes of its elements.
     pub fn dense_array(element: Type<'c>, bytes: &[u8]) -> Result<Self> {
         let width = element.bit_width().filter(|_| !element.is_index());
-        ensure!(width.is_some(), "expected integer or float type, got '{element}'");
+        ensure!(width.is_some(), "expected integer or float type, got: '{element}'");
         ensure!(
             width.is_some_and(|width| width == 1 || width % 8 == 0),
             "element type bitwidth must be a multiple of 8, got '{element}'"

@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub use handlers::HandlerId;
 pub use source::{Excerpt, Source};
 
+use self::source::printable;
 use crate::ir::{Location, LocationKind, OwnedAttribute, StringAttr};
 use crate::{Context, Error};
 
@@ -60,7 +61,7 @@ impl Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+        write!(f, "{}:{}:{}", printable(self.file.as_bytes()), self.line, self.column)
     }
 }
 
@@ -91,12 +92,16 @@ struct Parts {
 }
 
 impl Diagnostic {
-    /// A diagnostic with no place yet.
+    /// A diagnostic with no place yet. A message of more than 48 KiB loses its middle.
     #[cold]
     pub fn new(severity: Severity, message: impl fmt::Display) -> Self {
+        Self::unabridged(severity, crate::error::abridged(message))
+    }
+
+    pub(crate) fn unabridged(severity: Severity, message: String) -> Self {
         Diagnostic(Box::new(Parts {
             severity,
-            message: message.to_string(),
+            message,
             position: None,
             excerpt: None,
             notes: Vec::new(),
@@ -222,7 +227,7 @@ impl fmt::Display for Diagnostic {
         if let Some(position) = self.position() {
             write!(f, "{position}: ")?;
         }
-        write!(f, "{}: {}", self.severity(), self.message())?;
+        write!(f, "{}: {}", self.severity(), printable(self.message().as_bytes()))?;
         if let Some(excerpt) = self.excerpt() {
             write!(f, "\n{excerpt}")?;
         }

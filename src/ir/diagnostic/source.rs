@@ -137,8 +137,8 @@ impl Excerpt {
 }
 
 /// Replaces what a terminal would obey instead of showing.
-fn printable(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).replace(|c: char| c.is_control() && c != '\t', "\u{FFFD}")
+pub(super) fn printable(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace(|c: char| c.is_control() && !matches!(c, '\t' | '\n'), "\u{FFFD}")
 }
 
 impl fmt::Display for Excerpt {

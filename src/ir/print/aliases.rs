@@ -56,6 +56,11 @@ pub struct AliasCollector<'c> {
     /// Entries, each after all that it contains.
     bottom_up: Vec<u32>,
     numbered: bool,
+    /// Whether uses are [incidental](Printer::set_incidental) at the moment.
+    pub(super) is_incidental: bool,
+    /// Such uses, which are visited last so that they change neither the names nor their order.
+    incidental: Vec<Item<'c>>,
+    is_nameless: bool,
 }
 
 impl<'c> AliasCollector<'c> {
@@ -81,6 +86,9 @@ impl<'c> AliasCollector<'c> {
     }
 
     pub(super) fn top_level(&mut self, item: Item<'c>, deferred: bool) {
+        if self.is_incidental {
+            return self.incidental.push(item);
+        }
         let index = self.visit(item, deferred);
         let uses = &mut self.entries[index as usize].top_level_uses;
         *uses = uses.saturating_add(1);
@@ -107,7 +115,7 @@ impl<'c> AliasCollector<'c> {
         let (index, first_child) = (self.entries.len(), self.pending.len());
         self.entries.push(Entry {
             item,
-            name: item.own_name(&mut self.stems),
+            name: item.own_name(&mut self.stems).filter(|_| !self.is_nameless),
             deferred,
             children: 0..0,
             own_size: 0,
@@ -185,8 +193,17 @@ impl<'c> AliasCollector<'c> {
         printed > MOST_EXPANSION.0 + MOST_EXPANSION.1 * distinct
     }
 
+    /// What only incidental uses reach has no name, unless an opaque body needs it to.
+    fn visit_incidental(&mut self) {
+        self.is_nameless = true;
+        for item in std::mem::take(&mut self.incidental) {
+            self.top_level(item, false);
+        }
+    }
+
     /// Names and orders the aliases.
     pub fn finish(mut self) -> Aliases<'c> {
+        self.visit_incidental();
         let compact = self.expands_too_far();
         for entry in self.entries.iter_mut().filter(|entry| compact && entry.uses > 1 && entry.item.is_heavy()) {
             entry.name.get_or_insert(if entry.item.is_type() { Stem::TYPE } else { Stem::ATTR });

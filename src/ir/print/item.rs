@@ -136,6 +136,12 @@ impl Type<'_> {
 }
 
 impl Attribute<'_> {
+    /// About how many bytes it takes with every shared part spelled out.
+    #[cfg(feature = "irdl")]
+    pub(crate) fn expanded_size(self) -> u32 {
+        self.0.weight()
+    }
+
     /// False if nothing in this attribute has an alias, so that collecting it can be skipped.
     #[inline]
     pub(crate) fn may_alias(self) -> bool {

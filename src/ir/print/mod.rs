@@ -11,6 +11,7 @@ mod item;
 mod locations;
 mod metadata;
 mod names;
+mod repeats;
 mod types;
 
 use std::fmt;
@@ -20,16 +21,12 @@ pub use aliases::{AliasCollector, Aliases};
 pub use metadata::{ResourceGroup, ResourceValue};
 
 use super::FloatValue;
-use foldhash::HashSet;
 use item::Item;
 use metadata::Numbering;
+use repeats::Repeats;
 
 /// A longer tuple prints as an alias.
 pub(super) const LONGEST_INLINE_TUPLE: usize = 16;
-
-/// Without aliases, one type or attribute prints in full up to this many bytes. After that, large
-/// parts that it has shown already print as `...`.
-const INLINE_BUDGET: usize = 16 << 20;
 
 /// Writes text into a buffer of its own.
 ///
@@ -51,13 +48,8 @@ pub struct Printer<'a, 'c> {
     collector: Option<Box<AliasCollector<'c>>>,
     /// Used when there are no aliases, which otherwise keep it for the whole file.
     numbering: Option<Box<Numbering<'c>>>,
-    /// Set while a type or attribute too large for [`INLINE_BUDGET`] prints without aliases.
-    oversized: Option<Box<Oversized<'c>>>,
-}
-
-struct Oversized<'c> {
-    start: usize,
-    shown: HashSet<Item<'c>>,
+    /// Made when the first large part prints without aliases.
+    repeats: Option<Box<Repeats<'c>>>,
 }
 
 impl<'a, 'c> Printer<'a, 'c> {
@@ -76,6 +68,15 @@ impl<'a, 'c> Printer<'a, 'c> {
     #[inline]
     pub fn is_collecting(&self) -> bool {
         self.collector.is_some()
+    }
+
+    /// Says whether what follows is in a place that MLIR's trial run passes over. What is printed
+    /// there uses an alias that it has for another reason, and gains none.
+    #[inline]
+    pub(crate) fn set_incidental(&mut self, is_incidental: bool) {
+        if let Some(collector) = &mut self.collector {
+            collector.is_incidental = is_incidental;
+        }
     }
 
     /// The aliases that a trial run has found.
@@ -176,23 +177,6 @@ impl<'a, 'c> Printer<'a, 'c> {
         let Some(alias) = self.aliases.and_then(|aliases| aliases.get(item)) else { return false };
         self.out.extend_from_slice(alias);
         true
-    }
-
-    fn within_budget(&mut self, item: Item<'c>, in_place: impl FnOnce(&mut Self)) {
-        if let Some(oversized) = &mut self.oversized {
-            let repeated = item.is_heavy() && !oversized.shown.insert(item);
-            if repeated && self.out.len().saturating_sub(oversized.start) > INLINE_BUDGET {
-                self.text("...")
-            } else {
-                in_place(self)
-            }
-        } else if item.weight() as usize > INLINE_BUDGET {
-            self.oversized = Some(Box::new(Oversized { start: self.out.len(), shown: HashSet::default() }));
-            in_place(self);
-            self.oversized = None;
-        } else {
-            in_place(self);
-        }
     }
 
     /// Implements `Display` for whatever `print` prints.

@@ -139,7 +139,9 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
             self.text("(");
             self.operands(values.clone());
             self.text(" : ");
+            self.set_incidental(true);
             self.types(values.map(Value::ty));
+            self.set_incidental(false);
             self.text(")");
         }
     }
@@ -149,7 +151,9 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
         self.operand(argument);
         self.text(": ");
         self.ty(argument.ty());
+        self.set_incidental(true);
         self.attribute_dictionary(attributes.iter().copied(), &[]);
+        self.set_incidental(false);
         self.argument_location(argument.location());
     }
 
@@ -383,6 +387,12 @@ impl<'p, 'a, 'c> OpPrinter<'p, 'a, 'c> {
     }
 
     fn flush(&mut self) {
+        if self.has_elided() && self.outcome.is_ok() {
+            self.outcome = Err(io::Error::other(
+                "large types or attributes repeat too often to print without aliases; \
+                 print the whole module, and not in local scope",
+            ));
+        }
         match &mut self.sink {
             Some(sink) if self.outcome.is_ok() => self.outcome = sink.write_all(self.inner.buffer()),
             None if !self.inner.is_collecting() => return,

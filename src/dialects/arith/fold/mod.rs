@@ -13,6 +13,10 @@ use smallvec::SmallVec;
 use crate::define::scalar_of;
 use crate::{Attribute, FoldResults, Folded, Op, OpView, Result, Type, Value};
 
+/// A larger constant is not computed. It would last as long as the context, and a few operations that
+/// widen one or build on each other could fill the memory.
+const MAX_RESULT_BYTES: u64 = 1 << 20;
+
 /// The constant, if any, of each operand.
 type Constants<'o, 'c> = &'o [Option<Attribute<'c>>];
 type Outcome<'c> = Result<FoldResults<'c>>;
@@ -84,7 +88,11 @@ impl<'a, 'c> Folding<'a, 'c> {
         let constants: SmallVec<[_; N]> = (0..N).map(|index| self.constant(index)).collect::<Option<_>>()?;
         let ty = self.op.result(result)?.ty();
         let varying = constants.iter().filter_map(|constant| constant.as_dense()).find(|dense| !dense.is_splat());
-        let elements = (0..varying.map_or(1, |dense| dense.len())).map(|position| {
+        let count = varying.map_or(1, |dense| dense.len());
+        if count.saturating_mul(scalar_of(ty).storage_size()? as u64) > MAX_RESULT_BYTES {
+            return None;
+        }
+        let elements = (0..count).map(|position| {
             let at =
                 |constant: &Attribute<'c>| constant.as_dense().map_or(Some(*constant), |dense| dense.get(position));
             let inputs: SmallVec<[_; N]> = constants.iter().map(at).collect::<Option<_>>()?;
