@@ -10,7 +10,7 @@ use super::pipeline::{ANY, Step};
 use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline, printing};
 use crate::context::Running;
 use crate::error::catch_panic;
-use crate::ir::{Diagnostic, Module, Op, OpId, OpenUsers, SymbolSummary, Traits, Verified};
+use crate::ir::{Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits, Verified};
 use crate::{Context, DialectRegistry};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
@@ -24,14 +24,14 @@ pub struct PassRun<'a, 'c> {
     context: &'c Context,
     settings: &'a Settings,
     running: &'a Arc<Running>,
-    symbols: Option<&'a SymbolSummary<'c>>,
+    symbols: Option<LazySymbols<'a, 'c>>,
 }
 
 impl<'a, 'c> PassRun<'a, 'c> {
     /// The symbols of the nearest table around the operation, such as the other functions, as they
     /// were when the nested pipeline began. `None` if there is no such table.
     pub fn symbols(&self) -> Option<&'a SymbolSummary<'c>> {
-        self.symbols
+        self.symbols.map(|symbols| &**symbols)
     }
 
     /// Writes text for people to standard error or [elsewhere](super::PassManager::on_report), in
@@ -54,7 +54,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
         pipeline: &Pipeline,
         settings: &Settings,
         outer: Option<Arc<Running>>,
-        symbols: Option<&SymbolSummary<'c>>,
+        symbols: Option<LazySymbols<'_, 'c>>,
         module: &mut Module<'c>,
         op: OpId,
     ) -> Outcome {
@@ -73,29 +73,35 @@ impl<'a, 'c> PassRun<'a, 'c> {
             if module.try_root().is_some_and(|root| root.id() == op) {
                 return run.steps(pipeline, module, op).map(drop);
             }
-            let target = module.op(op)?;
-            check_isolated(target)?;
-            let summary = target.ancestors().find(|op| op.has_trait(Traits::SYMBOL_TABLE)).map(SymbolSummary::new);
-            run.on_each(pipeline, module, &[op], summary.as_ref()).map(drop)
+            check_isolated(module.op(op)?)?;
+            module.with_isolated(op, |part, symbols| run.seeing(symbols).steps(pipeline, part, op).map(drop))?
         })
+    }
+
+    /// This run, inside a table with `symbols` if there are any.
+    fn seeing<'s>(&'s self, symbols: Option<LazySymbols<'s, 'c>>) -> PassRun<'s, 'c> {
+        PassRun { symbols: symbols.or(self.symbols.map(|outer| outer as _)), ..*self }
     }
 
     /// Runs `pipeline` on `root`, which is the root of `module`.
     fn steps(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
         pipeline.steps.iter().try_fold(None, |checked, step| match step {
-            Step::Pass(added) => self.pass(&*added.pass, module, root),
+            Step::Pass(added) => self.pass(&*added.pass, module, root, checked),
             Step::Nested(nested) => Ok(self.nested(nested, module, root)?.or(checked)),
         })
     }
 
-    fn pass(&self, pass: &dyn Pass, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
-        let before = self.settings.printing.before_pass(pass, module.op(root)?);
+    fn pass(&self, pass: &dyn Pass, module: &mut Module<'c>, root: OpId, checked: Checked) -> Outcome<Checked> {
+        let (before, version) = (self.settings.printing.before_pass(pass, module.op(root)?), module.version());
         let outcome = self.timed(pass.title(), || pass.run(module, self));
         let Some(op) = module.try_root().filter(|op| op.id() == root) else {
             let name = pass.name();
             return Err(Diagnostic::error(format_args!("pass '{name}' replaced the operation that it runs on")));
         };
         let outcome = outcome.map_err(|error| blame(pass, op, error)).and_then(|()| {
+            if checked.is_some() && version.is_some() && module.version() == version {
+                return Ok(checked);
+            }
             let after = |error: Diagnostic| error.with_note(op.note(format_args!("after pass '{}'", pass.name())));
             self.verify(op, None).map_err(after)
         });
@@ -109,21 +115,14 @@ impl<'a, 'c> PassRun<'a, 'c> {
         if targets.is_empty() {
             return Ok(None);
         }
-        let summary = parent.has_trait(Traits::SYMBOL_TABLE).then(|| SymbolSummary::new(parent));
-        let verified = self.on_each(pipeline, module, &targets, summary.as_ref())?;
+        let summary = parent.has_trait(Traits::SYMBOL_TABLE).then(|| Box::new(SymbolSummary::new(parent)));
+        let verified = self.seeing(summary.as_ref().map(|summary| summary as _)).on_each(pipeline, module, &targets)?;
         // Each target has been verified alone, but not against the others: calls, say.
         self.verify(module.op(root)?, Some(&verified))
     }
 
-    fn on_each(
-        &self,
-        pipeline: &Pipeline,
-        module: &mut Module<'c>,
-        targets: &[OpId],
-        symbols: Option<&SymbolSummary<'c>>,
-    ) -> Outcome<Verified> {
-        let run = PassRun { symbols: symbols.or(self.symbols), ..*self };
-        let outcomes = module.for_each_isolated(targets, |index, part| run.steps(pipeline, part, targets[index]))?;
+    fn on_each(&self, pipeline: &Pipeline, module: &mut Module<'c>, targets: &[OpId]) -> Outcome<Verified> {
+        let outcomes = module.for_each_isolated(targets, |index, part| self.steps(pipeline, part, targets[index]))?;
         let (mut verified, mut last_error) = (Verified::with_capacity(targets.len()), None);
         for (&target, outcome) in targets.iter().zip(outcomes) {
             match outcome {

@@ -198,3 +198,29 @@ fn operation_counts_come_as_a_table_or_as_json() {
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     assert_eq!(json, serde_json::json!({"a.\"\\\né": 1, "builtin.module": 1}));
 }
+
+#[test]
+fn only_a_pass_that_edits_is_verified_again() {
+    let checks = Counter::default();
+    let counter = checks.clone();
+    struct Counting(Counter);
+    impl OpHooks for Counting {
+        fn verify(&self, _: Op<'_, '_>) -> Result<(), Diagnostic> {
+            self.0.bump();
+            Ok(())
+        }
+    }
+    let context = context_on(&standard(), 0);
+    let toy = DialectDefinition::dynamic("toy", move |toy| {
+        toy.operation("toy.op").attach::<dyn OpHooks>(Counting(counter.clone()));
+        Ok(())
+    });
+    context.load_definition(&toy).unwrap();
+    let mut module = functions(&context, 1);
+    let idle = || pass_fn("idle", |_, _| Ok(()));
+    let relocate = pass_fn("relocate", |module, _| {
+        Ok(module.set_location(module.root().id(), Location::unknown(module.context()))?)
+    });
+    on_functions([building("toy.op"), idle(), idle(), relocate, idle()]).run(&mut module).unwrap();
+    assert_eq!(checks.get(), 2);
+}

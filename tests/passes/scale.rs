@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use dialect_registry::*;
+
 use crate::support::*;
 
 const SIZE: usize = 20_000;
@@ -44,4 +46,28 @@ fn regions_at_the_nesting_limit_fit_on_a_small_stack() {
     let (open, close) = ("scf.if %c {\n".repeat(250), "}\n".repeat(250));
     let text = format!("func.func @f(%c: i1) {{ {open} cf.assert %c, \"deep\" {close} return }}");
     assert_eq!(after("func.func(cse,canonicalize)", &text).matches("scf.if").count(), 250);
+}
+
+#[test]
+fn a_pass_can_start_a_pipeline_on_each_of_many_functions() {
+    let context = context_on(&standard(), 0);
+    let mut module = functions(&context, 30_000);
+    let looks = Counter::default();
+    let mut inner = Pipeline::new("func.func");
+    let counter = looks.clone();
+    let look = pass_fn("look", move |module, run| {
+        if number(module) == 7 {
+            let has = |name| run.symbols().unwrap().get(StringAttr::new(module.context(), name)).is_some();
+            assert!(has("f0") && has("f7") && has("f29999") && !has("f30000"));
+            counter.bump();
+        }
+        Ok(())
+    });
+    inner.add(look).unwrap();
+    let each = pass_fn("each", move |module, run| {
+        let functions: Vec<_> = module.root().children().map(Op::id).collect();
+        functions.into_iter().try_for_each(|function| run.run_pipeline(&inner, module, function))
+    });
+    just(each).run(&mut module).unwrap();
+    assert_eq!(looks.get(), 1);
 }

@@ -4,9 +4,12 @@
 //! the two as they are and keep their ids. To run a pass on a function, the module takes the boxes
 //! of that function out of its tables and a worker puts them in an annex. There the function is the
 //! root and nothing else can be reached. Afterwards all that the annex holds moves back.
+//!
+//! Workers fetch and return functions themselves, a few at a time and under a lock, so that a
+//! function is read from memory once and little is in transit.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -14,8 +17,11 @@ use super::module::Loan;
 use super::node::{ArgumentData, BlockData, NONE, OpData, RegionData, Site, Target};
 use super::table::Parcel;
 use super::walk::Subtree;
-use super::{Module, Op, OpId, Renumbering, ValueId};
+use super::{LazySymbols, Module, Op, OpId, Renumbering, SymbolSummary, Traits, ValueId};
 use crate::{Error, Result};
+
+/// The most operations that a worker borrows at once.
+const MOST_LENT: usize = 16;
 
 /// Nodes that are in no module.
 #[derive(Default)]
@@ -101,69 +107,129 @@ impl<'c> Module<'c> {
         if self.is_shared() {
             return self.for_each_in_place(ops, work);
         }
+        self.lend(ops, |index, part, _| work(index, part))
+    }
+
+    /// [`for_each_isolated`](Self::for_each_isolated) for one operation. `work` also gets the
+    /// symbols of the nearest table around it. They are gathered only if it looks, since otherwise
+    /// doing this to each function in turn would take quadratic time.
+    pub(crate) fn with_isolated<R: Send>(
+        &mut self,
+        op: OpId,
+        work: impl Fn(&mut Module<'c>, Option<LazySymbols<'_, 'c>>) -> R + Sync,
+    ) -> Result<R> {
+        let view = self.op(op)?;
+        let table = view.ancestors().find(|outer| outer.has_trait(Traits::SYMBOL_TABLE));
+        let mut results = match table {
+            Some(table) if self.shared_size.is_none() => {
+                let own = SymbolSummary::of(Some(view).filter(|_| view.parent_op() == Some(table)));
+                let table = table.id().0.slot;
+                self.lend(&[op], |_, part, lender| {
+                    let others = || {
+                        let lender = lender.read().unwrap_or_else(PoisonError::into_inner);
+                        SymbolSummary::of(lender.op_at(table).into_iter().flat_map(Op::children))
+                    };
+                    work(part, Some(&LazyLock::new(|| others().with(own.clone()))))
+                })
+            }
+            table => {
+                let symbols = table.map(|table| Box::new(SymbolSummary::new(table)));
+                self.for_each_isolated(&[op], |_, part| work(part, symbols.as_ref().map(|symbols| symbols as _)))
+            }
+        }?;
+        Ok(results.remove(0))
+    }
+
+    /// `work` also gets this module, less what is on loan.
+    fn lend<R: Send>(
+        &mut self,
+        ops: &[OpId],
+        work: impl Fn(usize, &mut Module<'c>, &RwLock<&mut Module<'c>>) -> R + Sync,
+    ) -> Result<Vec<R>> {
         let ties = self.untie(ops);
-        let mut jobs = Vec::with_capacity(ops.len());
-        for (index, (ties, mut tree)) in ties.iter().zip(Subtree::of_each(self, ops)).enumerate() {
-            tree.arguments.extend(ties.operands.iter().map(|(stand_in, _)| stand_in.target.slot));
-            jobs.push((index, self.pack(&tree)));
-        }
         self.return_free_slots();
 
+        let (context, pools) = (self.context, Arc::clone(&self.pools));
+        let new_annex = || Module::drawing_from(context, Arc::clone(&pools));
+        let lender = RwLock::new(&mut *self);
         // Annexes are reused, so there are about as many as there are threads.
         let idle = Mutex::new(Vec::new());
         let idle_annexes = || idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let outcomes = self.context.map_in_order(jobs, |(index, mut cargo)| {
-            let mut annex = idle_annexes().pop().unwrap_or_else(|| self.annex());
-            let root = ties[index].op;
-            let outcome = annex.host(&mut cargo, &ties[index], |annex| work(index, annex));
-            if !Arc::ptr_eq(&annex.pools, &self.pools) || annex.op(root).is_err() {
-                let swapped = Error::new("a pass must not replace the module that is lent to it");
-                return (cargo, Ok(Err(swapped)));
+        let length = ops.len().div_ceil(256).clamp(1, MOST_LENT);
+        let outcomes = context.map_in_order(ties.chunks(length).enumerate().collect(), |(batch, ties)| {
+            let trees = lender.read().unwrap_or_else(PoisonError::into_inner).trees(ties);
+            let mut cargoes: Vec<_> = {
+                let mut lender = lender.write().unwrap_or_else(PoisonError::into_inner);
+                trees.iter().map(|tree| lender.pack(tree)).collect()
+            };
+            let mut annex = idle_annexes().pop().unwrap_or_else(new_annex);
+            let mut outcomes = Vec::with_capacity(ties.len());
+            for (index, ((ties, tree), cargo)) in (batch * length..).zip(ties.iter().zip(&trees).zip(&mut cargoes)) {
+                annex.unpack(cargo);
+                let outcome = annex.host(tree, ties, |annex| work(index, annex, &lender));
+                if Arc::ptr_eq(&annex.pools, &pools) && annex.op(ties.op).is_ok() {
+                    annex.pack_all(cargo);
+                    outcomes.push(outcome);
+                } else {
+                    annex = new_annex();
+                    outcomes.push(Ok(Err(Error::new("a pass must not replace the module that is lent to it"))));
+                }
             }
-            annex.pack_all(&mut cargo);
             idle_annexes().push(annex);
-            (cargo, outcome)
+            let mut lender = lender.write().unwrap_or_else(PoisonError::into_inner);
+            cargoes.iter_mut().for_each(|cargo| lender.unpack(cargo));
+            outcomes
         });
         idle_annexes().iter_mut().for_each(Module::return_free_slots);
 
-        let mut results = Vec::with_capacity(outcomes.len());
-        for (mut cargo, outcome) in outcomes {
-            self.unpack(&mut cargo);
-            results.push(outcome);
-        }
         self.retie(&ties);
-        let results: std::thread::Result<Vec<Result<R>>> = results.into_iter().collect();
+        let results: std::thread::Result<Vec<Result<R>>> = outcomes.into_iter().flatten().collect();
         results.unwrap_or_else(|panic| resume_unwind(panic)).into_iter().collect()
     }
 
-    /// Takes in a lent operation and runs `work` on it.
+    /// The nodes that go with each of the lent operations.
+    fn trees(&self, lent: &[Ties<'c>]) -> Vec<Subtree> {
+        // Growing one tree and copying it allocates less than growing each.
+        let mut tree = Subtree::default();
+        let tree_of = |ties: &Ties<'c>| {
+            for slots in [&mut tree.ops, &mut tree.regions, &mut tree.blocks, &mut tree.arguments] {
+                slots.clear();
+            }
+            tree.ops.push(ties.op.0.slot);
+            tree.arguments.extend(ties.operands.iter().map(|(stand_in, _)| stand_in.target.slot));
+            tree = std::mem::take(&mut tree).completed(self);
+            tree.clone()
+        };
+        lent.iter().map(tree_of).collect()
+    }
+
+    /// Runs `work` on the lent operation, whose `tree` is all that this module holds.
     fn host<R>(
         &mut self,
-        cargo: &mut Cargo<'c>,
+        tree: &Subtree,
         ties: &Ties<'c>,
         work: impl FnOnce(&mut Self) -> R,
     ) -> std::thread::Result<Result<R>> {
-        self.unpack(cargo);
         (self.root, self.loan) = (ties.op.0.slot, Some(ties.loan));
-        if !self.is_self_contained() {
+        if !self.is_self_contained(tree) {
             return Ok(Err(not_isolated(self.root())));
         }
         catch_unwind(AssertUnwindSafe(|| Ok(work(self))))
     }
 
     /// Whether every use list that touches this module lies wholly within it.
-    fn is_self_contained(&self) -> bool {
+    fn is_self_contained(&self, tree: &Subtree) -> bool {
         let has_site = |site: Site| site.op == NONE || self.ops.get(site.op).is_some();
         let has_target = |Target { slot, index }| match index {
             Target::ARGUMENT => self.arguments.get(slot).is_some(),
             Target::BLOCK => self.blocks.get(slot).is_some(),
             _ => self.ops.get(slot).is_some(),
         };
-        self.ops.nodes().all(|op| {
+        tree.ops.iter().map(|&slot| &self.ops[slot]).all(|op| {
             op.results.iter().all(|result| has_site(result.first_use))
                 && op.uses.iter().all(|used| has_target(used.target) && has_site(used.next))
-        }) && self.arguments.nodes().all(|argument| has_site(argument.value.first_use))
-            && self.blocks.nodes().all(|block| has_site(block.first_use))
+        }) && tree.arguments.iter().all(|&slot| has_site(self.arguments[slot].value.first_use))
+            && tree.blocks.iter().all(|&slot| has_site(self.blocks[slot].first_use))
     }
 
     fn check_disjoint(&self, ops: &[OpId]) -> Result<()> {

@@ -197,6 +197,13 @@ impl<'c> Module<'c> {
         self.shared_size.unwrap_or_else(|| self.ops.capacity())
     }
 
+    /// A number that stays the same only while nothing is edited. A view of the C API's store has
+    /// none, since its IR is also edited through other views.
+    pub(crate) fn version(&self) -> Option<u64> {
+        let edits = self.ops.edits + self.blocks.edits + self.regions.edits + self.arguments.edits;
+        self.shared_size.is_none().then_some(edits)
+    }
+
     #[inline]
     pub(super) fn op_at(&self, slot: u32) -> Option<Op<'_, 'c>> {
         self.ops.get(slot).map(|node| Op { module: self, node })

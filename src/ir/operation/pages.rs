@@ -68,11 +68,6 @@ impl<T> Pages<T> {
         unsafe { self.start.add(number).as_mut() }.insert(Box::new([const { None }; PAGE]))
     }
 
-    /// A page of its own.
-    pub(super) fn page(&self, number: usize) -> Option<&Page<T>> {
-        self.own.get(number)?.as_deref()
-    }
-
     /// Takes out a page of its own.
     pub(super) fn take(&mut self, number: usize) -> Option<Box<Page<T>>> {
         // SAFETY: with pages of its own, `start` points at `own`.

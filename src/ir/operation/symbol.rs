@@ -1,5 +1,6 @@
 //! Symbols: operations that others refer to by name.
 
+use std::ops::Deref;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
@@ -160,6 +161,9 @@ pub struct SymbolSummary<'c> {
     symbols: HashMap<StringAttr<'c>, Symbol<'c>>,
 }
 
+/// A summary that may not have been made yet.
+pub(crate) type LazySymbols<'a, 'c> = &'a (dyn Deref<Target = SymbolSummary<'c>> + Sync + 'a);
+
 /// What a [`SymbolSummary`] keeps of a symbol.
 #[derive(Clone, Debug)]
 pub struct Symbol<'c> {
@@ -184,12 +188,25 @@ impl<'c> Symbol<'c> {
 impl<'c> SymbolSummary<'c> {
     /// The symbols in `table`, and those in the tables among them.
     pub fn new(table: Op<'_, 'c>) -> Self {
-        Self::to_depth(table, super::MAX_REGION_DEPTH)
+        Self::of(table.children())
     }
 
-    fn to_depth(table: Op<'_, 'c>, depth: usize) -> Self {
+    /// The symbols among `ops`.
+    pub(super) fn of<'a>(ops: impl IntoIterator<Item = Op<'a, 'c>>) -> Self
+    where
+        'c: 'a,
+    {
+        Self::to_depth(&mut ops.into_iter(), super::MAX_REGION_DEPTH)
+    }
+
+    pub(super) fn with(mut self, more: Self) -> Self {
+        self.symbols.extend(more.symbols);
+        self
+    }
+
+    fn to_depth(ops: &mut dyn Iterator<Item = Op<'_, 'c>>, depth: usize) -> Self {
         let mut symbols = HashMap::default();
-        for (name, op) in table.symbols() {
+        for (name, op) in ops.filter_map(|op| Some((op.symbol_name()?, op))) {
             let is_table = depth > 0 && op.has_trait(Traits::SYMBOL_TABLE);
             symbols.entry(name).or_insert_with(|| Symbol {
                 operation: op.name(),
@@ -197,7 +214,7 @@ impl<'c> SymbolSummary<'c> {
                 is_declaration: op.body().is_none(),
                 properties: op.properties().and_then(Attribute::as_dictionary),
                 attributes: op.attribute_dictionary(),
-                nested: is_table.then(|| Box::new(Self::to_depth(op, depth - 1))),
+                nested: is_table.then(|| Box::new(Self::to_depth(&mut op.children(), depth - 1))),
             });
         }
         SymbolSummary { symbols }

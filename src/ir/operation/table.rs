@@ -42,11 +42,13 @@ pub(super) struct Table<T> {
     present: Vec<u32>,
     /// Slots that are this table's to fill.
     free: Vec<u32>,
+    /// Rises whenever a node may have changed.
+    pub(super) edits: u64,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Table { pages: Pages::default(), present: Vec::new(), free: Vec::new() }
+        Table { pages: Pages::default(), present: Vec::new(), free: Vec::new(), edits: 0 }
     }
 }
 
@@ -59,6 +61,7 @@ impl<T> Table<T> {
 
     #[inline]
     pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut Node<T>> {
+        self.edits += 1;
         self.pages.get_mut(slot)?.as_deref_mut()
     }
 
@@ -101,6 +104,7 @@ impl<T> Table<T> {
 
     #[inline]
     pub(super) fn put(&mut self, slot: u32, node: Box<Node<T>>) {
+        self.edits += 1;
         if let Some(place) = self.pages.get_mut(slot) {
             *place = Some(node);
         } else {
@@ -112,6 +116,7 @@ impl<T> Table<T> {
     /// Moves a node out, leaving its slot reserved for it.
     #[inline]
     fn take(&mut self, slot: u32) -> Option<Box<Node<T>>> {
+        self.edits += 1;
         self.pages.get_mut(slot)?.take()
     }
 
@@ -131,21 +136,20 @@ impl<T> Table<T> {
 
     /// Moves every node to the end of `parcel`.
     pub(super) fn pack_all(&mut self, parcel: &mut Parcel<T>) {
+        self.edits += 1;
         for number in self.present.drain(..) {
             let Some(mut page) = self.pages.take(number as usize) else { continue };
-            let slots = (number * PAGE as u32..).zip(page.iter_mut());
-            parcel.extend(slots.filter_map(|(slot, node)| Some((slot, node.take()?))));
+            // Around a small function the page is mostly empty, and testing a run at once is vectorized.
+            for (run, first) in page.as_chunks_mut::<8>().0.iter_mut().zip((number * PAGE as u32..).step_by(8)) {
+                if run.iter().fold(false, |any, place| any | place.is_some()) {
+                    parcel.extend((first..).zip(run).filter_map(|(slot, node)| Some((slot, node.take()?))));
+                }
+            }
         }
     }
 
     pub(super) fn unpack(&mut self, parcel: &mut Parcel<T>) {
         parcel.drain(..).for_each(|(slot, node)| self.put(slot, node));
-    }
-
-    /// Every node, in no particular order.
-    pub(super) fn nodes(&self) -> impl Iterator<Item = &Node<T>> {
-        let pages = self.present.iter().filter_map(|&number| self.pages.page(number as usize));
-        pages.flatten().filter_map(Option::as_deref)
     }
 
     /// How many slots are backed by memory: a bound on the number of nodes.

@@ -1,6 +1,6 @@
 //! Traversals. None of them recurses.
 
-use super::{Block, Module, Op, OpId, Region};
+use super::{Block, Module, Op, Region};
 use crate::ir::verify::PARALLEL_THRESHOLD;
 
 /// The operations of a tree, each before those it holds. See [`Op::walk`].
@@ -114,25 +114,6 @@ pub(super) struct Subtree {
 impl Subtree {
     pub(super) fn of_op(module: &Module<'_>, op: u32) -> Self {
         Subtree { ops: vec![op], ..Subtree::default() }.completed(module)
-    }
-
-    /// The tree of each of `ops`. Finding them reads every node, so it is done in parallel.
-    pub(super) fn of_each(module: &Module<'_>, ops: &[OpId]) -> impl Iterator<Item = Self> + use<> {
-        let of_chunk = |ops: &[OpId]| {
-            // Growing one tree and copying it allocates less than growing each.
-            let mut tree = Subtree::default();
-            let of_op = |op: &OpId| {
-                for slots in [&mut tree.ops, &mut tree.regions, &mut tree.blocks, &mut tree.arguments] {
-                    slots.clear();
-                }
-                tree.ops.push(op.0.slot);
-                tree = std::mem::take(&mut tree).completed(module);
-                tree.clone()
-            };
-            ops.iter().map(of_op).collect::<Vec<_>>()
-        };
-        let chunks = ops.chunks(module.chunk_length(ops.len())).collect();
-        module.context.map_in_order(chunks, of_chunk).into_iter().flatten()
     }
 
     /// Adds everything that its nodes hold.
