@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Arity, OpDefinition, Role, ints};
-use crate::{Attribute, Block, Context, InherentAttribute, Op, Region, Result, Value};
+use crate::{Attribute, Block, Context, InherentAttribute, Op, Region, Result, Type, Value};
 
 /// The four flat lists that an operation has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,9 +119,33 @@ impl Layout {
         })
     }
 
-    /// The members of `part` that `op` has. It is within the list even if `op` does not verify.
+    /// Where `part` is, if it is one member that always has the same position. Most parts are.
     #[inline]
+    pub(super) fn fixed(&self, part: usize) -> Option<(List, usize)> {
+        let place = self.places.get(part)?.as_ref()?;
+        (place.is_single && place.flexible_before == 0).then_some((place.list, place.position))
+    }
+
+    /// The type of a [fixed](Self::fixed) operand or result.
+    #[inline(always)]
+    pub(super) fn fixed_type<'c>(&self, op: Op<'_, 'c>, part: usize) -> Option<Type<'c>> {
+        match self.fixed(part)? {
+            (List::Operands, position) => op.operand(position).map(Value::ty),
+            (List::Results, position) => op.result_types().nth(position),
+            _ => None,
+        }
+    }
+
+    /// The members of `part` that `op` has. It is within the list even if `op` does not verify.
+    #[inline(always)]
     pub(super) fn range(&self, op: Op<'_, '_>, part: usize) -> (List, Range<usize>) {
+        match self.fixed(part) {
+            Some((list, position)) if position < list.len(op) => (list, position..position + 1),
+            _ => self.any_range(op, part),
+        }
+    }
+
+    fn any_range(&self, op: Op<'_, '_>, part: usize) -> (List, Range<usize>) {
         let Some(&Some(place)) = self.places.get(part) else { return (List::Operands, 0..0) };
         let (division, len) = (self.list(place.list), place.list.len(op));
         let (start, size) = match division.segments {
@@ -174,7 +198,7 @@ impl<'a, 'c> Values<'a, 'c> {
 
     /// Their types.
     #[inline]
-    pub fn types(self) -> impl ExactSizeIterator<Item = crate::Type<'c>> + Clone {
+    pub fn types(self) -> impl ExactSizeIterator<Item = Type<'c>> + Clone {
         self.map(Value::ty)
     }
 }

@@ -12,6 +12,8 @@ const MAX_PARTS: usize = 64;
 #[derive(Debug)]
 pub(super) struct Plan {
     pub(super) layout: Layout,
+    /// How many operands, results, regions and successors it has, if none of those varies.
+    pub(super) lengths: Option<[usize; 4]>,
     pub(super) inherent: Vec<InherentAttribute>,
     compiled: Result<Compiled>,
 }
@@ -38,7 +40,9 @@ impl Plan {
         let inherent = declared.chain(layout.inherent_segments()).collect();
         let compiled = compile(definition, &layout)
             .map_err(|cause| Error::new(format_args!("the definition of '{}' is malformed: {cause}", definition.name)));
-        Plan { layout, inherent, compiled }
+        let lists = [List::Operands, List::Results, List::Regions, List::Successors].map(|list| layout.list(list));
+        let lengths = lists.iter().all(|list| list.flexible == 0).then(|| lists.map(|list| list.parts.len()));
+        Plan { layout, lengths, inherent, compiled }
     }
 
     #[inline]

@@ -68,14 +68,34 @@ impl Rule {
         Ok(Rule { rule, parts })
     }
 
+    /// `types` has, by part, the types of some parts that have exactly one.
     #[inline]
-    pub(super) fn verify(&self, definition: &OpDefinition, op: Op<'_, '_>) -> Result<(), Diagnostic> {
+    pub(super) fn verify(
+        &self,
+        definition: &OpDefinition,
+        op: Op<'_, '_>,
+        types: &[Option<Type<'_>>],
+    ) -> Result<(), Diagnostic> {
+        let known = |&part: &usize| types.get(part).copied().flatten();
+        let plainly_holds = self.parts.split_first().is_some_and(|(first, others)| {
+            let wanted = match *self.rule {
+                TypeRule::AllSame | TypeRule::Same(_) => known(first),
+                TypeRule::Derived { derive, .. } => known(first).and_then(derive),
+                TypeRule::DerivedList { .. } => None,
+            };
+            wanted.is_some() && others.iter().all(|part| known(part) == wanted)
+        });
+        if plainly_holds || self.holds(definition, op) { Ok(()) } else { Err(op.error(self.failure())) }
+    }
+
+    #[inline(never)]
+    fn holds(&self, definition: &OpDefinition, op: Op<'_, '_>) -> bool {
         let types = |&part: &usize| {
             let Part { role, name, .. } = definition.parts[part];
             let attribute = matches!(role, Role::Attribute(..)).then(|| op.property(name)).flatten();
             definition.values(op, part).types().chain(attribute.map(type_of))
         };
-        let holds = match *self.rule {
+        match *self.rule {
             TypeRule::AllSame => all_equal(op.operand_types().chain(op.result_types())),
             TypeRule::Same(_) => all_equal(self.parts.iter().flat_map(types)),
             TypeRule::Derived { derive, .. } => {
@@ -86,8 +106,7 @@ impl Rule {
                 let derived = types(&self.parts[0]).next().and_then(derive);
                 derived.is_some_and(|derived| types(&self.parts[1]).eq(derived.iter().copied()))
             }
-        };
-        if holds { Ok(()) } else { Err(op.error(self.failure())) }
+        }
     }
 
     #[cold]

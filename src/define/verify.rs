@@ -3,7 +3,7 @@
 use super::attr::{self, Kind};
 use super::layout::{Division, Layout, List};
 use super::{Arity, OpDefinition, Part, RegionConstraint, Role, TypeConstraint, ints};
-use crate::{Diagnostic, Op, Type};
+use crate::{Attribute, Diagnostic, Op, Type};
 
 type Outcome = Result<(), Diagnostic>;
 
@@ -11,18 +11,24 @@ type Outcome = Result<(), Diagnostic>;
 pub(super) fn declared_rules(definition: &OpDefinition, op: Op<'_, '_>) -> Outcome {
     let plan = definition.plan();
     let compiled = plan.compiled()?;
-    for list in [List::Regions, List::Results, List::Successors, List::Operands] {
-        let (division, len) = (plan.layout.list(list), list.len(op));
-        if division.flexible != 0 || len != division.parts.len() {
-            count(definition, op, list, division)?;
-        }
+    let lengths = [op.num_operands(), op.num_results(), op.num_regions(), op.num_successors()];
+    if plan.lengths != Some(lengths) {
+        counts(definition, op)?;
     }
     if !definition.parents.is_empty() {
         parent(definition.parents, op)?;
     }
+    // The type of each of the first parts, where it plainly has just one.
+    let mut types = [None; 8];
     for (index, part) in definition.parts.iter().enumerate() {
+        let mut ty = None;
         match part.role {
-            Role::Operand(constraint) | Role::Result(constraint) => values(&plan.layout, op, index, part, constraint)?,
+            Role::Operand(constraint) | Role::Result(constraint) => {
+                ty = plan.layout.fixed_type(op, index);
+                if !ty.is_some_and(|ty| constraint.accepts(ty)) {
+                    values(&plan.layout, op, index, part, constraint)?;
+                }
+            }
             Role::Attribute(constraint, _) => match op.property(part.name) {
                 Some(value) if !constraint.accepts(value) => {
                     let (name, summary) = (part.name, constraint.summary);
@@ -31,15 +37,24 @@ pub(super) fn declared_rules(definition: &OpDefinition, op: Op<'_, '_>) -> Outco
                 None if part.arity == Arity::Single => {
                     return Err(op.error(format_args!("requires attribute '{}'", part.name)));
                 }
-                _ => {}
+                value => ty = value.and_then(Attribute::ty),
             },
             Role::Region(constraint) => regions(definition, op, index, constraint)?,
             Role::Successor => {}
         }
+        if let Some(known) = types.get_mut(index) {
+            *known = ty;
+        }
     }
-    compiled.rules.iter().try_for_each(|rule| rule.verify(definition, op))
+    compiled.rules.iter().try_for_each(|rule| rule.verify(definition, op, &types))
 }
 
+fn counts(definition: &OpDefinition, op: Op<'_, '_>) -> Outcome {
+    let lists = [List::Regions, List::Results, List::Successors, List::Operands];
+    lists.into_iter().try_for_each(|list| count(definition, op, list, definition.plan().layout.list(list)))
+}
+
+#[inline]
 fn count(definition: &OpDefinition, op: Op<'_, '_>, list: List, division: &Division) -> Outcome {
     let (found, least, is_exact) = (list.len(op), division.singles(), division.flexible == 0);
     if found < least || is_exact && found != least {
@@ -110,7 +125,7 @@ fn parent(parents: &[&str], op: Op<'_, '_>) -> Outcome {
     Err(op.error(format_args!("expects parent op {choice}'{}'", parents.join(", "))))
 }
 
-#[inline]
+#[inline(never)]
 fn values(layout: &Layout, op: Op<'_, '_>, index: usize, part: &Part, constraint: &TypeConstraint) -> Outcome {
     let (list, range) = layout.range(op, index);
     if part.arity == Arity::Optional && range.len() > 1 {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Attribute, AttributeKind, StringAttr};
 use crate::ir::uniquer::{ensure, key};
+use crate::sync::same_bytes;
 use crate::{Context, Result};
 
 /// One entry of a [`Dictionary`].
@@ -80,7 +81,7 @@ impl<'c> Dictionary<'c> {
         let (name, entries) = (name.as_ref(), self.entries());
         // Most dictionaries are tiny, and a test of equality mostly ends at the length.
         if entries.len() <= 8 {
-            return entries.iter().find(|entry| entry.name.as_bytes() == name).map(|entry| entry.value);
+            return entries.iter().find(|entry| same_bytes(entry.name.as_bytes(), name)).map(|entry| entry.value);
         }
         self.search(name).ok().map(|index| entries[index].value)
     }

@@ -6,6 +6,7 @@ use std::fmt;
 use super::{Attribute, AttributeKind};
 use crate::Context;
 use crate::ir::uniquer::key;
+use crate::sync::same_bytes;
 
 /// An [`Attribute`] that is known to be a string. Names of attributes, symbols and files are these.
 ///
@@ -69,7 +70,7 @@ impl<'c> From<StringAttr<'c>> for Attribute<'c> {
 impl PartialEq<&str> for StringAttr<'_> {
     #[inline]
     fn eq(&self, text: &&str) -> bool {
-        self.as_bytes() == text.as_bytes()
+        same_bytes(self.as_bytes(), text.as_bytes())
     }
 }
 

@@ -151,7 +151,7 @@ impl<'c> Module<'c> {
 }
 
 fn has(entries: &[NamedAttribute<'_>], known: &InherentAttribute) -> bool {
-    entries.iter().any(|entry| entry.name.as_bytes() == known.name().as_bytes())
+    entries.iter().any(|entry| entry.name == known.name())
 }
 
 fn rearranged<'c>(

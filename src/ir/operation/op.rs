@@ -386,9 +386,8 @@ impl<'a, 'c> Op<'a, 'c> {
     /// the first call after many insertions at one place renumbers the block.
     #[inline]
     pub fn is_before(self, other: Op<'a, 'c>) -> bool {
-        let Some(block) = self.block().filter(|&block| other.block() == Some(block)) else {
-            return false;
-        };
+        let are_neighbours = self.node.parent == other.node.parent && std::ptr::eq(self.module, other.module);
+        let Some(block) = self.block().filter(|_| are_neighbours) else { return false };
         if !block.node.ordered.load(Acquire) {
             renumber(block);
         }

@@ -123,6 +123,15 @@ impl<'a, 'c> Value<'a, 'c> {
         })
     }
 
+    /// Whether it is an argument of the block that `op` is in, or a result from earlier in it.
+    #[inline]
+    pub(in crate::ir) fn is_defined_above(self, op: Op<'a, 'c>) -> bool {
+        match self.defining_op() {
+            Some(definition) => definition.is_before(op),
+            None => op.node.parent != NONE && self.module.arguments[self.target.slot].parent == op.node.parent,
+        }
+    }
+
     /// Whether it is a [placeholder](Module::create_placeholder).
     pub fn is_placeholder(self) -> bool {
         self.owner() == ValueOwner::Placeholder

@@ -19,19 +19,27 @@ pub struct DominatorTree<'a, 'c> {
 impl<'a, 'c> DominatorTree<'a, 'c> {
     /// The tree of `region`. Branches that leave the region are ignored.
     pub fn new(region: Region<'a, 'c>) -> Self {
-        let (mut blocks, mut numbers, mut search_parents) = (Vec::new(), SideTable::default(), Vec::new());
+        let count = region.blocks().count();
+        let (mut blocks, mut search_parents) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut numbers = SideTable::with_capacity_and_hasher(count, Default::default());
+        // For each block, a linked list of its predecessors.
+        let (mut last_edges, mut edges) = (vec![NONE; count], Vec::with_capacity(2 * count));
         let mut pending: Vec<_> = region.entry().map(|entry| (entry, NONE)).into_iter().collect();
         while let Some((block, parent)) = pending.pop() {
-            let number = blocks.len() as u32;
-            if block.region() == Some(region) && *numbers.entry(block).or_insert(number) == number {
+            let fresh = blocks.len() as u32;
+            let number = *numbers.entry(block).or_insert(fresh);
+            let earlier = std::mem::replace(&mut last_edges[number as usize], edges.len() as u32);
+            edges.push((parent, earlier));
+            if number == fresh {
                 blocks.push(block);
                 search_parents.push(parent);
-                pending.extend(block.successors().map(|successor| (successor, number)));
+                let successors = block.successors().filter(|successor| successor.region() == Some(region));
+                pending.extend(successors.map(|successor| (successor, number)));
             }
         }
         let predecessors = |number: usize| {
-            let branches = blocks[number].uses().map(|used| used.op()).filter(|op| op.next().is_none());
-            branches.filter_map(|op| numbers.get(&op.block()?).copied())
+            let edge = |index: u32| edges.get(index as usize);
+            std::iter::successors(edge(last_edges[number]), move |&&(_, earlier)| edge(earlier)).map(|&(from, _)| from)
         };
         let parents = immediate_dominators(&search_parents, predecessors);
         DominatorTree { spans: spans(&parents), blocks, numbers, parents }

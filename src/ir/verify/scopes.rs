@@ -1,5 +1,7 @@
 //! Which values the current operation may use: dominance and isolation.
 
+use std::cell::OnceCell;
+
 use super::{DominatorTree, Outcome};
 use crate::ir::{Block, Diagnostic, Op, Region, Traits, Value, ValueOwner};
 
@@ -19,8 +21,14 @@ struct Scope<'a, 'c> {
     block: Block<'a, 'c>,
     op: Op<'a, 'c>,
     has_dominance: bool,
-    /// Only for a region of several blocks.
-    tree: Option<Box<DominatorTree<'a, 'c>>>,
+    /// Many regions never need it.
+    tree: OnceCell<Box<DominatorTree<'a, 'c>>>,
+}
+
+impl<'a, 'c> Scope<'a, 'c> {
+    fn tree(&self) -> &DominatorTree<'a, 'c> {
+        self.tree.get_or_init(|| Box::new(DominatorTree::new(self.region)))
+    }
 }
 
 impl<'a, 'c> Scopes<'a, 'c> {
@@ -36,8 +44,7 @@ impl<'a, 'c> Scopes<'a, 'c> {
     }
 
     pub(super) fn enter(&mut self, region: Region<'a, 'c>, block: Block<'a, 'c>, op: Op<'a, 'c>) {
-        let tree = (!region.has_one_block()).then(|| Box::new(DominatorTree::new(region)));
-        self.open.push(Scope { region, block, op, has_dominance: region.has_dominance(), tree });
+        self.open.push(Scope { region, block, op, has_dominance: region.has_dominance(), tree: OnceCell::new() });
     }
 
     pub(super) fn leave(&mut self) {
@@ -65,14 +72,13 @@ impl<'a, 'c> Scopes<'a, 'c> {
             (scope.block, scope.op) = (block, op);
         }
         for (index, value) in op.operands().enumerate() {
-            if !self.is_available(value) {
+            if !value.is_defined_above(op) && !self.is_available(value) {
                 self.note_bad_use(op, index, value)?;
             }
         }
         Ok(())
     }
 
-    #[inline]
     fn is_available(&self, value: Value<'a, 'c>) -> bool {
         let Some(block) = value.block() else { return false };
         let region = block.region();
@@ -80,7 +86,7 @@ impl<'a, 'c> Scopes<'a, 'c> {
         if block == scope.block {
             !scope.has_dominance || value.defining_op().is_none_or(|op| op.is_before(scope.op))
         } else {
-            scope.tree.as_ref().is_some_and(|tree| tree.dominates(block, scope.block))
+            block.is_entry() || scope.tree().dominates(block, scope.block)
         }
     }
 
@@ -104,7 +110,7 @@ impl<'a, 'c> Scopes<'a, 'c> {
             return Ok(());
         }
         // As in MLIR, code that cannot be reached may use anything.
-        let is_reached = |scope: &Scope<'a, 'c>| scope.tree.as_ref().is_none_or(|tree| tree.is_reachable(scope.block));
+        let is_reached = |scope: &Scope<'a, 'c>| scope.block.is_entry() || scope.tree().is_reachable(scope.block);
         if self.bad_use.is_none() && self.open.last().is_none_or(is_reached) {
             let error = op.plain_error(format_args!("operand #{index} does not dominate this use"));
             self.bad_use = Some(error.with_note(definition_note(op, value, defined_in)));
