@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::blocks_by_dominance;
 use crate::ir::{Attribute, BlockId, Diagnostic, InsertPoint, Module, Op, OpId, Traits, Type, ValueId};
-use crate::{Folded, MaterializeConstant, OperationName, Pass, PassOptions, PassRun, Result};
+use crate::{Effects, Folded, MaterializeConstant, OperationName, Pass, PassOptions, PassRun, Result};
 
 /// `canonicalize`: [folds](crate::Fold) operations, gathers constants at the start of their
 /// function, and erases dead operations and unreachable blocks. It has no rewrite patterns, so it
@@ -63,12 +63,24 @@ fn sweep(module: &mut Module<'_>) -> Result<bool, Diagnostic> {
         has_folded |= folder.visit(op, home)?;
     }
     let made = folder.made;
-    for op in ops.iter().rev().map(|&(op, _)| op).chain(made) {
-        if module.op(op).map_or(Ok(false), Op::is_dead)? {
-            module.erase(op)?;
+    erase_dead(module, ops.iter().rev().map(|&(op, _)| op).chain(made))?;
+    Ok(has_folded)
+}
+
+/// Erases those of `ops` that are [dead](Op::is_dead). Each comes after its users and all that it
+/// holds, so its effects are known without a walk.
+fn erase_dead(module: &mut Module<'_>, ops: impl Iterator<Item = OpId>) -> Result<()> {
+    let mut hold_effects = HashSet::default();
+    for id in ops {
+        let Ok(op) = module.op(id) else { continue };
+        let own = op.own_effects()?;
+        if !own.are_unobservable() || own.intersects(Effects::RECURSIVE) && hold_effects.contains(&id) {
+            hold_effects.extend(op.parent_op().map(Op::id));
+        } else if op.is_unused() && op.is_erasable() {
+            module.erase(id)?;
         }
     }
-    Ok(has_folded)
+    Ok(())
 }
 
 /// The operations in the root, definitions first, each with its *home*: the entry block of its

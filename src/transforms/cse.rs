@@ -57,39 +57,50 @@ impl Walk<'_, '_> {
         self.eras
     }
 
-    fn regions(&mut self, op: OpId, mut era: usize, depth: usize) -> Result<()> {
+    /// Returns the effects of what `op` holds, unless a region has several blocks, not all of which
+    /// need be reached.
+    fn regions(&mut self, op: OpId, mut era: usize, depth: usize) -> Result<Option<Effects>> {
         if depth > MAX_REGION_DEPTH {
             return Err(Error::new(format_args!("regions nest deeper than the limit of {MAX_REGION_DEPTH}")));
         }
         if self.module.op(op)?.might_have_trait(Traits::ISOLATED) {
             era = self.new_era();
         }
-        let mut index = 0;
+        let (mut index, mut effects, mut has_branches) = (0, Effects::NONE, false);
         while let Some(region) = self.module.op(op)?.region(index) {
+            has_branches |= !region.is_empty() && !region.has_one_block();
             // For each depth of the dominator tree, how much was known on the way in.
             let mut marks = smallvec::SmallVec::<[usize; 2]>::from_elem(self.known.len(), 1);
             for (block, level) in blocks_by_dominance(region) {
                 marks.truncate(level + 1);
                 self.known.truncate(marks[level]);
-                self.block(block, era, depth)?;
+                effects = effects | self.block(block, era, depth)?;
                 marks.push(self.known.len());
             }
             self.known.truncate(marks[0]);
             index += 1;
         }
-        Ok(())
+        Ok((!has_branches).then_some(effects))
     }
 
-    fn block(&mut self, block: BlockId, pure_era: usize, depth: usize) -> Result<()> {
-        let mut read_era = self.new_era();
+    /// Returns the effects of its operations.
+    fn block(&mut self, block: BlockId, pure_era: usize, depth: usize) -> Result<Effects> {
+        let (mut read_era, mut all_effects) = (self.new_era(), Effects::NONE);
         let mut next = self.module.block(block)?.first_op().map(Op::id);
         while let Some(id) = next {
-            if self.module.op(id)?.num_regions() > 0 {
-                self.regions(id, pure_era, depth + 1)?;
-            }
+            let inside = match self.module.op(id)?.num_regions() {
+                0 => Some(Effects::NONE),
+                _ => self.regions(id, pure_era, depth + 1)?,
+            };
             let op = self.module.op(id)?;
             next = op.next().map(Op::id);
-            let effects = op.effects()?;
+            let own = op.own_effects()?;
+            let effects = match inside {
+                _ if !own.intersects(Effects::RECURSIVE) => own,
+                Some(inside) => own.without(Effects::RECURSIVE) | inside,
+                None => op.effects()?,
+            };
+            all_effects = all_effects | effects;
             let era = match effects {
                 _ if effects.intersects(Effects::WRITE) => {
                     read_era = self.new_era();
@@ -100,16 +111,16 @@ impl Walk<'_, '_> {
                     self.redundant.push(id);
                     continue;
                 }
-                _ if op.regions().any(|region| !region.is_empty() && !region.has_one_block()) => continue,
+                _ if inside.is_none() => continue,
                 Effects::NONE => pure_era,
-                Effects::READ if op.own_effects()? == Effects::READ => read_era,
+                Effects::READ if own == Effects::READ => read_era,
                 _ => continue,
             };
             if let Some(earlier) = self.known.find_or_insert(op, era) {
                 self.replace(id, earlier)?;
             }
         }
-        Ok(())
+        Ok(all_effects)
     }
 
     fn replace(&mut self, op: OpId, earlier: OpId) -> Result<()> {
