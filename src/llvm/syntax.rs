@@ -74,12 +74,3 @@ pub(super) fn quoted(bytes: &[u8]) -> String {
 pub(super) fn comma_separated(items: impl IntoIterator<Item: ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
-
-/// What a function with results of these types returns: nothing, the one, or a structure.
-pub(super) fn return_type(results: &[String]) -> String {
-    match results {
-        [] => "void".to_owned(),
-        [only] => only.clone(),
-        _ => format!("{{ {} }}", results.join(", ")),
-    }
-}

@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::function::Function;
-use super::syntax::{comma_separated, quoted, return_type};
+use super::syntax::{comma_separated, quoted};
 use super::{Operand, TranslateToLlvm, global_name, type_name};
 use crate::ir::{Block, Diagnostic, DominatorTree, Op, Region, Type, Value};
 use crate::{Error, Result};
+
+/// A longer structure gets a name, since its type is repeated for each of its fields.
+const LONGEST_UNNAMED_STRUCTURE: usize = 16;
 
 /// Builds the text of an LLVM module. Instructions go at the end of the current block.
 #[derive(Default)]
@@ -21,6 +24,8 @@ pub struct Writer<'a, 'c> {
     /// Declarations by name, to be added unless the module has that name itself.
     externals: BTreeMap<String, String>,
     strings: Vec<String>,
+    /// The number in the name of each long structure.
+    structures: HashMap<String, usize>,
     function: Option<Function<'a, 'c>>,
 }
 
@@ -51,6 +56,24 @@ impl<'a, 'c> Writer<'a, 'c> {
         items.collect::<Vec<_>>().join("\n")
     }
 
+    /// What a function with results of these types returns: nothing, the one, or a structure.
+    fn return_type(&mut self, results: &[String]) -> String {
+        let structure = match results {
+            [] => return "void".to_owned(),
+            [only] => return only.clone(),
+            _ => format!("{{ {} }}", results.join(", ")),
+        };
+        if results.len() <= LONGEST_UNNAMED_STRUCTURE {
+            return structure;
+        }
+        let next = self.structures.len();
+        let number = self.structures.entry(structure).or_insert_with_key(|structure| {
+            self.items.push(format!("%results{next} = type {structure}\n"));
+            next
+        });
+        format!("%results{number}")
+    }
+
     fn body(&mut self) -> Result<&mut Function<'a, 'c>> {
         self.function.as_mut().ok_or_else(|| Error::new("it is outside any function; move it into one"))
     }
@@ -69,7 +92,7 @@ impl<'a, 'c> Writer<'a, 'c> {
         if name.starts_with(b"llvm.") && !body.is_empty() {
             return Err(Diagnostic::error("LLVM keeps names that start with 'llvm.' for itself; rename the function"));
         }
-        let (name, returned) = (global_name(name)?, return_type(&type_names(results.iter().copied())?));
+        let (name, returned) = (global_name(name)?, self.return_type(&type_names(results.iter().copied())?));
         self.symbols.insert(name.clone());
         if body.is_empty() {
             self.items.push(declaration(&returned, &name, &type_names(inputs.iter().copied())?));
@@ -130,7 +153,7 @@ impl<'a, 'c> Writer<'a, 'c> {
 
     /// Calls `callee`, a [global](global_name) or a register, which has results of the given types.
     pub fn call(&mut self, callee: &str, arguments: &[Operand], results: &[String]) -> Result<Vec<Operand>> {
-        let returned = return_type(results);
+        let returned = self.return_type(results);
         let call = format!("call {returned} {callee}({})", comma_separated(arguments));
         match results {
             [] => self.statement(call).map(|()| Vec::new()),
@@ -148,13 +171,14 @@ impl<'a, 'c> Writer<'a, 'c> {
     pub fn call_external(&mut self, name: &str, arguments: &[Operand], results: &[String]) -> Result<Vec<Operand>> {
         let name = global_name(name.as_bytes())?;
         let inputs: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
-        self.externals.entry(name.clone()).or_insert_with(|| declaration(&return_type(results), &name, &inputs));
+        let returned = self.return_type(results);
+        self.externals.entry(name.clone()).or_insert_with(|| declaration(&returned, &name, &inputs));
         self.call(&name, arguments, results)
     }
 
     /// Returns from the function.
     pub fn return_values(&mut self, values: &[Operand]) -> Result<()> {
-        let ty = return_type(&values.iter().map(|value| value.ty.clone()).collect::<Vec<_>>());
+        let ty = self.return_type(&values.iter().map(|value| value.ty.clone()).collect::<Vec<_>>());
         match values {
             [] => self.statement("ret void"),
             [only] => self.statement(format_args!("ret {only}")),

@@ -70,3 +70,11 @@ fn what_has_no_translation_is_an_error_with_a_place_and_a_cure() {
         assert_has(translate(text).unwrap_err(), &["-:1:", message]);
     }
 }
+
+#[test]
+fn a_structure_of_many_results_is_spelled_once() {
+    let (values, types) = (["%x"; 100].join(", "), ["i8"; 100].join(", "));
+    let text = translate(&format!("func.func @f(%x: i8) -> ({types}) {{ return {values} : {types} }}")).unwrap();
+    assert_has(&text, &["%results0 = type { i8, ", "define %results0 @f(", "insertvalue %results0 %v99, i8 %v0, 99"]);
+    assert_eq!(text.matches(&types).count(), 1);
+}
