@@ -3,21 +3,23 @@
 //! The type of a dense literal comes after it. Rather than keep millions of tokens until then, the
 //! parser skips the literal, reads the type, and comes back to turn each number into its bytes.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use super::numbers::{Integer, NumberKind, Site};
 use super::{Delimiter, MAX_LITERAL_BITS, Parser, Result};
-use crate::{Attribute, Diagnostic, Resource, StringAttr, Type, TypeKind};
+use crate::{Attribute, Diagnostic, Resource, Type, TypeKind};
 
 /// The elements of a literal, as they are read.
-struct Elements<'c> {
+struct Elements<'s> {
     /// `None` if the elements are strings.
     number: Option<NumberKind>,
     is_complex: bool,
     /// The bytes of one number.
     size: usize,
     bytes: Vec<u8>,
-    strings: Vec<StringAttr<'c>>,
+    strings: Vec<Cow<'s, [u8]>>,
     /// Whether `bytes` were written as one hexadecimal string.
     is_packed: bool,
     /// The length of the lists at each depth, once one of them has ended.
@@ -26,8 +28,8 @@ struct Elements<'c> {
     rank: Option<usize>,
 }
 
-impl<'c> Elements<'c> {
-    fn new(element: Type<'c>) -> Result<Self> {
+impl Elements<'_> {
+    fn new(element: Type<'_>) -> Result<Self> {
         let (scalar, is_complex) = match element.kind() {
             TypeKind::Complex(part) => (part, true),
             _ => (element, false),
@@ -62,18 +64,18 @@ impl<'c> Elements<'c> {
         self.bytes.resize(end, if negative { 0xFF } else { 0 });
     }
 
-    fn into_attribute(self, ty: Type<'c>) -> crate::Result<Attribute<'c>> {
+    fn into_attribute(self, ty: Type<'_>) -> crate::Result<Attribute<'_>> {
         match self.number {
-            None => Attribute::dense_strings(ty, &self.strings),
             Some(_) if self.is_packed => Attribute::dense_from_packed_bytes(ty, &self.bytes).map_err(|error| {
                 error.during(format_args!("elements hex data size is invalid for provided type: '{ty}'"))
             }),
+            None => Attribute::dense_strings(ty, &self.strings.iter().map(|string| &**string).collect::<Vec<_>>()),
             Some(_) => Attribute::dense_from_bytes(ty, &self.bytes),
         }
     }
 }
 
-impl<'c> Parser<'c, '_> {
+impl<'c, 's> Parser<'c, 's> {
     /// `type (':' number (',' number)*)?`
     pub(super) fn dense_array(&mut self) -> Result<Attribute<'c>> {
         let element = self.ty()?;
@@ -180,7 +182,7 @@ impl<'c> Parser<'c, '_> {
         Ok(())
     }
 
-    fn elements_literal(&mut self, elements: &mut Elements<'c>) -> Result<()> {
+    fn elements_literal(&mut self, elements: &mut Elements<'s>) -> Result<()> {
         if elements.number.is_some() && self.at("\"") {
             elements.bytes = self.hex_string()?;
             elements.is_packed = true;
@@ -199,7 +201,7 @@ impl<'c> Parser<'c, '_> {
 
     /// `literal ::= element | '[' (literal (',' literal)*)? ']'`
     #[inline]
-    fn nested_elements(&mut self, depth: usize, elements: &mut Elements<'c>) -> Result<()> {
+    fn nested_elements(&mut self, depth: usize, elements: &mut Elements<'s>) -> Result<()> {
         if self.at("[") {
             return self.element_list(depth, elements);
         }
@@ -212,7 +214,7 @@ impl<'c> Parser<'c, '_> {
         }
     }
 
-    fn element_list(&mut self, depth: usize, elements: &mut Elements<'c>) -> Result<()> {
+    fn element_list(&mut self, depth: usize, elements: &mut Elements<'s>) -> Result<()> {
         if elements.rank.is_some_and(|rank| depth >= rank) {
             return Err(self.ragged());
         }
@@ -239,9 +241,9 @@ impl<'c> Parser<'c, '_> {
     }
 
     /// A string, or a complex number.
-    fn rare_element(&mut self, elements: &mut Elements<'c>) -> Result<()> {
+    fn rare_element(&mut self, elements: &mut Elements<'s>) -> Result<()> {
         let Some(kind) = elements.number else {
-            elements.strings.push(StringAttr::new(self.context, self.string()?));
+            elements.strings.push(self.string()?);
             return Ok(());
         };
         self.expect("(")?;
@@ -252,7 +254,7 @@ impl<'c> Parser<'c, '_> {
     }
 
     #[inline]
-    fn number_element(&mut self, kind: NumberKind, elements: &mut Elements<'c>) -> Result<()> {
+    fn number_element(&mut self, kind: NumberKind, elements: &mut Elements<'s>) -> Result<()> {
         self.element_bytes += elements.size;
         if self.element_bytes > self.element_budget {
             return Err(
@@ -275,7 +277,7 @@ impl<'c> Parser<'c, '_> {
         Ok(())
     }
 
-    fn boolean_element(&mut self, kind: NumberKind, elements: &mut Elements<'c>) -> Result<()> {
+    fn boolean_element(&mut self, kind: NumberKind, elements: &mut Elements<'s>) -> Result<()> {
         let word = self.lexer.peek_word();
         let value: bool = word.parse().map_err(|_| self.expected("element literal of primitive type"))?;
         if !matches!(kind, NumberKind::Integer(range) if range.width == 1) {

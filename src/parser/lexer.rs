@@ -32,6 +32,19 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
+/// What each byte is worth as a hexadecimal digit, or 16. Branches would be mispredicted.
+static HEX_VALUES: [u8; 256] = {
+    let mut values = [16; 256];
+    let mut index = 0;
+    while index < 256 {
+        if let Some(value) = (index as u8 as char).to_digit(16) {
+            values[index] = value as u8;
+        }
+        index += 1;
+    }
+    values
+};
+
 #[inline]
 fn is(byte: u8, class: u8) -> bool {
     CLASSES[byte as usize] & class != 0
@@ -51,6 +64,10 @@ impl Number<'_> {
     #[inline]
     pub(super) fn to_u64(self) -> Option<u64> {
         match self {
+            // These cannot overflow, and the lexer has seen that they are digits.
+            Number::Decimal(digits) if digits.len() < 20 => {
+                Some(digits.bytes().fold(0, |value, digit| value * 10 + u64::from(digit - b'0')))
+            }
             Number::Decimal(digits) => digits.parse().ok(),
             Number::Hex(digits) => u64::from_str_radix(digits, 16).ok(),
             Number::Float(_) => None,
@@ -278,19 +295,23 @@ impl<'s> Lexer<'s> {
         let mut contents = Vec::new();
         let mut start = quote + 1;
         loop {
-            let stop = self.plain_string_end(start);
-            contents.extend_from_slice(&self.text[start..stop]);
+            // Binary data is one escape after another.
+            let mut stop = start;
+            if self.byte(start) != b'\\' {
+                stop = self.plain_string_end(start);
+                contents.extend_from_slice(&self.text[start..stop]);
+            }
             match self.byte(stop) {
                 b'"' => return Ok((Cow::Owned(contents), stop + 1)),
                 b'\\' => {}
                 _ => return Err(BadString(stop, "expected '\"' in string literal")),
             }
-            let digit = |offset| char::from(self.byte(offset)).to_digit(16);
+            let digit = |offset| HEX_VALUES[usize::from(self.byte(offset))];
             let (byte, length) = match (self.byte(stop + 1), digit(stop + 1), digit(stop + 2)) {
+                (_, high @ 0..16, low @ 0..16) => (high << 4 | low, 3),
                 (byte @ (b'"' | b'\\'), ..) => (byte, 2),
                 (b'n', ..) => (b'\n', 2),
                 (b't', ..) => (b'\t', 2),
-                (_, Some(high), Some(low)) => ((high * 16 + low) as u8, 3),
                 _ => {
                     let cause = "unknown escape in string literal; \
                                  the escapes are \\\", \\\\, \\n, \\t and two hexadecimal digits";
@@ -303,8 +324,8 @@ impl<'s> Lexer<'s> {
     }
 }
 
-/// Turns offsets into lines and columns. It remembers its last answer, so a run of queries that
-/// mostly move forward reads the text once.
+/// Turns offsets into lines and columns. It remembers its last answer, so a query costs only the
+/// distance from the one before.
 #[derive(Clone, Copy)]
 pub(super) struct LineCounter {
     offset: usize,
@@ -331,8 +352,8 @@ impl LineCounter {
             self.offset = offset;
         } else if offset < self.line_start {
             let lines = memchr::memchr_iter(b'\n', &text[offset..self.line_start]).count();
-            let start = memchr::memrchr(b'\n', &text[..offset]).map_or(0, |newline| newline + 1);
-            return (self.line.wrapping_sub(lines as u32), (offset - start + 1) as u32);
+            let line_start = memchr::memrchr(b'\n', &text[..offset]).map_or(0, |newline| newline + 1);
+            *self = LineCounter { offset, line_start, line: self.line.wrapping_sub(lines as u32) };
         }
         (self.line, (offset - self.line_start + 1) as u32)
     }

@@ -108,12 +108,13 @@ impl<'c, 's> OpParser<'c, 's> {
         let block = self.module.create_block();
         while self.offset() < end && self.at_standalone_operation() {
             self.operation(block).ok()?;
+            // Distinct attributes and resources are shared with the rest of the file.
+            if !self.distinct.is_empty() || !self.resources.is_empty() {
+                return None;
+            }
         }
-        // Values, labels, distinct attributes and resources are shared with the rest of the file.
-        let is_closed = self.values.is_empty()
-            && self.blocks.iter().all(|labels| labels.is_empty())
-            && self.distinct.is_empty()
-            && self.resources.is_empty();
+        // So are values and labels.
+        let is_closed = self.values.is_empty() && self.blocks.iter().all(|labels| labels.is_empty());
         self.forget_spellings();
         is_closed.then_some((self, block))
     }

@@ -82,3 +82,12 @@ fn whatever_ties_the_parts_of_a_file_together_reads_as_on_one_thread() {
         assert!(outcome(&text, three_threads()).0 == outcome(&text, Parallelism::Off).0, "{inserts:?}");
     }
 }
+
+#[test]
+fn lines_are_counted_once_after_chunks_are_thrown_away() {
+    let line = |number| format!("\"t.op\"() {{a = distinct[{number}]<>}} : () -> () // {:200}\n", "");
+    let (context, text) = (lenient(), (0..60_000).map(line).collect::<String>());
+    context.set_parallelism(three_threads());
+    let module = parse_module(&context, &text).unwrap();
+    assert!(module.root().children().map(|op| op.location().position().unwrap().line).eq(1..=60_000));
+}

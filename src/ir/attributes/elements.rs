@@ -8,7 +8,7 @@ use std::slice::ChunksExact;
 
 use num_bigint::{BigInt, Sign};
 
-use super::{Attribute, AttributeKind, IntegerValue, StringAttr};
+use super::{Attribute, AttributeKind, IntegerValue};
 use crate::ir::uniquer::ensure;
 use crate::ir::{FloatValue, Type, TypeKind};
 use crate::{Context, Error, Result};
@@ -200,7 +200,7 @@ impl<'c> Attribute<'c> {
         if element.storage_size().is_none() {
             let strings: Option<Vec<_>> = elements.iter().map(|value| value.as_string()).collect();
             let strings = strings.ok_or_else(|| Error::new(format!("the elements of '{ty}' must be strings")))?;
-            return Self::dense_strings(ty, &strings);
+            return Self::dense_strings(ty, &strings.iter().map(|string| string.as_bytes()).collect::<Vec<_>>());
         }
         let mut bytes = Vec::new();
         for &value in elements {
@@ -210,7 +210,7 @@ impl<'c> Attribute<'c> {
     }
 
     /// `dense<["a", "b"]> : ty` from all its strings, or from one for a splat.
-    pub fn dense_strings(ty: Type<'c>, mut strings: &[StringAttr<'c>]) -> Result<Self> {
+    pub fn dense_strings(ty: Type<'c>, mut strings: &[&[u8]]) -> Result<Self> {
         let (element, count) = static_elements(ty)?;
         ensure!(element.storage_size().is_none(), "the elements of '{ty}' must be numbers, not strings");
         check_count(ty, count, strings.len())?;

@@ -60,9 +60,10 @@ impl<'c> Attribute<'c> {
         let flat = flat.filter(|&flat| flat < u64::MAX).unwrap_or(0);
         match self.kind() {
             AttributeKind::Dense(dense) => Ok(dense.get(flat)),
-            AttributeKind::DenseStrings { strings, .. } => {
-                Ok(strings.get(flat as usize).or(strings.first()).map(|&string| string.into()))
-            }
+            AttributeKind::DenseStrings { strings, .. } => Ok(strings
+                .get(flat as usize)
+                .or(strings.first())
+                .map(|string| Attribute::string(self.context(), string))),
             AttributeKind::DenseResource { resource, .. } => {
                 let Some((blob, size)) = resource.blob().zip(element.storage_size()) else { return Ok(None) };
                 let bytes = blob.bytes.chunks_exact(size).nth(flat as usize);

@@ -71,7 +71,7 @@ pub enum AttributeKind<'c> {
     /// `dense<[1, 2]> : tensor<2xi32>`.
     Dense(DenseElements<'c>),
     /// `dense<["a", "b"]> : tensor<2x!d.string>`. A single string stands for every element.
-    DenseStrings { ty: Type<'c>, strings: &'c [StringAttr<'c>] },
+    DenseStrings { ty: Type<'c>, strings: &'c [&'c [u8]] },
     /// `dense_resource<name> : tensor<2xi32>`.
     DenseResource { ty: Type<'c>, resource: Resource<'c> },
     /// `sparse<indices, values> : tensor<4xi32>`. Both parts are dense attributes.
@@ -168,7 +168,8 @@ impl<'k> Kind<'k> for AttributeKind<'k> {
             | Self::Dense(DenseElements { bytes, .. }) => arena.keep(bytes),
             Self::Array(elements) | Self::Dialect { parameters: elements, .. } => arena.keep(elements),
             Self::Dictionary(entries) => arena.keep(entries),
-            Self::SymbolRef { nested: strings, .. } | Self::DenseStrings { strings, .. } => arena.keep(strings),
+            Self::SymbolRef { nested, .. } => arena.keep(nested),
+            Self::DenseStrings { strings, .. } => arena.keep_each(strings),
             Self::AffineMap(map) => arena.keep(&mut map.results),
             Self::IntegerSet(set) => arena.keep(&mut set.constraints),
             Self::Strided { strides, .. } => arena.keep(strides),
@@ -216,10 +217,7 @@ impl<'k> Kind<'k> for AttributeKind<'k> {
             Self::Strided { strides, .. } => (3 * strides.len(), None),
             Self::DenseArray(array) => (2 * array.bytes.len(), Some(array.element_type())),
             Self::Dense(dense) => (2 * dense.bytes.len(), Some(dense.ty())),
-            Self::DenseStrings { ty, strings } => {
-                strings.iter().for_each(|&string| attribute(string.into()));
-                (0, Some(ty))
-            }
+            Self::DenseStrings { ty, strings } => (strings.iter().map(|string| string.len() + 4).sum(), Some(ty)),
             Self::DenseResource { ty, resource } => {
                 visit(Child::Owner(resource.context()));
                 (resource.name().len(), Some(ty))

@@ -41,9 +41,9 @@ impl<'c> Printer<'_, 'c> {
     /// What is between the brackets of `dense<..>`.
     pub(super) fn elements(&mut self, attribute: Attribute<'c>, allow_hex: bool) {
         match attribute.kind() {
-            AttributeKind::DenseStrings { strings: [only], .. } => self.string(only.as_bytes()),
+            AttributeKind::DenseStrings { strings: [only], .. } => self.string(only),
             AttributeKind::DenseStrings { ty, strings } => {
-                self.nested(shape_of(ty), strings.len(), |printer, index| printer.string(strings[index].as_bytes()));
+                self.nested(shape_of(ty), strings.len(), |printer, index| printer.string(strings[index]));
             }
             AttributeKind::Dense(dense) => {
                 let (element, bytes, count) = (dense.element_type(), dense.bytes(), dense.len());

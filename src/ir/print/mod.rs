@@ -15,6 +15,7 @@ mod repeats;
 mod types;
 
 use std::fmt;
+use std::hint::select_unpredictable;
 use std::io::Write;
 
 pub use aliases::{AliasCollector, Aliases};
@@ -122,18 +123,18 @@ impl<'a, 'c> Printer<'a, 'c> {
 
     /// `text` in quotes, with all but printable ASCII escaped.
     pub fn string(&mut self, text: impl AsRef<[u8]>) {
-        let mut rest = text.as_ref();
+        let text = text.as_ref();
+        // With room for the rest of the line, so that a huge string is not copied again.
+        self.out.reserve(text.len() + text.len() / 64 + 2);
         self.out.push(b'"');
-        while let Some(at) = first_to_escape(rest) {
-            self.out.extend_from_slice(&rest[..at]);
-            self.out.push(b'\\');
-            match rest[at] {
-                b'\\' => self.out.push(b'\\'),
-                byte => self.out.extend(elements::hex_digits(byte)),
+        for block in text.chunks(STRING_BLOCK) {
+            // With no early exit, this test is vectorized.
+            if block.iter().fold(0, |any, &byte| any | u8::from(needs_escape(byte))) == 0 {
+                self.out.extend_from_slice(block);
+            } else {
+                escape(block, &mut self.out);
             }
-            rest = &rest[at + 1..];
         }
-        self.out.extend_from_slice(rest);
         self.out.push(b'"');
     }
 
@@ -188,13 +189,24 @@ impl<'a, 'c> Printer<'a, 'c> {
     }
 }
 
+/// How many bytes of a string are tested for escapes at once.
+const STRING_BLOCK: usize = 64;
+
 #[inline]
-fn first_to_escape(text: &[u8]) -> Option<usize> {
-    let escaped = |&byte: &u8| (byte.wrapping_sub(b' ') > b'~' - b' ') | (byte == b'"') | (byte == b'\\');
-    // A test of a whole block, with no early exit, is vectorized.
-    let is_plain = |block: &&[u8; 32]| block.iter().fold(0, |any, byte| any | u8::from(escaped(byte))) == 0;
-    let plain = 32 * text.as_chunks().0.iter().take_while(is_plain).count();
-    Some(plain + text[plain..].iter().position(escaped)?)
+fn needs_escape(byte: u8) -> bool {
+    (byte.wrapping_sub(b' ') > b'~' - b' ') | (byte == b'"') | (byte == b'\\')
+}
+
+/// It writes three bytes each time and keeps some, since on binary data branches are mispredicted.
+fn escape(block: &[u8], out: &mut Vec<u8>) {
+    let (mut text, mut length) = ([0; 3 * STRING_BLOCK], 0);
+    for &byte in block {
+        let ([high, low], is_escaped, is_backslash) = (elements::hex_digits(byte), needs_escape(byte), byte == b'\\');
+        let spelling = [select_unpredictable(is_escaped, b'\\', byte), if is_backslash { byte } else { high }, low];
+        text[length..length + 3].copy_from_slice(&spelling);
+        length += 1 + 2 * usize::from(is_escaped) - usize::from(is_backslash);
+    }
+    out.extend_from_slice(&text[..length]);
 }
 
 impl fmt::Write for Printer<'_, '_> {

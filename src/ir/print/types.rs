@@ -175,17 +175,18 @@ fn reads_back_after_dot(body: &[u8]) -> bool {
     if !body.first().is_some_and(u8::is_ascii_alphabetic) || !matches!(body[name..], [] | [b'<', .., b'>']) {
         return false;
     }
-    let (mut depth, mut quoted, mut at) = (0usize, false, name);
-    while at + 1 < body.len() {
-        match (quoted, body[at], body[at + 1]) {
-            (true, b'\\', _) | (false, b'-', b'>') => at += 1,
-            (_, b'"', _) => quoted = !quoted,
-            (false, b'<', _) => depth += 1,
-            (false, b'>', _) if depth == 1 => return false,
-            (false, b'>', _) => depth -= 1,
-            _ => {}
+    let (mut depth, mut quoted) = (0usize, false);
+    let inside = &body[..body.len() - 1];
+    for at in memchr::memchr3_iter(b'"', b'<', b'>', inside) {
+        match (quoted, body[at]) {
+            (true, b'"') => quoted = inside[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1,
+            (false, b'"') => quoted = true,
+            (false, b'<') => depth += 1,
+            (false, _) if body[at - 1] == b'-' => {}
+            (false, _) if depth == 1 => return false,
+            (false, _) => depth -= 1,
+            (true, _) => {}
         }
-        at += 1;
     }
     true
 }

@@ -12,7 +12,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::ir::operation::SideTable;
-use crate::ir::{Block, Op, Printer, Region, Value};
+use crate::ir::{Block, Op, Printer, Region, Value, ValueOwner};
 
 /// The next numbers to hand out.
 #[derive(Clone, Copy, Default)]
@@ -53,7 +53,7 @@ struct BlockName {
 
 #[derive(Default)]
 pub(super) struct Names<'a, 'c> {
-    /// By [`Value::number`].
+    /// By [`Value::number`]. Of results that got no suggestion at all, only the first is here.
     values: SideTable<u64, Name>,
     blocks: SideTable<Block<'a, 'c>, BlockName>,
     text: Vec<u8>,
@@ -110,6 +110,14 @@ impl<'a, 'c> Names<'a, 'c> {
 
     #[inline]
     pub(super) fn value(&self, value: Value<'a, 'c>) -> Option<Name> {
+        self.stored(value).or_else(|| match value.owner() {
+            ValueOwner::Op(op, index @ 1..) => Some(Name { member: Some(index as u32), ..self.stored(op.result(0)?)? }),
+            _ => None,
+        })
+    }
+
+    #[inline]
+    fn stored(&self, value: Value<'a, 'c>) -> Option<Name> {
         self.values.get(&value.number()).copied()
     }
 
@@ -244,7 +252,7 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
                 }
             }
             for argument in block.arguments() {
-                if !has_value_hints || self.names.value(argument).is_none() {
+                if !has_value_hints || self.names.stored(argument).is_none() {
                     let label = if position == 0 { self.next_argument() } else { self.next_number() };
                     self.names.values.insert(argument.number(), Name { label, member: None });
                 }
@@ -267,11 +275,12 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
         {
             hooks.name_results(op, self);
         }
-        if self.names.values.len() == known || self.names.value(first).is_none() {
-            let label = self.next_number();
-            self.names.values.insert(first.number(), Name { label, member: None });
+        let has_hints = self.names.values.len() > known;
+        if !has_hints || self.names.stored(first).is_none() {
+            let (label, member) = (self.next_number(), (!has_hints && op.num_results() > 1).then_some(0));
+            self.names.values.insert(first.number(), Name { label, member });
         }
-        if op.num_results() > 1 {
+        if has_hints && op.num_results() > 1 {
             self.name_groups(op);
         }
     }
@@ -280,7 +289,7 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
     fn name_groups(&mut self, op: Op<'a, 'c>) {
         let mut group = None;
         for result in op.results() {
-            match (self.names.value(result), &mut group) {
+            match (self.names.stored(result), &mut group) {
                 (Some(Name { label, .. }), _) => group = Some((result, label, 0)),
                 (None, Some((leader, label, count))) => {
                     *count += 1;

@@ -142,6 +142,13 @@ impl<'k> Arena<'k> {
     pub(in crate::ir) fn keep<T: Copy>(&self, slice: &mut &'k [T]) {
         *slice = self.0.alloc_slice_copy(slice);
     }
+
+    /// Points `slices` at copies of them all.
+    pub(in crate::ir) fn keep_each<T: Copy>(&self, slices: &mut &'k [&'k [T]]) {
+        let copies = self.0.alloc_slice_copy(slices);
+        copies.iter_mut().for_each(|slice| self.keep(slice));
+        *slices = copies;
+    }
 }
 
 /// Gives `value` to `context` without interning it. It is dropped with the context.

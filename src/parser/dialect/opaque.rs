@@ -38,7 +38,13 @@ impl<'c, 's> Parser<'c, 's> {
         let (text, start) = (self.lexer.text(), self.lexer.previous_end());
         let mut mentions = Vec::new();
         let mut offset = start;
-        while offset < text.len() {
+        // Most bodies mention nothing, which a search finds out much faster than reading their tokens.
+        let may_mention = |&at: &usize| {
+            let rest = &text[start + at..];
+            rest[0] != b'd' || rest.starts_with(b"distinct[") || rest.starts_with(b"dense_resource<")
+        };
+        let last = memchr::memchr3_iter(b'#', b'!', b'd', &text[start..]).rfind(may_mention);
+        while last.is_some_and(|last| offset <= start + last) {
             let (value, end) = self.opaque_token(offset);
             mentions.extend(value.map(|value| Mention { start: offset - start, end: end - start, value }));
             offset = end;
