@@ -4,8 +4,6 @@ use std::io::{Result, Write};
 
 use fastrand::Rng;
 
-const MANY: usize = 200_000;
-
 /// Writes a function from `i32` to `i32`. Its argument is `%v0`; `body` names the value to return.
 fn function(out: &mut dyn Write, name: &str, body: impl FnOnce(&mut dyn Write) -> Result<usize>) -> Result<()> {
     writeln!(out, r#""func.func"() <{{function_type = (i32) -> i32, sym_name = "{name}"}}> ({{"#)?;
@@ -22,20 +20,20 @@ pub(crate) fn tiny_function(out: &mut dyn Write, number: usize) -> Result<()> {
     function(out, &format!("f{number}"), |out| xor(out, 1, 0, 0).map(|()| 1))
 }
 
-pub(crate) fn huge_function(out: &mut dyn Write) -> Result<()> {
+pub(crate) fn huge_function(out: &mut dyn Write, count: usize) -> Result<()> {
     let mut rng = Rng::with_seed(0);
     function(out, "huge", |out| {
-        (1..=2 * MANY).try_for_each(|i| xor(out, i, i - 1, rng.usize(..i)))?;
-        Ok(2 * MANY)
+        (1..=count).try_for_each(|i| xor(out, i, i - 1, rng.usize(..i)))?;
+        Ok(count)
     })
 }
 
 /// A chain of blocks, every fourth of which may also jump back.
-pub(crate) fn many_blocks(out: &mut dyn Write) -> Result<()> {
+pub(crate) fn many_blocks(out: &mut dyn Write, count: usize) -> Result<()> {
     let mut rng = Rng::with_seed(0);
     function(out, "blocks", |out| {
         writeln!(out, r#"  %c = "arith.cmpi"(%v0, %v0) <{{predicate = 0 : i64}}> : (i32, i32) -> i1"#)?;
-        for next in 1..=MANY {
+        for next in 1..=count {
             let value = next - 1;
             if next % 4 == 0 {
                 let back = rng.usize(next.saturating_sub(50).max(1)..next);
@@ -49,17 +47,17 @@ pub(crate) fn many_blocks(out: &mut dyn Write) -> Result<()> {
             }
             writeln!(out, "^b{next}(%v{next}: i32):")?;
         }
-        Ok(MANY)
+        Ok(count)
     })
 }
 
-pub(crate) fn many_calls(out: &mut dyn Write) -> Result<()> {
+pub(crate) fn many_calls(out: &mut dyn Write, count: usize) -> Result<()> {
     const CALLS_EACH: usize = 10;
     let mut rng = Rng::with_seed(0);
-    (0..MANY / CALLS_EACH).try_for_each(|number| {
+    (0..count / CALLS_EACH).try_for_each(|number| {
         function(out, &format!("f{number}"), |out| {
             for i in 1..=CALLS_EACH {
-                let (argument, callee) = (i - 1, rng.usize(..MANY / CALLS_EACH));
+                let (argument, callee) = (i - 1, rng.usize(..count / CALLS_EACH));
                 writeln!(out, r#"  %v{i} = "func.call"(%v{argument}) <{{callee = @f{callee}}}> : (i32) -> i32"#)?;
             }
             Ok(CALLS_EACH)
@@ -67,16 +65,16 @@ pub(crate) fn many_calls(out: &mut dyn Write) -> Result<()> {
     })
 }
 
-pub(crate) fn many_types_and_maps(out: &mut dyn Write) -> Result<()> {
-    (1..=MANY).try_for_each(|i| {
+pub(crate) fn many_types_and_maps(out: &mut dyn Write, count: usize) -> Result<()> {
+    (1..=count).try_for_each(|i| {
         let map = format!("affine_map<(d0, d1)[s0] -> (d0 * {i} + s0, d1 floordiv {})>", i % 7 + 2);
         writeln!(out, r#"%{i} = "bench.op"() {{map = {map}}} : () -> tensor<{i}x?x4xf32>"#)
     })
 }
 
-pub(crate) fn deep_regions(out: &mut dyn Write) -> Result<()> {
+pub(crate) fn deep_regions(out: &mut dyn Write, count: usize) -> Result<()> {
     const DEPTH: usize = 200;
-    (0..200).try_for_each(|number| {
+    (0..count).try_for_each(|number| {
         function(out, &format!("f{number}"), |out| {
             for level in 1..=DEPTH {
                 xor(out, level, level - 1, 0)?;
@@ -101,10 +99,10 @@ fn constant(
     writeln!(out, "> : {ty}}}> : () -> {ty}")
 }
 
-/// Sixteen 512 by 256 matrices, half of floats and half of integers, written out in decimal.
-pub(crate) fn decimal_constants(out: &mut dyn Write) -> Result<()> {
+/// Matrices of 512 by 256, half of floats and half of integers, written out in decimal.
+pub(crate) fn decimal_constants(out: &mut dyn Write, count: usize) -> Result<()> {
     let mut rng = Rng::with_seed(0);
-    (0..16).try_for_each(|number| {
+    (0..count).try_for_each(|number| {
         let element = ["f32", "i32"][number % 2];
         constant(out, number, &format!("tensor<512x256x{element}>"), |out| {
             for index in 0..512 * 256 {
@@ -123,10 +121,10 @@ pub(crate) fn decimal_constants(out: &mut dyn Write) -> Result<()> {
     })
 }
 
-/// Sixteen matrices of a megabyte each in hexadecimal, as model weights are saved.
-pub(crate) fn hex_constants(out: &mut dyn Write) -> Result<()> {
+/// Matrices of a megabyte each in hexadecimal, as model weights are saved.
+pub(crate) fn hex_constants(out: &mut dyn Write, count: usize) -> Result<()> {
     let mut rng = Rng::with_seed(0);
-    (0..16).try_for_each(|number| {
+    (0..count).try_for_each(|number| {
         constant(out, number, "tensor<512x512xf32>", |out| {
             write!(out, "\"0x")?;
             (0..512 * 256).try_for_each(|_| write!(out, "{:016X}", rng.u64(..)))?;

@@ -1,10 +1,8 @@
-//! A dialect in IRDL, and 200,000 uses of it.
+//! A dialect in IRDL, and uses of it.
 
 use std::io::{Result, Write};
 
 use fastrand::Rng;
-
-const OPERATIONS: usize = 200_000;
 
 const MEMBERS: &str = r##"
   irdl.type @complex {
@@ -61,12 +59,8 @@ pub(crate) fn operations(out: &mut dyn Write, count: usize) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn in_one_block(out: &mut dyn Write) -> Result<()> {
-    operations(out, OPERATIONS)
-}
-
-pub(crate) fn in_functions(out: &mut dyn Write) -> Result<()> {
-    (0..OPERATIONS / 100).try_for_each(|number| {
+pub(crate) fn in_functions(out: &mut dyn Write, count: usize) -> Result<()> {
+    (0..count / 100).try_for_each(|number| {
         writeln!(out, "func.func @f{number}() {{")?;
         operations(out, 100)?;
         writeln!(out, "  return\n}}")

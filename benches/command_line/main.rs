@@ -2,11 +2,16 @@
 //!
 //! `cargo bench --bench command_line [-- WORD...]` runs the rows whose names contain a word.
 //! `MLIR_OPT` names the reference tool. Without one, only our own figures are printed.
+//!
+//! - `--one-thread` turns threading off in both tools.
+//! - `--growth` runs only ours, on a tenth of each input and on all of it, and prints what ten times
+//!   the input costs. The start of the process is in both, so linear work shows as a little under 10.
 
 mod inputs;
 mod irdl;
 mod kernels;
 mod rows;
+mod shapes;
 
 use std::collections::hash_map::DefaultHasher;
 use std::ffi::OsString;
@@ -19,16 +24,20 @@ use std::time::{Duration, Instant};
 
 use wait4::Wait4;
 
+use self::rows::Row;
+
 const OURS: &str = env!("CARGO_BIN_EXE_dialect-opt");
 
 /// Each tool runs at least this often, and then until it has had this much time.
 const MIN_RUNS: usize = 3;
 const MIN_TIME: Duration = Duration::from_millis(600);
 
-/// A scratch folder and the reference tool, if there is one.
+/// A scratch folder, the reference tool if there is one, and how to run the tools.
 struct Workshop {
     folder: PathBuf,
     reference: Option<OsString>,
+    /// Flags for every run of either tool.
+    flags: &'static [&'static str],
 }
 
 /// The arguments that make each tool do the same job.
@@ -49,9 +58,9 @@ impl Samples {
     }
 
     /// A child's peak memory starts from its parent's, so this program streams and stays small.
-    fn take(&mut self, tool: &Path, arguments: &[OsString], output: &Path) -> io::Result<()> {
+    fn take(&mut self, tool: &Path, flags: &[&str], arguments: &[OsString], output: &Path) -> io::Result<()> {
         let mut command = Command::new(tool);
-        command.args(arguments).stdout(File::create(output)?);
+        command.args(flags).args(arguments).stdout(File::create(output)?);
         let start = Instant::now();
         let ended = command.spawn()?.wait4()?;
         self.times.push(start.elapsed());
@@ -82,53 +91,71 @@ fn fingerprint(path: &Path) -> io::Result<u64> {
     Ok(hasher.finish())
 }
 
-fn measure(workshop: &Workshop, job: &Job, target: f64) -> io::Result<String> {
+/// Our figures beside the reference's, unless the input cannot be had.
+fn compare(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
+    let Some(job) = (row.prepare)(workshop, row.size)? else { return Ok(None) };
     let outputs = ["ours.out", "reference.out"].map(|name| workshop.folder.join(name));
     let (mut ours, mut theirs) = (Samples::default(), Samples::default());
     // Taking turns spreads the machine's changes of pace over both tools.
     while ours.wants_more() || workshop.reference.is_some() && theirs.wants_more() {
-        ours.take(OURS.as_ref(), &job.ours, &outputs[0])?;
+        ours.take(OURS.as_ref(), workshop.flags, &job.ours, &outputs[0])?;
         if let Some(reference) = workshop.reference.as_ref().filter(|_| theirs.wants_more()) {
-            theirs.take(reference.as_ref(), &job.reference, &outputs[1])?;
+            theirs.take(reference.as_ref(), workshop.flags, &job.reference, &outputs[1])?;
         }
     }
     let own = format!("{:9.1} {:7.1}", ours.median_ms(), ours.peak_mb());
     if workshop.reference.is_none() {
-        return Ok(own);
+        return Ok(Some(own));
     }
     let same = fingerprint(&outputs[0])? == fingerprint(&outputs[1])?;
-    Ok(format!(
-        "{own} {:9.1} {:7.1} {:7.1}x {target:6}x {:7.2}  {}",
+    Ok(Some(format!(
+        "{own} {:9.1} {:7.1} {:7.1}x {:6}x {:7.2}  {}",
         theirs.median_ms(),
         theirs.peak_mb(),
         theirs.median_ms() / ours.median_ms(),
+        row.target,
         ours.peak_mb() / theirs.peak_mb(),
         if same { "same" } else { "differs" },
-    ))
+    )))
+}
+
+/// Our figures on a tenth of the input and on all of it.
+fn growth(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
+    let (tenth, mut figures) = (row.size.div_ceil(10), Vec::new());
+    for size in [tenth, 10 * tenth] {
+        let Some(job) = (row.prepare)(workshop, size)? else { return Ok(None) };
+        let mut ours = Samples::default();
+        while ours.wants_more() {
+            ours.take(OURS.as_ref(), workshop.flags, &job.ours, &workshop.folder.join("ours.out"))?;
+        }
+        figures.push((ours.median_ms(), ours.peak_mb()));
+    }
+    let ((small_ms, small_mb), (large_ms, large_mb)) = (figures[0], figures[1]);
+    let (time, memory) = (large_ms / small_ms, large_mb / small_mb);
+    Ok(Some(format!("{small_ms:9.1} {small_mb:7.1} {large_ms:9.1} {large_mb:7.1} {time:7.1}x {memory:6.1}x")))
 }
 
 fn main() -> io::Result<()> {
-    let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let (options, words): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    let [shows_growth, one_thread] = ["--growth", "--one-thread"].map(|name| options.iter().any(|given| given == name));
+    let flags = if one_thread { &["--mlir-disable-threading"][..] } else { &[] };
     let reference = std::env::var_os("MLIR_OPT").unwrap_or("mlir-opt-22".into());
     let found = Command::new(&reference).arg("--version").stdout(Stdio::null()).status().is_ok();
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("command_line");
     fs::create_dir_all(&folder)?;
-    let workshop = Workshop { folder, reference: found.then_some(reference) };
+    let workshop = Workshop { folder, reference: found.then_some(reference), flags };
 
-    println!(
-        "{:24} {:>9} {:>7} {:>9} {:>7} {:>8} {:>7} {:>7}  output",
-        "row", "ours ms", "MB", "MLIR ms", "MB", "speed", "target", "memory"
-    );
+    match shows_growth {
+        true => println!("{:24}  tenth ms      MB    all ms      MB     time  memory", "row"),
+        false => println!("{:24}   ours ms      MB   MLIR ms      MB    speed  target  memory  output", "row"),
+    }
     let mut failed = false;
-    for row in rows::ROWS {
+    for row in rows::ROWS.iter().filter(|row| !shows_growth || row.size != rows::FIXED) {
         if !words.is_empty() && !words.iter().any(|word| row.name.contains(word)) {
             continue;
         }
-        let figures = match (row.prepare)(&workshop) {
-            Ok(None) => Ok("skipped: its input is not here".to_owned()),
-            Ok(Some(job)) => measure(&workshop, &job, row.target),
-            Err(error) => Err(error),
-        };
+        let figures = if shows_growth { growth(&workshop, row) } else { compare(&workshop, row) };
+        let figures = figures.map(|figures| figures.unwrap_or("skipped: its input is not here".to_owned()));
         failed |= figures.is_err();
         println!("{:24} {}", row.name, figures.unwrap_or_else(|error| format!("failed: {error}")));
     }

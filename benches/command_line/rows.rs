@@ -6,44 +6,62 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Job, OURS, Workshop, inputs, irdl, kernels};
+use crate::{Job, OURS, Workshop, inputs, irdl, kernels, shapes};
 
 pub(crate) struct Row {
     pub(crate) name: &'static str,
     /// How many times faster than `mlir-opt` we mean to be.
     pub(crate) target: f64,
-    /// Writes the input. `None` means that it cannot be had here.
-    pub(crate) prepare: fn(&Workshop) -> Prepared,
+    /// How many of its main thing the input has, or [`FIXED`].
+    pub(crate) size: usize,
+    /// Writes an input of a size. `None` means that it cannot be had here.
+    pub(crate) prepare: fn(&Workshop, usize) -> Prepared,
 }
 
 type Prepared = io::Result<Option<Job>>;
+type Generator = fn(&mut dyn Write, usize) -> io::Result<()>;
+
+/// The size of an input that comes in only one.
+pub(crate) const FIXED: usize = 0;
 
 const GENERIC: &[&str] = &["--allow-unregistered-dialect", "--mlir-print-op-generic"];
+const CUSTOM: &[&str] = &["--allow-unregistered-dialect"];
+const LOCATIONS: &[&str] = &["--allow-unregistered-dialect", "--mlir-print-debuginfo"];
 const MARKER: &[u8] = b"// -----\n";
 
-const fn row(name: &'static str, target: f64, prepare: fn(&Workshop) -> Prepared) -> Row {
-    Row { name, target, prepare }
+const fn row(name: &'static str, target: f64, size: usize, prepare: fn(&Workshop, usize) -> Prepared) -> Row {
+    Row { name, target, size, prepare }
 }
 
 pub(crate) const ROWS: &[Row] = &[
-    row("generic_10000_functions", 4.0, |w| generic_kernels(w, 10_000)),
-    row("generic_3_functions", 10.0, |w| generic_kernels(w, 3)),
-    row("custom_10000_functions", 4.0, |w| same_job(&[], w.write("input.mlir", |out| kernels::write(out, 10_000))?)),
-    row("dense_decimal", 2.0, |w| generic(w, inputs::decimal_constants)),
-    row("dense_hex", 2.0, |w| generic(w, inputs::hex_constants)),
-    row("corpus", 2.0, corpus),
-    row("one_huge_function", 2.0, |w| generic(w, inputs::huge_function)),
-    row("many_blocks", 2.0, |w| generic(w, inputs::many_blocks)),
-    row("many_calls", 2.0, |w| generic(w, inputs::many_calls)),
-    row("many_types_and_maps", 2.0, |w| generic(w, inputs::many_types_and_maps)),
-    row("deep_regions", 2.0, |w| generic(w, inputs::deep_regions)),
-    row("tiny_files", 2.0, tiny_files),
-    row("passes_10000_functions", 4.0, |w| passes(w, "cse,convert-scf-to-cf", |out| kernels::write(out, 10_000))),
-    row("cse_one_huge_function", 2.0, |w| passes(w, "cse", inputs::huge_function)),
-    row("cse_many_blocks", 2.0, |w| passes(w, "cse", inputs::many_blocks)),
-    row("irdl_200000_operations", 4.0, |w| irdl_job(w, 0, irdl::in_one_block)),
-    row("irdl_in_2000_functions", 4.0, |w| irdl_job(w, 0, irdl::in_functions)),
-    row("irdl_10000_definitions", 2.0, |w| irdl_job(w, 10_000, |out| irdl::operations(out, 4))),
+    row("generic_10000_functions", 4.0, 10_000, generic_kernels),
+    row("generic_3_functions", 10.0, FIXED, |w, _| generic_kernels(w, 3)),
+    row("custom_10000_functions", 4.0, 10_000, |w, n| print(w, &[], kernels::write, n)),
+    row("locations_of_functions", 2.0, 4_000, |w, n| print(w, LOCATIONS, kernels::write, n)),
+    row("dense_decimal", 2.0, 16, |w, n| print(w, GENERIC, inputs::decimal_constants, n)),
+    row("dense_hex", 2.0, 16, |w, n| print(w, GENERIC, inputs::hex_constants, n)),
+    row("dense_strings", 2.0, 1_000_000, |w, n| print(w, CUSTOM, shapes::dense_strings, n)),
+    row("long_binary_string", 2.0, 10_000_000, |w, n| print(w, CUSTOM, shapes::binary_string, n)),
+    row("corpus", 2.0, FIXED, |w, _| corpus(w)),
+    row("one_huge_function", 2.0, 400_000, |w, n| print(w, GENERIC, inputs::huge_function, n)),
+    row("many_blocks", 2.0, 200_000, |w, n| print(w, GENERIC, inputs::many_blocks, n)),
+    row("many_calls", 2.0, 200_000, |w, n| print(w, GENERIC, inputs::many_calls, n)),
+    row("many_types_and_maps", 2.0, 200_000, |w, n| print(w, GENERIC, inputs::many_types_and_maps, n)),
+    row("many_results", 2.0, 500_000, |w, n| print(w, CUSTOM, shapes::many_results, n)),
+    row("many_location_aliases", 2.0, 30_000, |w, n| print(w, LOCATIONS, shapes::location_aliases, n)),
+    row("many_distinct", 2.0, 100_000, |w, n| print(w, CUSTOM, shapes::distinct_attributes, n)),
+    row("deep_regions", 2.0, 200, |w, n| print(w, GENERIC, inputs::deep_regions, n)),
+    row("tiny_files", 2.0, 3_000, tiny_files),
+    row("passes_10000_functions", 4.0, 10_000, |w, n| passes(w, "cse,convert-scf-to-cf", kernels::write, n)),
+    row("long_pipeline", 2.0, 4_000, |w, n| passes(w, &["cse"; 20].join(","), kernels::write, n)),
+    row("cse_one_huge_function", 2.0, 400_000, |w, n| passes(w, "cse", inputs::huge_function, n)),
+    row("cse_many_blocks", 2.0, 200_000, |w, n| passes(w, "cse", inputs::many_blocks, n)),
+    row("cse_irreducible", 2.0, 50_000, |w, n| passes(w, "cse", shapes::irreducible, n)),
+    row("cse_tiny_functions", 2.0, 50_000, |w, n| passes(w, "cse", shapes::tiny_functions, n)),
+    row("canonicalize_deep_loops", 2.0, 200, |w, n| passes(w, "canonicalize", shapes::deep_loops, n)),
+    row("irdl_200000_operations", 4.0, 200_000, |w, n| irdl_job(w, 0, irdl::operations, n)),
+    row("irdl_in_2000_functions", 4.0, 200_000, |w, n| irdl_job(w, 0, irdl::in_functions, n)),
+    row("irdl_10000_definitions", 2.0, 10_000, |w, n| irdl_job(w, n, irdl::operations, 4)),
 ];
 
 impl Workshop {
@@ -66,18 +84,17 @@ fn same_job(flags: &[&str], file: PathBuf) -> Prepared {
     Ok(Some(Job { ours: arguments.clone(), reference: arguments }))
 }
 
-fn generic(workshop: &Workshop, contents: fn(&mut dyn Write) -> io::Result<()>) -> Prepared {
-    same_job(GENERIC, workshop.write("input.mlir", contents)?)
+fn print(workshop: &Workshop, flags: &[&str], contents: Generator, size: usize) -> Prepared {
+    same_job(flags, workshop.write("input.mlir", |out| contents(out, size))?)
 }
 
-fn passes(workshop: &Workshop, passes: &str, contents: fn(&mut dyn Write) -> io::Result<()>) -> Prepared {
-    let pipeline = format!("--pass-pipeline=builtin.module(func.func({passes}))");
-    same_job(&[&pipeline], workshop.write("input.mlir", contents)?)
+fn passes(workshop: &Workshop, passes: &str, contents: Generator, size: usize) -> Prepared {
+    print(workshop, &[&format!("--pass-pipeline=builtin.module(func.func({passes}))")], contents, size)
 }
 
-fn irdl_job(workshop: &Workshop, spare: usize, uses: fn(&mut dyn Write) -> io::Result<()>) -> Prepared {
+fn irdl_job(workshop: &Workshop, spare: usize, uses: Generator, size: usize) -> Prepared {
     let dialect = workshop.write("cmath.irdl", |out| irdl::dialect(out, spare))?;
-    same_job(&[&format!("--irdl-file={}", dialect.display())], workshop.write("input.mlir", uses)?)
+    print(workshop, &[&format!("--irdl-file={}", dialect.display())], uses, size)
 }
 
 /// The generic form of the kernels, as the reference prints it if it is here.
@@ -112,7 +129,7 @@ fn corpus(workshop: &Workshop) -> Prepared {
     many_files(workshop, &files)
 }
 
-fn tiny_files(workshop: &Workshop) -> Prepared {
+fn tiny_files(workshop: &Workshop, count: usize) -> Prepared {
     let write = |n| workshop.write(&format!("tiny{n}.mlir"), |out| inputs::tiny_function(out, n));
-    many_files(workshop, &(0..3000).map(write).collect::<io::Result<Vec<_>>>()?)
+    many_files(workshop, &(0..count).map(write).collect::<io::Result<Vec<_>>>()?)
 }
