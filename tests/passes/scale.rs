@@ -71,3 +71,47 @@ fn a_pass_can_start_a_pipeline_on_each_of_many_functions() {
     just(each).run(&mut module).unwrap();
     assert_eq!(looks.get(), 1);
 }
+
+#[test]
+fn every_custom_form_fits_on_a_small_stack_at_the_nesting_limit() {
+    let depth = MAX_REGION_DEPTH - 3;
+    for (open, close) in [
+        ("scf.for %i# = %n to %n step %n {", "}"),
+        ("scf.parallel (%i#) = (%n) to (%n) step (%n) {", "}"),
+        ("scf.forall (%i#) in (%n) {", "}"),
+        ("scf.while : () -> () { scf.condition(%c) } do {", "scf.yield }"),
+        ("scf.index_switch %n case 0 {", "scf.yield } default {}"),
+        ("scf.execute_region {", "scf.yield }"),
+        ("memref.alloca_scope {", "}"),
+    ] {
+        let opening: String = (0..depth).map(|level| open.replace('#', &level.to_string())).collect();
+        let body = format!("{opening} \"my.op\"() : () -> i1 {}", close.repeat(depth));
+        let text = format!("func.func @f(%n: index, %c: i1) {{ {body} return }}");
+        for pipeline in ["cse,canonicalize", "convert-scf-to-cf"] {
+            assert!(after(pipeline, &text).contains("my.op"), "{open}");
+        }
+    }
+}
+
+#[test]
+fn a_built_nest_far_past_the_limit_overflows_no_pass() {
+    for name in ["cse", "canonicalize", "convert-scf-to-cf", "any(cse)"] {
+        let context = context_on(&standard(), 2);
+        let mut module = functions(&context, 1);
+        let mut block = module.root().children().next().unwrap().body().unwrap().id();
+        for _ in 0..1000 {
+            let mut builder = module.builder(InsertPoint::Start(block), Location::unknown(&context));
+            let region = builder.create_region();
+            builder.add(&builder.state("scf.execute_region").with_regions(&[region])).unwrap();
+            block = builder.start_block(BlockPoint::End(region), &[]).unwrap();
+            builder.build("scf.yield", &[], &[]).unwrap();
+        }
+        assert!(llvm::translate_to_llvm_ir(module.root()).unwrap_err().message().contains("limit of 256"));
+        let manager = PassManager::parse(&format!("builtin.module({name})"), &bundled()).unwrap();
+        // A pass may also flatten the nest, or erase it as dead.
+        match manager.run(&mut module) {
+            Ok(()) => module.verify().unwrap(),
+            Err(error) => assert!(error.message().contains("limit of 256"), "{name}: {error}"),
+        }
+    }
+}
