@@ -54,7 +54,7 @@ where
 /// ```
 pub fn translate_to_llvm_ir(op: Op<'_, '_>) -> Result<String, Diagnostic> {
     op.verify()?;
-    let mut writer = Writer::default();
+    let mut writer = Writer::new(op);
     match op.has_trait(Traits::SYMBOL_TABLE) {
         true => op.children().try_for_each(|child| writer.operation(child))?,
         false => writer.operation(op)?,

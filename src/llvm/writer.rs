@@ -21,6 +21,8 @@ pub struct Writer<'a, 'c> {
     items: Vec<String>,
     /// The names of those.
     symbols: HashSet<String>,
+    /// The names of the symbols that have a body, whether written yet or not.
+    defined: HashSet<&'c [u8]>,
     /// Declarations by name, to be added unless the module has that name itself.
     externals: BTreeMap<String, String>,
     strings: Vec<String>,
@@ -30,6 +32,16 @@ pub struct Writer<'a, 'c> {
 }
 
 impl<'a, 'c> Writer<'a, 'c> {
+    pub(super) fn new(root: Op<'a, 'c>) -> Self {
+        let with_body = root.children().chain([root]).filter(|op| op.body().is_some() && op.parent_op().is_some());
+        Writer { defined: with_body.filter_map(|op| Some(op.symbol_name()?.as_bytes())).collect(), ..Writer::default() }
+    }
+
+    /// Whether the module has its own function of this name, which takes the place of a library's.
+    pub fn defines(&self, name: &str) -> bool {
+        self.defined.contains(name.as_bytes())
+    }
+
     /// Translates `op` through its dialect.
     pub(super) fn operation(&mut self, op: Op<'a, 'c>) -> Result<(), Diagnostic> {
         let mut translate = || match op.name().dialect()? {

@@ -184,3 +184,15 @@ fn damaged_modules_are_refused_or_read_back() {
     }
     assert!(accepted > 20, "the damage is too heavy to reach the printers");
 }
+
+#[test]
+fn errors_have_the_phrases_that_tests_written_for_mlir_expect() {
+    refuses(
+        "memref.load %m[%i] : memref<4x8xf32> => incorrect number of indices for load, expected 2 but got 1
+         memref.store %x, %m[%i] : memref<4x8xf32> => store index operand count not equal to memref rank
+         memref.prefetch %v[%i], peek, locality<1>, data : memref<?xf32> => custom op 'memref.prefetch' rw specifier
+         memref.dma_start %v[%i], %v[%i], %i, %v[%i], %i : f32 => expected two stride related operands
+         memref.subview %v[0][2][1] : memref<?xf32> to memref<2xi8> => expected result element type to be 'f32'
+         memref.subview %v[0][2][1] : memref<?xf32> to memref<2x1xf32> => expected result rank to be smaller or equal",
+    );
+}

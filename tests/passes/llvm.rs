@@ -78,3 +78,16 @@ fn a_structure_of_many_results_is_spelled_once() {
     assert_has(&text, &["%results0 = type { i8, ", "define %results0 @f(", "insertvalue %results0 %v99, i8 %v0, 99"]);
     assert_eq!(text.matches(&types).count(), 1);
 }
+
+#[test]
+fn an_assertion_does_not_call_a_function_that_only_shares_the_name_of_abort() {
+    let registry = crate::support::standard();
+    dialect_registry::transforms::llvm::register_all_llvm_translations(&registry);
+    let context = crate::support::context_on(&registry, 0);
+    let translate = |other: &str| {
+        let text = format!("func.func @f(%c: i1) {{ cf.assert %c, \"no\" return }} func.func private {other}");
+        dialect_registry::llvm::translate_to_llvm_ir(dialect_registry::parse_module(&context, &text).unwrap().root())
+    };
+    assert!(translate("@abort()").unwrap().contains("call void @abort()"));
+    assert!(translate("@abort() { return }").unwrap_err().message().contains("rename that function"));
+}

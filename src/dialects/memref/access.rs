@@ -227,21 +227,21 @@ pub(super) fn print_subscript<'a, 'c>(
 
 /// `subscript ',' ('read' | 'write') ',' 'locality' '<' integer '>' ',' ('data' | 'instr') ':' type`
 fn parse_prefetch<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Checked {
-    let choice = |parser: &mut OpParser<'c, '_>, name, yes, no| {
+    let choice = |parser: &mut OpParser<'c, '_>, name, what, [yes, no]: [&str; 2]| {
         parser.expect(",")?;
         let value = parser.eat_keyword(yes);
         match value || parser.eat_keyword(no) {
             true => Ok(NamedAttribute::new(name, Attribute::bool(parser.context(), value))),
-            false => Err(parser.expected(format_args!("'{yes}' or '{no}'"))),
+            false => Err(parser.error(what)),
         }
     };
     let subscript = Subscript::parse(parser)?;
-    op.properties.push(choice(parser, "isWrite", "write", "read")?);
+    op.properties.push(choice(parser, "isWrite", "rw specifier has to be 'read' or 'write'", ["write", "read"])?);
     parser.expect(",")?;
     parser.expect_keyword("locality")?;
     let locality = parser.in_angles(|parser| parser.attribute_of_type(Type::i32(parser.context())))?;
     op.properties.push(NamedAttribute::new("localityHint", locality));
-    op.properties.push(choice(parser, "isDataCache", "data", "instr")?);
+    op.properties.push(choice(parser, "isDataCache", "cache type has to be 'data' or 'instr'", ["data", "instr"])?);
     parser.optional_attribute_dictionary(&mut op.attributes)?;
     let ty = parser.colon_type()?;
     subscript.resolve(parser, op, ty)

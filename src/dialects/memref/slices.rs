@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::constraints::*;
-use super::layout::{Ranked, Strides, product, sum};
+use super::layout::{Ranked, Strides, memory_space, product, sum};
 use super::{fold_to, suggest_name};
 use crate::define::*;
 use crate::dialects::shared::index_list::{self, Extents, extents};
@@ -134,9 +134,26 @@ fn verify_subview(op: Op<'_, '_>) -> Checked {
     let (source, result) = (Ranked::declared(view.source()), Ranked::declared(view.result()));
     let values = [view.offsets().len(), view.sizes().len(), view.strides().len()];
     let slice = Slice::checked(op, [source.rank(); 3], values)?;
-    check_same_space(op, source.ty, result.ty)?;
+    require!(
+        op,
+        memory_space(source.ty) == memory_space(result.ty),
+        "different memory spaces specified for base memref type '{}' and subview memref type '{}'",
+        source.ty,
+        result.ty
+    );
     require!(op, source.may_be_strided(), "base type '{}' is not strided", source.ty);
-    check_same_element(op, source.ty, result.ty)?;
+    let ty = result.ty;
+    require!(
+        op,
+        result.rank() <= source.rank(),
+        "expected result rank to be smaller or equal to the source rank, but got '{ty}'"
+    );
+    require!(
+        op,
+        result.element == source.element,
+        "expected result element type to be '{}', but got '{ty}'",
+        source.element
+    );
 
     let layout = source.strides().map(|whole| slice.layout_in(&whole));
     let has_layout = |expected: &Strides| {

@@ -10,7 +10,7 @@ use super::layout::Ranked;
 use crate::define::*;
 use crate::dialects::shared::index_list::resolve_indices;
 use crate::dialects::shared::require;
-use crate::parser::{OpParser, ParsedOperation};
+use crate::parser::{Delimiter, OpParser, ParsedOperation};
 use crate::{Diagnostic, Effects, Op, OpPrinter, OpView};
 
 operations! {
@@ -106,9 +106,10 @@ fn parse_dma_start<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'
     let tag = Subscript::parse(parser)?;
     let mut stride = SmallVec::<[_; 2]>::new();
     if parser.eat(",") {
-        stride.push(parser.operand()?);
-        parser.expect(",")?;
-        stride.push(parser.operand()?);
+        parser.operand_list(Delimiter::None, &mut stride)?;
+        if stride.len() != 2 {
+            return Err(parser.error("expected two stride related operands"));
+        }
     }
     parser.optional_attribute_dictionary(&mut op.attributes)?;
     for (separator, subscript, following) in [(":", source, &[][..]), (",", destination, &[count]), (",", tag, &stride)]

@@ -40,6 +40,10 @@ fn write_switch<'a, 'c>(switch: SwitchOp<'a, 'c>, writer: &mut Writer<'a, 'c>) -
 }
 
 fn write_assert<'a, 'c>(assert: AssertOp<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<()> {
+    if let Some(name) = ["puts", "fflush", "abort"].into_iter().find(|name| writer.defines(name)) {
+        let message = format!("it needs the C library's '{name}', which this module redefines; rename that function");
+        return Err(crate::Error::new(message));
+    }
     let (condition, message) = (writer.value(assert.arg())?, writer.string(assert.msg().as_bytes()));
     writer.guard(&condition, |writer| {
         let status = ["i32".to_owned()];
