@@ -66,6 +66,13 @@ impl Context {
         found.map(LoadedDialect::new)
     }
 
+    /// The dialect, if it is cached and its name is [short](crate::sync::Table::find_short).
+    #[cfg(feature = "plugins")]
+    #[inline(always)]
+    pub(crate) fn dialect_at_hand(&self, namespace: &[u8]) -> Option<LoadedDialect<'_>> {
+        self.shared().dialects_by_name.find_short(namespace, DialectEntry::namespace).map(LoadedDialect::new)
+    }
+
     /// The handle of a dialect that is in a published snapshot.
     pub(super) fn handle_of(&self, built: &Arc<Built>) -> LoadedDialect<'_> {
         let (shared, namespace) = (self.shared(), built.namespace());

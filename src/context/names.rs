@@ -82,6 +82,9 @@ pub(super) struct NameEntry {
     pub(super) answers: Answers,
     text: Box<str>,
     context: ContextRef,
+    /// The C API's identifier of this name, which a walk asks for at every operation.
+    #[cfg(feature = "plugins")]
+    identifier: std::sync::atomic::AtomicPtr<()>,
 }
 
 impl NameEntry {
@@ -125,7 +128,15 @@ impl Context {
     fn intern_name(&self, kind: Kind, text: &str) -> &NameEntry {
         // SAFETY: the entry goes into the context's own table, and has no `drop` of its own.
         let context = unsafe { ContextRef::new(self) };
-        let make = || Box::new(NameEntry { answers: Answers::new(), text: text.into(), context });
+        let make = || {
+            Box::new(NameEntry {
+                answers: Answers::new(),
+                text: text.into(),
+                context,
+                #[cfg(feature = "plugins")]
+                identifier: Default::default(),
+            })
+        };
         self.shared().names[kind as usize].find_or_insert(hash_text(text), |entry| &*entry.text == text, make)
     }
 }
@@ -204,6 +215,28 @@ impl<'c, K: NameKind> Name<'c, K> {
     #[inline]
     pub(super) fn subject(self) -> Subject<'c> {
         Subject { context: self.context(), kind: K::KIND, name: self.as_str(), answers: &self.entry.answers }
+    }
+}
+
+/// What the C API can learn without making a call.
+#[cfg(feature = "plugins")]
+impl<'c> OperationName<'c> {
+    /// The name, if it is interned and [short](crate::sync::Table::find_short).
+    #[inline(always)]
+    pub(crate) fn at_hand(context: &'c Context, text: &[u8]) -> Option<Self> {
+        let entry = context.shared().names[Kind::Operation as usize].find_short(text, |entry| &entry.text)?;
+        Some(Name { entry, kind: PhantomData })
+    }
+
+    /// What [`is_registered`](Self::is_registered) gives, if that is cached.
+    #[inline(always)]
+    pub(crate) fn registered_at_hand(self) -> Option<bool> {
+        Some(self.entry.answers.resolved()?.standing == Standing::Declared)
+    }
+
+    #[inline(always)]
+    pub(crate) fn identifier(self) -> &'c std::sync::atomic::AtomicPtr<()> {
+        &self.entry.identifier
     }
 }
 

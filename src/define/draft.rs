@@ -7,7 +7,7 @@ use super::attr::Kind;
 use super::layout::List;
 use super::rules::{ByPart, of_part};
 use crate::{
-    Attribute, BlockId, Builder, Dictionary, Error, InsertPoint, Location, Module, NamedAttribute, OpId,
+    Attribute, BlockId, Builder, Context, Dictionary, Error, InsertPoint, Location, Module, NamedAttribute, OpId,
     OperationState, RegionId, Result, Traits, Type, ValueId,
 };
 
@@ -139,34 +139,40 @@ impl<'c> Draft<'_, '_, 'c> {
     }
 
     fn infer_results(&mut self) -> Result<()> {
-        let plan = self.definition.plan();
-        let results = plan.layout.list(List::Results);
-        let mut types = ByPart::new();
-        match &plan.compiled()?.results {
-            _ if results.parts.is_empty() => return Ok(()),
-            Some(inferences) => {
-                let mut operands = self.state.operands.iter();
-                let parts = &plan.layout.list(List::Operands).parts;
-                for (&part, &size) in parts.iter().zip(&self.sizes[List::Operands as usize]) {
-                    for &operand in operands.by_ref().take(size as usize) {
-                        types.push((part as u8, self.builder.value(operand)?.ty()));
-                    }
-                }
-                inferences.run(self.definition, self.builder.context(), [&self.attributes, &[]], &mut types)?;
-            }
-            None if results.singles() == 0 => {}
-            None => {
-                let name = self.definition.name;
-                return Err(Error::new(format_args!(
-                    "the result types of '{name}' cannot be inferred; give them with `results`"
-                )));
+        let layout = &self.definition.plan().layout;
+        let (mut types, mut operands) = (ByPart::new(), self.state.operands.iter());
+        for (&part, &size) in layout.list(List::Operands).parts.iter().zip(&self.sizes[List::Operands as usize]) {
+            for &operand in operands.by_ref().take(size as usize) {
+                types.push((part as u8, self.builder.value(operand)?.ty()));
             }
         }
-        for &part in &results.parts {
+        self.definition.infer_results(self.builder.context(), &self.attributes, &mut types)?;
+        for &part in &layout.list(List::Results).parts {
             self.state.result_types.extend(of_part(&types, part));
             self.sizes[List::Results as usize].push(of_part(&types, part).count() as i32);
         }
         Ok(())
+    }
+}
+
+impl OpDefinition {
+    /// Adds the types of the results to `types`, which holds those of the operands.
+    #[inline]
+    pub(super) fn infer_results<'c>(
+        &self,
+        context: &'c Context,
+        attributes: &[NamedAttribute<'c>],
+        types: &mut ByPart<Type<'c>>,
+    ) -> Result<()> {
+        let results = self.plan().layout.list(List::Results);
+        match &self.plan().compiled()?.results {
+            Some(inferences) if !results.parts.is_empty() => inferences.run(self, context, [attributes, &[]], types),
+            _ if results.singles() == 0 => Ok(()),
+            _ => Err(Error::new(format_args!(
+                "the result types of '{}' cannot be inferred; give them with `results`",
+                self.name
+            ))),
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! A definition as the hooks that the verifier, the parser and the printer call.
 
+use super::layout::List;
+use super::rules::{ByPart, of_part};
 use super::{OpDefinition, verify};
 use crate::parser::{OpParser, ParseOperation, ParsedOperation};
-use crate::{Diagnostic, InherentAttribute, NameHints, Op, OpHooks, OpPrinter, Region, SymbolTables, Traits};
+use crate::{Diagnostic, InherentAttribute, NameHints, Op, OpHooks, OpPrinter, Region, SymbolTables, Traits, Type};
 
 impl OpHooks for OpDefinition {
     fn traits(&self) -> Traits {
@@ -27,6 +29,15 @@ impl OpHooks for OpDefinition {
 
     fn verify_symbol_uses<'a, 'c>(&self, op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Result<(), Diagnostic> {
         self.verify_symbol_uses.map_or(Ok(()), |hook| hook(op, symbols))
+    }
+
+    fn infer_result_types<'c>(&self, op: Op<'_, 'c>) -> Option<Vec<Type<'c>>> {
+        let (layout, mut types) = (&self.plan().layout, ByPart::new());
+        for &part in &layout.list(List::Operands).parts {
+            types.extend(layout.values(op, part).types().map(|ty| (part as u8, ty)));
+        }
+        self.infer_results(op.context(), op.inherent_attributes(), &mut types).ok()?;
+        Some(layout.list(List::Results).parts.iter().flat_map(|&part| of_part(&types, part)).collect())
     }
 
     fn has_custom_form(&self) -> bool {

@@ -134,25 +134,50 @@ fn fail(function: &str, failure: std::thread::Result<Failure>, report: &dyn Fn(&
 }
 
 /// Defines C functions. A body may use `?`, and may give anything that is [`IntoC`] of its result.
+///
+/// For a function that takes a few nanoseconds, the stack frame that failure needs is most of the
+/// cost. `#[quick(EXPRESSION)]` is tried first, outside that frame: it gives what the body would, or
+/// gives up with `?` having changed nothing. It must not panic.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! c_api {
-    ($($(#[$meta:meta])* fn $name:ident($($argument:ident: $ty:ty),* $(,)?) $(-> $result:ty)? $body:block)*) => {$(
+    ($(
+        $(#[doc = $doc:literal])* $(#[cfg($cfg:meta)])? $(#[quick($quick:expr)])?
+        fn $name:ident($($argument:ident: $ty:ty),* $(,)?) $(-> $result:ty)? $body:block
+    )*) => {$(
+        $(#[cfg($cfg)])?
         $crate::c_symbol! {
-            $(#[$meta])*
-            #[allow(unused_unsafe, unused_variables, clippy::macro_metavars_in_unsafe, clippy::unit_arg)]
+            $(#[doc = $doc])*
+            #[allow(unused_unsafe, unused_variables)]
+            #[allow(clippy::macro_metavars_in_unsafe, clippy::unit_arg, clippy::needless_question_mark)]
             pub unsafe extern "C" fn $name($($argument: $ty),*) $(-> $result)? {
-                // SAFETY: the caller keeps the C API's contract, which is all that bodies rely on.
+                $(#[doc = stringify!($quick)] #[inline(never)])?
+                unsafe extern "C" fn in_full($($argument: $ty),*) $(-> $result)? {
+                    // SAFETY: the caller keeps the C API's contract, which is all that bodies rely on.
+                    unsafe {
+                        $crate::ffi::guarded(
+                            stringify!($name),
+                            move || Ok($crate::ffi::IntoC::into_c($body)),
+                            move |pending| { $($crate::ffi::Argument::report($argument, pending);)* },
+                        )
+                    }
+                }
+                // SAFETY: as above.
                 unsafe {
-                    $crate::ffi::guarded(
-                        stringify!($name),
-                        move || Ok($crate::ffi::IntoC::into_c($body)),
-                        move |pending| { $($crate::ffi::Argument::report($argument, pending);)* },
-                    )
+                    $(if let Some(value) = $crate::ffi::attempt(#[inline(always)] || Some($quick)) {
+                        return $crate::ffi::IntoC::into_c(value);
+                    })?
+                    in_full($($argument),*)
                 }
             }
         }
     )*};
+}
+
+/// Calls `quick`, which is a closure so that it can use `?`.
+#[inline(always)]
+pub fn attempt<T>(quick: impl FnOnce() -> Option<T>) -> Option<T> {
+    quick()
 }
 
 /// Only the C library gives the functions MLIR's symbols, so that a Rust program can link MLIR too.

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use super::*;
-use crate::{Diagnostic, StringAttr, c_api};
+use crate::{Diagnostic, OperationName, StringAttr, c_api};
 
 c_api!(
     /// Whether two handles are the same context.
@@ -17,11 +17,13 @@ c_api!(
     }
 
     /// The dialect of a namespace, loaded first if need be. Null, with no diagnostic, if none is registered.
+    #[quick(context.optional()?.dialect_at_hand(name.present()?)?)]
     fn mlirContextGetOrLoadDialect(context: MlirContext, name: MlirStringRef) -> MlirDialect {
         context.get()?.find_dialect(name.text()?)?
     }
 
     /// Whether a registered dialect declares an operation. Unlike in MLIR, asking loads that dialect.
+    #[quick(OperationName::at_hand(context.optional()?, name.present()?)?.registered_at_hand()?)]
     fn mlirContextIsRegisteredOperation(context: MlirContext, name: MlirStringRef) -> bool {
         context.get()?.is_registered_operation(name.text()?)?
     }
@@ -57,6 +59,7 @@ c_api!(
     }
 
     /// The text of an identifier, which lives as long as its context.
+    #[quick(ident.optional()?.as_bytes())]
     fn mlirIdentifierStr(ident: MlirIdentifier) -> MlirStringRef {
         ident.get()?.as_bytes()
     }

@@ -59,7 +59,7 @@ pub trait Handle: Copy {
     unsafe fn optional(self) -> Option<Self::Target>;
 
     /// What it stands for.
-    #[inline]
+    #[inline(always)]
     unsafe fn get(self) -> Outcome<Self::Target> {
         // SAFETY: the C API's contract.
         unsafe { self.optional() }.ok_or_else(|| absent(Self::WHAT))
@@ -68,22 +68,36 @@ pub trait Handle: Copy {
 
 /// The failure of a handle that stands for nothing.
 #[cold]
+#[inline(never)]
 pub fn absent(what: &str) -> Failure {
     misuse(format_args!("the {what} is null or no longer exists"))
 }
 
 /// What each of a list of handles stands for.
+#[inline(always)]
 pub unsafe fn each<H: Handle>(first: *const H, count: isize) -> Outcome<SmallVec<[H::Target; 8]>> {
+    let mut all = SmallVec::new();
     // SAFETY: the C API's contract.
-    unsafe { items(first, count)?.iter().map(|handle| handle.get()).collect() }
+    for handle in unsafe { items(first, count) }? {
+        // SAFETY: as above.
+        all.push(unsafe { handle.get() }?);
+    }
+    Ok(all)
 }
 
 impl MlirContext {
     /// The context, borrowed for as long as the handle is.
     #[inline]
     pub unsafe fn get(&self) -> Outcome<&Context> {
+        // SAFETY: the C API's contract.
+        unsafe { self.optional() }.ok_or_else(|| absent("context"))
+    }
+
+    /// Like [`get`](Self::get), for a handle that may be null.
+    #[inline]
+    pub unsafe fn optional(&self) -> Option<&Context> {
         // SAFETY: a `Context` is transparently this word, and a reference does not drop it.
-        (!self.ptr.is_null()).then(|| unsafe { &*(&raw const self.ptr).cast() }).ok_or_else(|| absent("context"))
+        (!self.ptr.is_null()).then(|| unsafe { &*(&raw const self.ptr).cast() })
     }
 
     /// Takes back a context that was given to C.
@@ -111,7 +125,7 @@ impl IntoC<MlirContext> for Context {
 impl Argument for MlirContext {
     unsafe fn report(self, pending: &mut Option<Diagnostic>) {
         // SAFETY: the C API's contract.
-        report_to(unsafe { self.get() }.ok(), pending);
+        report_to(unsafe { self.optional() }, pending);
     }
 }
 

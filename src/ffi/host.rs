@@ -141,5 +141,5 @@ host_table! {
     mlirExternalPassSignalFailure drStageGetNumDialects drStageGetNamespace drStageDefine drStageFind
     drStageLoadDialect drMemberAttachInterface drOperationGetInterface drTypeGetInterface drAttributeGetInterface
     drDialectGetInterface drTypeGet drTypeGetName drTypeGetParameters drAttributeGet drAttributeGetName
-    drAttributeGetParameters
+    drAttributeGetParameters mlirOperationStateEnableResultTypeInference
 }

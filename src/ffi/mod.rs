@@ -1,6 +1,6 @@
 //! The part of the C API that plugins share with the C library.
 //!
-//! A plugin gets these functions as a [table](host), and the package `dialect-registry-c` exports
+//! A plugin gets these functions as a [table](DrHost), and the package `dialect-registry-c` exports
 //! them by name and adds those that only an embedder needs. Every function is written in
 //! [`c_api!`](crate::c_api), which keeps failures and panics on this side of the boundary, and from
 //! which the C headers are generated. This is the only folder that erases lifetimes.

@@ -32,33 +32,19 @@ impl MlirStringRef {
         unsafe { items(self.data.cast(), self.length as isize) }
     }
 
+    /// The bytes, unless the pointer is null.
+    #[inline(always)]
+    pub unsafe fn present<'a>(self) -> Option<&'a [u8]> {
+        // SAFETY: the C API's contract.
+        (!self.data.is_null()).then(|| unsafe { std::slice::from_raw_parts(self.data.cast(), self.length) })
+    }
+
     /// The bytes, which must be UTF-8.
     #[inline]
     pub unsafe fn text<'a>(self) -> Outcome<&'a str> {
         // SAFETY: the C API's contract.
         let bytes = unsafe { self.bytes() }?;
-        if is_short_ascii(bytes) {
-            // SAFETY: ASCII is UTF-8.
-            return Ok(unsafe { str::from_utf8_unchecked(bytes) });
-        }
         str::from_utf8(bytes).map_err(|_| misuse(format_args!("\"{}\" is not UTF-8", bytes.escape_ascii())))
-    }
-}
-
-/// For a name, the general check of UTF-8 takes longer than the lookup that follows it.
-#[inline]
-fn is_short_ascii(bytes: &[u8]) -> bool {
-    #[inline]
-    fn ends<const N: usize>(bytes: &[u8]) -> bool {
-        let both = bytes.first_chunk::<N>().zip(bytes.last_chunk::<N>());
-        both.is_some_and(|(first, last)| first.iter().zip(last).fold(0, |all, (a, b)| all | a | b) < 0x80)
-    }
-    match bytes.len() {
-        2..4 => ends::<2>(bytes),
-        4..8 => ends::<4>(bytes),
-        8..16 => ends::<8>(bytes),
-        16..=32 => ends::<16>(bytes),
-        _ => false,
     }
 }
 

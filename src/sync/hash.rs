@@ -5,14 +5,19 @@ use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
 #[inline]
 pub(crate) fn hash_text(text: &str) -> u64 {
+    hash_bytes(text.as_bytes())
+}
+
+#[inline(always)]
+pub(super) fn hash_bytes(text: &[u8]) -> u64 {
     let mut hasher = foldhash::fast::FixedState::default().build_hasher();
-    match (text.as_bytes().first_chunk(), text.as_bytes().last_chunk()) {
+    match (text.first_chunk(), text.last_chunk()) {
         // Half of MLIR's operation names are this long, and `write` would make a call for them.
         (Some(first), Some(last)) if text.len() <= 32 => {
             hasher.write_u128(u128::from_le_bytes(*first));
             hasher.write_u128(u128::from_le_bytes(*last).rotate_left(text.len() as u32));
         }
-        _ => hasher.write(text.as_bytes()),
+        _ => hasher.write(text),
     }
     hasher.finish()
 }
@@ -54,7 +59,7 @@ pub(crate) fn same_text(a: &str, b: &str) -> bool {
 }
 
 /// [`same_text`] for any bytes.
-#[inline]
+#[inline(always)]
 pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     #[inline]
     fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use crossbeam_utils::CachePadded;
 
+use super::hash::{hash_bytes, same_bytes};
 use super::{AtomicPtr, AtomicU64, Latest, Mutex, Ordering, lock};
 
 const FIRST_CAPACITY: usize = 16;
@@ -86,7 +87,7 @@ impl<P: Pointer> Default for Table<P> {
 
 impl<P: Pointer> Table<P> {
     /// The entry with this hash that `matches`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, hash: u64, matches: impl Fn(&P::Target) -> bool) -> Option<&P::Target> {
         let slots: &[_] = self.slots.get()?;
         let mut position = hash as usize;
@@ -98,6 +99,32 @@ impl<P: Pointer> Table<P> {
                 return Some(entry);
             }
             position = position.wrapping_add(1);
+        }
+    }
+
+    /// [`find`](Self::find) by a name of 2 to 32 bytes, which need not be UTF-8; others are not looked
+    /// for. It branches on the length once, which makes it quicker and larger.
+    #[cfg_attr(not(feature = "plugins"), allow(dead_code))]
+    #[inline(always)]
+    pub(crate) fn find_short(&self, name: &[u8], name_of: impl Fn(&P::Target) -> &str) -> Option<&P::Target> {
+        #[inline(always)]
+        fn within<'a, const LEAST: usize, const MOST: usize, P: Pointer>(
+            table: &'a Table<P>,
+            name: &[u8],
+            name_of: impl Fn(&P::Target) -> &str,
+        ) -> Option<&'a P::Target> {
+            let name = (LEAST..=MOST).contains(&name.len()).then_some(name)?;
+            table.find(
+                hash_bytes(name),
+                #[inline(always)]
+                |entry| same_bytes(name, name_of(entry).as_bytes()),
+            )
+        }
+        match name.len() {
+            ..4 => within::<2, 3, P>(self, name, name_of),
+            4..8 => within::<4, 7, P>(self, name, name_of),
+            8..16 => within::<8, 15, P>(self, name, name_of),
+            16.. => within::<16, 32, P>(self, name, name_of),
         }
     }
 

@@ -522,6 +522,7 @@ typedef struct DrHost {
   MlirAttribute (*drAttributeGet)(MlirContext, MlirStringRef, intptr_t, const MlirAttribute*);
   MlirStringRef (*drAttributeGetName)(MlirAttribute);
   MlirAttribute (*drAttributeGetParameters)(MlirAttribute);
+  void (*mlirOperationStateEnableResultTypeInference)(MlirOperationState*);
 } DrHost;
 
 /// What the entry point of a plugin returns.

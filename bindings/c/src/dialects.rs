@@ -1,5 +1,6 @@
 //! The dialects and passes that come with the library.
 
+#[cfg(feature = "everything")]
 use dialect_registry::ffi::*;
 use dialect_registry::{c_api, dialects, transforms};
 

@@ -6,6 +6,7 @@ use crate::{FloatFormat, Type, TypeKind, c_api};
 
 c_api!(
     /// Whether a type is floating-point.
+    #[quick(r#type.optional()?.is_float())]
     fn mlirTypeIsAFloat(r#type: MlirType) -> bool {
         r#type.get()?.is_float()
     }

@@ -46,6 +46,7 @@ c_api!(
     }
 
     /// Whether a type is an integer of any signedness.
+    #[quick(r#type.optional()?.is_integer())]
     fn mlirTypeIsAInteger(r#type: MlirType) -> bool {
         r#type.get()?.is_integer()
     }
@@ -86,6 +87,7 @@ c_api!(
     }
 
     /// Whether a type is `index`.
+    #[quick(r#type.optional()?.is_index())]
     fn mlirTypeIsAIndex(r#type: MlirType) -> bool {
         r#type.get()?.is_index()
     }

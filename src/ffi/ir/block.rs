@@ -1,5 +1,6 @@
 //! Regions and blocks.
 
+use super::store::idle_view;
 use crate::ffi::*;
 use crate::{BlockPoint, InsertPoint, c_api};
 
@@ -49,6 +50,7 @@ c_api!(
     }
 
     /// The first block of a region, or null.
+    #[quick(MlirBlock { ptr: region.beside(region.stored()?.first_slot()) })]
     fn mlirRegionGetFirstBlock(region: MlirRegion) -> MlirBlock {
         region.get()?.entry()
     }
@@ -139,11 +141,13 @@ c_api!(
     }
 
     /// The next block in the same region, or null.
+    #[quick(MlirBlock { ptr: block.beside(block.stored()?.next_slot()) })]
     fn mlirBlockGetNextInRegion(block: MlirBlock) -> MlirBlock {
         block.get()?.next()
     }
 
     /// The first operation of a block, or null.
+    #[quick(MlirOperation { ptr: block.beside(block.stored()?.first_slot()) })]
     fn mlirBlockGetFirstOperation(block: MlirBlock) -> MlirOperation {
         block.get()?.first_op()
     }
@@ -154,6 +158,7 @@ c_api!(
     }
 
     /// Gives an operation to a block, at its end.
+    #[quick(idle_view()?.append_leaf(block.stored_slot()?, operation.stored_slot()?)?)]
     fn mlirBlockAppendOwnedOperation(block: MlirBlock, operation: MlirOperation) {
         insert_op(InsertPoint::End(block.get()?.id()), operation)?
     }
@@ -185,6 +190,7 @@ c_api!(
     }
 
     /// One of the arguments of a block.
+    #[quick(block.stored()?.argument(pos as usize)?)]
     fn mlirBlockGetArgument(block: MlirBlock, pos: isize) -> MlirValue {
         let block = block.get()?;
         nth(pos, block.num_arguments(), |index| block.argument(index))?

@@ -1,10 +1,11 @@
 //! Making, parsing, copying and destroying operations and modules.
 
-use std::ffi::c_void;
+use smallvec::SmallVec;
 
+use super::lists;
 use crate::ffi::*;
 use crate::parser::{ParseOptions, parse_module_with};
-use crate::{Context, Dictionary, Mapping, Module, OperationState, Source, c_api, c_structs};
+use crate::{Context, Dictionary, Mapping, Module, OperationName, Source, c_api, c_structs};
 
 c_structs!(
     /// The parts of an operation to create. Fill it with the `mlirOperationState` functions.
@@ -25,80 +26,91 @@ c_structs!(
     }
 );
 
-// The lists of a state are `malloc`'s, as in MLIR, where some bindings fill them themselves.
-unsafe extern "C" {
-    fn realloc(block: *mut c_void, size: usize) -> *mut c_void;
-    fn malloc(size: usize) -> *mut c_void;
-    fn free(block: *mut c_void);
-}
-
-#[inline]
-unsafe fn append<T: Copy>(list: &mut *mut T, length: &mut isize, more: *const T, count: isize) -> Outcome {
-    // SAFETY: the C API's contract; the block has room for the old items and the new.
-    unsafe {
-        let (old, more) = (items(*list, *length)?.len(), items(more, count)?);
-        if more.is_empty() {
-            return Ok(());
-        }
-        let size = (old + more.len()) * size_of::<T>();
-        let block = if list.is_null() { malloc(size) } else { realloc(list.cast(), size) }.cast::<T>();
-        if block.is_null() {
-            return Err(misuse("out of memory"));
-        }
-        // Lists are short, and this beats a call to `memcpy`.
-        more.iter().enumerate().for_each(|(index, &item)| block.add(old + index).write_volatile(item));
-        (*list, *length) = (block, *length + count);
-    }
-    Ok(())
-}
-
 unsafe fn filling<'a>(state: *mut MlirOperationState) -> Outcome<&'a mut MlirOperationState> {
     // SAFETY: the C API's contract.
     unsafe { state.as_mut() }.ok_or_else(|| absent("operation state"))
 }
 
 impl MlirOperationState {
-    #[inline]
+    #[inline(always)]
     unsafe fn create(&self) -> Outcome<MlirOperation> {
-        // SAFETY: the C API's contract.
+        // SAFETY: the C API's contract. A handle to a type that is not null is that type.
         unsafe {
-            let location = self.location.get()?;
+            let (location, home) = (self.location.get()?, Home::of_new());
             let context = location.context();
-            let mut state = OperationState::new(context.operation_name(self.name.text()?), location);
-            for ty in items(self.results, self.nResults)? {
-                state.result_types.push(ty.get()?);
+            let name = match self.name.present().and_then(|name| OperationName::at_hand(context, name)) {
+                Some(name) => name,
+                None => context.operation_name(self.name.text()?),
+            };
+            if items(self.results, self.nResults)?.iter().any(|ty| ty.ptr.is_null()) {
+                return Err(absent("type"));
             }
-            for value in items(self.operands, self.nOperands)? {
-                state.operands.push(value.get()?.id());
+            let operands = items(self.operands, self.nOperands)?;
+            if !operands.iter().all(|operand| operand.is_of(home)) {
+                return Err(absent("operand"));
+            }
+            let (mut successors, mut regions) = (SmallVec::<[_; 2]>::new(), SmallVec::<[_; 2]>::new());
+            for block in items(self.successors, self.nSuccessors)? {
+                successors.push(block.get()?.id());
             }
             for region in items(self.regions, self.nRegions)? {
-                state.regions.push(region.get()?.id());
+                regions.push(region.get()?.id());
             }
-            for block in items(self.successors, self.nSuccessors)? {
-                state.successors.push(block.get()?.id());
-            }
-            if self.nAttributes != 0 {
-                state.attributes = Some(Dictionary::new(context, &each(self.attributes, self.nAttributes)?)?);
-            }
-            if self.enableResultTypeInference {
-                return Err(misuse("result types cannot be inferred; add them with mlirOperationStateAddResults"));
-            }
-            let mut module = Home::of_new().edit(Some(context))?;
-            // As in MLIR, it is the verifier that objects to an unknown operation.
-            let op = module.create_with(&state, |_| Ok(()))?;
-            Ok(module.op(op)?.into_c())
+            let attributes = match self.nAttributes {
+                0 => None,
+                count => Some(Dictionary::new(context, &each(self.attributes, count)?)?),
+            };
+            let (types, operands) = (items(self.results.cast(), self.nResults)?, operands.iter().map(|it| it.slot()));
+            let mut module = home.edit(Some(context))?;
+            let slot =
+                module.create_from_slots((name, location, attributes), types, operands, &successors, &regions)?;
+            Ok(home.operation(slot))
         }
     }
 
-    /// Frees the lists, so that the state can be filled again.
-    #[inline]
-    unsafe fn clear(&mut self) {
-        let lists = [self.results.cast(), self.operands.cast(), self.regions.cast(), self.successors.cast()];
-        for list in lists.into_iter().chain([self.attributes.cast::<c_void>()]).filter(|list| !list.is_null()) {
-            // SAFETY: the list is `malloc`'s, and is forgotten below.
-            unsafe { free(list) };
+    /// Replaces the result types by those that the operands and attributes call for.
+    #[cold]
+    unsafe fn infer_results(&mut self) -> Outcome {
+        let trial = Self { nResults: 0, nRegions: 0, nSuccessors: 0, ..*self };
+        // SAFETY: the C API's contract. The trial takes nothing that the state owns.
+        unsafe {
+            let trial = trial.create()?;
+            let types = trial.inspect(|op| Ok(op.hooks()?.and_then(|hooks| hooks.infer_result_types(op))));
+            mlirOperationDestroy(trial);
+            let name = self.name.text()?;
+            let types = types?.ok_or_else(|| {
+                misuse(format_args!(
+                    "cannot infer the result types of '{name}'; add them with mlirOperationStateAddResults"
+                ))
+            })?;
+            lists::clear(&mut self.results, &mut self.nResults);
+            lists::append(&mut self.results, &mut self.nResults, types.as_ptr().cast(), types.len() as isize)
         }
-        *self = Self { name: self.name, location: self.location, ..Self::default() };
+    }
+
+    /// Reports a failure at the state's location, if it has one.
+    #[cold]
+    unsafe fn give_up(&self, failure: Failure) -> Outcome<MlirOperation> {
+        // SAFETY: the C API's contract, by which the state owns its regions.
+        unsafe {
+            items(self.regions, self.nRegions)?.iter().for_each(|&region| mlirRegionDestroy(region));
+            let Some(location) = self.location.optional() else { return Err(failure) };
+            location.context().emit(failure.in_function("mlirOperationCreate").at_location(location));
+        }
+        Ok(MlirOperation::default())
+    }
+
+    /// Frees the lists, so that the state can be filled again.
+    #[inline(always)]
+    unsafe fn clear(&mut self) {
+        // SAFETY: the lists are `malloc`'s.
+        unsafe {
+            lists::clear(&mut self.results, &mut self.nResults);
+            lists::clear(&mut self.operands, &mut self.nOperands);
+            lists::clear(&mut self.regions, &mut self.nRegions);
+            lists::clear(&mut self.successors, &mut self.nSuccessors);
+            lists::clear(&mut self.attributes, &mut self.nAttributes);
+        }
     }
 }
 
@@ -132,55 +144,61 @@ c_api!(
     }
 
     /// Adds the types of results.
+    #[quick(state.as_mut().and_then(|it| lists::start(&mut it.results, &mut it.nResults, results, n))?)]
     fn mlirOperationStateAddResults(state: *mut MlirOperationState, n: isize, results: *const MlirType) {
         let state = filling(state)?;
-        append(&mut state.results, &mut state.nResults, results, n)?
+        lists::append(&mut state.results, &mut state.nResults, results, n)?
     }
 
     /// Adds operands.
+    #[quick(state.as_mut().and_then(|it| lists::start(&mut it.operands, &mut it.nOperands, operands, n))?)]
     fn mlirOperationStateAddOperands(state: *mut MlirOperationState, n: isize, operands: *const MlirValue) {
         let state = filling(state)?;
-        append(&mut state.operands, &mut state.nOperands, operands, n)?
+        lists::append(&mut state.operands, &mut state.nOperands, operands, n)?
     }
 
     /// Adds regions, which the operation will own.
     fn mlirOperationStateAddOwnedRegions(state: *mut MlirOperationState, n: isize, regions: *const MlirRegion) {
         let state = filling(state)?;
-        append(&mut state.regions, &mut state.nRegions, regions, n)?
+        lists::append(&mut state.regions, &mut state.nRegions, regions, n)?
     }
 
     /// Adds blocks to branch to.
     fn mlirOperationStateAddSuccessors(state: *mut MlirOperationState, n: isize, successors: *const MlirBlock) {
         let state = filling(state)?;
-        append(&mut state.successors, &mut state.nSuccessors, successors, n)?
+        lists::append(&mut state.successors, &mut state.nSuccessors, successors, n)?
     }
 
     /// Adds attributes, inherent or discardable.
+    #[quick(state.as_mut().and_then(|it| lists::start(&mut it.attributes, &mut it.nAttributes, attributes, n))?)]
     fn mlirOperationStateAddAttributes(
         state: *mut MlirOperationState,
         n: isize,
         attributes: *const MlirNamedAttribute,
     ) {
         let state = filling(state)?;
-        append(&mut state.attributes, &mut state.nAttributes, attributes, n)?
+        lists::append(&mut state.attributes, &mut state.nAttributes, attributes, n)?
+    }
+
+    /// Has the result types found from the operands and attributes. Creation fails if the operation's
+    /// definition does not settle them.
+    fn mlirOperationStateEnableResultTypeInference(state: *mut MlirOperationState) {
+        filling(state)?.enableResultTypeInference = true
     }
 
     /// Makes an operation that the caller owns, loading its dialect if need be. It is not verified.
     /// The state and its regions are used up even if this fails.
     fn mlirOperationCreate(state: *mut MlirOperationState) -> MlirOperation {
         let state = filling(state)?;
-        let created = state.create();
-        if created.is_err() {
-            items(state.regions, state.nRegions)?.iter().for_each(|&region| mlirRegionDestroy(region));
-        }
+        let inferred = if state.enableResultTypeInference { state.infer_results() } else { Ok(()) };
+        let op = inferred
+            .and_then(
+                #[inline(always)]
+                |()| state.create(),
+            )
+            .or_else(|failure| state.give_up(failure));
         state.clear();
-        match (created, state.location.optional()) {
-            (Err(failure), Some(location)) => {
-                location.context().emit(failure.in_function("mlirOperationCreate").at_location(location));
-                MlirOperation::default()
-            }
-            (created, _) => created?,
-        }
+        op?
     }
 
     /// Parses and verifies one operation, which the caller owns. Null if that fails.

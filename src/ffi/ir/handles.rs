@@ -9,10 +9,11 @@
 //! | 62     | always set: not null, and not an address that a garbage collector would trust |
 
 use std::ffi::c_void;
+use std::hint::black_box;
 
-use super::{Editor, Home};
+use super::store::{Editor, Home, reader};
 use crate::ffi::{Argument, Handle, IntoC, Outcome, report_to};
-use crate::{Block, Context, Diagnostic, Module, Op, OpId, Region, Value, c_structs};
+use crate::{Block, Context, Diagnostic, Module, Op, OpId, Region, Type, Value, c_structs};
 
 c_structs!(
     /// A `builtin.module`, which its holder owns.
@@ -76,6 +77,11 @@ impl Word {
     }
 
     #[inline]
+    fn result_index(self) -> Option<u32> {
+        Some(self.index()).filter(|&index| index != ARGUMENT)
+    }
+
+    #[inline]
     fn home(self) -> Home {
         if self.0 & SCOPED == 0 { Home::Store } else { Home::Scope }
     }
@@ -84,6 +90,19 @@ impl Word {
     unsafe fn module(self) -> Option<&'static Module<'static>> {
         // SAFETY: the C API's contract.
         (self.0 & PRESENT != 0).then(|| unsafe { self.home().read() })?
+    }
+}
+
+impl Home {
+    #[inline(always)]
+    fn bits(self) -> usize {
+        if self == Home::Store { PRESENT } else { PRESENT | SCOPED }
+    }
+
+    /// The operation in `slot`.
+    #[inline(always)]
+    pub(super) fn operation(self, slot: u32) -> MlirOperation {
+        MlirOperation { ptr: Word(self.bits() | slot as usize).pointer() }
     }
 }
 
@@ -104,6 +123,28 @@ macro_rules! node_handle {
                 unsafe { self.home().edit(context(self.get()?)) }
             }
 
+            /// What it stands for, if that is in the store.
+            #[inline(always)]
+            pub unsafe fn stored(self) -> Option<$target> {
+                let find: fn(&'static Module<'static>, Word) -> Option<$target> = $find;
+                self.stored_slot()?;
+                // SAFETY: it is a handle into the store.
+                find(unsafe { reader() }, Word(self.ptr.addr()))
+            }
+
+            /// The pointer of a handle to another node of its module, or null.
+            #[inline(always)]
+            pub fn beside(self, slot: Option<u32>) -> *mut c_void {
+                let bits = self.ptr.addr() & (PRESENT | SCOPED);
+                slot.map(|slot| Word(bits | slot as usize).pointer()).unwrap_or_default()
+            }
+
+            /// Its slot, if it is a handle into the store.
+            #[inline(always)]
+            pub fn stored_slot(self) -> Option<u32> {
+                (self.ptr.addr() >> 61 == PRESENT >> 61).then_some(self.ptr.addr() as u32)
+            }
+
             /// Where it lives.
             #[inline]
             pub fn home(self) -> Home {
@@ -115,7 +156,7 @@ macro_rules! node_handle {
             type Target = $target;
             const WHAT: &str = $what;
 
-            #[inline]
+            #[inline(always)]
             unsafe fn optional(self) -> Option<$target> {
                 let find: fn(&'static Module<'static>, Word) -> Option<$target> = $find;
                 let word = Word(self.ptr.addr());
@@ -167,10 +208,7 @@ node_handle!(
     MlirValue,
     Value<'static, 'static>,
     "value",
-    |all, at| match at.index() {
-        ARGUMENT => all.argument_in(at.slot()),
-        index => all.op_in(at.slot())?.result(index as usize),
-    },
+    |all, at| all.value_in(at.slot(), at.result_index()),
     |value| Some(value.ty().context())
 );
 node_handle!(
@@ -191,12 +229,41 @@ into_handle!(MlirValue, Value<'_, '_>, |value| {
 });
 into_handle!(MlirOpOperand, (Op<'_, '_>, usize), |(op, index)| Word::new(op.module(), op.slot(), index as u32));
 
+impl MlirValue {
+    /// Whether it can name a value in `home`.
+    #[inline(always)]
+    pub(super) fn is_of(self, home: Home) -> bool {
+        self.ptr.addr() & (PRESENT | SCOPED) == home.bits()
+    }
+
+    #[inline(always)]
+    pub(super) fn slot(self) -> (u32, Option<u32>) {
+        (self.ptr.addr() as u32, Word(self.ptr.addr()).result_index())
+    }
+
+    /// Its type, if it is in the store.
+    #[inline(always)]
+    pub(super) unsafe fn stored_type(self) -> Option<Type<'static>> {
+        let slot = self.stored_slot()?;
+        // SAFETY: it is a handle into the store.
+        unsafe { reader() }.type_in(slot, Word(self.ptr.addr()).result_index())
+    }
+}
+
 impl MlirOperation {
     /// The operation after this one, which is `view`. It is not fetched.
-    #[inline]
+    #[inline(always)]
     pub(super) fn following(self, view: Op<'_, '_>) -> Self {
-        let next = view.next_slot().map(|slot| Word(self.ptr.addr() & (PRESENT | SCOPED) | slot as usize));
-        MlirOperation { ptr: next.map(Word::pointer).unwrap_or_default() }
+        view.prefetch_ahead();
+        // The next operation mostly has the next slot. As a branch, that lets the processor go on
+        // without waiting for the three loads that lead to the link.
+        let guess = self.ptr.wrapping_byte_add(1);
+        if black_box(view.next_slot() == Some(guess.addr() as u32)) {
+            return MlirOperation { ptr: guess };
+        }
+        // This keeps it from becoming a conditional move.
+        black_box(());
+        MlirOperation { ptr: self.beside(view.next_slot()) }
     }
 
     /// The module that holds it and its id there, for work on all that it holds.

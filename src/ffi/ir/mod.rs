@@ -4,6 +4,7 @@ mod attributes;
 mod block;
 mod create;
 mod handles;
+mod lists;
 mod operation;
 mod print;
 mod store;

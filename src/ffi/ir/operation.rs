@@ -1,21 +1,14 @@
 //! Reading, moving and verifying an operation.
 
 use std::hash::BuildHasher;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::ffi::*;
-use crate::sync::Table;
 use crate::{InsertPoint, Op, OperationName, StringAttr, c_api};
 
-/// The identifiers of a context's operation names, which walks ask for at every operation.
-#[derive(Default)]
-struct Identifiers(Table<Box<(OperationName<'static>, StringAttr<'static>)>>);
-
 #[inline]
-fn identifier(name: OperationName<'static>) -> StringAttr<'static> {
-    let (Identifiers(known), hash) = (name.context().state(), foldhash::fast::FixedState::default().hash_one(name));
-    let intern = || Box::new((name, StringAttr::new(name.context(), name.as_str())));
-    let matches = |entry: &(OperationName, StringAttr)| entry.0 == name;
-    known.find(hash, matches).unwrap_or_else(|| known.find_or_insert(hash, matches, intern)).1
+fn known_identifier(name: OperationName<'_>) -> Option<MlirIdentifier> {
+    Some(MlirIdentifier { ptr: name.identifier().load(Acquire).cast() }).filter(|known| !known.ptr.is_null())
 }
 
 c_api!(
@@ -45,8 +38,14 @@ c_api!(
     }
 
     /// The full name of an operation, such as `arith.addi`.
+    #[quick(known_identifier(op.stored()?.name())?)]
     fn mlirOperationGetName(op: MlirOperation) -> MlirIdentifier {
-        identifier(op.get()?.name())
+        let name = op.get()?.name();
+        known_identifier(name).unwrap_or_else(|| {
+            let identifier: MlirIdentifier = StringAttr::new(name.context(), name.as_str()).into_c();
+            name.identifier().store(identifier.ptr.cast_mut().cast(), Release);
+            identifier
+        })
     }
 
     /// The block that an operation is in, or null.
@@ -60,16 +59,19 @@ c_api!(
     }
 
     /// The next operation in the same block, or null.
+    #[quick(op.following(op.stored()?))]
     fn mlirOperationGetNextInBlock(op: MlirOperation) -> MlirOperation {
         op.following(op.get()?)
     }
 
     /// How many regions an operation has.
+    #[quick(op.stored()?.num_regions())]
     fn mlirOperationGetNumRegions(op: MlirOperation) -> isize {
         op.get()?.num_regions()
     }
 
     /// One of the regions of an operation.
+    #[quick(MlirRegion { ptr: op.beside(Some(op.stored()?.region_slot(pos as usize)?)) })]
     fn mlirOperationGetRegion(op: MlirOperation, pos: isize) -> MlirRegion {
         let op = op.get()?;
         nth(pos, op.num_regions(), |index| op.region(index))?
@@ -81,11 +83,13 @@ c_api!(
     }
 
     /// How many operands an operation has.
+    #[quick(op.stored()?.num_operands())]
     fn mlirOperationGetNumOperands(op: MlirOperation) -> isize {
         op.get()?.num_operands()
     }
 
     /// One of the operands of an operation.
+    #[quick(op.stored()?.operand(pos as usize)?)]
     fn mlirOperationGetOperand(op: MlirOperation, pos: isize) -> MlirValue {
         let op = op.get()?;
         nth(pos, op.num_operands(), |index| op.operand(index))?
@@ -113,11 +117,13 @@ c_api!(
     }
 
     /// How many results an operation has.
+    #[quick(op.stored()?.num_results())]
     fn mlirOperationGetNumResults(op: MlirOperation) -> isize {
         op.get()?.num_results()
     }
 
     /// One of the results of an operation.
+    #[quick(op.stored()?.result(pos as usize)?)]
     fn mlirOperationGetResult(op: MlirOperation, pos: isize) -> MlirValue {
         let op = op.get()?;
         nth(pos, op.num_results(), |index| op.result(index))?

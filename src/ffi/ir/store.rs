@@ -8,8 +8,9 @@
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
+use super::lists::Spares;
 use crate::ffi::{Outcome, misuse};
 use crate::{Context, Module};
 
@@ -18,13 +19,26 @@ static NO_CONTEXT: LazyLock<Context> = LazyLock::new(Context::new);
 
 /// The view through which all threads read. Its operations must be asked for their context by
 /// [name](crate::Name::context).
-// SAFETY: it changes nothing, and C code promises not to change what it is reading.
-static READER: LazyLock<Module<'static>> = LazyLock::new(|| unsafe { Module::shared(&NO_CONTEXT) });
+static READER: OnceLock<Module<'static>> = OnceLock::new();
 
 thread_local! {
-    /// Empty while the view is at work, so that a callback which comes back in gets another.
-    static IDLE_VIEW: Cell<Option<Box<View>>> = const { Cell::new(None) };
+    /// Empty while the view is at work, so that a callback which comes back in gets another. It has no
+    /// destructor, which each use would have to check for.
+    static IDLE_VIEW: Cell<Option<NonNull<View>>> = const { Cell::new(None) };
+    static FAREWELL: Farewell = const { Farewell };
     static SCOPE: Cell<Option<Scope>> = const { Cell::new(None) };
+}
+
+/// Frees a thread's view when the thread ends.
+struct Farewell;
+
+impl Drop for Farewell {
+    fn drop(&mut self) {
+        if let Some(view) = IDLE_VIEW.take() {
+            // SAFETY: the cell owned it.
+            unsafe { View::free(view) };
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -33,12 +47,50 @@ struct Scope {
     is_editable: bool,
 }
 
-struct View(Module<'static>);
+struct View {
+    module: Module<'static>,
+    spares: Spares,
+    /// False once the thread has begun to end, when nothing would free it.
+    may_idle: bool,
+}
 
-impl Drop for View {
-    fn drop(&mut self) {
-        self.0.return_free_slots();
+impl View {
+    #[cold]
+    #[inline(never)]
+    fn allocate() -> NonNull<View> {
+        // SAFETY: C code promises that no thread changes IR which another is using.
+        let view = || unsafe { Module::shared(&NO_CONTEXT) };
+        READER.get_or_init(view);
+        let may_idle = FAREWELL.try_with(|_| ()).is_ok();
+        NonNull::from(Box::leak(Box::new(View { module: view(), spares: Spares::default(), may_idle })))
     }
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn free(view: NonNull<View>) {
+        // SAFETY: it came from `allocate`, and the caller owns it.
+        unsafe { Box::from_raw(view.as_ptr()) }.module.return_free_slots();
+    }
+}
+
+/// The store, for someone who holds a handle into it.
+#[inline(always)]
+pub(super) unsafe fn reader() -> &'static Module<'static> {
+    // SAFETY: a handle is made through a view, and the first view sets the reader.
+    unsafe { READER.get().unwrap_unchecked() }
+}
+
+/// This thread's view, for a change that needs no context and calls nothing.
+#[inline(always)]
+pub(super) unsafe fn idle_view() -> Option<&'static mut Module<'static>> {
+    // SAFETY: nothing else uses an idle view, and the caller is done before anything could.
+    IDLE_VIEW.get().map(|view| unsafe { &mut (*view.as_ptr()).module })
+}
+
+#[inline(always)]
+pub(super) fn with_spares<R>(work: impl FnOnce(&Spares) -> Option<R>) -> Option<R> {
+    // SAFETY: the view lives at least until its thread ends or uses it for other work.
+    work(IDLE_VIEW.get().map(|view| unsafe { &(*view.as_ptr()).spares })?)
 }
 
 /// Which module the nodes of a handle are in.
@@ -61,26 +113,24 @@ impl Home {
     #[inline]
     pub unsafe fn read(self) -> Option<&'static Module<'static>> {
         match self {
-            Home::Store => Some(&READER),
+            Home::Store => READER.get(),
             // SAFETY: the C API's contract.
             Home::Scope => unsafe { scoped_module() },
         }
     }
 
     /// The module, for work on IR of `context`, which outlives the result.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn edit(self, context: Option<&Context>) -> Outcome<Editor> {
         if self == Home::Scope {
             let scope = SCOPE.get().filter(|scope| scope.is_editable);
             let scope = scope.ok_or_else(|| misuse("a verifier or folder must not change the IR that it is shown"))?;
             return Ok(Editor { module: scope.module, view: None });
         }
-        // The view is gone once the thread has begun to end.
-        let idle = IDLE_VIEW.try_with(Cell::take).ok().flatten();
-        let mut view = NonNull::from(Box::leak(idle.unwrap_or_else(new_view)));
+        let view = IDLE_VIEW.take().unwrap_or_else(View::allocate);
         // SAFETY: the editor owns the view, and is the last to use the context through it.
         let module = unsafe {
-            let module = &mut view.as_mut().0;
+            let module = &mut (*view.as_ptr()).module;
             module.aim(&*std::ptr::from_ref(context.unwrap_or_else(|| &NO_CONTEXT)));
             NonNull::from(module)
         };
@@ -94,16 +144,10 @@ unsafe fn scoped_module() -> Option<&'static Module<'static>> {
     SCOPE.get().map(|scope| unsafe { scope.module.as_ref() })
 }
 
-#[cold]
-fn new_view() -> Box<View> {
-    // SAFETY: C code promises that no thread changes IR which another is using.
-    Box::new(View(unsafe { Module::shared(&NO_CONTEXT) }))
-}
-
 /// A module for the length of one call.
 pub struct Editor {
     module: NonNull<Module<'static>>,
-    /// The box that holds it, if it is a view of the store.
+    /// What holds it, if it is a view of the store.
     view: Option<NonNull<View>>,
 }
 
@@ -126,12 +170,15 @@ impl DerefMut for Editor {
 }
 
 impl Drop for Editor {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if let Some(view) = self.view {
-            // SAFETY: it came from `Box::leak`.
-            let view = unsafe { Box::from_raw(view.as_ptr()) };
-            let _ = IDLE_VIEW.try_with(|idle| idle.set(Some(view)));
+        let Some(view) = self.view else { return };
+        // SAFETY: the editor owns its view, and the cell owns the one that it holds.
+        unsafe {
+            let unwanted = if view.as_ref().may_idle { IDLE_VIEW.replace(Some(view)) } else { Some(view) };
+            if let Some(view) = unwanted {
+                View::free(view);
+            }
         }
     }
 }

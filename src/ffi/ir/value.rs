@@ -66,6 +66,7 @@ c_api!(
     }
 
     /// The type of a value.
+    #[quick(value.stored_type()?)]
     fn mlirValueGetType(value: MlirValue) -> MlirType {
         value.get()?.ty()
     }

@@ -53,11 +53,12 @@ impl Level {
         unsafe {
             while self.next_block.ptr.is_null() {
                 let Some(region) = self.op.get()?.region(self.next_region) else { return Ok(None) };
-                (self.next_region, self.next_block) = (self.next_region + 1, region.entry().into_c());
+                (self.next_region, self.next_block) =
+                    (self.next_region + 1, MlirBlock { ptr: self.op.beside(region.first_slot()) });
             }
             let block = self.next_block.get()?;
-            self.next_block = block.next().into_c();
-            Ok(Some(block.first_op().into_c()))
+            self.next_block = MlirBlock { ptr: self.op.beside(block.next_slot()) };
+            Ok(Some(MlirOperation { ptr: self.op.beside(block.first_slot()) }))
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::ir::{Attribute, Dictionary, Location, NamedAttribute, StringAttr};
 use crate::{Context, Error, Result};
 
 type Entries<'c> = SmallVec<[NamedAttribute<'c>; 8]>;
-type Sorted<'c> = (Option<Attribute<'c>>, Option<Dictionary<'c>>);
+pub(super) type Sorted<'c> = (Option<Attribute<'c>>, Option<Dictionary<'c>>);
 
 pub(super) fn entries<'c>(dictionary: Option<Dictionary<'c>>) -> &'c [NamedAttribute<'c>] {
     dictionary.map_or(&[], |dictionary| dictionary.entries())
@@ -139,6 +139,10 @@ impl<'c> Module<'c> {
             let make = || Ok(rearranged(self.context, inherent, &[], &[], false)?.0);
             return Ok((super::defaults::remembered(self.context, inherent, make)?, None));
         }
+        // Builders give inherent attributes with the others, and mostly give no others.
+        if given.is_empty() && attributes.is_some() && are_the_properties(entries(attributes), inherent) {
+            return Ok((attributes.map(Attribute::from), None));
+        }
         // A custom form cannot say that an attribute it does not know is a property. MLIR drops
         // such a property; here it becomes discardable, as it would on being printed and read.
         let demote = known_count < given.len() && hooks.has_custom_form();
@@ -148,6 +152,19 @@ impl<'c> Module<'c> {
         }
         Ok((properties.filter(|_| !given.is_empty()), attributes))
     }
+}
+
+/// Whether all of `entries` are inherent, and no default is missing from them.
+fn are_the_properties(entries: &[NamedAttribute<'_>], inherent: &[InherentAttribute]) -> bool {
+    let mut found = 0;
+    for known in inherent {
+        match has(entries, known) {
+            true => found += 1,
+            false if known.default.is_some() => return false,
+            false => {}
+        }
+    }
+    found == entries.len()
 }
 
 fn has(entries: &[NamedAttribute<'_>], known: &InherentAttribute) -> bool {

@@ -4,8 +4,10 @@ use std::sync::atomic::AtomicU32;
 
 use smallvec::SmallVec;
 
+use super::attributes::Sorted;
+use super::id::Key;
 use super::module::add;
-use super::node::{NONE, OpData, Results, Target};
+use super::node::{NONE, Node, OpData, Results, Site, Target};
 use super::{BlockId, Module, OpHooks, OpId, RegionId, ValueId, attributes};
 use crate::ir::{Attribute, Dictionary, Location, Type};
 use crate::suggest::did_you_mean;
@@ -89,16 +91,6 @@ impl<'c> Module<'c> {
     /// Fails if the dialect is not registered (unless the context allows that), if the dialect has
     /// no such operation (unless it allows that), or if any part is stale or from elsewhere.
     pub fn create(&mut self, state: &OperationState<'c>) -> Result<OpId> {
-        self.create_with(state, check_known)
-    }
-
-    /// Like [`create`](Self::create), with `check_opaque` to judge an operation that has no hooks.
-    #[inline]
-    pub(crate) fn create_with(
-        &mut self,
-        state: &OperationState<'c>,
-        check_opaque: fn(OperationName<'_>) -> Result<()>,
-    ) -> Result<OpId> {
         self.check_context(state.name.context(), "operation name")?;
         self.check_context(state.location.context(), "location")?;
         for ty in &state.result_types {
@@ -106,9 +98,9 @@ impl<'c> Module<'c> {
         }
         let hooks = state.name.interface::<dyn OpHooks>()?;
         if hooks.is_none() {
-            check_opaque(state.name)?;
+            check_known(state.name)?;
         }
-        let (properties, attributes) = self.sort_attributes(hooks, state.properties, state.attributes)?;
+        let sorted = self.sort_attributes(hooks, state.properties, state.attributes)?;
         for &operand in &state.operands {
             self.value(operand)?;
         }
@@ -118,21 +110,8 @@ impl<'c> Module<'c> {
         if !state.regions.is_empty() {
             self.check_regions_free(&state.regions)?;
         }
-
-        let op = self.add_op_node(OpData {
-            name: state.name,
-            location: state.location,
-            properties,
-            attributes,
-            uses: SmallVec::with_capacity(state.operands.len() + state.successors.len()),
-            operand_count: state.operands.len() as u32,
-            order: AtomicU32::new(0),
-            results: Results::unused(state.result_types.iter().copied()),
-            regions: None,
-        });
-        for operand in &state.operands {
-            self.push_use(op.0.slot, operand.target);
-        }
+        let operands = state.operands.iter().map(|operand| operand.target);
+        let op = self.assemble(state.name, state.location, sorted, &state.result_types, operands);
         for successor in &state.successors {
             self.push_use(op.0.slot, Target::block(successor.0.slot));
         }
@@ -140,6 +119,35 @@ impl<'c> Module<'c> {
             self.push_region(op.0.slot, region.0.slot);
         }
         Ok(op)
+    }
+
+    /// Makes an operation from parts that have been checked.
+    #[inline(always)]
+    pub(super) fn assemble(
+        &mut self,
+        name: OperationName<'c>,
+        location: Location<'c>,
+        (properties, attributes): Sorted<'c>,
+        result_types: &[Type<'c>],
+        operands: impl ExactSizeIterator<Item = Target>,
+    ) -> OpId {
+        let (operand_count, results) = (operands.len() as u32, Results::unused(result_types.iter().copied()));
+        let key = Key { stamp: self.stamps.next(), slot: self.ops.claim(&self.pools.ops) };
+        // Allocating first lets the node be written in place.
+        let room = Box::new_uninit();
+        let (uses, order) = (SmallVec::new(), AtomicU32::new(0));
+        let data =
+            OpData { name, location, properties, attributes, uses, operand_count, order, results, regions: None };
+        let mut node = Box::write(room, Node::unlinked(key, data));
+        if operands.len() > node.uses.inline_size() {
+            node.uses.reserve_exact(operands.len());
+        }
+        self.ops.put(key.slot, node);
+        for (index, target) in (0..).zip(operands) {
+            let used = self.link_use(Site { op: key.slot, index }, target);
+            self.ops[key.slot].uses.push(used);
+        }
+        OpId(key)
     }
 
     #[inline]
@@ -155,7 +163,7 @@ impl<'c> Module<'c> {
         regions.push(region);
     }
 
-    fn check_regions_free(&self, regions: &[RegionId]) -> Result<()> {
+    pub(super) fn check_regions_free(&self, regions: &[RegionId]) -> Result<()> {
         let mut slots = SmallVec::<[u32; 4]>::new();
         for &region in regions {
             if self.region(region)?.node.parent != NONE {

@@ -147,7 +147,7 @@ impl<'c> Module<'c> {
         if op.0.slot == self.root { Err(pinned(verb, self.loan.is_some())) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn link_op(&mut self, op: u32, block: u32, next: u32) {
         let parent = &mut self.blocks[block];
         self.ops.link(op, block, &mut parent.ops, next);
@@ -187,7 +187,8 @@ impl<'c> Module<'c> {
     /// Drops a detached tree that has passed [`check_erasable`](Self::check_erasable).
     pub(super) fn remove_subtree(&mut self, tree: &Subtree) {
         tree.ops.iter().for_each(|&op| self.drop_uses(op));
-        tree.ops.iter().for_each(|&op| self.ops.remove(op));
+        // In reverse, so that the slots are filled again in their old order.
+        tree.ops.iter().rev().for_each(|&op| self.ops.remove(op));
         tree.arguments.iter().for_each(|&argument| self.arguments.remove(argument));
         tree.blocks.iter().for_each(|&block| self.blocks.remove(block));
         tree.regions.iter().for_each(|&region| self.regions.remove(region));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Op, Region, SymbolTables, Traits};
-use crate::ir::{Attribute, Diagnostic, NameHints, OpPrinter};
+use crate::ir::{Attribute, Diagnostic, NameHints, OpPrinter, Type};
 use crate::{Context, Error, Verifier};
 
 /// The definition of an operation, attached to it as an interface. Every method has a default. An
@@ -59,6 +59,11 @@ pub trait OpHooks: Send + Sync {
     /// otherwise valid. Called only if it has [`Traits::SYMBOL_USER`].
     fn verify_symbol_uses<'a, 'c>(&self, op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Result<(), Diagnostic> {
         Ok(())
+    }
+
+    /// The types that its results should have, if its operands and attributes settle them.
+    fn infer_result_types<'c>(&self, op: Op<'_, 'c>) -> Option<Vec<Type<'c>>> {
+        None
     }
 
     /// Whether it has a custom form, which [`print`](Self::print) writes.

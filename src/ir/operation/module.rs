@@ -239,6 +239,6 @@ pub(super) fn no_such(op: OperationName<'_>, what: &str, index: usize, count: us
 #[inline]
 pub(super) fn add<T>(table: &mut Table<T>, pool: &SlotPool, stamps: &mut Stamps, data: T) -> Key {
     let key = Key { stamp: stamps.next(), slot: table.claim(pool) };
-    table.put(key.slot, Node::detached(key, data));
+    table.put(key.slot, Box::new(Node::unlinked(key, data)));
     key
 }

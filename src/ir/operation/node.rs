@@ -24,9 +24,9 @@ pub(super) struct Node<T> {
 }
 
 impl<T> Node<T> {
-    #[inline]
-    pub(super) fn detached(Key { stamp, slot }: Key, data: T) -> Box<Self> {
-        Box::new(Node { stamp, slot, parent: NONE, previous: NONE, next: NONE, data })
+    #[inline(always)]
+    pub(super) fn unlinked(Key { stamp, slot }: Key, data: T) -> Self {
+        Node { stamp, slot, parent: NONE, previous: NONE, next: NONE, data }
     }
 
     #[inline]

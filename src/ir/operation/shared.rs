@@ -9,13 +9,14 @@
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::lend::not_isolated;
-use super::module::{Loan, SlotPools};
+use super::module::{Loan, SlotPools, missing};
 use super::node::{NONE, Target};
 use super::pages::Directory;
 use super::table::{SlotPool, Table};
-use super::{Block, Module, Op, OpId, Region, Value};
+use super::{Block, BlockId, Module, Op, OpHooks, OpId, Region, RegionId, Value};
 use crate::ir::verify::PARALLEL_THRESHOLD;
-use crate::{Context, Result};
+use crate::ir::{Dictionary, Location, Type};
+use crate::{Context, OperationName, Result};
 
 static POOLS: LazyLock<Arc<SlotPools>> = LazyLock::new(|| {
     let pool = || SlotPool::backed_by(Directory::new());
@@ -135,10 +136,64 @@ impl<'c> Module<'c> {
         self.region_at(slot)
     }
 
-    #[inline]
-    pub(crate) fn argument_in(&self, slot: u32) -> Option<Value<'_, 'c>> {
-        self.arguments.get(slot).map(|_| Value { module: self, target: Target::argument(slot) })
+    /// A result of an operation, or with no index an argument.
+    #[inline(always)]
+    pub(crate) fn value_in(&self, slot: u32, index: Option<u32>) -> Option<Value<'_, 'c>> {
+        let target = Target { slot, index: index.unwrap_or(Target::ARGUMENT) };
+        self.type_in(slot, index).map(|_| Value { module: self, target })
     }
+
+    #[inline(always)]
+    pub(crate) fn type_in(&self, slot: u32, index: Option<u32>) -> Option<Type<'c>> {
+        Some(match index {
+            Some(index) => self.ops.get(slot)?.results.get(index as usize)?.ty,
+            None => self.arguments.get(slot)?.value.ty,
+        })
+    }
+
+    /// [`create`](Self::create) for C code, which names values of this module by [slot](Self::value_in).
+    /// As in MLIR, it is the verifier that objects to an unknown operation.
+    #[inline(always)]
+    pub(crate) fn create_from_slots(
+        &mut self,
+        (name, location, attributes): (OperationName<'c>, Location<'c>, Option<Dictionary<'c>>),
+        result_types: &[Type<'c>],
+        operands: impl ExactSizeIterator<Item = (u32, Option<u32>)> + Clone,
+        successors: &[BlockId],
+        regions: &[RegionId],
+    ) -> Result<u32> {
+        self.check_context(location.context(), "location")?;
+        result_types.iter().try_for_each(|ty| self.check_context(ty.context(), "result type"))?;
+        let sorted = self.sort_attributes(name.interface::<dyn OpHooks>()?, None, attributes)?;
+        for (slot, index) in operands.clone() {
+            self.check_context(self.type_in(slot, index).ok_or_else(|| missing("operand"))?.context(), "operand")?;
+        }
+        successors.iter().try_for_each(|&successor| self.block(successor).map(drop))?;
+        if !regions.is_empty() {
+            self.check_regions_free(regions)?;
+        }
+        let targets = operands.map(|(slot, index)| Target { slot, index: index.unwrap_or(Target::ARGUMENT) });
+        let op = self.assemble(name, location, sorted, result_types, targets).0.slot;
+        successors.iter().for_each(|successor| self.push_use(op, Target::block(successor.0.slot)));
+        regions.iter().for_each(|region| self.push_region(op, region.0.slot));
+        Ok(op)
+    }
+
+    /// The commonest [`insert`](Self::insert), which needs no checks but these: an operation that
+    /// has no regions and is in no block goes to the end of one.
+    #[inline(always)]
+    pub(crate) fn append_leaf(&mut self, block: u32, op: u32) -> Option<()> {
+        self.blocks.get(block)?;
+        self.ops.get(op).filter(|op| op.parent == NONE && op.regions.is_none())?;
+        self.link_op(op, block, NONE);
+        Some(())
+    }
+}
+
+/// A walk in C follows a link by its slot. Fetching the node, as a view does, would be done twice.
+#[inline]
+fn link(slot: u32) -> Option<u32> {
+    (slot != NONE).then_some(slot)
 }
 
 impl<'a, 'c> Op<'a, 'c> {
@@ -147,10 +202,30 @@ impl<'a, 'c> Op<'a, 'c> {
         self.node.slot
     }
 
-    /// The slot of the next operation, which is not fetched.
     #[inline]
     pub(crate) fn next_slot(self) -> Option<u32> {
-        (self.node.next != NONE).then_some(self.node.next)
+        link(self.node.next)
+    }
+
+    #[inline]
+    pub(crate) fn region_slot(self, index: usize) -> Option<u32> {
+        self.node.regions().get(index).copied()
+    }
+
+    /// Neighbours were mostly allocated one after another, so a walk can ask for their memory long
+    /// before it could follow the links to them.
+    #[inline(always)]
+    pub(crate) fn prefetch_ahead(self) {
+        #[cfg(target_arch = "x86_64")]
+        for line in 0..3 {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: a prefetch reads nothing, whatever its address.
+            unsafe {
+                _mm_prefetch::<_MM_HINT_T0>(
+                    std::ptr::from_ref(self.node).wrapping_add(8).cast::<i8>().wrapping_add(64 * line),
+                )
+            };
+        }
     }
 
     /// The operation and operand that come after operand `index` among the uses of its value.
@@ -162,12 +237,27 @@ impl<'a, 'c> Op<'a, 'c> {
 
 impl Block<'_, '_> {
     #[inline]
+    pub(crate) fn next_slot(self) -> Option<u32> {
+        link(self.node.next)
+    }
+
+    #[inline]
+    pub(crate) fn first_slot(self) -> Option<u32> {
+        link(self.node.ops.first)
+    }
+
+    #[inline]
     pub(crate) fn slot(self) -> u32 {
         self.node.slot
     }
 }
 
 impl Region<'_, '_> {
+    #[inline]
+    pub(crate) fn first_slot(self) -> Option<u32> {
+        link(self.node.blocks.first)
+    }
+
     #[inline]
     pub(crate) fn slot(self) -> u32 {
         self.node.slot

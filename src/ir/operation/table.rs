@@ -164,7 +164,7 @@ impl<T> Table<T> {
     }
 
     /// Adds a node that is in no list to the list `ends` of `parent`, in front of `next`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn link(&mut self, slot: u32, parent: u32, ends: &mut Ends, next: u32) {
         let after = self.get_mut(next).map_or(&mut ends.last, |next| &mut next.previous);
         let previous = std::mem::replace(after, slot);

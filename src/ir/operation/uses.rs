@@ -119,7 +119,7 @@ impl<'c> Module<'c> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value_data_mut(&mut self, target: Target) -> &mut ValueData<'c> {
         match target.index {
             Target::ARGUMENT => &mut self.arguments[target.slot].value,
@@ -135,7 +135,7 @@ impl<'c> Module<'c> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn first_use_mut(&mut self, target: Target) -> &mut Site {
         match target.index {
             Target::BLOCK => &mut self.blocks[target.slot].first_use,
@@ -159,8 +159,8 @@ impl<'c> Module<'c> {
     }
 
     /// Makes `site` the head of the list of `target`, and returns what must be stored there.
-    #[inline]
-    fn link_use(&mut self, site: Site, target: Target) -> UseData {
+    #[inline(always)]
+    pub(super) fn link_use(&mut self, site: Site, target: Target) -> UseData {
         let next = std::mem::replace(self.first_use_mut(target), site);
         if let Some(next) = self.use_mut(next) {
             next.previous = site;

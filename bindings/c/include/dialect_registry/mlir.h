@@ -1193,6 +1193,10 @@ void mlirOperationStateAddAttributes(struct MlirOperationState *state,
                                      intptr_t n,
                                      const struct MlirNamedAttribute *attributes);
 
+/// Has the result types found from the operands and attributes. Creation fails if the operation's
+/// definition does not settle them.
+void mlirOperationStateEnableResultTypeInference(struct MlirOperationState *state);
+
 /// Makes an operation that the caller owns, loading its dialect if need be. It is not verified.
 /// The state and its regions are used up even if this fails.
 struct MlirOperation mlirOperationCreate(struct MlirOperationState *state);

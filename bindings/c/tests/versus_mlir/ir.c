@@ -207,6 +207,36 @@ static void editsShowInTheText(void) {
   mlirRegionDestroy(unused);
 }
 
+static MlirOperation infer(const char *name, intptr_t operandCount, MlirValue operand, MlirNamedAttribute attribute) {
+  MlirOperationState state = mlirOperationStateGet(S(name), here);
+  mlirOperationStateAddOperands(&state, operandCount, (MlirValue[]){operand, operand});
+  mlirOperationStateAddAttributes(&state, 1, &attribute);
+  mlirOperationStateEnableResultTypeInference(&state);
+  return mlirOperationCreate(&state);
+}
+
+static MlirLogicalResult noteError(MlirDiagnostic diagnostic, void *unused) {
+  (void)unused;
+  SHOW(mlirDiagnosticGetLocation(diagnostic));
+  return mlirLogicalResultSuccess();
+}
+
+static void resultTypesAreInferred(void) {
+  MlirNamedAttribute mark = named("my.mark", mlirUnitAttrGet(context));
+  MlirModule module = mlirModuleCreateEmpty(here);
+  MlirBlock body = mlirModuleGetBody(module);
+  MlirAttribute ones = mlirAttributeParseGet(context, S("dense<1> : vector<2xi8>"));
+  MlirOperation constant = infer("arith.constant", 0, (MlirValue){0}, named("value", ones));
+  MlirNamedAttribute less = named("predicate", mlirAttributeParseGet(context, S("2")));
+  mlirBlockAppendOwnedOperation(body, constant);
+  mlirBlockAppendOwnedOperation(body, infer("arith.muli", 2, resultOf(constant), mark));
+  mlirBlockAppendOwnedOperation(body, infer("arith.cmpi", 2, resultOf(constant), less));
+  mlirContextAttachDiagnosticHandler(context, noteError, NULL, NULL);
+  SHOW(infer("arith.extsi", 1, resultOf(constant), mark));
+  SHOW(module);
+  mlirModuleDestroy(module);
+}
+
 int main(void) {
   context = loadedContext(false);
   here = mlirLocationFileLineColGet(context, S("ir.c"), 1, 1);
@@ -215,5 +245,6 @@ int main(void) {
   walksMayDestroyWhatTheyVisit();
   flagsChooseTheForm();
   editsShowInTheText();
+  resultTypesAreInferred();
   mlirContextDestroy(context);
 }
