@@ -99,14 +99,15 @@ fn an_extension_may_add_extensions_and_each_runs_once() {
 
 #[test]
 fn an_extension_that_adds_itself_for_ever_is_an_error() {
-    fn endless(depth: usize) -> Extension {
+    // The captured value makes each one a new extension.
+    fn endless(captured: String) -> Extension {
         Extension::new(move |stage: &mut Stage, _: &Toy| {
-            stage.add_extension(endless(depth + 1));
+            stage.add_extension(endless(format!("{captured}.")));
             Ok(())
         })
     }
     assert_error(
-        context_of([toy()], [endless(0)]).load::<Toy>(),
+        context_of([toy()], [endless(String::new())]).load::<Toy>(),
         ErrorKind::InvalidDeclaration,
         &["nested more than 64 deep"],
     );
