@@ -44,6 +44,7 @@ CALLS = {
     "IntegerAttr.get": "IntegerAttr.get(i32, 7)",
     "Operation.create, detached": "Operation.create('bench.op', results=[i32])",
     "Operation.create, in a block": "Operation.create('bench.op', results=[i32], operands=[a, a], ip=ip)",
+    "Operation.create, then insert": "ip.insert(Operation.create('bench.op', results=[i32]))",
     "arith.AddIOp": "arith.AddIOp(a, a, ip=ip)",
     "arith.constant": "arith.constant(i32, 7, ip=ip)",
     "op.operands[0].type": "add.operands[0].type",

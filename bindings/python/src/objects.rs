@@ -2,8 +2,9 @@
 
 use std::ffi::CStr;
 use std::hash::{BuildHasher, Hash};
+use std::sync::OnceLock;
 
-use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyCapsule, PyList, PyString, PyType};
 use pyo3::{PyClass, intern};
@@ -127,6 +128,7 @@ pub(crate) fn bytes_of<'a>(text: &'a Object<'_>) -> PyResult<&'a [u8]> {
     }
 }
 
+#[inline]
 pub(crate) fn hash_of(value: impl Hash) -> u64 {
     foldhash::fast::FixedState::default().hash_one(value)
 }
@@ -141,4 +143,33 @@ pub(crate) fn dump(object: &Object<'_>) -> PyResult<()> {
     let py = object.py();
     let text = format!("{}\n", object.str()?.to_str()?.trim_end());
     py.import(intern!(py, "sys"))?.getattr("stderr")?.call_method1("write", (text,)).map(drop)
+}
+
+/// The contents of an object that Rust makes whole, or that Python makes empty for `__init__` to
+/// fill. A plain `OnceLock` would cost the first kind two atomic operations.
+pub(crate) enum Late<T> {
+    Ready(T),
+    Awaited(OnceLock<Box<T>>),
+}
+
+impl<T> Late<T> {
+    pub(crate) fn empty() -> Self {
+        Late::Awaited(OnceLock::new())
+    }
+
+    #[inline]
+    pub(crate) fn get(&self) -> Option<&T> {
+        match self {
+            Late::Ready(contents) => Some(contents),
+            Late::Awaited(contents) => contents.get().map(Box::as_ref),
+        }
+    }
+
+    /// `class` is for the error, if it is filled already.
+    pub(crate) fn fill(&self, contents: T, class: &str) -> PyResult<()> {
+        match self {
+            Late::Awaited(place) if place.set(Box::new(contents)).is_ok() => Ok(()),
+            _ => Err(PyRuntimeError::new_err(format!("the {class} is initialized already"))),
+        }
+    }
 }

@@ -2,6 +2,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from typing import IO, Any, ClassVar, Literal, Self, TypeVar, final, overload
 
+from typing_extensions import disjoint_base
+
 from ._site import Site
 from ._views import Description
 from ._wrappers import AttributeName
@@ -36,6 +38,7 @@ def load_plugin(destination: Context | DialectRegistry, path: str | PathLike[str
 
 # Contexts and dialects
 
+@disjoint_base
 class Context:
     _site: ClassVar[Site]
     current: ClassVar[Context | None]
@@ -89,6 +92,7 @@ class DialectDescriptor:
     @property
     def operation_names(self) -> list[str]: ...
 
+@disjoint_base
 class Dialect:
     DIALECT_NAMESPACE: ClassVar[str]
     def __new__(cls, *_args: Any, **_kwargs: Any) -> Self: ...
@@ -182,6 +186,7 @@ class Location:
 
 # Types
 
+@disjoint_base
 class Type:
     def __new__(cls, cast_from_type: Type) -> Self: ...
     @staticmethod
@@ -425,6 +430,7 @@ class UnrankedMemRefType(ShapedType):
 
 # Attributes
 
+@disjoint_base
 class Attribute:
     def __new__(cls, cast_from_attr: Attribute) -> Self: ...
     @staticmethod
@@ -740,6 +746,7 @@ class WalkResult:
     INTERRUPT: ClassVar[WalkResult]
     SKIP: ClassVar[WalkResult]
 
+@disjoint_base
 class _OperationBase:
     location: Location
     @property
@@ -914,6 +921,7 @@ class InsertionPoint:
     def __enter__(self) -> Self: ...
     def __exit__(self, *_exception: object) -> None: ...
 
+@disjoint_base
 class Value:
     def __new__(cls, value: Value) -> Self: ...
     @property

@@ -70,7 +70,7 @@ class Part:
         self.role, self.name, self.arity, self.kind, self.cases = role, name, arity, kind, cases
         self.is_flag = kind == "UnitAttr"
 
-    def to_attribute(self, value: Any, context: ir.Context | None) -> ir.Attribute:
+    def to_attribute(self, value: Any, loc: ir.Location | None) -> ir.Attribute:
         if isinstance(value, ir.Attribute):
             return value
         if isinstance(value, str) and self.cases:
@@ -79,7 +79,7 @@ class Part:
             value = self.cases.index(value)
         if not AttrBuilder.contains(self.kind):
             raise TypeError(f"'{self.name}' must be an Attribute, not {type(value).__name__}")
-        return AttrBuilder.get(self.kind)(value, context)
+        return AttrBuilder.get(self.kind)(value, context_of(loc))
 
     def is_given(self, value: Any) -> bool:
         return bool(value) if self.is_flag else value is not None or self.arity == SINGLE
@@ -90,7 +90,7 @@ class Part:
 
         def put(op: ir.OpView, value: Any) -> None:
             if self.is_given(value):
-                op.attributes[self.name] = self.to_attribute(value, op.context)
+                op.attributes[self.name] = self.to_attribute(value, op.location)
             elif self.name in op.attributes:
                 del op.attributes[self.name]
 
@@ -129,10 +129,6 @@ class Generator:
     def with_role(self, *roles: str) -> list[Part]:
         return [part for part in self.parts if part.role in roles]
 
-    def collect_attributes(self, loc: ir.Location | None, *values: Any) -> dict[str, ir.Attribute]:
-        pairs = zip(self.attributes, values, strict=True)
-        return {part.name: part.to_attribute(value, context_of(loc)) for part, value in pairs if part.is_given(value)}
-
     def source(self, spell: Callable[[str], str]) -> tuple[str, str]:
         """The parameters of a constructor, and the arguments that it gives to `build_generic`."""
 
@@ -147,11 +143,20 @@ class Generator:
         can_omit = [part for part in given if part.arity == OPTIONAL and part.role != "result"]
         required = [spell(part.name) for part in given if part not in can_omit] + counts
         keywords = [spell(part.name) for part in can_omit] + ["results"] * self.infers + ["loc", "ip"]
-        has_attributes = " or ".join(f"{spell(part.name)} is not None" for part in self.attributes) or "False"
+        attributes = []
+        for index, part in enumerate(self.attributes):
+            name = spell(part.name)
+            entry = f"{part.name!r}: _convert[{index}]({name}, loc)"
+            is_given = name if part.is_flag else f"{name} is not None"
+            attributes.append((entry, "True" if part.arity == SINGLE and not part.is_flag else is_given))
+        entries = ", ".join(
+            entry if test == "True" else f"**({{{entry}}} if {test} else {{}})" for entry, test in attributes
+        )
+        has_attributes = " or ".join(test for _, test in attributes) or "False"
         arguments = [
             "results" if self.infers else f"[{group('result', '{}')}]",
             f"[{group('operand', '_values_of({})')}]",
-            f"_attributes(loc, {group('attribute', '')}) if {has_attributes} else None",
+            f"{{{entries}}} if {has_attributes} else None",
             f"[{group('successor', '*{}')}]",
             " + ".join([str(len(regions) - len(counts)), *counts]),
             "loc, ip",
@@ -183,7 +188,7 @@ class Generator:
         function = identifier(self.name.partition(".")[2])
         scope: dict[str, Any] = {
             "__name__": module["__name__"],
-            "_attributes": self.collect_attributes,
+            "_convert": [part.to_attribute for part in self.attributes],
             "_initialize": ir.OpView.__init__,
             "_results_of": results_of,
             "_values_of": values_of,

@@ -3,12 +3,12 @@
 use dialect_registry::{self as lib, AttributeKind as Kind, FloatFormat, Signedness, TypeKind};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyList, PyMemoryView};
+use pyo3::types::{PyBytes, PyIterator, PyList, PyMemoryView};
 
 use super::scalar::number;
 use super::*;
 use crate::context::defaults;
-use crate::objects::{each, for_each, position};
+use crate::objects::{each, for_each, list_of, position};
 use crate::uniqued::{parts, wrong_class};
 
 macro_rules! dense_arrays {
@@ -47,6 +47,10 @@ impl _DenseArrayAttr {
         parts!(base, Kind::DenseArray(array) = slf);
         let index = position(index, array.len(), "DenseArray index out of range")?;
         number(slf.py(), array.get(index).ok_or_else(wrong_class)?)
+    }
+
+    fn __iter__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyIterator>> {
+        list_of(slf.py(), 0..Self::__len__(slf)?, |index| Self::__getitem__(slf, index as isize))?.try_iter()
     }
 
     fn __add__<'py>(slf: &Bound<'py, Self>, more: Object<'py>) -> PyResult<Object<'py>> {

@@ -1,65 +1,86 @@
 //! Which Python class wraps a dialect or an operation.
 //!
 //! `_wrappers.py` decides, and may import modules to do so. This only remembers its answers, and
-//! holds no lock while it asks.
+//! holds no lock while it asks. In front of the shared table, each thread keeps its latest answers,
+//! so that a hit writes nothing shared.
 
+use std::cell::Cell;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use dialect_registry::{LoadedDialect, OperationName};
 use foldhash::HashMap;
-use parking_lot::RwLock;
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
+
+use crate::objects::hash_of;
 
 /// Texts may name any number of unregistered operations.
 const MAX_REMEMBERED: usize = 1 << 16;
 
-pub(crate) static DIALECTS: Classes = Classes::new("dialect_class");
-pub(crate) static OPERATIONS: Classes = Classes::new("operation_class");
-
-pub(crate) struct Classes {
-    /// The function of `_wrappers.py` that gives the class for a name.
-    oracle: &'static str,
-    answers: LazyLock<RwLock<Answers>>,
+/// A class. Once it has been an answer it is kept for good, as a registered class usually is anyway.
+pub(crate) struct Class {
+    pub(crate) object: Py<PyType>,
+    /// Whether it has a constructor that must run.
+    pub(crate) constructs: bool,
 }
 
 #[derive(Default)]
 struct Answers {
-    /// Each class, and whether its constructor must run.
-    by_name: HashMap<Box<str>, (Py<PyType>, bool)>,
-    /// How often they have been forgotten. An answer from before that is stale.
-    generation: u64,
+    /// By the function of `_wrappers.py` that was asked, and the name.
+    by_name: HashMap<(&'static str, String), &'static Class>,
+    by_address: HashMap<usize, &'static Class>,
 }
 
-impl Classes {
-    const fn new(oracle: &'static str) -> Self {
-        Classes { oracle, answers: LazyLock::new(RwLock::default) }
-    }
+static ANSWERS: LazyLock<Mutex<Answers>> = LazyLock::new(Mutex::default);
 
-    #[inline]
-    pub(crate) fn get<'py>(&self, py: Python<'py>, name: &str) -> PyResult<(Bound<'py, PyType>, bool)> {
-        let known = self.answers.read().by_name.get(name).map(|(class, runs)| (class.bind(py).clone(), *runs));
-        known.map_or_else(|| self.ask(py, name), Ok)
-    }
+/// How often the answers have been forgotten. It changes under their lock.
+static GENERATION: AtomicU64 = AtomicU64::new(0);
 
-    #[cold]
-    fn ask<'py>(&self, py: Python<'py>, name: &str) -> PyResult<(Bound<'py, PyType>, bool)> {
-        let generation = self.answers.read().generation;
-        let (class, runs): (Bound<'py, PyType>, bool) = wrappers(py)?.call_method1(self.oracle, (name,))?.extract()?;
-        let mut answers = self.answers.write();
-        if answers.generation == generation && answers.by_name.len() < MAX_REMEMBERED {
-            answers.by_name.entry(name.into()).or_insert_with(|| (class.clone().unbind(), runs));
+/// The generation, the context's id, and the address and length of a name that the context holds.
+type Question = (u64, u64, usize, usize);
+
+thread_local! {
+    static RECENT: [Cell<Option<(Question, &'static Class)>>; 128] = const { [const { Cell::new(None) }; 128] };
+}
+
+#[inline]
+pub(crate) fn of_dialect(py: Python<'_>, dialect: LoadedDialect<'_>) -> PyResult<&'static Class> {
+    find(py, "dialect_class", dialect.context().id(), dialect.namespace())
+}
+
+#[inline]
+pub(crate) fn of_operation(py: Python<'_>, name: OperationName<'_>) -> PyResult<&'static Class> {
+    find(py, "operation_class", name.context().id(), name.as_str())
+}
+
+#[inline]
+fn find(py: Python<'_>, function: &'static str, context: u64, name: &str) -> PyResult<&'static Class> {
+    let question = (GENERATION.load(Ordering::Acquire), context, name.as_ptr().addr(), name.len());
+    RECENT.with(|recent| {
+        let slot = &recent[hash_of(question.2) as usize % recent.len()];
+        match slot.get() {
+            Some((asked, class)) if asked == question => Ok(class),
+            _ => ask(py, function, name, question.0).inspect(|&class| slot.set(Some((question, class)))),
         }
-        Ok((class, runs))
-    }
+    })
+}
 
-    fn forget(&self) {
-        let mut answers = self.answers.write();
-        answers.generation += 1;
-        let old = std::mem::take(&mut answers.by_name);
-        // Dropping a class may run Python code.
-        drop(answers);
-        drop(old);
+#[cold]
+fn ask(py: Python<'_>, function: &'static str, name: &str, generation: u64) -> PyResult<&'static Class> {
+    let key = (function, name.to_owned());
+    if let Some(class) = ANSWERS.lock().by_name.get(&key) {
+        return Ok(class);
     }
+    let (object, constructs): (Py<PyType>, bool) = wrappers(py)?.call_method1(function, (name,))?.extract()?;
+    let mut answers = ANSWERS.lock();
+    let keep = || &*Box::leak(Box::new(Class { object: object.clone_ref(py), constructs }));
+    let class = *answers.by_address.entry(object.as_ptr().addr()).or_insert_with(keep);
+    if GENERATION.load(Ordering::Relaxed) == generation && answers.by_name.len() < MAX_REMEMBERED {
+        answers.by_name.insert(key, class);
+    }
+    Ok(class)
 }
 
 pub(crate) fn wrappers(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
@@ -68,6 +89,7 @@ pub(crate) fn wrappers(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
 
 #[pyfunction]
 pub(super) fn forget_classes() {
-    DIALECTS.forget();
-    OPERATIONS.forget();
+    let mut answers = ANSWERS.lock();
+    answers.by_name.clear();
+    GENERATION.fetch_add(1, Ordering::Release);
 }

@@ -1,7 +1,5 @@
 //! `context.dialects`, and what it gives.
 
-use std::sync::OnceLock;
-
 use dialect_registry::LoadedDialect;
 use pyo3::exceptions::{PyAttributeError, PyIndexError, PyRuntimeError};
 use pyo3::prelude::*;
@@ -9,7 +7,7 @@ use pyo3::types::{PyDict, PyIterator, PyString, PyTuple};
 
 use super::{Context, classes};
 use crate::error::Raise;
-use crate::objects::{Object, hash_of, holds_context, instantiate, list_of};
+use crate::objects::{Late, Object, hash_of, holds_context, instantiate, list_of};
 
 /// A dialect that is loaded in a context.
 #[pyclass(frozen, module = "dialect_registry.ir")]
@@ -37,9 +35,10 @@ impl DialectDescriptor {
 
     #[inline]
     fn into_dialect(self, py: Python<'_>) -> PyResult<Object<'_>> {
-        match classes::DIALECTS.get(py, self.raw.namespace())? {
-            (class, true) => class.call1((self,)),
-            (class, false) => instantiate::<Dialect>(&class, Dialect(self.into()).into()),
+        let class = classes::of_dialect(py, self.raw)?;
+        match class.constructs {
+            true => class.object.bind(py).call1((self,)),
+            false => instantiate::<Dialect>(class.object.bind(py), Dialect(Late::Ready(self)).into()),
         }
     }
 }
@@ -72,7 +71,7 @@ impl DialectDescriptor {
 
 /// The base of the classes that hold a dialect's operation classes.
 #[pyclass(frozen, subclass, module = "dialect_registry.ir")]
-pub(crate) struct Dialect(OnceLock<DialectDescriptor>);
+pub(crate) struct Dialect(Late<DialectDescriptor>);
 holds_context!(Dialect, |this| this.0.get().map(|descriptor| &descriptor.context));
 
 impl Dialect {
@@ -86,11 +85,11 @@ impl Dialect {
     #[new]
     #[pyo3(signature = (*_args, **_kwargs))]
     fn new(_args: &Bound<'_, PyTuple>, _kwargs: Option<&Bound<'_, PyDict>>) -> Self {
-        Dialect(OnceLock::new())
+        Dialect(Late::empty())
     }
 
     fn __init__(&self, py: Python<'_>, descriptor: &DialectDescriptor) -> PyResult<()> {
-        self.0.set(descriptor.copy(py)).map_err(|_| PyRuntimeError::new_err("the Dialect is initialized already"))
+        self.0.fill(descriptor.copy(py), "Dialect")
     }
 
     #[getter]

@@ -180,8 +180,7 @@ impl Block {
     }
 
     fn __str__(&self, py: Python<'_>) -> PyResult<String> {
-        let write = |block: lib::Block<'_, '_>| print::collect(|out| block.write_to(out, &PrintOptions::default()));
-        self.0.read_long(py, |block| write(block))?
+        self.0.read_long(py, |block| print::collect(|out| block.write_to(out, &PrintOptions::default())))?
     }
 
     fn __eq__(&self, other: &Self) -> bool {

@@ -24,46 +24,48 @@ const MAX_REGIONS: isize = 1 << 20;
 type Sizes = SmallVec<[i32; 4]>;
 
 /// What an operation is to be made of.
-struct Request<'py> {
-    location: Bound<'py, Location>,
+struct Request<'a, 'py> {
+    location: &'a Bound<'py, Location>,
     state: OperationState<'static>,
-    operands: SmallVec<[Bound<'py, Value>; 4]>,
-    successors: SmallVec<[Bound<'py, Block>; 2]>,
+    operands: SmallVec<[Py<Value>; 4]>,
+    successors: SmallVec<[Py<Block>; 2]>,
     attributes: SmallVec<[lib::NamedAttribute<'static>; 4]>,
     regions: usize,
     /// Set if the result types are to be inferred: how many operands each group has, if known.
     inference: Option<Sizes>,
 }
 
-impl<'py> Request<'py> {
+impl<'a, 'py> Request<'a, 'py> {
+    // It is filled in place, because moving it is a large part of the cost of a small operation.
+    #[inline(always)]
+    fn new(name: &str, location: &'a Bound<'py, Location>) -> Self {
+        let state = OperationState::new(location.get().context.get().raw().operation_name(name), location.get().raw);
+        let (operands, successors, attributes) = Default::default();
+        Request { location, state, operands, successors, attributes, regions: 0, inference: None }
+    }
+
     #[inline]
-    fn new(
-        py: Python<'py>,
-        name: &str,
+    fn add_structure(
+        &mut self,
         attributes: Option<Bound<'py, PyDict>>,
         successors: Option<Object<'py>>,
         regions: isize,
-        loc: Option<Py<Location>>,
-    ) -> PyResult<Self> {
+    ) -> PyResult<()> {
         if !(0..=MAX_REGIONS).contains(&regions) {
             let limit = if regions < 0 { ">= 0".to_owned() } else { format!("<= {MAX_REGIONS}") };
             return Err(PyValueError::new_err(format!("number of regions must be {limit}")));
         }
-        let location = defaults::location(py, loc)?.into_bound(py);
-        let Location { context, raw } = location.get();
-        let state = OperationState::new(context.get().raw().operation_name(name), *raw);
-        let attributes = attributes.map(|dict| entries_of(context, &dict)).transpose()?.unwrap_or_default();
-        let mut blocks = SmallVec::new();
-        if let Some(successors) = successors {
-            for_each(&successors, |block| Ok(blocks.push(block.cast_into()?)))?;
+        self.regions = regions as usize;
+        if let Some(attributes) = attributes {
+            self.attributes = entries_of(&self.location.get().context, &attributes)?;
         }
-        let (operands, regions) = (SmallVec::new(), regions as usize);
-        Ok(Request { location, state, operands, successors: blocks, attributes, regions, inference: None })
+        let Some(successors) = successors else { return Ok(()) };
+        for_each(&successors, |block| Ok(block.cast_into().map(|block| self.successors.push(block.unbind()))?))
     }
 
     #[inline]
     fn add_operand(&mut self, operand: Object<'py>) -> PyResult<()> {
-        self.operands.push(Value::coerce(operand)?);
+        self.operands.push(Value::coerce(operand)?.unbind());
         Ok(())
     }
 
@@ -95,18 +97,18 @@ impl<'py> Request<'py> {
     }
 
     #[inline]
-    fn create(mut self, ip: Option<Object<'py>>) -> PyResult<Handle<OpId>> {
+    fn create(&mut self, ip: Option<Object<'py>>) -> PyResult<Handle<OpId>> {
         let py = self.location.py();
         let (context, point) = (self.location.get().context.clone_ref(py), InsertionPoint::chosen(py, ip)?);
-        let operands: SmallVec<[_; 4]> = self.operands.iter().map(|value| &value.get().0).collect();
-        let successors: SmallVec<[_; 2]> = self.successors.iter().map(|block| &block.get().0).collect();
+        let operands = self.operands.iter().map(|value| &value.get().0);
+        let successors = self.successors.iter().map(|block| &block.get().0);
         let point = point.as_ref().map(Py::get);
 
         // It is made in the store of whatever it is tied to.
-        let blocks = point.map(|point| &point.block).into_iter().chain(successors.iter().copied());
+        let blocks = point.map(|point| &point.block).into_iter().chain(successors.clone());
         let ties = blocks.map(|block| (&block.context, &block.store, "block"));
         let mut home = None;
-        for (owner, store, noun) in ties.chain(operands.iter().map(|value| (&value.context, &value.store, "value"))) {
+        for (owner, store, noun) in ties.chain(operands.clone().map(|value| (&value.context, &value.store, "value"))) {
             context.get().check(owner.get().raw(), noun)?;
             home.get_or_insert(store).join(py, store)?;
         }
@@ -114,8 +116,8 @@ impl<'py> Request<'py> {
         let (state, attributes, regions, inference) =
             (&mut self.state, &self.attributes, self.regions, &self.inference);
         let mut build = |ir: &mut Ir| {
-            operands.iter().try_for_each(|value| value.id_in(ir).map(|id| state.operands.push(id)))?;
-            successors.iter().try_for_each(|block| block.id_in(ir).map(|id| state.successors.push(id)))?;
+            operands.clone().try_for_each(|value| value.id_in(ir).map(|id| state.operands.push(id)))?;
+            successors.clone().try_for_each(|block| block.id_in(ir).map(|id| state.successors.push(id)))?;
             let place = point.map(|point| point.resolve(ir)).transpose()?;
             if !attributes.is_empty() {
                 state.attributes = Some(lib::Dictionary::new(ir.context(), attributes).or_value_error()?);
@@ -123,7 +125,7 @@ impl<'py> Request<'py> {
             if let Some(sizes) = inference {
                 state.result_types = infer(ir, state, sizes)?;
             }
-            state.regions.extend((0..regions).map(|_| ir.create_region()));
+            (0..regions).for_each(|_| state.regions.push(ir.create_region()));
             let made = ir.create(state);
             if made.is_err() {
                 state.regions.iter().for_each(|&region| drop(ir.erase_region(region)));
@@ -136,7 +138,7 @@ impl<'py> Request<'py> {
                 home.write(py, build).map(|id| (id, point.map_or_else(|| home.owner_of(id), |_| home.clone())))?
             }
             None => {
-                let mut ir = Ir::without_root(context.get().raw());
+                let mut ir = Store::blank(context.get().raw());
                 build(&mut ir).map(|id| (id, Store::new(context.get(), ir, id)))?
             }
         };
@@ -219,7 +221,9 @@ impl Operation {
         ip: Option<Object<'py>>,
         infer_type: bool,
     ) -> PyResult<Object<'py>> {
-        let mut request = Request::new(py, name, attributes, successors, regions, loc)?;
+        let location = defaults::location(py, loc)?.into_bound(py);
+        let mut request = Request::new(name, &location);
+        request.add_structure(attributes, successors, regions)?;
         if let Some(results) = results {
             for_each(&results, |ty| request.add_result(ty))?;
         }
@@ -227,7 +231,7 @@ impl Operation {
             for_each(&operands, |operand| request.add_operand(operand))?;
         }
         request.inference = infer_type.then(Sizes::new);
-        OpView::wrap_named(py, request.create(ip)?, name)
+        OpView::wrap_named(py, request.create(ip)?, request.state.name)
     }
 }
 
@@ -258,7 +262,9 @@ impl OpView {
                 "Operation \"{name}\" requires a {bound} of {least} regions but was built with regions={regions}"
             )));
         }
-        let mut request = Request::new(py, name.extract()?, attributes, successors, regions, loc)?;
+        let location = defaults::location(py, loc)?.into_bound(py);
+        let mut request = Request::new(name.extract()?, &location);
+        request.add_structure(attributes, successors, regions)?;
         let is_value = |item: &Object<'_>| item.is_instance_of::<Value>() || item.is_instance_of::<OperationBase>();
         let sizes = flatten(operands, is_value, |operand| request.add_operand(operand))?;
         request.add_segments("operandSegmentSizes", class.getattr(intern!(py, "_ODS_OPERAND_SEGMENTS"))?, &sizes)?;

@@ -71,7 +71,7 @@ impl Handle<OpId> {
     pub(super) fn owning(context: Py<Context>, mut ir: Ir) -> Self {
         let id = ir.root().id();
         ir.set_root(None).expect("the module is not on loan");
-        Handle { store: Store::new(context.get(), ir, id), context, id }
+        Handle { store: Store::new(context.get(), Box::new(ir), id), context, id }
     }
 
     pub(crate) fn lent(context: Py<Context>, store: Arc<Store>, id: OpId) -> Self {

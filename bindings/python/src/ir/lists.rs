@@ -256,7 +256,7 @@ impl OperationIterator {
                 )
             })?;
             *next = op.next().map(lib::Op::id);
-            Ok(Some((op.id(), op.name().as_str())))
+            Ok(Some((op.id(), op.name())))
         })?;
         step.map(|(id, name)| OpView::wrap_named(py, self.block.to(py, id), name)).transpose()
     }

@@ -1,7 +1,5 @@
 //! What `Operation` and `OpView` share.
 
-use std::sync::OnceLock;
-
 use dialect_registry::{self as lib, InsertPoint, Mapping, OpId};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -15,11 +13,11 @@ use super::{Handle, OpView, Operation};
 use crate::Context;
 use crate::error::Raise;
 use crate::location::Location;
-use crate::objects::{Object, capsule, holds_context};
+use crate::objects::{Late, Object, capsule, holds_context};
 
 /// It is empty only until the constructor of an `OpView` has run.
 #[pyclass(frozen, subclass, name = "_OperationBase", module = "dialect_registry.ir")]
-pub(crate) struct OperationBase(pub(super) OnceLock<Handle<OpId>>);
+pub(crate) struct OperationBase(pub(super) Late<Handle<OpId>>);
 capsule!(OperationBase, c"dialect_registry.ir.Operation._CAPIPtr");
 holds_context!(OperationBase, |this| this.0.get().map(|handle| &handle.context));
 

@@ -18,7 +18,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use dialect_registry::{self as lib, OpId, Renumbering};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use smallvec::SmallVec;
@@ -30,6 +30,9 @@ pub(crate) type Ir = lib::Module<'static>;
 
 /// How long a thread waits before it looks again for callbacks.
 const PATIENCE: Duration = Duration::from_millis(5);
+
+/// One page of operations.
+const MAX_SPARE_CAPACITY: usize = 128;
 
 pub(crate) struct Store {
     contents: RwLock<Contents>,
@@ -44,7 +47,7 @@ pub(crate) struct Store {
 }
 
 enum Contents {
-    Owned(Ir),
+    Owned(Box<Ir>),
     Lent(Loan),
     /// It forwards, or the loan has ended.
     Nothing,
@@ -93,6 +96,18 @@ impl Contents {
     }
 }
 
+/// A small module whose store has been dropped. Setting one up costs more than making an operation.
+#[derive(Default)]
+struct Spare(Mutex<Option<Box<Ir>>>);
+
+impl Spare {
+    fn keep(ir: Box<Ir>) {
+        if let Some(mut spare) = ir.context().state::<Spare>().0.try_lock() {
+            *spare = Some(ir);
+        }
+    }
+}
+
 #[derive(Default)]
 struct LiveModules(AtomicUsize);
 
@@ -123,9 +138,16 @@ impl Store {
         Store { contents, forward, top, owns_top: AtomicBool::new(true), context }
     }
 
+    /// A module to make a detached operation in.
+    #[inline]
+    pub(super) fn blank(context: &'static lib::Context) -> Box<Ir> {
+        let spare = context.state::<Spare>().0.try_lock().and_then(|mut spare| spare.take());
+        spare.unwrap_or_else(|| Box::new(Ir::without_root(context)))
+    }
+
     /// A store for `ir`, which has no root, and in which `top` is detached.
     #[inline]
-    pub(super) fn new(context: &Context, ir: Ir, top: OpId) -> Arc<Self> {
+    pub(super) fn new(context: &Context, ir: Box<Ir>, top: OpId) -> Arc<Self> {
         Arc::new(Self::with(context.shared(), Contents::Owned(ir), top))
     }
 
@@ -250,28 +272,31 @@ impl Store {
         if Arc::ptr_eq(self.root(), other.root()) {
             return Ok(());
         }
-        Context::detached(py, || {
-            while !Arc::ptr_eq(self.root(), other.root()) {
-                Self::merge([self.root(), other.root()])?;
-            }
-            Ok(())
-        })
+        let stores = [self.root(), other.root()];
+        if let [Some(first), Some(second)] = stores.map(|store| store.contents.try_write()) {
+            Self::merge(stores, [first, second])?;
+        }
+        while let mut stores = [self.root(), other.root()]
+            && !Arc::ptr_eq(stores[0], stores[1])
+        {
+            // Threads that wait must agree on the order.
+            stores.sort_by_key(|store| Arc::as_ptr(store));
+            let lock = |index: usize| wait(|time| stores[index].contents.try_write_for(time));
+            Context::detached(py, || Self::merge(stores, [lock(0)?, lock(1)?]))?;
+        }
+        Ok(())
     }
 
     /// Does nothing if another thread has merged either meanwhile.
-    fn merge(stores: [&Arc<Self>; 2]) -> PyResult<()> {
-        if Arc::ptr_eq(stores[0], stores[1]) {
-            return Ok(());
-        }
-        // Locked in the order of their addresses.
-        let first = usize::from(Arc::as_ptr(stores[0]) > Arc::as_ptr(stores[1]));
-        let lock = |index: usize| Ok::<_, PyErr>((index, wait(|time| stores[index].contents.try_write_for(time))?));
-        let mut locked = [lock(first)?, lock(1 - first)?];
+    fn merge(mut stores: [&Arc<Self>; 2], mut locked: [RwLockWriteGuard<'_, Contents>; 2]) -> PyResult<()> {
         if stores.iter().any(|store| store.forward.get().is_some()) {
             return Ok(());
         }
-        locked.sort_by_key(|(index, contents)| (contents.weight(), 1 - index));
-        let [(light, mut absorbed), (heavy, mut absorber)] = locked;
+        if locked[0].weight() < locked[1].weight() {
+            stores.reverse();
+            locked.reverse();
+        }
+        let ([heavy, light], [mut absorber, mut absorbed]) = (stores, locked);
         let (from, into) = (absorbed.get_mut()?, absorber.get_mut()?);
         if from.try_root().is_some() {
             return Err(PyRuntimeError::new_err("the IR of two running passes cannot be tied together"));
@@ -279,16 +304,26 @@ impl Store {
         let renumbering = into.absorb(from).or_value_error()?;
         into.metadata_mut().append(from.metadata_mut());
         *absorbed = Contents::Nothing;
-        stores[light].forward.get_or_init(|| (Arc::clone(stores[heavy]), Box::new(renumbering)));
+        light.forward.get_or_init(|| (Arc::clone(heavy), Box::new(renumbering)));
         Ok(())
     }
 }
 
 impl Drop for Store {
     fn drop(&mut self) {
-        let Some((next, _)) = self.forward.get().filter(|_| self.owns_top.load(Relaxed)) else { return };
+        let Some((next, _)) = self.forward.get() else {
+            if let Contents::Owned(mut ir) = std::mem::replace(self.contents.get_mut(), Contents::Nothing)
+                && ir.capacity() <= MAX_SPARE_CAPACITY
+                && ir.metadata().is_empty()
+                && ir.erase(self.top).is_ok()
+            {
+                Spare::keep(ir);
+            }
+            return;
+        };
         // If the store is busy, or something uses the operation, that stays until the store goes.
-        if let Some(mut contents) = next.root().contents.try_write()
+        if self.owns_top.load(Relaxed)
+            && let Some(mut contents) = next.root().contents.try_write()
             && let Ok(ir) = contents.get_mut()
             && let Some(top) = super::handle::locate(self.top, self, ir)
             && top.block().is_none()

@@ -1,9 +1,6 @@
 //! `Operation` and `OpView`.
 
-use std::sync::OnceLock;
-
 use dialect_registry::{self as lib, OpId, Source};
-use pyo3::exceptions::PyRuntimeError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple, PyType};
@@ -12,7 +9,7 @@ use super::{Handle, OperationBase};
 use crate::Context;
 use crate::context::{classes, defaults};
 use crate::error::mlir_error;
-use crate::objects::{Object, bytes_of, instantiate};
+use crate::objects::{Late, Object, bytes_of, instantiate};
 
 /// An operation of any kind.
 #[pyclass(frozen, extends = OperationBase, module = "dialect_registry.ir")]
@@ -24,7 +21,7 @@ pub(crate) struct OpView;
 
 #[inline]
 fn around(handle: Handle<OpId>) -> PyClassInitializer<OperationBase> {
-    OperationBase(OnceLock::from(handle)).into()
+    OperationBase(Late::Ready(handle)).into()
 }
 
 fn parse(source: &Object<'_>, name: &str, context: Option<Py<Context>>) -> PyResult<Handle<OpId>> {
@@ -53,13 +50,17 @@ impl Operation {
 
 impl OpView {
     pub(crate) fn wrap(py: Python<'_>, handle: Handle<OpId>) -> PyResult<Object<'_>> {
-        let name = handle.read(py, |op| op.name().as_str())?;
+        let name = handle.read(py, |op| op.name())?;
         Self::wrap_named(py, handle, name)
     }
 
     #[inline]
-    pub(super) fn wrap_named<'py>(py: Python<'py>, handle: Handle<OpId>, name: &str) -> PyResult<Object<'py>> {
-        instantiate(&classes::OPERATIONS.get(py, name)?.0, around(handle).add_subclass(OpView))
+    pub(super) fn wrap_named<'py>(
+        py: Python<'py>,
+        handle: Handle<OpId>,
+        name: lib::OperationName<'_>,
+    ) -> PyResult<Object<'py>> {
+        instantiate(classes::of_operation(py, name)?.object.bind(py), around(handle).add_subclass(OpView))
     }
 }
 
@@ -69,12 +70,11 @@ impl OpView {
     #[new]
     #[pyo3(signature = (*_args, **_kwargs))]
     fn new(_args: &Bound<'_, PyTuple>, _kwargs: Option<&Bound<'_, PyDict>>) -> PyClassInitializer<Self> {
-        PyClassInitializer::from(OperationBase(OnceLock::new())).add_subclass(OpView)
+        PyClassInitializer::from(OperationBase(Late::empty())).add_subclass(OpView)
     }
 
     fn __init__(slf: &Bound<'_, Self>, operation: &OperationBase) -> PyResult<()> {
-        let outcome = slf.as_super().get().0.set(operation.handle()?.copy(slf.py()));
-        outcome.map_err(|_| PyRuntimeError::new_err("the OpView is initialized already"))
+        slf.as_super().get().0.fill(operation.handle()?.copy(slf.py()), "OpView")
     }
 
     /// The least number of regions, and whether there can be no more.

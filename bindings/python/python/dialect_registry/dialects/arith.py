@@ -14,6 +14,18 @@ if TYPE_CHECKING:
     def __getattr__(name: str) -> Any: ...
 
 
+def _attribute(result: ir.Type | ir.Attribute | None, value: Any) -> Any:
+    if not isinstance(result, ir.Type):
+        return result if value is None else value
+    if isinstance(value, int) and not isinstance(result, ir.FloatType):
+        return ir.IntegerAttr.get(result, value)
+    if isinstance(value, int | float):
+        return ir.FloatAttr.get(result, value)
+    if isinstance(value, ir.Attribute):
+        return value
+    return ir.DenseElementsAttr.get(value, type=result, context=result.context)
+
+
 class ConstantOp(_views.View):
     def __init__(
         self,
@@ -24,15 +36,7 @@ class ConstantOp(_views.View):
         ip: ir.InsertionPoint | None = None,
     ) -> None:
         """A constant from a type and a number or buffer, or from an attribute."""
-        if not isinstance(result, ir.Type):
-            self._build(result if value is None else value, loc=loc, ip=ip)
-            return
-        if isinstance(value, int | float):
-            is_float = isinstance(value, float) or isinstance(result, ir.FloatType)
-            value = ir.FloatAttr.get(result, value) if is_float else ir.IntegerAttr.get(result, int(value))
-        elif not isinstance(value, ir.Attribute):
-            value = ir.DenseElementsAttr.get(value, type=result, context=result.context)
-        self._build(value, loc=loc, ip=ip)
+        self._build(_attribute(result, value), loc=loc, ip=ip)
 
     @classmethod
     def create_index(
@@ -60,7 +64,7 @@ def constant(
     loc: ir.Location | None = None,
     ip: ir.InsertionPoint | None = None,
 ) -> ir.OpResult:
-    return ConstantOp(result, value, loc=loc, ip=ip).result
+    return ConstantOp.build_generic(None, None, {"value": _attribute(result, value)}, None, 0, loc, ip).result
 
 
 _operations = _views.standard("arith", explicit_results=["arith.addui_extended"])

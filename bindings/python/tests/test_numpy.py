@@ -1,0 +1,29 @@
+import pytest
+
+from dialect_registry.ir import Attribute, BF16Type, DenseElementsAttr
+
+numpy = pytest.importorskip("numpy")
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint16", "int64", "float16", "float32", "float64", "complex64"])
+def test_an_array_comes_back_as_it_went_in(context, dtype):
+    array = numpy.arange(24).reshape(2, 3, 4).astype(dtype)[:, ::2].T
+    attribute = DenseElementsAttr.get(array, signless=False)
+    assert Attribute.parse(str(attribute)) == attribute
+    numpy.testing.assert_array_equal(numpy.array(attribute), array, strict=True)
+
+
+def test_a_splat_fills_its_shape(context):
+    assert numpy.array(Attribute.parse("dense<7> : tensor<2x2xi32>")).tolist() == [[7, 7], [7, 7]]
+
+
+def test_bits_can_be_given_a_type_that_numpy_lacks(context):
+    attribute = DenseElementsAttr.get(numpy.array([0x3F80, 0x4000], "uint16"), type=BF16Type.get())
+    assert list(attribute) == [1.0, 2.0]
+    with pytest.raises(TypeError, match="NumPy has no type for bf16"):
+        numpy.array(attribute)
+
+
+def test_another_byte_order_is_refused(context):
+    with pytest.raises(ValueError, match="format"):
+        DenseElementsAttr.get(numpy.array([1, 2], ">i4"))
