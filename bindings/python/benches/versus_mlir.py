@@ -90,7 +90,7 @@ class Side:
 
     def parse(self, threads=1, threaded=False):
         """Seconds for each module, when `threads` threads parse in one context."""
-        context, each, kept = self.context(threaded), 4, []
+        context, each, kept = self.context(threaded), 16, []
 
         def work():
             kept.extend(self.ir.Module.parse(TEXT, context) for _ in range(each))
