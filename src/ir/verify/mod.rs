@@ -206,7 +206,10 @@ fn in_chunks<'a, 'c, R: Send>(ops: &[Op<'a, 'c>], depth: usize, work: impl Fn(&[
 
 #[cold]
 pub(super) fn too_deep(op: Op<'_, '_>) -> Diagnostic {
-    op.error(format_args!(
-        "nests regions deeper than the limit of {MAX_REGION_DEPTH}; move the inner part into a function"
+    // Not `op.error`, which may print the operation and so come back here.
+    Diagnostic::error(format_args!(
+        "'{}' op nests regions deeper than the limit of {MAX_REGION_DEPTH}; move the inner part into a function",
+        op.name().as_str()
     ))
+    .at_location(op.location())
 }

@@ -65,6 +65,18 @@ int main(void) {
   expectReport("is not isolated");
   mlirModuleDestroy(two);
 
+  MlirOperation nest = mlirModuleGetOperation(mlirModuleCreateEmpty(mlirLocationUnknownGet(context)));
+  for (int depth = 0; depth < 300; depth++) {
+    MlirModule outer = mlirModuleCreateEmpty(mlirLocationUnknownGet(context));
+    mlirBlockAppendOwnedOperation(mlirModuleGetBody(outer), nest);
+    nest = mlirModuleGetOperation(outer);
+  }
+  CHECK(!mlirOperationVerify(nest));
+  expectReport("nests regions deeper than the limit");
+  mlirOperationPrint(nest, toText, &reported);
+  expectReport("nests regions deeper than the limit");
+  mlirOperationDestroy(nest);
+
   // With no context to take it, a diagnostic goes to standard error.
   mlirModuleDestroy(module);
   CHECK(mlirOperationGetNumResults(constant) == 0);
