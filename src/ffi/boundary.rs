@@ -82,7 +82,7 @@ impl<Callback: Copy> Argument for Option<Callback> {}
 macro_rules! plain_arguments {
     ($($ty:ty),*) => { $(impl $crate::ffi::Argument for $ty {})* };
 }
-plain_arguments!(bool, i32, u32, i64, u64, isize, usize, f32, f64);
+plain_arguments!(bool, i8, u8, i32, u32, i64, u64, isize, usize, f32, f64);
 
 /// Turns what a body gives into what the C function returns.
 pub trait IntoC<C> {

@@ -40,7 +40,8 @@ c_api!(
 
     /// The prefix of a dialect's names.
     fn mlirDialectGetNamespace(dialect: MlirDialect) -> MlirStringRef {
-        dialect.get()?.namespace()
+        let dialect = dialect.get()?;
+        StringAttr::new(dialect.context(), dialect.namespace()).as_bytes()
     }
 
     /// Interns a string.

@@ -523,6 +523,24 @@ typedef struct DrHost {
   MlirStringRef (*drAttributeGetName)(MlirAttribute);
   MlirAttribute (*drAttributeGetParameters)(MlirAttribute);
   void (*mlirOperationStateEnableResultTypeInference)(MlirOperationState*);
+  MlirAttribute (*mlirDenseElementsAttrBoolSplatGet)(MlirType, bool);
+  int32_t (*mlirDenseElementsAttrGetBoolSplatValue)(MlirAttribute);
+  MlirAttribute (*mlirDenseElementsAttrInt8SplatGet)(MlirType, int8_t);
+  int8_t (*mlirDenseElementsAttrGetInt8SplatValue)(MlirAttribute);
+  MlirAttribute (*mlirDenseElementsAttrUInt8SplatGet)(MlirType, uint8_t);
+  uint8_t (*mlirDenseElementsAttrGetUInt8SplatValue)(MlirAttribute);
+  MlirAttribute (*mlirDenseElementsAttrInt32SplatGet)(MlirType, int32_t);
+  int32_t (*mlirDenseElementsAttrGetInt32SplatValue)(MlirAttribute);
+  MlirAttribute (*mlirDenseElementsAttrUInt32SplatGet)(MlirType, uint32_t);
+  uint32_t (*mlirDenseElementsAttrGetUInt32SplatValue)(MlirAttribute);
+  MlirAttribute (*mlirDenseElementsAttrInt64SplatGet)(MlirType, int64_t);
+  int64_t (*mlirDenseElementsAttrGetInt64SplatValue)(MlirAttribute);
+  MlirAttribute (*mlirDenseElementsAttrUInt64SplatGet)(MlirType, uint64_t);
+  uint64_t (*mlirDenseElementsAttrGetUInt64SplatValue)(MlirAttribute);
+  MlirAttribute (*mlirDenseElementsAttrFloatSplatGet)(MlirType, float);
+  float (*mlirDenseElementsAttrGetFloatSplatValue)(MlirAttribute);
+  MlirAttribute (*mlirDenseElementsAttrDoubleSplatGet)(MlirType, double);
+  double (*mlirDenseElementsAttrGetDoubleSplatValue)(MlirAttribute);
 } DrHost;
 
 /// What the entry point of a plugin returns.

@@ -102,14 +102,15 @@ c_api!(
 
     /// Adds a handler. Handlers run newest first until one succeeds, and what none takes goes to
     /// standard error. As in MLIR, a context calls them on one thread at a time. `deleteUserData`,
-    /// unless null, is called once the handler is detached or the context is destroyed.
+    /// unless it or `userData` is null, is called once the handler is detached or the context is destroyed.
     fn mlirContextAttachDiagnosticHandler(
         context: MlirContext,
         handler: MlirDiagnosticHandler,
         userData: *mut c_void,
         deleteUserData: Option<unsafe extern "C" fn(*mut c_void)>,
     ) -> MlirDiagnosticHandlerID {
-        let (data, owner) = (OwnedData(UserData(userData), deleteUserData), UserData(context.ptr));
+        let delete = deleteUserData.filter(|_| !userData.is_null());
+        let (data, owner) = (OwnedData(UserData(userData), delete), UserData(context.ptr));
         let handler = required(handler)?;
         let handle = move |diagnostic: &Diagnostic| {
             let (context, data) = (MlirContext { ptr: owner.get() }, &data);

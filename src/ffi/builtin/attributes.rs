@@ -5,7 +5,9 @@ use std::io::{Write, stderr};
 
 use super::{checked, not_a, parts};
 use crate::ffi::*;
-use crate::{Attribute, AttributeKind, Dictionary, Printer, StringAttr, Type, c_api, parse_attribute};
+use crate::{
+    Attribute, AttributeKind, Dictionary, Printer, Signedness, StringAttr, Type, TypeKind, c_api, parse_attribute,
+};
 
 /// Not `to_string`, since the body of an opaque attribute may hold any bytes.
 fn text_of(attribute: Attribute<'_>) -> Vec<u8> {
@@ -141,9 +143,16 @@ c_api!(
         attr.get()?.as_integer().is_some()
     }
 
-    /// `value : type`. A value outside the range of the type wraps around.
+    /// `value : type`. A value outside the range of the type wraps around. Only an unsigned type reads
+    /// `value` as unsigned.
     fn mlirIntegerAttrGet(r#type: MlirType, value: i64) -> MlirAttribute {
-        Attribute::integer(r#type.get()?, value)?
+        let ty = r#type.get()?;
+        match ty.kind() {
+            TypeKind::Integer { width: 65.., signedness: Signedness::Unsigned } => {
+                Attribute::big_integer(ty, &(value as u64).into())?
+            }
+            _ => Attribute::integer(ty, value)?,
+        }
     }
 
     /// The low 64 bits of a signless integer or an index, read as signed.

@@ -1,41 +1,27 @@
-//! Dense arrays and dense elements.
+//! Dense elements.
 
 use std::ffi::c_void;
 
 use super::{not_a, parts};
 use crate::ffi::*;
-use crate::{Attribute, AttributeKind, DenseArray, DenseElements, Type, c_api};
+use crate::{Attribute, AttributeKind, DenseElements, Type, c_api};
 
 /// Numbers as the bytes that the IR stores.
-unsafe fn bytes_of<'a, Number>(first: *const Number, count: isize) -> Outcome<&'a [u8]> {
+pub(super) unsafe fn bytes_of<'a, Number>(first: *const Number, count: isize) -> Outcome<&'a [u8]> {
     // SAFETY: the C API's contract, and a number has no padding.
     unsafe { items(first.cast(), size_of_val(items(first, count)?) as isize) }
 }
 
 /// C's `int` booleans as the bytes that the IR stores.
-fn flags(values: &[i32]) -> Vec<u8> {
+pub(super) fn flags(values: &[i32]) -> Vec<u8> {
     values.iter().map(|&value| u8::from(value != 0)).collect()
 }
 
-fn check_size(element: Type<'_>, size: usize) -> Outcome {
+pub(super) fn check_size(element: Type<'_>, size: usize) -> Outcome {
     match element.storage_size() == Some(size) {
         true => Ok(()),
         false => Err(not_a(&format!("elements of {size} bytes"), &element)),
     }
-}
-
-fn array(attribute: Attribute<'_>) -> Outcome<DenseArray<'_>> {
-    attribute.as_dense_array().ok_or_else(|| not_a("a dense array", &attribute))
-}
-
-fn array_element_type(attribute: Attribute<'_>) -> Option<Type<'_>> {
-    attribute.as_dense_array().map(DenseArray::element_type)
-}
-
-fn array_element<const SIZE: usize>(attribute: Attribute<'_>, position: isize) -> Outcome<[u8; SIZE]> {
-    let array = array(attribute)?;
-    check_size(array.element_type(), SIZE)?;
-    item_at(array.bytes().as_chunks().0, position)
 }
 
 fn dense(attribute: Attribute<'_>) -> Outcome<DenseElements<'_>> {
@@ -56,117 +42,14 @@ fn dense_element<const SIZE: usize>(attribute: Attribute<'_>, position: isize) -
     nth(position, count, |index| stored.get(if dense.is_splat() && index < count { 0 } else { index }).copied())
 }
 
+fn splat_element<const SIZE: usize>(attribute: Attribute<'_>) -> Outcome<[u8; SIZE]> {
+    match dense(attribute)?.is_splat() {
+        true => dense_element(attribute, 0),
+        false => Err(not_a("a splat of a number", &attribute)),
+    }
+}
+
 c_api!(
-    /// How many elements a dense array has.
-    fn mlirDenseArrayGetNumElements(attr: MlirAttribute) -> isize {
-        array(attr.get()?)?.len()
-    }
-
-    /// Whether an attribute is `array<i1: ..>`.
-    fn mlirAttributeIsADenseBoolArray(attr: MlirAttribute) -> bool {
-        array_element_type(attr.get()?).is_some_and(Type::is_i1)
-    }
-
-    /// `array<i1: values>`.
-    fn mlirDenseBoolArrayGet(ctx: MlirContext, size: isize, values: *const i32) -> MlirAttribute {
-        Attribute::dense_array(Type::i1(ctx.get()?), &flags(items(values, size)?))?
-    }
-
-    /// One of the elements of `array<i1: ..>`.
-    fn mlirDenseBoolArrayGetElement(attr: MlirAttribute, pos: isize) -> bool {
-        array_element(attr.get()?, pos)? != [0]
-    }
-
-    /// Whether an attribute is `array<i8: ..>`.
-    fn mlirAttributeIsADenseI8Array(attr: MlirAttribute) -> bool {
-        array_element_type(attr.get()?).and_then(Type::signless_width) == Some(8)
-    }
-
-    /// `array<i8: values>`.
-    fn mlirDenseI8ArrayGet(ctx: MlirContext, size: isize, values: *const i8) -> MlirAttribute {
-        Attribute::dense_array(Type::integer(ctx.get()?, 8)?, bytes_of(values, size)?)?
-    }
-
-    /// One of the elements of `array<i8: ..>`.
-    fn mlirDenseI8ArrayGetElement(attr: MlirAttribute, pos: isize) -> i8 {
-        i8::from_le_bytes(array_element(attr.get()?, pos)?)
-    }
-
-    /// Whether an attribute is `array<i16: ..>`.
-    fn mlirAttributeIsADenseI16Array(attr: MlirAttribute) -> bool {
-        array_element_type(attr.get()?).and_then(Type::signless_width) == Some(16)
-    }
-
-    /// `array<i16: values>`.
-    fn mlirDenseI16ArrayGet(ctx: MlirContext, size: isize, values: *const i16) -> MlirAttribute {
-        Attribute::dense_array(Type::integer(ctx.get()?, 16)?, bytes_of(values, size)?)?
-    }
-
-    /// One of the elements of `array<i16: ..>`.
-    fn mlirDenseI16ArrayGetElement(attr: MlirAttribute, pos: isize) -> i16 {
-        i16::from_le_bytes(array_element(attr.get()?, pos)?)
-    }
-
-    /// Whether an attribute is `array<i32: ..>`.
-    fn mlirAttributeIsADenseI32Array(attr: MlirAttribute) -> bool {
-        array_element_type(attr.get()?).and_then(Type::signless_width) == Some(32)
-    }
-
-    /// `array<i32: values>`.
-    fn mlirDenseI32ArrayGet(ctx: MlirContext, size: isize, values: *const i32) -> MlirAttribute {
-        Attribute::dense_array(Type::integer(ctx.get()?, 32)?, bytes_of(values, size)?)?
-    }
-
-    /// One of the elements of `array<i32: ..>`.
-    fn mlirDenseI32ArrayGetElement(attr: MlirAttribute, pos: isize) -> i32 {
-        i32::from_le_bytes(array_element(attr.get()?, pos)?)
-    }
-
-    /// Whether an attribute is `array<i64: ..>`.
-    fn mlirAttributeIsADenseI64Array(attr: MlirAttribute) -> bool {
-        array_element_type(attr.get()?).and_then(Type::signless_width) == Some(64)
-    }
-
-    /// `array<i64: values>`.
-    fn mlirDenseI64ArrayGet(ctx: MlirContext, size: isize, values: *const i64) -> MlirAttribute {
-        Attribute::dense_array(Type::integer(ctx.get()?, 64)?, bytes_of(values, size)?)?
-    }
-
-    /// One of the elements of `array<i64: ..>`.
-    fn mlirDenseI64ArrayGetElement(attr: MlirAttribute, pos: isize) -> i64 {
-        i64::from_le_bytes(array_element(attr.get()?, pos)?)
-    }
-
-    /// Whether an attribute is `array<f32: ..>`.
-    fn mlirAttributeIsADenseF32Array(attr: MlirAttribute) -> bool {
-        array_element_type(attr.get()?).and_then(Type::float_format) == Some(crate::FloatFormat::F32)
-    }
-
-    /// `array<f32: values>`.
-    fn mlirDenseF32ArrayGet(ctx: MlirContext, size: isize, values: *const f32) -> MlirAttribute {
-        Attribute::dense_array(Type::f32(ctx.get()?), bytes_of(values, size)?)?
-    }
-
-    /// One of the elements of `array<f32: ..>`.
-    fn mlirDenseF32ArrayGetElement(attr: MlirAttribute, pos: isize) -> f32 {
-        f32::from_le_bytes(array_element(attr.get()?, pos)?)
-    }
-
-    /// Whether an attribute is `array<f64: ..>`.
-    fn mlirAttributeIsADenseF64Array(attr: MlirAttribute) -> bool {
-        array_element_type(attr.get()?).and_then(Type::float_format) == Some(crate::FloatFormat::F64)
-    }
-
-    /// `array<f64: values>`.
-    fn mlirDenseF64ArrayGet(ctx: MlirContext, size: isize, values: *const f64) -> MlirAttribute {
-        Attribute::dense_array(Type::f64(ctx.get()?), bytes_of(values, size)?)?
-    }
-
-    /// One of the elements of `array<f64: ..>`.
-    fn mlirDenseF64ArrayGetElement(attr: MlirAttribute, pos: isize) -> f64 {
-        f64::from_le_bytes(array_element(attr.get()?, pos)?)
-    }
-
     /// Whether an attribute is `dense<..>`.
     fn mlirAttributeIsADenseElements(attr: MlirAttribute) -> bool {
         matches!(attr.get()?.kind(), AttributeKind::Dense(_) | AttributeKind::DenseStrings { .. })
@@ -333,5 +216,95 @@ c_api!(
     /// One of the dense elements of `f64`, in row-major order.
     fn mlirDenseElementsAttrGetDoubleValue(attr: MlirAttribute, pos: isize) -> f64 {
         f64::from_le_bytes(dense_element(attr.get()?, pos)?)
+    }
+
+    /// Dense elements of `i1` that are all the same.
+    fn mlirDenseElementsAttrBoolSplatGet(shapedType: MlirType, element: bool) -> MlirAttribute {
+        dense_from(shapedType, 1, &element)?
+    }
+
+    /// What all the dense elements of `i1` are.
+    fn mlirDenseElementsAttrGetBoolSplatValue(attr: MlirAttribute) -> i32 {
+        i32::from(splat_element(attr.get()?)? != [0])
+    }
+
+    /// Dense elements of 8-bit integers that are all the same.
+    fn mlirDenseElementsAttrInt8SplatGet(shapedType: MlirType, element: i8) -> MlirAttribute {
+        dense_from(shapedType, 1, &element)?
+    }
+
+    /// What all the dense elements of 8-bit integers are.
+    fn mlirDenseElementsAttrGetInt8SplatValue(attr: MlirAttribute) -> i8 {
+        i8::from_le_bytes(splat_element(attr.get()?)?)
+    }
+
+    /// Dense elements of 8-bit unsigned integers that are all the same.
+    fn mlirDenseElementsAttrUInt8SplatGet(shapedType: MlirType, element: u8) -> MlirAttribute {
+        dense_from(shapedType, 1, &element)?
+    }
+
+    /// What all the dense elements of 8-bit unsigned integers are.
+    fn mlirDenseElementsAttrGetUInt8SplatValue(attr: MlirAttribute) -> u8 {
+        u8::from_le_bytes(splat_element(attr.get()?)?)
+    }
+
+    /// Dense elements of 32-bit integers that are all the same.
+    fn mlirDenseElementsAttrInt32SplatGet(shapedType: MlirType, element: i32) -> MlirAttribute {
+        dense_from(shapedType, 1, &element)?
+    }
+
+    /// What all the dense elements of 32-bit integers are.
+    fn mlirDenseElementsAttrGetInt32SplatValue(attr: MlirAttribute) -> i32 {
+        i32::from_le_bytes(splat_element(attr.get()?)?)
+    }
+
+    /// Dense elements of 32-bit unsigned integers that are all the same.
+    fn mlirDenseElementsAttrUInt32SplatGet(shapedType: MlirType, element: u32) -> MlirAttribute {
+        dense_from(shapedType, 1, &element)?
+    }
+
+    /// What all the dense elements of 32-bit unsigned integers are.
+    fn mlirDenseElementsAttrGetUInt32SplatValue(attr: MlirAttribute) -> u32 {
+        u32::from_le_bytes(splat_element(attr.get()?)?)
+    }
+
+    /// Dense elements of 64-bit integers that are all the same.
+    fn mlirDenseElementsAttrInt64SplatGet(shapedType: MlirType, element: i64) -> MlirAttribute {
+        dense_from(shapedType, 1, &element)?
+    }
+
+    /// What all the dense elements of 64-bit integers are.
+    fn mlirDenseElementsAttrGetInt64SplatValue(attr: MlirAttribute) -> i64 {
+        i64::from_le_bytes(splat_element(attr.get()?)?)
+    }
+
+    /// Dense elements of 64-bit unsigned integers that are all the same.
+    fn mlirDenseElementsAttrUInt64SplatGet(shapedType: MlirType, element: u64) -> MlirAttribute {
+        dense_from(shapedType, 1, &element)?
+    }
+
+    /// What all the dense elements of 64-bit unsigned integers are.
+    fn mlirDenseElementsAttrGetUInt64SplatValue(attr: MlirAttribute) -> u64 {
+        u64::from_le_bytes(splat_element(attr.get()?)?)
+    }
+
+    /// Dense elements of `f32` that are all the same.
+    fn mlirDenseElementsAttrFloatSplatGet(shapedType: MlirType, element: f32) -> MlirAttribute {
+        dense_from(shapedType, 1, &element)?
+    }
+
+    /// What all the dense elements of `f32` are.
+    fn mlirDenseElementsAttrGetFloatSplatValue(attr: MlirAttribute) -> f32 {
+        f32::from_le_bytes(splat_element(attr.get()?)?)
+    }
+
+    /// Dense elements of `f64` that are all the same.
+    fn mlirDenseElementsAttrDoubleSplatGet(shapedType: MlirType, element: f64) -> MlirAttribute {
+        dense_from(shapedType, 1, &element)?
+    }
+
+    /// What all the dense elements of `f64` are.
+    fn mlirDenseElementsAttrGetDoubleSplatValue(attr: MlirAttribute) -> f64 {
+        f64::from_le_bytes(splat_element(attr.get()?)?)
     }
 );

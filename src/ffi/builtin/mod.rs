@@ -1,6 +1,7 @@
 //! Locations, types and attributes.
 
 mod attributes;
+mod dense_arrays;
 mod elements;
 mod floats;
 mod locations;
@@ -10,6 +11,7 @@ mod types;
 use std::fmt::Display;
 
 pub use attributes::*;
+pub use dense_arrays::*;
 pub use elements::*;
 pub use floats::*;
 pub use locations::*;

@@ -162,8 +162,8 @@ impl<'k> Kind<'k> for AttributeKind<'k> {
     #[inline]
     fn copy_into(&mut self, arena: &Arena<'k>) {
         match self {
+            Self::String { bytes, .. } => arena.keep_terminated(bytes),
             Self::Integer { value: IntegerValue::Big(bytes), .. }
-            | Self::String { bytes, .. }
             | Self::DenseArray(DenseArray { bytes, .. })
             | Self::Dense(DenseElements { bytes, .. }) => arena.keep(bytes),
             Self::Array(elements) | Self::Dialect { parameters: elements, .. } => arena.keep(elements),

@@ -32,8 +32,18 @@ pub(super) fn changed<'c>(
     dictionary(context, &new)
 }
 
+/// The inherent attribute that `name` stands for. MLIR still takes two names of its earlier versions.
+fn inherent_name<'a>(inherent: &'a [InherentAttribute], name: &[u8]) -> Option<&'a str> {
+    let current: &[u8] = match name {
+        b"operand_segment_sizes" => b"operandSegmentSizes",
+        b"result_segment_sizes" => b"resultSegmentSizes",
+        _ => name,
+    };
+    inherent.iter().map(InherentAttribute::name).find(|known| known.as_bytes() == name || known.as_bytes() == current)
+}
+
 fn is_inherent(inherent: &[InherentAttribute], name: &[u8]) -> bool {
-    inherent.iter().any(|known| known.name().as_bytes() == name)
+    inherent_name(inherent, name).is_some()
 }
 
 impl<'c> Module<'c> {
@@ -85,6 +95,7 @@ impl<'c> Module<'c> {
     fn change_attribute(&mut self, op: OpId, name: &str, value: Option<Attribute<'c>>) -> Result<()> {
         let view = self.op(op)?;
         let inherent = view.hooks()?.map_or(&[][..], |hooks| hooks.inherent_attributes());
+        let name = inherent_name(inherent, name.as_bytes()).unwrap_or(name);
         let (mut properties, mut attributes) = (view.properties(), view.node.attributes);
         if view.property(name).is_some() || is_inherent(inherent, name.as_bytes()) {
             let old = properties.and_then(Attribute::as_dictionary);
@@ -179,11 +190,15 @@ fn rearranged<'c>(
     demote: bool,
 ) -> Result<Sorted<'c>> {
     let belongs = |entry: &NamedAttribute| is_inherent(inherent, entry.name.as_bytes());
+    let renamed = |&entry: &NamedAttribute<'c>| match inherent_name(inherent, entry.name.as_bytes()) {
+        Some(name) if entry.name != name => NamedAttribute::new(name, entry.value),
+        _ => entry,
+    };
     let (mut properties, mut discardable): (Entries, Entries) =
-        properties.iter().copied().partition(|entry| !demote || belongs(entry));
+        properties.iter().map(renamed).partition(|entry| !demote || belongs(entry));
     // Both lists start out sorted, and what was given as a property wins.
     let given = (properties.len(), discardable.len());
-    for &entry in attributes {
+    for entry in attributes.iter().map(renamed) {
         let (list, given) = if belongs(&entry) { (&mut properties, given.0) } else { (&mut discardable, given.1) };
         if list[..given].binary_search_by_key(&entry.name.as_bytes(), |other| other.name.as_bytes()).is_err() {
             list.push(entry);

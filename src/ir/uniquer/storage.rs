@@ -143,6 +143,14 @@ impl<'k> Arena<'k> {
         *slice = self.0.alloc_slice_copy(slice);
     }
 
+    /// Like [`keep`](Self::keep), with a zero after the copy. MLIR's strings have one, and C programs count on it.
+    #[inline]
+    pub(in crate::ir) fn keep_terminated(&self, text: &mut &'k [u8]) {
+        let (copy, _zero) = self.0.alloc_slice_fill_copy(text.len() + 1, 0).split_at_mut(text.len());
+        copy.copy_from_slice(text);
+        *text = copy;
+    }
+
     /// Points `slices` at copies of them all.
     pub(in crate::ir) fn keep_each<T: Copy>(&self, slices: &mut &'k [&'k [T]]) {
         let copies = self.0.alloc_slice_copy(slices);

@@ -287,7 +287,8 @@ double mlirFloatAttrGetValueDouble(struct MlirAttribute attr);
 /// Whether an attribute is an integer, an index or a boolean.
 bool mlirAttributeIsAInteger(struct MlirAttribute attr);
 
-/// `value : type`. A value outside the range of the type wraps around.
+/// `value : type`. A value outside the range of the type wraps around. Only an unsigned type reads
+/// `value` as unsigned.
 struct MlirAttribute mlirIntegerAttrGet(struct MlirType type, int64_t value);
 
 /// The low 64 bits of a signless integer or an index, read as signed.
@@ -567,6 +568,60 @@ struct MlirAttribute mlirDenseElementsAttrDoubleGet(struct MlirType shapedType,
 
 /// One of the dense elements of `f64`, in row-major order.
 double mlirDenseElementsAttrGetDoubleValue(struct MlirAttribute attr, intptr_t pos);
+
+/// Dense elements of `i1` that are all the same.
+struct MlirAttribute mlirDenseElementsAttrBoolSplatGet(struct MlirType shapedType, bool element);
+
+/// What all the dense elements of `i1` are.
+int32_t mlirDenseElementsAttrGetBoolSplatValue(struct MlirAttribute attr);
+
+/// Dense elements of 8-bit integers that are all the same.
+struct MlirAttribute mlirDenseElementsAttrInt8SplatGet(struct MlirType shapedType, int8_t element);
+
+/// What all the dense elements of 8-bit integers are.
+int8_t mlirDenseElementsAttrGetInt8SplatValue(struct MlirAttribute attr);
+
+/// Dense elements of 8-bit unsigned integers that are all the same.
+struct MlirAttribute mlirDenseElementsAttrUInt8SplatGet(struct MlirType shapedType, uint8_t element);
+
+/// What all the dense elements of 8-bit unsigned integers are.
+uint8_t mlirDenseElementsAttrGetUInt8SplatValue(struct MlirAttribute attr);
+
+/// Dense elements of 32-bit integers that are all the same.
+struct MlirAttribute mlirDenseElementsAttrInt32SplatGet(struct MlirType shapedType, int32_t element);
+
+/// What all the dense elements of 32-bit integers are.
+int32_t mlirDenseElementsAttrGetInt32SplatValue(struct MlirAttribute attr);
+
+/// Dense elements of 32-bit unsigned integers that are all the same.
+struct MlirAttribute mlirDenseElementsAttrUInt32SplatGet(struct MlirType shapedType, uint32_t element);
+
+/// What all the dense elements of 32-bit unsigned integers are.
+uint32_t mlirDenseElementsAttrGetUInt32SplatValue(struct MlirAttribute attr);
+
+/// Dense elements of 64-bit integers that are all the same.
+struct MlirAttribute mlirDenseElementsAttrInt64SplatGet(struct MlirType shapedType, int64_t element);
+
+/// What all the dense elements of 64-bit integers are.
+int64_t mlirDenseElementsAttrGetInt64SplatValue(struct MlirAttribute attr);
+
+/// Dense elements of 64-bit unsigned integers that are all the same.
+struct MlirAttribute mlirDenseElementsAttrUInt64SplatGet(struct MlirType shapedType, uint64_t element);
+
+/// What all the dense elements of 64-bit unsigned integers are.
+uint64_t mlirDenseElementsAttrGetUInt64SplatValue(struct MlirAttribute attr);
+
+/// Dense elements of `f32` that are all the same.
+struct MlirAttribute mlirDenseElementsAttrFloatSplatGet(struct MlirType shapedType, float element);
+
+/// What all the dense elements of `f32` are.
+float mlirDenseElementsAttrGetFloatSplatValue(struct MlirAttribute attr);
+
+/// Dense elements of `f64` that are all the same.
+struct MlirAttribute mlirDenseElementsAttrDoubleSplatGet(struct MlirType shapedType, double element);
+
+/// What all the dense elements of `f64` are.
+double mlirDenseElementsAttrGetDoubleSplatValue(struct MlirAttribute attr);
 
 /// Whether a type is floating-point.
 bool mlirTypeIsAFloat(struct MlirType type);
@@ -1495,7 +1550,7 @@ struct MlirDiagnostic mlirDiagnosticGetNote(struct MlirDiagnostic diagnostic, in
 
 /// Adds a handler. Handlers run newest first until one succeeds, and what none takes goes to
 /// standard error. As in MLIR, a context calls them on one thread at a time. `deleteUserData`,
-/// unless null, is called once the handler is detached or the context is destroyed.
+/// unless it or `userData` is null, is called once the handler is detached or the context is destroyed.
 MlirDiagnosticHandlerID mlirContextAttachDiagnosticHandler(struct MlirContext context,
                                                            MlirDiagnosticHandler handler,
                                                            void *userData,

@@ -175,7 +175,22 @@ static void elements(MlirContext context) {
   SHOW(mlirDenseElementsAttrSplatGet(TENSOR("i1"), values[0]));
   SHOW(mlirDenseElementsAttrRawBufferGet(TENSOR("i1"), 1, "\2"));
   SHOW(mlirDenseElementsAttrRawBufferGet(TENSOR("i16"), 4, "\1\0\0\1"));
+
+#define SPLAT(Name, element, value)                                          \
+  SHOW(dense = mlirDenseElementsAttr##Name##SplatGet(TENSOR(element), value)); \
+  SHOW(mlirDenseElementsAttrGet##Name##SplatValue(dense))
+  SPLAT(Bool, "i1", true);
+  SPLAT(Int8, "i8", -2);
+  SPLAT(UInt8, "ui8", 200);
+  SPLAT(Int32, "i32", -2);
+  SPLAT(UInt32, "ui32", 4000000000);
+  SPLAT(Int64, "i64", -2);
+  SPLAT(UInt64, "ui64", 3);
+  SPLAT(Float, "f32", 0.5);
+  SPLAT(Double, "f64", 1e100);
 }
+
+static void notCalled(void *data) { CHECK(data); }
 
 int main(void) {
   MlirContext context = loadedContext(false);
@@ -187,5 +202,16 @@ int main(void) {
   MlirIdentifier name = mlirIdentifierGet(context, S("name"));
   SHOW(mlirIdentifierEqual(name, mlirIdentifierGet(context, mlirStringRefCreate("names", 4))));
   SHOW(mlirContextEqual(mlirIdentifierGetContext(name), context));
+  SHOW(mlirIntegerAttrGet(mlirIntegerTypeUnsignedGet(context, 128), -1));
+  // The headers do not promise the zero, but programs count on it.
+  puts(mlirIdentifierStr(mlirIdentifierGet(context, mlirStringRefCreate("eight chars", 8))).data);
+  puts(mlirDialectGetNamespace(mlirContextGetOrLoadDialect(context, S("func"))).data);
+  mlirContextDetachDiagnosticHandler(context, mlirContextAttachDiagnosticHandler(context, showDiagnostic, NULL, notCalled));
+  MlirModule old = mlirModuleCreateParse(
+      context, S("%n = arith.constant 1 : index\n"
+                 "%a = \"memref.alloc\"(%n) {operand_segment_sizes = array<i32: 1, 0>} : (index) -> memref<?xi8>\n"
+                 "%b = \"memref.alloc\"(%n) <{operand_segment_sizes = array<i32: 1, 0>}> : (index) -> memref<?xi8>"));
+  SHOW(old);
+  mlirModuleDestroy(old);
   mlirContextDestroy(context);
 }
