@@ -69,6 +69,7 @@ mod docs {
     mod readme {}
     #[doc = include_str!("../docs/registry-and-context.md")]
     mod registry_and_context {}
+    #[cfg(feature = "arith")]
     #[doc = include_str!("../docs/defining-dialects.md")]
     mod defining_dialects {}
     #[doc = include_str!("../docs/dialects.md")]
