@@ -64,8 +64,8 @@ def _integer(make_type: Callable[[ir.Context | None], ir.Type]) -> Builder:
     return lambda value, context: ir.IntegerAttr.get(make_type(context), value)
 
 
-def _signless(width: int) -> Builder:
-    return _integer(lambda context: ir.IntegerType.get_signless(width, context))
+def _sized(make_type: Callable[[int, ir.Context | None], ir.Type], width: int) -> Builder:
+    return _integer(lambda context: make_type(width, context))
 
 
 def _symbol(value: str | list[str], context: ir.Context | None) -> ir.Attribute:
@@ -77,6 +77,7 @@ def _array(element: Builder) -> Builder:
 
 
 _BUILTIN: dict[str, Builder] = {
+    "AffineMapAttr": lambda value, context: ir.AffineMapAttr.get(value),
     "ArrayAttr": ir.ArrayAttr.get,
     "BoolAttr": ir.BoolAttr.get,
     "DenseBoolArrayAttr": ir.DenseBoolArrayAttr.get,
@@ -88,14 +89,17 @@ _BUILTIN: dict[str, Builder] = {
     "F32Attr": ir.FloatAttr.get_f32,
     "F64Attr": ir.FloatAttr.get_f64,
     "FlatSymbolRefAttr": ir.FlatSymbolRefAttr.get,
-    "I64ArrayAttr": _array(_signless(64)),
     "IndexAttr": _integer(ir.IndexType.get),
-    "StrArrayAttr": _array(ir.StringAttr.get),
     "StrAttr": ir.StringAttr.get,
     "SymbolNameAttr": ir.StringAttr.get,
     "SymbolRefAttr": _symbol,
     "TypeAttr": ir.TypeAttr.get,
     "UnitAttr": lambda _, context: ir.UnitAttr.get(context),
-    **{f"I{width}Attr": _signless(width) for width in (1, 8, 16, 32, 64)},
 }
+for _width in (1, 8, 16, 32, 64):
+    _BUILTIN[f"I{_width}Attr"] = _sized(ir.IntegerType.get_signless, _width)
+    _BUILTIN[f"SI{_width}Attr"] = _sized(ir.IntegerType.get_signed, _width)
+    _BUILTIN[f"UI{_width}Attr"] = _sized(ir.IntegerType.get_unsigned, _width)
+for _kind in ("AffineMap", "Bool", "F32", "F64", "FlatSymbolRef", "I32", "I64", "Str", "SymbolRef", "Type"):
+    _BUILTIN[f"{_kind}ArrayAttr"] = _array(_BUILTIN[f"{_kind}Attr"])
 _builders.update({kind: {"": builder} for kind, builder in _BUILTIN.items()})

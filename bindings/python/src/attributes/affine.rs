@@ -146,10 +146,10 @@ impl AffineMap {
         Ok(AffineMap { context, raw })
     }
 
-    fn of_dims(py: Python<'_>, dims: &[u32], context: Option<Py<Context>>) -> PyResult<Self> {
+    fn of_dims(py: Python<'_>, count: u32, dims: &[u32], context: Option<Py<Context>>) -> PyResult<Self> {
         let context = defaults::context(py, context)?;
         let results: Vec<_> = dims.iter().map(|&dim| lib::AffineExpr::dim(context.get().raw(), dim)).collect();
-        Self::with(context, dims.len() as u32, 0, &results)
+        Self::with(context, count, 0, &results)
     }
 
     fn parts(&self) -> PyResult<lib::AffineMap<'static>> {
@@ -170,7 +170,29 @@ impl AffineMap {
     #[staticmethod]
     #[pyo3(signature = (n_dims, context=None))]
     fn get_identity(py: Python<'_>, n_dims: u16, context: Option<Py<Context>>) -> PyResult<Self> {
-        Self::of_dims(py, &Vec::from_iter(0..n_dims.into()), context)
+        Self::get_minor_identity(py, n_dims, n_dims, context)
+    }
+
+    /// The map that keeps the last `n_results` dimensions.
+    #[staticmethod]
+    #[pyo3(signature = (n_dims, n_results, context=None))]
+    fn get_minor_identity(py: Python<'_>, n_dims: u16, n_results: u16, context: Option<Py<Context>>) -> PyResult<Self> {
+        let first = n_dims.checked_sub(n_results);
+        let first = first.ok_or_else(|| PyValueError::new_err("n_results must be at most n_dims"))?;
+        Self::of_dims(py, n_dims.into(), &Vec::from_iter((first..n_dims).map(u32::from)), context)
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (context=None))]
+    fn get_empty(py: Python<'_>, context: Option<Py<Context>>) -> PyResult<Self> {
+        Self::of_dims(py, 0, &[], context)
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (value, context=None))]
+    fn get_constant(py: Python<'_>, value: i64, context: Option<Py<Context>>) -> PyResult<Self> {
+        let constant = AffineExpr::get_constant(py, value, context)?;
+        Self::with(constant.context, 0, 0, &[constant.raw])
     }
 
     #[staticmethod]
@@ -182,7 +204,7 @@ impl AffineMap {
         if !sorted.into_iter().eq(0..dims.len() as u32) {
             return Err(PyValueError::new_err("Invalid permutation when attempting to create an AffineMap"));
         }
-        Self::of_dims(permutation.py(), &dims, context)
+        Self::of_dims(permutation.py(), dims.len() as u32, &dims, context)
     }
 
     #[getter]
@@ -193,6 +215,11 @@ impl AffineMap {
     #[getter]
     fn n_symbols(&self) -> PyResult<u32> {
         Ok(self.parts()?.symbols)
+    }
+
+    #[getter]
+    fn n_inputs(&self) -> PyResult<u64> {
+        Ok(u64::from(self.n_dims()?) + u64::from(self.n_symbols()?))
     }
 
     #[getter]

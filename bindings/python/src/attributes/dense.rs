@@ -136,7 +136,17 @@ impl DenseElementsAttr {
             }
         };
         let bytes = view.call_method0("tobytes")?.cast_into::<PyBytes>()?;
-        Attribute::made(py, &context, ty.and_then(|ty| lib::Attribute::dense_from_bytes(ty, bytes.as_bytes())))
+        // MLIR's users give `i1` as packed bits, unless the buffer has an item for each element.
+        let is_itemized = |ty: lib::Type<'_>| {
+            let shape = ty.as_shaped().and_then(|shaped| shaped.shape).unwrap_or_default();
+            let count = shape.iter().try_fold(1_i64, |count, &size| count.checked_mul(size));
+            format == "?" || count == Some(bytes.as_bytes().len() as i64)
+        };
+        let make = |ty| match is_itemized(ty) {
+            true => lib::Attribute::dense_from_bytes(ty, bytes.as_bytes()),
+            false => lib::Attribute::dense_from_packed_bytes(ty, bytes.as_bytes()),
+        };
+        Attribute::made(py, &context, ty.and_then(make))
     }
 
     #[staticmethod]

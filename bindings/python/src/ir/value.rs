@@ -4,6 +4,7 @@ use dialect_registry::{self as lib, OpId, PrintOptions, ValueId, ValueOwner};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::{PyGenericAlias, PyString, PyType};
 use pyo3::types::{PyIterator, PyList};
 
 use super::block::Block;
@@ -80,6 +81,14 @@ fn outside() -> PyErr {
     PyValueError::new_err("the value is defined outside the operation that the pass runs on")
 }
 
+fn text(py: Python<'_>, value: &Value) -> PyResult<String> {
+    value.0.read_long(py, |value| match value.owner() {
+        ValueOwner::Op(op, _) => print::collect(|out| op.write_to(out, &PrintOptions::default())),
+        ValueOwner::Block(_, index) => Ok(format!("<block argument> of type '{}' at index: {index}", value.ty())),
+        ValueOwner::Placeholder => Ok(format!("<outer value> of type '{}'", value.ty())),
+    })?
+}
+
 #[pymethods]
 impl Value {
     #[new]
@@ -153,17 +162,18 @@ impl Value {
         Self::wrap(py, &self.0, self.0.read(py, |value| found(value))?)
     }
 
-    fn dump(slf: &Bound<'_, Self>) -> PyResult<()> {
-        dump(slf)
+    /// For annotations such as `Value[IntegerType]`.
+    #[classmethod]
+    fn __class_getitem__<'py>(class: &Bound<'py, PyType>, item: &Object<'py>) -> PyResult<Bound<'py, PyGenericAlias>> {
+        PyGenericAlias::new(class.py(), class, item)
+    }
+
+    fn dump(&self, py: Python<'_>) -> PyResult<()> {
+        dump(&PyString::new(py, &text(py, self)?))
     }
 
     fn __str__(&self, py: Python<'_>) -> PyResult<String> {
-        let text = self.0.read_long(py, |value| match value.owner() {
-            ValueOwner::Op(op, _) => print::collect(|out| op.write_to(out, &PrintOptions::default())),
-            ValueOwner::Block(_, index) => Ok(format!("<block argument> of type '{}' at index: {index}", value.ty())),
-            ValueOwner::Placeholder => Ok(format!("<outer value> of type '{}'", value.ty())),
-        })??;
-        Ok(format!("Value({text})"))
+        Ok(format!("Value({})", text(py, self)?))
     }
 
     fn __eq__(&self, other: &Self) -> bool {

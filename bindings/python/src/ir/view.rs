@@ -1,6 +1,7 @@
 //! `Operation` and `OpView`.
 
 use dialect_registry::{self as lib, OpId, Source};
+use pyo3::exceptions::PyTypeError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple, PyType};
@@ -73,7 +74,23 @@ impl OpView {
         PyClassInitializer::from(OperationBase(Late::empty())).add_subclass(OpView)
     }
 
-    fn __init__(slf: &Bound<'_, Self>, operation: &OperationBase) -> PyResult<()> {
+    /// Views an operation. The classes that `mlir-tblgen` writes pass their name and `_ODS` attributes
+    /// instead, and by keyword the arguments of `build_generic`.
+    #[pyo3(signature = (operation, *layout, **parts))]
+    fn __init__<'py>(
+        slf: &Bound<'py, Self>,
+        mut operation: Object<'py>,
+        layout: &Bound<'py, PyTuple>,
+        parts: Option<&Bound<'py, PyDict>>,
+    ) -> PyResult<()> {
+        if !layout.is_empty() || parts.is_some() {
+            let (py, class) = (slf.py(), slf.get_type());
+            if layout.len() > 3 || !operation.eq(class.getattr(intern!(py, "OPERATION_NAME"))?)? {
+                return Err(PyTypeError::new_err("expected an operation, or OPERATION_NAME and the parts by keyword"));
+            }
+            operation = class.call_method(intern!(py, "build_generic"), (), parts)?;
+        }
+        let operation = operation.cast::<OperationBase>()?.get();
         slf.as_super().get().0.fill(operation.handle()?.copy(slf.py()), "OpView")
     }
 

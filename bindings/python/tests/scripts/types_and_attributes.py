@@ -48,6 +48,10 @@ with ir.Context() as context, ir.Location.unknown() as nowhere:
     splat = ir.DenseElementsAttr.get_splat(ir.RankedTensorType.get([3], f32), ir.FloatAttr.get(f32, 1.5))
     print(dense, len(dense), dense.is_splat, ir.DenseIntElementsAttr(dense)[3], splat, splat.get_splat_value())
     print(ir.DenseElementsAttr.get(array("H", [7, 8]), signless=False), ir.DenseElementsAttr.get(array("d", [1, 2])))
+    for bits, count in ([0b101], 3), ([1], 2), ([0xFF], 20), ([0x0F, 1], 9):
+        print(ir.DenseElementsAttr.get(array("B", bits), type=ir.IntegerType.get_signless(1), shape=[count]))
+    for kind, value in ("SI32Attr", -1), ("UI8Attr", 200), ("F32ArrayAttr", [0.5]), ("TypeArrayAttr", [f32]):
+        print(ir.AttrBuilder.get(kind)(value, context=context))
     attempt(lambda: ir.IntegerAttr(text))
     attempt(lambda: elements[3])
     attempt(lambda: dictionary["none"])
@@ -57,7 +61,8 @@ with ir.Context() as context, ir.Location.unknown() as nowhere:
     d0, s0 = ir.AffineDimExpr.get(0), ir.AffineSymbolExpr.get(0)
     mapping = ir.AffineMap.get(1, 1, [d0 * 2 + s0 - 1, ir.AffineExpr.get_floor_div(d0, 4), d0 % 3])
     print(repr(mapping), mapping.n_dims, mapping.results[1], ir.AffineMapAttr.get(ir.AffineMap.get_identity(2)))
-    print(ir.AffineMap.get_permutation([1, 0]))
+    print(ir.AffineMap.get_permutation([1, 0]), mapping.n_inputs)
+    print(ir.AffineMap.get_empty(), ir.AffineMap.get_constant(2), ir.AffineMap.get_minor_identity(3, 2))
 
     file = ir.Location.file("a.py", 1, 2)
     named = ir.Location.name("x", file)

@@ -1,4 +1,4 @@
-"""What MLIR's hand-written dialect modules import, under the same names."""
+"""What MLIR's dialect modules import, hand-written or from `mlir-tblgen`, under the same names."""
 
 from types import SimpleNamespace
 from typing import Any
@@ -10,15 +10,21 @@ from .._views import values_of as get_op_results_or_values
 
 __all__ = [
     "_cext",
+    "equally_sized_accessor",
     "get_default_loc_context",
     "get_op_result_or_op_results",
     "get_op_result_or_value",
     "get_op_results_or_values",
+    "segmented_accessor",
 ]
 
 _cext = SimpleNamespace(
     ir=ir,
-    globals=SimpleNamespace(append_dialect_search_prefix=_wrappers.append_dialect_search_prefix),
+    globals=SimpleNamespace(
+        append_dialect_search_prefix=_wrappers.append_dialect_search_prefix,
+        # Locations never come from tracebacks here, so every file is excluded already.
+        register_traceback_file_exclusion=lambda file: None,
+    ),
     register_dialect=_wrappers.register_dialect,
     register_operation=_wrappers.register_operation,
 )
@@ -28,3 +34,18 @@ def get_op_result_or_value(given: Any) -> Any:
     if isinstance(given, ir.OpResultList):
         return given[0]
     return given.result if isinstance(given, ir.Operation | ir.OpView) else given
+
+
+def segmented_accessor(values: Any, segment_sizes: ir.Attribute, group: int) -> Any:
+    """One group of the operands or results."""
+    sizes = ir.DenseI32ArrayAttr(segment_sizes)
+    start = sum(sizes[earlier] for earlier in range(group))
+    return values[start : start + sizes[group]]
+
+
+def equally_sized_accessor(
+    values: Any, singles: int, groups: int, singles_before: int, groups_before: int
+) -> tuple[int, int]:
+    """Where a part starts, and the size that all variadic groups have."""
+    size = (len(values) - singles) // groups
+    return singles_before + groups_before * size, size
