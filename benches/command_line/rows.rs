@@ -59,6 +59,7 @@ pub(crate) const ROWS: &[Row] = &[
     row("cse_irreducible", 2.0, 50_000, |w, n| passes(w, "cse", shapes::irreducible, n)),
     row("cse_tiny_functions", 2.0, 50_000, |w, n| passes(w, "cse", shapes::tiny_functions, n)),
     row("canonicalize_deep_loops", 2.0, 200, |w, n| passes(w, "canonicalize", shapes::deep_loops, n)),
+    row("canonicalize_tensors", 2.0, 1_000, |w, n| passes(w, "canonicalize", shapes::tensor_arithmetic, n)),
     row("irdl_200000_operations", 4.0, 200_000, |w, n| irdl_job(w, 0, irdl::operations, n)),
     row("irdl_in_2000_functions", 4.0, 200_000, |w, n| irdl_job(w, 0, irdl::in_functions, n)),
     row("irdl_10000_definitions", 2.0, 10_000, |w, n| irdl_job(w, n, irdl::operations, 4)),

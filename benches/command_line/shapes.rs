@@ -87,3 +87,14 @@ pub(crate) fn deep_loops(out: &mut dyn Write, count: usize) -> Result<()> {
         writeln!(out, "memref.store %n, %m[%i{DEPTH}] : memref<?xindex>\n{}return\n}}", "}\n".repeat(DEPTH))
     })
 }
+
+/// A chain of sums and products of a constant with 10,000 elements.
+pub(crate) fn tensor_arithmetic(out: &mut dyn Write, count: usize) -> Result<()> {
+    const TYPE: &str = "tensor<10000xi32>";
+    let mut rng = Rng::with_seed(0);
+    write!(out, "func.func @f() -> {TYPE} {{\n  %0 = arith.constant dense<[")?;
+    list(out, 10_000, |out, _| write!(out, "{}", rng.i32(..)))?;
+    writeln!(out, "]> : {TYPE}")?;
+    (0..count).try_for_each(|i| writeln!(out, "  %{} = arith.{} %{i}, %0 : {TYPE}", i + 1, ["addi", "muli"][i % 2]))?;
+    writeln!(out, "  return %{count} : {TYPE}\n}}")
+}

@@ -202,3 +202,20 @@ fn a_result_of_megabytes_is_not_computed() {
     };
     assert_eq!((widen("tensor<1000xi64>"), widen("tensor<1000xi65536>")), (1, 0));
 }
+
+#[test]
+fn tensors_fold_as_their_elements_do_at_every_width() {
+    let context = context();
+    let (lhs, rhs) = (["-13", "7", "15"], ["3", "4", "2"]);
+    for ty in ["i5", "i24", "i64", "i127", "i128", "i129", "i200"] {
+        for name in ["addi", "subi", "muli", "xori", "divui", "divsi", "shrui", "shrsi", "maxui"] {
+            let [a, b] = [lhs, rhs].map(|elements| format!("dense<[{}]>", elements.join(", ")));
+            let folded = binary(&context, name, &a, &b, &format!("tensor<3x{ty}>")).unwrap().as_dense().unwrap();
+            for index in 0..3 {
+                assert_eq!(folded.get(index as u64), binary(&context, name, lhs[index], rhs[index], ty), "{name} {ty}");
+            }
+        }
+        assert_eq!(binary(&context, "muli", "-5", "3", ty).unwrap().as_i64(), Some(-15));
+        assert_eq!(binary(&context, "divsi", "-13", "3", ty).unwrap().as_i64(), Some(-4));
+    }
+}

@@ -78,8 +78,12 @@ impl FloatValue {
     }
 
     /// The nearest `f64`, which is exact for all formats but `f80` and `f128`.
+    #[inline]
     pub fn to_f64(self) -> f64 {
-        f64::from_bits(self.convert(FloatFormat::F64).bits[0])
+        match f32::from_bits(self.bits[0] as u32) {
+            single if self.format == FloatFormat::F32 && !single.is_nan() => single.into(),
+            _ => f64::from_bits(self.convert(FloatFormat::F64).bits[0]),
+        }
     }
 
     /// The nearest value of `format`, with ties to even. What is too large becomes infinite; in a

@@ -1,19 +1,20 @@
 //! Folding conversions.
 
 use super::number::Reading::{self, Signed, Unsigned};
-use super::number::{nearest, round, truncate, wrapping};
+use super::number::{nearest, round, truncate};
+use super::scalar::Scalar;
 use super::{Folding, folders};
 use crate::dialects::arith::{BitcastOp, ExtFOp, ExtSIOp, ExtUIOp, RoundingMode, TruncFOp};
-use crate::{Attribute, FloatValue, Folded, OpView};
+use crate::{FloatValue, Folded, OpView};
 
 impl<'a, 'c> Folding<'a, 'c> {
     fn resized(self, reading: Reading) -> Option<Folded<'c>> {
-        self.compute(0, |[value], ty| wrapping(ty, &reading.read(value)?))
+        self.compute(0, |[value], ty| Scalar::wrapping(ty, &value.as_integer(reading)?))
     }
 
     fn nearest_float(self, reading: Reading) -> Option<Folded<'c>> {
         self.compute(0, |[value], ty| {
-            Some(Attribute::from_float(ty.context(), nearest(&reading.read(value)?, ty.float_format()?)?))
+            Some(Scalar::float(ty, nearest(&value.as_integer(reading)?, ty.float_format()?)?))
         })
     }
 
@@ -29,18 +30,16 @@ impl<'a, 'c> Folding<'a, 'c> {
             let rounded = round(value, ty.float_format()?)?;
             let is_right =
                 mode.is_none_or(|mode| mode == RoundingMode::ToNearestEven) || rounded.convert(value.format()) == value;
-            is_right.then(|| Attribute::from_float(ty.context(), rounded))
+            is_right.then(|| Scalar::float(ty, rounded))
         })
     }
 
     fn same_bits(self) -> Option<Folded<'c>> {
         self.compute(0, |[value], ty| {
-            let bits = value.as_float().map(|float| float.bits().into()).or_else(|| Unsigned.read(value))?;
+            let bits = value.as_float().map(|float| float.bits().into()).or_else(|| value.as_integer(Unsigned))?;
             match ty.float_format() {
-                Some(format) => {
-                    Some(Attribute::from_float(ty.context(), FloatValue::from_bits(format, bits.try_into().ok()?)))
-                }
-                None => wrapping(ty, &bits),
+                Some(format) => Some(Scalar::float(ty, FloatValue::from_bits(format, bits.try_into().ok()?))),
+                None => Scalar::wrapping(ty, &bits),
             }
         })
     }

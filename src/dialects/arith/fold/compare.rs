@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::number::Reading::{Signed, Unsigned};
 use super::number::compare;
+use super::scalar::Scalar;
 use super::{Folding, folders};
 use crate::define::attr::Kind;
 use crate::dialects::arith::{CmpFPredicate, CmpIPredicate};
@@ -54,7 +55,7 @@ fn integers<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
     }
     let reading = if matches!(predicate, Ult | Ule | Ugt | Uge) { Unsigned } else { Signed };
     it.compute(0, |[a, b], ty| {
-        Some(Attribute::bool(ty.context(), predicate.holds(reading.read(a)?.cmp(&reading.read(b)?))))
+        Some(Scalar::new(ty, predicate.holds(a.as_integer(reading)?.cmp(&b.as_integer(reading)?)).into()))
     })
 }
 
@@ -66,7 +67,7 @@ fn floats<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
         return it.splat(0, predicate.holds(None).into());
     }
     it.compute(0, |[a, b], ty| {
-        Some(Attribute::bool(ty.context(), predicate.holds(compare(a.as_float()?, b.as_float()?, false))))
+        Some(Scalar::new(ty, predicate.holds(compare(a.as_float()?, b.as_float()?, false)).into()))
     })
 }
 
@@ -75,7 +76,7 @@ fn choice<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
     match (truth(0), truth(1), truth(2)) {
         (Some(condition), ..) => it.operand(if condition { 1 } else { 2 }),
         (None, Some(true), Some(false)) if it.op.operand(0)?.ty() == it.op.result(0)?.ty() => it.operand(0),
-        _ => it.compute(0, |[condition, a, b], _| Some(if condition.as_bool()? { a } else { b })),
+        _ => it.compute(0, |[condition, a, b], _| Some(if condition.low & 1 == 1 { a } else { b }.clone())),
     }
 }
 

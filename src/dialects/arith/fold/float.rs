@@ -3,15 +3,16 @@
 use std::cmp::Ordering::{self, Greater, Less};
 
 use super::number::{compare, round};
+use super::scalar::Scalar;
 use super::{Folding, folders};
 use crate::dialects::arith::NegFOp;
-use crate::{Attribute, FloatFormat, FloatValue, Folded, OpView};
+use crate::{FloatFormat, FloatValue, Folded, OpView};
 
 impl<'c> Folding<'_, 'c> {
     fn floats<const N: usize>(self, apply: impl Fn([FloatValue; N]) -> Option<FloatValue>) -> Option<Folded<'c>> {
-        self.compute(0, |constants: [Attribute<'c>; N], ty| {
+        self.compute(0, |constants: &[Scalar<'c>; N], ty| {
             let first = constants[0].as_float()?;
-            Some(Attribute::from_float(ty.context(), apply(constants.map(|it| it.as_float().unwrap_or(first)))?))
+            Some(Scalar::float(ty, apply(constants.each_ref().map(|it| it.as_float().unwrap_or(first)))?))
         })
     }
 
@@ -21,6 +22,9 @@ impl<'c> Folding<'_, 'c> {
         self.floats(|[a, b]| {
             let format = Some(a.format()).filter(|format| format.precision() <= 25 || *format == FloatFormat::F64)?;
             let result = apply(a.to_f64(), b.to_f64());
+            if !result.is_nan() && matches!(format, FloatFormat::F32 | FloatFormat::F64) {
+                return Some(FloatValue::from_f64(format, result));
+            }
             // The host's choice of NaN must not show: take the first operand that is one, made quiet.
             let payload = [a, b].into_iter().find(|it| it.is_nan()).map_or(0, |nan| nan.to_f64().to_bits());
             let bits = if result.is_nan() { payload | 0x7FF8 << 48 } else { result.to_bits() };

@@ -1,12 +1,15 @@
 //! Folding arithmetic on integers.
 
+use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
+
 use num_integer::Integer;
 
 use super::number::Reading::{self, Signed, Unsigned};
-use super::number::{width, wrapping};
+use super::number::width;
+use super::scalar::Scalar;
 use super::{Constants, Folding, Outcome, folders, partner};
 use crate::dialects::arith::{AddIOp, SubIOp, XOrIOp};
-use crate::{Attribute, BigInt, Folded, Op, OpView};
+use crate::{BigInt, Folded, Op, OpView};
 
 impl<'c> Folding<'_, 'c> {
     /// Whether every element of `rhs` is `value`, read as signed or, for `true`, as 1.
@@ -36,18 +39,29 @@ impl<'c> Folding<'_, 'c> {
         reading: Reading,
         apply: impl Fn(BigInt, BigInt, u32) -> Option<BigInt>,
     ) -> Option<Folded<'c>> {
-        self.compute(result, |[a, b], ty| wrapping(ty, &apply(reading.read(a)?, reading.read(b)?, width(a.ty()?)?)?))
+        self.compute(result, |[a, b], ty| {
+            Scalar::wrapping(ty, &apply(a.as_integer(reading)?, b.as_integer(reading)?, width(a.ty)?)?)
+        })
     }
 
     fn total(self, reading: Reading, apply: fn(BigInt, BigInt) -> BigInt) -> Option<Folded<'c>> {
         self.wrapping(0, reading, |a, b, _| Some(apply(a, b)))
     }
 
+    /// An operation whose low bits depend only on those of its operands, so that for most types a
+    /// machine word can stand for the exact number.
+    fn modular(self, on_words: impl Fn(u128, u128) -> u128, apply: fn(BigInt, BigInt) -> BigInt) -> Option<Folded<'c>> {
+        match width(self.op.result(0)?.ty().element_or_self())? {
+            ..=u128::BITS => self.compute(0, |[a, b], ty| Some(Scalar::new(ty, on_words(a.low, b.low)))),
+            _ => self.total(Signed, apply),
+        }
+    }
+
     /// Division by zero is undefined, and so is that of the least signed value by -1.
     fn dividing(self, reading: Reading, apply: fn(&BigInt, &BigInt) -> BigInt) -> Option<Folded<'c>> {
         self.compute(0, |[a, b], ty| {
-            let (a, b) = (reading.read(a)?, reading.read(b).filter(|b| *b != BigInt::ZERO)?);
-            reading.exactly(ty, &(&a / &b)).and_then(|_| wrapping(ty, &apply(&a, &b)))
+            let (a, b) = (a.as_integer(reading)?, b.as_integer(reading).filter(|b| *b != BigInt::ZERO)?);
+            reading.exactly(ty, &(&a / &b)).and_then(|_| Scalar::wrapping(ty, &apply(&a, &b)))
         })
     }
 
@@ -60,15 +74,15 @@ impl<'c> Folding<'_, 'c> {
     }
 
     fn by_one(self, reading: Reading) -> bool {
-        self.uniform(1).and_then(|rhs| reading.read(rhs)) == Some(1.into())
+        self.uniform(1).and_then(|rhs| Scalar::of(rhs)?.as_integer(reading)) == Some(1.into())
     }
 
     /// A shift by the width or more is poison.
     fn shift(self, reading: Reading, apply: fn(BigInt, u32) -> BigInt) -> Option<Folded<'c>> {
-        let amount = |b: Attribute<'_>| {
-            u32::try_from(Unsigned.read(b)?).ok().filter(|&amount| Some(amount) < b.ty().and_then(width))
-        };
-        self.neutral(0).or_else(|| self.compute(0, |[a, b], ty| wrapping(ty, &apply(reading.read(a)?, amount(b)?))))
+        let amount =
+            |b: &Scalar<'_>| u32::try_from(b.as_integer(Unsigned)?).ok().filter(|&amount| Some(amount) < width(b.ty));
+        self.neutral(0)
+            .or_else(|| self.compute(0, |[a, b], ty| Scalar::wrapping(ty, &apply(a.as_integer(reading)?, amount(b)?))))
     }
 
     /// `a`, if operand `index` is `a - b` and the other is `b`.
@@ -84,10 +98,11 @@ impl<'c> Folding<'_, 'c> {
 }
 
 folders! {
-    addi: |it| it.neutral(0), it.total(Signed, |a, b| a + b), it.undoing_difference(0), it.undoing_difference(1);
-    subi: |it| it.neutral(0), it.cancelling(), it.total(Signed, |a, b| a - b),
-        partner(it.source::<AddIOp>(0)?.op(), it.op.operand(1));
-    muli: |it| it.neutral(1), it.absorbing(0), it.total(Signed, |a, b| a * b);
+    addi: |it| it.neutral(0), it.modular(u128::wrapping_add, Add::add),
+        it.undoing_difference(0), it.undoing_difference(1);
+    subi: |it| it.neutral(0), it.cancelling(),
+        it.modular(u128::wrapping_sub, Sub::sub), partner(it.source::<AddIOp>(0)?.op(), it.op.operand(1));
+    muli: |it| it.neutral(1), it.absorbing(0), it.modular(u128::wrapping_mul, Mul::mul);
     divui: |it| it.quotient(Unsigned, |a, b| a / b);
     divsi: |it| it.quotient(Signed, |a, b| a / b);
     ceildivui: |it| it.quotient(Unsigned, Integer::div_ceil);
@@ -95,9 +110,10 @@ folders! {
     floordivsi: |it| it.quotient(Signed, Integer::div_floor);
     remui: |it| it.remainder(Unsigned);
     remsi: |it| it.remainder(Signed);
-    andi: |it| it.neutral(-1), it.absorbing(0), it.idempotent(), it.total(Signed, |a, b| a & b);
-    ori: |it| it.neutral(0), it.absorbing(-1), it.idempotent(), it.total(Signed, |a, b| a | b);
-    xori: |it| it.neutral(0), it.cancelling(), it.total(Signed, |a, b| a ^ b), it.undoing_xor(0), it.undoing_xor(1);
+    andi: |it| it.neutral(-1), it.absorbing(0), it.idempotent(), it.modular(BitAnd::bitand, BitAnd::bitand);
+    ori: |it| it.neutral(0), it.absorbing(-1), it.idempotent(), it.modular(BitOr::bitor, BitOr::bitor);
+    xori: |it| it.neutral(0), it.cancelling(), it.modular(BitXor::bitxor, BitXor::bitxor),
+        it.undoing_xor(0), it.undoing_xor(1);
     shli: |it| it.shift(Signed, |a, amount| a << amount);
     shrui: |it| it.shift(Unsigned, |a, amount| a >> amount);
     shrsi: |it| it.shift(Signed, |a, amount| a >> amount);

@@ -7,15 +7,17 @@ pub(super) mod compare;
 pub(super) mod float;
 pub(super) mod integer;
 mod number;
+mod scalar;
 
 use smallvec::SmallVec;
 
+use self::scalar::Scalar;
 use crate::define::scalar_of;
 use crate::{Attribute, FoldResults, Folded, Op, OpView, Result, Type, Value};
 
 /// A larger constant is not computed. It would last as long as the context, and a few operations that
 /// widen one or build on each other could fill the memory.
-const MAX_RESULT_BYTES: u64 = 1 << 20;
+const MAX_RESULT_BYTES: usize = 1 << 20;
 
 /// The constant, if any, of each operand.
 type Constants<'o, 'c> = &'o [Option<Attribute<'c>>];
@@ -75,7 +77,8 @@ impl<'a, 'c> Folding<'a, 'c> {
     /// A constant for a result, with `value` in every element.
     fn splat(self, result: usize, value: i64) -> Option<Folded<'c>> {
         let ty = self.op.result(result)?.ty();
-        in_shape(ty, &[Attribute::integer(scalar_of(ty), value).ok()?])
+        let element = Attribute::integer(scalar_of(ty), value).ok()?;
+        if scalar_of(ty) == ty { Some(element) } else { Attribute::dense(ty, &[element]).ok() }.map(Folded::from)
     }
 
     /// A constant for a result, if all operands are constants. `element` gets one element of each,
@@ -83,28 +86,35 @@ impl<'a, 'c> Folding<'a, 'c> {
     fn compute<const N: usize>(
         self,
         result: usize,
-        element: impl Fn([Attribute<'c>; N], Type<'c>) -> Option<Attribute<'c>>,
+        element: impl Fn(&[Scalar<'c>; N], Type<'c>) -> Option<Scalar<'c>>,
     ) -> Option<Folded<'c>> {
         let constants: SmallVec<[_; N]> = (0..N).map(|index| self.constant(index)).collect::<Option<_>>()?;
         let ty = self.op.result(result)?.ty();
-        let varying = constants.iter().filter_map(|constant| constant.as_dense()).find(|dense| !dense.is_splat());
-        let count = varying.map_or(1, |dense| dense.len());
-        if count.saturating_mul(scalar_of(ty).storage_size()? as u64) > MAX_RESULT_BYTES {
-            return None;
+        let (element_type, size) = (scalar_of(ty), scalar_of(ty).storage_size()?);
+        let scalars: SmallVec<[_; N]> = constants.iter().copied().map(Scalar::of).collect::<Option<_>>()?;
+        let mut scalars = scalars.into_inner().ok()?;
+        if element_type == ty {
+            let constant = element(&scalars, ty)?.to_attribute()?;
+            return (constant.ty() == Some(ty)).then(|| constant.into());
         }
-        let elements = (0..count).map(|position| {
-            let at =
-                |constant: &Attribute<'c>| constant.as_dense().map_or(Some(*constant), |dense| dense.get(position));
-            let inputs: SmallVec<[_; N]> = constants.iter().map(at).collect::<Option<_>>()?;
-            element(inputs.into_inner().ok()?, scalar_of(ty))
+        // The elements of each operand that is not a splat.
+        let mut varying: [_; N] = std::array::from_fn(|index| {
+            let dense = constants[index].as_dense().filter(|dense| !dense.is_splat())?;
+            Some(dense.bytes().chunks_exact(dense.element_type().storage_size()?))
         });
-        in_shape(ty, &elements.collect::<Option<SmallVec<[_; 1]>>>()?)
+        let count = varying.iter().flatten().next().map_or(1, ExactSizeIterator::len);
+        let total = count.checked_mul(size).filter(|&total| total <= MAX_RESULT_BYTES)?;
+        let mut bytes = Vec::with_capacity(total);
+        for _ in 0..count {
+            for (scalar, elements) in scalars.iter_mut().zip(&mut varying) {
+                if let Some(elements) = elements {
+                    scalar.load(elements.next()?);
+                }
+            }
+            element(&scalars, element_type)?.append_to(&mut bytes, size);
+        }
+        Attribute::dense_from_bytes(ty, &bytes).ok().map(Folded::from)
     }
-}
-
-fn in_shape<'c>(ty: Type<'c>, elements: &[Attribute<'c>]) -> Option<Folded<'c>> {
-    let constant = if scalar_of(ty) == ty { elements.first().copied() } else { Attribute::dense(ty, elements).ok() };
-    constant.filter(|constant| constant.ty() == Some(ty)).map(Folded::from)
 }
 
 /// `other`, if `pair` is `value` and `other` in either order.

@@ -6,7 +6,8 @@ use std::cmp::Ordering;
 
 use num_bigint::Sign;
 
-use crate::{Attribute, BigInt, FloatFormat, FloatValue, Type};
+use super::scalar::Scalar;
+use crate::{BigInt, FloatFormat, FloatValue, Type};
 
 /// Wider integers are not folded: a short text could otherwise ask for hours of division.
 const MAX_WIDTH: u32 = 1 << 16;
@@ -24,20 +25,10 @@ pub(in super::super) enum Reading {
 }
 
 impl Reading {
-    pub(super) fn read(self, constant: Attribute<'_>) -> Option<BigInt> {
-        let (value, width) = (constant.as_integer()?.to_big(), width(constant.ty()?)?);
-        let wraps = self == Reading::Unsigned && value.sign() == Sign::Minus;
-        Some(if wraps { value + (BigInt::from(1) << width) } else { value })
-    }
-
     /// `value` as a constant, unless it is out of range.
-    pub(super) fn exactly<'c>(self, ty: Type<'c>, value: &BigInt) -> Option<Attribute<'c>> {
-        wrapping(ty, value).filter(|&constant| self.read(constant).as_ref() == Some(value))
+    pub(super) fn exactly<'c>(self, ty: Type<'c>, value: &BigInt) -> Option<Scalar<'c>> {
+        Scalar::wrapping(ty, value).filter(|scalar| scalar.as_integer(self).as_ref() == Some(value))
     }
-}
-
-pub(super) fn wrapping<'c>(ty: Type<'c>, value: &BigInt) -> Option<Attribute<'c>> {
-    width(ty).and_then(|_| Attribute::big_integer(ty, value).ok())
 }
 
 const FRACTION_BITS: u32 = 112;
