@@ -4,6 +4,9 @@
 //! dominate the current one. A shape begins with the number of an *era*. An operation without
 //! effects has the era of its isolated region, so nothing is reused across that boundary. One that
 //! only reads has the era of its stretch of the block, which ends at the next possible write.
+//!
+//! The first operation that looks a certain way from outside is listed without its regions. They
+//! are read only when another one looks the same, so a deep nest is not read again at each level.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -116,7 +119,7 @@ impl Walk<'_, '_> {
                 Effects::READ if own == Effects::READ => read_era,
                 _ => continue,
             };
-            if let Some(earlier) = self.known.find_or_insert(op, era) {
+            if let Some(earlier) = self.known.find_or_insert(op, era)? {
                 self.replace(id, earlier)?;
             }
         }
@@ -138,16 +141,18 @@ impl Walk<'_, '_> {
 struct Known<'c> {
     words: Vec<Word<'c>>,
     /// In order of insertion.
-    entries: Vec<KnownOp>,
+    entries: Vec<KnownOp<'c>>,
     /// Positions in `entries`.
     table: HashTable<usize>,
     hasher: RandomState,
 }
 
-struct KnownOp {
+struct KnownOp<'c> {
     op: OpId,
     hash: u64,
     words: Range<usize>,
+    /// The part of its shape that `words` lacks, once that has been needed.
+    regions: Vec<Word<'c>>,
 }
 
 impl<'c> Known<'c> {
@@ -166,21 +171,39 @@ impl<'c> Known<'c> {
         self.entries.len()
     }
 
-    fn find_or_insert(&mut self, op: Op<'_, 'c>, era: usize) -> Option<OpId> {
+    /// An earlier operation with the shape of `op`. If there is none, `op` becomes known.
+    fn find_or_insert(&mut self, op: Op<'_, 'c>, era: usize) -> Result<Option<OpId>> {
+        let start = self.words.len();
+        self.words.push(Word::Number(era));
+        shape::write_outside(op, &mut self.words);
+        let mut found = self.find_or_insert_words(op, start);
+        if let Some(first) = found.filter(|_| op.num_regions() > 0) {
+            let (first, outside) = (&mut self.entries[first], self.words.len());
+            if first.regions.is_empty() {
+                shape::write_regions(op.module().op(first.op)?, &mut first.regions);
+            }
+            shape::write_regions(op, &mut self.words);
+            if first.regions != self.words[outside..] {
+                found = self.find_or_insert_words(op, start);
+            }
+        }
+        if found.is_some() {
+            self.words.truncate(start);
+        }
+        Ok(found.map(|index| self.entries[index].op))
+    }
+
+    /// The position of the entry that has the words from `start` on, or else a new entry for `op`.
+    #[inline]
+    fn find_or_insert_words(&mut self, op: Op<'_, 'c>, start: usize) -> Option<usize> {
         let Known { words, entries, table, hasher } = self;
-        let start = words.len();
-        words.push(Word::Number(era));
-        shape::write(op, words);
         let hash = hasher.hash_one(&words[start..]);
         let is_same = |&index: &usize| words[entries[index].words.clone()] == words[start..];
         match table.entry(hash, is_same, |&index| entries[index].hash) {
-            Entry::Occupied(found) => {
-                words.truncate(start);
-                Some(entries[*found.get()].op)
-            }
+            Entry::Occupied(found) => Some(*found.get()),
             Entry::Vacant(place) => {
                 place.insert(entries.len());
-                entries.push(KnownOp { op: op.id(), hash, words: start..words.len() });
+                entries.push(KnownOp { op: op.id(), hash, words: start..words.len(), regions: Vec::new() });
                 None
             }
         }

@@ -18,9 +18,9 @@ pub(super) enum Word<'c> {
     Number(usize),
 }
 
-/// Appends the shape of `op`, which has no successors, to `words`.
+/// Appends the shape of `op`, which has no successors, less what its regions hold.
 #[inline]
-pub(super) fn write<'c>(op: Op<'_, 'c>, words: &mut Vec<Word<'c>>) {
+pub(super) fn write_outside<'c>(op: Op<'_, 'c>, words: &mut Vec<Word<'c>>) {
     write_head(op, words, |value| value.id().stamp());
     // As in MLIR, the order of operands still matters inside its regions.
     if op.num_operands() > 1 && op.has_trait(Traits::COMMUTATIVE) {
@@ -30,9 +30,7 @@ pub(super) fn write<'c>(op: Op<'_, 'c>, words: &mut Vec<Word<'c>>) {
             _ => (0, 0),
         });
     }
-    if op.num_regions() > 0 {
-        write_regions(op, words);
-    }
+    words.extend((op.num_regions() > 0).then_some(Word::Number(op.num_regions())));
 }
 
 #[inline]
@@ -44,7 +42,8 @@ fn write_head<'a, 'c>(op: Op<'a, 'c>, words: &mut Vec<Word<'c>>, identify: impl 
     words.extend(op.operands().map(identify).map(|(stamp, index)| Word::Value(stamp, index)));
 }
 
-fn write_regions<'a, 'c>(outer: Op<'a, 'c>, words: &mut Vec<Word<'c>>) {
+/// Appends the rest of the shape.
+pub(super) fn write_regions<'a, 'c>(outer: Op<'a, 'c>, words: &mut Vec<Word<'c>>) {
     let mut values: HashMap<Value<'a, 'c>, u32> = HashMap::default();
     let mut blocks: HashMap<Block<'a, 'c>, usize> = HashMap::default();
     for op in outer.walk() {

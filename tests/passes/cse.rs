@@ -73,3 +73,17 @@ fn operands_commute_only_outside_regions_as_in_mlir() {
     };
     assert_eq!(pair("scf.if", &choice("%a, %b"), "", &choice("%b, %a")), 2);
 }
+
+#[test]
+fn operations_that_look_alike_from_outside_merge_by_their_regions() {
+    let choice = |(index, value): (usize, &str)| {
+        format!(
+            "%r{index} = scf.if %c -> i32 {{ scf.yield {value} : i32 }} else {{ scf.yield %a : i32 }}
+             \"x.use\"(%r{index}) : (i32) -> ()\n"
+        )
+    };
+    let body: String = ["%a", "%b", "%b", "%a"].into_iter().enumerate().map(choice).collect();
+    let text = after("cse", &format!("func.func @f(%a: i32, %b: i32, %c: i1) {{ {body} return }}"));
+    let used: Vec<_> = text.split("\"x.use\"(").skip(1).map(|rest| &rest[..2]).collect();
+    assert_eq!(used, ["%0", "%1", "%1", "%0"]);
+}
