@@ -5,6 +5,7 @@
 //! byte and calls the method for the token it wants, so nothing is classified twice or allocated.
 
 use std::borrow::Cow;
+use std::hint::select_unpredictable;
 
 const BLANK: u8 = 1;
 const WORD_START: u8 = 2;
@@ -270,7 +271,7 @@ impl<'s> Lexer<'s> {
     }
 
     /// The contents of the string whose opening quote is at `quote`, and the offset after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn string_at(&self, quote: usize) -> Result<(Cow<'s, [u8]>, usize), BadString> {
         let stop = self.plain_string_end(quote + 1);
         match self.byte(stop) {
@@ -291,16 +292,33 @@ impl<'s> Lexer<'s> {
             })
     }
 
+    /// Decodes a string from `offset` on while hexadecimal escapes are frequent, and returns where
+    /// it stopped. A branch between the two kinds of byte would mostly be mispredicted.
+    fn binary_data(&self, mut offset: usize, contents: &mut Vec<u8>) -> usize {
+        const LONGEST_PLAIN_RUN: u8 = 16;
+        let mut plain_run = 0;
+        while let Some(&[byte, high, low]) = self.text[offset..].first_chunk() {
+            let [high, low] = [high, low].map(|digit| HEX_VALUES[usize::from(digit)]);
+            let is_escape = byte == b'\\';
+            if !select_unpredictable(is_escape, high | low < 16, is(byte, PLAIN_STRING))
+                || plain_run == LONGEST_PLAIN_RUN
+            {
+                break;
+            }
+            contents.push(select_unpredictable(is_escape, high << 4 | low, byte));
+            plain_run = select_unpredictable(is_escape, 0, plain_run + 1);
+            offset += 1 + 2 * usize::from(is_escape);
+        }
+        offset
+    }
+
     fn escaped_string_at(&self, quote: usize) -> Result<(Cow<'s, [u8]>, usize), BadString> {
         let mut contents = Vec::new();
         let mut start = quote + 1;
         loop {
-            // Binary data is one escape after another.
-            let mut stop = start;
-            if self.byte(start) != b'\\' {
-                stop = self.plain_string_end(start);
-                contents.extend_from_slice(&self.text[start..stop]);
-            }
+            start = self.binary_data(start, &mut contents);
+            let stop = self.plain_string_end(start);
+            contents.extend_from_slice(&self.text[start..stop]);
             match self.byte(stop) {
                 b'"' => return Ok((Cow::Owned(contents), stop + 1)),
                 b'\\' => {}

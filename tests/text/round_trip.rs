@@ -1,6 +1,6 @@
 //! Properties over seeded random modules.
 
-use dialect_registry::{PrintOptions, parse_attribute};
+use dialect_registry::{Attribute, Context, PrintOptions, parse_attribute};
 use fastrand::Rng;
 
 use crate::{lenient, reprint_with};
@@ -160,4 +160,17 @@ fn a_damaged_module_is_refused_with_a_place_or_prints_readable_text() {
         }
     }
     assert!(refused > 700, "{refused}");
+}
+
+#[test]
+fn strings_of_any_mix_of_text_and_binary_data_read_back() {
+    let (context, mut random) = (Context::new(), Rng::with_seed(0));
+    for _ in 0..500 {
+        let share = [0.0, 0.03, 0.5, 1.0][random.usize(..4)];
+        let bytes: Vec<u8> = (0..random.usize(..200))
+            .map(|_| if random.f32() < share { random.u8(..) } else { b"a0F\\\" "[random.usize(..6)] })
+            .collect();
+        let string = Attribute::string(&context, &bytes);
+        assert_eq!(parse_attribute(&context, &string.to_string()).unwrap(), string);
+    }
 }

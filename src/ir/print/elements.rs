@@ -43,6 +43,7 @@ impl<'c> Printer<'_, 'c> {
         match attribute.kind() {
             AttributeKind::DenseStrings { strings: [only], .. } => self.string(only),
             AttributeKind::DenseStrings { ty, strings } => {
+                self.make_room(attribute.0.weight() as usize);
                 self.nested(shape_of(ty), strings.len(), |printer, index| printer.string(strings[index]));
             }
             AttributeKind::Dense(dense) => {
@@ -108,7 +109,7 @@ impl<'c> Printer<'_, 'c> {
 
     /// `"0x…"`, spelling the bytes of each part in turn.
     pub(super) fn hex_string(&mut self, parts: &[&[u8]]) {
-        self.out.reserve(2 * parts.iter().map(|part| part.len()).sum::<usize>() + 256);
+        self.make_room(2 * parts.iter().map(|part| part.len()).sum::<usize>());
         self.text("\"0x");
         for part in parts {
             self.out.extend(part.iter().flat_map(|&byte| hex_digits(byte)));

@@ -121,19 +121,23 @@ impl<'a, 'c> Printer<'a, 'c> {
         decimal
     }
 
+    /// Reserves `bytes` and a little for the rest of the line, so that huge text is not copied again.
+    #[inline]
+    fn make_room(&mut self, bytes: usize) {
+        self.out.reserve(bytes + bytes / 64);
+    }
+
     /// `text` in quotes, with all but printable ASCII escaped.
     pub fn string(&mut self, text: impl AsRef<[u8]>) {
         let text = text.as_ref();
-        // With room for the rest of the line, so that a huge string is not copied again.
-        self.out.reserve(text.len() + text.len() / 64 + 2);
+        // Counting in bytes, a block at a time, is vectorized.
+        let count = |block: &[u8]| usize::from(block.iter().map(|&byte| u8::from(needs_escape(byte))).sum::<u8>());
+        let escapes: usize = text.chunks(STRING_BLOCK).map(count).sum();
+        self.make_room(text.len() + 2 * escapes);
         self.out.push(b'"');
-        for block in text.chunks(STRING_BLOCK) {
-            // With no early exit, this test is vectorized.
-            if block.iter().fold(0, |any, &byte| any | u8::from(needs_escape(byte))) == 0 {
-                self.out.extend_from_slice(block);
-            } else {
-                escape(block, &mut self.out);
-            }
+        match escapes {
+            0 => self.out.extend_from_slice(text),
+            _ => text.chunks(STRING_BLOCK).for_each(|block| escape(block, &mut self.out)),
         }
         self.out.push(b'"');
     }
@@ -189,7 +193,7 @@ impl<'a, 'c> Printer<'a, 'c> {
     }
 }
 
-/// How many bytes of a string are tested for escapes at once.
+/// How many bytes of a string are dealt with at once.
 const STRING_BLOCK: usize = 64;
 
 #[inline]

@@ -152,6 +152,7 @@ impl<'c> Printer<'_, 'c> {
 
     pub(super) fn opaque(&mut self, sigil: u8, text: Opaque<'c>) {
         let dotted = reads_back_after_dot(text.body);
+        self.make_room(text.body.len());
         self.out.push(sigil);
         self.out.extend_from_slice(text.dialect.as_bytes());
         self.out.push(if dotted { b'.' } else { b'<' });
