@@ -9,7 +9,7 @@ use super::query::Subject;
 use super::{Context, ContextRef, LoadedDialect};
 use crate::dialect::{Interface, InterfaceInfo, Kind, Model, Verifier, namespace_of};
 use crate::error::Result;
-use crate::sync::{hash_text, same_text};
+use crate::sync::hash_text;
 
 /// The name of an operation, such as `arith.addi`.
 pub type OperationName<'c> = Name<'c, kinds::Operation>;
@@ -120,8 +120,14 @@ impl Context {
 
     #[inline]
     pub(super) fn name<K: NameKind>(&self, text: &str) -> Name<'_, K> {
-        let found = self.shared().names[K::KIND as usize].find(hash_text(text), |entry| same_text(&entry.text, text));
-        Name { entry: found.unwrap_or_else(|| self.intern_name(K::KIND, text)), kind: PhantomData }
+        let found = self.shared().names[K::KIND as usize].find_short(text.as_bytes(), |entry| &entry.text);
+        Name { entry: found.unwrap_or_else(|| self.long_or_new_name(K::KIND, text)), kind: PhantomData }
+    }
+
+    #[inline(never)]
+    fn long_or_new_name(&self, kind: Kind, text: &str) -> &NameEntry {
+        let found = self.shared().names[kind as usize].find(hash_text(text), |entry| &*entry.text == text);
+        found.unwrap_or_else(|| self.intern_name(kind, text))
     }
 
     #[cold]

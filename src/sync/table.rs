@@ -104,7 +104,6 @@ impl<P: Pointer> Table<P> {
 
     /// [`find`](Self::find) by a name of 2 to 32 bytes, which need not be UTF-8; others are not looked
     /// for. It branches on the length once, which makes it quicker and larger.
-    #[cfg_attr(not(feature = "plugins"), allow(dead_code))]
     #[inline(always)]
     pub(crate) fn find_short(&self, name: &[u8], name_of: impl Fn(&P::Target) -> &str) -> Option<&P::Target> {
         #[inline(always)]
