@@ -99,11 +99,6 @@ impl<'c> Parser<'c, '_> {
         self.eat(":").then(|| self.ty()).transpose()
     }
 
-    /// Parses `: type, type, …` if a colon is next.
-    pub fn optional_colon_type_list(&mut self, types: &mut impl Extend<Type<'c>>) -> Result<()> {
-        if self.eat(":") { self.type_list(types) } else { Ok(()) }
-    }
-
     /// Parses what follows the arrow of a function type: one type, or any number in parentheses.
     pub fn function_results(&mut self, types: &mut impl Extend<Type<'c>>) -> Result<()> {
         match self.at("(") {

@@ -15,8 +15,7 @@ use crate::stand_ins as primitives;
 pub(crate) use hash::{Prehashed, hash_text, hash_type, same_bytes, same_text};
 pub(crate) use latest::Latest;
 pub(crate) use primitives::*;
-#[allow(unused_imports)]
-pub(crate) use table::{Pointer, Table};
+pub(crate) use table::Table;
 
 /// Locks `mutex`. No user code runs under our locks, so poison can only follow a failed
 /// allocation, which leaves the data whole.

@@ -26,9 +26,6 @@ const FIRST_CAPACITY: usize = 16;
 pub(crate) unsafe trait Pointer {
     type Target;
 
-    /// False lets a table drop without visiting its entries.
-    const NEEDS_RELEASE: bool = true;
-
     fn into_raw(self) -> *mut Self::Target;
 
     /// # Safety
@@ -192,9 +189,6 @@ fn place<T>(slots: &[Slot<T>], hash: u64, entry: *mut T) {
 
 impl<P: Pointer> Drop for Table<P> {
     fn drop(&mut self) {
-        if !P::NEEDS_RELEASE {
-            return;
-        }
         for slot in self.current_slots() {
             let entry = slot.entry.load(Ordering::Relaxed);
             if !entry.is_null() {

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{BlockId, BlockPoint, InsertPoint, Mapping, Module, OpId, OperationState, ValueId};
+use super::{BlockId, BlockPoint, InsertPoint, Module, OpId, OperationState, ValueId};
 use crate::Result;
 use crate::ir::{Location, Type};
 
@@ -53,13 +53,6 @@ impl<'c> Builder<'_, 'c> {
     /// Builds an operation that has only operands and results.
     pub fn build(&mut self, name: &str, operands: &[ValueId], results: &[Type<'c>]) -> Result<OpId> {
         self.add(&self.state(name).with_operands(operands).with_results(results))
-    }
-
-    /// [Clones](Module::clone_op) an operation and inserts the copy.
-    pub fn add_clone(&mut self, op: OpId, mapping: &mut Mapping) -> Result<OpId> {
-        self.resolve(self.point)?;
-        let copy = self.clone_op(op, mapping)?;
-        self.place(copy)
     }
 
     /// Makes a block with arguments of the given types, and goes on building at its end.
