@@ -1,6 +1,6 @@
 import pytest
 
-from dialect_registry.ir import Attribute, BF16Type, DenseElementsAttr
+from dialect_registry.ir import Attribute, BF16Type, DenseElementsAttr, IntegerType
 
 numpy = pytest.importorskip("numpy")
 
@@ -27,3 +27,9 @@ def test_bits_can_be_given_a_type_that_numpy_lacks(context):
 def test_another_byte_order_is_refused(context):
     with pytest.raises(ValueError, match="format"):
         DenseElementsAttr.get(numpy.array([1, 2], ">i4"))
+
+
+def test_packed_bits_are_read_one_to_an_element(context):
+    packed = numpy.packbits([1, 0, 1], bitorder="little")
+    attribute = DenseElementsAttr.get(packed, type=IntegerType.get_signless(1), shape=[3])
+    assert str(attribute) == "dense<[true, false, true]> : tensor<3xi1>"
