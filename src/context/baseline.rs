@@ -8,7 +8,6 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Context;
-use super::slots::Stop;
 use crate::dialect::{Extension, namespace_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::registry::{Available, DialectRegistry};
@@ -50,15 +49,11 @@ impl Context {
                 ));
             }
             // Only its initializer can tell whether it attaches interfaces to its dependencies.
-            let built = match self.loaded_by_name(ours) {
-                Some(_) => self.snapshot().dialect(ours).map(|loaded| Arc::clone(&loaded.built)),
-                None => match self.claiming().dialect(dialect) {
-                    Err(Stop::Failed(error)) => return Err(error),
-                    built => built.ok(),
-                },
+            let built = match self.snapshot().dialect(ours) {
+                Some(loaded) => Arc::clone(&loaded.built),
+                None => self.initialize(dialect)?,
             };
-            let foreign = built.iter().flat_map(|built| &built.foreign);
-            if let Some(changed) = foreign.map(|(_, name, _)| namespace_of(name)).find(is_old) {
+            if let Some(changed) = built.foreign.iter().map(|(_, name, _)| namespace_of(name)).find(is_old) {
                 return Err(too_late(format_args!("dialect '{ours}', through an interface that it owns,"), changed));
             }
         }

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::plan::{Load, Request};
-use super::slots::Stop;
 use super::{Context, LoadedDialect, Parallelism};
 use crate::dialect::{Dialect, DialectDefinition, Key};
 use crate::error::Result;
@@ -122,10 +121,7 @@ impl Context {
         let snapshot = self.snapshot();
         let unloaded: Vec<_> =
             snapshot.available.registered().filter(|dialect| snapshot.dialect(dialect.namespace()).is_none()).collect();
-        let initialize = |definition: &&DialectDefinition| match self.claiming().dialect(definition) {
-            Err(Stop::Failed(error)) => Some(error),
-            _ => None,
-        };
+        let initialize = |definition: &&DialectDefinition| self.initialize(definition).err();
         let start = Instant::now();
         let mut rest = unloaded.iter();
         let mut failure = None;

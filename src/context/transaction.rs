@@ -13,11 +13,20 @@ use super::answers::Standing;
 use super::plan::{Change, Request};
 use super::slots::{Source, Stop};
 use super::snapshot::Snapshot;
+use crate::dialect::{Built, DialectDefinition};
 use crate::error::Result;
 
 impl Context {
-    pub(super) fn claiming(&self) -> Source<'_> {
+    fn claiming(&self) -> Source<'_> {
         Source::Claim { slots: self.shared().loading.slots.get(), context: self.id() }
+    }
+
+    /// Initializes a dialect without publishing it, for a later transaction to adopt.
+    pub(super) fn initialize(&self, definition: &DialectDefinition) -> Result<Arc<Built>> {
+        self.claiming().dialect(definition).map_err(|stop| match stop {
+            Stop::Failed(error) => error,
+            Stop::NotRun => unreachable!("claiming runs the callback or waits for it"),
+        })
     }
 
     pub(super) fn transact(&self, request: &Request<'_>) -> Result<()> {
