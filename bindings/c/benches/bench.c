@@ -1,24 +1,19 @@
-// One benchmark for both libraries. Each line of its output is a row and its best time in nanoseconds.
-#include <time.h>
-
-#include "../tests/support.h"
+// Short calls and small inputs, for both libraries.
+// Each line of its output is a row and its best time in nanoseconds, and for a walk its floor.
+#include "common.h"
+#include "plain.h"
 
 enum { FUNCTIONS = 2000, CHAIN = 100 };
 
 static MlirContext context;
 static MlirDialectRegistry registry;
 static MlirModule large, small;
+static MlirOperation plain;
 static Text largeText, smallText;
 static volatile size_t sink;
 
 // Nanoseconds that a row has spent outside what it measures.
 static double excluded;
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1e9 + time.tv_nsec;
-}
 
 static void destroyUntimed(MlirModule module) {
   CHECK(!mlirModuleIsNull(module));
@@ -58,13 +53,6 @@ static long isRegistered(void) {
     found += mlirContextIsRegisteredOperation(context, names[i & 3]);
   CHECK(found == 75000);
   return 100000;
-}
-
-static MlirValue append(MlirBlock block, MlirOperationState *state, MlirType type) {
-  mlirOperationStateAddResults(state, 1, &type);
-  MlirOperation op = mlirOperationCreate(state);
-  mlirBlockAppendOwnedOperation(block, op);
-  return mlirOperationGetResult(op, 0);
 }
 
 // Functions of `length` operations from the bottom up: constants, and arithmetic on them.
@@ -117,8 +105,6 @@ static long parse(Text text) {
 static long parseLarge(void) { return parse(largeText); }
 static long parseSmall(void) { return parse(smallText); }
 
-static void measureText(MlirStringRef text, void *length) { *(size_t *)length += text.length; }
-
 static long print(MlirModule module) {
   size_t length = 0;
   mlirOperationPrint(mlirModuleGetOperation(module), measureText, &length);
@@ -128,47 +114,62 @@ static long print(MlirModule module) {
 static long printLarge(void) { return print(large); }
 static long printSmall(void) { return print(small); }
 
-static MlirWalkResult countOperation(MlirOperation op, void *count) {
-  (void)op;
-  return ++*(long *)count, MlirWalkResultAdvance;
-}
-
-static long walk(void) {
-  long count = 0;
-  mlirOperationWalk(mlirModuleGetOperation(large), countOperation, &count, MlirWalkPreOrder);
-  return count;
-}
-
-static long descend(MlirOperation op, bool inspect) {
-  long count = 1;
-  if (inspect) {
-    sink += mlirIdentifierStr(mlirOperationGetName(op)).length;
-    for (intptr_t i = 0, n = mlirOperationGetNumOperands(op); i < n; i++)
-      sink += mlirTypeIsAIndex(mlirValueGetType(mlirOperationGetOperand(op, i)));
-  }
-  for (intptr_t i = 0, n = mlirOperationGetNumRegions(op); i < n; i++)
+// What the walks read of `op` and all that it holds, in plain structs.
+static PlainOperation *plainCopy(MlirOperation op) {
+  intptr_t operands = mlirOperationGetNumOperands(op), regions = mlirOperationGetNumRegions(op);
+  static PlainType types[] = {{false}, {true}};
+  static PlainValue values[] = {{&types[0]}, {&types[1]}};
+  static MlirStringRef name = {"name", 4};
+  PlainOperation *copy = calloc(1, sizeof *copy + operands * sizeof *copy->operands);
+  *copy = (PlainOperation){NULL, &name, regions, regions ? calloc(regions, sizeof(PlainRegion)) : NULL, operands};
+  for (intptr_t i = 0; i < operands; i++)
+    copy->operands[i] = &values[mlirTypeIsAIndex(mlirValueGetType(mlirOperationGetOperand(op, i)))];
+  for (intptr_t i = 0; i < regions; i++) {
+    PlainBlock **nextBlock = &copy->regions[i].first;
     for (MlirBlock block = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)); !mlirBlockIsNull(block);
-         block = mlirBlockGetNextInRegion(block))
+         block = mlirBlockGetNextInRegion(block), nextBlock = &(*nextBlock)->next) {
+      PlainOperation **next = &(*nextBlock = calloc(1, sizeof(PlainBlock)))->first;
       for (MlirOperation inner = mlirBlockGetFirstOperation(block); !mlirOperationIsNull(inner);
-           inner = mlirOperationGetNextInBlock(inner))
-        count += descend(inner, inspect);
-  return count;
+           inner = mlirOperationGetNextInBlock(inner), next = &(*next)->next)
+        *next = plainCopy(inner);
+    }
+  }
+  return copy;
 }
 
-static long iterate(void) { return descend(mlirModuleGetOperation(large), false); }
-static long inspect(void) { return descend(mlirModuleGetOperation(large), true); }
+#define API(name) mlir##name
+#include "walks.h"
+#undef API
+#define API(name) plain##name
+#include "walks.h"
 
-static void row(const char *name, long (*run)(void), const char *filter) {
-  if (!strstr(name, filter))
-    return;
-  double best = 1e18, end = now() + 1.5e8;
+static long walk(void) { return mlirCountByCallback(mlirModuleGetOperation(large)); }
+static long iterate(void) { return mlirDescend(mlirModuleGetOperation(large), false); }
+static long inspect(void) { return mlirDescend(mlirModuleGetOperation(large), true); }
+static long walkPlain(void) { return plainCountByCallback(plain); }
+static long iteratePlain(void) { return plainDescend(plain, false); }
+static long inspectPlain(void) { return plainDescend(plain, true); }
+
+static double best(long (*run)(void)) {
+  double least = 1e18, end = now() + 1.5e8;
   for (int runs = 0; runs < 3 || now() < end; runs++) {
     double start = (excluded = 0, now());
     long count = run();
     double each = (now() - start - excluded) / count;
-    best = each < best ? each : best;
+    least = each < least ? each : least;
   }
-  printf("%s\t%.2f\n", name, best);
+  return least;
+}
+
+static void row(const char *name, long (*run)(void), const char *filter) {
+  if (strstr(name, filter))
+    printf("%s\t%.2f\n", name, best(run));
+}
+
+static void rowWithFloor(const char *name, long (*run)(void), long (*floor)(void), const char *filter) {
+  CHECK(run() == floor());
+  if (strstr(name, filter))
+    printf("%s\t%.2f\t%.2f\n", name, best(run), best(floor));
 }
 
 // The argument keeps the rows whose name contains it.
@@ -178,6 +179,7 @@ int main(int argc, char **argv) {
   context = loadedContext(true);
   largeText = sampleModule(FUNCTIONS), smallText = sampleModule(1);
   large = parseSample(context, FUNCTIONS), small = parseSample(context, 1);
+  plain.ptr = plainCopy(mlirModuleGetOperation(large));
   MlirModule built = buildModule(2, CHAIN);
   CHECK(mlirOperationVerify(mlirModuleGetOperation(built)));
   mlirModuleDestroy(built);
@@ -193,9 +195,9 @@ int main(int argc, char **argv) {
   row("parse 2,000 functions", parseLarge, filter);
   row("print 1 function", printSmall, filter);
   row("print 2,000 functions", printLarge, filter);
-  row("walk with a callback, per operation", walk, filter);
-  row("walk by links, per operation", iterate, filter);
-  row("walk and read names and types, per operation", inspect, filter);
+  rowWithFloor("walk with a callback, per operation", walk, walkPlain, filter);
+  rowWithFloor("walk by links, per operation", iterate, iteratePlain, filter);
+  rowWithFloor("walk and read names and types, per operation", inspect, inspectPlain, filter);
   mlirContextEnableMultithreading(context, false);
   row("build, threading off, per operation", buildLarge, filter);
   row("parse 2,000 functions, threading off", parseLarge, filter);
