@@ -63,15 +63,14 @@ impl<'c> Module<'c> {
         if other.loan.is_some() {
             return Err(Error::new("a pass cannot give away the operation that it runs on"));
         }
+        if !Arc::ptr_eq(&self.pools, &other.pools) {
+            return Ok(self.absorb_unrelated(other));
+        }
         let mut cargo = Cargo::default();
         other.pack_all(&mut cargo);
         other.return_free_slots();
-        let mut renumbering = Renumbering::default();
-        if !Arc::ptr_eq(&self.pools, &other.pools) {
-            renumbering = self.renumber(&mut cargo);
-        }
         self.unpack(&mut cargo);
-        Ok(renumbering)
+        Ok(Renumbering::default())
     }
 
     /// Runs `work` on each of `ops`, in parallel unless the context has threading off. Results and
@@ -307,7 +306,7 @@ impl<'c> Module<'c> {
         (self.root, self.loan) = (NONE, None);
     }
 
-    fn unpack(&mut self, cargo: &mut Cargo<'c>) {
+    pub(super) fn unpack(&mut self, cargo: &mut Cargo<'c>) {
         self.ops.unpack(&mut cargo.ops);
         self.blocks.unpack(&mut cargo.blocks);
         self.regions.unpack(&mut cargo.regions);

@@ -68,6 +68,12 @@ impl<T> Pages<T> {
         unsafe { self.start.add(number).as_mut() }.insert(Box::new([const { None }; PAGE]))
     }
 
+    /// A page of its own.
+    pub(super) fn page(&mut self, number: usize) -> Option<&mut Page<T>> {
+        // SAFETY: with pages of its own, `start` points at `own`.
+        (number < self.own.len()).then(|| unsafe { self.start.add(number).as_mut() })?.as_deref_mut()
+    }
+
     /// Takes out a page of its own.
     pub(super) fn take(&mut self, number: usize) -> Option<Box<Page<T>>> {
         // SAFETY: with pages of its own, `start` points at `own`.

@@ -1,5 +1,7 @@
 //! Taking in the nodes of a module that has a numbering of its own.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::id::Key;
 use super::lend::Cargo;
 use super::node::{Ends, NONE, Target};
@@ -7,8 +9,23 @@ use super::table::{Parcel, SlotPool, Table};
 use super::{BlockId, Module, OpId, RegionId, ValueId};
 
 impl<'c> Module<'c> {
-    /// Gives nodes of an unrelated module slots of this one.
-    pub(super) fn renumber(&mut self, cargo: &mut Cargo<'c>) -> Renumbering {
+    /// Leaves `other` empty but ready for use, since setting a module up costs more than filling a small one.
+    pub(super) fn absorb_unrelated(&mut self, other: &mut Module<'c>) -> Renumbering {
+        let mut cargo = Cargo {
+            ops: other.ops.vacate(),
+            blocks: other.blocks.vacate(),
+            regions: other.regions.vacate(),
+            arguments: other.arguments.vacate(),
+        };
+        other.root = NONE;
+        let renumbering = self.renumber(&mut cargo);
+        self.unpack(&mut cargo);
+        renumbering
+    }
+
+    /// Gives the nodes slots of this module.
+    #[inline]
+    fn renumber(&mut self, cargo: &mut Cargo<'c>) -> Renumbering {
         let new = Renumbering {
             ops: Slots::claim(&mut cargo.ops, &mut self.ops, &self.pools.ops),
             blocks: Slots::claim(&mut cargo.blocks, &mut self.blocks, &self.pools.blocks),
@@ -86,12 +103,14 @@ impl Renumbering {
 
 /// From old slot to new, for one kind of node.
 #[derive(Default)]
-struct Slots(Vec<u32>);
+struct Slots(SmallVec<[u32; 4]>);
 
 impl Slots {
     /// Moves each node to a new slot, and mends the links between siblings.
+    #[inline]
     fn claim<T>(parcel: &mut Parcel<T>, table: &mut Table<T>, pool: &SlotPool) -> Self {
-        let mut slots = Slots(vec![NONE; parcel.iter().map(|(old, _)| *old as usize + 1).max().unwrap_or(0)]);
+        let Some(last) = parcel.iter().map(|(old, _)| *old as usize).max() else { return Slots::default() };
+        let mut slots = Slots(smallvec![NONE; last + 1]);
         parcel.iter().for_each(|(old, _)| slots.0[*old as usize] = table.claim(pool));
         for (slot, node) in parcel {
             let node = &mut **node;

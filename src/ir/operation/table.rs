@@ -10,7 +10,7 @@ use super::id::Key;
 use super::node::{Ends, NONE, Node};
 #[cfg(feature = "plugins")]
 use super::pages::Directory;
-use super::pages::{PAGE, Pages};
+use super::pages::{PAGE, Page, Pages};
 
 /// Nodes on their way from one table to another. The slot is repeated beside the box so that
 /// moving a node does not have to touch it.
@@ -138,14 +138,20 @@ impl<T> Table<T> {
     pub(super) fn pack_all(&mut self, parcel: &mut Parcel<T>) {
         self.edits += 1;
         for number in self.present.drain(..) {
-            let Some(mut page) = self.pages.take(number as usize) else { continue };
-            // Around a small function the page is mostly empty, and testing a run at once is vectorized.
-            for (run, first) in page.as_chunks_mut::<8>().0.iter_mut().zip((number * PAGE as u32..).step_by(8)) {
-                if run.iter().fold(false, |any, place| any | place.is_some()) {
-                    parcel.extend((first..).zip(run).filter_map(|(slot, node)| Some((slot, node.take()?))));
-                }
-            }
+            self.pages.take(number as usize).into_iter().for_each(|mut page| empty_page(&mut page, number, parcel));
         }
+    }
+
+    /// Moves every node out, and keeps the pages and the slots for new ones.
+    #[inline]
+    pub(super) fn vacate(&mut self) -> Parcel<T> {
+        self.edits += 1;
+        let mut parcel = Parcel::new();
+        for &number in &self.present {
+            self.pages.page(number as usize).into_iter().for_each(|page| empty_page(page, number, &mut parcel));
+        }
+        self.free.extend(parcel.iter().rev().map(|&(slot, _)| slot));
+        parcel
     }
 
     pub(super) fn unpack(&mut self, parcel: &mut Parcel<T>) {
@@ -181,6 +187,16 @@ impl<T> Table<T> {
         (node.parent, node.previous, node.next) = (NONE, NONE, NONE);
         *self.get_mut(next).map_or(&mut ends.last, |next| &mut next.previous) = previous;
         *self.get_mut(previous).map_or(&mut ends.first, |previous| &mut previous.next) = next;
+    }
+}
+
+#[inline]
+fn empty_page<T>(page: &mut Page<T>, number: u32, parcel: &mut Parcel<T>) {
+    // Around a small function the page is mostly empty, and testing a run at once is vectorized.
+    for (run, first) in page.as_chunks_mut::<8>().0.iter_mut().zip((number * PAGE as u32..).step_by(8)) {
+        if run.iter().fold(false, |any, place| any | place.is_some()) {
+            parcel.extend((first..).zip(run).filter_map(|(slot, node)| Some((slot, node.take()?))));
+        }
     }
 }
 
