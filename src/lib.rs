@@ -35,7 +35,7 @@ pub mod transforms;
 
 pub use context::{
     AnyDialect, AttributeName, Context, LoadedDialect, Name, NameKind, OpenPromise, OperationName, Parallelism,
-    PendingExtension, TypeName, WaitHook, kinds, serially, set_wait_hook,
+    PendingExtension, TypeName, WaitHook, kinds, loading_context, serially, set_wait_hook,
 };
 pub use dialect::{
     Accepts, Dependency, Dialect, DialectBuilder, DialectDefinition, Extension, ExtensionFn, Interface, Key, Kind,

@@ -35,7 +35,7 @@ pub use names::{AttributeName, Name, NameKind, OperationName, TypeName, kinds};
 pub use parallel::{Parallelism, serially};
 pub(crate) use running::Running;
 pub(crate) use snapshot::Snapshot;
-pub use waits::{WaitHook, set_wait_hook};
+pub use waits::{WaitHook, loading_context, set_wait_hook};
 
 use crate::sync::{ArcSwap, AtomicBool, Lazy, Mutex, Ordering, Table, lock};
 

@@ -81,6 +81,15 @@ pub(super) fn in_callback(context: Option<u64>) -> bool {
     HELD.try_with(|held| held.borrow().iter().any(matches)).unwrap_or(false)
 }
 
+/// The [id](super::Context::id) of the context whose initializer or extension this thread is running.
+///
+/// A language runtime uses this to give that context what the callback creates. The callbacks that
+/// run while a context is being constructed do not count, since it has no id yet.
+#[inline]
+pub fn loading_context() -> Option<u64> {
+    HELD.try_with(|held| held.borrow().last().map(|held| held.context)).ok().flatten()
+}
+
 /// Blocks until `claim` ends, unless it is itself waiting for this thread.
 pub(super) fn wait_for(claim: Claim, job: &Job, signal: &Signal) -> Result<()> {
     let describe =

@@ -51,6 +51,7 @@ mod draft;
 mod enums;
 mod format;
 mod hooks;
+mod infer;
 mod layout;
 mod macros;
 mod part;
