@@ -1,7 +1,8 @@
 //! `dialect-opt` against `mlir-opt` on whole files: wall time and peak memory, in one run.
 //!
 //! `cargo bench --bench command_line [-- WORD...]` runs the rows whose names contain a word.
-//! `MLIR_OPT` names the reference tool. Without one, only our own figures are printed.
+//! `MLIR_OPT` names the reference tool. Without one, only our own figures are printed. `MLIR_TRANSLATE`
+//! names the tool that follows it in the rows that end in LLVM IR, whose outputs differ in their names.
 //!
 //! - `--one-thread` turns threading off in both tools.
 //! - `--growth` runs only ours, on a tenth of each input and on all of it, and prints what ten times
@@ -12,9 +13,10 @@ mod irdl;
 mod kernels;
 mod rows;
 mod shapes;
+mod translation;
 
 use std::collections::hash_map::DefaultHasher;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader};
@@ -40,10 +42,20 @@ struct Workshop {
     flags: &'static [&'static str],
 }
 
+impl Workshop {
+    fn command(&self, tool: impl AsRef<OsStr>, arguments: &[OsString]) -> Command {
+        let mut command = Command::new(tool);
+        command.args(self.flags).args(arguments);
+        command
+    }
+}
+
 /// The arguments that make each tool do the same job.
 struct Job {
     ours: Vec<OsString>,
     reference: Vec<OsString>,
+    /// A command that the reference's output is piped through, and that counts as part of it.
+    reference_filter: Vec<OsString>,
 }
 
 #[derive(Default)]
@@ -58,17 +70,27 @@ impl Samples {
     }
 
     /// A child's peak memory starts from its parent's, so this program streams and stays small.
-    fn take(&mut self, tool: &Path, flags: &[&str], arguments: &[OsString], output: &Path) -> io::Result<()> {
-        let mut command = Command::new(tool);
-        command.args(flags).args(arguments).stdout(File::create(output)?);
-        let start = Instant::now();
-        let ended = command.spawn()?.wait4()?;
-        self.times.push(start.elapsed());
-        self.peak_bytes = self.peak_bytes.max(ended.rusage.maxrss);
-        match ended.status.success() {
-            true => Ok(()),
-            false => Err(io::Error::other(format!("{}: {}", tool.display(), ended.status))),
+    fn take(&mut self, mut command: Command, filter: &[OsString], output: &Path) -> io::Result<()> {
+        let (output, start) = (File::create(output)?, Instant::now());
+        let children = match filter {
+            [] => vec![command.stdout(output).spawn()?],
+            [tool, arguments @ ..] => {
+                let (reader, writer) = io::pipe()?;
+                let first = command.stdout(writer).spawn()?;
+                // It holds the pipe open, which the filter must see closed.
+                drop(command);
+                vec![first, Command::new(tool).args(arguments).stdin(reader).stdout(output).spawn()?]
+            }
+        };
+        for mut child in children {
+            let ended = child.wait4()?;
+            self.peak_bytes = self.peak_bytes.max(ended.rusage.maxrss);
+            if !ended.status.success() {
+                return Err(io::Error::other(format!("a tool ended with {}", ended.status)));
+            }
         }
+        self.times.push(start.elapsed());
+        Ok(())
     }
 
     fn median_ms(&mut self) -> f64 {
@@ -98,9 +120,9 @@ fn compare(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
     let (mut ours, mut theirs) = (Samples::default(), Samples::default());
     // Taking turns spreads the machine's changes of pace over both tools.
     while ours.wants_more() || workshop.reference.is_some() && theirs.wants_more() {
-        ours.take(OURS.as_ref(), workshop.flags, &job.ours, &outputs[0])?;
+        ours.take(workshop.command(OURS, &job.ours), &[], &outputs[0])?;
         if let Some(reference) = workshop.reference.as_ref().filter(|_| theirs.wants_more()) {
-            theirs.take(reference.as_ref(), workshop.flags, &job.reference, &outputs[1])?;
+            theirs.take(workshop.command(reference, &job.reference), &job.reference_filter, &outputs[1])?;
         }
     }
     let own = format!("{:9.1} {:7.1}", ours.median_ms(), ours.peak_mb());
@@ -126,7 +148,7 @@ fn growth(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
         let Some(job) = (row.prepare)(workshop, size)? else { return Ok(None) };
         let mut ours = Samples::default();
         while ours.wants_more() {
-            ours.take(OURS.as_ref(), workshop.flags, &job.ours, &workshop.folder.join("ours.out"))?;
+            ours.take(workshop.command(OURS, &job.ours), &[], &workshop.folder.join("ours.out"))?;
         }
         figures.push((ours.median_ms(), ours.peak_mb()));
     }

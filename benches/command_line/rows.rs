@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Job, OURS, Workshop, inputs, irdl, kernels, shapes};
+use crate::{Job, OURS, Workshop, inputs, irdl, kernels, shapes, translation};
 
 pub(crate) struct Row {
     pub(crate) name: &'static str,
@@ -27,6 +27,7 @@ pub(crate) const FIXED: usize = 0;
 const GENERIC: &[&str] = &["--allow-unregistered-dialect", "--mlir-print-op-generic"];
 const CUSTOM: &[&str] = &["--allow-unregistered-dialect"];
 const LOCATIONS: &[&str] = &["--allow-unregistered-dialect", "--mlir-print-debuginfo"];
+const CANONICALIZE: &[&str] = &["--allow-unregistered-dialect", "--canonicalize"];
 const MARKER: &[u8] = b"// -----\n";
 
 const fn row(name: &'static str, target: f64, size: usize, prepare: fn(&Workshop, usize) -> Prepared) -> Row {
@@ -60,6 +61,12 @@ pub(crate) const ROWS: &[Row] = &[
     row("cse_tiny_functions", 2.0, 50_000, |w, n| passes(w, "cse", shapes::tiny_functions, n)),
     row("canonicalize_deep_loops", 2.0, 200, |w, n| passes(w, "canonicalize", shapes::deep_loops, n)),
     row("canonicalize_tensors", 2.0, 1_000, |w, n| passes(w, "canonicalize", shapes::tensor_arithmetic, n)),
+    row("canonicalize_backwards", 2.0, 100_000, |w, n| print(w, CANONICALIZE, shapes::backward_chain, n)),
+    row("llvm_3_functions", 2.0, FIXED, |w, _| to_llvm(w, translation::functions, 3)),
+    row("llvm_10000_functions", 2.0, 10_000, |w, n| to_llvm(w, translation::functions, n)),
+    row("llvm_one_huge_function", 2.0, 400_000, |w, n| to_llvm(w, inputs::huge_function, n)),
+    row("llvm_many_blocks", 2.0, 200_000, |w, n| to_llvm(w, inputs::many_blocks, n)),
+    row("llvm_many_calls", 2.0, 200_000, |w, n| to_llvm(w, inputs::many_calls, n)),
     row("irdl_200000_operations", 4.0, 200_000, |w, n| irdl_job(w, 0, irdl::operations, n)),
     row("irdl_in_2000_functions", 4.0, 200_000, |w, n| irdl_job(w, 0, irdl::in_functions, n)),
     row("irdl_10000_definitions", 2.0, 10_000, |w, n| irdl_job(w, n, irdl::operations, 4)),
@@ -82,7 +89,7 @@ fn arguments(flags: &[&str], files: &[PathBuf]) -> Vec<OsString> {
 /// Both tools get the same flags and file.
 fn same_job(flags: &[&str], file: PathBuf) -> Prepared {
     let arguments = arguments(flags, &[file]);
-    Ok(Some(Job { ours: arguments.clone(), reference: arguments }))
+    Ok(Some(Job { ours: arguments.clone(), reference: arguments, reference_filter: Vec::new() }))
 }
 
 fn print(workshop: &Workshop, flags: &[&str], contents: Generator, size: usize) -> Prepared {
@@ -91,6 +98,17 @@ fn print(workshop: &Workshop, flags: &[&str], contents: Generator, size: usize) 
 
 fn passes(workshop: &Workshop, passes: &str, contents: Generator, size: usize) -> Prepared {
     print(workshop, &[&format!("--pass-pipeline=builtin.module(func.func({passes}))")], contents, size)
+}
+
+/// MLIR takes two tools for this. Bytecode is its fastest way from one to the other.
+fn to_llvm(workshop: &Workshop, contents: Generator, size: usize) -> Prepared {
+    let input = [workshop.write("input.mlir", |out| contents(out, size))?];
+    let translate = std::env::var_os("MLIR_TRANSLATE").unwrap_or("mlir-translate-22".into());
+    Ok(Some(Job {
+        ours: arguments(&["--mlir-to-llvmir"], &input),
+        reference: arguments(&["--convert-to-llvm", "--reconcile-unrealized-casts", "--emit-bytecode"], &input),
+        reference_filter: vec![translate, "--mlir-to-llvmir".into()],
+    }))
 }
 
 fn irdl_job(workshop: &Workshop, spare: usize, uses: Generator, size: usize) -> Prepared {
@@ -119,7 +137,11 @@ fn many_files(workshop: &Workshop, files: &[PathBuf]) -> Prepared {
         Ok(())
     })?;
     let flags = [GENERIC, &["--split-input-file"]].concat();
-    Ok(Some(Job { ours: arguments(&flags, files), reference: arguments(&flags, &[joined]) }))
+    Ok(Some(Job {
+        ours: arguments(&flags, files),
+        reference: arguments(&flags, &[joined]),
+        reference_filter: Vec::new(),
+    }))
 }
 
 fn corpus(workshop: &Workshop) -> Prepared {

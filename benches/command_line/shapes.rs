@@ -98,3 +98,10 @@ pub(crate) fn tensor_arithmetic(out: &mut dyn Write, count: usize) -> Result<()>
     (0..count).try_for_each(|i| writeln!(out, "  %{} = arith.{} %{i}, %0 : {TYPE}", i + 1, ["addi", "muli"][i % 2]))?;
     writeln!(out, "  return %{count} : {TYPE}\n}}")
 }
+
+/// A chain of sums in the module's graph region, each written before its operand.
+pub(crate) fn backward_chain(out: &mut dyn Write, count: usize) -> Result<()> {
+    writeln!(out, r#""bench.sink"(%{count}) : (i32) -> ()"#)?;
+    (0..count).rev().try_for_each(|i| writeln!(out, "%{} = arith.addi %{i}, %0 : i32", i + 1))?;
+    writeln!(out, "%0 = arith.constant 1 : i32")
+}
