@@ -219,3 +219,18 @@ fn tensors_fold_as_their_elements_do_at_every_width() {
         assert_eq!(binary(&context, "divsi", "-13", "3", ty).unwrap().as_i64(), Some(-4));
     }
 }
+
+#[test]
+fn extended_results_are_right_at_the_width_of_a_word_and_beyond() {
+    let context = context();
+    for (name, ty, results, low, high) in [
+        ("mului_extended", "i64", "i64", "1 : i64", "-2 : i64"),
+        ("mulsi_extended", "i64", "i64", "1 : i64", "0 : i64"),
+        ("mului_extended", "i65", "i65", "1 : i65", "-2 : i65"),
+        ("addui_extended", "i64", "i64, i1", "-2 : i64", "true"),
+        ("addui_extended", "i128", "i128, i1", "-2 : i128", "true"),
+    ] {
+        let folded = fold_last(&context, &format!("%a = arith.constant -1 : {ty}  arith.{name} %a, %a : {results}"));
+        assert_eq!(folded, [low, high].map(|text| Ok(parse_attribute(&context, text).unwrap())), "{name} {ty}");
+    }
+}

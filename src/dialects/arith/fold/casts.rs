@@ -1,47 +1,40 @@
 //! Folding conversions.
 
+use super::exact::{nearest, round, truncate};
+use super::number::Number;
 use super::number::Reading::{self, Signed, Unsigned};
-use super::number::{nearest, round, truncate};
 use super::scalar::Scalar;
 use super::{Folding, folders};
 use crate::dialects::arith::{BitcastOp, ExtFOp, ExtSIOp, ExtUIOp, RoundingMode, TruncFOp};
-use crate::{FloatValue, Folded, OpView};
+use crate::{Folded, OpView};
 
 impl<'a, 'c> Folding<'a, 'c> {
-    fn resized(self, reading: Reading) -> Option<Folded<'c>> {
-        self.compute(0, |[value], ty| Scalar::wrapping(ty, &value.as_integer(reading)?))
+    fn resized<N: Number>(self, reading: Reading) -> Option<Folded<'c>> {
+        self.compute(0, |[value], ty| N::read(value, reading)?.wrapped(ty))
     }
 
-    fn nearest_float(self, reading: Reading) -> Option<Folded<'c>> {
-        self.compute(0, |[value], ty| {
-            Some(Scalar::float(ty, nearest(&value.as_integer(reading)?, ty.float_format()?)?))
-        })
+    fn nearest_float<N: Number>(self, reading: Reading) -> Option<Folded<'c>> {
+        self.compute(0, |[value], ty| nearest(N::read(value, reading)?, ty.format()?).map(Scalar::float))
     }
 
     /// A float that does not fit gives poison.
-    fn truncated(self, reading: Reading) -> Option<Folded<'c>> {
-        self.compute(0, |[value], ty| reading.exactly(ty, &truncate(value.as_float()?)?))
+    fn truncated<N: Number>(self, reading: Reading) -> Option<Folded<'c>> {
+        self.compute(0, |[value], ty| truncate::<N>(value.as_float()?)?.exactly(ty, reading))
     }
 
     /// Only rounding to the nearest is done here; with another mode, the value must fit as it is.
     fn rounded(self, mode: Option<RoundingMode>) -> Option<Folded<'c>> {
         self.compute(0, |[value], ty| {
             let value = value.as_float()?;
-            let rounded = round(value, ty.float_format()?)?;
+            let rounded = round(value, ty.format()?)?;
             let is_right =
                 mode.is_none_or(|mode| mode == RoundingMode::ToNearestEven) || rounded.convert(value.format()) == value;
-            is_right.then(|| Scalar::float(ty, rounded))
+            is_right.then(|| Scalar::float(rounded))
         })
     }
 
     fn same_bits(self) -> Option<Folded<'c>> {
-        self.compute(0, |[value], ty| {
-            let bits = value.as_float().map(|float| float.bits().into()).or_else(|| value.as_integer(Unsigned))?;
-            match ty.float_format() {
-                Some(format) => Some(Scalar::float(ty, FloatValue::from_bits(format, bits.try_into().ok()?))),
-                None => Scalar::wrapping(ty, &bits),
-            }
-        })
+        self.compute(0, |[value], ty| Some(Scalar { ty, ..value.clone() }))
     }
 
     /// What an operation of kind `V` converted, if this one converts it back.
@@ -62,14 +55,14 @@ impl<'a, 'c> Folding<'a, 'c> {
 }
 
 folders! {
-    extui: |it| it.resized(Unsigned);
-    extsi: |it| it.resized(Signed);
-    trunci: |it| it.resized(Signed), it.undoing::<ExtSIOp>(), it.undoing::<ExtUIOp>();
+    extui<N>: |it| it.resized::<N>(Unsigned);
+    extsi<N>: |it| it.resized::<N>(Signed);
+    trunci<N>: |it| it.resized::<N>(Signed), it.undoing::<ExtSIOp>(), it.undoing::<ExtUIOp>();
     extf: |it| it.rounded(None);
     truncf: |it| it.rounded(TruncFOp::wrap(it.op).roundingmode()), it.undoing_extension();
-    uitofp: |it| it.nearest_float(Unsigned);
-    sitofp: |it| it.nearest_float(Signed);
-    fptoui: |it| it.truncated(Unsigned);
-    fptosi: |it| it.truncated(Signed);
+    uitofp<N>: |it| it.nearest_float::<N>(Unsigned);
+    sitofp<N>: |it| it.nearest_float::<N>(Signed);
+    fptoui<N>: |it| it.truncated::<N>(Unsigned);
+    fptosi<N>: |it| it.truncated::<N>(Signed);
     bitcast: |it| it.unchanged(), it.same_bits(), it.undoing::<BitcastOp>();
 }

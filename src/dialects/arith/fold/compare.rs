@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering;
 
+use super::exact::compare;
+use super::number::Number;
 use super::number::Reading::{Signed, Unsigned};
-use super::number::compare;
 use super::scalar::Scalar;
 use super::{Folding, folders};
 use crate::define::attr::Kind;
@@ -47,7 +48,7 @@ impl CmpFPredicate {
     }
 }
 
-fn integers<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
+fn integers<'c, N: Number>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
     use CmpIPredicate::{Uge, Ugt, Ule, Ult};
     let predicate = CmpIPredicate::get(it.op.property("predicate")?)?;
     if it.repeats_operand() {
@@ -55,7 +56,7 @@ fn integers<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
     }
     let reading = if matches!(predicate, Ult | Ule | Ugt | Uge) { Unsigned } else { Signed };
     it.compute(0, |[a, b], ty| {
-        Some(Scalar::new(ty, predicate.holds(a.as_integer(reading)?.cmp(&b.as_integer(reading)?)).into()))
+        Some(Scalar::new(ty, predicate.holds(N::read(a, reading)?.cmp(&N::read(b, reading)?)).into()))
     })
 }
 
@@ -81,7 +82,7 @@ fn choice<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
 }
 
 folders! {
-    cmpi: |it| integers(it);
+    cmpi<N>: |it| integers::<N>(it);
     cmpf: |it| floats(it);
     select: |it| it.idempotent(), choice(it);
 }

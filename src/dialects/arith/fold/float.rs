@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering::{self, Greater, Less};
 
-use super::number::{compare, round};
+use super::exact::{compare, round};
 use super::scalar::Scalar;
 use super::{Folding, folders};
 use crate::dialects::arith::NegFOp;
@@ -10,9 +10,9 @@ use crate::{FloatFormat, FloatValue, Folded, OpView};
 
 impl<'c> Folding<'_, 'c> {
     fn floats<const N: usize>(self, apply: impl Fn([FloatValue; N]) -> Option<FloatValue>) -> Option<Folded<'c>> {
-        self.compute(0, |constants: &[Scalar<'c>; N], ty| {
+        self.compute(0, |constants: &[Scalar; N], _| {
             let first = constants[0].as_float()?;
-            Some(Scalar::float(ty, apply(constants.each_ref().map(|it| it.as_float().unwrap_or(first)))?))
+            Some(Scalar::float(apply(constants.each_ref().map(|it| it.as_float().unwrap_or(first)))?))
         })
     }
 
@@ -22,13 +22,12 @@ impl<'c> Folding<'_, 'c> {
         self.floats(|[a, b]| {
             let format = Some(a.format()).filter(|format| format.precision() <= 25 || *format == FloatFormat::F64)?;
             let result = apply(a.to_f64(), b.to_f64());
-            if !result.is_nan() && matches!(format, FloatFormat::F32 | FloatFormat::F64) {
-                return Some(FloatValue::from_f64(format, result));
+            if !result.is_nan() {
+                return round(FloatValue::from_f64(FloatFormat::F64, result), format);
             }
             // The host's choice of NaN must not show: take the first operand that is one, made quiet.
             let payload = [a, b].into_iter().find(|it| it.is_nan()).map_or(0, |nan| nan.to_f64().to_bits());
-            let bits = if result.is_nan() { payload | 0x7FF8 << 48 } else { result.to_bits() };
-            round(FloatValue::from_bits(FloatFormat::F64, bits.into()), format)
+            round(FloatValue::from_bits(FloatFormat::F64, (payload | 0x7FF8 << 48).into()), format)
         })
     }
 
@@ -41,7 +40,7 @@ impl<'c> Folding<'_, 'c> {
     /// The operand that is on `side` of the other. A NaN wins or loses against any number.
     fn extreme(self, side: Ordering, nan_wins: bool) -> Option<Folded<'c>> {
         let prefers_first =
-            |a: FloatValue, b| compare(a, b, true).map_or(a.is_nan() == nan_wins, |order| order == side);
+            |a: FloatValue, b| compare(a, b, true).map_or_else(|| a.is_nan() == nan_wins, |order| order == side);
         self.floats(|[a, b]| Some(if prefers_first(a, b) { a } else { b }))
     }
 }

@@ -4,6 +4,7 @@
 
 pub(super) mod casts;
 pub(super) mod compare;
+mod exact;
 pub(super) mod float;
 pub(super) mod integer;
 mod number;
@@ -11,9 +12,9 @@ mod scalar;
 
 use smallvec::SmallVec;
 
-use self::scalar::Scalar;
+use self::scalar::{Element, Scalar};
 use crate::define::scalar_of;
-use crate::{Attribute, FoldResults, Folded, Op, OpView, Result, Type, Value};
+use crate::{Attribute, FoldResults, Folded, Op, OpView, Result, Value};
 
 /// A larger constant is not computed. It would last as long as the context, and a few operations that
 /// widen one or build on each other could fill the memory.
@@ -30,14 +31,21 @@ struct Folding<'a, 'c> {
     constants: Constants<'a, 'c>,
 }
 
-/// Folders of operations that have one result, each from its rules, which are tried in order.
+/// Folders of operations that have one result, each from its rules, which are tried in order. With
+/// `name<N>`, the rules get the [`Number`](number::Number) that suits the operation.
 macro_rules! folders {
-    ($($name:ident: |$it:ident| $first:expr $(, $rule:expr)*;)*) => {$(
+    ($($name:ident $(<$number:ident>)?: |$it:ident| $first:expr $(, $rule:expr)*;)*) => {$(
         pub(in crate::dialects::arith) fn $name<'c>(op: crate::Op<'_, 'c>, constants: super::Constants<'_, 'c>) -> super::Outcome<'c> {
-            let $it = Folding { op, constants };
-            Ok($first $(.or_else(|| $rule))*.into_iter().collect())
+            fn rules<'c, $($number: super::number::Number)?>($it: Folding<'_, 'c>) -> Option<crate::Folded<'c>> {
+                $first $(.or_else(|| $rule))*
+            }
+            Ok(folders!(@choose rules op $($number)?)(Folding { op, constants }).into_iter().collect())
         }
     )*};
+    (@choose $rules:ident $op:ident) => { $rules };
+    (@choose $rules:ident $op:ident $number:ident) => {
+        if super::number::is_narrow($op) { $rules::<i128> } else { $rules::<crate::BigInt> }
+    };
 }
 use folders;
 
@@ -86,15 +94,15 @@ impl<'a, 'c> Folding<'a, 'c> {
     fn compute<const N: usize>(
         self,
         result: usize,
-        element: impl Fn(&[Scalar<'c>; N], Type<'c>) -> Option<Scalar<'c>>,
+        element: impl Fn(&[Scalar; N], Element) -> Option<Scalar>,
     ) -> Option<Folded<'c>> {
         let constants: SmallVec<[_; N]> = (0..N).map(|index| self.constant(index)).collect::<Option<_>>()?;
         let ty = self.op.result(result)?.ty();
-        let (element_type, size) = (scalar_of(ty), scalar_of(ty).storage_size()?);
+        let (element_type, size) = (Element::of(scalar_of(ty)), scalar_of(ty).storage_size()?);
         let scalars: SmallVec<[_; N]> = constants.iter().copied().map(Scalar::of).collect::<Option<_>>()?;
         let mut scalars = scalars.into_inner().ok()?;
-        if element_type == ty {
-            let constant = element(&scalars, ty)?.to_attribute()?;
+        if scalar_of(ty) == ty {
+            let constant = element(&scalars, element_type)?.to_attribute(ty)?;
             return (constant.ty() == Some(ty)).then(|| constant.into());
         }
         // The elements of each operand that is not a splat.
@@ -104,7 +112,7 @@ impl<'a, 'c> Folding<'a, 'c> {
         });
         let count = varying.iter().flatten().next().map_or(1, ExactSizeIterator::len);
         let total = count.checked_mul(size).filter(|&total| total <= MAX_RESULT_BYTES)?;
-        let mut bytes = Vec::with_capacity(total);
+        let mut bytes = Vec::with_capacity(total + size_of::<u128>());
         for _ in 0..count {
             for (scalar, elements) in scalars.iter_mut().zip(&mut varying) {
                 if let Some(elements) = elements {

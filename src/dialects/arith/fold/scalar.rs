@@ -2,41 +2,76 @@
 //!
 //! An attribute for each element of a tensor would be slow to make, and last as long as the context.
 
-use num_bigint::Sign;
+use super::number::{Number, Reading};
+use crate::{Attribute, AttributeKind, BigInt, FloatFormat, FloatValue, IntegerValue, Type};
 
-use super::number::{Reading, width};
-use crate::{Attribute, AttributeKind, BigInt, FloatValue, Type};
+/// Wider integers are not folded: a short text could otherwise ask for hours of division.
+const MAX_WIDTH: u32 = 1 << 16;
+
+/// What folding needs of an element type, looked up once for all elements.
+#[derive(Clone, Copy)]
+pub(super) enum Element {
+    /// A signless integer of this many bits. As in MLIR, `index` has 64.
+    Integer(u32),
+    Float(FloatFormat),
+    /// It can only be copied.
+    Other,
+}
+
+impl Element {
+    pub(super) fn of(ty: Type<'_>) -> Self {
+        match (ty.signless_width(), ty.float_format()) {
+            (Some(width @ 1..=MAX_WIDTH), _) => Element::Integer(width),
+            (_, Some(format)) => Element::Float(format),
+            _ if ty.is_index() => Element::Integer(64),
+            _ => Element::Other,
+        }
+    }
+
+    #[inline]
+    pub(super) fn width(self) -> Option<u32> {
+        if let Element::Integer(width) = self { Some(width) } else { None }
+    }
+
+    #[inline]
+    pub(super) fn format(self) -> Option<FloatFormat> {
+        if let Element::Float(format) = self { Some(format) } else { None }
+    }
+}
 
 /// Bits beyond the width of the type mean nothing.
 #[derive(Clone)]
-pub(super) struct Scalar<'c> {
-    pub(super) ty: Type<'c>,
+pub(super) struct Scalar {
+    pub(super) ty: Element,
     pub(super) low: u128,
     /// The bytes after the first sixteen, little-endian.
-    high: Vec<u8>,
+    pub(super) high: Vec<u8>,
 }
 
-impl<'c> Scalar<'c> {
+impl Scalar {
     /// For a type of at most 128 bits.
     #[inline]
-    pub(super) fn new(ty: Type<'c>, low: u128) -> Self {
+    pub(super) fn new(ty: Element, low: u128) -> Self {
         Scalar { ty, low, high: Vec::new() }
     }
 
     /// An integer or floating-point constant, or the first element of a dense one.
-    pub(super) fn of(constant: Attribute<'c>) -> Option<Self> {
+    pub(super) fn of(constant: Attribute<'_>) -> Option<Self> {
         match constant.kind() {
-            AttributeKind::Float { ty, value } => Some(Self::float(ty, value)),
-            AttributeKind::Integer { ty, value } => Self::wrapping(ty, &value.to_big()),
+            AttributeKind::Float { value, .. } => Some(Self::float(value)),
+            AttributeKind::Integer { ty, value } => match (Element::of(ty), value) {
+                (ty @ Element::Integer(..=64), IntegerValue::Small(small)) => i128::from(small).wrapped(ty),
+                (ty, _) => value.to_big().wrapped(ty),
+            },
             AttributeKind::Dense(dense) => {
                 let (ty, bytes) = (dense.element_type(), dense.bytes());
-                Some(Self::from_bytes(ty, bytes.get(..ty.storage_size()?).unwrap_or_default()))
+                Some(Self::from_bytes(Element::of(ty), bytes.get(..ty.storage_size()?).unwrap_or_default()))
             }
             _ => None,
         }
     }
 
-    fn from_bytes(ty: Type<'c>, bytes: &[u8]) -> Self {
+    pub(super) fn from_bytes(ty: Element, bytes: &[u8]) -> Self {
         let mut scalar = Self::new(ty, 0);
         scalar.load(bytes);
         scalar
@@ -46,6 +81,8 @@ impl<'c> Scalar<'c> {
     #[inline]
     pub(super) fn load(&mut self, bytes: &[u8]) {
         self.low = match *bytes {
+            [a] => a.into(),
+            [a, b] => u16::from_le_bytes([a, b]).into(),
             [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
             [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]).into(),
             _ => {
@@ -57,45 +94,20 @@ impl<'c> Scalar<'c> {
     }
 
     #[inline]
-    pub(super) fn float(ty: Type<'c>, value: FloatValue) -> Self {
-        Self::new(ty, value.bits())
-    }
-
-    /// The low bits of `value`.
-    pub(super) fn wrapping(ty: Type<'c>, value: &BigInt) -> Option<Self> {
-        let size = width(ty)?.div_ceil(8) as usize;
-        if let Some(small) = i128::try_from(value).ok().filter(|_| size <= 16) {
-            return Some(Self::new(ty, small.cast_unsigned()));
-        }
-        let mut bytes = value.to_signed_bytes_le();
-        bytes.resize(size, if value.sign() == Sign::Minus { 0xFF } else { 0 });
-        Some(Self::from_bytes(ty, &bytes))
+    pub(super) fn float(value: FloatValue) -> Self {
+        Self::new(Element::Float(value.format()), value.bits())
     }
 
     #[inline]
     pub(super) fn as_float(&self) -> Option<FloatValue> {
-        Some(FloatValue::from_bits(self.ty.float_format()?, self.low))
+        Some(FloatValue::from_bits(self.ty.format()?, self.low))
     }
 
-    #[inline]
-    pub(super) fn as_integer(&self, reading: Reading) -> Option<BigInt> {
-        let width = width(self.ty)?;
-        if let Some(spare) = u128::BITS.checked_sub(width) {
-            return Some(match reading {
-                Reading::Signed => (self.low.cast_signed() << spare >> spare).into(),
-                Reading::Unsigned => (self.low << spare >> spare).into(),
-            });
-        }
-        let modulus = BigInt::from(1) << width;
-        let value: BigInt =
-            BigInt::from_bytes_le(Sign::Plus, &[&self.low.to_le_bytes(), &self.high[..]].concat()) & (&modulus - 1);
-        Some(if reading == Reading::Signed && value.bit((width - 1).into()) { value - modulus } else { value })
-    }
-
-    pub(super) fn to_attribute(&self) -> Option<Attribute<'c>> {
-        match self.as_float() {
-            Some(value) => Some(Attribute::from_float(self.ty.context(), value)),
-            None => Attribute::big_integer(self.ty, &self.as_integer(Reading::Signed)?).ok(),
+    pub(super) fn to_attribute<'c>(&self, ty: Type<'c>) -> Option<Attribute<'c>> {
+        match self.ty {
+            Element::Float(_) => Some(Attribute::from_float(ty.context(), self.as_float()?)),
+            Element::Integer(..=64) => Attribute::integer(ty, self.low as i64).ok(),
+            _ => Attribute::big_integer(ty, &BigInt::read(self, Reading::Signed)?).ok(),
         }
     }
 
