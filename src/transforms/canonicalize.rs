@@ -2,14 +2,14 @@
 //!
 //! A *sweep* lists the operations so that definitions come before uses. It folds them in that
 //! order and erases the dead ones in reverse, so chains of any length take one sweep. Another sweep
-//! follows if anything folded, to gather the new constants, and for graph regions, which have no
-//! such order.
+//! follows if anything folded, to gather the new constants, and for the cycles of graph regions,
+//! which have no such order.
 
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::blocks_by_dominance;
-use crate::ir::{Attribute, BlockId, Diagnostic, InsertPoint, Module, Op, OpId, Traits, Type, ValueId};
+use crate::ir::{Attribute, Block, BlockId, Diagnostic, InsertPoint, Module, Op, OpId, Traits, Type, Value, ValueId};
 use crate::{Effects, Folded, MaterializeConstant, OperationName, Pass, PassOptions, PassRun, Result};
 
 /// `canonicalize`: [folds](crate::Fold) operations, gathers constants at the start of their
@@ -95,7 +95,11 @@ fn list_reachable(module: &mut Module<'_>) -> Result<Vec<(OpId, BlockId)>> {
             let blocks = blocks_by_dominance(region);
             let home = home.filter(|_| !op.might_have_trait(Traits::ISOLATED)).or(blocks.first().map(|entry| entry.0));
             for &(block, _) in &blocks {
-                pending.extend(module.block(block)?.ops().map(|child| (child, home)));
+                let block = module.block(block)?;
+                match region.has_dominance() {
+                    true => pending.extend(block.ops().map(|child| (child, home))),
+                    false => pending.extend(users_first(block).into_iter().rev().map(|child| (child, home))),
+                }
             }
             if blocks.len() < region.blocks().count() {
                 let reached: HashSet<_> = blocks.iter().map(|&(block, _)| block).collect();
@@ -107,6 +111,25 @@ fn list_reachable(module: &mut Module<'_>) -> Result<Vec<(OpId, BlockId)>> {
     }
     unreachable.iter().try_for_each(|blocks| module.erase_blocks(blocks))?;
     Ok(ops)
+}
+
+/// The operations of a graph region's block, each after those that use it or hold a use of it, as far
+/// as cycles allow. Where the text has definitions first, this is its reverse.
+fn users_first<'a, 'c>(block: Block<'a, 'c>) -> Vec<Op<'a, 'c>> {
+    let in_block = |user: Op<'a, 'c>| [user].into_iter().chain(user.ancestors()).find(|op| op.block() == Some(block));
+    let (mut order, mut seen) = (Vec::new(), HashSet::default());
+    // An operation is here twice: to list its users, and then to follow them.
+    let mut pending: Vec<_> = block.ops().map(|op| (op, false)).collect();
+    while let Some((op, has_listed_users)) = pending.pop() {
+        if has_listed_users {
+            order.push(op);
+        } else if seen.insert(op.id()) {
+            pending.push((op, true));
+            let users = op.results().flat_map(Value::users).filter_map(in_block);
+            pending.extend(users.filter(|user| !seen.contains(&user.id())).map(|user| (user, false)));
+        }
+    }
+    order
 }
 
 struct Folder<'m, 'c> {

@@ -117,3 +117,34 @@ fn a_hook_that_folds_to_the_wrong_type_is_an_error() {
     assert_has(error, &["'toy.same' op folded to a value of type i8, not i9"]);
     module.verify().unwrap();
 }
+
+#[test]
+fn a_chain_that_a_graph_region_lists_backwards_folds_in_one_sweep() {
+    const LINKS: usize = 5_000;
+    let link = |index: usize| format!("%{} = arith.addi %{index}, %0 : i32\n", index + 1);
+    let chain: String = (0..LINKS).rev().map(link).collect();
+    let text = format!(
+        r#""my.scope"() ({{ %x = arith.muli %{LINKS}, %{LINKS} : i32  "my.use"(%x) : (i32) -> () }}) : () -> ()
+           {chain} %0 = arith.constant 1 : i32"#
+    );
+    let folded = after("canonicalize{max-iterations=1}", &text);
+    assert_has(&folded, &[&format!("\"my.use\"(%c{}_i32)", (LINKS + 1).pow(2))]);
+    assert_eq!(folded.matches("arith.").count(), 1);
+}
+
+#[test]
+fn a_dead_chain_that_a_graph_region_lists_backwards_goes_whole() {
+    let text = r#"%c = arith.muli %b, %b : i8  %b = arith.muli %a, %a : i8  %a = arith.muli %x, %x : i8
+                  %x = "my.source"() : () -> i8"#;
+    assert!(!after("canonicalize", text).contains("arith."));
+}
+
+#[test]
+fn casts_between_type_systems_have_no_effects() {
+    let cast = "builtin.unrealized_conversion_cast %a : i8 to";
+    let text = format!(
+        "func.func @f(%a: i8) -> (i9, i9) {{ %x = {cast} i9  %y = {cast} i9  %z = {cast} i7  return %x, %y : i9, i9 }}"
+    );
+    assert_eq!(after("cse", &text).matches("_cast").count(), 1);
+    assert_eq!(after("canonicalize", &text).matches("_cast").count(), 2);
+}

@@ -8,7 +8,7 @@ pub use operations::ModuleOp;
 
 use crate::ir::OpHooks;
 use crate::parser::ParseOperation;
-use crate::{Dialect, DialectBuilder, Result};
+use crate::{Dialect, DialectBuilder, Effects, Result, SideEffects};
 
 /// The `builtin` dialect. It is in every registry and is loaded in every context.
 pub struct Builtin;
@@ -24,6 +24,7 @@ impl Dialect for Builtin {
         dialect
             .operation("builtin.unrealized_conversion_cast")
             .attach::<dyn OpHooks>(operations::CastHooks)
+            .attach::<dyn SideEffects>(Effects::NONE)
             .attach::<dyn ParseOperation>(syntax::cast);
         values::declare(dialect);
         Ok(Self)
