@@ -76,6 +76,8 @@ mod docs {
     mod dialects {}
     #[doc = include_str!("../docs/ir.md")]
     mod ir {}
+    #[doc = include_str!("../docs/llvm-ir.md")]
+    mod llvm_ir {}
     #[doc = include_str!("../docs/loops-and-memory.md")]
     mod loops_and_memory {}
     #[cfg(feature = "plugins")]

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Session, expectations};
-use crate::llvm::translate_to_llvm_ir;
+use crate::llvm::translate_verified;
 use crate::parser::{ParseOptions, parse_module_with};
 use crate::pass::report_text;
 use crate::{Diagnostic, Module, Severity, Source};
@@ -43,7 +43,7 @@ impl Session {
         let mut module = self.timing.time("Parser", || parse_module_with(&self.context, source, &options))?;
         self.timing.time("Verifier", || module.verify())?;
         self.transform(&mut module)?;
-        let translate = || self.timing.time("Translation", || translate_to_llvm_ir(module.root()));
+        let translate = || self.timing.time("Translation", || translate_verified(module.root()));
         let llvm_ir = self.options.to_llvm.then(translate).transpose()?;
         Ok((module, llvm_ir))
     }

@@ -12,7 +12,7 @@ mod writer;
 pub use syntax::{Operand, global_name, type_name};
 pub use writer::{Writer, type_names};
 
-use crate::ir::{Diagnostic, Op, Traits};
+use crate::ir::{Diagnostic, NamedAttribute, Op, Traits};
 
 /// A dialect interface that writes the dialect's operations as LLVM IR.
 pub trait TranslateToLlvm: Send + Sync {
@@ -35,7 +35,7 @@ where
     }
 }
 
-/// The functions in the module `op`, or the function `op`, as an LLVM module. `index` becomes `i64`.
+/// The functions in the module `op` as an LLVM module. `index` becomes `i64`.
 ///
 /// Fails if `op` does not verify, or holds anything that has no translation.
 ///
@@ -54,10 +54,31 @@ where
 /// ```
 pub fn translate_to_llvm_ir(op: Op<'_, '_>) -> Result<String, Diagnostic> {
     op.verify()?;
-    let mut writer = Writer::new(op);
-    match op.has_trait(Traits::SYMBOL_TABLE) {
-        true => op.children().try_for_each(|child| writer.operation(child))?,
-        false => writer.operation(op)?,
+    translate_verified(op)
+}
+
+pub(crate) fn translate_verified(module: Op<'_, '_>) -> Result<String, Diagnostic> {
+    if !module.has_trait(Traits::SYMBOL_TABLE) {
+        // The functions that it calls would not be declared.
+        return Err(module.error("cannot be translated to LLVM IR alone; put it in a module and translate that"));
     }
+    refuse_target_attributes(module, module.discardable_attributes())?;
+    let mut writer = Writer::new(module);
+    module.children().try_for_each(|child| writer.operation(child))?;
     Ok(writer.finish())
+}
+
+/// MLIR's lowering obeys these, for the width of `index`, linkage and the way arguments are passed.
+/// Leaving one out would give a program that links and then misbehaves.
+pub(crate) fn refuse_target_attributes(op: Op<'_, '_>, attributes: &[NamedAttribute<'_>]) -> Result<(), Diagnostic> {
+    let is_for_target = |name: &[u8]| {
+        name.starts_with(b"llvm.") || name.starts_with(b"dlti.") || name == b"func.varargs" || name == b"CConv"
+    };
+    match attributes.iter().find(|entry| is_for_target(entry.name.as_bytes())) {
+        Some(NamedAttribute { name, .. }) => Err(op.error(format_args!(
+            "has the attribute '{name}', which the translation to LLVM IR cannot honour; remove it if the program \
+             does not depend on it"
+        ))),
+        None => Ok(()),
+    }
 }

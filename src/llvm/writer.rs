@@ -32,8 +32,8 @@ pub struct Writer<'a, 'c> {
 }
 
 impl<'a, 'c> Writer<'a, 'c> {
-    pub(super) fn new(root: Op<'a, 'c>) -> Self {
-        let with_body = root.children().chain([root]).filter(|op| op.body().is_some() && op.parent_op().is_some());
+    pub(super) fn new(module: Op<'a, 'c>) -> Self {
+        let with_body = module.children().filter(|op| op.body().is_some());
         Writer { defined: with_body.filter_map(|op| Some(op.symbol_name()?.as_bytes())).collect(), ..Writer::default() }
     }
 

@@ -66,6 +66,7 @@ fn what_has_no_translation_is_an_error_with_a_place_and_a_cure() {
         (r#"func.func private @"a\00b"()"#, "rename the symbol"),
         ("func.func @llvm.mine() { return }", "rename the function"),
         ("func.func @f(%x: f64) { %0 = arith.truncf %x upward : f64 to f32\n return }", "rounds upward"),
+        ("func.func @f(%x: i5000000) { arith.mului_extended %x, %x : i5000000\n return }", "'i10000000' has no"),
     ] {
         assert_has(translate(text).unwrap_err(), &["-:1:", message]);
     }
@@ -81,13 +82,34 @@ fn a_structure_of_many_results_is_spelled_once() {
 
 #[test]
 fn an_assertion_does_not_call_a_function_that_only_shares_the_name_of_abort() {
-    let registry = crate::support::standard();
-    dialect_registry::transforms::llvm::register_all_llvm_translations(&registry);
-    let context = crate::support::context_on(&registry, 0);
     let translate = |other: &str| {
-        let text = format!("func.func @f(%c: i1) {{ cf.assert %c, \"no\" return }} func.func private {other}");
-        dialect_registry::llvm::translate_to_llvm_ir(dialect_registry::parse_module(&context, &text).unwrap().root())
+        translate(&format!("func.func @f(%c: i1) {{ cf.assert %c, \"no\" return }} func.func private {other}"))
     };
     assert!(translate("@abort()").unwrap().contains("call void @abort()"));
     assert!(translate("@abort() { return }").unwrap_err().message().contains("rename that function"));
+}
+
+#[test]
+fn attributes_that_change_the_calling_convention_or_the_target_are_not_dropped() {
+    for (text, name) in [
+        ("func.func private @printf(i64) attributes {func.varargs = true}", "func.varargs"),
+        ("func.func private @f(i8 {llvm.signext})", "llvm.signext"),
+        ("func.func private @f() -> (i1 {llvm.zeroext})", "llvm.zeroext"),
+        ("func.func @f() attributes {llvm.emit_c_interface} { return }", "llvm.emit_c_interface"),
+        ("func.func @f(%x: i8) { call @f(%x) {arg_attrs = [{llvm.signext}]} : (i8) -> () return }", "llvm.signext"),
+        (r#"module attributes {llvm.data_layout = "e-p:32:32"} {}"#, "llvm.data_layout"),
+        ("module attributes {dlti.dl_spec = 32} {}", "dlti.dl_spec"),
+    ] {
+        assert_has(translate(text).unwrap_err(), &["-:1:", name, "cannot honour"]);
+    }
+    translate("func.func private @f(i8 {my.note}) attributes {my.note}").unwrap();
+}
+
+#[test]
+fn a_function_is_not_translated_without_the_callees_in_its_module() {
+    let context = context_on(&standard(), 0);
+    let module =
+        parse_module(&context, "func.func @f() { call @g() : () -> () return } func.func private @g()").unwrap();
+    let error = llvm::translate_to_llvm_ir(module.root().children().next().unwrap()).unwrap_err();
+    assert_has(error, &["put it in a module"]);
 }

@@ -124,6 +124,6 @@ c_api!(
         callback: MlirStringCallback,
         userData: *mut std::ffi::c_void,
     ) -> MlirLogicalResult {
-        Sink::new(callback, userData)?.send(module.inspect(|op| Ok(transforms::llvm::translate_to_llvm_ir(op)?))?)
+        Sink::new(callback, userData)?.send(module.inspect(|op| Ok(dialect_registry::llvm::translate_to_llvm_ir(op)?))?)
     }
 );

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::dialects::arith::{CmpFOp, CmpIOp, ConstantOp, RoundingMode, TruncFOp};
-use crate::llvm::{Operand, Writer, type_names};
+use crate::llvm::{Operand, Writer, type_name, type_names};
 use crate::{Attribute, Diagnostic, Error, Op, OpView, Result, Type};
 
 pub(super) fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<bool, Diagnostic> {
@@ -29,6 +29,10 @@ pub(super) fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> 
         ("cmpf", [a, b]) => compare(writer, "fcmp", CmpFOp::wrap(op).predicate().keyword(), a, b)?,
         ("ceildivui" | "ceildivsi" | "floordivsi", [a, b]) => rounded_division(writer, name, a, b)?,
         ("addui_extended" | "mulsi_extended" | "mului_extended", [a, b]) => {
+            if name != "addui_extended" {
+                // The product takes twice the width, which LLVM may not have.
+                type_name(Type::integer(op.context(), 2 * width(ty))?)?;
+            }
             let results = extended(writer, name, a, b)?;
             return Ok(writer.define(op, results).map(|()| true)?);
         }

@@ -1,10 +1,15 @@
 //! `func` as LLVM IR.
 
 use crate::dialects::func::{CallIndirectOp, CallOp, ConstantOp, FuncOp, ReturnOp};
-use crate::llvm::{Operand, Writer, global_name, type_names};
+use crate::llvm::{Operand, Writer, global_name, refuse_target_attributes, type_names};
 use crate::{Diagnostic, Op, OpView};
 
 pub(super) fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<bool, Diagnostic> {
+    refuse_target_attributes(op, op.discardable_attributes())?;
+    let lists = ["arg_attrs", "res_attrs"].into_iter().filter_map(|name| op.property(name)?.as_array());
+    for dictionary in lists.flatten().filter_map(|entry| entry.as_dictionary()) {
+        refuse_target_attributes(op, dictionary.entries())?;
+    }
     if let Some(function) = op.cast::<FuncOp>() {
         let (inputs, results) = function.signature().unwrap_or_default();
         writer.function(function.sym_name().as_bytes(), inputs, results, function.body())?;

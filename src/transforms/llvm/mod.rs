@@ -7,8 +7,6 @@ mod cf;
 #[cfg(feature = "func")]
 mod func;
 
-pub use crate::llvm::translate_to_llvm_ir;
-
 use crate::llvm::TranslateToLlvm;
 use crate::{DialectRegistry, Extension};
 
