@@ -11,6 +11,7 @@ use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline, printing};
 use crate::context::Running;
 use crate::error::catch_panic;
 use crate::ir::{Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits, Verified};
+use crate::suggest::did_you_mean;
 use crate::{Context, DialectRegistry};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
@@ -113,6 +114,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
         let parent = module.op(root)?;
         let targets = targets(pipeline, parent)?;
         if targets.is_empty() {
+            check_anchor(pipeline.anchor(), parent)?;
             return Ok(None);
         }
         let summary = parent.has_trait(Traits::SYMBOL_TABLE).then(|| Box::new(SymbolSummary::new(parent)));
@@ -191,6 +193,28 @@ fn targets(pipeline: &Pipeline, parent: Op<'_, '_>) -> Outcome<Vec<OpId>> {
         }
     }
     Ok(targets)
+}
+
+/// A misspelt anchor matches nothing, and its passes would silently never run. One of a dialect that
+/// is not registered may just be meant for other inputs.
+fn check_anchor(anchor: &str, parent: Op<'_, '_>) -> Outcome {
+    if anchor == ANY {
+        return Ok(());
+    }
+    let name = parent.context().operation_name(anchor);
+    let Some(dialect) = parent.context().find_dialect(anchor.split('.').next().unwrap_or(anchor))? else {
+        return Ok(());
+    };
+    if name.is_registered()? || dialect.allows_unknown_operations() {
+        return Ok(());
+    }
+    let known = dialect.operations()?.into_iter().map(|name| name.as_str());
+    Err(Diagnostic::error(format_args!(
+        "a pipeline is anchored on '{}', which is no operation of the dialect '{}'{}",
+        anchor.escape_debug(),
+        dialect.namespace(),
+        did_you_mean(anchor, known)
+    )))
 }
 
 fn check_fit(pipeline: &Pipeline, op: Op<'_, '_>) -> Outcome {

@@ -224,3 +224,17 @@ fn only_a_pass_that_edits_is_verified_again() {
     on_functions([building("toy.op"), idle(), idle(), relocate, idle()]).run(&mut module).unwrap();
     assert_eq!(checks.get(), 2);
 }
+
+#[test]
+fn a_misspelt_anchor_is_an_error_and_not_a_pipeline_that_never_runs() {
+    let context = context_on(&standard(), 0);
+    let run = |anchor: &str| {
+        let manager = PassManager::parse(&format!("builtin.module({anchor}(cse))"), &bundled()).unwrap();
+        manager.run(&mut functions(&context, 1))
+    };
+    assert_has(run("func.fnuc").unwrap_err(), &["'func.fnuc'", "did you mean 'func.func'?"]);
+    assert_has(run("func").unwrap_err(), &["no operation of the dialect 'func'"]);
+    for absent in ["builtin.module", "gpu.module"] {
+        run(absent).unwrap();
+    }
+}
