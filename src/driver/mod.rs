@@ -82,6 +82,9 @@ struct Session {
 impl Session {
     fn new(registry: &DialectRegistry, passes: &PassRegistry, matches: &ArgMatches) -> Result<Self, Diagnostic> {
         let options = Options::new(matches);
+        if options.inputs.iter().filter(|&path| path == "-").count() > 1 {
+            return Err(Diagnostic::error("standard input can be read only once; name '-' once among the inputs"));
+        }
         let timing = Timing::new(options.timing);
         let context = Context::with_registry(registry)?;
         context.allow_unregistered_dialects(options.allow_unregistered);
@@ -98,8 +101,8 @@ impl Session {
     fn run(&self) -> bool {
         let path = &self.options.output;
         match self.write_output(path) {
-            // The reader has all that it wants.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+            // The reader has all that it wants, as `head` does. A pipe named by `-o` was to get everything.
+            Err(error) if path == "-" && error.kind() == io::ErrorKind::BrokenPipe => {}
             Err(error) if path == "-" => self.fail(Diagnostic::error(format_args!("cannot write the output: {error}"))),
             Err(error) => self.fail(file_error("cannot write output file", path, &error)),
             Ok(()) => {}

@@ -35,7 +35,7 @@ impl Timing {
         }
     }
 
-    pub(super) fn add(&self, phase: &str, elapsed: Duration) {
+    fn add(&self, phase: &str, elapsed: Duration) {
         let Some(phases) = &self.phases else { return };
         let mut phases = phases.lock().unwrap_or_else(PoisonError::into_inner);
         match phases.iter_mut().find(|(name, _)| name == phase) {

@@ -140,6 +140,23 @@ fn a_closed_pipe_is_quiet() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_closed_pipe_that_the_output_flag_names_is_an_error() {
+    let folder = folder(&[("big.mlir", &"module {}\n".repeat(30_000))]);
+    let mut child = command(&folder, "big.mlir -o /dev/stdout").spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 6]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("cannot write output file '/dev/stdout'"));
+}
+
+#[test]
+fn standard_input_is_not_shared_between_two_inputs() {
+    let outcome = run("- -", "");
+    assert!(outcome.code == 1 && outcome.err.contains("read only once"), "{}", outcome.err);
+}
+
+#[test]
 fn expected_diagnostics_pass() {
     let input = "\
         bad // expected-error {{'bad' is unknown}}\n\
