@@ -7,8 +7,8 @@ use super::attr::Kind;
 use super::layout::List;
 use super::rules::{ByPart, of_part};
 use crate::{
-    Attribute, BlockId, Builder, Context, Dictionary, Error, InsertPoint, Location, Module, NamedAttribute, OpId,
-    OperationState, RegionId, Result, Traits, Type, ValueId,
+    Attribute, BlockId, Builder, Context, Dictionary, Error, NamedAttribute, OpId, OperationState, RegionId, Result,
+    Type, ValueId,
 };
 
 /// An operation that is being built: what the `build` function of a view returns.
@@ -103,7 +103,7 @@ impl<'c> Draft<'_, '_, 'c> {
         Ok(self.builder.add(&self.state)?.result(0))
     }
 
-    /// All that [`Module::create`] needs, to make the operation without inserting it.
+    /// All that [`Module::create`](crate::Module::create) needs, to make the operation without inserting it.
     pub fn into_state(mut self) -> Result<OperationState<'c>> {
         self.complete()?;
         Ok(self.state)
@@ -174,24 +174,4 @@ impl OpDefinition {
             ))),
         }
     }
-}
-
-/// Ends the last block of `region` with a bare operation called `name`, unless it has a terminator.
-/// An empty region gets a block first.
-pub fn ensure_terminator<'c>(
-    module: &mut Module<'c>,
-    region: RegionId,
-    name: &str,
-    location: Location<'c>,
-) -> Result<()> {
-    let block = match module.region(region)?.last_block() {
-        Some(block) if block.last_op().is_some_and(|last| last.has_trait(Traits::TERMINATOR)) => return Ok(()),
-        Some(block) => block.id(),
-        None => {
-            let block = module.create_block();
-            module.append_block(region, block)?;
-            block
-        }
-    };
-    module.builder(InsertPoint::End(block), location).build(name, &[], &[]).map(drop)
 }

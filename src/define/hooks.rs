@@ -74,7 +74,7 @@ impl OpDefinition {
     /// As in MLIR, several results that are declared apart print under their declared names.
     #[inline]
     fn name_results_after_parts<'a, 'c>(&self, op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
-        let parts = &self.plan().layout.list(super::layout::List::Results).parts;
+        let parts = &self.plan().layout.list(List::Results).parts;
         if parts.len() > 1 {
             for &part in parts {
                 if let Some(first) = self.values(op, part).next() {

@@ -57,17 +57,22 @@ mod macros;
 mod part;
 mod plan;
 mod rules;
+mod terminator;
 mod types;
 mod verify;
 
 pub use attr::{AttributeConstraint, ints};
 pub use definition::{Defined, OpDefinition};
-pub use draft::{Draft, ensure_terminator};
+pub use draft::Draft;
 pub use enums::FlagSet;
 pub use format::{Directive, Parsing, Printing};
 pub use layout::{Blocks, Group, Regions, Values};
 pub use part::{ANY_REGION, AT_MOST_ONE_BLOCK, Arity, DefaultValue, Part, RegionConstraint, Role, SINGLE_BLOCK};
 pub use rules::TypeRule::{self, AllSame, Derived, DerivedList, Same};
+pub(crate) use terminator::ensure_block;
+#[cfg(feature = "scf")]
+pub(crate) use terminator::unterminated_block;
+pub use terminator::{ensure_terminator, has_bare_terminator};
 pub use types::*;
 
 pub use crate::{OpView, attribute_kind, define_all, enumeration, flags, operations};

@@ -58,4 +58,10 @@ fn views_that_only_keep_their_type_stay() {
         "%u = memref.collapse_shape %m [[0, 1]] : $ into memref<?xi8>
          %r = memref.expand_shape %u [[0, 1]] output_shape [%i, %i] : memref<?xi8> into $"
     ));
+    // With no elements, their number does not tell the unknown size.
+    assert!(!is_identity(
+        "memref<0x?xi8>",
+        "%u = memref.collapse_shape %m [[0, 1]] : $ into memref<?xi8>
+         %r = memref.expand_shape %u [[0, 1]] output_shape [0, %i] : memref<?xi8> into $"
+    ));
 }

@@ -98,3 +98,17 @@ fn segment_sizes_that_are_left_out_are_zero() {
     let sizes = module.root().children().next().unwrap().property("operandSegmentSizes").unwrap();
     assert_eq!(sizes.to_string(), "array<i32: 0, 0>");
 }
+
+#[test]
+fn an_implicit_terminator_is_printed_if_it_has_attributes() {
+    for body in [
+        "scf.if %c { scf.yield {my.note} }",
+        "scf.if %c {} else { scf.yield {my.note} }",
+        "scf.for %i = %n to %n step %n { scf.yield {my.note} }",
+        "scf.forall (%i) in (4) { scf.forall.in_parallel {} {my.note} }",
+        "memref.alloca_scope { memref.alloca_scope.return {my.note} }",
+    ] {
+        let printed = parse_module(&context(), &function("%c: i1, %n: index", body)).unwrap().to_string();
+        assert!(parse_module(&context(), &printed).unwrap().to_string().contains("{my.note}"), "{printed}");
+    }
+}

@@ -79,6 +79,7 @@ fn branches_and_calls_must_fit_their_targets() {
         cf.cond_br %c weights([0, 0]), ^a, ^a ^a: => branch weights cannot all be zero
         cf.switch %i : i32, [default: ^a, 1: ^a(%i : i32)] ^a: => branch has 1 operands for successor #1
         cf.switch %f : f32, [default: ^a] ^a: => 'flag' must be integer
+        cf.switch %i : i32, [default: ^a, true: ^a] ^a: => expected integer value of type 'i32'
         call @missing() : () -> () => 'missing' does not reference a valid function
         call @g() : () -> i32 => incorrect number of operands for callee
         call @g(%f) : (f32) -> i32 => expected operand type 'i32', but provided 'f32' for operand number 0

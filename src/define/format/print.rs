@@ -2,8 +2,8 @@
 
 use super::{Element, Format, OPERANDS, Printing, RESULTS, Step};
 use crate::define::layout::List;
-use crate::define::{OpDefinition, Role, Values};
-use crate::{Op, OpPrinter, Region, RegionStyle};
+use crate::define::{OpDefinition, Role, Values, has_bare_terminator};
+use crate::{Op, OpPrinter, RegionStyle};
 
 impl Format {
     #[inline]
@@ -104,9 +104,4 @@ fn is_present(definition: &OpDefinition, op: Op<'_, '_>, anchor: usize) -> bool 
         Some((_, Role::Successor)) => !definition.successors(op, anchor).is_empty(),
         _ => !values(definition, op, anchor).is_empty(),
     }
-}
-
-fn has_bare_terminator(region: Region<'_, '_>) -> bool {
-    let last = region.entry().and_then(|block| block.last_op());
-    last.is_some_and(|last| last.num_operands() + last.num_results() == 0 && last.attributes().next().is_none())
 }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::define::ensure_block;
 use crate::parser::{Delimiter, OpParser, ParsedOperation};
 use crate::{Diagnostic, NamedAttribute};
 
@@ -12,11 +13,7 @@ pub(super) fn module<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation
     }
     parser.optional_attribute_dictionary_with_keyword(&mut op.attributes)?;
     let body = parser.region(&[])?;
-    let module = parser.module_mut();
-    if module.region(body)?.is_empty() {
-        let block = module.create_block();
-        module.append_block(body, block)?;
-    }
+    ensure_block(parser.module_mut(), body)?;
     op.regions.push(body);
     Ok(())
 }

@@ -7,7 +7,7 @@ use num_bigint::Sign;
 use crate::define::*;
 use crate::parser::{Delimiter, MAX_LITERAL_BITS, OpParser};
 use crate::{
-    Attribute, BigInt, BlockId, Builder, Diagnostic, Effects, Op, OpId, OpPrinter, Result, Traits, Type, ValueId,
+    Attribute, BigInt, BlockId, Builder, Diagnostic, Effects, Error, Op, OpId, OpPrinter, Result, Traits, Type, ValueId,
 };
 
 attribute_kind! {
@@ -49,6 +49,7 @@ const CASES: usize = 6;
 
 impl<'a, 'c> SwitchOp<'a, 'c> {
     /// Builds one from its default block and its cases, each with the values passed to it.
+    /// A case must fit the type of `flag`, as signed or as unsigned.
     pub fn create(
         builder: &mut Builder<'_, 'c>,
         flag: ValueId,
@@ -56,7 +57,13 @@ impl<'a, 'c> SwitchOp<'a, 'c> {
         cases: &[(i64, BlockId, &[ValueId])],
     ) -> Result<OpId> {
         let ty = builder.value(flag)?.ty();
-        let values = cases.iter().map(|case| Attribute::integer(ty, case.0)).collect::<Result<Vec<_>>>()?;
+        let value = |number: i64| match ty.bit_width() {
+            Some(width @ ..64) if !(-(1 << width) / 2..1 << width).contains(&i128::from(number)) => {
+                Err(Error::new(format_args!("the case {number} does not fit '{ty}'; switch on a wider flag")))
+            }
+            _ => Attribute::integer(ty, number),
+        };
+        let values = cases.iter().map(|case| value(case.0)).collect::<Result<Vec<_>>>()?;
         let values = case_values(ty, &values)?;
         let blocks: Vec<_> = cases.iter().map(|case| case.1).collect();
         let operands: Vec<_> = cases.iter().flat_map(|case| case.2).copied().collect();
@@ -126,8 +133,11 @@ fn parse_cases<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c
         if width > MAX_LITERAL_BITS {
             return Err(parser.error(format_args!("the values of cases are limited to {MAX_LITERAL_BITS} bits")));
         }
-        let value = parser.attribute_of_type(signless)?.as_integer();
-        let value = value.ok_or_else(|| parser.error_at(start, "expected integer value"))?;
+        // An alias brings a type of its own, in which its value may not fit the flag.
+        let value = Some(parser.attribute_of_type(signless)?).filter(|value| value.ty() == Some(signless));
+        let value = value.and_then(Attribute::as_integer);
+        let value =
+            value.ok_or_else(|| parser.error_at(start, format_args!("expected integer value of type '{ty}'")))?;
         values.push(Attribute::big_integer(ty, &value.to_big())?);
         sizes.push(parse_destination(parser, parts, CASES)?);
     }

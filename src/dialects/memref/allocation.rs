@@ -4,10 +4,10 @@ use super::constraints::*;
 use super::layout::Ranked;
 use super::suggest_name;
 use crate::define::*;
-use crate::dialects::shared::region_flow::{check_exits, print_results};
+use crate::dialects::shared::region_flow::{check_exits, print_body, print_results};
 use crate::dialects::shared::require;
 use crate::parser::{OpParser, ParsedOperation};
-use crate::{Effects, Op, OpPrinter, OpView, RegionStyle, Traits, Value};
+use crate::{Effects, Op, OpPrinter, OpView, Traits, Value};
 
 const ONE_DIMENSION: TypeConstraint =
     TypeConstraint::new("1D memref of any type values", |ty| Ranked::of(ty).is_some_and(|ty| ty.rank() == 1));
@@ -132,7 +132,6 @@ fn print_scope<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
     printer.text(" ");
     print_results(printer, op);
     printer.text(" ");
-    let style = RegionStyle { terminator: op.num_results() > 0, ..RegionStyle::BODY };
-    printer.region(AllocaScopeOp::wrap(op).body(), style);
+    print_body(printer, AllocaScopeOp::wrap(op).body());
     printer.attribute_dictionary(op.attributes(), &[]);
 }

@@ -177,8 +177,11 @@ fn fold<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'
     let is_collapse = op.name().as_str() == CollapseShapeOp::NAME;
     let inverse = if is_collapse { ExpandShapeOp::NAME } else { CollapseShapeOp::NAME };
     let undoes = |earlier: &Op<'_, 'c>| {
-        // With two unknown sizes, the same type may hold another shape.
-        let is_determined = op.results().all(|result| count_dynamic(Ranked::declared(result).shape) < 2);
+        // With two unknown sizes, or one beside a zero, the same type may hold another shape.
+        let is_determined = op
+            .results()
+            .map(|result| Ranked::declared(result).shape)
+            .all(|shape| matches!((count_dynamic(shape), shape.contains(&0)), (0, _) | (1, false)));
         earlier.name().as_str() == inverse
             && (is_determined || is_collapse && earlier.property("reassociation") == op.property("reassociation"))
     };

@@ -3,10 +3,10 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::InParallelOp;
-use crate::define::{Parsing, ensure_terminator};
+use crate::define::{Parsing, ensure_block, ensure_terminator, unterminated_block};
 use crate::dialects::shared::index_list::{self, Extents, resolve_indices};
 use crate::parser::{Argument, Delimiter, OpParser, ParsedOperation, UnresolvedOperand};
-use crate::{Attribute, BlockPoint, Diagnostic, InsertPoint, NamedAttribute, Traits, Type};
+use crate::{Attribute, Diagnostic, InsertPoint, NamedAttribute, Type};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 type Names<'s> = SmallVec<[UnresolvedOperand<'s>; 4]>;
@@ -155,14 +155,9 @@ pub(super) fn forall<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation
     op.regions.push(region);
     // Unlike other implicit terminators, this one has a region.
     let module = parser.module_mut();
-    if module.region(region)?.is_empty() {
-        module.add_block(BlockPoint::End(region), &[], location)?;
-    }
-    let last = module.region(region)?.last_block();
-    if let Some(block) = last.filter(|block| !block.last_op().is_some_and(|op| op.has_trait(Traits::TERMINATOR))) {
-        let end = InsertPoint::End(block.id());
-        let updates = module.create_region();
-        module.add_block(BlockPoint::End(updates), &[], location)?;
+    if let Some(block) = unterminated_block(module, region)? {
+        let (end, updates) = (InsertPoint::End(block), module.create_region());
+        ensure_block(module, updates)?;
         InParallelOp::build(&mut module.builder(end, location), updates).finish()?;
     }
     parser.optional_attribute_dictionary(&mut op.attributes)
@@ -171,10 +166,7 @@ pub(super) fn forall<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation
 /// `region`
 pub(super) fn in_parallel<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
     let region = parser.region(&[])?;
-    let module = parser.module_mut();
-    if module.region(region)?.is_empty() {
-        module.add_block(BlockPoint::End(region), &[], op.location)?;
-    }
+    ensure_block(parser.module_mut(), region)?;
     op.regions.push(region);
     parser.optional_attribute_dictionary(&mut op.attributes)
 }

@@ -3,7 +3,7 @@
 use super::{ExecuteRegionOp, ForOp, ForallOp, IfOp, InParallelOp, ParallelOp, WhileOp};
 use crate::define::Printing;
 use crate::dialects::shared::index_list;
-use crate::dialects::shared::region_flow::print_results;
+use crate::dialects::shared::region_flow::{print_body, print_results};
 use crate::{Attribute, Op, OpPrinter, OpView, RegionStyle, Value};
 
 pub(super) fn for_loop<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
@@ -23,7 +23,7 @@ pub(super) fn for_loop<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, '
         printer.ty(ty);
         printer.text(" ");
     }
-    printer.region(view.region(), yielding(op));
+    print_body(printer, view.region());
     printer.attribute_dictionary(op.attributes(), &["unsignedCmp"]);
 }
 
@@ -33,10 +33,10 @@ pub(super) fn conditional<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a
     printer.operand(view.condition());
     print_results(printer, op);
     printer.text(" ");
-    printer.region(view.then_region(), yielding(op));
+    print_body(printer, view.then_region());
     if !view.else_region().is_empty() {
         printer.text(" else ");
-        printer.region(view.else_region(), yielding(op));
+        print_body(printer, view.else_region());
     }
     printer.attribute_dictionary(op.attributes(), &[]);
 }
@@ -109,8 +109,10 @@ pub(super) fn forall<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>
     assignments(printer, " shared_outs(", arguments(op).skip(rank), view.outputs());
     print_results(printer, op);
     printer.text(" ");
-    let has_updates = op.body().and_then(|body| body.last_op()).is_some_and(|end| end.children().next().is_some());
-    printer.region(view.region(), if has_updates { RegionStyle::BODY } else { yielding(op) });
+    match op.num_results() {
+        0 => print_body(printer, view.region()),
+        _ => printer.region(view.region(), RegionStyle::BODY),
+    }
     let implied = ["operandSegmentSizes", "staticLowerBound", "staticUpperBound", "staticStep"];
     printer.attribute_dictionary(op.attributes(), &implied);
 }
@@ -128,11 +130,6 @@ fn is_all<'a, 'c: 'a>(numbers: Attribute<'c>, values: impl Iterator<Item = Value
 
 fn arguments<'a, 'c>(op: Op<'a, 'c>) -> impl Iterator<Item = Value<'a, 'c>> {
     op.body().into_iter().flat_map(|body| body.arguments())
-}
-
-/// Leaves out a terminator that yields nothing.
-fn yielding(op: Op<'_, '_>) -> RegionStyle {
-    RegionStyle { terminator: op.num_results() > 0, ..RegionStyle::BODY }
 }
 
 /// `opening`, then `%a = %x, %b = %y)`; or nothing if there are no values.

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::ir::{Block, Diagnostic, Op, OpPrinter, Value};
+use crate::define::has_bare_terminator;
+use crate::ir::{Block, Diagnostic, Op, OpPrinter, Region, RegionStyle, Value};
 
 /// Where control flow goes.
 #[derive(Clone, Copy)]
@@ -67,4 +68,9 @@ pub(crate) fn print_results<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, op: Op<
         printer.types(op.result_types());
         printer.text(")");
     }
+}
+
+/// Prints a region whose arguments the syntax implies, without a terminator that holds nothing.
+pub(crate) fn print_body<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, region: Region<'a, 'c>) {
+    printer.region(region, RegionStyle { terminator: !has_bare_terminator(region), ..RegionStyle::BODY });
 }

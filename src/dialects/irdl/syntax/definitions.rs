@@ -73,10 +73,7 @@ fn parse_body<'c, 's>(parser: &mut OpParser<'c, 's>, parsing: &mut Parsing<'_, '
     let written = parser.optional_region(&[])?;
     let module = parser.module_mut();
     let body = written.unwrap_or_else(|| module.create_region());
-    if module.region(body)?.is_empty() {
-        let block = module.create_block();
-        module.append_block(body, block)?;
-    }
+    ensure_block(module, body)?;
     parsing.push_region(0, body);
     Ok(())
 }
