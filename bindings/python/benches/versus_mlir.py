@@ -1,19 +1,29 @@
 """Times these bindings and MLIR's in one run, on one interpreter that has both.
 
-    python benches/versus_mlir.py [--mlir jaxlib.mlir] [WORD...]
+    python benches/versus_mlir.py [--mlir jaxlib.mlir] [--growth] [WORD...]
 
 Words choose rows. Each figure is the best of several rounds, in which the two take turns.
+`--growth` shows instead how our time and memory grow when a large input gets ten times larger.
 """
 
 import argparse
+import functools
+import gc
 import importlib
+import math
+import multiprocessing
 import subprocess
 import sys
 import threading
 import time
 import timeit
 
+import large_shapes
+
+OURS = "dialect_registry"
 ROUNDS = 7
+# A slow row stops after this many seconds, once it has had two rounds.
+ENOUGH = 1.5
 
 IMPORT = """
 import time
@@ -57,7 +67,11 @@ class Side:
     def __init__(self, package):
         self.package = package
         self.ir = importlib.import_module(f"{package}.ir")
-        self.arith = importlib.import_module(f"{package}.dialects.arith")
+        self.arith, self.cf, self.func = (
+            importlib.import_module(f"{package}.dialects.{name}") for name in ("arith", "cf", "func")
+        )
+        self.PassManager = importlib.import_module(f"{package}.passmanager").PassManager
+        self.ours = self if package == OURS else Side(OURS)
 
     def context(self, threaded=False):
         context = self.ir.Context()
@@ -68,6 +82,7 @@ class Side:
         context.allow_unregistered_dialects = True
         context.enable_multithreading(threaded)
         self.ir.Module.parse(FUNCTION.format(0), context)
+        context.get_dialect_descriptor("cf")
         return context
 
     def imported(self):
@@ -105,12 +120,17 @@ class Side:
 
     def whole_module(self, action):
         module = self.ir.Module.parse(TEXT, self.context())
-        return timeit.timeit(lambda: action(self.ir, module), number=2) / 2
+        return timeit.timeit(lambda: action(self, module), number=2) / 2
 
-
-def walk(ir, module):
-    advance = ir.WalkResult.ADVANCE
-    module.operation.walk(lambda _: advance)
+    def large(self, steps, count):
+        """Seconds for a row of `large_shapes`."""
+        with self.context(), self.ir.Location.unknown():
+            run = steps(self, count)
+            next(run)
+            gc.collect()
+            start = time.perf_counter()
+            next(run, None)
+            return time.perf_counter() - start
 
 
 def nanoseconds(seconds):
@@ -118,7 +138,7 @@ def nanoseconds(seconds):
 
 
 def milliseconds(seconds):
-    return f"{seconds * 1e3:.1f} ms"
+    return "-" if math.isnan(seconds) else f"{seconds * 1e3:.1f} ms"
 
 
 def rate(seconds):
@@ -134,24 +154,75 @@ def rows():
     yield "Module.parse, no pool, two threads", lambda side: side.parse(threads=2), rate
     yield "Module.parse, with the pool", lambda side: side.parse(threaded=True), rate
     yield "str(module)", lambda side: side.whole_module(lambda _, module: str(module)), milliseconds
-    yield "walk", lambda side: side.whole_module(walk), milliseconds
+    yield "walk", lambda side: side.whole_module(large_shapes.walk), milliseconds
+    for name, (steps, size, peer) in large_shapes.ROWS.items():
+
+        def measure(side, steps=steps, size=size, peer=peer):
+            return side.large(steps, size) if peer or side.package == OURS else math.nan
+
+        yield f"{name} ({size:,})", measure, milliseconds
+
+
+def best(measure, choices):
+    """The least that `measure` gives for each choice."""
+    start, rounds = time.perf_counter(), []
+    while len(rounds) < (ROUNDS if time.perf_counter() - start < ENOUGH else 2):
+        rounds.append([measure(choice) for choice in choices])
+    return [min(column) for column in zip(*rounds, strict=True)]
+
+
+def compare(package, is_chosen):
+    sides, results = [Side(package), Side(OURS)], {}
+    print(f"{'':50}{package:>14}{'ours':>14}{'ratio':>8}")
+    for name, measure, show in rows():
+        if is_chosen(name):
+            theirs, ours = results[name] = best(measure, sides)
+            ratio = "-" if math.isnan(theirs) else f"{theirs / ours:.1f}x"
+            print(f"{name:50}{show(theirs):>14}{show(ours):>14}{ratio:>8}", flush=True)
+    one, two = results.get("Module.parse, no pool"), results.get("Module.parse, no pool, two threads")
+    if one and two:
+        print(f"{'gain from a second parsing thread':50}{one[0] / two[0]:>13.2f}x{one[1] / two[1]:>13.2f}x")
+
+
+def peak_memory():
+    with open("/proc/self/status") as status:
+        return int(status.read().split("VmHWM:")[1].split()[0])
+
+
+def memory_of(name, count):
+    """The kilobytes that a row, with its preparation, adds to the peak of this process."""
+    side = Side(OURS)
+    before = peak_memory()
+    side.large(large_shapes.ROWS[name][0], count)
+    return peak_memory() - before
+
+
+def growth(is_chosen):
+    side = Side(OURS)
+    print(f"{'ten times the input':50}{'time':>8}{'memory':>8}")
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh_process:
+        for name, (steps, size, _) in large_shapes.ROWS.items():
+            if is_chosen(name):
+                counts = size // 10, size
+                times = best(functools.partial(side.large, steps), counts)
+                sizes = [fresh_process.apply(memory_of, (name, count)) for count in counts]
+                print(f"{name:50}{times[1] / times[0]:>7.1f}x{sizes[1] / sizes[0]:>7.1f}x", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mlir", default="jaxlib.mlir", help="the package of MLIR's bindings")
+    parser.add_argument("--growth", action="store_true")
     parser.add_argument("words", nargs="*")
     arguments = parser.parse_args()
-    sides, results = [Side(arguments.mlir), Side("dialect_registry")], {}
-    print(f"{'':36}{arguments.mlir:>14}{'ours':>14}{'ratio':>8}")
-    for name, measure, show in rows():
-        if not arguments.words or any(word in name for word in arguments.words):
-            rounds = [[measure(side) for side in sides] for _ in range(ROUNDS)]
-            theirs, ours = results[name] = [min(column) for column in zip(*rounds, strict=True)]
-            print(f"{name:36}{show(theirs):>14}{show(ours):>14}{theirs / ours:>7.1f}x")
-    one, two = results.get("Module.parse, no pool"), results.get("Module.parse, no pool, two threads")
-    if one and two:
-        print(f"{'gain from a second parsing thread':36}{one[0] / two[0]:>13.2f}x{one[1] / two[1]:>13.2f}x")
+
+    def is_chosen(name):
+        return not arguments.words or any(word in name for word in arguments.words)
+
+    if arguments.growth:
+        growth(is_chosen)
+    else:
+        compare(arguments.mlir, is_chosen)
 
 
 if __name__ == "__main__":

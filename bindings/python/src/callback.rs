@@ -1,25 +1,19 @@
 //! Calls from the library into Python: initializers, extensions, verifiers, passes and handlers.
 //!
-//! They come on any thread, attached to the interpreter or not. The library refers to the Python
-//! function weakly. The registries, contexts and pass managers that may call it hold it strongly,
-//! where the collector can see it, so a function that captures its context does not leak it.
+//! They come on any thread, attached to the interpreter or not.
 
 use std::cell::Cell;
 use std::fmt::Display;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dialect_registry::Error;
 use parking_lot::Mutex;
-use pyo3::exceptions::{PyException, PyReferenceError, PyTypeError};
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
-use pyo3::types::{PySet, PyWeakrefReference};
 
-use crate::objects::{Object, holds_context};
+use crate::deadlock::Listed;
 
 /// How deep callbacks may nest on a thread. Python's own limit does not count Rust's frames.
 const MAX_DEPTH: usize = 24;
-
-static RUNNING: AtomicUsize = AtomicUsize::new(0);
 
 /// The last exception that a callback raised, under the message that the library carries for it.
 static FAILURE: Mutex<Option<(String, PyErr)>> = Mutex::new(None);
@@ -28,25 +22,25 @@ thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Whether Python code may be running below a call into the library, on any thread.
-pub(crate) fn any_running() -> bool {
-    RUNNING.load(Ordering::Relaxed) > 0
+/// Whether this thread is in a callback.
+pub(crate) fn is_running() -> bool {
+    DEPTH.get() > 0
 }
 
-struct Running;
+struct Running {
+    _listed: Listed,
+}
 
 impl Running {
     fn start() -> Self {
-        RUNNING.fetch_add(1, Ordering::Relaxed);
         DEPTH.set(DEPTH.get() + 1);
-        Running
+        Running { _listed: Listed::call() }
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
         DEPTH.set(DEPTH.get() - 1);
-        RUNNING.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -96,56 +90,4 @@ pub(crate) fn wait_detached(block: &(dyn Fn() + Sync)) {
     if Python::try_attach(|py| py.detach(block)).is_none() {
         block();
     }
-}
-
-/// A reference that does not keep its object alive.
-pub(crate) struct Weak(Py<PyWeakrefReference>);
-
-impl Weak {
-    pub(crate) fn new(object: &Object<'_>) -> PyResult<Self> {
-        Ok(Weak(PyWeakrefReference::new(object)?.unbind()))
-    }
-
-    pub(crate) fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        self.0.bind(py).upgrade().ok_or_else(|| PyReferenceError::new_err("its owner has been garbage-collected"))
-    }
-}
-
-/// What keeps a function alive, in the set of each of its owners.
-#[pyclass(frozen, weakref, module = "dialect_registry._native")]
-struct Kept(Py<PyAny>);
-holds_context!(Kept, |this| &this.0);
-
-/// A Python function that the library holds.
-pub(crate) enum Function {
-    /// A reference to a [`Kept`].
-    Weak(Weak),
-    Strong(Py<PyAny>),
-}
-
-impl Function {
-    /// Refers to `function`, which `owner` keeps alive. Without an owner, this does.
-    pub(crate) fn new(function: &Object<'_>, owner: Option<&Py<PySet>>) -> PyResult<Self> {
-        if !function.is_callable() {
-            return Err(PyTypeError::new_err(format!("expected a function, got {}", function.get_type().name()?)));
-        }
-        let (py, function) = (function.py(), function.clone().unbind());
-        let Some(owner) = owner else { return Ok(Function::Strong(function)) };
-        let kept = Bound::new(py, Kept(function))?;
-        owner.bind(py).add(&kept)?;
-        Ok(Function::Weak(Weak::new(&kept)?))
-    }
-
-    pub(crate) fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        match self {
-            Function::Weak(kept) => Ok(kept.get(py)?.cast::<Kept>()?.get().0.bind(py).clone()),
-            Function::Strong(function) => Ok(function.bind(py).clone()),
-        }
-    }
-}
-
-/// A key that is the same for the same object, as long as that lives.
-pub(crate) fn key_of(object: &Object<'_>) -> PyResult<String> {
-    let name = object.getattr("__qualname__").or_else(|_| object.get_type().getattr("__qualname__"))?;
-    Ok(format!("{name} at {:p}", object.as_ptr()))
 }

@@ -9,7 +9,8 @@ use pyo3::types::PyTuple;
 use pyo3::{PyTraverseError, PyVisit};
 
 use crate::Context;
-use crate::callback::{self, Weak};
+use crate::callback;
+use crate::kept::Weak;
 use crate::location::Location;
 use crate::objects::{add_classes, holds_context};
 
@@ -98,7 +99,7 @@ impl DiagnosticHandler {
 
     /// Calls the handlers, newest first, until one takes the diagnostic.
     fn offer(py: Python<'_>, raw: &lib::Context, diagnostic: &lib::Diagnostic) -> PyResult<bool> {
-        let context = Context::of(py, raw)?;
+        let context = Context::of(py, raw.id())?;
         for handler in context.get().handlers.bind(py).to_tuple().iter().rev() {
             let this = handler.cast::<Self>()?.get();
             let answer = this.callback.bind(py).call1((Diagnostic::new(py, &context, diagnostic),));

@@ -5,24 +5,27 @@
 //! - Whatever holds a `'static` handle of the library also holds its context ([`context`]).
 //! - Work that is long or may use rayon lets go of the interpreter ([`Context::detached`]), because
 //!   workers may need it for a callback.
-//! - The library calls Python only through [`callback`], and nobody waits for a module while a
-//!   callback is running ([`ir::store`]).
+//! - The library calls Python only through [`callback`], and nobody waits without end for a
+//!   module whose holder is in a callback ([`deadlock`]).
 
 mod attributes;
 mod callback;
 mod context;
+mod deadlock;
 mod define;
 mod diagnostics;
 mod error;
 mod ir;
+mod kept;
 mod location;
 mod objects;
 mod passes;
 mod types;
 mod uniqued;
 
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyDict, PyString, PyType};
 
 use crate::context::Context;
 
@@ -43,6 +46,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     passes::add_to(module)?;
     define::add_to(module)?;
 
+    unwrap_static_methods(module)?;
+
     // `ir.py` takes what `import *` gives.
     let is_in_ir = |name: &Bound<'_, PyString>| {
         let home = module.getattr(name).and_then(|item| item.getattr("__module__"));
@@ -50,4 +55,21 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     };
     let names = module.index()?.into_iter().filter_map(|name| name.cast_into().ok());
     module.setattr("__all__", names.filter(is_in_ir).collect::<Vec<_>>())
+}
+
+/// Replaces each `staticmethod` with its function, which a class does not bind either. Python caches
+/// the lookup of a plain function at the call site, and that is a fifth of a call such as `IntegerAttr.get`.
+fn unwrap_static_methods(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    let py = module.py();
+    let wrapper = py.import("builtins")?.getattr("staticmethod")?;
+    for class in module.dict().values().iter().filter(|item| item.is_instance_of::<PyType>()) {
+        for (name, member) in
+            class.getattr(intern!(py, "__dict__"))?.call_method0(intern!(py, "copy"))?.cast::<PyDict>()?
+        {
+            if member.get_type().is(&wrapper) {
+                class.setattr(name.cast::<PyString>()?, member.getattr(intern!(py, "__func__"))?)?;
+            }
+        }
+    }
+    Ok(())
 }

@@ -6,14 +6,15 @@ use std::sync::{Arc, LazyLock};
 use dialect_registry::{self as lib, FnPass, IrPrinting, PassRegistry, PassSelection, Pipeline, PrintOptions};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
-use pyo3::types::PySet;
+use pyo3::sync::PyOnceLock;
 
 use crate::Context;
-use crate::callback::{self, Function};
+use crate::callback;
 use crate::context::defaults::{self, Frame};
 use crate::error::Raise;
 use crate::ir::store::Store;
 use crate::ir::{Handle, Module, Operation, OperationBase};
+use crate::kept::{Keeper, Kept, key_of};
 use crate::location::Location;
 use crate::objects::{Object, add_classes};
 
@@ -39,14 +40,14 @@ impl ExternalPass {
 
 /// A pass that calls `function(operation, pass_)`, with the operation's context and location as the
 /// defaults.
-fn python_pass(function: Function, name: String, description: &str, anchor: &str) -> FnPass {
+fn python_pass(function: Kept, name: String, description: &str, anchor: &str) -> FnPass {
     let what = format!("the pass '{name}'");
     let pass = lib::pass_fn(name, move |module, _| {
         let (id, location) = (module.root().id(), module.root().location());
         let outcome = callback::call(&what, |py| {
-            let context = Context::of(py, module.context())?;
+            let context = Context::of(py, module.context().id())?;
             Store::lend_mut(module, context.get(), |store| {
-                let operation = Operation::wrap(py, Handle::lent(context.clone_ref(py), store, id))?;
+                let operation = Operation::wrap(py, Handle::new(context.clone_ref(py), store, id))?;
                 let pass = Bound::new(py, ExternalPass { failed: AtomicBool::new(false) })?;
                 let mut frame = Frame::of(py, &context);
                 frame.location = Some(operation.getattr("location")?.cast_into::<Location>()?.unbind());
@@ -66,8 +67,10 @@ fn python_pass(function: Function, name: String, description: &str, anchor: &str
 
 #[pyfunction]
 fn register_pass(function: &Object<'_>, name: String, description: &str, op_name: &str) -> PyResult<()> {
-    let pass = python_pass(Function::new(function, None)?, name, description, op_name);
-    PASSES.register_keyed(callback::key_of(function)?, move || pass.clone()).or_runtime_error()
+    static FOR_GOOD: PyOnceLock<Keeper> = PyOnceLock::new();
+    let keeper = FOR_GOOD.get_or_try_init(function.py(), || Keeper::new(function.py()))?;
+    let pass = python_pass(keeper.keep_function(function)?, name, description, op_name);
+    PASSES.register_keyed(key_of(function)?, move || pass.clone()).or_runtime_error()
 }
 
 /// Each run works on a copy, so threads and callbacks may share a manager freely.
@@ -83,15 +86,15 @@ struct Settings {
 struct PassManager {
     context: Py<Context>,
     /// The functions of its passes.
-    kept: Py<PySet>,
+    keeper: Keeper,
     settings: Mutex<Settings>,
 }
 
 impl PassManager {
     fn with(py: Python<'_>, pipeline: Pipeline, context: Option<Py<Context>>) -> PyResult<Self> {
         let settings = Settings { pipeline: Arc::new(pipeline), verifies: true, printing: IrPrinting::default() };
-        let (context, kept) = (defaults::context(py, context)?, PySet::empty(py)?.unbind());
-        Ok(PassManager { context, kept, settings: Mutex::new(settings) })
+        let (context, keeper) = (defaults::context(py, context)?, Keeper::new(py)?);
+        Ok(PassManager { context, keeper, settings: Mutex::new(settings) })
     }
 }
 
@@ -128,8 +131,7 @@ impl PassManager {
             None if !argument.is_empty() => argument.to_owned(),
             None => pipeline.getattr("__name__").or_else(|_| pipeline.get_type().getattr("__name__"))?.extract()?,
         };
-        let function = Function::new(pipeline, Some(&self.kept))?;
-        let pass = python_pass(function, name, description, op_name);
+        let pass = python_pass(self.keeper.keep_function(pipeline)?, name, description, op_name);
         let mut settings = self.settings.lock();
         let own = Arc::make_mut(&mut settings.pipeline);
         let outcome = match ["", own.anchor()].contains(&op_name) || own.anchor() == "any" {
@@ -202,7 +204,7 @@ impl PassManager {
 
     fn __traverse__(&self, visit: pyo3::PyVisit<'_>) -> Result<(), pyo3::PyTraverseError> {
         visit.call(&self.context)?;
-        visit.call(&self.kept)
+        visit.call(&self.keeper.0)
     }
 }
 

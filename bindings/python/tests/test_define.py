@@ -5,6 +5,7 @@ import pytest
 
 from dialect_registry import define
 from dialect_registry.define import DialectDefinition, add_dialect, add_extension, load_irdl, load_plugin
+from dialect_registry.dialects import arith
 from dialect_registry.ir import (
     Context,
     DialectRegistry,
@@ -14,6 +15,7 @@ from dialect_registry.ir import (
     MLIRError,
     Module,
     Operation,
+    Type,
     TypeAttr,
     UnitAttr,
 )
@@ -192,20 +194,48 @@ def test_a_failed_initializer_is_the_cause_and_is_tried_again():
     assert context.is_registered_operation("flaky.op")
 
 
-def test_an_initializer_may_use_the_context_but_not_wait_for_itself(context):
-    add_dialect(context, "curious", lambda _: (context.dialects.arith, Module.parse(CONSTANT)))
-    add_dialect(context, "circular", lambda _: context.dialects.circular)
-    assert "curious" in context.dialects
-    with pytest.raises(RuntimeError, match="waiting for itself"):
-        _ = context.dialects.circular
+@pytest.mark.parametrize(
+    ("use", "expected"),
+    [
+        (lambda: Module.parse(CONSTANT).body.operations[0], "%c1_i32 = arith.constant 1 : i32"),
+        (lambda: Operation.parse('"arith.constant"() {value = 1} : () -> i64').attributes["value"], "1 : i64"),
+        (lambda: Operation.create("func.return").name, "func.return"),
+        (lambda: arith.constant(F32Type.get(), 1.0).type, "f32"),
+        (lambda: Type.parse("!toy.ptr<f32>"), "!toy.ptr<f32>"),
+        (lambda: DynamicType.get("toy.ptr", [TypeAttr.get(F32Type.get())]), "!toy.ptr<f32>"),
+        (lambda: Context.current.is_registered_operation("arith.addi"), "True"),
+    ],
+)
+@pytest.mark.parametrize("kind", ["initializer", "extension"])
+def test_an_initializer_or_extension_parses_and_builds_as_anyone_does(context, kind, use, expected):
+    seen = []
+    add_dialect(context, "toy", lambda dialect: dialect.type("ptr", element=define.anything()))
+    add_dialect(context, "curious", lambda _: kind == "initializer" and seen.append(str(use())))
+    add_extension(context, ["curious"], lambda _: kind == "extension" and seen.append(str(use())))
+    assert "curious" in context.dialects and seen == [expected]
 
 
-def test_an_initializer_cannot_touch_the_module_that_is_being_built(context):
-    module = Module.create()
-    add_dialect(context, "nosy", lambda _: str(module))
-    with pytest.raises(ValueError, match="the module is in use"):
-        Operation.create("nosy.op", ip=InsertionPoint(module.body))
-    assert len(module.body.operations) == 0
+def test_what_an_initializer_parses_is_verified(context):
+    add_dialect(context, "curious", lambda _: Module.parse('"arith.constant"() : () -> i32'))
+    with pytest.raises(RuntimeError, match="requires attribute 'value'"):
+        _ = context.dialects.curious
+
+
+@pytest.mark.parametrize(
+    "use",
+    [lambda: Context.current.dialects.arith, lambda: Module.parse(CONSTANT), lambda: Operation.create("arith.addi")],
+)
+def test_an_extension_that_uses_its_own_dialect_is_told_why_it_cannot(context, use):
+    add_extension(context, ["arith"], lambda _: use())
+    with pytest.raises(RuntimeError, match=r"(?s)waiting for itself.*runs before its own dialects.*do that later"):
+        _ = context.dialects.arith
+
+
+def test_an_initializer_may_read_the_module_that_is_being_built(context):
+    module, seen = Module.create(), []
+    add_dialect(context, "nosy", lambda dialect: (seen.append(str(module)), dialect.operation("op")))
+    Operation.create("nosy.op", ip=InsertionPoint(module.body))
+    assert seen == ["module {\n}\n"] and len(module.body.operations) == 1
 
 
 def test_a_plugin_loads_into_a_context_or_a_registry(tmp_path):

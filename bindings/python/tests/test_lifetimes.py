@@ -1,4 +1,5 @@
 import gc
+import sys
 import weakref
 
 import pytest
@@ -79,6 +80,45 @@ def test_cycles_through_dialects_extensions_and_passes_are_collected(live):
     assert live() == 0
 
 
+@pytest.mark.parametrize("destination", ["context", "registry"])
+def test_what_callbacks_attach_does_not_leak_the_context_that_it_refers_to(live, destination):
+    def initialize(dialect):
+        dialect.operation("op", verify=lambda _, context=Context.current: None)
+
+    def extend(stage):
+        stage.attach("lazy.op", "Owner", Context.current)
+        stage.verify("lazy.op", lambda _, context=Context.current: None)
+
+    registry = DialectRegistry()
+    with Context.bare() as context:
+        target = context if destination == "context" else registry
+        add_dialect(target, "lazy", initialize)
+        add_extension(target, ["lazy"], extend)
+        context.append_dialect_registry(registry)
+        assert context.get_operation_interface("lazy.op", "Owner") is context
+    fork = context.fork()
+    del context, target
+    gc.collect()
+    assert fork.get_operation_interface("lazy.op", "Owner").is_registered_operation("lazy.op")
+    Module.parse('"lazy.op"() : () -> ()', fork)
+    del fork
+    gc.collect()
+    assert live() == 0
+
+
+def test_what_is_attached_during_construction_belongs_to_the_new_context(live):
+    registry, made = DialectRegistry(), []
+    add_extension(registry, ["builtin"], lambda stage: stage.attach("builtin.module", "Notes", []))
+    outer = Context()
+    add_dialect(outer, "maker", lambda _: made.extend(Context.bare(registry) for _ in range(2)))
+    assert "maker" in outer.dialects
+    del outer, made[0]
+    made[0].get_operation_interface("builtin.module", "Notes").append(made.pop())
+    assert live() == 1
+    gc.collect()
+    assert live() == 0
+
+
 def test_a_function_lives_as_long_as_anything_may_call_it():
     def initialize(dialect):
         dialect.operation("op")
@@ -119,6 +159,87 @@ def test_a_dropped_detached_operation_stops_using_its_operands(context):
     assert len(list(argument.uses)) == 3
     del inner
     assert len(list(argument.uses)) == 2
+
+
+def user_of_argument(module):
+    """An operation in the function, which holds one that uses the function's argument."""
+    block = block_of(module)
+    op = Operation.create("t.outer", [block.arguments[0].type], regions=1, ip=InsertionPoint.at_block_begin(block))
+    inside = op.regions[0].blocks.append(op.result.type)
+    Operation.create("t.inner", operands=[block.arguments[0]], ip=InsertionPoint(inside))
+    return op
+
+
+def count_uses(module):
+    return len(list(block_of(module).arguments[0].uses))
+
+
+@pytest.mark.parametrize(
+    "hold",
+    [
+        lambda op: op,
+        lambda op: op.block.operations[0],
+        lambda op: op.result,
+        lambda op: op.regions[0],
+        lambda op: op.regions[0].blocks[0],
+        lambda op: op.regions[0].blocks[0].arguments[0],
+        lambda op: op.regions[0].blocks[0].operations[0],
+    ],
+)
+def test_a_detached_operation_goes_with_the_last_handle_into_it(context, hold):
+    module = Module.parse(TEXT)
+    held = hold(user_of_argument(module))
+    block_of(module).operations[0].operation.detach_from_parent()
+    assert count_uses(module) == 3 and "t." not in str(module) and str(held)
+    del held
+    assert count_uses(module) == 2
+
+
+def test_a_detached_operation_that_is_inserted_again_stays(context):
+    module = Module.parse(TEXT)
+    InsertionPoint.at_block_begin(block_of(module)).insert(user_of_argument(module).detach_from_parent())
+    assert count_uses(module) == 3
+
+
+@pytest.mark.parametrize("end", ["erase", "detach_from_parent"])
+def test_a_detached_operation_that_is_used_goes_with_its_user(context, end):
+    module = Module.parse(TEXT)
+    user = Operation.create("t.user", operands=[user_of_argument(module)], ip=InsertionPoint(module.body))
+    user.operands[0].owner.detach_from_parent()
+    assert count_uses(module) == 3
+    getattr(user, end)()
+    del user
+    assert count_uses(module) == 2
+
+
+def test_an_operation_that_is_dropped_while_its_module_is_busy_goes_later(context):
+    module, manager = Module.parse(TEXT), PassManager()
+    held = [user_of_argument(module).detach_from_parent()]
+    manager.add(lambda op, _: held.clear())
+    manager.enable_verifier(False)
+    manager.run(module)
+    user_of_argument(module).detach_from_parent()
+    assert count_uses(module) == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_memory_is_flat_in_a_loop_that_inserts_and_detaches(fresh_python):
+    program = """
+        from dialect_registry.ir import *
+
+        def pages_after(rounds):
+            for _ in range(rounds):
+                point.insert(op := Operation.create("t.op", results))
+                op.detach_from_parent()
+            return int(open("/proc/self/statm").read().split()[1])
+
+        with Context() as context, Location.unknown():
+            context.allow_unregistered_dialects = True
+            point, results = InsertionPoint(Module.create().body), [IndexType.get()] * 100
+            print(-pages_after(1000) + pages_after(20_000))
+    """
+    # The operations would take 8,000 pages.
+    assert int(fresh_python(program)) < 800
 
 
 def test_a_moved_operation_outlives_the_handles_on_both_modules(context):

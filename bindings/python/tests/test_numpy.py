@@ -1,6 +1,8 @@
+import gc
+
 import pytest
 
-from dialect_registry.ir import Attribute, BF16Type, DenseElementsAttr, IntegerType
+from dialect_registry.ir import Attribute, BF16Type, Context, DenseElementsAttr, IntegerType
 
 numpy = pytest.importorskip("numpy")
 
@@ -33,3 +35,19 @@ def test_packed_bits_are_read_one_to_an_element(context):
     packed = numpy.packbits([1, 0, 1], bitorder="little")
     attribute = DenseElementsAttr.get(packed, type=IntegerType.get_signless(1), shape=[3])
     assert str(attribute) == "dense<[true, false, true]> : tensor<3xi1>"
+
+
+def test_an_array_outlives_its_attribute_and_cannot_change_it():
+    array = numpy.asarray(DenseElementsAttr.get(numpy.arange(100_000), context=Context()))
+    gc.collect()
+    assert array.sum() == 4_999_950_000
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        array.flags.writeable = True
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (3, 0), (2, 3)])
+def test_an_attribute_is_a_copy_of_its_array(context, shape):
+    array = numpy.arange(numpy.prod(shape, dtype=int)).reshape(shape)
+    attribute, before = DenseElementsAttr.get(array), array.copy()
+    array += 1
+    numpy.testing.assert_array_equal(numpy.array(attribute), before, strict=True)

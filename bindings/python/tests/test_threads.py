@@ -166,14 +166,67 @@ def test_threads_may_merge_modules_in_opposite_directions(race, context):
 
 
 def test_a_thread_that_a_pass_waits_for_raises_and_does_not_hang(context, race):
-    module, manager = Module.parse(functions(1)), PassManager()
+    module, manager = Module.parse(functions(100)), PassManager("builtin.module")
 
     def touch(_):
-        with pytest.raises(RuntimeError, match="the module is in use"):
+        with pytest.raises(RuntimeError, match="may be waiting for this thread"):
             str(module)
 
-    manager.add(lambda op, _: race(touch, 2))
+    manager.add(lambda op, _: race(touch, 2), op_name="func.func")
     manager.run(module)
+
+
+@pytest.mark.parametrize("op_name", ["", "func.func"])
+def test_a_thread_waits_for_a_module_that_is_in_a_python_pass(context, race, op_name):
+    module, manager, started = Module.parse(functions(3)), PassManager("builtin.module"), threading.Event()
+
+    def mark(op, _):
+        started.set()
+        time.sleep(0.05)
+        op.attributes["t.marked"] = StringAttr.get("")
+
+    manager.add(mark, op_name=op_name)
+    _, text = race(lambda index: started.wait() and str(module) if index else manager.run(module), 2)
+    assert text.count("t.marked") == (3 if op_name else 1)
+
+
+def test_a_callback_on_another_module_never_ends_a_wait(context, race):
+    """The other callback outlasts the patience of the waiter, while the holder's keep returning."""
+    context.enable_multithreading(False)
+    module, other = Module.parse(functions(55)), Module.create()
+    slow, blocked = PassManager("builtin.module"), PassManager()
+    both_run, done = threading.Barrier(3), threading.Event()
+    slow.add(lambda op, _: both_run.wait())
+    slow.add(lambda op, _: time.sleep(0.1), op_name="func.func")
+    blocked.add(lambda op, _: (both_run.wait(), done.wait()))
+
+    def wait():
+        both_run.wait()
+        try:
+            return len(module.body.operations)
+        finally:
+            done.set()
+
+    jobs = [wait, lambda: slow.run(module), lambda: blocked.run(other)]
+    assert race(lambda index: jobs[index](), 3)[0] == 55
+
+
+def test_a_verifier_reads_its_module_while_a_writer_waits(context, race):
+    dialect, armed, started, seen = DialectDefinition("nosy"), [], threading.Event(), []
+
+    def verify(_):
+        if armed:
+            started.set()
+            time.sleep(0.05)
+            seen.append(len(module.body.operations))
+
+    dialect.operation("op", verify=verify)
+    dialect.add_to(context)
+    module = Module.parse('"nosy.op"() : () -> ()')
+    (op,) = module.body
+    armed.append(True)
+    race(lambda index: started.wait() and op.erase() if index else module.operation.verify(), 2)
+    assert seen == [1] and not module.body.operations
 
 
 def test_callbacks_on_workers_may_hold_a_lock_while_they_use_the_bindings():

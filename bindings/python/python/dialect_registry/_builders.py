@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 _builders: dict[str, dict[str, Builder]] = {}
 
 
+def general_builder(kind: str) -> Builder | None:
+    """The builder of no dialect, if there is one. It is found faster than through `AttrBuilder`."""
+    return _builders[kind].get("") if kind in _builders else None
+
+
 class AttrBuilder:
     """The builders, under `Kind` or `dialect.Kind`. Two dialects may each have a `Kind`."""
 

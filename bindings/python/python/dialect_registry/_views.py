@@ -9,7 +9,7 @@ from __future__ import annotations
 from keyword import iskeyword
 
 from . import _native as ir
-from ._builders import AttrBuilder
+from ._builders import AttrBuilder, general_builder
 from ._wrappers import register_dialect, register_operation
 
 SINGLE, OPTIONAL, VARIADIC = 1, 0, -1
@@ -77,9 +77,10 @@ class Part:
             if value not in self.cases:
                 raise ValueError(f"'{self.name}' must be one of {', '.join(self.cases)}, not {value!r}")
             value = self.cases.index(value)
-        if not AttrBuilder.contains(self.kind):
+        builder = general_builder(self.kind)
+        if builder is None and not AttrBuilder.contains(self.kind):
             raise TypeError(f"'{self.name}' must be an Attribute, not {type(value).__name__}")
-        return AttrBuilder.get(self.kind)(value, context_of(loc))
+        return (builder or AttrBuilder.get(self.kind))(value, loc and loc.context)
 
     def is_given(self, value: Any) -> bool:
         return bool(value) if self.is_flag else value is not None or self.arity == SINGLE
@@ -157,7 +158,7 @@ class Generator:
             "results" if self.infers else f"[{group('result', '{}')}]",
             f"[{group('operand', '_values_of({})')}]",
             f"{{{entries}}} if {has_attributes} else None",
-            f"[{group('successor', '*{}')}]",
+            f"[{group('successor', '*{}')}]" if self.with_role("successor") else "None",
             " + ".join([str(len(regions) - len(counts)), *counts]),
             "loc, ip",
         ]
@@ -189,13 +190,15 @@ class Generator:
         scope: dict[str, Any] = {
             "__name__": module["__name__"],
             "_convert": [part.to_attribute for part in self.attributes],
-            "_initialize": ir.OpView.__init__,
+            "_construct": ir.OpView._construct,
             "_results_of": results_of,
             "_values_of": values_of,
             "_view": view,
         }
-        constructor = "def __init__(self, {}): _initialize(self, self.build_generic({}))"
-        builder = "def {}({}): return _results_of(_view.build_generic({}))"
+        constructor = "def __init__(self, {}): _construct(self, {})"
+        has_one_result = [part.arity for part in self.with_role("result")] == [SINGLE]
+        built = "_view.build_generic({}).result" if has_one_result else "_results_of(_view.build_generic({}))"
+        builder = "def {}({}): return " + built
         lines = constructor.format(*self.source(identifier)), builder.format(function, *self.source(_snake_case))
         exec("\n".join(lines), scope)
         scope["__init__"].__qualname__ = f"{self.class_name}.__init__"

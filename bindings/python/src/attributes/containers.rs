@@ -1,47 +1,51 @@
 //! The attributes that hold other attributes.
 
+use std::ops::Deref;
+
 use dialect_registry::{self as lib, AttributeKind as Kind};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyKeyError, PyTypeError};
 use pyo3::prelude::*;
+use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::{PyDict, PyIterator, PyList, PyString};
 use smallvec::SmallVec;
 
 use super::*;
-use crate::context::defaults;
+use crate::context::{defaults, loading};
 use crate::objects::{each, list_of, position};
-use crate::uniqued::parts;
+use crate::uniqued::{parts, wrong_class};
 
 /// The entries of a `dict` from names to attributes of `context`.
 pub(crate) fn entries_of(
     context: &Py<Context>,
     dict: &Bound<'_, PyDict>,
 ) -> PyResult<SmallVec<[lib::NamedAttribute<'static>; 4]>> {
-    // A copy, because another thread may be changing it.
-    let entries = dict.copy()?.into_iter().map(|(key, value)| {
+    let entry = |(key, value): (Object<'_>, Object<'_>)| {
         let name = key.cast::<PyString>().map_err(|_| PyTypeError::new_err("Invalid attribute key (not a string)"))?;
         if !value.is_instance_of::<Attribute>() {
             let class = value.get_type().name()?;
             return Err(PyTypeError::new_err(format!("Invalid attribute value for the key \"{name}\": got {class}")));
         }
         Ok(lib::NamedAttribute::new(name.to_str()?, Attribute::in_context(context, &value)?))
-    });
-    entries.collect()
+    };
+    // No Python code runs meanwhile, so nothing changes the `dict`.
+    with_critical_section(dict, || dict.iter().map(entry).collect())
 }
 
-/// `entries[key]`: an attribute for a name, and a `NamedAttribute` for an index.
-pub(crate) fn look_up<'py>(
+/// `attributes[key]`: an attribute for a name, and a `NamedAttribute` for an index.
+#[inline]
+pub(crate) fn look_up<'py, Entries: Deref<Target = [lib::NamedAttribute<'static>]>>(
     context: &Py<Context>,
-    entries: &[lib::NamedAttribute<'static>],
     key: &Object<'py>,
+    by_name: impl FnOnce(&str) -> PyResult<Option<lib::Attribute<'static>>>,
+    entries: impl FnOnce() -> PyResult<Entries>,
 ) -> PyResult<Object<'py>> {
     let py = key.py();
     if let Ok(name) = key.cast::<PyString>() {
-        let name = name.to_str()?;
-        let entry = entries.iter().find(|entry| entry.name == name);
-        let entry = entry.ok_or_else(|| PyKeyError::new_err("attempt to access a non-existent attribute"))?;
-        return Attribute::wrap(py, context, entry.value);
+        let missing = || PyKeyError::new_err("attempt to access a non-existent attribute");
+        return Attribute::wrap(py, context, by_name(name.to_str()?)?.ok_or_else(missing)?);
     }
+    let entries = entries()?;
     let index = position(key.extract()?, entries.len(), "attempt to access out of bounds attribute")?;
     NamedAttribute::new(py, context, entries[index]).into_bound_py_any(py)
 }
@@ -98,13 +102,13 @@ impl DictAttr {
     }
 
     fn __contains__(slf: &Bound<'_, Self>, name: &str) -> PyResult<bool> {
-        parts!(base, Kind::Dictionary(entries) = slf);
-        Ok(entries.iter().any(|entry| entry.name == name))
+        Ok(Self::base(slf).raw.as_dictionary().ok_or_else(wrong_class)?.get(name).is_some())
     }
 
     fn __getitem__<'py>(slf: &Bound<'py, Self>, key: Object<'py>) -> PyResult<Object<'py>> {
-        parts!(base, Kind::Dictionary(entries) = slf);
-        look_up(&base.context, entries, &key)
+        let base = Self::base(slf);
+        let dictionary = base.raw.as_dictionary().ok_or_else(wrong_class)?;
+        look_up(&base.context, &key, |name| Ok(dictionary.get(name)), || Ok(dictionary.entries()))
     }
 }
 
@@ -115,7 +119,8 @@ impl DynamicAttr {
     fn get<'py>(full_attr_name: &str, attributes: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
         let context = defaults::context(attributes.py(), context)?;
         let parameters = each(&attributes, |parameter| Attribute::in_context(&context, &parameter))?;
-        let raw = lib::Attribute::dialect(context.get().raw().attribute_name(full_attr_name), &parameters, None);
+        let name = context.get().raw().attribute_name(full_attr_name);
+        let raw = loading::is_declared(name).and_then(|_| lib::Attribute::dialect(name, &parameters, None));
         Attribute::made(attributes.py(), &context, raw)
     }
 

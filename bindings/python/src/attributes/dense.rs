@@ -1,15 +1,16 @@
-//! Dense arrays and dense elements, and their exchange with buffers such as NumPy's.
+//! Dense arrays and dense elements.
 
-use dialect_registry::{self as lib, AttributeKind as Kind, FloatFormat, Signedness, TypeKind};
+use dialect_registry::{self as lib, AttributeKind as Kind};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyIterator, PyList, PyMemoryView};
+use pyo3::types::{PyIterator, PyList, PyMemoryView};
 
-use super::scalar::number;
+use super::buffer::{Stored, dtype_of, element_for, with_bytes};
+use super::numbers::Numbers;
 use super::*;
 use crate::context::defaults;
-use crate::objects::{each, for_each, list_of, position};
-use crate::uniqued::{parts, wrong_class};
+use crate::objects::{each, for_each, position};
+use crate::uniqued::parts;
 
 macro_rules! dense_arrays {
     ($($class:ident: |$context:ident| $element:expr, |$item:ident| $bytes:expr;)*) => {$(
@@ -46,46 +47,18 @@ impl _DenseArrayAttr {
     fn __getitem__<'py>(slf: &Bound<'py, Self>, index: isize) -> PyResult<Object<'py>> {
         parts!(base, Kind::DenseArray(array) = slf);
         let index = position(index, array.len(), "DenseArray index out of range")?;
-        number(slf.py(), array.get(index).ok_or_else(wrong_class)?)
+        Numbers::new(array.element_type(), array.bytes())?.get(slf.py(), index)
     }
 
     fn __iter__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyIterator>> {
-        list_of(slf.py(), 0..Self::__len__(slf)?, |index| Self::__getitem__(slf, index as isize))?.try_iter()
+        parts!(base, Kind::DenseArray(array) = slf);
+        Numbers::new(array.element_type(), array.bytes())?.all(slf.py())
     }
 
     fn __add__<'py>(slf: &Bound<'py, Self>, more: Object<'py>) -> PyResult<Object<'py>> {
         let all = slf.try_iter()?.chain(more.try_iter()?).collect::<PyResult<Vec<_>>>()?;
         slf.get_type().call_method1("get", (all, &Self::base(slf).context))
     }
-}
-
-/// The element type for a buffer whose items have this `struct` format and size.
-fn element_for(context: &'static lib::Context, format: &str, size: u32, signless: bool) -> Option<lib::Type<'static>> {
-    let integer = |sign| lib::Type::integer_with(context, size * 8, if signless { Signedness::Signless } else { sign });
-    match format.trim_start_matches(['@', '=', '<']) {
-        "?" => Some(lib::Type::i1(context)),
-        "b" | "h" | "i" | "l" | "q" => integer(Signedness::Signed).ok(),
-        "B" | "H" | "I" | "L" | "Q" => integer(Signedness::Unsigned).ok(),
-        "e" => Some(lib::Type::float(context, FloatFormat::F16)),
-        "f" => Some(lib::Type::f32(context)),
-        "d" => Some(lib::Type::f64(context)),
-        "Zf" => lib::Type::complex(lib::Type::f32(context)).ok(),
-        "Zd" => lib::Type::complex(lib::Type::f64(context)).ok(),
-        _ => None,
-    }
-}
-
-/// NumPy's name for an element type.
-fn dtype_of(element: lib::Type<'_>) -> Option<String> {
-    let kind = match element.kind() {
-        _ if element.is_i1() => "b",
-        TypeKind::Integer { width: 8 | 16 | 32 | 64, signedness: Signedness::Unsigned } => "u",
-        TypeKind::Integer { width: 8 | 16 | 32 | 64, .. } | TypeKind::Index => "i",
-        TypeKind::Float(FloatFormat::F16 | FloatFormat::F32 | FloatFormat::F64) => "f",
-        TypeKind::Complex(part) if matches!(part.float_format()?, FloatFormat::F32 | FloatFormat::F64) => "c",
-        _ => return None,
-    };
-    Some(format!("<{kind}{}", element.storage_size()?))
 }
 
 impl DenseElementsAttr {
@@ -97,10 +70,19 @@ impl DenseElementsAttr {
         Attribute::made(list.py(), context, ty.and_then(|ty| lib::Attribute::dense(ty, &elements)))
     }
 
-    fn element<'py>(slf: &Bound<'py, Self>, index: isize) -> PyResult<lib::Attribute<'static>> {
+    fn number<'py>(slf: &Bound<'py, Self>, index: isize) -> PyResult<Object<'py>> {
         parts!(base, Kind::Dense(dense) = slf);
         let index = position(index, dense.len() as usize, "attempt to access out of bounds element")?;
-        dense.get(index as u64).ok_or_else(wrong_class)
+        Numbers::new(dense.element_type(), dense.bytes())?.get(slf.py(), if dense.is_splat() { 0 } else { index })
+    }
+
+    fn numbers<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyIterator>> {
+        parts!(base, Kind::Dense(dense) = slf);
+        let (py, numbers) = (slf.py(), Numbers::new(dense.element_type(), dense.bytes())?);
+        match dense.is_splat() {
+            true => py.import("itertools")?.call_method1("repeat", (numbers.get(py, 0)?, dense.len()))?.try_iter(),
+            false => numbers.all(py),
+        }
     }
 }
 
@@ -135,18 +117,15 @@ impl DenseElementsAttr {
                 lib::Type::tensor(&each(&shape, |size| size.extract())?, ty)
             }
         };
-        let bytes = view.call_method0("tobytes")?.cast_into::<PyBytes>()?;
-        // MLIR's users give `i1` as packed bits, unless the buffer has an item for each element.
-        let is_itemized = |ty: lib::Type<'_>| {
-            let shape = ty.as_shaped().and_then(|shaped| shaped.shape).unwrap_or_default();
-            let count = shape.iter().try_fold(1_i64, |count, &size| count.checked_mul(size));
-            format == "?" || count == Some(bytes.as_bytes().len() as i64)
+        let make = |ty: lib::Type<'static>, bytes: &[u8]| {
+            // MLIR's users give `i1` as packed bits, unless the buffer has an item for each element.
+            match format == "?" || ty.as_shaped().and_then(|shaped| shaped.element_count()) == Some(bytes.len() as u64)
+            {
+                true => lib::Attribute::dense_from_bytes(ty, bytes),
+                false => lib::Attribute::dense_from_packed_bytes(ty, bytes),
+            }
         };
-        let make = |ty| match is_itemized(ty) {
-            true => lib::Attribute::dense_from_bytes(ty, bytes.as_bytes()),
-            false => lib::Attribute::dense_from_packed_bytes(ty, bytes.as_bytes()),
-        };
-        Attribute::made(py, &context, ty.and_then(make))
+        Attribute::made(py, &context, with_bytes(&view, |bytes| make(ty?, bytes))?)
     }
 
     #[staticmethod]
@@ -161,10 +140,10 @@ impl DenseElementsAttr {
     }
 
     fn get_splat_value<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
-        if !Self::is_splat(slf)? {
-            return Err(PyValueError::new_err("get_splat_value called on a non-splat attribute"));
-        }
-        Attribute::wrap(slf.py(), &Self::base(slf).context, Self::element(slf, 0)?)
+        parts!(base, Kind::Dense(dense) = slf);
+        let value = dense.get(0).filter(|_| dense.is_splat());
+        let value = value.ok_or_else(|| PyValueError::new_err("get_splat_value called on a non-splat attribute"))?;
+        Attribute::wrap(slf.py(), &base.context, value)
     }
 
     fn __len__(slf: &Bound<'_, Self>) -> PyResult<usize> {
@@ -179,22 +158,25 @@ impl DenseElementsAttr {
         let (py, element) = (slf.py(), dense.element_type());
         let own = dtype_of(element).ok_or_else(|| PyTypeError::new_err(format!("NumPy has no type for {element}")))?;
         let (numpy, shape) = (py.import("numpy")?, dense.ty().as_shaped().and_then(|shaped| shaped.shape));
-        let stored = numpy.call_method1("frombuffer", (PyBytes::new(py, dense.bytes()), own))?;
+        let stored = numpy.call_method1("frombuffer", (Stored::new(py, &base.context, dense.bytes()), own))?;
         let whole = numpy.call_method1("broadcast_to", (stored, dense.len()))?.call_method1("reshape", (shape,))?;
         numpy.call_method1(if copy == Some(true) { "array" } else { "asarray" }, (whole, dtype))
     }
 }
 
-#[pymethods]
-impl DenseIntElementsAttr {
-    fn __getitem__<'py>(slf: &Bound<'py, Self>, index: isize) -> PyResult<Object<'py>> {
-        number(slf.py(), DenseElementsAttr::element(slf.as_super(), index)?)
-    }
+macro_rules! sequences {
+    ($($class:ident),*) => {$(
+        #[pymethods]
+        impl $class {
+            fn __getitem__<'py>(slf: &Bound<'py, Self>, index: isize) -> PyResult<Object<'py>> {
+                DenseElementsAttr::number(slf.as_super(), index)
+            }
+
+            fn __iter__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyIterator>> {
+                DenseElementsAttr::numbers(slf.as_super())
+            }
+        }
+    )*};
 }
 
-#[pymethods]
-impl DenseFPElementsAttr {
-    fn __getitem__<'py>(slf: &Bound<'py, Self>, index: isize) -> PyResult<Object<'py>> {
-        number(slf.py(), DenseElementsAttr::element(slf.as_super(), index)?)
-    }
-}
+sequences!(DenseIntElementsAttr, DenseFPElementsAttr);

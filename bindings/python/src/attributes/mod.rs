@@ -1,8 +1,10 @@
 //! `Attribute` and the builtin attributes.
 
 mod affine;
+mod buffer;
 mod containers;
 mod dense;
+mod numbers;
 mod scalar;
 
 use dialect_registry::{self as lib, AttributeKind as Kind, FloatFormat, TypeKind};

@@ -12,16 +12,6 @@ use crate::location::Location;
 use crate::objects::{bytes_of, each};
 use crate::uniqued::{parts, wrong_class};
 
-/// The Python number that an integer or floating-point attribute holds.
-pub(super) fn number<'py>(py: Python<'py>, raw: lib::Attribute<'_>) -> PyResult<Object<'py>> {
-    match raw.kind() {
-        Kind::Integer { ty, value } if ty.is_i1() => (value.low_bits() != 0).into_bound_py_any(py),
-        Kind::Integer { value, .. } => integer(py, value),
-        Kind::Float { value, .. } => value.to_f64().into_bound_py_any(py),
-        _ => Err(wrong_class()),
-    }
-}
-
 fn integer<'py>(py: Python<'py>, value: IntegerValue<'_>) -> PyResult<Object<'py>> {
     match value {
         IntegerValue::Small(small) => small.into_bound_py_any(py),
@@ -30,10 +20,8 @@ fn integer<'py>(py: Python<'py>, value: IntegerValue<'_>) -> PyResult<Object<'py
 }
 
 /// `value : ty`. Like the parser, it takes a signless integer as signed or unsigned, and no more.
-pub(super) fn make_integer(
-    ty: lib::Type<'static>,
-    value: &Object<'_>,
-) -> PyResult<lib::Result<lib::Attribute<'static>>> {
+#[inline]
+fn make_integer(ty: lib::Type<'static>, value: &Object<'_>) -> PyResult<lib::Result<lib::Attribute<'static>>> {
     let (bits, raw) = match value.extract::<i64>() {
         Ok(small) => {
             let bits = 64 - if small < 0 { small.leading_ones() - 1 } else { small.leading_zeros() };
@@ -149,7 +137,8 @@ impl FloatAttr {
 
     #[getter]
     fn value<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
-        number(slf.py(), Self::base(slf).raw)
+        parts!(base, Kind::Float { value, .. } = slf);
+        value.to_f64().into_bound_py_any(slf.py())
     }
 
     fn __float__<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {

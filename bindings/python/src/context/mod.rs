@@ -7,26 +7,30 @@
 pub(crate) mod classes;
 pub(crate) mod defaults;
 mod dialects;
+pub(crate) mod loading;
 mod registry;
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 
 use dialect_registry::{self as lib, Parallelism, Severity};
+use foldhash::HashMap;
+use parking_lot::Mutex;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PySet, PyTuple, PyType};
+use pyo3::types::{PyDict, PyList, PyTuple, PyType};
 use pyo3::{PyTraverseError, PyVisit, intern};
 
 use self::defaults::{Current, Frame};
 use self::dialects::{Dialect, DialectDescriptor, Dialects};
 pub(crate) use self::registry::DialectRegistry;
-use crate::callback::Weak;
 use crate::diagnostics::DiagnosticHandler;
 use crate::error::{Raise, mlir_error};
+use crate::kept::{Keeper, Weak};
 use crate::objects::{Object, add_classes, capsule, for_each, instantiate};
 
-static LIVE: AtomicUsize = AtomicUsize::new(0);
+/// The way back from the id of one of the library's contexts to the Python object, for callbacks.
+static LIVE: LazyLock<Mutex<HashMap<u64, Weak>>> = LazyLock::new(Mutex::default);
 
 /// Set in the child of `os.fork()`, where rayon's threads no longer exist.
 static FORKED: AtomicBool = AtomicBool::new(false);
@@ -35,39 +39,36 @@ static FORKED: AtomicBool = AtomicBool::new(false);
 #[pyclass(frozen, subclass, weakref, dict, module = "dialect_registry.ir")]
 pub(crate) struct Context {
     shared: Arc<lib::Context>,
-    /// The Python functions that its dialects and extensions call.
-    pub(crate) kept: Py<PySet>,
+    /// The Python functions that its dialects and extensions call, and the objects that they attach.
+    pub(crate) keeper: Keeper,
     /// The attached `DiagnosticHandler`s, oldest first.
     pub(crate) handlers: Py<PyList>,
     emits_errors: AtomicBool,
 }
 capsule!(Context, c"dialect_registry.ir.Context._CAPIPtr");
 
-/// The way back from the library's context to the Python object, for callbacks.
-#[derive(Default)]
-struct Owner(OnceLock<Weak>);
-
 impl Context {
-    fn wrap<'py>(class: &Bound<'py, PyType>, raw: lib::Context, kept: Bound<'py, PySet>) -> PyResult<Bound<'py, Self>> {
-        LIVE.fetch_add(1, Relaxed);
-        let (handlers, emits_errors) = (PyList::empty(class.py()).unbind(), AtomicBool::new(false));
-        let context = Context { shared: Arc::new(raw), kept: kept.unbind(), handlers, emits_errors };
+    fn wrap<'py>(class: &Bound<'py, PyType>, raw: lib::Context, keeper: Keeper) -> PyResult<Bound<'py, Self>> {
+        let (id, handlers, emits_errors) = (raw.id(), PyList::empty(class.py()).unbind(), AtomicBool::new(false));
+        let context = Context { shared: Arc::new(raw), keeper, handlers, emits_errors };
         let context = instantiate::<Self>(class, context.into())?.cast_into::<Self>()?;
         let weak = Weak::new(&context)?;
-        context.get().raw().state::<Owner>().0.get_or_init(|| weak);
+        LIVE.lock().insert(id, weak);
         Ok(context)
     }
 
     fn with_registry<'py>(class: &Bound<'py, PyType>, registry: &DialectRegistry) -> PyResult<Bound<'py, Self>> {
-        let raw = lib::Context::with_registry(&registry.raw).or_runtime_error()?;
-        Self::wrap(class, raw, copy_of(registry.kept.bind(class.py()))?)
+        let (py, keeper) = (class.py(), Keeper::new(class.py())?);
+        let raw = loading::constructing(keeper.share(py), || lib::Context::with_registry(&registry.raw));
+        keeper.keep_all(py, &registry.keeper)?;
+        Self::wrap(class, raw.or_runtime_error()?, keeper)
     }
 
-    /// The Python object for the context that a callback is called in.
-    pub(crate) fn of(py: Python<'_>, raw: &lib::Context) -> PyResult<Py<Self>> {
-        let owner = raw.state::<Owner>().0.get();
-        let owner = owner.ok_or_else(|| PyRuntimeError::new_err("the context was not created from Python"))?;
-        Ok(owner.get(py)?.cast_into::<Self>()?.unbind())
+    /// The Python object for the context with this id.
+    pub(crate) fn of(py: Python<'_>, id: u64) -> PyResult<Py<Self>> {
+        let context = LIVE.lock().get(&id).map(|context| context.get(py));
+        let context = context.ok_or_else(|| PyRuntimeError::new_err("the context was not created from Python"))??;
+        Ok(context.cast_into::<Self>()?.unbind())
     }
 
     /// Whoever stores what this leads to must store this context beside it.
@@ -100,7 +101,7 @@ impl Context {
     pub(crate) fn diagnosed<R: Send>(
         context: &Py<Self>,
         py: Python<'_>,
-        message: &str,
+        message: impl std::fmt::Display,
         work: impl FnOnce() -> PyResult<Result<R, lib::Diagnostic>> + Send,
     ) -> PyResult<R> {
         let raw = context.get().raw();
@@ -108,33 +109,16 @@ impl Context {
         let outcome = outcome?.map_err(|last| emitted.push(last));
         let collects = outcome.is_err() && !context.get().emits_errors.load(Relaxed);
         let errors = emitted.extract_if(.., |one| collects && one.severity() == Severity::Error).collect();
-        let outcome = outcome.map_err(|()| mlir_error(py, context, message, errors));
+        let outcome = outcome.map_err(|()| mlir_error(py, context, &message.to_string(), errors));
         emitted.into_iter().for_each(|diagnostic| raw.emit(diagnostic));
         outcome
     }
-
-    /// Keeps alive what `kept` does.
-    pub(crate) fn keep(&self, kept: &Bound<'_, PySet>) -> PyResult<()> {
-        keep_all(self.kept.bind(kept.py()), kept)
-    }
-}
-
-fn keep_all(kept: &Bound<'_, PySet>, more: &Bound<'_, PySet>) -> PyResult<()> {
-    match more.is_empty() {
-        true => Ok(()),
-        false => kept.call_method1(intern!(kept.py(), "update"), (more,)).map(drop),
-    }
-}
-
-fn copy_of<'py>(kept: &Bound<'py, PySet>) -> PyResult<Bound<'py, PySet>> {
-    let copy = PySet::empty(kept.py())?;
-    keep_all(&copy, kept)?;
-    Ok(copy)
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
-        LIVE.fetch_sub(1, Relaxed);
+        let weak = LIVE.lock().remove(&self.shared.id());
+        drop(weak);
     }
 }
 
@@ -170,19 +154,20 @@ impl Context {
         let class = py.get_type::<Self>();
         match registry {
             Some(registry) => Self::with_registry(&class, registry),
-            None => Self::wrap(&class, lib::Context::new(), PySet::empty(py)?),
+            None => Self::wrap(&class, lib::Context::new(), Keeper::new(py)?),
         }
     }
 
     /// An independent context with the same dialects and settings. It has no handlers.
     fn fork<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, Self>> {
-        let raw = slf.get().raw().fork();
-        Self::wrap(&slf.get_type(), raw, copy_of(slf.get().kept.bind(slf.py()))?)
+        let (raw, keeper) = (slf.get().raw().fork(), Keeper::new(slf.py())?);
+        keeper.keep_all(slf.py(), &slf.get().keeper)?;
+        Self::wrap(&slf.get_type(), raw, keeper)
     }
 
     #[staticmethod]
     fn _get_live_count() -> usize {
-        LIVE.load(Relaxed)
+        LIVE.lock().len()
     }
 
     fn _get_live_module_count(&self) -> usize {
@@ -259,14 +244,14 @@ impl Context {
 
     /// Whether a registered dialect has this operation. It loads the dialect.
     fn is_registered_operation(&self, operation_name: &str) -> PyResult<bool> {
-        self.raw().is_registered_operation(operation_name).or_runtime_error()
+        loading::is_declared(self.raw().operation_name(operation_name)).or_runtime_error()
     }
 
     fn append_dialect_registry(&self, py: Python<'_>, registry: &DialectRegistry) -> PyResult<()> {
         // Both before and after, because another thread may be adding to the registry.
-        self.keep(registry.kept.bind(py))?;
+        self.keeper.keep_all(py, &registry.keeper)?;
         Self::detached(py, || self.raw().append_registry(&registry.raw)).or_runtime_error()?;
-        self.keep(registry.kept.bind(py))
+        self.keeper.keep_all(py, &registry.keeper)
     }
 
     fn load_all_available_dialects(&self, py: Python<'_>) -> PyResult<()> {
@@ -274,7 +259,7 @@ impl Context {
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        visit.call(&self.kept)?;
+        visit.call(&self.keeper.0)?;
         visit.call(&self.handlers)
     }
 }

@@ -3,9 +3,9 @@
 use dialect_registry as lib;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PySet;
 
 use crate::error::Raise;
+use crate::kept::Keeper;
 use crate::objects::{Object, capsule, each, holds_context};
 
 /// The dialects and extensions that a context may load.
@@ -13,16 +13,16 @@ use crate::objects::{Object, capsule, each, holds_context};
 pub(crate) struct DialectRegistry {
     pub(crate) raw: lib::DialectRegistry,
     /// The Python functions that its dialects and extensions call.
-    pub(crate) kept: Py<PySet>,
+    pub(crate) keeper: Keeper,
 }
 capsule!(DialectRegistry, c"dialect_registry.ir.DialectRegistry._CAPIPtr");
-holds_context!(DialectRegistry, |this| &this.kept);
+holds_context!(DialectRegistry, |this| &this.keeper.0);
 
 #[pymethods]
 impl DialectRegistry {
     #[new]
     fn new(py: Python<'_>) -> PyResult<Self> {
-        Ok(DialectRegistry { raw: lib::DialectRegistry::new(), kept: PySet::empty(py)?.unbind() })
+        Ok(DialectRegistry { raw: lib::DialectRegistry::new(), keeper: Keeper::new(py)? })
     }
 
     /// The registered namespaces, in ascending order.
@@ -53,6 +53,6 @@ impl DialectRegistry {
     /// Adds all that this holds to another registry.
     fn append_to(&self, py: Python<'_>, destination: &Self) -> PyResult<()> {
         self.raw.append_to(&destination.raw).or_runtime_error()?;
-        super::keep_all(destination.kept.bind(py), self.kept.bind(py))
+        destination.keeper.keep_all(py, &self.keeper)
     }
 }

@@ -7,7 +7,8 @@ use pyo3::prelude::*;
 use super::Destination;
 use super::models::{Attached, Verifier};
 use super::spec::Definition;
-use crate::callback::{self, Function, key_of};
+use crate::context::loading;
+use crate::kept::{Keeper, key_of};
 use crate::objects::Object;
 
 /// What the `Stage` of `define.py` has recorded.
@@ -28,20 +29,18 @@ struct Effects {
 }
 
 impl Recorded<'_> {
-    fn into_effects(self, extension: &str) -> PyResult<Effects> {
-        let members = self.definitions.iter().map(|definition| definition.to_spec(None)).collect::<PyResult<_>>()?;
+    fn into_effects(self, extension: &str, keeper: &Keeper) -> PyResult<Effects> {
+        let members = self.definitions.iter().map(|definition| definition.to_spec(keeper)).collect::<PyResult<_>>()?;
         let mut models = Vec::new();
         for (operation, interface, model) in self.models {
-            models
-                .push((operation, Model::named::<Attached, _>(&interface, key_of(&model)?, Attached(model.unbind()))));
+            let attached = Attached(keeper.keep(&model)?);
+            models.push((operation, Model::named::<Attached, _>(&interface, key_of(&model)?, attached)));
         }
         // An operation has one model for each interface, so each verifier gets one of its own.
         for (index, (operation, function)) in self.verifiers.into_iter().enumerate() {
             let (interface, key) = (format!("verifier {index} of {extension}"), key_of(&function)?);
-            models.push((
-                operation,
-                Model::named::<Verifier, _>(&interface, key, Verifier(Function::new(&function, None)?)),
-            ));
+            let verifier = Verifier(keeper.keep_function(&function)?);
+            models.push((operation, Model::named::<Verifier, _>(&interface, key, verifier)));
         }
         Ok(Effects { members, models, loads: self.loads })
     }
@@ -56,9 +55,11 @@ pub(super) fn add_extension(
     apply: &Object<'_>,
 ) -> PyResult<()> {
     let (py, destination) = (destination.py(), Destination::of(destination)?);
-    let (key, apply) = (key_of(identity)?, Function::new(apply, Some(destination.kept()))?);
+    let (key, apply) = (key_of(identity)?, destination.keeper().keep_function(apply)?);
     let extension = Extension::by_name(key.clone(), requires, move |stage| {
-        let effects = callback::call(&key, |py| apply.get(py)?.call0()?.extract::<Recorded<'_>>()?.into_effects(&key))?;
+        let effects = loading::call(&key, |py, keeper| {
+            apply.get(py)?.call0()?.extract::<Recorded<'_>>()?.into_effects(&key, keeper)
+        })?;
         for spec in &effects.members {
             spec.stage_in(stage).map_err(|fault| lib::Error::new(fault.message()))?;
         }

@@ -11,12 +11,12 @@ use std::path::PathBuf;
 
 use dialect_registry::{self as lib, Plugin, irdl};
 use pyo3::prelude::*;
-use pyo3::types::PySet;
 
 use crate::Context;
 use crate::context::DialectRegistry;
 use crate::error::Raise;
 use crate::ir::{Module, OperationBase};
+use crate::kept::Keeper;
 use crate::objects::{Object, bytes_of};
 use crate::passes::PASSES;
 
@@ -35,10 +35,10 @@ impl<'a> Destination<'a> {
         }
     }
 
-    fn kept(self) -> &'a Py<PySet> {
+    fn keeper(self) -> &'a Keeper {
         match self {
-            Self::Registry(registry) => &registry.kept,
-            Self::Context(context) => &context.kept,
+            Self::Registry(registry) => &registry.keeper,
+            Self::Context(context) => &context.keeper,
         }
     }
 

@@ -6,18 +6,21 @@ use dialect_registry::{Diagnostic, Model, Op, OpVerifier, interface, irdl};
 use pyo3::prelude::*;
 
 use crate::Context;
-use crate::callback::{self, Function};
+use crate::callback;
 use crate::context::defaults::Frame;
+use crate::context::loading;
 use crate::error::Raise;
 use crate::ir::store::Store;
 use crate::ir::{Handle, OpView};
+use crate::kept::Kept;
+use crate::objects::Object;
 
 /// A function of an operation that returns what is wrong with it, or `None`.
-pub(super) struct Verifier(pub(super) Function);
+pub(super) struct Verifier(pub(super) Kept);
 interface!(Verifier, verifier = OpVerifier(run_attached_verifiers));
 
 /// Any object, as the model of an interface that Python knows by name.
-pub(super) struct Attached(pub(super) Py<PyAny>);
+pub(super) struct Attached(pub(super) Kept);
 interface!(Attached);
 
 thread_local! {
@@ -34,9 +37,9 @@ impl irdl::VerifyOperation for Verifier {
             return Ok(());
         }
         let complaint = callback::call("verifier", |py| {
-            let context = Context::of(py, op.context())?;
+            let context = Context::of(py, op.context().id())?;
             Store::lend(op, context.get(), |store| {
-                let view = OpView::wrap(py, Handle::lent(context.clone_ref(py), store, op.id()))?;
+                let view = OpView::wrap(py, Handle::new(context.clone_ref(py), store, op.id()))?;
                 Frame::of(py, &context).isolate(|| self.0.get(py)?.call1((view,)))?.extract::<Option<String>>()
             })
         });
@@ -53,9 +56,15 @@ fn run_attached_verifiers(op: Op<'_, '_>) -> Result<(), Diagnostic> {
 #[pymethods]
 impl Context {
     /// The model of `interface` that an extension gave the operation, or `None`. It loads the dialect.
-    fn get_operation_interface(&self, operation_name: &str, interface: &str) -> PyResult<Option<&Py<PyAny>>> {
-        let models = self.raw().operation_name(operation_name).models().or_runtime_error()?;
+    fn get_operation_interface<'py>(
+        &self,
+        py: Python<'py>,
+        operation_name: &str,
+        interface: &str,
+    ) -> PyResult<Option<Object<'py>>> {
+        let name = self.raw().operation_name(operation_name);
+        let models = loading::is_declared(name).and_then(|_| name.models()).or_runtime_error()?;
         let mut named = models.iter().filter(|model| model.interface_name() == interface);
-        Ok(named.find_map(Model::get::<Attached>).map(|Attached(model)| model))
+        named.find_map(Model::get::<Attached>).map(|Attached(model)| model.get(py)).transpose()
     }
 }

@@ -6,11 +6,11 @@ use dialect_registry::irdl::{
 use dialect_registry::{self as lib, Dependency, DialectDefinition, Effects, Model, SideEffects, Traits};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PySet;
 
 use super::Destination;
 use super::models::Verifier;
-use crate::callback::{self, Function, key_of};
+use crate::context::loading;
+use crate::kept::{Keeper, key_of};
 use crate::objects::Object;
 
 #[derive(FromPyObject)]
@@ -66,7 +66,7 @@ impl Member<'_> {
         spec
     }
 
-    fn operation(&self, owner: Option<&Py<PySet>>) -> PyResult<OperationSpec> {
+    fn operation(&self, keeper: &Keeper) -> PyResult<OperationSpec> {
         let mut spec = OperationSpec::new(&self.name);
         self.constraints().for_each(|constraint| _ = spec.constraint(constraint));
         for &(ref role, ref name, arity, variable) in &self.fields {
@@ -95,7 +95,7 @@ impl Member<'_> {
             spec.attach_model(Model::keyed::<dyn SideEffects>("pure", Effects::NONE));
         }
         if let Some(function) = &self.verify {
-            let verifier = Verifier(Function::new(function, owner)?);
+            let verifier = Verifier(keeper.keep_function(function)?);
             spec.attach_model(Model::keyed::<dyn irdl::VerifyOperation>(key_of(function)?, verifier));
         }
         Ok(spec)
@@ -103,15 +103,15 @@ impl Member<'_> {
 }
 
 impl Definition<'_> {
-    /// `owner` keeps its verifiers alive; see [`Function::new`].
-    pub(super) fn to_spec(&self, owner: Option<&Py<PySet>>) -> PyResult<DialectSpec> {
+    /// `keeper` gets its verifiers.
+    pub(super) fn to_spec(&self, keeper: &Keeper) -> PyResult<DialectSpec> {
         let mut spec = DialectSpec::new(&self.namespace);
         self.depends_on.iter().for_each(|namespace| _ = spec.depends_on(namespace));
         for member in &self.members {
             match member.kind.as_str() {
                 "type" => spec.add_type(member.parametric()),
                 "attribute" => spec.add_attribute(member.parametric()),
-                _ => spec.add_operation(member.operation(owner)?),
+                _ => spec.add_operation(member.operation(keeper)?),
             };
         }
         Ok(spec)
@@ -121,7 +121,7 @@ impl Definition<'_> {
 #[pyfunction]
 pub(super) fn add_dialect(destination: &Object<'_>, definition: Definition<'_>) -> PyResult<()> {
     let (py, destination) = (destination.py(), Destination::of(destination)?);
-    destination.add_specs(py, vec![definition.to_spec(Some(destination.kept()))?])
+    destination.add_specs(py, vec![definition.to_spec(destination.keeper())?])
 }
 
 /// `initialize` returns a definition, once in each context. `identity` is the user's function.
@@ -134,10 +134,12 @@ pub(super) fn add_lazy_dialect(
     initialize: &Object<'_>,
 ) -> PyResult<()> {
     let (py, destination) = (destination.py(), Destination::of(destination)?);
-    let (key, initialize) = (key_of(identity)?, Function::new(initialize, Some(destination.kept()))?);
+    let (key, initialize) = (key_of(identity)?, destination.keeper().keep_function(initialize)?);
     let dependencies: Vec<_> = depends_on.into_iter().map(Dependency::from).collect();
     let definition = DialectDefinition::new(namespace, key.clone(), dependencies, move |dialect| {
-        let spec = callback::call(&key, |py| initialize.get(py)?.call0()?.extract::<Definition<'_>>()?.to_spec(None))?;
+        let spec = loading::call(&key, |py, keeper| {
+            initialize.get(py)?.call0()?.extract::<Definition<'_>>()?.to_spec(keeper)
+        })?;
         spec.declare_in(dialect).map_err(|fault| lib::Error::new(fault.message()))
     });
     destination.add(py, |registry| registry.insert_definition(definition))

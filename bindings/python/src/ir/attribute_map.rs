@@ -39,15 +39,16 @@ impl OpAttributeMap {
     }
 
     fn __getitem__<'py>(&self, key: &Object<'py>) -> PyResult<Object<'py>> {
-        look_up(&self.0.context, &self.entries(key.py())?, key)
+        let py = key.py();
+        look_up(&self.0.context, key, |name| self.0.read(py, |op| op.attribute(name)), || self.entries(py))
     }
 
     fn __setitem__(&self, py: Python<'_>, name: &str, attr: &Attribute) -> PyResult<()> {
-        self.0.write(py, |ir, id| ir.set_attribute(id, name, attr.raw).or_value_error())
+        self.0.amend(py, |ir, id| ir.set_attribute(id, name, attr.raw).or_value_error())
     }
 
     fn __delitem__(&self, py: Python<'_>, name: &str) -> PyResult<()> {
-        let old = self.0.write(py, |ir, id| ir.remove_attribute(id, name).or_value_error())?;
+        let old = self.0.amend(py, |ir, id| ir.remove_attribute(id, name).or_value_error())?;
         old.map(drop).ok_or_else(|| PyKeyError::new_err("attempt to delete a non-existent attribute"))
     }
 

@@ -7,7 +7,8 @@ use pyo3::types::{PyIterator, PyList, PyTuple};
 
 use super::handle::Id;
 use super::insertion::move_op;
-use super::lists::{BlockArgumentList, BlockList, OperationIterator, OperationList};
+use super::linked::{BlockList, OperationIterator, OperationList};
+use super::lists::BlockArgumentList;
 use super::value::Value;
 use super::{Handle, OpView, OperationBase, print};
 use crate::context::defaults;

@@ -1,7 +1,7 @@
 //! `Operation.create` and `OpView.build_generic`.
 
-use dialect_registry::define::{Arity, OpDefinition, Role};
-use dialect_registry::{self as lib, InsertPoint, OpId, OperationName, OperationState, ValueId};
+use dialect_registry::define::OpDefinition;
+use dialect_registry::{self as lib, OpId, OperationState};
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -9,11 +9,12 @@ use pyo3::types::{PyDict, PyType};
 use smallvec::SmallVec;
 
 use super::block::Block;
-use super::store::{Ir, Store};
+use super::store::{Change, Ir, Store};
 use super::value::Value;
 use super::{Handle, InsertionPoint, OpView, Operation, OperationBase};
+use crate::Context;
 use crate::attributes::entries_of;
-use crate::context::defaults;
+use crate::context::{defaults, loading};
 use crate::error::Raise;
 use crate::location::Location;
 use crate::objects::{Object, for_each};
@@ -31,8 +32,8 @@ struct Request<'a, 'py> {
     successors: SmallVec<[Py<Block>; 2]>,
     attributes: SmallVec<[lib::NamedAttribute<'static>; 4]>,
     regions: usize,
-    /// Set if the result types are to be inferred: how many operands each group has, if known.
-    inference: Option<Sizes>,
+    /// Set if the result types are to be inferred: from what, and how many operands each group has.
+    inference: Option<(&'static OpDefinition, Sizes)>,
 }
 
 impl<'a, 'py> Request<'a, 'py> {
@@ -98,32 +99,47 @@ impl<'a, 'py> Request<'a, 'py> {
 
     #[inline]
     fn create(&mut self, ip: Option<Object<'py>>) -> PyResult<Handle<OpId>> {
-        let py = self.location.py();
-        let (context, point) = (self.location.get().context.clone_ref(py), InsertionPoint::chosen(py, ip)?);
-        let operands = self.operands.iter().map(|value| &value.get().0);
-        let successors = self.successors.iter().map(|block| &block.get().0);
+        let (py, context) = (self.location.py(), &self.location.get().context);
+        let point = InsertionPoint::chosen(py, ip)?;
         let point = point.as_ref().map(Py::get);
+        // Its dialect loads now, so that an initializer does not find the module locked.
+        loading::is_declared(self.state.name).or_value_error()?;
 
         // It is made in the store of whatever it is tied to.
-        let blocks = point.map(|point| &point.block).into_iter().chain(successors.clone());
-        let ties = blocks.map(|block| (&block.context, &block.store, "block"));
         let mut home = None;
-        for (owner, store, noun) in ties.chain(operands.clone().map(|value| (&value.context, &value.store, "value"))) {
+        let mut tie = |owner: &Py<Context>, store, noun| {
             context.get().check(owner.get().raw(), noun)?;
-            home.get_or_insert(store).join(py, store)?;
+            Store::join(*home.get_or_insert(store), py, store)
+        };
+        for block in
+            point.map(|point| &point.block).into_iter().chain(self.successors.iter().map(|block| &block.get().0))
+        {
+            tie(&block.context, &block.store, "block")?;
+        }
+        for value in self.operands.iter().map(|value| &value.get().0) {
+            tie(&value.context, &value.store, "value")?;
         }
 
-        let (state, attributes, regions, inference) =
-            (&mut self.state, &self.attributes, self.regions, &self.inference);
+        let Request { ref mut state, ref operands, ref successors, ref attributes, regions, ref inference, .. } = *self;
         let mut build = |ir: &mut Ir| {
-            operands.clone().try_for_each(|value| value.id_in(ir).map(|id| state.operands.push(id)))?;
-            successors.clone().try_for_each(|block| block.id_in(ir).map(|id| state.successors.push(id)))?;
+            let mut types = SmallVec::<[_; 4]>::new();
+            for value in operands {
+                let value = value.get().0.view(ir)?;
+                state.operands.push(value.id());
+                if inference.is_some() {
+                    types.push(value.ty());
+                }
+            }
+            for block in successors {
+                state.successors.push(block.get().0.id_in(ir)?);
+            }
             let place = point.map(|point| point.resolve(ir)).transpose()?;
             if !attributes.is_empty() {
                 state.attributes = Some(lib::Dictionary::new(ir.context(), attributes).or_value_error()?);
             }
-            if let Some(sizes) = inference {
-                state.result_types = infer(ir, state, sizes)?;
+            if let Some((definition, sizes)) = inference {
+                state.result_types =
+                    definition.result_types(ir.context(), &types, sizes, attributes).or_value_error()?;
             }
             (0..regions).for_each(|_| state.regions.push(ir.create_region()));
             let made = ir.create(state);
@@ -135,46 +151,25 @@ impl<'a, 'py> Request<'a, 'py> {
         };
         let (id, store) = match home {
             Some(home) => {
-                home.write(py, build).map(|id| (id, point.map_or_else(|| home.owner_of(id), |_| home.clone())))?
+                let id = home.write(py, Change::Shape, build)?;
+                (id, if point.is_some() { home.clone() } else { home.owner_of(id) })
             }
             None => {
                 let mut ir = Store::blank(context.get().raw());
                 build(&mut ir).map(|id| (id, Store::new(context.get(), ir, id)))?
             }
         };
-        Ok(Handle { context, store, id })
+        Ok(Handle::new(context.clone_ref(py), store, id))
     }
-}
 
-/// The result types that the operation's definition implies.
-fn infer(ir: &mut Ir, state: &OperationState<'static>, sizes: &[i32]) -> PyResult<SmallVec<[lib::Type<'static>; 2]>> {
-    let Some(definition) = state.name.interface::<OpDefinition>().or_runtime_error()? else {
-        return Err(cannot_infer(state.name));
-    };
-    let parts = definition.parts().iter().filter(|part| matches!(part.role, Role::Operand(_)));
-    let singles = parts.clone().filter(|part| part.arity == Arity::Single).count();
-    let (is_grouped, mut spare) = (sizes.len() == parts.clone().count(), state.operands.len().saturating_sub(singles));
-    // The draft is never finished, so its place does not matter.
-    let nowhere = ir.create_block();
-    let mut builder = ir.builder(InsertPoint::End(nowhere), state.location);
-    let (mut draft, mut rest): (_, &[ValueId]) = (definition.draft(&mut builder), &state.operands);
-    for (index, part) in parts.enumerate() {
-        let size = match part.arity {
-            _ if is_grouped => sizes[index] as usize,
-            Arity::Single => 1,
-            _ => std::mem::take(&mut spare),
-        };
-        draft = draft.operands(rest.split_off(..size.min(rest.len())).unwrap_or_default());
+    /// Has the result types inferred, if the operation has a definition. `sizes` may be empty.
+    #[inline]
+    fn infer(&mut self, sizes: Sizes) -> PyResult<bool> {
+        loading::is_declared(self.state.name).or_value_error()?;
+        let definition = self.state.name.interface::<OpDefinition>().or_runtime_error()?;
+        self.inference = definition.map(|definition| (definition, sizes));
+        Ok(definition.is_some())
     }
-    for entry in state.attributes.map_or(&[][..], lib::Dictionary::entries) {
-        draft = draft.attribute(&entry.name.to_str_lossy(), entry.value);
-    }
-    let inferred = draft.into_state();
-    ir.erase_block(nowhere).and(inferred).map(|state| state.result_types).or_value_error()
-}
-
-fn cannot_infer(name: OperationName<'_>) -> PyErr {
-    PyValueError::new_err(format!("the result types of '{name}' cannot be inferred; pass them as 'results'"))
 }
 
 /// Visits a list whose items are each one thing, a sequence of things or `None`, and says how many
@@ -230,7 +225,10 @@ impl Operation {
         if let Some(operands) = operands {
             for_each(&operands, |operand| request.add_operand(operand))?;
         }
-        request.inference = infer_type.then(Sizes::new);
+        if infer_type && !request.infer(Sizes::new())? {
+            let message = format!("the result types of '{name}' cannot be inferred; pass them as 'results'");
+            return Err(PyValueError::new_err(message));
+        }
         OpView::wrap_named(py, request.create(ip)?, request.state.name)
     }
 }
@@ -252,28 +250,64 @@ impl OpView {
         loc: Option<Py<Location>>,
         ip: Option<Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        let py = class.py();
-        let name = class.getattr(intern!(py, "OPERATION_NAME"))?;
-        let (least, is_exact): (isize, bool) = class.getattr(intern!(py, "_ODS_REGIONS"))?.extract()?;
-        let regions = regions.unwrap_or(least);
-        if regions < least || is_exact && regions > least {
-            let bound = if regions < least { "minimum" } else { "maximum" };
-            return Err(PyValueError::new_err(format!(
-                "Operation \"{name}\" requires a {bound} of {least} regions but was built with regions={regions}"
-            )));
-        }
-        let location = defaults::location(py, loc)?.into_bound(py);
-        let mut request = Request::new(name.extract()?, &location);
-        request.add_structure(attributes, successors, regions)?;
-        let is_value = |item: &Object<'_>| item.is_instance_of::<Value>() || item.is_instance_of::<OperationBase>();
-        let sizes = flatten(operands, is_value, |operand| request.add_operand(operand))?;
-        request.add_segments("operandSegmentSizes", class.getattr(intern!(py, "_ODS_OPERAND_SEGMENTS"))?, &sizes)?;
-        if results.is_some() {
-            let sizes = flatten(results, |item| item.is_instance_of::<Type>(), |ty| request.add_result(ty))?;
-            request.add_segments("resultSegmentSizes", class.getattr(intern!(py, "_ODS_RESULT_SEGMENTS"))?, &sizes)?;
-        } else if request.state.name.has_interface::<OpDefinition>().or_runtime_error()? {
-            request.inference = Some(sizes);
-        }
-        Operation::wrap(py, request.create(ip)?)
+        Operation::wrap(
+            class.py(),
+            build(class, Parts { results, operands, attributes, successors, regions, loc, ip })?,
+        )
     }
+
+    /// `build_generic` and `__init__` in one call, for generated constructors.
+    #[pyo3(signature = (results, operands, attributes, successors, regions, loc, ip, /))]
+    #[allow(clippy::too_many_arguments, reason = "those of `build_generic`")]
+    fn _construct<'py>(
+        slf: &Bound<'py, Self>,
+        results: Option<Object<'py>>,
+        operands: Option<Object<'py>>,
+        attributes: Option<Bound<'py, PyDict>>,
+        successors: Option<Object<'py>>,
+        regions: Option<isize>,
+        loc: Option<Py<Location>>,
+        ip: Option<Object<'py>>,
+    ) -> PyResult<()> {
+        let handle = build(&slf.get_type(), Parts { results, operands, attributes, successors, regions, loc, ip })?;
+        slf.as_super().get().0.fill(handle, "OpView")
+    }
+}
+
+/// The arguments of `build_generic`.
+struct Parts<'py> {
+    results: Option<Object<'py>>,
+    operands: Option<Object<'py>>,
+    attributes: Option<Bound<'py, PyDict>>,
+    successors: Option<Object<'py>>,
+    regions: Option<isize>,
+    loc: Option<Py<Location>>,
+    ip: Option<Object<'py>>,
+}
+
+fn build<'py>(class: &Bound<'py, PyType>, parts: Parts<'py>) -> PyResult<Handle<OpId>> {
+    let Parts { results, operands, attributes, successors, regions, loc, ip } = parts;
+    let py = class.py();
+    let name = class.getattr(intern!(py, "OPERATION_NAME"))?;
+    let (least, is_exact): (isize, bool) = class.getattr(intern!(py, "_ODS_REGIONS"))?.extract()?;
+    let regions = regions.unwrap_or(least);
+    if regions < least || is_exact && regions > least {
+        let bound = if regions < least { "minimum" } else { "maximum" };
+        return Err(PyValueError::new_err(format!(
+            "Operation \"{name}\" requires a {bound} of {least} regions but was built with regions={regions}"
+        )));
+    }
+    let location = defaults::location(py, loc)?.into_bound(py);
+    let mut request = Request::new(name.extract()?, &location);
+    request.add_structure(attributes, successors, regions)?;
+    let is_value = |item: &Object<'_>| item.is_instance_of::<Value>() || item.is_instance_of::<OperationBase>();
+    let sizes = flatten(operands, is_value, |operand| request.add_operand(operand))?;
+    request.add_segments("operandSegmentSizes", class.getattr(intern!(py, "_ODS_OPERAND_SEGMENTS"))?, &sizes)?;
+    if results.is_some() {
+        let sizes = flatten(results, |item| item.is_instance_of::<Type>(), |ty| request.add_result(ty))?;
+        request.add_segments("resultSegmentSizes", class.getattr(intern!(py, "_ODS_RESULT_SEGMENTS"))?, &sizes)?;
+    } else {
+        request.infer(sizes)?;
+    }
+    request.create(ip)
 }

@@ -6,7 +6,8 @@ use dialect_registry::{self as lib, BlockId, OpId, RegionId, Renumbering, ValueI
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use super::store::{Ir, Store};
+use super::orphans;
+use super::store::{Change, Ir, Store};
 use crate::Context;
 
 pub(crate) trait Id: Copy + Send + Sync {
@@ -16,10 +17,12 @@ pub(crate) trait Id: Copy + Send + Sync {
     fn view(self, ir: &Ir) -> Option<Self::View<'_>>;
     fn of(view: Self::View<'_>) -> Self;
     fn renumbered(self, renumbering: &Renumbering) -> Self;
+    /// The stamp of the operation, block, region or argument that it is, or is a result of.
+    fn stamp(self) -> u64;
 }
 
 macro_rules! ids {
-    ($($id:ident: $view:ident, $method:ident, $noun:literal;)*) => {$(
+    ($($id:ident: $view:ident, $method:ident, $noun:literal $(, $field:tt)?;)*) => {$(
         impl Id for $id {
             type View<'a> = lib::$view<'a, 'static>;
             const NOUN: &'static str = $noun;
@@ -37,6 +40,11 @@ macro_rules! ids {
             fn renumbered(self, renumbering: &Renumbering) -> Self {
                 renumbering.$method(self)
             }
+
+            #[inline]
+            fn stamp(self) -> u64 {
+                $id::stamp(self)$(.$field)?
+            }
         }
     )*};
 }
@@ -45,7 +53,7 @@ ids! {
     OpId: Op, op, "operation";
     BlockId: Block, block, "block";
     RegionId: Region, region, "region";
-    ValueId: Value, value, "value";
+    ValueId: Value, value, "value", 0;
 }
 
 /// Finds `id`, which may date from before any of the absorptions that `store` has been through.
@@ -60,10 +68,20 @@ pub(super) fn locate<'a, I: Id>(id: I, store: &Store, ir: &'a Ir) -> Option<I::V
     id.view(ir).or_else(|| renumbered(id, store, ir))
 }
 
-pub(crate) struct Handle<I> {
+/// It is made and dropped only while attached to the interpreter.
+pub(crate) struct Handle<I: Id> {
     pub(crate) context: Py<Context>,
     pub(super) store: Arc<Store>,
     pub(super) id: I,
+    /// Makes everyone go through [`Handle::new`].
+    _counted: (),
+}
+
+impl<I: Id> Drop for Handle<I> {
+    #[inline]
+    fn drop(&mut self) {
+        orphans::uncount_handle(self.id);
+    }
 }
 
 impl Handle<OpId> {
@@ -71,11 +89,8 @@ impl Handle<OpId> {
     pub(super) fn owning(context: Py<Context>, mut ir: Ir) -> Self {
         let id = ir.root().id();
         ir.set_root(None).expect("the module is not on loan");
-        Handle { store: Store::new(context.get(), Box::new(ir), id), context, id }
-    }
-
-    pub(crate) fn lent(context: Py<Context>, store: Arc<Store>, id: OpId) -> Self {
-        Handle { context, store, id }
+        let store = Store::new(context.get(), Box::new(ir), id);
+        Handle::new(context, store, id)
     }
 
     /// Runs long `work` that changes the IR, and raises its errors as an `MLIRError`.
@@ -101,10 +116,16 @@ impl Handle<OpId> {
 }
 
 impl<I: Id> Handle<I> {
+    #[inline]
+    pub(crate) fn new(context: Py<Context>, store: Arc<Store>, id: I) -> Self {
+        orphans::count_handle(id);
+        Handle { context, store, id, _counted: () }
+    }
+
     /// A handle on something that was reached from this one.
     #[inline]
-    pub(super) fn to<J>(&self, py: Python<'_>, id: J) -> Handle<J> {
-        Handle { context: self.context.clone_ref(py), store: Arc::clone(&self.store), id }
+    pub(super) fn to<J: Id>(&self, py: Python<'_>, id: J) -> Handle<J> {
+        Handle::new(self.context.clone_ref(py), Arc::clone(&self.store), id)
     }
 
     #[inline]
@@ -114,8 +135,11 @@ impl<I: Id> Handle<I> {
 
     #[inline]
     pub(super) fn view<'a>(&self, ir: &'a Ir) -> PyResult<I::View<'a>> {
-        locate(self.id, &self.store, ir)
-            .ok_or_else(|| PyRuntimeError::new_err(format!("the {} has been invalidated", I::NOUN)))
+        #[cold]
+        fn invalidated(noun: &str) -> PyErr {
+            PyRuntimeError::new_err(format!("the {noun} has been invalidated"))
+        }
+        locate(self.id, &self.store, ir).ok_or_else(|| invalidated(I::NOUN))
     }
 
     #[inline]
@@ -141,7 +165,17 @@ impl<I: Id> Handle<I> {
         py: Python<'_>,
         work: impl FnOnce(&mut Ir, I) -> PyResult<R> + Send,
     ) -> PyResult<R> {
-        self.store.write(py, |ir| self.id_in(ir).and_then(|id| work(ir, id)))
+        self.store.write(py, Change::Shape, |ir| work(ir, self.id_in(ir)?))
+    }
+
+    /// Like [`write`](Self::write), for a change of [details](Change::Details) alone.
+    #[inline]
+    pub(super) fn amend<R: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Ir, I) -> PyResult<R> + Send,
+    ) -> PyResult<R> {
+        self.store.write(py, Change::Details, |ir| work(ir, self.id_in(ir)?))
     }
 
     /// Brings `other` into the same store, so that a [write](Self::write) can use both.

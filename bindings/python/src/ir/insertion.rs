@@ -7,6 +7,7 @@ use pyo3::types::{PyBool, PyTuple};
 
 use super::block::Block;
 use super::handle::Id;
+use super::operation::no_parent;
 use super::store::Ir;
 use super::{Handle, Operation, OperationBase};
 use crate::context::defaults::{self, Current, Frame};
@@ -52,7 +53,7 @@ impl InsertionPoint {
     /// In the block of `op`, in front of the operation that `pick` gives.
     fn beside(py: Python<'_>, op: &Handle<OpId>, pick: fn(lib::Op<'_, 'static>) -> Option<OpId>) -> PyResult<Self> {
         let (block, next) = op.read(py, |op| (op.block().map(lib::Block::id), pick(op)))?;
-        let block = block.ok_or_else(|| PyValueError::new_err("Detached operation has no parent."))?;
+        let block = block.ok_or_else(no_parent)?;
         Ok(Self::within(py, &op.to(py, block), next))
     }
 
@@ -114,10 +115,11 @@ impl InsertionPoint {
     }
 
     fn insert(&self, py: Python<'_>, operation: &OperationBase) -> PyResult<()> {
-        if operation.attached(py)? {
+        let op = operation.handle()?;
+        if !op.store.owns(op.id) && operation.attached(py)? {
             return Err(PyValueError::new_err("Attempt to insert operation that is already attached"));
         }
-        self.place(py, operation.handle()?)
+        self.place(py, op)
     }
 
     #[getter]

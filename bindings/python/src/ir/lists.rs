@@ -1,16 +1,15 @@
-//! The lists of operands, results, arguments, regions, blocks, successors and operations. Each is a
-//! view: it reads the IR when an item is asked for.
+//! The lists of operands, results, arguments, regions and successors. Each is a view: it reads the
+//! IR when an item is asked for.
 
-use dialect_registry::{self as lib, BlockId, BlockPoint, OpId, RegionId};
-use parking_lot::Mutex;
+use dialect_registry::{self as lib, BlockId, OpId, RegionId};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::{PyIterator, PyList, PySlice, PyTuple};
+use pyo3::types::{PyIterator, PyList, PySlice};
 use smallvec::SmallVec;
 
 use super::block::{Block, Region};
-use super::handle::{Id, locate};
+use super::handle::Id;
 use super::value::{Value, found};
 use super::{Handle, OpView};
 use crate::error::Raise;
@@ -106,7 +105,7 @@ fn wrap_region<'py>(py: Python<'py>, from: &Handle<OpId>, id: RegionId) -> PyRes
     Region(from.to(py, id)).into_bound_py_any(py)
 }
 
-fn wrap_block<'py, I: Id>(py: Python<'py>, from: &Handle<I>, id: BlockId) -> PyResult<Object<'py>> {
+pub(super) fn wrap_block<'py, I: Id>(py: Python<'py>, from: &Handle<I>, id: BlockId) -> PyResult<Object<'py>> {
     Block(from.to(py, id)).into_bound_py_any(py)
 }
 
@@ -123,7 +122,7 @@ impl OpOperandList {
     fn __setitem__(&self, py: Python<'_>, index: isize, value: &Value) -> PyResult<()> {
         let at = self.1.at(index)?;
         self.0.join(py, &value.0)?;
-        self.0.write(py, |ir, id| ir.set_operand(id, at, value.0.id_in(ir)?).or_value_error())
+        self.0.amend(py, |ir, id| ir.set_operand(id, at, value.0.id_in(ir)?).or_value_error())
     }
 }
 
@@ -132,7 +131,7 @@ impl OpSuccessors {
     fn __setitem__(&self, py: Python<'_>, index: isize, block: &Block) -> PyResult<()> {
         let at = self.1.at(index)?;
         self.0.join(py, &block.0)?;
-        self.0.write(py, |ir, id| ir.set_successor(id, at, block.0.id_in(ir)?).or_value_error())
+        self.0.amend(py, |ir, id| ir.set_successor(id, at, block.0.id_in(ir)?).or_value_error())
     }
 }
 
@@ -161,112 +160,7 @@ impl BlockArgumentList {
     }
 }
 
-/// The item at a Python index of a linked list, which is walked from the end that it counts from.
-fn linked<T>(index: isize, forwards: impl Iterator<Item = T>, backwards: impl Iterator<Item = T>) -> Option<T> {
-    match usize::try_from(index) {
-        Ok(index) => { forwards }.nth(index),
-        Err(_) => { backwards }.nth(!index as usize),
-    }
-}
-
-/// The blocks of a region.
-#[pyclass(frozen, sequence, module = "dialect_registry.ir")]
-pub(crate) struct BlockList(pub(super) Handle<RegionId>);
-holds_context!(BlockList, |this| &this.0.context);
-
-#[pymethods]
-impl BlockList {
-    fn __len__(&self, py: Python<'_>) -> PyResult<usize> {
-        self.0.read(py, |region| region.blocks().count())
-    }
-
-    fn __getitem__<'py>(&self, py: Python<'py>, index: isize) -> PyResult<Object<'py>> {
-        let block = self.0.read(py, |region| {
-            let backwards = std::iter::successors(region.last_block(), |block| block.previous());
-            linked(index, region.blocks(), backwards).map(lib::Block::id)
-        })?;
-        wrap_block(py, &self.0, block.ok_or_else(|| PyIndexError::new_err("attempt to access out of bounds block"))?)
-    }
-
-    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
-        let blocks: Vec<_> = self.0.read(py, |region| region.blocks().map(lib::Block::id).collect())?;
-        list_of(py, blocks, |id| wrap_block(py, &self.0, id))?.try_iter()
-    }
-
-    /// Adds a block with arguments of the given types.
-    #[pyo3(signature = (*arg_types, arg_locs=None))]
-    fn append(&self, arg_types: &Bound<'_, PyTuple>, arg_locs: Option<Object<'_>>) -> PyResult<Block> {
-        Block::create(&self.0, BlockPoint::End, arg_types, arg_locs)
-    }
-}
-
-/// The operations of a block.
-#[pyclass(frozen, sequence, module = "dialect_registry.ir")]
-pub(crate) struct OperationList(pub(super) Handle<BlockId>);
-holds_context!(OperationList, |this| &this.0.context);
-
-#[pymethods]
-impl OperationList {
-    fn __len__(&self, py: Python<'_>) -> PyResult<usize> {
-        self.0.read(py, |block| block.ops().count())
-    }
-
-    fn __bool__(&self, py: Python<'_>) -> PyResult<bool> {
-        self.0.read(py, |block| !block.is_empty())
-    }
-
-    fn __getitem__<'py>(&self, py: Python<'py>, index: isize) -> PyResult<Object<'py>> {
-        let op = self.0.read(py, |block| linked(index, block.ops(), block.ops_reversed()).map(lib::Op::id))?;
-        let op = op.ok_or_else(|| PyIndexError::new_err("attempt to access out of bounds operation"))?;
-        OpView::wrap(py, self.0.to(py, op))
-    }
-
-    pub(super) fn __iter__(&self, py: Python<'_>) -> PyResult<OperationIterator> {
-        let first = self.0.read(py, |block| block.first_op().map(lib::Op::id))?;
-        Ok(OperationIterator { block: self.0.copy(py), next: Mutex::new(first) })
-    }
-
-    fn __reversed__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
-        let ops: Vec<_> = self.0.read(py, |block| block.ops_reversed().map(lib::Op::id).collect())?;
-        list_of(py, ops, |op| OpView::wrap(py, self.0.to(py, op)))?.try_iter()
-    }
-}
-
-/// As in MLIR, it looks one operation ahead, so the current one may be moved or erased.
-#[pyclass(frozen, module = "dialect_registry.ir")]
-pub(crate) struct OperationIterator {
-    block: Handle<BlockId>,
-    next: Mutex<Option<OpId>>,
-}
-holds_context!(OperationIterator, |this| &this.block.context);
-
-#[pymethods]
-impl OperationIterator {
-    fn __iter__(slf: Py<Self>) -> Py<Self> {
-        slf
-    }
-
-    fn __next__<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
-        let step = self.block.store.read(py, |ir| {
-            let mut next = self.next.lock();
-            let Some(id) = *next else { return Ok(None) };
-            let op = locate(id, &self.block.store, ir).ok_or_else(|| {
-                pyo3::exceptions::PyRuntimeError::new_err(
-                    "the next operation was erased during iteration; iterate over list(block.operations)",
-                )
-            })?;
-            *next = op.next().map(lib::Op::id);
-            Ok(Some((op.id(), op.name())))
-        })?;
-        step.map(|(id, name)| OpView::wrap_named(py, self.block.to(py, id), name)).transpose()
-    }
-}
-
 pub(super) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    add_classes!(
-        module;
-        BlockArgumentList, BlockList, OperationIterator, OperationList, OpOperandList, OpResultList, OpSuccessors,
-        RegionSequence,
-    );
+    add_classes!(module; BlockArgumentList, OpOperandList, OpResultList, OpSuccessors, RegionSequence);
     Ok(())
 }

@@ -5,9 +5,11 @@ mod block;
 mod create;
 mod handle;
 mod insertion;
+mod linked;
 mod lists;
 mod module;
 mod operation;
+mod orphans;
 mod print;
 pub(crate) mod store;
 mod symbols;
@@ -19,9 +21,8 @@ use pyo3::prelude::*;
 
 pub(crate) use self::handle::Handle;
 pub(crate) use self::insertion::InsertionPoint;
-pub(crate) use self::module::Module;
+pub(crate) use self::module::{Module, live_modules};
 pub(crate) use self::operation::OperationBase;
-pub(crate) use self::store::live_modules;
 pub(crate) use self::view::{OpView, Operation};
 use crate::objects::add_classes;
 
@@ -30,7 +31,7 @@ pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module;
         attribute_map::OpAttributeMap, block::Block, block::Region, InsertionPoint, Module, OperationBase, Operation,
         OpView, symbols::SymbolTable, value::BlockArgument, value::OpOperand, value::OpResult, value::Value,
-        walk::WalkOrder, walk::WalkResult,
+        walk::WalkOrder, walk::WalkResult, linked::BlockList, linked::OperationIterator, linked::OperationList,
     );
     lists::add_to(module)
 }

@@ -1,7 +1,7 @@
 //! `Module`.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use dialect_registry::{self as lib, OpId, PrintOptions, Source};
 use pyo3::exceptions::PyValueError;
@@ -9,12 +9,20 @@ use pyo3::prelude::*;
 
 use super::block::Block;
 use super::store::Ir;
-use super::{Handle, Operation, live_modules, print};
+use super::{Handle, Operation, print};
 use crate::Context;
 use crate::context::defaults;
 use crate::error::Raise;
 use crate::location::Location;
 use crate::objects::{Object, bytes_of, capsule, dump, holds_context};
+
+#[derive(Default)]
+struct LiveModules(AtomicUsize);
+
+/// How many `Module` objects of a context exist.
+pub(crate) fn live_modules(context: &lib::Context) -> &AtomicUsize {
+    &context.state::<LiveModules>().0
+}
 
 /// A `builtin.module` operation that is in no other.
 #[pyclass(frozen, weakref, module = "dialect_registry.ir")]
@@ -30,8 +38,7 @@ impl Module {
 
     fn from_source(py: Python<'_>, source: Source<'_>, context: Option<Py<Context>>) -> PyResult<Self> {
         let context = defaults::context(py, context)?;
-        let parse = || Ok(lib::parse_module(context.get().raw(), source));
-        let ir = Context::diagnosed(&context, py, "Unable to parse module assembly", parse)?;
+        let ir = Context::parsed(&context, py, "module assembly", source, |raw, text| lib::parse_module(raw, text))?;
         Ok(Self::owning(context, ir))
     }
 }

@@ -9,7 +9,7 @@ use super::block::Block;
 use super::insertion::{InsertionPoint, move_op};
 use super::lists::{OpOperandList, OpResultList, OpSuccessors, RegionSequence};
 use super::value::Value;
-use super::{Handle, OpView, Operation};
+use super::{Handle, OpView, Operation, orphans};
 use crate::Context;
 use crate::error::Raise;
 use crate::location::Location;
@@ -26,6 +26,10 @@ impl OperationBase {
     pub(crate) fn handle(&self) -> PyResult<&Handle<OpId>> {
         self.0.get().ok_or_else(|| PyRuntimeError::new_err("the constructor must call OpView.__init__"))
     }
+}
+
+pub(super) fn no_parent() -> PyErr {
+    PyValueError::new_err("Detached operation has no parent.")
 }
 
 #[pymethods]
@@ -64,7 +68,7 @@ impl OperationBase {
 
     #[setter]
     fn set_location(&self, py: Python<'_>, location: &Location) -> PyResult<()> {
-        self.handle()?.write(py, |ir, id| ir.set_location(id, location.raw).or_value_error())
+        self.handle()?.amend(py, |ir, id| ir.set_location(id, location.raw).or_value_error())
     }
 
     #[getter]
@@ -115,7 +119,7 @@ impl OperationBase {
     fn block(&self, py: Python<'_>) -> PyResult<Block> {
         let handle = self.handle()?;
         let block = handle.read(py, |op| op.block().map(lib::Block::id))?;
-        Ok(Block(handle.to(py, block.ok_or_else(|| PyValueError::new_err("Detached operation has no parent."))?)))
+        Ok(Block(handle.to(py, block.ok_or_else(no_parent)?)))
     }
 
     #[getter]
@@ -137,12 +141,17 @@ impl OperationBase {
 
     /// Erases it and all that it holds. It is an error if anything else still uses any of that.
     fn erase(&self, py: Python<'_>) -> PyResult<()> {
-        self.handle()?.write(py, |ir, id| ir.erase(id).or_value_error())
+        let handle = self.handle()?;
+        handle.write(py, |ir, id| orphans::erase(&handle.store, ir, id).or_value_error())
     }
 
     fn detach_from_parent<'py>(slf: Bound<'py, Self>) -> PyResult<Object<'py>> {
-        slf.get().block(slf.py())?;
-        slf.get().handle()?.write(slf.py(), |ir, id| ir.detach(id).or_value_error())?;
+        let handle = slf.get().handle()?;
+        let id = handle.write(slf.py(), |ir, id| match handle.view(ir)?.block() {
+            Some(_) => ir.detach(id).map(|()| id).or_value_error(),
+            None => Err(no_parent()),
+        })?;
+        orphans::watch(&handle.store, id);
         Self::opview(slf)
     }
 
@@ -171,7 +180,7 @@ impl OperationBase {
             // It uses values from outside itself, and so does the copy.
             None => {
                 let id = handle.write(py, |ir, id| ir.clone_op(id, &mut Mapping::default()).or_value_error())?;
-                Handle { context: handle.context.clone_ref(py), store: handle.store.owner_of(id), id }
+                Handle::new(handle.context.clone_ref(py), handle.store.owner_of(id), id)
             }
         };
         if let Some(point) = point {

@@ -4,16 +4,16 @@
 //! creating an operation that is tied to nothing. When pieces of two stores get tied, one store
 //! absorbs the other, which from then on *forwards* to it and says how its ids changed. A detached
 //! operation that is made inside a store gets a forwarding store too: when Python drops the last
-//! handle on that, the operation is erased, as in MLIR.
+//! handle on that, the operation is erased, as in MLIR. One that is taken out of its block later
+//! has no store to itself, and is left to [`orphans`].
 //!
 //! A pass or verifier in Python gets a store that only borrows its module, and is emptied when the
 //! callback returns. A handle that outlives the callback is then an error.
 //!
-//! A thread waits for a lock without the interpreter, and only while no callback is running: a
-//! callback below the holder could be waiting for this very thread. It raises instead.
+//! A thread waits for a lock without the interpreter, and through [`deadlock::wait`].
 
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -23,13 +23,13 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use smallvec::SmallVec;
 
+use super::handle::locate;
+use super::orphans;
+use crate::deadlock::{self, Listed};
 use crate::error::Raise;
 use crate::{Context, callback};
 
 pub(crate) type Ir = lib::Module<'static>;
-
-/// How long a thread waits before it looks again for callbacks.
-const PATIENCE: Duration = Duration::from_millis(5);
 
 /// One page of operations.
 const MAX_SPARE_CAPACITY: usize = 128;
@@ -42,8 +42,21 @@ pub(crate) struct Store {
     top: OpId,
     /// Whether `top` goes when this store does.
     owns_top: AtomicBool,
+    /// How many stores forward to it. It changes under the write lock.
+    absorbed: AtomicU64,
+    /// See [`Store::shape`]. Zero until that is asked for.
+    shape: AtomicU64,
     /// Last, because the contents borrow it.
     context: Arc<lib::Context>,
+}
+
+/// What an edit may change.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Change {
+    /// Anything.
+    Shape,
+    /// Attributes, operands and the like, but not which operations and blocks are where.
+    Details,
 }
 
 enum Contents {
@@ -101,32 +114,12 @@ impl Contents {
 struct Spare(Mutex<Option<Box<Ir>>>);
 
 impl Spare {
-    fn keep(ir: Box<Ir>) {
-        if let Some(mut spare) = ir.context().state::<Spare>().0.try_lock() {
+    /// Keeps `ir`, which must hold nothing, if it is small.
+    fn offer(ir: Box<Ir>) {
+        if ir.capacity() <= MAX_SPARE_CAPACITY
+            && let Some(mut spare) = ir.context().state::<Spare>().0.try_lock()
+        {
             *spare = Some(ir);
-        }
-    }
-}
-
-#[derive(Default)]
-struct LiveModules(AtomicUsize);
-
-/// How many `Module` objects of a context exist.
-pub(crate) fn live_modules(context: &lib::Context) -> &AtomicUsize {
-    &context.state::<LiveModules>().0
-}
-
-/// Tries to lock until it succeeds, or a callback might be what holds the lock up.
-fn wait<G>(lock: impl Fn(Duration) -> Option<G>) -> PyResult<G> {
-    loop {
-        if let Some(guard) = lock(PATIENCE) {
-            return Ok(guard);
-        }
-        if callback::any_running() {
-            return Err(PyRuntimeError::new_err(
-                "the module is in use, by another thread or by the call that led to this callback; \
-                 in a pass or verifier, reach the IR only through the operation that it is given",
-            ));
         }
     }
 }
@@ -135,7 +128,8 @@ impl Store {
     #[inline]
     fn with(context: Arc<lib::Context>, contents: Contents, top: OpId) -> Self {
         let (contents, forward) = (RwLock::new(contents), OnceLock::new());
-        Store { contents, forward, top, owns_top: AtomicBool::new(true), context }
+        let (absorbed, shape) = Default::default();
+        Store { contents, forward, top, owns_top: AtomicBool::new(true), absorbed, shape, context }
     }
 
     /// A module to make a detached operation in.
@@ -191,7 +185,7 @@ impl Store {
 
     /// The store that holds the IR by now.
     #[inline]
-    fn root(self: &Arc<Self>) -> &Arc<Self> {
+    pub(super) fn root(self: &Arc<Self>) -> &Arc<Self> {
         let mut store = self;
         while let Some((next, _)) = store.forward.get() {
             store = next;
@@ -203,6 +197,23 @@ impl Store {
     pub(super) fn renumberings(&self) -> SmallVec<[&Renumbering; 4]> {
         let steps = std::iter::successors(self.forward.get(), |(next, _)| next.forward.get());
         steps.map(|(_, renumbering)| &**renumbering).collect()
+    }
+
+    /// Whether `op` is what it was made for, and has not been inserted since.
+    #[inline]
+    pub(super) fn owns(&self, op: OpId) -> bool {
+        op.stamp() == self.top.stamp() && self.owns_top.load(Relaxed)
+    }
+
+    /// A number that no other store has, and that changes with the [shape](Change::Shape) of the
+    /// IR. The caller must be reading that.
+    pub(super) fn shape(self: &Arc<Self>) -> u64 {
+        static DRAWN: AtomicU64 = AtomicU64::new(1);
+        let shape = &self.root().shape;
+        if shape.load(Relaxed) == 0 {
+            shape.store(DRAWN.fetch_add(1, Relaxed), Relaxed);
+        }
+        shape.load(Relaxed)
     }
 
     /// Notes that `op`, or else a block, has moved to a place that was reached through `destination`.
@@ -235,54 +246,86 @@ impl Store {
     pub(super) fn write<R: Send>(
         self: &Arc<Self>,
         py: Python<'_>,
+        change: Change,
         work: impl FnOnce(&mut Ir) -> PyResult<R> + Send,
     ) -> PyResult<R> {
-        let root = self.root();
-        match root.contents.try_write().filter(|_| root.forward.get().is_none()) {
+        match self.try_write(change) {
             Some(mut contents) => work(contents.get_mut()?),
             None => Context::detached(py, || self.write_detached(work)),
         }
     }
 
+    /// Like [`write`](Self::write), but says whether it could do so without waiting.
+    pub(super) fn write_if_idle(self: &Arc<Self>, work: impl FnOnce(&mut Ir)) -> bool {
+        self.try_write(Change::Shape).map(|mut contents| contents.get_mut().map(work)).is_some()
+    }
+
+    #[inline]
+    fn try_write(self: &Arc<Self>, change: Change) -> Option<RwLockWriteGuard<'_, Contents>> {
+        let root = self.root();
+        let contents = root.contents.try_write().filter(|_| root.forward.get().is_none())?;
+        if change == Change::Shape {
+            root.shape.store(0, Relaxed);
+        }
+        Some(contents)
+    }
+
     /// For a thread that has let go of the interpreter.
     pub(super) fn read_detached<R>(self: &Arc<Self>, work: impl FnOnce(&Ir) -> PyResult<R>) -> PyResult<R> {
-        loop {
-            let root = self.root();
-            let contents = wait(|time| root.contents.try_read_for(time))?;
-            if root.forward.get().is_none() {
-                return work(contents.get()?);
-            }
-        }
+        // A callback must not queue behind a writer that waits for the reader below it.
+        let lock = if callback::is_running() { RwLock::try_read_recursive_for } else { RwLock::try_read_for };
+        let (root, contents) = self.wait_for_root(lock)?;
+        let _listed = Listed::hold(root.address());
+        work(contents.get()?)
     }
 
     /// For a thread that has let go of the interpreter.
     pub(super) fn write_detached<R>(self: &Arc<Self>, work: impl FnOnce(&mut Ir) -> PyResult<R>) -> PyResult<R> {
+        let (root, mut contents) = self.wait_for_root(RwLock::try_write_for)?;
+        let _listed = Listed::hold(root.address());
+        root.shape.store(0, Relaxed);
+        work(contents.get_mut()?)
+    }
+
+    fn wait_for_root<'a, G>(
+        self: &'a Arc<Self>,
+        lock: fn(&'a RwLock<Contents>, Duration) -> Option<G>,
+    ) -> PyResult<(&'a Arc<Self>, G)> {
         loop {
             let root = self.root();
-            let mut contents = wait(|time| root.contents.try_write_for(time))?;
+            let contents = deadlock::wait(root.address(), |time| lock(&root.contents, time))?;
             if root.forward.get().is_none() {
-                return work(contents.get_mut()?);
+                return Ok((root, contents));
             }
         }
+    }
+
+    fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 
     /// Makes the two stores one, so that their IR can be tied together.
     #[inline]
     pub(super) fn join(self: &Arc<Self>, py: Python<'_>, other: &Arc<Self>) -> PyResult<()> {
-        if Arc::ptr_eq(self.root(), other.root()) {
-            return Ok(());
+        match Arc::ptr_eq(self, other) || Arc::ptr_eq(self.root(), other.root()) {
+            true => Ok(()),
+            false => self.join_apart(py, other),
         }
+    }
+
+    fn join_apart(self: &Arc<Self>, py: Python<'_>, other: &Arc<Self>) -> PyResult<()> {
         let stores = [self.root(), other.root()];
         if let [Some(first), Some(second)] = stores.map(|store| store.contents.try_write()) {
             Self::merge(stores, [first, second])?;
         }
-        while let mut stores = [self.root(), other.root()]
-            && !Arc::ptr_eq(stores[0], stores[1])
-        {
-            // Threads that wait must agree on the order.
-            stores.sort_by_key(|store| Arc::as_ptr(store));
-            let lock = |index: usize| wait(|time| stores[index].contents.try_write_for(time));
-            Context::detached(py, || Self::merge(stores, [lock(0)?, lock(1)?]))?;
+        // It waits for each in turn and holds neither meanwhile, so it keeps nobody else waiting.
+        let (mut awaited, mut tried) = (self, other);
+        while !Arc::ptr_eq(self.root(), other.root()) {
+            Context::detached(py, || {
+                let ((first, locked), second) = (awaited.wait_for_root(RwLock::try_write_for)?, tried.root());
+                second.contents.try_write().map_or(Ok(()), |also| Self::merge([first, second], [locked, also]))
+            })?;
+            (awaited, tried) = (tried, awaited);
         }
         Ok(())
     }
@@ -292,7 +335,9 @@ impl Store {
         if stores.iter().any(|store| store.forward.get().is_some()) {
             return Ok(());
         }
-        if locked[0].weight() < locked[1].weight() {
+        // Between equals, the one that has absorbed more does so again, which keeps chains short.
+        let weight = |index: usize| (locked[index].weight(), stores[index].absorbed.load(Relaxed));
+        if weight(0) < weight(1) {
             stores.reverse();
             locked.reverse();
         }
@@ -301,10 +346,13 @@ impl Store {
         if from.try_root().is_some() {
             return Err(PyRuntimeError::new_err("the IR of two running passes cannot be tied together"));
         }
-        let renumbering = into.absorb(from).or_value_error()?;
+        let renumbering = Box::new(into.absorb(from).or_value_error()?);
         into.metadata_mut().append(from.metadata_mut());
-        *absorbed = Contents::Nothing;
-        light.forward.get_or_init(|| (Arc::clone(heavy), Box::new(renumbering)));
+        heavy.absorbed.store(heavy.absorbed.load(Relaxed) + light.absorbed.load(Relaxed) + 1, Relaxed);
+        light.forward.get_or_init(|| (Arc::clone(heavy), renumbering));
+        if let Contents::Owned(empty) = std::mem::replace(&mut *absorbed, Contents::Nothing) {
+            Spare::offer(empty);
+        }
         Ok(())
     }
 }
@@ -312,23 +360,26 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         let Some((next, _)) = self.forward.get() else {
+            // Anything else that it holds would stay in the spare for good.
             if let Contents::Owned(mut ir) = std::mem::replace(self.contents.get_mut(), Contents::Nothing)
-                && ir.capacity() <= MAX_SPARE_CAPACITY
+                && *self.absorbed.get_mut() == 0
+                && ir.op(self.top).is_ok_and(|top| top.num_regions() == 0)
                 && ir.metadata().is_empty()
                 && ir.erase(self.top).is_ok()
             {
-                Spare::keep(ir);
+                Spare::offer(ir);
             }
             return;
         };
-        // If the store is busy, or something uses the operation, that stays until the store goes.
-        if self.owns_top.load(Relaxed)
-            && let Some(mut contents) = next.root().contents.try_write()
-            && let Ok(ir) = contents.get_mut()
-            && let Some(top) = super::handle::locate(self.top, self, ir)
-            && top.block().is_none()
-        {
-            drop(ir.erase(top.id()));
+        if self.owns_top.load(Relaxed) {
+            let erase = |ir: &mut Ir| {
+                if let Some(top) = locate(self.top, self, ir).filter(|top| top.block().is_none()) {
+                    drop(orphans::erase(next, ir, top.id()));
+                }
+            };
+            if !next.write_if_idle(erase) {
+                orphans::postpone(next, self.renumberings()[0].op(self.top));
+            }
         }
     }
 }

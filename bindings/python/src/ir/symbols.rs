@@ -61,7 +61,7 @@ fn get<'py>(py: Python<'py>, symbol: &OperationBase, name: &str) -> PyResult<Obj
 fn set(py: Python<'_>, symbol: &OperationBase, name: &str, value: &str) -> PyResult<()> {
     get(py, symbol, "sym_name")?;
     let set = |ir: &mut Ir, id| ir.set_attribute(id, name, lib::Attribute::string(ir.context(), value));
-    symbol.handle()?.write(py, |ir, id| set(ir, id).or_value_error())
+    symbol.handle()?.amend(py, |ir, id| set(ir, id).or_value_error())
 }
 
 #[pymethods]

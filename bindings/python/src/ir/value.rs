@@ -107,7 +107,7 @@ impl Value {
     }
 
     fn set_type(&self, py: Python<'_>, r#type: &Type) -> PyResult<()> {
-        self.0.write(py, |ir, id| ir.set_type(id, r#type.raw).or_value_error())
+        self.0.amend(py, |ir, id| ir.set_type(id, r#type.raw).or_value_error())
     }
 
     #[getter]
@@ -134,7 +134,7 @@ impl Value {
 
     fn replace_all_uses_with(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
         self.0.join(py, &other.0)?;
-        self.0.write(py, |ir, id| ir.replace_all_uses(id, other.0.id_in(ir)?).or_value_error())
+        self.0.amend(py, |ir, id| ir.replace_all_uses(id, other.0.id_in(ir)?).or_value_error())
     }
 
     /// `exceptions` is an operation or a list of them.
@@ -146,7 +146,7 @@ impl Value {
             false => each(&exceptions, stamp)?,
         };
         self.0.join(py, &with_.0)?;
-        self.0.write(py, |ir, id| {
+        self.0.amend(py, |ir, id| {
             let new = with_.0.id_in(ir)?;
             ir.replace_uses_where(id, new, |one| !spared.contains(&one.op().id().stamp())).or_value_error()
         })
@@ -229,7 +229,7 @@ impl BlockArgument {
     }
 
     fn set_location(slf: &Bound<'_, Self>, loc: &Location) -> PyResult<()> {
-        slf.as_super().get().0.write(slf.py(), |ir, id| ir.set_value_location(id, loc.raw).or_value_error())
+        slf.as_super().get().0.amend(slf.py(), |ir, id| ir.set_value_location(id, loc.raw).or_value_error())
     }
 }
 

@@ -28,8 +28,7 @@ fn around(handle: Handle<OpId>) -> PyClassInitializer<OperationBase> {
 fn parse(source: &Object<'_>, name: &str, context: Option<Py<Context>>) -> PyResult<Handle<OpId>> {
     let (py, source) = (source.py(), Source::new(if name.is_empty() { "-" } else { name }, bytes_of(source)?));
     let context = defaults::context(py, context)?;
-    let parse = || Ok(lib::parse_operation(context.get().raw(), source));
-    let ir = Context::diagnosed(&context, py, "Unable to parse operation assembly", parse)?;
+    let ir = Context::parsed(&context, py, "operation assembly", source, |raw, text| lib::parse_operation(raw, text))?;
     Ok(Handle::owning(context, ir))
 }
 

@@ -45,7 +45,7 @@ class FuncOp(_views.View):
 
     @property
     def is_external(self) -> bool:
-        return len(self.regions[0].blocks) == 0
+        return not self.regions[0].blocks
 
     @property
     def entry_block(self) -> ir.Block:

@@ -1,0 +1,79 @@
+//! Python objects that the library holds: callbacks, and what extensions attach.
+//!
+//! The library refers to them weakly. The registries, contexts and pass managers that may need one
+//! hold it strongly, in a [`Keeper`] that the collector can see, so an object that refers to its
+//! context does not leak it.
+
+use pyo3::exceptions::{PyReferenceError, PyTypeError};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PySet, PyWeakrefReference};
+
+use crate::objects::{Object, holds_context};
+
+/// A reference that does not keep its object alive.
+pub(crate) struct Weak(Py<PyWeakrefReference>);
+
+impl Weak {
+    pub(crate) fn new(object: &Object<'_>) -> PyResult<Self> {
+        Ok(Weak(PyWeakrefReference::new(object)?.unbind()))
+    }
+
+    pub(crate) fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        self.0.bind(py).upgrade().ok_or_else(|| PyReferenceError::new_err("its owner has been garbage-collected"))
+    }
+}
+
+/// Lets any object be in a set and have a weak reference.
+#[pyclass(frozen, weakref, module = "dialect_registry._native")]
+struct Cell(Py<PyAny>);
+holds_context!(Cell, |this| &this.0);
+
+/// The objects that one owner keeps alive. The owner shows the set to the collector.
+pub(crate) struct Keeper(pub(crate) Py<PySet>);
+
+impl Keeper {
+    pub(crate) fn new(py: Python<'_>) -> PyResult<Self> {
+        Ok(Keeper(PySet::empty(py)?.unbind()))
+    }
+
+    pub(crate) fn share(&self, py: Python<'_>) -> Self {
+        Keeper(self.0.clone_ref(py))
+    }
+
+    pub(crate) fn keep(&self, object: &Object<'_>) -> PyResult<Kept> {
+        let cell = Bound::new(object.py(), Cell(object.clone().unbind()))?;
+        self.0.bind(object.py()).add(&cell)?;
+        Weak::new(&cell).map(Kept)
+    }
+
+    pub(crate) fn keep_function(&self, function: &Object<'_>) -> PyResult<Kept> {
+        match function.is_callable() {
+            true => self.keep(function),
+            false => Err(PyTypeError::new_err(format!("expected a function, got {}", function.get_type().name()?))),
+        }
+    }
+
+    /// Keeps what `other` does by now.
+    pub(crate) fn keep_all(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
+        match other.0.bind(py).is_empty() {
+            true => Ok(()),
+            false => self.0.call_method1(py, intern!(py, "update"), (&other.0,)).map(drop),
+        }
+    }
+}
+
+/// An object that lives as long as any of its keepers.
+pub(crate) struct Kept(Weak);
+
+impl Kept {
+    pub(crate) fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        Ok(self.0.get(py)?.cast::<Cell>()?.get().0.bind(py).clone())
+    }
+}
+
+/// A key that is the same for the same object, as long as that lives.
+pub(crate) fn key_of(object: &Object<'_>) -> PyResult<String> {
+    let name = object.getattr("__qualname__").or_else(|_| object.get_type().getattr("__qualname__"))?;
+    Ok(format!("{name} at {:p}", object.as_ptr()))
+}
