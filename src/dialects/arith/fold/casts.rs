@@ -4,9 +4,9 @@ use super::exact::{nearest, round, truncate};
 use super::number::Number;
 use super::number::Reading::{self, Signed, Unsigned};
 use super::scalar::Scalar;
-use super::{Folding, folders};
+use super::{Folding, MAX_RESULT_BYTES, folders};
 use crate::dialects::arith::{BitcastOp, ExtFOp, ExtSIOp, ExtUIOp, RoundingMode, TruncFOp};
-use crate::{Folded, OpView};
+use crate::{Attribute, Folded, OpView};
 
 impl<'a, 'c> Folding<'a, 'c> {
     fn resized<N: Number>(self, reading: Reading) -> Option<Folded<'c>> {
@@ -34,7 +34,11 @@ impl<'a, 'c> Folding<'a, 'c> {
     }
 
     fn same_bits(self) -> Option<Folded<'c>> {
-        self.compute(0, |[value], ty| Some(Scalar { ty, ..value.clone() }))
+        let (constant, ty) = (self.constant(0)?, self.op.result(0)?.ty());
+        match constant.as_dense().filter(|dense| dense.bytes().len() <= MAX_RESULT_BYTES) {
+            Some(dense) => Attribute::dense_from_bytes(ty, dense.bytes()).ok().map(Folded::from),
+            None => self.compute(0, |[value], ty| Some(Scalar { ty, ..value.clone() })),
+        }
     }
 
     /// What an operation of kind `V` converted, if this one converts it back.

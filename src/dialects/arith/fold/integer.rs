@@ -45,7 +45,7 @@ impl<'c> Folding<'_, 'c> {
     }
 
     /// Division by zero is undefined, and so is that of the least signed value by -1.
-    fn dividing<N: Number>(self, reading: Reading, apply: fn(&N, &N) -> N) -> Option<Folded<'c>> {
+    fn dividing<N: Number>(self, reading: Reading, apply: impl Fn(&N, &N) -> N) -> Option<Folded<'c>> {
         self.compute(0, |[a, b], ty| {
             let (a, b) = (N::read(a, reading)?, N::read(b, reading).filter(|b| !b.is_zero())?);
             if b.to_i64() == Some(-1) {
@@ -55,7 +55,7 @@ impl<'c> Folding<'_, 'c> {
         })
     }
 
-    fn quotient<N: Number>(self, reading: Reading, apply: fn(&N, &N) -> N) -> Option<Folded<'c>> {
+    fn quotient<N: Number>(self, reading: Reading, apply: impl Fn(&N, &N) -> N) -> Option<Folded<'c>> {
         if self.by_one::<N>(reading) { self.operand(0) } else { self.dividing(reading, apply) }
     }
 

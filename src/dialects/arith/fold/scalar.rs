@@ -78,7 +78,7 @@ impl Scalar {
     }
 
     /// Takes its bits from the bytes that a dense constant stores for an element.
-    #[inline]
+    #[inline(always)]
     pub(super) fn load(&mut self, bytes: &[u8]) {
         self.low = match *bytes {
             [a] => a.into(),
@@ -112,7 +112,7 @@ impl Scalar {
     }
 
     /// Appends the `size` bytes that a dense constant stores for it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn append_to(&self, bytes: &mut Vec<u8>, size: usize) {
         // Copying a fixed size and cutting back is faster than copying a variable one.
         let end = bytes.len() + size;
