@@ -23,7 +23,7 @@ impl Operand {
 
 impl fmt::Display for Operand {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.ty, self.name)
+        [&self.ty, " ", &self.name].into_iter().try_for_each(|text| f.write_str(text))
     }
 }
 
@@ -38,7 +38,9 @@ pub fn type_name(ty: Type<'_>) -> Result<String> {
         (Some(FloatFormat::F80), _) => "x86_fp80",
         (Some(FloatFormat::F128), _) => "fp128",
         _ if ty.is_index() => "i64",
-        (_, Some(width @ 1..=MAX_INTEGER_WIDTH)) if ty.is_integer() => return Ok(format!("i{width}")),
+        (_, Some(width @ 1..=MAX_INTEGER_WIDTH)) if ty.is_integer() => {
+            return Ok(["i", itoa::Buffer::new().format(width)].concat());
+        }
         _ if ty.as_function().is_some() => "ptr",
         _ => {
             return Err(Error::new(format_args!(

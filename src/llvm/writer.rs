@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use super::function::Function;
 use super::syntax::{comma_separated, quoted};
@@ -111,31 +112,29 @@ impl<'a, 'c> Writer<'a, 'c> {
             return Ok(());
         }
         let order = DominatorTree::new(body).pre_order();
-        let mut function = Function::default();
+        let (mut function, mut parameters) = (Function::default(), Vec::new());
         for &(block, _) in &order {
-            let label = function.add_block();
-            function.labels.insert(block, label);
+            function.declare_block(block);
             for argument in block.arguments() {
                 let register = function.register(&type_name(argument.ty())?);
-                function.blocks[label].arguments.push(register.clone());
-                function.values.insert(argument, register);
+                function.define(argument, &register);
+                parameters.extend(block.is_entry().then_some(register));
             }
         }
-        let parameters = comma_separated(&function.blocks[0].arguments);
         self.function = Some(function);
-        for (label, (block, _)) in order.into_iter().enumerate() {
-            self.body()?.current = label;
+        for (block, _) in order {
+            self.body()?.enter(block);
             block.ops().try_for_each(|op| self.operation(op))?;
         }
-        let function = self.function.take().unwrap_or_default();
-        self.items.push(format!("define {returned} {name}({parameters}) {{\n{function}}}\n"));
+        let mut text = format!("define {returned} {name}({}) {{\n", comma_separated(parameters));
+        self.function.take().unwrap_or_default().finish(&mut text);
+        self.items.push(text + "}\n");
         Ok(())
     }
 
     /// What `value` has become.
     pub fn value(&mut self, value: Value<'a, 'c>) -> Result<Operand> {
-        let known = self.body()?.values.get(&value).cloned();
-        known.ok_or_else(|| Error::new("the translation of the operation that gives its operand did not define it"))
+        self.body()?.value(value).ok_or_else(undefined_operand)
     }
 
     /// What each of `values` has become.
@@ -145,7 +144,8 @@ impl<'a, 'c> Writer<'a, 'c> {
 
     /// Says what the results of `op` have become.
     pub fn define(&mut self, op: Op<'a, 'c>, results: impl IntoIterator<Item = Operand>) -> Result<()> {
-        self.body()?.values.extend(op.results().zip(results));
+        let function = self.body()?;
+        op.results().zip(results).for_each(|(value, operand)| function.define(value, &operand));
         Ok(())
     }
 
@@ -158,9 +158,7 @@ impl<'a, 'c> Writer<'a, 'c> {
 
     /// Writes an instruction that has no result.
     pub fn statement(&mut self, text: impl Display) -> Result<()> {
-        let function = self.body()?;
-        function.line(function.current, text);
-        Ok(())
+        self.body().map(|function| function.line(text))
     }
 
     /// Calls `callee`, a [global](global_name) or a register, which has results of the given types.
@@ -212,29 +210,20 @@ impl<'a, 'c> Writer<'a, 'c> {
         block: Block<'a, 'c>,
         values: impl IntoIterator<Item = Value<'a, 'c>>,
     ) -> Result<Operand> {
-        let passed = self.values(values)?;
-        let function = self.body()?;
-        let target = function.labels.get(&block).copied().filter(|_| passed.len() == block.num_arguments());
+        let (passed, function): (SmallVec<[_; 4]>, _) = (values.into_iter().collect(), self.body()?);
+        let target = function.label(block).filter(|_| passed.len() == block.num_arguments());
         let target = target.ok_or_else(|| Error::new("a branch must pass one value to each argument of its block"))?;
-        let (mut first_stop, mut predecessor) = (target, function.current);
-        if !passed.is_empty() && from.num_successors() > 1 {
-            // A phi tells its inputs apart by predecessor, so each edge needs a block of its own.
-            first_stop = function.add_block();
-            predecessor = first_stop;
-            function.line(first_stop, format_args!("br {}", label(target)));
-        }
-        function.blocks[target].incoming.push((predecessor, passed));
-        Ok(label(first_stop))
+        function.edge(target, &passed, from.num_successors() > 1).map(label).ok_or_else(undefined_operand)
     }
 
     /// Goes on if `condition` holds. Otherwise it runs what `fail` writes, which must not return.
     pub fn guard(&mut self, condition: &Operand, fail: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let (failure, rest) = (self.body()?.add_block(), self.body()?.add_block());
         self.statement(format_args!("br {condition}, {}, {}", label(rest), label(failure)))?;
-        self.body()?.current = failure;
+        self.body()?.enter_added(failure);
         fail(self)?;
         self.statement("unreachable")?;
-        self.body()?.current = rest;
+        self.body()?.enter_added(rest);
         Ok(())
     }
 
@@ -245,6 +234,10 @@ impl<'a, 'c> Writer<'a, 'c> {
         self.strings.push(format!("@{number} = private constant [{size} x i8] c{text}\n"));
         Operand::new("ptr", format_args!("@{number}"))
     }
+}
+
+fn undefined_operand() -> Error {
+    Error::new("the translation of the operation that gives its operand did not define it")
 }
 
 fn label(block: usize) -> Operand {

@@ -49,7 +49,7 @@ pub use id::{BlockId, OpId, RegionId, ValueId};
 pub use module::Module;
 pub use op::{Op, OpView};
 pub use renumber::Renumbering;
-pub(super) use side_table::SideTable;
+pub(crate) use side_table::SideTable;
 pub(crate) use symbol::LazySymbols;
 pub use symbol::{Symbol, SymbolSummary, SymbolTable, SymbolTables};
 pub use traits::Traits;

@@ -6,10 +6,10 @@ use std::hash::{BuildHasherDefault, Hasher};
 /// Views hash as their slot, and neighbours in the IR mostly have neighbouring slots. This map
 /// keeps those together in memory too, so a walk of a huge function does not miss the cache at
 /// every step. Input does not choose slots, so the hash needs no key.
-pub(in crate::ir) type SideTable<K, V> = HashMap<K, V, BuildHasherDefault<SlotHasher>>;
+pub(crate) type SideTable<K, V> = HashMap<K, V, BuildHasherDefault<SlotHasher>>;
 
 #[derive(Default)]
-pub(in crate::ir) struct SlotHasher(u64);
+pub(crate) struct SlotHasher(u64);
 
 impl Hasher for SlotHasher {
     fn write(&mut self, bytes: &[u8]) {
