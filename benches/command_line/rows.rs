@@ -64,9 +64,10 @@ pub(crate) const ROWS: &[Row] = &[
     row("canonicalize_backwards", 2.0, 100_000, |w, n| print(w, CANONICALIZE, shapes::backward_chain, n)),
     row("llvm_3_functions", 2.0, FIXED, |w, _| to_llvm(w, translation::functions, 3)),
     row("llvm_10000_functions", 2.0, 10_000, |w, n| to_llvm(w, translation::functions, n)),
-    row("llvm_one_huge_function", 2.0, 400_000, |w, n| to_llvm(w, inputs::huge_function, n)),
+    // MLIR takes most of a minute on this row, and on `llvm_many_calls`, at the sizes of the rows above.
+    row("llvm_one_huge_function", 2.0, 100_000, |w, n| to_llvm(w, inputs::huge_function, n)),
     row("llvm_many_blocks", 2.0, 200_000, |w, n| to_llvm(w, inputs::many_blocks, n)),
-    row("llvm_many_calls", 2.0, 200_000, |w, n| to_llvm(w, inputs::many_calls, n)),
+    row("llvm_many_calls", 2.0, 20_000, |w, n| to_llvm(w, inputs::many_calls, n)),
     row("irdl_200000_operations", 4.0, 200_000, |w, n| irdl_job(w, 0, irdl::operations, n)),
     row("irdl_in_2000_functions", 4.0, 200_000, |w, n| irdl_job(w, 0, irdl::in_functions, n)),
     row("irdl_10000_definitions", 2.0, 10_000, |w, n| irdl_job(w, n, irdl::operations, 4)),
