@@ -25,7 +25,7 @@ impl Session {
             }
         }
         let Some((module, llvm_ir)) = compiled else { return Ok(()) };
-        self.timing.time("Output", || match llvm_ir {
+        self.times.time("Output", || match llvm_ir {
             Some(text) => out.write_all(text.as_bytes()),
             None => self.print(&module, out),
         })?;
@@ -40,10 +40,10 @@ impl Session {
     /// that is what is to be printed.
     fn compile(&self, source: &Source<'_>) -> Result<(Module<'_>, Option<String>), Diagnostic> {
         let options = ParseOptions { verify: false, implicit_module: self.options.implicit_module };
-        let mut module = self.timing.time("Parser", || parse_module_with(&self.context, source, &options))?;
-        self.timing.time("Verifier", || module.verify())?;
+        let mut module = self.times.time("Parser", || parse_module_with(&self.context, source, &options))?;
+        self.times.time("Verifier", || module.verify())?;
         self.transform(&mut module)?;
-        let translate = || self.timing.time("Translation", || translate_verified(module.root()));
+        let translate = || self.times.time("Translation", || translate_verified(module.root()));
         let llvm_ir = self.options.to_llvm.then(translate).transpose()?;
         Ok((module, llvm_ir))
     }

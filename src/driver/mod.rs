@@ -20,12 +20,13 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use clap::ArgMatches;
 
 use self::options::Options;
 use self::output::Output;
-use self::timing::Timing;
+use crate::pass::Times;
 use crate::{Context, Diagnostic, DialectRegistry, Parallelism, PassManager, PassRegistry, Source};
 
 /// How many jobs hold their output in memory while they wait for their turn.
@@ -75,7 +76,8 @@ struct Session {
     context: Context,
     options: Options,
     passes: Option<PassManager>,
-    timing: Timing,
+    start: Instant,
+    times: Times,
     failed: AtomicBool,
 }
 
@@ -85,7 +87,7 @@ impl Session {
         if options.inputs.iter().filter(|&path| path == "-").count() > 1 {
             return Err(Diagnostic::error("standard input can be read only once; name '-' once among the inputs"));
         }
-        let timing = Timing::new(options.timing);
+        let (start, times) = (Instant::now(), if options.timing { Times::enabled() } else { Times::default() });
         let context = Context::with_registry(registry)?;
         context.allow_unregistered_dialects(options.allow_unregistered);
         if !options.threading {
@@ -94,7 +96,7 @@ impl Session {
         #[cfg(feature = "irdl")]
         irdl::register_files(&context, matches)?;
         let passes = passes::manager(matches, &options, passes, &context)?;
-        Ok(Session { context, options, passes, timing, failed: AtomicBool::new(false) })
+        Ok(Session { context, options, passes, start, times, failed: AtomicBool::new(false) })
     }
 
     /// Returns whether everything succeeded.
@@ -107,8 +109,9 @@ impl Session {
             Err(error) => self.fail(file_error("cannot write output file", path, &error)),
             Ok(()) => {}
         }
-        self.add_pass_times();
-        let _ = write!(io::stderr(), "{}", self.timing);
+        if self.options.timing {
+            let _ = self.write_times(&mut io::stderr());
+        }
         !self.failed.load(Ordering::Relaxed)
     }
 
@@ -127,7 +130,7 @@ impl Session {
     }
 
     fn file(&self, path: &Path, out: &mut dyn Write) -> io::Result<()> {
-        let (name, text) = match self.timing.time("Input", || read(path)) {
+        let (name, text) = match self.times.time("Input", || read(path)) {
             Ok(input) => input,
             Err(error) => {
                 self.fail(file_error("cannot open input file", path, &error));

@@ -6,6 +6,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::Session;
 use super::options::{Options, is_on, switch};
+use super::timing::PASSES;
 use crate::pass::{Nesting, report_text};
 use crate::suggest::did_you_mean;
 use crate::{Context, Diagnostic, IrPrinting, Module, PassInfo, PassManager, PassRegistry, PassSelection};
@@ -139,12 +140,7 @@ impl Session {
     pub(super) fn transform(&self, module: &mut Module<'_>) -> Result<(), Diagnostic> {
         let Some(manager) = &self.passes else { return Ok(()) };
         let root = module.root().id();
-        self.timing.time("Passes", || manager.run_emitting_reports(module, root, None))?;
-        if self.options.verify_each { Ok(()) } else { self.timing.time("Verifier", || module.verify()) }
-    }
-
-    /// Lists the time of each pass, summed over threads, under that of the whole pipeline.
-    pub(super) fn add_pass_times(&self) {
-        self.timing.add_details("Passes", self.passes.iter().flat_map(PassManager::times));
+        self.times.time(PASSES, || manager.run_emitting_reports(module, root, None))?;
+        if self.options.verify_each { Ok(()) } else { self.times.time("Verifier", || module.verify()) }
     }
 }

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::io::Write;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::printing::report_text;
+use super::times::Times;
 use super::{IrPrinting, PassRegistry, PassRun, Pipeline};
 use crate::context::Running;
 use crate::ir::{Diagnostic, Module, OpId};
@@ -39,19 +40,7 @@ type ReportHandler = dyn Fn(&str) + Send + Sync;
 pub(super) struct Settings {
     pub(super) verify_each: bool,
     pub(super) printing: IrPrinting,
-    /// By title. `None` when timing is off.
-    pub(super) times: Option<Mutex<Vec<(String, Duration)>>>,
-}
-
-impl Settings {
-    pub(super) fn add_time(&self, title: &str, elapsed: Duration) {
-        let Some(times) = &self.times else { return };
-        let mut times = times.lock().unwrap_or_else(PoisonError::into_inner);
-        match times.iter_mut().find(|(known, _)| known == title) {
-            Some((_, total)) => *total += elapsed,
-            None => times.push((title.to_owned(), elapsed)),
-        }
-    }
+    pub(super) times: Times,
 }
 
 impl PassManager {
@@ -86,15 +75,14 @@ impl PassManager {
 
     /// Starts measuring [times](Self::times), from zero.
     pub fn enable_timing(&mut self) -> &mut Self {
-        self.settings.times = Some(Mutex::default());
+        self.settings.times = Times::enabled();
         self
     }
 
     /// The time spent in each pass, by [title](super::Pass::title), and in verifying after passes.
     /// Each is a sum over threads and runs.
     pub fn times(&self) -> Vec<(String, Duration)> {
-        let times = self.settings.times.as_ref();
-        times.map(|times| times.lock().unwrap_or_else(PoisonError::into_inner).clone()).unwrap_or_default()
+        self.settings.times.totals()
     }
 
     /// Runs the pipeline on the root of `module`.
@@ -138,7 +126,7 @@ impl PassManager {
 
 impl From<Pipeline> for PassManager {
     fn from(pipeline: Pipeline) -> Self {
-        let settings = Settings { verify_each: true, printing: IrPrinting::default(), times: None };
+        let settings = Settings { verify_each: true, printing: IrPrinting::default(), times: Times::default() };
         PassManager { pipeline, settings, report_handler: None }
     }
 }

@@ -14,6 +14,7 @@ mod printing;
 mod registry;
 mod run;
 mod text;
+mod times;
 
 pub use definition::{FnPass, Pass, pass_fn};
 pub use manager::PassManager;
@@ -23,4 +24,4 @@ pub use printing::{IrPrinting, PassSelection};
 pub use registry::{PassInfo, PassRegistry};
 pub use run::PassRun;
 #[cfg(feature = "cli")]
-pub(crate) use {printing::report_text, text::Nesting};
+pub(crate) use {printing::report_text, text::Nesting, times::Times};

@@ -1,7 +1,6 @@
 //! One run of a pipeline.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use foldhash::HashMapExt;
 
@@ -141,12 +140,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
 
     /// Runs code of a pass or a dialect, [guarded] and timed.
     fn timed<T>(&self, title: &str, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-        let start = self.settings.times.is_some().then(Instant::now);
-        let outcome = guarded(work);
-        if let Some(start) = start {
-            self.settings.add_time(title, start.elapsed());
-        }
-        outcome
+        self.settings.times.time(title, || guarded(work))
     }
 }
 

@@ -27,3 +27,13 @@ fn allocations_never_merge_but_may_be_dead() {
     assert_eq!(left("memref.alloc", &format!(r#"{two} "t.use"(%a, %b) : (memref<f32>, memref<f32>) -> ()"#)), 2);
     assert_eq!(left("memref.dealloc", "memref.dealloc %m : memref<f32>"), 1);
 }
+
+#[test]
+fn an_operation_is_dead_if_it_is_unused_and_only_reads_or_allocates() {
+    let body = "%m = memref.alloc() : memref<i8>  %x = memref.load %m[] : memref<i8>  %n = memref.alloc() : memref<i8>
+                scf.if %c { memref.dealloc %m : memref<i8> }  scf.if %c {}";
+    let context = context();
+    let module = dialect_registry::parse_module(&context, &function("%c: i1", body)).unwrap();
+    let ops = module.root().children().flat_map(|function| function.children());
+    assert_eq!(ops.map(|op| op.is_dead().unwrap()).collect::<Vec<_>>(), [false, true, true, false, true, false]);
+}

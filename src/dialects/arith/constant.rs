@@ -1,9 +1,9 @@
 //! `arith.constant`.
 
+use super::elementwise::is_scalable;
 use crate::define::*;
 use crate::{
     Attribute, AttributeKind, Builder, Diagnostic, Effects, IntegerValue, NameHints, Op, OpId, Result, Traits, Type,
-    TypeKind,
 };
 
 operations! {
@@ -29,7 +29,6 @@ fn verify(op: Op<'_, '_>) -> Result<(), Diagnostic> {
 /// Why `value` cannot be a constant.
 #[inline]
 fn objection(value: Attribute<'_>) -> Option<&'static str> {
-    let is_scalable = |ty: Type<'_>| matches!(ty.kind(), TypeKind::Vector { scalable: [_, ..], .. });
     match value.kind() {
         AttributeKind::Integer { ty, .. } if ty.is_integer() && ty.signless_width().is_none() => {
             Some("integer return type must be signless")

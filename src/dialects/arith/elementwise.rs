@@ -5,9 +5,12 @@ use std::mem::discriminant;
 use crate::define::scalar_of;
 use crate::{DYNAMIC, Diagnostic, Op, Type, TypeKind};
 
+pub(super) fn is_scalable(ty: Type<'_>) -> bool {
+    matches!(ty.kind(), TypeKind::Vector { scalable: [_, ..], .. })
+}
+
 /// Whether the two could have one shape at run time. Two scalars do.
 pub(super) fn have_compatible_shapes(a: Type<'_>, b: Type<'_>) -> bool {
-    let is_scalable = |ty: Type<'_>| matches!(ty.kind(), TypeKind::Vector { scalable: [_, ..], .. });
     let agree = |(&a, &b): (&i64, &i64)| a == b || a == DYNAMIC || b == DYNAMIC;
     is_scalable(a) == is_scalable(b)
         && match (a.as_shaped(), b.as_shaped()) {
