@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::numbers::{Integer, NumberKind, Site};
@@ -12,14 +13,16 @@ use super::{Delimiter, MAX_LITERAL_BITS, Parser, Result};
 use crate::{Attribute, Diagnostic, Resource, Type, TypeKind};
 
 /// The elements of a literal, as they are read.
-struct Elements<'s> {
+struct Elements<'e> {
     /// `None` if the elements are strings.
     number: Option<NumberKind>,
     is_complex: bool,
     /// The bytes of one number.
     size: usize,
     bytes: Vec<u8>,
-    strings: Vec<Cow<'s, [u8]>>,
+    strings: Vec<&'e [u8]>,
+    /// Holds the strings that differ from their text.
+    unescaped: &'e Bump,
     /// Whether `bytes` were written as one hexadecimal string.
     is_packed: bool,
     /// The length of the lists at each depth, once one of them has ended.
@@ -28,8 +31,8 @@ struct Elements<'s> {
     rank: Option<usize>,
 }
 
-impl Elements<'_> {
-    fn new(element: Type<'_>) -> Result<Self> {
+impl<'e> Elements<'e> {
+    fn new(element: Type<'_>, unescaped: &'e Bump) -> Result<Self> {
         let (scalar, is_complex) = match element.kind() {
             TypeKind::Complex(part) => (part, true),
             _ => (element, false),
@@ -44,10 +47,21 @@ impl Elements<'_> {
             size: scalar.storage_size().unwrap_or(0),
             bytes: Vec::new(),
             strings: Vec::new(),
+            unescaped,
             is_packed: false,
             lengths: SmallVec::new(),
             rank: None,
         })
+    }
+
+    /// Makes room for the elements of `ty`, or for as many as `text_size` bytes can spell.
+    fn reserve(&mut self, ty: Type<'_>, text_size: usize) {
+        let count = ty.as_shaped().and_then(|shaped| shaped.element_count()).unwrap_or(0);
+        let count = count.min(text_size as u64 / 2) as usize;
+        match self.number {
+            Some(_) => self.bytes.reserve(count * self.size.min(16) + 16),
+            None => self.strings.reserve(count),
+        }
     }
 
     /// The shape that the brackets spell. It is empty for a splat.
@@ -69,7 +83,7 @@ impl Elements<'_> {
             Some(_) if self.is_packed => Attribute::dense_from_packed_bytes(ty, &self.bytes).map_err(|error| {
                 error.during(format_args!("elements hex data size is invalid for provided type: '{ty}'"))
             }),
-            None => Attribute::dense_strings(ty, &self.strings.iter().map(|string| &**string).collect::<Vec<_>>()),
+            None => Attribute::dense_strings(ty, &self.strings),
             Some(_) => Attribute::dense_from_bytes(ty, &self.bytes),
         }
     }
@@ -79,7 +93,8 @@ impl<'c, 's> Parser<'c, 's> {
     /// `type (':' number (',' number)*)?`
     pub(super) fn dense_array(&mut self) -> Result<Attribute<'c>> {
         let element = self.ty()?;
-        let mut elements = Elements::new(element)?;
+        let unescaped = Bump::new();
+        let mut elements = Elements::new(element, &unescaped)?;
         if let Some(kind) = elements.number.filter(|_| !self.at(">")) {
             self.expect_in(":", " after dense array type")?;
             let is_boolean = matches!(kind, NumberKind::Integer(range) if range.width == 1);
@@ -93,8 +108,12 @@ impl<'c, 's> Parser<'c, 's> {
 
     /// `'<' literal? '>' ':' type`
     pub(super) fn dense(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
-        self.with_elements_type(" after 'dense'", ty, |parser, ty, shape| {
-            let mut elements = Elements::new(ty.element_or_self())?;
+        self.with_elements_type(" after 'dense'", ty, |parser, ty, shape, size| {
+            let unescaped = Bump::new();
+            let mut elements = Elements::new(ty.element_or_self(), &unescaped)?;
+            if parser.at("[") {
+                elements.reserve(ty, size);
+            }
             if !parser.at(">") {
                 parser.elements_literal(&mut elements)?;
             } else if !shape.contains(&0) {
@@ -112,9 +131,10 @@ impl<'c, 's> Parser<'c, 's> {
 
     /// `'<' (indices ',' values)? '>' ':' type`
     pub(super) fn sparse(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
-        self.with_elements_type(" after 'sparse'", ty, |parser, ty, shape| {
+        self.with_elements_type(" after 'sparse'", ty, |parser, ty, shape, _| {
+            let unescaped = Bump::new();
             let (index, element) = (Type::i64(parser.context), ty.element_or_self());
-            let (mut indices, mut values) = (Elements::new(index)?, Elements::new(element)?);
+            let (mut indices, mut values) = (Elements::new(index, &unescaped)?, Elements::new(element, &unescaped)?);
             let is_empty = parser.at(">");
             if !is_empty {
                 parser.nested_elements(0, &mut indices)?;
@@ -147,12 +167,13 @@ impl<'c, 's> Parser<'c, 's> {
         *self.resources.entry(name.to_vec()).or_insert_with(|| Resource::new(context, name))
     }
 
-    /// Reads the type after `<…>`, then runs `body` on what the brackets hold.
+    /// Reads the type after `<…>`, then runs `body` on what the brackets hold, with the type, its shape
+    /// and the size of that text.
     fn with_elements_type(
         &mut self,
         place: &str,
         known: Option<Type<'c>>,
-        body: impl FnOnce(&mut Self, Type<'c>, &[i64]) -> Result<Attribute<'c>>,
+        body: impl FnOnce(&mut Self, Type<'c>, &[i64], usize) -> Result<Attribute<'c>>,
     ) -> Result<Attribute<'c>> {
         let before = self.lexer;
         self.in_angles_of([place, ""], Self::skip_literal)?;
@@ -163,7 +184,7 @@ impl<'c, 's> Parser<'c, 's> {
             self.error_at(start, format_args!("elements literal {rule}, not '{ty}'"))
         })?;
         let after = std::mem::replace(&mut self.lexer, before);
-        let parsed = self.in_angles(|parser| body(parser, ty, shape))?;
+        let parsed = self.in_angles(|parser| body(parser, ty, shape, start - before.offset()))?;
         self.lexer = after;
         Ok(parsed)
     }
@@ -171,7 +192,10 @@ impl<'c, 's> Parser<'c, 's> {
     /// Moves to the first `>` that is in no string or comment.
     fn skip_literal(&mut self) -> Result<()> {
         while !self.at(">") {
-            let Some(stop) = memchr::memchr3(b'>', b'"', b'/', self.lexer.rest()) else {
+            let rest = self.lexer.rest();
+            // Between strings there is only a comma, which is not worth starting a search for.
+            let near = rest.iter().take(4).position(|byte| b">\"/".contains(byte));
+            let Some(stop) = near.or_else(|| memchr::memchr3(b'>', b'"', b'/', rest)) else {
                 return Err(self.error("expected '>' to close this literal"));
             };
             self.lexer.advance_to(self.offset() + stop);
@@ -182,7 +206,10 @@ impl<'c, 's> Parser<'c, 's> {
         Ok(())
     }
 
-    fn elements_literal(&mut self, elements: &mut Elements<'s>) -> Result<()> {
+    fn elements_literal<'e>(&mut self, elements: &mut Elements<'e>) -> Result<()>
+    where
+        's: 'e,
+    {
         if elements.number.is_some() && self.at("\"") {
             elements.bytes = self.hex_string()?;
             elements.is_packed = true;
@@ -201,7 +228,10 @@ impl<'c, 's> Parser<'c, 's> {
 
     /// `literal ::= element | '[' (literal (',' literal)*)? ']'`
     #[inline]
-    fn nested_elements(&mut self, depth: usize, elements: &mut Elements<'s>) -> Result<()> {
+    fn nested_elements<'e>(&mut self, depth: usize, elements: &mut Elements<'e>) -> Result<()>
+    where
+        's: 'e,
+    {
         if self.at("[") {
             return self.element_list(depth, elements);
         }
@@ -214,7 +244,10 @@ impl<'c, 's> Parser<'c, 's> {
         }
     }
 
-    fn element_list(&mut self, depth: usize, elements: &mut Elements<'s>) -> Result<()> {
+    fn element_list<'e>(&mut self, depth: usize, elements: &mut Elements<'e>) -> Result<()>
+    where
+        's: 'e,
+    {
         if elements.rank.is_some_and(|rank| depth >= rank) {
             return Err(self.ragged());
         }
@@ -241,9 +274,15 @@ impl<'c, 's> Parser<'c, 's> {
     }
 
     /// A string, or a complex number.
-    fn rare_element(&mut self, elements: &mut Elements<'s>) -> Result<()> {
+    fn rare_element<'e>(&mut self, elements: &mut Elements<'e>) -> Result<()>
+    where
+        's: 'e,
+    {
         let Some(kind) = elements.number else {
-            elements.strings.push(self.string()?);
+            elements.strings.push(match self.string()? {
+                Cow::Borrowed(text) => text,
+                Cow::Owned(text) => elements.unescaped.alloc_slice_copy(&text),
+            });
             return Ok(());
         };
         self.expect("(")?;
@@ -254,7 +293,7 @@ impl<'c, 's> Parser<'c, 's> {
     }
 
     #[inline]
-    fn number_element(&mut self, kind: NumberKind, elements: &mut Elements<'s>) -> Result<()> {
+    fn number_element(&mut self, kind: NumberKind, elements: &mut Elements<'_>) -> Result<()> {
         self.element_bytes += elements.size;
         if self.element_bytes > self.element_budget {
             return Err(
@@ -277,7 +316,7 @@ impl<'c, 's> Parser<'c, 's> {
         Ok(())
     }
 
-    fn boolean_element(&mut self, kind: NumberKind, elements: &mut Elements<'s>) -> Result<()> {
+    fn boolean_element(&mut self, kind: NumberKind, elements: &mut Elements<'_>) -> Result<()> {
         let word = self.lexer.peek_word();
         let value: bool = word.parse().map_err(|_| self.expected("element literal of primitive type"))?;
         if !matches!(kind, NumberKind::Integer(range) if range.width == 1) {

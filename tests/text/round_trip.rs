@@ -174,3 +174,35 @@ fn strings_of_any_mix_of_text_and_binary_data_read_back() {
         assert_eq!(parse_attribute(&context, &string.to_string()).unwrap(), string);
     }
 }
+
+/// Keeps what is written, and the size of the largest piece.
+#[derive(Default)]
+struct Pieces(Vec<u8>, usize);
+
+impl std::io::Write for Pieces {
+    fn write(&mut self, piece: &[u8]) -> std::io::Result<usize> {
+        self.1 = self.1.max(piece.len());
+        self.0.write(piece)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn huge_constants_are_written_whole_in_small_pieces() {
+    let list = |item: fn(usize) -> String| (0..50_000).map(item).collect::<Vec<_>>().join(", ");
+    for constant in [
+        format!(r#""{}""#, list(|index| format!(r"\FF{index}"))),
+        format!("dense<[{}]> : tensor<50000x!d.word>", list(|index| format!(r#""\00{index}""#))),
+        format!(r#"dense<"0x{}"> : tensor<400000xi8>"#, "0A1B".repeat(200_000)),
+        format!("array<i32: {}>", list(|index| index.to_string())),
+    ] {
+        let (context, mut pieces) = (lenient(), Pieces::default());
+        let module = dialect_registry::parse_module(&context, &crate::holding(&constant)).unwrap();
+        module.root().write_to(&mut pieces, &PrintOptions::default()).unwrap();
+        assert!(String::from_utf8(pieces.0).unwrap().contains(&constant));
+        assert!(pieces.1 < 150_000, "{} bytes at once", pieces.1);
+    }
+}

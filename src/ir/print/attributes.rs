@@ -37,7 +37,7 @@ impl<'c> Printer<'_, 'c> {
         };
         let in_place = |printer: &mut Self| {
             let start = printer.out.len();
-            printer.parameters_by(name.interface::<dyn Parametric>(), parameters);
+            printer.holding_back(|printer| printer.parameters_by(name.interface::<dyn Parametric>(), parameters));
             if printer.out.len() == start {
                 printer.attribute_in_place(attribute, Elide::Never);
             }

@@ -15,7 +15,10 @@ impl<'c> Printer<'_, 'c> {
         self.ty(element);
         if !array.is_empty() {
             self.text(": ");
-            self.list(array.chunks(), |printer, bytes| printer.element(element, bytes));
+            self.list(array.chunks(), |printer, bytes| {
+                printer.element(element, bytes);
+                printer.spill();
+            });
         }
     }
 
@@ -106,22 +109,6 @@ impl<'c> Printer<'_, 'c> {
             _ => self.text(&wrap(&BigInt::from_bytes_le(Sign::Plus, bytes), width, unsigned).to_string()),
         }
     }
-
-    /// `"0x…"`, spelling the bytes of each part in turn.
-    pub(super) fn hex_string(&mut self, parts: &[&[u8]]) {
-        self.make_room(2 * parts.iter().map(|part| part.len()).sum::<usize>());
-        self.text("\"0x");
-        for part in parts {
-            self.out.extend(part.iter().flat_map(|&byte| hex_digits(byte)));
-        }
-        self.out.push(b'"');
-    }
-}
-
-/// Arithmetic and not a table, so that a loop over it is vectorized.
-#[inline]
-pub(super) fn hex_digits(byte: u8) -> [u8; 2] {
-    [byte >> 4, byte & 15].map(|digit| digit + if digit < 10 { b'0' } else { b'A' - 10 })
 }
 
 fn shape_of(ty: Type<'_>) -> &[i64] {

@@ -11,11 +11,12 @@ mod item;
 mod locations;
 mod metadata;
 mod names;
+mod output;
 mod repeats;
+mod strings;
 mod types;
 
 use std::fmt;
-use std::hint::select_unpredictable;
 use std::io::Write;
 
 pub use aliases::{AliasCollector, Aliases};
@@ -24,6 +25,7 @@ pub use metadata::{ResourceGroup, ResourceValue};
 use super::FloatValue;
 use item::Item;
 use metadata::Numbering;
+use output::Output;
 use repeats::Repeats;
 
 /// A longer tuple prints as an alias.
@@ -44,6 +46,8 @@ pub(super) const LONGEST_INLINE_TUPLE: usize = 16;
 #[derive(Default)]
 pub struct Printer<'a, 'c> {
     out: Vec<u8>,
+    /// Without one, the text stays in `out`.
+    output: Option<Output<'a>>,
     aliases: Option<&'a Aliases<'c>>,
     /// Set while aliases are being chosen.
     collector: Option<Box<AliasCollector<'c>>>,
@@ -85,9 +89,9 @@ impl<'a, 'c> Printer<'a, 'c> {
         self.collector.map(|collector| collector.finish()).unwrap_or_default()
     }
 
-    /// What has been printed so far.
+    /// What has been printed and not yet passed on.
     #[inline]
-    pub fn buffer(&mut self) -> &mut Vec<u8> {
+    pub(in crate::ir) fn buffer(&mut self) -> &mut Vec<u8> {
         &mut self.out
     }
 
@@ -121,50 +125,10 @@ impl<'a, 'c> Printer<'a, 'c> {
         decimal
     }
 
-    /// Reserves `bytes` and a little for the rest of the line, so that huge text is not copied again.
-    #[inline]
-    fn make_room(&mut self, bytes: usize) {
-        self.out.reserve(bytes + bytes / 64);
-    }
-
-    /// `text` in quotes, with all but printable ASCII escaped.
-    pub fn string(&mut self, text: impl AsRef<[u8]>) {
-        let text = text.as_ref();
-        // Counting in bytes, a block at a time, is vectorized.
-        let count = |block: &[u8]| usize::from(block.iter().map(|&byte| u8::from(needs_escape(byte))).sum::<u8>());
-        let escapes: usize = text.chunks(STRING_BLOCK).map(count).sum();
-        self.make_room(text.len() + 2 * escapes);
-        self.out.push(b'"');
-        match escapes {
-            0 => self.out.extend_from_slice(text),
-            _ => text.chunks(STRING_BLOCK).for_each(|block| escape(block, &mut self.out)),
-        }
-        self.out.push(b'"');
-    }
-
-    /// `text` bare if it is an identifier, and otherwise as a string.
-    pub fn keyword_or_string(&mut self, text: impl AsRef<[u8]>) {
-        let text = text.as_ref();
-        let bare = matches!(text.first(), Some(b'a'..=b'z' | b'A'..=b'Z' | b'_'))
-            && text.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.'));
-        if bare { self.out.extend_from_slice(text) } else { self.string(text) }
-    }
-
-    /// `@name`.
-    pub fn symbol_name(&mut self, name: impl AsRef<[u8]>) {
-        self.out.push(b'@');
-        self.keyword_or_string(name);
-    }
-
     /// Each of `items`, with commas between.
     #[inline]
-    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
-        for (index, item) in items.into_iter().enumerate() {
-            if index > 0 {
-                self.text(", ");
-            }
-            print(self, item);
-        }
+    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, print: impl FnMut(&mut Self, T)) {
+        list(self, items, print);
     }
 
     /// Prints `item` as its alias if it has one, and otherwise with `in_place`.
@@ -193,24 +157,19 @@ impl<'a, 'c> Printer<'a, 'c> {
     }
 }
 
-/// How many bytes of a string are dealt with at once.
-const STRING_BLOCK: usize = 64;
-
+/// [`Printer::list`], for the printer of operations too.
 #[inline]
-fn needs_escape(byte: u8) -> bool {
-    (byte.wrapping_sub(b' ') > b'~' - b' ') | (byte == b'"') | (byte == b'\\')
-}
-
-/// It writes three bytes each time and keeps some, since on binary data branches are mispredicted.
-fn escape(block: &[u8], out: &mut Vec<u8>) {
-    let (mut text, mut length) = ([0; 3 * STRING_BLOCK], 0);
-    for &byte in block {
-        let ([high, low], is_escaped, is_backslash) = (elements::hex_digits(byte), needs_escape(byte), byte == b'\\');
-        let spelling = [select_unpredictable(is_escaped, b'\\', byte), if is_backslash { byte } else { high }, low];
-        text[length..length + 3].copy_from_slice(&spelling);
-        length += 1 + 2 * usize::from(is_escaped) - usize::from(is_backslash);
+pub(super) fn list<P: fmt::Write, T>(
+    printer: &mut P,
+    items: impl IntoIterator<Item = T>,
+    mut print: impl FnMut(&mut P, T),
+) {
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            let _ = printer.write_str(", ");
+        }
+        print(printer, item);
     }
-    out.extend_from_slice(&text[..length]);
 }
 
 impl fmt::Write for Printer<'_, '_> {

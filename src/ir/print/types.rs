@@ -104,6 +104,10 @@ impl<'c> Printer<'_, 'c> {
 
     /// A dialect's type or attribute: `!d.name<…>`, or `!d<name …>` if that would not read back.
     pub(super) fn instance(&mut self, sigil: u8, name: Name<'c, impl NameKind>, parameters: &[Attribute<'c>]) {
+        self.holding_back(|printer| printer.instance_in_buffer(sigil, name, parameters));
+    }
+
+    fn instance_in_buffer(&mut self, sigil: u8, name: Name<'c, impl NameKind>, parameters: &[Attribute<'c>]) {
         self.out.push(sigil);
         self.text(name.as_str());
         let end = self.out.len();

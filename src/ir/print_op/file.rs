@@ -36,19 +36,19 @@ pub(super) fn write(root: Op<'_, '_>, out: &mut dyn io::Write, options: PrintOpt
         None => survey::measure(root, 0).map(|_| None)?,
     };
     let setting = Setting { options, names: &names, host: host.as_ref(), aliases: None };
-    let mut rehearsal = OpPrinter::new(&setting, Printer::collecting(), None);
+    let mut rehearsal = OpPrinter::new(&setting, Printer::collecting());
     rehearsal.op(root);
     let aliases = rehearsal.into_inner().into_aliases();
 
     let setting = Setting { aliases: Some(&aliases), ..setting };
-    let mut printer = OpPrinter::new(&setting, Printer::new(Some(&aliases)), Some(out));
+    let mut printer = OpPrinter::new(&setting, Printer::new(Some(&aliases)).writing_to(out));
     printer.alias_definitions();
     printer.op(root);
     printer.text("\n");
     printer.deferred_alias_definitions();
     let is_root = root.module().try_root() == Some(root);
     printer.file_metadata(if is_root { root.module().metadata() } else { &[] });
-    printer.finish()
+    printer.into_inner().finish()
 }
 
 /// Goes down from `op` for as long as there is only one way.
@@ -101,14 +101,15 @@ impl<'a, 'c> Host<'a, 'c> {
         let (position, mut buffers) = (printer.position(), vec![Vec::new(); threads * CHUNKS_PER_THREAD]);
         for batch in chunks.chunks(buffers.len()) {
             buffers = context.map_in_order(batch.iter().zip(buffers).collect(), |(units, mut buffer)| {
-                let mut printer = OpPrinter::new(setting, Printer::new(Some(aliases)), None);
+                let mut printer = OpPrinter::new(setting, Printer::new(Some(aliases)));
                 buffer.clear();
                 *printer.buffer() = buffer;
                 printer.move_to(position);
                 print_units(&mut printer, units);
                 printer.into_inner().into_bytes()
             });
-            if !buffers.iter().all(|text| printer.pass_on(text)) {
+            buffers.iter().for_each(|text| printer.pass_on(text));
+            if printer.has_failed() {
                 return;
             }
         }

@@ -81,9 +81,9 @@ fn write_part<'a, 'c>(
     };
     let names = Names::of_tree(outermost(op, options.local_scope), options.generic, matters);
     let setting = Setting { options, names: &names, host: None, aliases: None };
-    let mut printer = OpPrinter::new(&setting, Printer::new(None), Some(out));
+    let mut printer = OpPrinter::new(&setting, Printer::new(None).writing_to(out));
     print(&mut printer);
-    printer.finish()
+    printer.into_inner().finish()
 }
 
 fn detached(what: &str) -> io::Error {

@@ -1,7 +1,7 @@
 //! The printer of operations, blocks and regions, which custom syntax also uses.
 
+use std::fmt;
 use std::ops::{Deref, DerefMut};
-use std::{fmt, io};
 
 use smallvec::SmallVec;
 
@@ -9,9 +9,6 @@ use super::PrintOptions;
 use super::file::Host;
 use super::names::{Counters, Name, Names};
 use crate::ir::{Aliases, Block, Location, NamedAttribute, Op, Printer, Region, Traits, Type, Value};
-
-/// Text is passed on once there is this much of it.
-const FLUSH_BYTES: usize = 64 << 10;
 
 /// What all printers of one piece of IR share.
 #[derive(Clone, Copy)]
@@ -60,9 +57,6 @@ pub struct OpPrinter<'p, 'a, 'c> {
     /// The names within the current operation of the host block.
     local: Names<'a, 'c>,
     position: Position<'c>,
-    /// Without one, the text stays in the buffer.
-    sink: Option<&'p mut dyn io::Write>,
-    outcome: io::Result<()>,
 }
 
 impl<'p, 'c> Deref for OpPrinter<'p, '_, 'c> {
@@ -91,13 +85,8 @@ impl fmt::Write for OpPrinter<'_, '_, '_> {
 impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
     /// Each of `items`, with commas between.
     #[inline]
-    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
-        for (index, item) in items.into_iter().enumerate() {
-            if index > 0 {
-                self.text(", ");
-            }
-            print(self, item);
-        }
+    pub fn list<T>(&mut self, items: impl IntoIterator<Item = T>, print: impl FnMut(&mut Self, T)) {
+        crate::ir::print::list(self, items, print);
     }
 
     /// The name of a value: `%0`.
@@ -331,15 +320,14 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
     /// An operation on lines of its own.
     #[inline]
     pub(super) fn line(&mut self, op: Op<'a, 'c>) {
-        if self.outcome.is_err() {
+        if self.has_failed() {
             return;
         }
         self.indentation();
         self.op(op);
         self.text("\n");
-        if self.buffer().len() >= FLUSH_BYTES {
-            self.flush();
-        }
+        // What a trial run prints is of no use.
+        if self.is_collecting() { self.buffer().clear() } else { self.spill() }
     }
 
     #[inline]
@@ -350,14 +338,9 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
 
 /// For the code that drives printers.
 impl<'p, 'a, 'c> OpPrinter<'p, 'a, 'c> {
-    pub(super) fn new<'s: 'p>(
-        setting: &'p Setting<'p, 'a, 'c>,
-        inner: Printer<'p, 'c>,
-        sink: Option<&'p mut (dyn io::Write + 's)>,
-    ) -> Self {
+    pub(super) fn new(setting: &'p Setting<'p, 'a, 'c>, inner: Printer<'p, 'c>) -> Self {
         let position = Position { indent: 0, default_dialect: "builtin" };
-        let sink = sink.map(|sink| sink as &mut dyn io::Write);
-        OpPrinter { inner, setting, local: Names::default(), position, sink, outcome: Ok(()) }
+        OpPrinter { inner, setting, local: Names::default(), position }
     }
 
     pub(super) fn setting(&self) -> &'p Setting<'p, 'a, 'c> {
@@ -375,35 +358,6 @@ impl<'p, 'a, 'c> OpPrinter<'p, 'a, 'c> {
     /// Names what an operation of the host block holds, which is about `ops` operations.
     pub(super) fn name_regions(&mut self, op: Op<'a, 'c>, start: Counters, ops: u32) {
         self.local.restart(op, self.setting.options.generic, self.setting.names, start, ops);
-    }
-
-    /// Writes text that another printer made, and says whether the output still works.
-    pub(super) fn pass_on(&mut self, text: &[u8]) -> bool {
-        self.flush();
-        if let Some(sink) = self.sink.as_mut().filter(|_| self.outcome.is_ok()) {
-            self.outcome = sink.write_all(text);
-        }
-        self.outcome.is_ok()
-    }
-
-    fn flush(&mut self) {
-        if self.has_elided() && self.outcome.is_ok() {
-            self.outcome = Err(io::Error::other(
-                "large types or attributes repeat too often to print without aliases; \
-                 print the whole module, and not in local scope",
-            ));
-        }
-        match &mut self.sink {
-            Some(sink) if self.outcome.is_ok() => self.outcome = sink.write_all(self.inner.buffer()),
-            None if !self.inner.is_collecting() => return,
-            _ => {}
-        }
-        self.buffer().clear();
-    }
-
-    pub(super) fn finish(mut self) -> io::Result<()> {
-        self.flush();
-        self.outcome
     }
 
     pub(super) fn into_inner(self) -> Printer<'p, 'c> {
