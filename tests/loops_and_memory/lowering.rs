@@ -7,7 +7,7 @@ use crate::{after, body_of, context, function, samples};
 
 #[track_caller]
 fn lowers_to(arguments: &str, body: &str, expected: &str) {
-    let lines = body_of(&after(ConvertScfToCf, &context(), &function(arguments, body)));
+    let lines = body_of(&after(ConvertScfToCf::default(), &context(), &function(arguments, body)));
     assert_eq!(lines, expected.lines().map(str::trim).collect::<Vec<_>>());
 }
 
@@ -15,7 +15,7 @@ fn lowers_to(arguments: &str, body: &str, expected: &str) {
 fn every_form_becomes_valid_branches() {
     let context = context();
     for sample in samples().filter(|sample| !sample.contains("shared_outs")) {
-        let module = after(ConvertScfToCf, &context, sample);
+        let module = after(ConvertScfToCf::default(), &context, sample);
         assert!(module.root().walk().all(|op| op.name().namespace() != "scf"), "{}", module.root());
         module.verify().unwrap();
     }
@@ -24,9 +24,9 @@ fn every_form_becomes_valid_branches() {
 #[test]
 fn cf_loads_only_when_a_branch_is_built() {
     let context = context();
-    after(ConvertScfToCf, &context, &function("", ""));
+    after(ConvertScfToCf::default(), &context, &function("", ""));
     assert!(context.loaded_by_name("cf").is_none());
-    after(ConvertScfToCf, &context, &function("%c: i1", "scf.if %c {}"));
+    after(ConvertScfToCf::default(), &context, &function("%c: i1", "scf.if %c {}"));
     assert!(context.loaded_by_name("cf").is_some());
 }
 
@@ -100,13 +100,19 @@ fn a_reduction_is_carried_through_the_loop() {
 }
 
 #[test]
-fn a_case_beyond_32_bits_is_not_truncated() {
-    let lower = |case: i64| {
-        let body = format!("scf.index_switch %n case {case} {{ scf.yield }} default {{}}");
-        body_of(&after(ConvertScfToCf, &context(), &function("%n: index", &body))).join(" ")
+fn a_switch_compares_the_whole_index_unless_told_to_narrow() {
+    let lower = |pass, index: &str, case: i64| {
+        let body = format!(
+            "%big = arith.constant 4294967299 : index  scf.index_switch {index} case {case} {{ scf.yield }} default {{}}"
+        );
+        body_of(&after(pass, &context(), &function("%n: index", &body))).join(" ")
     };
-    assert!(lower(3).contains("cf.switch %0 : i32, [ default: ^bb2, 3: ^bb1 ]"));
-    assert!(lower((1 << 32) + 3).contains("cf.switch %0 : i64, [ default: ^bb2, 4294967299: ^bb1 ]"));
+    assert!(lower(ConvertScfToCf::default(), "%n", 3).contains("cf.switch %0 : i64, [ default: ^bb2, 3: ^bb1 ]"));
+
+    let narrow = ConvertScfToCf { narrow_switch: true };
+    assert!(lower(narrow, "%n", 3).contains("cf.switch %0 : i32, [ default: ^bb2, 3: ^bb1 ]"));
+    assert!(lower(narrow, "%big", 3).contains("cf.switch %0 : i64, [ default: ^bb2, 3: ^bb1 ]"));
+    assert!(lower(narrow, "%n", (1 << 32) + 3).contains("cf.switch %0 : i64, [ default: ^bb2, 4294967299: ^bb1 ]"));
 }
 
 #[test]
@@ -116,7 +122,7 @@ fn shared_outputs_are_refused_before_anything_changes() {
     let mut module = parse_module(&context, function("%c: i1, %t: tensor<2xi8>", body).as_str()).unwrap();
     let before = module.root().to_string();
     let mut manager = PassManager::new("builtin.module");
-    manager.add(ConvertScfToCf).unwrap();
+    manager.add(ConvertScfToCf::default()).unwrap();
     assert!(manager.run(&mut module).unwrap_err().to_string().contains("bufferize it first"));
     assert_eq!(module.root().to_string(), before);
 }
@@ -130,7 +136,7 @@ fn a_chain_of_loops_hands_its_value_to_every_user() {
         writeln!(body, "%v{link} = scf.while : () -> i8 {{ scf.condition(%c) %v{previous} : i8 }} do {after}").unwrap();
     }
     let context = context();
-    let module = after(ConvertScfToCf, &context, &function("%c: i1, %v0: i8", &body));
+    let module = after(ConvertScfToCf::default(), &context, &function("%c: i1, %v0: i8", &body));
     let first = module.root().children().next().unwrap().body().unwrap().argument(1).unwrap();
     assert_eq!(first.uses().count(), 300);
 }
@@ -143,6 +149,6 @@ fn loops_nested_to_the_limit_are_read_printed_and_lowered() {
         let openings: String = (0..depth).map(|level| opening.replace('#', &level.to_string())).collect();
         let text = function("%n: index", &(openings + &"}".repeat(depth)));
         assert_eq!(parse_module(&context, text.as_str()).unwrap().root().to_string().matches("scf.").count(), depth);
-        assert!(!after(ConvertScfToCf, &context, &text).root().to_string().contains("scf."));
+        assert!(!after(ConvertScfToCf::default(), &context, &text).root().to_string().contains("scf."));
     }
 }

@@ -67,3 +67,20 @@ fn timing_lists_the_passes_and_help_lists_their_options() {
 fn llvm_ir_is_printed_after_the_passes() {
     assert_eq!(run(&["--canonicalize", "--mlir-to-llvmir"], INPUT).1, "define i8 @f() {\nb0:\n  ret i8 2\n}\n");
 }
+
+#[test]
+fn every_bundled_pass_has_a_flag() {
+    let passes = dialect_registry::PassRegistry::new();
+    dialect_registry::transforms::register_all_passes(&passes).unwrap();
+    for pass in passes.list() {
+        assert!(run(&[&format!("--{}", pass.name)], INPUT).0, "{}", pass.name);
+    }
+}
+
+#[test]
+fn a_switch_is_narrowed_only_in_mlir_output() {
+    let input = "func.func @f(%n: index) { scf.index_switch %n case 1 { scf.yield } default {}\n return }";
+    assert_has(run(&["--convert-scf-to-cf"], input).1, &["cf.switch %0 : i32"]);
+    assert_has(run(&["--convert-scf-to-cf=narrow-switch=false"], input).1, &["cf.switch %0 : i64"]);
+    assert_has(run(&["--convert-scf-to-cf", "--mlir-to-llvmir"], input).1, &["switch i64"]);
+}

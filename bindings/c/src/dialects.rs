@@ -75,7 +75,7 @@ c_api!(
     /// The pass `convert-scf-to-cf`, to be given to a pass manager.
     #[cfg(all(feature = "scf", feature = "cf"))]
     fn mlirCreateConversionSCFToControlFlowPass() -> MlirPass {
-        MlirPass::of(transforms::ConvertScfToCf)
+        MlirPass::of(transforms::ConvertScfToCf::default())
     }
 
     /// Lets pipeline text name `convert-scf-to-cf`.

@@ -17,12 +17,16 @@ use crate::dialects::scf::{ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp
 use crate::ir::{
     BlockId, Builder, Diagnostic, InsertPoint, Location, Module, Op, OpId, OpView, Region, Value, ValueId,
 };
-use crate::{Error, Pass, PassRun, Result};
+use crate::{Error, Pass, PassOptions, PassRun, Result};
 
 /// `convert-scf-to-cf`: replaces the loops and conditionals of `scf` by blocks and branches, the
 /// same ones as MLIR's pass. It declares no dialect: `cf` loads when the first branch is built.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct ConvertScfToCf;
+pub struct ConvertScfToCf {
+    /// The option `narrow-switch`: lower `scf.index_switch` on 32 bits, as MLIR 22 does, unless a
+    /// constant needs more. A larger index then takes the case of its low bits.
+    pub narrow_switch: bool,
+}
 
 impl Pass for ConvertScfToCf {
     fn name(&self) -> &str {
@@ -35,6 +39,10 @@ impl Pass for ConvertScfToCf {
 
     fn description(&self) -> &str {
         "Lower structured control flow to blocks and branches"
+    }
+
+    fn options(&mut self, options: &mut PassOptions<'_>) {
+        options.add("narrow-switch", "Switch on the low 32 bits of an index, as MLIR 22 does", &mut self.narrow_switch);
     }
 
     fn run<'c>(&self, module: &mut Module<'c>, _: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
@@ -51,7 +59,7 @@ impl Pass for ConvertScfToCf {
                 Kind::Forall => site.forall(),
                 Kind::While => site.while_loop(),
                 Kind::If { negations } => site.conditional(negations),
-                Kind::Switch => site.switch(),
+                Kind::Switch => site.switch(self.narrow_switch),
                 Kind::Execute => site.execute_region(),
             });
             lowered.map_err(|error| Diagnostic::from(error).at(location.position()))?;
