@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/ExtensibleDialect.h"
 #include "mlir/IR/MLIRContext.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -36,6 +37,75 @@ template <class F> static void row(const char *name, int threads, size_t n, F f)
   }
   std::sort(samples.begin(), samples.end());
   printf("%-24s %d %12.2f\n", name, threads, samples[3]);
+}
+
+// An extension that holds data: the name of the operation that it adds to the dialect `host`.
+struct AddsOperation : DialectExtensionBase {
+  std::string name;
+  AddsOperation(std::string name) : DialectExtensionBase({"host"}), name(std::move(name)) {}
+  std::unique_ptr<DialectExtensionBase> clone() const override { return std::make_unique<AddsOperation>(name); }
+  void apply(MLIRContext *, MutableArrayRef<Dialect *> dialects) const override {
+    add(cast<ExtensibleDialect>(dialects[0]), name);
+  }
+  static void add(ExtensibleDialect *dialect, StringRef name) {
+    auto accept = [](Operation *) { return success(); };
+    dialect->registerDynamicOp(DynamicOpDefinition::get(name, dialect, accept, accept));
+  }
+};
+
+// Dialects and extensions that are made at run time, from data.
+static void run_time_rows() {
+  const auto serial = MLIRContext::Threading::DISABLED;
+  static int64_t identities[10000];
+  std::vector<std::string> names;
+  for (int i = 0; i < 10000; ++i) names.push_back("name" + std::to_string(i));
+  auto dialects = [&](DialectRegistry &r, int count) {
+    r.insertDynamic("host", [](MLIRContext *, DynamicDialect *) {});
+    for (int i = 0; i < count; ++i)
+      r.insertDynamic(names[i], [name = names[i]](MLIRContext *, DynamicDialect *d) { AddsOperation::add(d, name); });
+  };
+  auto extension = [&](DialectRegistry &r, int i) {
+    r.addExtension(TypeID::getFromOpaquePointer(&identities[i]), std::make_unique<AddsOperation>(names[i]));
+  };
+  row("fill_from_data", 1, 300, [&](size_t) {
+    DialectRegistry r;
+    dialects(r, 47);
+    for (int i = 0; i < 92; ++i) extension(r, i);
+  });
+  for (int count : {1000, 10000}) {
+    auto sized = [&](const char *name, auto f) { row((name + std::to_string(count)).c_str(), 1, 1, f); };
+    sized("extensions_", [&](size_t) {
+      DialectRegistry r;
+      dialects(r, 0);
+      for (int i = 0; i < count; ++i) extension(r, i);
+      MLIRContext c(r, serial);
+      c.getOrLoadDialect("host");
+    });
+    sized("extensions_late_", [&](size_t) {
+      DialectRegistry r;
+      dialects(r, 0);
+      MLIRContext c(r, serial);
+      c.getOrLoadDialect("host");
+      for (int i = 0; i < count; ++i) {
+        DialectRegistry one;
+        extension(one, i);
+        c.appendDialectRegistry(one);
+        keep(RegisteredOperationName::lookup("host." + names[i], &c).value());
+      }
+    });
+    sized("dialects_", [&](size_t) {
+      DialectRegistry r;
+      dialects(r, count);
+      MLIRContext c(r, serial);
+      c.loadAllAvailableDialects();
+    });
+    sized("dialects_singly_", [&](size_t) {
+      DialectRegistry r;
+      dialects(r, count);
+      MLIRContext c(r, serial);
+      for (int i = 0; i < count; ++i) c.getOrLoadDialect(names[i]);
+    });
+  }
 }
 
 int main() {
@@ -76,4 +146,5 @@ int main() {
     row("tensor_new", t, 100000, [&](size_t i) { keep(RankedTensorType::get({int64_t(i), 5 + t}, f32)); });
   }
   row("append_same_registry", 1, 2000, [&](size_t) { c.appendDialectRegistry(all); });
+  run_time_rows();
 }

@@ -1,29 +1,25 @@
 //! The rows about registries, contexts, names and interfaces, on the catalogue.
 
-use dialect_registry::{Context, Parallelism};
+use dialect_registry::Context;
 
 use crate::Report;
 use crate::catalogue::dialects::{Arith, Func, Scf};
 use crate::catalogue::{self, InferType, Inliner};
+use crate::run_time_rows::serial_context;
 use crate::timing::{keep, samples};
 
 pub(crate) fn run(report: &Report) {
     let all = catalogue::registry();
-    let serial_context = || {
-        let context = Context::with_registry(&all).unwrap();
-        context.set_parallelism(Parallelism::Off);
-        context
-    };
     report.row("context_empty", 1, 300, |_| keep(Context::new()));
     report.row("registry_fill", 1, 300, |_| keep(catalogue::registry()));
-    report.row("context_with_registry", 1, 300, |_| keep(serial_context()));
+    report.row("context_with_registry", 1, 300, |_| keep(serial_context(&all)));
     report.row("context_load_three", 1, 100, |_| {
-        let context = serial_context();
+        let context = serial_context(&all);
         context.load::<Func>().unwrap();
         context.load::<Arith>().unwrap();
         context.load::<Scf>().unwrap();
     });
-    report.row("context_load_all", 1, 10, |_| serial_context().load_all().unwrap());
+    report.row("context_load_all", 1, 10, |_| serial_context(&all).load_all().unwrap());
 
     let context = &Context::with_registry(&all).unwrap();
     context.load_all().unwrap();

@@ -7,6 +7,7 @@
 mod catalogue;
 mod context_rows;
 mod peer;
+mod run_time_rows;
 #[path = "../support/timing.rs"]
 mod timing;
 mod uniquer_rows;
@@ -32,6 +33,7 @@ fn main() {
     println!("{:<24} {:>7} {:>12} {:>12} {:>8}", "row", "threads", "ours_ns", "mlir_ns", "ratio");
     context_rows::run(&report);
     uniquer_rows::run(&report);
+    run_time_rows::run(&report);
 }
 
 /// The last column of each line that starts with a name and a thread count.
