@@ -1,4 +1,4 @@
-//! How hits scale with threads and hold up beside loading, and how loading scales with dialects.
+//! How hits scale with threads and hold up beside loading.
 //!
 //! `locked_name` is the baseline: the same lookups as `op_name` in a `RwLock<HashMap>`.
 
@@ -8,11 +8,10 @@ mod catalogue;
 mod timing;
 
 use std::collections::HashMap;
+use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, RwLock};
-use std::time::Instant;
 
-use dialect_registry::{Context, DialectDefinition, DialectRegistry, Extension, Stage, StringAttr, Type};
+use dialect_registry::{Context, DialectDefinition, DialectRegistry, StringAttr, Type};
 
 use crate::catalogue::InferType;
 use crate::catalogue::dialects::Arith;
@@ -66,35 +65,6 @@ fn main() {
         let (slower, loads) = (100.0 * (busy / quiet - 1.0), *next - first);
         println!("{name:<20} {readers:>7} {quiet:>10.2} {busy:>10.2} {slower:>7.0}% {loads:>8}");
     });
-
-    println!("\n{:<28} {:>12} {:>12} {:>8}", "growth", "1000_ms", "10000_ms", "factor");
-    growth("load_one_at_a_time", |count| {
-        let context = Context::with_registry(&spare_dialects(count)).unwrap();
-        let names = context.available_dialects();
-        milliseconds(|| names.iter().for_each(|name| keep(context.load_by_name(name).unwrap())))
-    });
-    growth("copy_the_vector_alone", |count| {
-        let mut vector = Vec::new();
-        milliseconds(|| {
-            (0..count).for_each(|_| vector = vector.iter().cloned().chain([Arc::new([0u8; 192])]).collect())
-        })
-    });
-    growth("load_all", |count| {
-        let context = Context::with_registry(&spare_dialects(count)).unwrap();
-        milliseconds(|| context.load_all().unwrap())
-    });
-    growth("extensions_of_one_dialect", |count| {
-        milliseconds(|| {
-            let registry = DialectRegistry::new();
-            for number in 0..count {
-                registry.add_extension(Extension::new(move |stage: &mut Stage, _: &Arith| {
-                    stage.add_operation(format!("arith.added{number}"));
-                    Ok(())
-                }));
-            }
-            keep(Context::with_registry(&registry).unwrap().load::<Arith>().unwrap().operations().unwrap());
-        })
-    });
 }
 
 /// Calls `report` with each kind of hit, on a context that has loaded the catalogue.
@@ -133,16 +103,4 @@ fn spare_dialects(count: usize) -> DialectRegistry {
     };
     registry.insert_all((0..count).map(dialect)).unwrap();
     registry
-}
-
-fn milliseconds(work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64() * 1e3
-}
-
-/// Prints the best of three runs at each size.
-fn growth(name: &str, run: impl Fn(usize) -> f64) {
-    let [small, large] = [1_000, 10_000].map(|count| (0..3).map(|_| run(count)).fold(f64::INFINITY, f64::min));
-    println!("{name:<28} {small:>12.2} {large:>12.2} {:>8.1}", large / small);
 }

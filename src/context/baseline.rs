@@ -28,7 +28,7 @@ impl Context {
         let more = registry.freeze()?;
         let Some(all) = old.union(&more)? else { return Ok(()) };
         let is_old = |namespace: &&str| old.dialect(namespace).is_some();
-        for extension in &all.extensions()[old.extensions().len()..] {
+        for extension in all.extensions.since(&old.extensions) {
             let changed = match extension.requires().len() {
                 0 => old.known().next().map(|dialect| dialect.namespace()),
                 _ => extension.requires().find(is_old),
@@ -41,7 +41,7 @@ impl Context {
             let ours = dialect.namespace();
             let changes = |extension: &'_ Extension| extension.requires().find(is_old).map(str::to_owned);
             if let Some((extension, changed)) =
-                old.extensions_on(ours).find_map(|extension| Some((extension, changes(extension)?)))
+                old.extensions.on(ours).find_map(|extension| Some((extension, changes(extension)?)))
             {
                 return Err(too_late(
                     format_args!("dialect '{ours}', through extension `{}`,", extension.key()),

@@ -87,7 +87,7 @@ impl Context {
     /// The extensions that are waiting for dialects, in the order they were registered.
     pub fn pending_extensions(&self) -> Vec<PendingExtension> {
         let snapshot = self.snapshot();
-        let all = snapshot.available.extensions().iter().map(|extension| PendingExtension {
+        let all = snapshot.available.extensions.iter().map(|extension| PendingExtension {
             key: extension.key().clone(),
             waiting_for: snapshot.awaited_by(extension).map(str::to_owned).collect(),
         });

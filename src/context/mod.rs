@@ -10,12 +10,14 @@ mod dialects;
 mod events;
 mod handle;
 mod inspect;
+mod layers;
 mod loaded;
 mod loading;
 mod names;
 mod parallel;
 mod plan;
 mod query;
+mod remembered;
 mod running;
 mod slots;
 mod snapshot;
@@ -33,6 +35,7 @@ pub(crate) use handle::ContextRef;
 pub use inspect::{OpenPromise, PendingExtension};
 pub use names::{AttributeName, Name, NameKind, OperationName, TypeName, kinds};
 pub use parallel::{Parallelism, serially};
+use remembered::Remembered;
 pub(crate) use running::Running;
 pub(crate) use snapshot::Snapshot;
 pub use waits::{WaitHook, loading_context, set_wait_hook};
@@ -57,7 +60,7 @@ struct Loading {
     /// The source of truth. Storing to it is the only publication.
     snapshot: ArcSwap<Snapshot>,
     /// Held to store a snapshot, and to cache an answer read from one.
-    commit: Mutex<()>,
+    commit: Mutex<Remembered>,
     slots: Lazy<slots::Slots>,
     parallelism: Mutex<Parallelism>,
 }
@@ -74,7 +77,7 @@ impl Context {
             allows_unregistered: AtomicBool::new(false),
             loading: crossbeam_utils::CachePadded::new(Loading {
                 snapshot: ArcSwap::new(snapshot),
-                commit: Mutex::new(()),
+                commit: Mutex::new(Remembered::default()),
                 slots: Lazy::new(),
                 parallelism: Mutex::new(Parallelism::GlobalPool),
             }),
@@ -114,7 +117,7 @@ impl Context {
         self.shared().loading.snapshot.load_full()
     }
 
-    fn lock_commit(&self) -> crate::sync::MutexGuard<'_, ()> {
+    fn lock_commit(&self) -> crate::sync::MutexGuard<'_, Remembered> {
         lock(&self.shared().loading.commit)
     }
 }
@@ -131,7 +134,7 @@ impl Eq for Context {}
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let snapshot = self.snapshot();
-        let loaded: Vec<_> = snapshot.dialects.iter().map(|dialect| dialect.namespace()).collect();
+        let loaded: Vec<_> = snapshot.dialects.iter().map(|dialect| dialect.built.namespace()).collect();
         f.debug_struct("Context").field("id", &self.id()).field("loaded", &loaded).finish()
     }
 }

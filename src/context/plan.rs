@@ -12,7 +12,8 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::events::Events;
-use super::loaded::{Layer, Layers, Loaded};
+use super::layers::{Layer, Layers};
+use super::loaded::Loaded;
 use super::slots::{Source, Stop};
 use super::snapshot::Snapshot;
 use crate::dialect::{Built, Extension, Staged, namespace_of};
@@ -40,10 +41,12 @@ pub(super) enum Load<'a> {
 /// A snapshot ready to be published.
 pub(super) struct Change {
     pub(super) snapshot: Arc<Snapshot>,
-    /// The dialects that were loaded before and have new layers, sorted by namespace.
-    pub(super) extended: Vec<Arc<Built>>,
+    /// The hashes of the namespaces whose cached answers may no longer hold.
+    pub(super) outdated: Namespaces,
     pub(super) events: Events,
 }
+
+type Namespaces = SmallVec<[u64; 4]>;
 
 /// A dialect that this plan loads or extends.
 struct Touched<'a> {
@@ -80,7 +83,7 @@ impl Change {
             events: Events::default(),
         };
         if grown.is_some() {
-            available.check_hooks()?;
+            available.check_hooks(planner.appended_extensions())?;
             planner.apply_appended_extensions()?;
         }
         match request.load {
@@ -99,7 +102,8 @@ impl Change {
         if planner.touched.is_empty() && grown.is_none() {
             return Ok(None);
         }
-        Ok(Some(planner.merge(Arc::clone(available))?))
+        let outdated = planner.outdated(request.bring.filter(|_| grown.is_some()));
+        Ok(Some(planner.merge(Arc::clone(available), outdated)?))
     }
 }
 
@@ -161,7 +165,7 @@ impl<'a> Planner<'a> {
     /// Applies the extensions that a new dialect completes.
     fn extend(&mut self, position: usize) -> Result<(), Stop> {
         let Some(built) = self.newly_loaded(position) else { return Ok(()) };
-        for extension in self.available.extensions_on(built.namespace()) {
+        for extension in self.available.extensions.on(built.namespace()) {
             if extension.requires().len() == 1 {
                 self.apply_to(extension, &[position], 0)?;
             } else if extension.requires().all(|namespace| self.has(namespace))
@@ -170,19 +174,23 @@ impl<'a> Planner<'a> {
                 self.apply(extension, 0)?;
             }
         }
-        for extension in self.available.extensions_on_every_dialect() {
+        for extension in self.available.extensions.on_every_dialect() {
             self.apply_to(extension, &[position], 0)?;
         }
         Ok(())
     }
 
+    fn appended_extensions(&self) -> impl Iterator<Item = &'a Extension> + use<'a> {
+        self.available.extensions.since(&self.base.available.extensions)
+    }
+
     /// Applies the extensions that the request brings to the dialects that were loaded already.
     fn apply_appended_extensions(&mut self) -> Result<(), Stop> {
         let base = self.base;
-        for extension in &self.available.extensions()[base.available.extensions().len()..] {
+        for extension in self.appended_extensions() {
             if extension.requires().len() == 0 {
-                for dialect in &base.dialects {
-                    let position = self.touch(dialect.namespace());
+                for dialect in base.dialects.iter() {
+                    let position = self.touch(dialect.built.namespace());
                     self.apply_to(extension, &[position], 0)?;
                 }
             } else if base.awaited_by(extension).next().is_none() && !self.was_nested(extension) {
@@ -223,7 +231,9 @@ impl<'a> Planner<'a> {
         }
         for nested in &staged.extensions {
             // One that is also in the registry is applied on that account.
-            if !self.available.has_extension(nested) && !self.was_nested(nested) && self.applied.insert(nested.clone())
+            if !self.available.extensions.contains(nested)
+                && !self.was_nested(nested)
+                && self.applied.insert(nested.clone())
             {
                 self.apply(nested, depth + 1)?;
             }
@@ -259,23 +269,28 @@ impl<'a> Planner<'a> {
         position
     }
 
-    fn merge(mut self, available: Arc<Available>) -> Result<Change> {
-        self.touched.sort_unstable_by(|a, b| a.built.namespace().cmp(b.built.namespace()));
-        let old = &self.base.dialects;
-        let mut dialects = Vec::with_capacity(old.len() + self.touched.len());
-        let mut extended = Vec::new();
-        let mut copied = 0;
-        for Touched { built, previous, layers } in self.touched {
-            let (Ok(position) | Err(position)) = self.base.position(built.namespace());
-            dialects.extend_from_slice(&old[copied..position]);
-            copied = position;
-            if previous.is_some() {
-                copied += 1;
-                extended.push(Arc::clone(&built));
+    /// The dialects that get new layers, and those whose answers are no longer final now that the
+    /// registry has what was `brought`.
+    fn outdated(&self, brought: Option<&Available>) -> Namespaces {
+        let extended = self.touched.iter().filter(|touched| touched.previous.is_some());
+        let mut outdated: Namespaces = extended.map(|touched| hash_text(touched.built.namespace())).collect();
+        let Some(brought) = brought else { return outdated };
+        let mut joint: Vec<_> = self.appended_extensions().filter(|extension| extension.requires().len() > 1).collect();
+        for namespace in brought.known().map(|dialect| dialect.namespace()) {
+            if self.base.available.dialect(namespace).is_none() {
+                outdated.push(hash_text(namespace));
+                joint.extend(self.available.extensions.joint_on(namespace));
             }
-            dialects.push(Arc::new(Loaded::new(built, previous, layers)?));
         }
-        dialects.extend_from_slice(&old[copied..]);
-        Ok(Change { snapshot: Arc::new(Snapshot { available, dialects }), extended, events: self.events })
+        outdated.extend(joint.into_iter().flat_map(Extension::requires).map(hash_text));
+        outdated
+    }
+
+    fn merge(mut self, available: Arc<Available>, outdated: Namespaces) -> Result<Change> {
+        self.touched.sort_unstable_by(|a, b| a.built.namespace().cmp(b.built.namespace()));
+        let loaded = |Touched { built, previous, layers }| Loaded::new(built, previous, layers).map(Arc::new);
+        let changes: SmallVec<[_; 4]> = self.touched.into_iter().map(loaded).collect::<Result<_>>()?;
+        let snapshot = Arc::new(Snapshot { available, dialects: self.base.dialects.with(changes) });
+        Ok(Change { snapshot, outdated, events: self.events })
     }
 }

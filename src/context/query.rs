@@ -66,12 +66,17 @@ impl<'c> Subject<'c> {
     #[cold]
     fn resolve(self) -> Result<&'c Resolved> {
         let (context, namespace) = (self.context, namespace_of(self.name));
+        if self.kind == Kind::Dialect {
+            // A commit looks for it by name, and it is in that table a moment later than in the other.
+            context.loaded_by_name(namespace);
+        }
         loop {
             {
-                let _commit = context.lock_commit();
+                let mut remembered = context.lock_commit();
                 let snapshot = context.snapshot();
                 let read = || Resolved::read(&snapshot, self.kind, self.name);
                 if snapshot.needed_to_settle(namespace).is_empty() {
+                    remembered.note(self.kind, self.name);
                     return Ok(self.answers.remember(read()));
                 } else if !self.may_load() {
                     return Ok(self.answers.keep_aside(read()));

@@ -7,20 +7,20 @@ use super::plan::{Change, Load, Request};
 use super::slots::{Source, Stop};
 use crate::dialect::{Built, Extension};
 use crate::error::Result;
-use crate::registry::Available;
+use crate::registry::{Available, Sorted};
 
 pub(crate) struct Snapshot {
     pub(super) available: Arc<Available>,
-    /// Sorted by namespace. Each comes with its dependencies, and every extension whose required
+    /// Each comes with its dependencies, and every extension whose required
     /// dialects are all here has been applied.
-    pub(super) dialects: Vec<Arc<Loaded>>,
+    pub(super) dialects: Sorted<Arc<Loaded>>,
 }
 
 impl Snapshot {
     /// The snapshot that a context starts from: `builtin` and whatever its extensions load.
     pub(crate) fn first(available: Arc<Available>, builtin: &Arc<Built>) -> Result<Arc<Self>> {
-        available.check_hooks()?;
-        let empty = Self { available, dialects: Vec::new() };
+        available.check_hooks(available.extensions.iter())?;
+        let empty = Self { available, dialects: Sorted::default() };
         let request = Request {
             bring: None,
             load: Load::Names(&[builtin.namespace()]),
@@ -38,12 +38,8 @@ impl Snapshot {
         }
     }
 
-    pub(super) fn position(&self, namespace: &str) -> Result<usize, usize> {
-        self.dialects.binary_search_by(|dialect| dialect.namespace().cmp(namespace))
-    }
-
     pub(super) fn dialect(&self, namespace: &str) -> Option<&Arc<Loaded>> {
-        self.position(namespace).ok().map(|position| &self.dialects[position])
+        self.dialects.get(namespace)
     }
 
     /// The dialects that `extension` is waiting for.
@@ -58,7 +54,7 @@ impl Snapshot {
             return self.available.dialect(namespace).map(|_| namespace).into_iter().collect();
         }
         let possible =
-            self.available.joint_extensions_on(namespace).filter(|extension| self.available.can_apply(extension));
+            self.available.extensions.joint_on(namespace).filter(|extension| self.available.can_apply(extension));
         possible.flat_map(|extension| self.awaited_by(extension)).collect()
     }
 }

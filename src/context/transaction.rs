@@ -9,10 +9,8 @@
 use std::sync::Arc;
 
 use super::Context;
-use super::answers::Standing;
 use super::plan::{Change, Request};
 use super::slots::{Source, Stop};
-use super::snapshot::Snapshot;
 use crate::dialect::{Built, DialectDefinition};
 use crate::error::Result;
 
@@ -45,7 +43,7 @@ impl Context {
 
         // Declared before the guard, so that they drop after it: they may hold the user's values.
         let (current, replanned);
-        let guard = self.lock_commit();
+        let mut remembered = self.lock_commit();
         current = self.snapshot();
         let change = if Arc::ptr_eq(&base, &current) {
             &planned
@@ -55,34 +53,11 @@ impl Context {
             change
         };
         // Before the store, so that whoever sees the new snapshot finds no answer from the old one.
-        self.forget_outdated_answers(&current, change);
+        change.outdated.iter().for_each(|&namespace| remembered.forget(self, namespace));
         self.shared().loading.snapshot.store(Arc::clone(&change.snapshot));
-        drop(guard);
+        drop(remembered);
 
         change.events.announce(Some(self.id()));
         Ok(())
-    }
-
-    fn forget_outdated_answers(&self, old: &Snapshot, change: &Change) {
-        let registry_grew = !Arc::ptr_eq(&old.available, &change.snapshot.available);
-        if !registry_grew && change.extended.is_empty() {
-            return;
-        }
-        let shared = self.shared();
-        // A dialect is in the first table a moment before it is in the second.
-        let dialects = shared.dialects_by_type.iter().chain(shared.dialects_by_name.iter());
-        let dialects = dialects.map(|entry| (entry.namespace(), &entry.answers));
-        let names = shared.names.iter().flat_map(|table| table.iter()).map(|entry| (entry.namespace(), &entry.answers));
-        for (namespace, answers) in dialects.chain(names) {
-            let Some(resolved) = answers.resolved() else { continue };
-            let extended = || change.extended.binary_search_by(|built| built.namespace().cmp(namespace)).is_ok();
-            let unsettled = || match resolved.standing {
-                Standing::NoDialect => change.snapshot.available.dialect(namespace).is_some(),
-                _ => !change.snapshot.needed_to_settle(namespace).is_empty(),
-            };
-            if extended() || (registry_grew && unsettled()) {
-                answers.forget();
-            }
-        }
     }
 }

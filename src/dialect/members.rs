@@ -73,7 +73,6 @@ impl Target<'_> {
 #[derive(Default)]
 pub(crate) struct Attachments {
     pub(crate) models: Vec<(u32, Model)>,
-    /// Sorted by target, once the initializer or extension has returned.
     pub(crate) promises: Vec<(u32, &'static InterfaceInfo)>,
 }
 
@@ -91,7 +90,8 @@ pub(crate) struct Member {
     first_model: u32,
 }
 
-/// Members and their attachments, in flat arrays so that declaring one allocates nothing.
+/// Members and their attachments, in flat arrays so that declaring one allocates nothing. The
+/// attachments are in the order of the members.
 #[derive(Default)]
 pub(crate) struct Members {
     pub(crate) list: Vec<Member>,

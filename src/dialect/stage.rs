@@ -174,7 +174,6 @@ impl<'a> Stage<'a> {
         }
         for (effects, built) in self.staged.effects.iter_mut().zip(self.received) {
             effects.added.seal(built.namespace())?;
-            effects.attached.promises.sort_by_key(|(target, _)| *target);
         }
         Ok(Arc::new(self.staged))
     }

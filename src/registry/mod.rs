@@ -3,8 +3,11 @@
 mod available;
 mod dialect_registry;
 mod difference;
+mod extensions;
 #[cfg(feature = "linked")]
 mod linked;
+mod sorted;
+mod tiers;
 
 pub(crate) use available::Available;
 pub use dialect_registry::{DialectList, DialectRegistry};
@@ -13,3 +16,5 @@ pub use difference::RegistryDifference;
 pub use linked::LinkedRegistration;
 #[cfg(feature = "linked")]
 pub(crate) use linked::register_linked;
+pub(crate) use sorted::{HasNamespace, Sorted};
+pub(crate) use tiers::{Tier, Tiers};

@@ -146,9 +146,12 @@ impl<P: Pointer> Table<P> {
         unsafe { &*entry }
     }
 
-    /// Every entry inserted before the call, and perhaps later ones.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &P::Target> {
-        self.current_slots().iter().filter_map(|slot| self.entry_of(slot))
+    /// Visits every entry with this hash.
+    pub(crate) fn for_each_with(&self, hash: u64, visit: impl Fn(&P::Target)) {
+        self.find(hash, |entry| {
+            visit(entry);
+            false
+        });
     }
 
     #[inline]

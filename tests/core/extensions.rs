@@ -191,3 +191,37 @@ fn added_members_are_listed_and_have_interfaces() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn extensions_that_come_one_at_a_time_are_checked_against_all_the_earlier_ones() {
+    struct Weight(usize);
+    dialect_registry::interface!(Weight);
+
+    let context = Context::new();
+    let declare = |host: &mut dialect_registry::DialectBuilder| {
+        (0..100).for_each(|number| _ = host.operation(format!("host.old{number}")));
+        Ok(())
+    };
+    context.load_definition(&dialect_registry::DialectDefinition::dynamic("host", declare)).unwrap();
+    let append = |key: String, adds: usize, weighs: usize| {
+        let registry = DialectRegistry::new();
+        registry.add_extension(Extension::by_name(key, ["host"], move |stage| {
+            stage.add_operation(format!("host.new{adds}"));
+            stage.operation(&format!("host.old{weighs}")).attach::<Weight>(Weight(adds));
+            Ok(())
+        }));
+        context.append_registry(&registry).map_err(|error| error.kind())
+    };
+    let weight = |number| context.operation_name(&format!("host.old{number}")).interface::<Weight>().unwrap();
+    for number in 0..99 {
+        assert!(weight(number).is_none() && !context.is_registered_operation(&format!("host.new{number}")).unwrap());
+        append(number.to_string(), number, number).unwrap();
+        for earlier in 0..=number {
+            assert_eq!(weight(earlier).unwrap().0, earlier);
+            assert!(context.is_registered_operation(&format!("host.new{earlier}")).unwrap());
+            assert_eq!(append(earlier.to_string(), 0, 0), Ok(()));
+            assert_eq!(append(format!("name {number} {earlier}"), earlier, 99), Err(ErrorKind::InvalidDeclaration));
+            assert_eq!(append(format!("model {number} {earlier}"), 99, earlier), Err(ErrorKind::ConflictingModels));
+        }
+    }
+}

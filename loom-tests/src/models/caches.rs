@@ -112,3 +112,27 @@ fn racing_threads_share_one_state() {
         assert_eq!(context.state::<Runs>().count(), 2);
     });
 }
+
+#[test]
+fn a_dialect_that_is_only_half_cached_is_not_left_stale() {
+    struct Typed;
+    impl crate::Dialect for Typed {
+        const NAMESPACE: &'static str = "typed";
+        fn initialize(_: &mut crate::DialectBuilder) -> crate::Result<Self> {
+            Ok(Typed)
+        }
+    }
+    fn has_mark(context: &Context) -> bool {
+        context.loaded::<Typed>().unwrap().interface::<Marked>().unwrap().is_some()
+    }
+    check(|| {
+        let warm = context_of(&[], &[]);
+        warm.load::<Typed>().unwrap();
+        let (context, more) = (Arc::new(warm.fork()), DialectRegistry::new());
+        more.add_hook("typed", crate::Model::new::<Marked>(Marked));
+        let ask_around_append =
+            move |context: &Context| (has_mark(context), context.append_registry(&more).unwrap(), has_mark(context));
+        let (answers, ()) = race(&context, ask_around_append, |context| load(context, "typed"));
+        assert_eq!(answers, (false, (), true));
+    });
+}
