@@ -20,10 +20,20 @@ pub(crate) fn tiny_function(out: &mut dyn Write, number: usize) -> Result<()> {
     function(out, &format!("f{number}"), |out| xor(out, 1, 0, 0).map(|()| 1))
 }
 
+/// Each operation uses the one before it, and any earlier one.
 pub(crate) fn huge_function(out: &mut dyn Write, count: usize) -> Result<()> {
+    function_reaching(out, count, count)
+}
+
+/// The same, with operands from the last thousand operations, which stay in the cache.
+pub(crate) fn huge_local_function(out: &mut dyn Write, count: usize) -> Result<()> {
+    function_reaching(out, count, 1_000)
+}
+
+fn function_reaching(out: &mut dyn Write, count: usize, reach: usize) -> Result<()> {
     let mut rng = Rng::with_seed(0);
     function(out, "huge", |out| {
-        (1..=count).try_for_each(|i| xor(out, i, i - 1, rng.usize(..i)))?;
+        (1..=count).try_for_each(|i| xor(out, i, i - 1, rng.usize(i.saturating_sub(reach)..i)))?;
         Ok(count)
     })
 }

@@ -5,6 +5,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::callback::{Both, Callback};
 use super::{Built, Dialect, Key, Model, Stage, Staged, Text};
 use crate::error::{Result, catch_panic};
@@ -40,9 +42,15 @@ type Function = dyn Fn(&mut Stage<'_>) -> Result<()> + Send + Sync;
 
 struct Header {
     key: Key,
-    requires: Cow<'static, [Text]>,
+    requires: Requires,
     /// A hook's dialect must be registered; any other extension just stays pending.
     is_hook: bool,
+}
+
+/// Namespaces, none twice. Nearly every extension requires one.
+enum Requires {
+    Static(&'static [Text]),
+    Listed(SmallVec<[Text; 1]>),
 }
 
 /// A function that takes a [`Stage`] and then up to six dialects by reference.
@@ -88,14 +96,14 @@ impl Extension {
         if size_of::<F>() != 0 {
             return Self::keyed(Key::for_value::<F>(), callback);
         }
-        let header = const { &Header { key: Key::of::<F>(), requires: Cow::Borrowed(F::REQUIRES), is_hook: false } };
+        let header = const { &Header { key: Key::of::<F>(), requires: Requires::Static(F::REQUIRES), is_hook: false } };
         // Boxing a function without data allocates nothing.
         Self(Callback::Static(header, Box::leak(Box::new(move |stage: &mut Stage<'_>| callback.apply(stage)))))
     }
 
     /// Like [`Extension::new`], identified by a string or by [`Key::of`] a type.
     pub fn keyed<Dialects, F: ExtensionFn<Dialects>>(key: impl Into<Key>, callback: F) -> Self {
-        Self::from_parts(key.into(), F::REQUIRES.into(), false, move |stage| callback.apply(stage))
+        Self::from_parts(key.into(), Requires::Static(F::REQUIRES), false, move |stage| callback.apply(stage))
     }
 
     /// An extension that requires whichever dialects have these namespaces.
@@ -105,18 +113,18 @@ impl Extension {
         requires: impl IntoIterator<Item = impl Into<Cow<'static, str>>>,
         callback: impl Fn(&mut Stage<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        let mut distinct = Vec::new();
+        let mut distinct = SmallVec::new();
         for namespace in requires.into_iter().map(Into::into) {
             if !distinct.contains(&namespace) {
                 distinct.push(namespace);
             }
         }
-        Self::from_parts(key.into(), distinct.into(), false, callback)
+        Self::from_parts(key.into(), Requires::Listed(distinct), false, callback)
     }
 
     /// Attaches `model` to a dialect, which must be registered.
     pub(crate) fn hook(namespace: Text, model: Model) -> Self {
-        Self::from_parts(model.key_on(&namespace), vec![namespace.clone()].into(), true, move |stage| {
+        Self::from_parts(model.key_on(&namespace), Requires::Listed(smallvec![namespace.clone()]), true, move |stage| {
             stage.dialect(&namespace).attach_model(model.clone());
             Ok(())
         })
@@ -125,7 +133,7 @@ impl Extension {
     #[inline]
     fn from_parts(
         key: Key,
-        requires: Cow<'static, [Text]>,
+        requires: Requires,
         is_hook: bool,
         callback: impl Fn(&mut Stage<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
@@ -140,7 +148,15 @@ impl Extension {
     /// The namespaces of the required dialects.
     #[inline]
     pub fn requires(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.0.header().requires.iter().map(|namespace| &**namespace)
+        self.required().iter().map(|namespace| &**namespace)
+    }
+
+    #[inline]
+    fn required(&self) -> &[Text] {
+        match &self.0.header().requires {
+            Requires::Static(namespaces) => namespaces,
+            Requires::Listed(namespaces) => namespaces,
+        }
     }
 
     pub(crate) fn is_hook(&self) -> bool {
@@ -169,7 +185,7 @@ impl PartialEq for Extension {
     fn eq(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.0.header(), other.0.header());
         std::ptr::eq(ours, theirs)
-            || (ours.key == theirs.key && (ours.key.is_declared() || ours.requires == theirs.requires))
+            || (ours.key == theirs.key && (ours.key.is_declared() || self.required() == other.required()))
     }
 }
 
@@ -183,7 +199,7 @@ impl Hash for Extension {
 
 impl fmt::Debug for Extension {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &*self.0.header().requires {
+        match self.required() {
             [] => write!(f, "extension `{}` on every dialect", self.key()),
             requires => write!(f, "extension `{}` on {}", self.key(), requires.join(", ")),
         }

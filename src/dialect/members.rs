@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hashbrown::hash_table::{Entry, HashTable};
+use hashbrown::HashTable;
 
 use super::{Interface, InterfaceInfo, Model, ModelOf, Text};
 use crate::error::{Error, ErrorKind, Result};
@@ -96,9 +96,12 @@ pub(crate) struct Member {
 pub(crate) struct Members {
     pub(crate) list: Vec<Member>,
     pub(crate) attachments: Attachments,
-    /// Positions in `list` by name, filled by `seal`.
+    /// Positions in `list` by name, filled by `seal` if there are more than a few.
     index: HashTable<u32>,
 }
+
+/// So many members are quicker to search than to index. Most extensions add no more.
+const FEW: usize = 4;
 
 impl Members {
     #[inline]
@@ -111,10 +114,8 @@ impl Members {
 
     /// Checks the declarations and indexes them.
     pub(super) fn seal(&mut self, namespace: &str) -> Result<()> {
-        if self.list.is_empty() {
-            return Ok(());
-        }
-        let mut index = HashTable::with_capacity(self.list.len());
+        let is_indexed = self.list.len() > FEW;
+        let mut index = HashTable::with_capacity(if is_indexed { self.list.len() } else { 0 });
         let at = |number: &u32| &self.list[*number as usize];
         for (number, Member { kind, name, .. }) in (0..).zip(&self.list) {
             let mnemonic = name.strip_prefix(namespace).and_then(|rest| rest.strip_prefix('.'));
@@ -124,12 +125,13 @@ impl Members {
                 )));
             }
             let same = |other: &u32| at(other).kind == *kind && at(other).name == *name;
-            match index.entry(hash_text(name), same, |other| hash_text(&at(other).name)) {
-                Entry::Vacant(slot) => slot.insert(number),
-                Entry::Occupied(_) => {
-                    return Err(invalid(format_args!("{kind} '{name}' is declared twice; remove or rename one")));
-                }
+            let first = match is_indexed {
+                true => *index.entry(hash_text(name), same, |other| hash_text(&at(other).name)).or_insert(number).get(),
+                false => (0..number).find(same).unwrap_or(number),
             };
+            if first != number {
+                return Err(invalid(format_args!("{kind} '{name}' is declared twice; remove or rename one")));
+            }
             check_distinct(self.models_of(number), *kind, name)?;
         }
         self.index = index;
@@ -141,7 +143,10 @@ impl Members {
             let member = &self.list[*number as usize];
             member.kind == kind && member.name == name
         };
-        self.index.find(hash_text(name), same).copied()
+        match self.list.len() {
+            count @ ..=FEW => (0..count as u32).find(same),
+            _ => self.index.find(hash_text(name), same).copied(),
+        }
     }
 
     pub(crate) fn models_of(&self, number: u32) -> &[(u32, Model)] {

@@ -5,9 +5,10 @@
 //! each attachment of a model without data, and a virtual call for each query.
 
 use std::any::{Any, TypeId, type_name};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Interface, InterfaceInfo, Key, ModelOf};
 
@@ -82,17 +83,15 @@ impl Model {
 
     /// Like [`keyed`](Self::keyed), for an interface that another language declares by `name` at run
     /// time. `I` is only the carrier: a target has one model for each name, found in its
-    /// [models](crate::Name::models) by [`interface_name`](Self::interface_name).
+    /// [models](crate::Name::models) by [`interface_name`](Self::interface_name). Like an interface of
+    /// Rust's, each distinct name lasts as long as the process.
     pub fn named<I: Interface + ?Sized, M: ModelOf<I>>(name: &str, key: impl Into<Key>, model: M) -> Self {
-        static CLASSES: std::sync::Mutex<Vec<&'static Class>> = std::sync::Mutex::new(Vec::new());
+        static CLASSES: Mutex<BTreeMap<(TypeId, String), &'static Class>> = Mutex::new(BTreeMap::new());
         let model = Self::owning::<I, M>(key.into(), model);
-        let mut classes = CLASSES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let known = classes.iter().find(|class| class.id == model.class.id && class.interface.name == name);
-        let class = known.copied().unwrap_or_else(|| {
+        let mut classes = CLASSES.lock().unwrap_or_else(PoisonError::into_inner);
+        let class = *classes.entry((model.class.id, name.to_owned())).or_insert_with(|| {
             let interface = InterfaceInfo { name: String::from(name).leak(), ..model.class.interface };
-            let class = &*Box::leak(Box::new(Class { interface, ..*model.class }));
-            classes.push(class);
-            class
+            Box::leak(Box::new(Class { interface, ..*model.class }))
         });
         Self { class, ..model }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::extensions::Extensions;
 use super::{HasNamespace, Sorted};
-use crate::dialect::{DialectDefinition, Extension};
+use crate::dialect::{DialectDefinition, Extension, Text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::suggest::did_you_mean;
 
@@ -34,7 +34,7 @@ impl HasNamespace for Known {
 }
 
 impl Available {
-    /// The contents of a registry.
+    /// The contents of a registry, whose dialects come sorted by namespace.
     pub(crate) fn new(registered: Vec<DialectDefinition>, extensions: Vec<Extension>) -> Result<Self> {
         let extensions = Arc::new(Extensions::default().with(extensions));
         Ok(Self { dialects: with_dependencies(registered, true)?, extensions })
@@ -134,25 +134,24 @@ impl Available {
     }
 }
 
-/// `roots`, which have distinct namespaces, and all that they depend on by type.
+/// `roots`, which are sorted by their distinct namespaces, and all that they depend on by type.
 fn with_dependencies(roots: Vec<DialectDefinition>, registered: bool) -> Result<Arc<Sorted<Known>>> {
-    let known = |definition: &DialectDefinition, registered| {
-        (definition.namespace_text(), Known { definition: definition.clone(), registered })
-    };
-    let mut all: BTreeMap<_, _> = roots.iter().map(|root| known(root, registered)).collect();
-    let mut unvisited = roots;
+    let mut unvisited: Vec<_> = roots.iter().filter(|root| !root.dependencies().is_empty()).cloned().collect();
+    let roots = Sorted::default().with(roots.into_iter().map(|definition| Known { definition, registered }));
+    let mut implied = BTreeMap::<Text, Known>::new();
     while let Some(dependent) = unvisited.pop() {
         let during =
             |error: Error| error.during(format_args!("in the dependencies of dialect '{}'", dependent.namespace()));
         for dependency in dependent.dependencies().iter().filter_map(|dependency| dependency.definition()) {
-            if let Some(first) = all.get(dependency.namespace()) {
+            if let Some(first) = roots.get(dependency.namespace()).or_else(|| implied.get(dependency.namespace())) {
                 first.definition.check_same(&dependency).map_err(during)?;
             } else {
                 dependency.check_namespace().map_err(during)?;
-                all.extend([known(&dependency, false)]);
+                implied
+                    .insert(dependency.namespace_text(), Known { definition: dependency.clone(), registered: false });
                 unvisited.push(dependency);
             }
         }
     }
-    Ok(Arc::new(Sorted::default().with(all.into_values())))
+    Ok(Arc::new(if implied.is_empty() { roots } else { roots.with(implied.into_values()) }))
 }

@@ -1,6 +1,8 @@
 use std::sync::{Arc, Mutex};
 
-use dialect_registry::{Builtin, Context, DialectDefinition, ErrorKind, Extension, Key, Result, Stage};
+use dialect_registry::{
+    Builtin, Context, DialectDefinition, DialectRegistry, ErrorKind, Extension, Key, Result, Stage,
+};
 
 use crate::support::*;
 
@@ -202,7 +204,7 @@ fn extensions_that_come_one_at_a_time_are_checked_against_all_the_earlier_ones()
         (0..100).for_each(|number| _ = host.operation(format!("host.old{number}")));
         Ok(())
     };
-    context.load_definition(&dialect_registry::DialectDefinition::dynamic("host", declare)).unwrap();
+    context.load_definition(&DialectDefinition::dynamic("host", declare)).unwrap();
     let append = |key: String, adds: usize, weighs: usize| {
         let registry = DialectRegistry::new();
         registry.add_extension(Extension::by_name(key, ["host"], move |stage| {
