@@ -5,7 +5,7 @@
 //! names the tool that follows it in the rows that end in LLVM IR, whose outputs differ in their names.
 //!
 //! - `--one-thread` turns threading off in both tools.
-//! - `--growth` runs only ours, on a tenth of each input and on all of it, and prints what ten times
+//! - `--growth` runs on a tenth of each input and on all of it, and prints what ten times
 //!   the input costs. The start of the process is in both, so linear work shows as a little under 10.
 
 mod inputs;
@@ -43,6 +43,11 @@ struct Workshop {
 }
 
 impl Workshop {
+    /// Where our output goes, and the reference's.
+    fn outputs(&self) -> [PathBuf; 2] {
+        ["ours.out", "reference.out"].map(|name| self.folder.join(name))
+    }
+
     fn command(&self, tool: impl AsRef<OsStr>, arguments: &[OsString]) -> Command {
         let mut command = Command::new(tool);
         command.args(self.flags).args(arguments);
@@ -113,10 +118,10 @@ fn fingerprint(path: &Path) -> io::Result<u64> {
     Ok(hasher.finish())
 }
 
-/// Our figures beside the reference's, unless the input cannot be had.
-fn compare(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
-    let Some(job) = (row.prepare)(workshop, row.size)? else { return Ok(None) };
-    let outputs = ["ours.out", "reference.out"].map(|name| workshop.folder.join(name));
+/// Our samples and the reference's, unless the input cannot be had.
+fn measure(workshop: &Workshop, row: &Row, size: usize) -> io::Result<Option<[Samples; 2]>> {
+    let Some(job) = (row.prepare)(workshop, size)? else { return Ok(None) };
+    let outputs = workshop.outputs();
     let (mut ours, mut theirs) = (Samples::default(), Samples::default());
     // Taking turns spreads the machine's changes of pace over both tools.
     while ours.wants_more() || workshop.reference.is_some() && theirs.wants_more() {
@@ -125,10 +130,17 @@ fn compare(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
             theirs.take(workshop.command(reference, &job.reference), &job.reference_filter, &outputs[1])?;
         }
     }
+    Ok(Some([ours, theirs]))
+}
+
+/// Our figures beside the reference's.
+fn compare(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
+    let Some([mut ours, mut theirs]) = measure(workshop, row, row.size)? else { return Ok(None) };
     let own = format!("{:9.1} {:7.1}", ours.median_ms(), ours.peak_mb());
     if workshop.reference.is_none() {
         return Ok(Some(own));
     }
+    let outputs = workshop.outputs();
     let same = fingerprint(&outputs[0])? == fingerprint(&outputs[1])?;
     Ok(Some(format!(
         "{own} {:9.1} {:7.1} {:7.1}x {:6}x {:7.2}  {}",
@@ -141,20 +153,22 @@ fn compare(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
     )))
 }
 
-/// Our figures on a tenth of the input and on all of it.
+/// Our figures on a tenth of the input and on all of it, and how the reference's time grows.
 fn growth(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
-    let (tenth, mut figures) = (row.size.div_ceil(10), Vec::new());
-    for size in [tenth, 10 * tenth] {
-        let Some(job) = (row.prepare)(workshop, size)? else { return Ok(None) };
-        let mut ours = Samples::default();
-        while ours.wants_more() {
-            ours.take(workshop.command(OURS, &job.ours), &[], &workshop.folder.join("ours.out"))?;
-        }
-        figures.push((ours.median_ms(), ours.peak_mb()));
-    }
-    let ((small_ms, small_mb), (large_ms, large_mb)) = (figures[0], figures[1]);
+    let tenth = row.size.div_ceil(10);
+    let (Some([mut small, mut their_small]), Some([mut large, mut their_large])) =
+        (measure(workshop, row, tenth)?, measure(workshop, row, 10 * tenth)?)
+    else {
+        return Ok(None);
+    };
+    let (small_ms, small_mb, large_ms, large_mb) =
+        (small.median_ms(), small.peak_mb(), large.median_ms(), large.peak_mb());
     let (time, memory) = (large_ms / small_ms, large_mb / small_mb);
-    Ok(Some(format!("{small_ms:9.1} {small_mb:7.1} {large_ms:9.1} {large_mb:7.1} {time:7.1}x {memory:6.1}x")))
+    let own = format!("{small_ms:9.1} {small_mb:7.1} {large_ms:9.1} {large_mb:7.1} {time:7.1}x {memory:6.1}x");
+    Ok(Some(match workshop.reference {
+        Some(_) => format!("{own} {:9.1}x", their_large.median_ms() / their_small.median_ms()),
+        None => own,
+    }))
 }
 
 fn main() -> io::Result<()> {
@@ -168,7 +182,7 @@ fn main() -> io::Result<()> {
     let workshop = Workshop { folder, reference: found.then_some(reference), flags };
 
     match shows_growth {
-        true => println!("{:24}  tenth ms      MB    all ms      MB     time  memory", "row"),
+        true => println!("{:24}  tenth ms      MB    all ms      MB     time  memory  MLIR time", "row"),
         false => println!("{:24}   ours ms      MB   MLIR ms      MB    speed  target  memory  output", "row"),
     }
     let mut failed = false;

@@ -45,6 +45,7 @@ pub(crate) const ROWS: &[Row] = &[
     row("long_binary_string", 2.0, 10_000_000, |w, n| print(w, CUSTOM, shapes::binary_string, n)),
     row("corpus", 2.0, FIXED, |w, _| corpus(w)),
     row("one_huge_function", 2.0, 400_000, |w, n| print(w, GENERIC, inputs::huge_function, n)),
+    row("huge_local_function", 2.0, 400_000, |w, n| print(w, GENERIC, inputs::huge_local_function, n)),
     row("many_blocks", 2.0, 200_000, |w, n| print(w, GENERIC, inputs::many_blocks, n)),
     row("many_calls", 2.0, 200_000, |w, n| print(w, GENERIC, inputs::many_calls, n)),
     row("many_types_and_maps", 2.0, 200_000, |w, n| print(w, GENERIC, inputs::many_types_and_maps, n)),
