@@ -90,11 +90,14 @@ pub(crate) fn abridged(message: impl fmt::Display) -> String {
 }
 
 /// Runs `callback`, and gives the message of its panic if it panics.
+#[inline(always)]
 pub(crate) fn catch_panic<T>(callback: impl FnOnce() -> T) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(callback)).map_err(|payload| {
+    #[cold]
+    fn describe(payload: Box<dyn std::any::Any + Send>) -> Error {
         let message = payload.downcast_ref::<&str>().copied();
         let message = message.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
         let message = message.unwrap_or("(no message)");
         Error::with_kind(ErrorKind::Panicked, format_args!("panicked: {message}"))
-    })
+    }
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(callback)).map_err(describe)
 }

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::error::catch_panic;
 use crate::{Context, Diagnostic, Error};
@@ -111,10 +110,10 @@ pub fn guarded<T: Default>(
     body: impl FnOnce() -> Outcome<T>,
     report: impl Fn(&mut Option<Diagnostic>),
 ) -> T {
-    let failure = match catch_unwind(AssertUnwindSafe(body)) {
+    let failure = match catch_panic(body) {
         Ok(Ok(value)) => return value,
-        Ok(Err(failure)) => Ok(failure),
-        Err(panic) => Err(panic),
+        Ok(Err(failure)) => failure,
+        Err(panicked) => Failure::Call(panicked),
     };
     fail(function, failure, &report);
     T::default()
@@ -122,9 +121,8 @@ pub fn guarded<T: Default>(
 
 #[cold]
 #[inline(never)]
-fn fail(function: &str, failure: std::thread::Result<Failure>, report: &dyn Fn(&mut Option<Diagnostic>)) {
-    let described = catch_panic(|| failure.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-    let mut pending = Some(described.unwrap_or_else(Failure::Call).in_function(function));
+fn fail(function: &str, failure: Failure, report: &dyn Fn(&mut Option<Diagnostic>)) {
+    let mut pending = Some(failure.in_function(function));
     // A handler written in Rust may panic too, and has then had its diagnostic.
     drop(catch_panic(|| report(&mut pending)));
     if let Some(diagnostic) = pending {

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use super::*;
-use crate::{Diagnostic, OperationName, StringAttr, c_api};
+use crate::{Attribute, AttributeKind, Diagnostic, OperationName, StringAttr, c_api};
 
 c_api!(
     /// Whether two handles are the same context.
@@ -60,7 +60,10 @@ c_api!(
     }
 
     /// The text of an identifier, which lives as long as its context.
-    #[quick(ident.optional()?.as_bytes())]
+    #[quick(match Attribute::from(ident.optional()?).kind() {
+        AttributeKind::String { bytes, .. } => bytes,
+        _ => return None,
+    })]
     fn mlirIdentifierStr(ident: MlirIdentifier) -> MlirStringRef {
         ident.get()?.as_bytes()
     }

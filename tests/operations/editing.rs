@@ -161,6 +161,43 @@ fn a_copy_in_another_module_needs_its_outside_values_mapped() {
 }
 
 #[test]
+fn a_tree_that_was_built_here_and_there_is_copied_and_erased_whole() {
+    let context = toy::context();
+    let mut module = parse(&context, r#""x.outer"() ({ ^entry(%v: i1): }) : () -> ()"#);
+    let (outer, i1) = (find(&module, "x.outer"), Type::integer(&context, 1).unwrap());
+    let block = module.op(outer).unwrap().body().unwrap();
+    let (mut value, end) = (block.argument(0).unwrap().id(), InsertPoint::End(block.id()));
+    for _ in 0..8 {
+        let mut builder = builder(&mut module);
+        let state = builder.state("x.elsewhere");
+        assert!((0..100).all(|_| builder.create(&state).is_ok()));
+        builder.point = end;
+        value = builder.build("x.link", &[value; 5], &[i1]).unwrap().result(0);
+    }
+    let user = builder(&mut module).build("x.user", &[value], &[]).unwrap();
+    let copy = module.duplicate(outer).unwrap();
+    let text = |module: &Module, op| module.op(op).unwrap().to_module().unwrap().to_string();
+    assert_eq!(text(&module, copy), text(&module, outer));
+    let uses = module.op(copy).unwrap().children().map(|op| op.result(0).unwrap().uses().count());
+    assert!(uses.eq([5, 5, 5, 5, 5, 5, 5, 0]));
+
+    assert_refused(module.erase(outer), "'x.user' still uses it");
+    module.erase_all(&[user, outer, copy]).unwrap();
+    assert_eq!(module.to_string(), "module {\n}\n");
+}
+
+#[test]
+fn a_copy_that_fails_leaves_the_mapping_and_the_uses_as_they_were() {
+    let context = toy::context();
+    let text = r#"%v:2 = "x.v"() : () -> (i1, i1)  "x.outer"() ({ "x.use"(%v#0, %v#1) : (i1, i1) -> () }) : () -> ()"#;
+    let (source, mut target) = (parse(&context, text), parse(&context, r#"%w = "x.w"() : () -> i1"#));
+    let (value, mut mapping) = (find(&target, "x.w").result(0), Mapping::default());
+    mapping.values.insert(find(&source, "x.v").result(0), value);
+    assert_refused(target.import(source.op(find(&source, "x.outer")).unwrap(), &mut mapping), "cannot copy 'x.use'");
+    assert!(target.value(value).unwrap().is_unused() && mapping.ops.is_empty() && mapping.values.len() == 1);
+}
+
+#[test]
 fn walks_go_through_every_region_in_both_orders() {
     let context = toy::context();
     let text = r#""x.a"() ({}, { "x.b"() ({ "x.c"() : () -> () }) : () -> () ^n: ^m: "x.d"() : () -> () }) : () -> ()"#;

@@ -75,3 +75,25 @@ fn a_long_chain_of_blocks_with_one_exit_and_one_value_stays_fast() {
     module.verify().unwrap();
     assert!(module.to_string().contains(&format!("// {COUNT} preds: ^bb0, ^bb1, ")));
 }
+
+#[test]
+fn asking_for_the_order_between_insertions_at_one_place_stays_fast() {
+    let context = toy::context();
+    let mut module = Module::new(&context).unwrap();
+    let mut builder = module.builder(InsertPoint::End(module.body().unwrap()), Location::unknown(&context));
+    let [first, last] = [(); 2].map(|()| builder.build("toy.op", &[], &[]).unwrap());
+    let (mut rng, mut newest) = (fastrand::Rng::with_seed(1), last);
+    for number in 0..120_000 {
+        builder.point = match (number / 30_000, rng.bool()) {
+            (0, _) => InsertPoint::After(first),
+            (1, _) => InsertPoint::Before(last),
+            (2, true) => InsertPoint::After(newest),
+            _ => InsertPoint::Before(newest),
+        };
+        newest = builder.build("toy.op", &[], &[]).unwrap();
+        let op = builder.op(newest).unwrap();
+        assert!(op.previous().unwrap().is_before(op) && op.is_before(op.next().unwrap()));
+    }
+    let ops = module.root().children();
+    assert!(ops.clone().zip(ops.skip(1)).all(|(a, b)| a.is_before(b) && !b.is_before(a)));
+}

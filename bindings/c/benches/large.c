@@ -78,6 +78,19 @@ static void runPasses(void) {
   mlirPassManagerDestroy(manager);
 }
 
+// The floors: what memory alone costs for as many nodes of 160 bytes, the size of ours and of MLIR's.
+static void touchMemory(size_t size) {
+  char **nodes = (char **)leaves, **others = (char **)copies;
+  STEP("allocate", for (size_t i = 0; i < size; i++) *(nodes[i] = malloc(160)) = 1);
+  for (size_t i = 0; i < size; i++)
+    *(others[i] = malloc(160)) = 1;
+  STEP("change two nodes in order", for (size_t i = 0; i < size; i++) nodes[i][0]++, others[i][0]++);
+  size_t at = 0;
+  for (size_t i = 0; i < size; i++)
+    *(size_t *)nodes[i] = draw(size);
+  STEP("follow a link at random", for (size_t i = 0; i < size; i++) at = (*(volatile size_t *)nodes[at] + i) % size);
+}
+
 static const struct {
   const char *name;
   void (*build)(int size);
@@ -96,14 +109,16 @@ static const struct {
 int main(int argc, char **argv) {
   CHECK(argc == 3);
   size_t shape = 0, length = 0, size = atoi(argv[2]);
+  // Filled, so that no step pays for their pages.
+  leaves = memset(malloc(2 * size * sizeof *leaves), 1, 2 * size * sizeof *leaves), copies = leaves + size;
+  if (!strcmp(argv[1], "memory"))
+    return touchMemory(size), 0;
   while (strcmp(shapes[shape].name, argv[1]))
     CHECK(++shape < sizeof shapes / sizeof *shapes);
   context = loadedContext(true);
   mlirContextSetAllowUnregisteredDialects(context, true);
   location = mlirLocationUnknownGet(context), i32 = mlirIntegerTypeGet(context, 32);
   modules = malloc(size * sizeof *modules);
-  // Filled, so that no step pays for their pages.
-  leaves = memset(malloc(2 * size * sizeof *leaves), 1, 2 * size * sizeof *leaves), copies = leaves + size;
   elements = malloc((5 * size + 8) * sizeof *elements);
   for (size_t i = 0; i < 5 * size + 8; i++)
     elements[i] = draw(1 << 30);

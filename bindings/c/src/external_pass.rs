@@ -65,6 +65,13 @@ impl MlirPass {
 }
 
 impl Unplaced {
+    pub(crate) fn anchor(&self) -> Option<&str> {
+        match self {
+            Unplaced::Rust(pass) => pass.anchor(),
+            Unplaced::External(pass) => pass.anchor(),
+        }
+    }
+
     pub(crate) fn placed(self, is_nested: bool) -> Box<dyn Pass> {
         match self {
             Unplaced::Rust(pass) => pass,

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use dialect_registry::ffi::*;
-use dialect_registry::{Diagnostic, IrPrinting, Pass, PassManager, PassSelection, Pipeline, c_api, c_structs};
+use dialect_registry::{Diagnostic, IrPrinting, PassManager, PassSelection, Pipeline, c_api, c_structs};
 
 use crate::{MlirPass, boxed_handle, passes};
 
@@ -195,11 +195,14 @@ c_api!(
         mlirOpPassManagerAddOwnedPass(passManager.optional().map(|manager| manager.places[0]).unwrap_or_default(), pass)
     }
 
-    /// Gives a pass to a pipeline.
+    /// Gives a pass to a pipeline, or to a new one in it if the two are for different operations.
     fn mlirOpPassManagerAddOwnedPass(passManager: MlirOpPassManager, pass: MlirPass) {
         let pass = pass.into_owned().ok_or_else(|| absent("pass"))?;
-        let pass: Box<dyn Pass> = pass.placed(!passManager.get()?.outer.ptr.is_null());
-        passManager.pipeline()?.add_boxed(pass)?;
+        let (mut pipeline, mut is_nested) = (passManager.pipeline()?, !passManager.get()?.outer.ptr.is_null());
+        if let Some(anchor) = pass.anchor().filter(|anchor| ![*anchor, "any"].contains(&pipeline.anchor())) {
+            (pipeline, is_nested) = (pipeline.nest(anchor)?, true);
+        }
+        pipeline.add_boxed(pass.placed(is_nested))?;
     }
 
     /// Adds a list such as `cse,func.func(canonicalize)` to a pipeline. An error goes to `callback`.

@@ -46,8 +46,8 @@ c_api!(
     /// The symbol of a name, or null.
     fn mlirSymbolTableLookup(symbolTable: MlirSymbolTable, name: MlirStringRef) -> MlirOperation {
         let (op, table) = symbolTable.get()?;
-        let op = op.get()?;
-        table.lookup(StringAttr::new(context_of(op), name.bytes()?)).map(|id| op.module().op(id)).transpose()?
+        let symbol = table.lookup(StringAttr::new(context_of(op.get()?), name.bytes()?));
+        symbol.map(|symbol| op.beside(symbol)).unwrap_or_default()
     }
 
     /// Gives a symbol to the table, renamed if its name is taken, and returns its name.

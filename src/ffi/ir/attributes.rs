@@ -55,12 +55,13 @@ c_api!(
         op.get()?.property(name.text()?)
     }
 
-    /// Sets an inherent attribute.
+    /// Sets an inherent attribute, or with null removes it. Any other name has no effect.
     fn mlirOperationSetInherentAttributeByName(op: MlirOperation, name: MlirStringRef, attr: MlirAttribute) {
-        if !mlirOperationHasInherentAttributeByName(op, name) {
-            return Err(misuse(format_args!("'{}' has no inherent attribute '{}'", op.get()?.name(), name.text()?)));
+        match mlirOperationHasInherentAttributeByName(op, name) {
+            true if attr.ptr.is_null() => _ = mlirOperationRemoveAttributeByName(op, name),
+            true => mlirOperationSetAttributeByName(op, name, attr),
+            false => {}
         }
-        mlirOperationSetAttributeByName(op, name, attr)
     }
 
     /// How many discardable attributes an operation has.

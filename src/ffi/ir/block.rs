@@ -1,8 +1,7 @@
 //! Regions and blocks.
 
-use super::store::idle_view;
 use crate::ffi::*;
-use crate::{BlockPoint, InsertPoint, c_api};
+use crate::{BlockId, BlockPoint, InsertPoint, Module, OpId, c_api};
 
 /// The thing at `position` in a linked list, or `None` just past its end.
 fn at_or_end<T>(mut list: impl Iterator<Item = T> + Clone, position: isize) -> Outcome<Option<T>> {
@@ -18,19 +17,32 @@ fn at_or_end<T>(mut list: impl Iterator<Item = T> + Clone, position: isize) -> O
 
 unsafe fn insert_block(region: MlirRegion, point: BlockPoint, block: MlirBlock) -> Outcome {
     // SAFETY: the C API's contract.
-    unsafe { Ok(region.edit()?.insert_block(point, block.get()?.id())?) }
+    unsafe { Ok(region.home().relink()?.insert_block(point, block.get()?.id())?) }
 }
 
-#[inline]
-unsafe fn insert_op(point: InsertPoint, op: MlirOperation) -> Outcome {
+/// `reference`, which must be in `region`.
+unsafe fn block_of(region: MlirRegion, reference: MlirBlock) -> Outcome<BlockId> {
     // SAFETY: the C API's contract.
-    unsafe { Ok(op.edit()?.insert(point, op.get()?.id())?) }
+    let (region, reference) = unsafe { (region.get()?, reference.get()?) };
+    (reference.region() == Some(region)).then(|| reference.id()).ok_or_else(|| elsewhere("region"))
+}
+
+/// `reference`, which must be in `block`.
+#[inline(always)]
+fn op_of(module: &Module<'static>, block: MlirBlock, reference: MlirOperation) -> Outcome<OpId> {
+    let (block, reference) = (block.within(module)?, reference.within(module)?);
+    (reference.block_slot() == Some(block.slot())).then(|| reference.id()).ok_or_else(|| elsewhere("block"))
+}
+
+#[cold]
+fn elsewhere(what: &str) -> Failure {
+    misuse(format_args!("the reference is not in this {what}; give the {what} that it is in"))
 }
 
 c_api!(
     /// An empty region, which the caller owns.
     fn mlirRegionCreate() -> MlirRegion {
-        let mut module = Home::of_new().edit(None)?;
+        let mut module = Home::of_new().relink()?;
         let region = module.create_region();
         IntoC::<MlirRegion>::into_c(module.region(region)?)
     }
@@ -38,6 +50,9 @@ c_api!(
     /// Frees a region that the caller owns, and all that it holds.
     fn mlirRegionDestroy(region: MlirRegion) {
         if !region.ptr.is_null() {
+            if region.get()?.parent_op().is_some() {
+                return Err(misuse("the region belongs to an operation, which frees it"));
+            }
             let mut module = region.edit()?;
             module.erase_region(region.get()?.id())?;
             module.return_spare_slots();
@@ -50,7 +65,7 @@ c_api!(
     }
 
     /// The first block of a region, or null.
-    #[quick(MlirBlock { ptr: region.beside(region.stored()?.first_slot()) })]
+    #[quick(MlirBlock { ptr: Home::Store.pointer(region.stored()?.first_slot()) })]
     fn mlirRegionGetFirstBlock(region: MlirRegion) -> MlirBlock {
         region.get()?.entry()
     }
@@ -75,7 +90,7 @@ c_api!(
     fn mlirRegionInsertOwnedBlockAfter(region: MlirRegion, reference: MlirBlock, block: MlirBlock) {
         let point = match reference.ptr.is_null() {
             true => BlockPoint::Start(region.get()?.id()),
-            false => BlockPoint::After(reference.get()?.id()),
+            false => BlockPoint::After(block_of(region, reference)?),
         };
         insert_block(region, point, block)?
     }
@@ -84,28 +99,34 @@ c_api!(
     fn mlirRegionInsertOwnedBlockBefore(region: MlirRegion, reference: MlirBlock, block: MlirBlock) {
         let point = match reference.ptr.is_null() {
             true => BlockPoint::End(region.get()?.id()),
-            false => BlockPoint::Before(reference.get()?.id()),
+            false => BlockPoint::Before(block_of(region, reference)?),
         };
         insert_block(region, point, block)?
     }
 
     /// Frees the blocks of `target`, and moves those of `source` there.
     fn mlirRegionTakeBody(target: MlirRegion, source: MlirRegion) {
-        let old: Vec<_> = target.get()?.blocks().map(|block| block.id()).collect();
+        let ids = |region: MlirRegion| region.get().map(|it| it.blocks().map(|block| block.id()).collect::<Vec<_>>());
+        let (old, new) = (ids(target)?, ids(source)?);
         let (mut module, target, source) = (target.edit()?, target.get()?.id(), source.get()?.id());
+        // Moving comes first, since `source` may be inside an old block.
         module.inline_region(source, BlockPoint::End(target))?;
-        module.erase_blocks(&old)?
+        if let Err(error) = module.erase_blocks(&old) {
+            new.into_iter().try_for_each(|block| module.append_block(source, block))?;
+            return Err(error.into());
+        }
     }
 
     /// A block with arguments of these types and locations, which the caller owns.
     fn mlirBlockCreate(nArgs: isize, args: *const MlirType, locs: *const MlirLocation) -> MlirBlock {
-        let (types, locations) = (each(args, nArgs)?, each(locs, nArgs)?);
-        let mut module = Home::of_new().edit(types.first().map(|ty| ty.context()))?;
+        let (types, locations) = (items(args, nArgs)?, items(locs, nArgs)?);
+        let argument = |index: usize| -> Outcome<_> { Ok((types[index].get()?, locations[index].get()?)) };
+        let mut module = Home::of_new().edit(types.first().and_then(|ty| ty.optional()).map(|ty| ty.context()))?;
         let block = module.create_block();
-        for (ty, location) in types.into_iter().zip(locations) {
-            if let Err(error) = module.add_argument(block, ty, location) {
+        for index in 0..types.len() {
+            if let Err(failure) = argument(index).and_then(|(ty, at)| Ok(module.add_argument(block, ty, at)?)) {
                 module.erase_block(block)?;
-                return Err(error.into());
+                return Err(failure);
             }
         }
         IntoC::<MlirBlock>::into_c(module.block(block)?)
@@ -141,13 +162,13 @@ c_api!(
     }
 
     /// The next block in the same region, or null.
-    #[quick(MlirBlock { ptr: block.beside(block.stored()?.next_slot()) })]
+    #[quick(MlirBlock { ptr: Home::Store.pointer(block.stored()?.next_slot()) })]
     fn mlirBlockGetNextInRegion(block: MlirBlock) -> MlirBlock {
         block.get()?.next()
     }
 
     /// The first operation of a block, or null.
-    #[quick(MlirOperation { ptr: block.beside(block.stored()?.first_slot()) })]
+    #[quick(MlirOperation { ptr: Home::Store.pointer(block.stored()?.first_slot()) })]
     fn mlirBlockGetFirstOperation(block: MlirBlock) -> MlirOperation {
         block.get()?.first_op()
     }
@@ -158,9 +179,8 @@ c_api!(
     }
 
     /// Gives an operation to a block, at its end.
-    #[quick(idle_view()?.append_leaf(block.stored_slot()?, operation.stored_slot()?)?)]
     fn mlirBlockAppendOwnedOperation(block: MlirBlock, operation: MlirOperation) {
-        insert_op(InsertPoint::End(block.get()?.id()), operation)?
+        operation.put(|module| Ok(InsertPoint::End(block.within(module)?.id())))?
     }
 
     /// Gives an operation to a block, at a position. It takes time in proportion to the position.
@@ -170,18 +190,18 @@ c_api!(
 
     /// Gives an operation to a block, after `reference`, or at the start if that is null.
     fn mlirBlockInsertOwnedOperationAfter(block: MlirBlock, reference: MlirOperation, operation: MlirOperation) {
-        match reference.ptr.is_null() {
-            true => insert_op(InsertPoint::Start(block.get()?.id()), operation)?,
-            false => insert_op(InsertPoint::After(reference.get()?.id()), operation)?,
-        }
+        operation.put(|module| match reference.ptr.is_null() {
+            true => Ok(InsertPoint::Start(block.within(module)?.id())),
+            false => Ok(InsertPoint::After(op_of(module, block, reference)?)),
+        })?
     }
 
     /// Gives an operation to a block, before `reference`, or at the end if that is null.
     fn mlirBlockInsertOwnedOperationBefore(block: MlirBlock, reference: MlirOperation, operation: MlirOperation) {
-        match reference.ptr.is_null() {
-            true => insert_op(InsertPoint::End(block.get()?.id()), operation)?,
-            false => insert_op(InsertPoint::Before(reference.get()?.id()), operation)?,
-        }
+        operation.put(|module| match reference.ptr.is_null() {
+            true => Ok(InsertPoint::End(block.within(module)?.id())),
+            false => Ok(InsertPoint::Before(op_of(module, block, reference)?)),
+        })?
     }
 
     /// How many arguments a block has.
@@ -190,7 +210,7 @@ c_api!(
     }
 
     /// One of the arguments of a block.
-    #[quick(block.stored()?.argument(pos as usize)?)]
+    #[quick(Home::Store.value(block.stored()?.argument(pos as usize)?))]
     fn mlirBlockGetArgument(block: MlirBlock, pos: isize) -> MlirValue {
         let block = block.get()?;
         nth(pos, block.num_arguments(), |index| block.argument(index))?

@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::lists;
 use crate::ffi::*;
+use crate::ir::Parts;
 use crate::parser::{ParseOptions, parse_module_with};
-use crate::{Context, Dictionary, Mapping, Module, OperationName, Source, c_api, c_structs};
+use crate::{Context, Dictionary, Module, OperationName, Source, c_api, c_structs};
 
 c_structs!(
     /// The parts of an operation to create. Fill it with the `mlirOperationState` functions.
@@ -29,6 +30,16 @@ c_structs!(
 unsafe fn filling<'a>(state: *mut MlirOperationState) -> Outcome<&'a mut MlirOperationState> {
     // SAFETY: the C API's contract.
     unsafe { state.as_mut() }.ok_or_else(|| absent("operation state"))
+}
+
+unsafe fn dictionary<'c>(context: &'c Context, entries: &[MlirNamedAttribute]) -> Outcome<Dictionary<'c>> {
+    // SAFETY: the C API's contract.
+    unsafe {
+        Ok(match entries {
+            [only] => Dictionary::new(context, &[only.get()?])?,
+            _ => Dictionary::new(context, &each(entries.as_ptr(), entries.len() as isize)?)?,
+        })
+    }
 }
 
 impl MlirOperationState {
@@ -58,12 +69,12 @@ impl MlirOperationState {
             }
             let attributes = match self.nAttributes {
                 0 => None,
-                count => Some(Dictionary::new(context, &each(self.attributes, count)?)?),
+                count => Some(dictionary(context, items(self.attributes, count)?)?),
             };
-            let (types, operands) = (items(self.results.cast(), self.nResults)?, operands.iter().map(|it| it.slot()));
-            let mut module = home.edit(Some(context))?;
-            let slot =
-                module.create_from_slots((name, location, attributes), types, operands, &successors, &regions)?;
+            let (result_types, successors, regions) =
+                (items(self.results.cast(), self.nResults)?, &*successors, &*regions);
+            let parts = Parts { name, location, properties: None, attributes, result_types, successors, regions };
+            let slot = home.edit(Some(context))?.create_from_slots(&parts, operands.iter().map(|it| it.slot()))?;
             Ok(home.operation(slot))
         }
     }
@@ -93,7 +104,8 @@ impl MlirOperationState {
     unsafe fn give_up(&self, failure: Failure) -> Outcome<MlirOperation> {
         // SAFETY: the C API's contract, by which the state owns its regions.
         unsafe {
-            items(self.regions, self.nRegions)?.iter().for_each(|&region| mlirRegionDestroy(region));
+            let is_owned = |region: &&MlirRegion| region.optional().is_some_and(|region| region.parent_op().is_none());
+            items(self.regions, self.nRegions)?.iter().filter(is_owned).for_each(|&region| mlirRegionDestroy(region));
             let Some(location) = self.location.optional() else { return Err(failure) };
             location.context().emit(failure.in_function("mlirOperationCreate").at_location(location));
         }
@@ -214,17 +226,18 @@ c_api!(
 
     /// A copy of an operation and all that it holds, which the caller owns.
     fn mlirOperationClone(op: MlirOperation) -> MlirOperation {
-        let (mut module, id) = (op.edit()?, op.get()?.id());
-        let copy = module.clone_op(id, &mut Mapping::default())?;
-        IntoC::<MlirOperation>::into_c(module.op(copy)?)
+        let mut module = op.home().relink()?;
+        let id = op.within(&module)?.id();
+        op.beside(module.duplicate(id)?)
     }
 
     /// Frees an operation and all that it holds, taking it out of its block. If anything else still
     /// uses a part of it, that is reported and nothing changes.
     fn mlirOperationDestroy(op: MlirOperation) {
         if !op.ptr.is_null() {
-            let mut module = op.edit()?;
-            module.erase(op.get()?.id())?;
+            let mut module = op.home().relink()?;
+            let id = op.within(&module)?.id();
+            module.erase(id)?;
             module.return_spare_slots();
         }
     }

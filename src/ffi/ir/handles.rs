@@ -1,18 +1,20 @@
-//! Handles to IR. They are numbers, not addresses, so a stale one can name the wrong node but no
-//! freed memory.
+//! Handles to IR. They are numbers, not addresses, so a stale one reaches no freed memory, and the
+//! generation in its slot shows that it is stale (see `ir::operation::slots`).
 //!
-//! | Bits   | Meaning                                                                       |
-//! |--------|-------------------------------------------------------------------------------|
-//! | 0..32  | the slot of the node                                                          |
-//! | 32..61 | the index of a result or an operand, or all ones for a block argument         |
-//! | 61     | the node is [scoped](super::store)                                            |
-//! | 62     | always set: not null, and not an address that a garbage collector would trust |
+//! | Bits   | Meaning                                                               |
+//! |--------|-----------------------------------------------------------------------|
+//! | 0..32  | the slot of the node                                                  |
+//! | 32..62 | the index of a result or an operand, or all ones for a block argument |
+//! | 62     | the node is [scoped](super::store)                                    |
+//! | 63     | the node is in the store                                              |
+//!
+//! One of the last two is set, so a handle is not null, nor an address that a garbage collector
+//! would trust.
 
 use std::ffi::c_void;
-use std::hint::black_box;
 
 use super::store::{Editor, Home, reader};
-use crate::ffi::{Argument, Handle, IntoC, Outcome, report_to};
+use crate::ffi::{Argument, Handle, IntoC, Outcome, absent, report_to};
 use crate::{Block, Context, Diagnostic, Module, Op, OpId, Region, Type, Value, c_structs};
 
 c_structs!(
@@ -47,18 +49,24 @@ c_structs!(
     }
 );
 
-const PRESENT: usize = 1 << 62;
-const SCOPED: usize = 1 << 61;
-const ARGUMENT: u32 = (1 << 29) - 1;
+const STORED: usize = 1 << 63;
+const SCOPED: usize = 1 << 62;
+const ARGUMENT: u32 = (1 << 30) - 1;
 
 /// A handle as a number.
 #[derive(Clone, Copy)]
 struct Word(usize);
 
 impl Word {
-    #[inline]
-    fn new(module: &Module<'_>, slot: u32, index: u32) -> Self {
-        Word(PRESENT | if module.is_shared() { 0 } else { SCOPED } | (index as usize) << 32 | slot as usize)
+    /// `home` is one of the two top bits.
+    #[inline(always)]
+    fn new(home: usize, (slot, index): (u32, u32)) -> Self {
+        Word(home | ((index as usize) << 32 | slot as usize) & (SCOPED - 1))
+    }
+
+    #[inline(always)]
+    fn of(module: &Module<'_>, place: (u32, u32)) -> Self {
+        Word::new(Home::of(module).bit(), place)
     }
 
     #[inline]
@@ -80,29 +88,35 @@ impl Word {
     fn result_index(self) -> Option<u32> {
         Some(self.index()).filter(|&index| index != ARGUMENT)
     }
-
-    #[inline]
-    fn home(self) -> Home {
-        if self.0 & SCOPED == 0 { Home::Store } else { Home::Scope }
-    }
-
-    #[inline]
-    unsafe fn module(self) -> Option<&'static Module<'static>> {
-        // SAFETY: the C API's contract.
-        (self.0 & PRESENT != 0).then(|| unsafe { self.home().read() })?
-    }
 }
 
 impl Home {
     #[inline(always)]
-    fn bits(self) -> usize {
-        if self == Home::Store { PRESENT } else { PRESENT | SCOPED }
+    fn of(module: &Module<'_>) -> Self {
+        if module.is_shared() { Home::Store } else { Home::Scope }
+    }
+
+    #[inline(always)]
+    fn bit(self) -> usize {
+        if self == Home::Store { STORED } else { SCOPED }
     }
 
     /// The operation in `slot`.
     #[inline(always)]
     pub(super) fn operation(self, slot: u32) -> MlirOperation {
-        MlirOperation { ptr: Word(self.bits() | slot as usize).pointer() }
+        MlirOperation { ptr: Word::new(self.bit(), (slot, 0)).pointer() }
+    }
+
+    /// The pointer of a handle to the operation, block or region in `slot`, or null.
+    #[inline(always)]
+    pub(super) fn pointer(self, slot: Option<u32>) -> *mut c_void {
+        slot.map(|slot| self.operation(slot).ptr).unwrap_or_default()
+    }
+
+    /// A value that lives here.
+    #[inline(always)]
+    pub(super) fn value(self, value: Value<'_, '_>) -> MlirValue {
+        MlirValue { ptr: Word::new(self.bit(), value.slot()).pointer() }
     }
 }
 
@@ -113,61 +127,68 @@ pub fn context_of<'c>(op: Op<'_, 'c>) -> &'c Context {
 }
 
 macro_rules! node_handle {
-    ($handle:ident, $target:ty, $what:literal, $find:expr, $context:expr) => {
+    ($handle:ident, $view:ident, $what:literal, |$module:ident, $word:ident| $find:expr, $context:expr) => {
         impl $handle {
             /// The module that holds it, for changing it.
-            #[inline]
+            #[inline(always)]
             pub unsafe fn edit(self) -> Outcome<Editor> {
                 let context: fn(<Self as Handle>::Target) -> Option<&'static Context> = $context;
                 // SAFETY: the C API's contract.
                 unsafe { self.home().edit(context(self.get()?)) }
             }
 
+            /// What it stands for in `module`, where an edit then finds it without looking again.
+            #[inline(always)]
+            pub fn within<'a>(self, module: &'a Module<'static>) -> Outcome<$view<'a, 'static>> {
+                let found = self.is_of(Home::of(module)).then(|| self.find(module));
+                found.flatten().ok_or_else(|| absent($what))
+            }
+
             /// What it stands for, if that is in the store.
             #[inline(always)]
-            pub unsafe fn stored(self) -> Option<$target> {
-                let find: fn(&'static Module<'static>, Word) -> Option<$target> = $find;
-                self.stored_slot()?;
+            pub unsafe fn stored<'a>(self) -> Option<$view<'a, 'static>> {
                 // SAFETY: it is a handle into the store.
-                find(unsafe { reader() }, Word(self.ptr.addr()))
-            }
-
-            /// The pointer of a handle to another node of its module, or null.
-            #[inline(always)]
-            pub fn beside(self, slot: Option<u32>) -> *mut c_void {
-                let bits = self.ptr.addr() & (PRESENT | SCOPED);
-                slot.map(|slot| Word(bits | slot as usize).pointer()).unwrap_or_default()
-            }
-
-            /// Its slot, if it is a handle into the store.
-            #[inline(always)]
-            pub fn stored_slot(self) -> Option<u32> {
-                (self.ptr.addr() >> 61 == PRESENT >> 61).then_some(self.ptr.addr() as u32)
+                self.is_of(Home::Store).then(|| self.find(unsafe { reader() }))?
             }
 
             /// Where it lives.
-            #[inline]
+            #[inline(always)]
             pub fn home(self) -> Home {
-                Word(self.ptr.addr()).home()
+                if self.is_of(Home::Scope) { Home::Scope } else { Home::Store }
+            }
+
+            /// Whether it can name a node in `home`.
+            #[inline(always)]
+            pub fn is_of(self, home: Home) -> bool {
+                self.ptr.addr() & home.bit() != 0
+            }
+
+            #[inline(always)]
+            fn find<'a>(self, $module: &'a Module<'static>) -> Option<$view<'a, 'static>> {
+                let $word = Word(self.ptr.addr());
+                $find
             }
         }
 
         impl Handle for $handle {
-            type Target = $target;
+            type Target = $view<'static, 'static>;
             const WHAT: &str = $what;
 
             #[inline(always)]
-            unsafe fn optional(self) -> Option<$target> {
-                let find: fn(&'static Module<'static>, Word) -> Option<$target> = $find;
-                let word = Word(self.ptr.addr());
+            unsafe fn optional(self) -> Option<Self::Target> {
                 // SAFETY: the C API's contract.
-                find(unsafe { word.module() }?, word)
+                unsafe {
+                    match self.is_of(Home::Store) {
+                        true => self.stored(),
+                        false => self.is_of(Home::Scope).then(|| self.find(Home::Scope.module()?.as_ref()))?,
+                    }
+                }
             }
         }
 
         impl Argument for $handle {
             unsafe fn report(self, pending: &mut Option<Diagnostic>) {
-                let context: fn($target) -> Option<&'static Context> = $context;
+                let context: fn(<Self as Handle>::Target) -> Option<&'static Context> = $context;
                 // SAFETY: the C API's contract.
                 report_to(unsafe { self.optional() }.and_then(context), pending);
             }
@@ -194,48 +215,32 @@ macro_rules! into_handle {
     };
 }
 
-node_handle!(MlirModule, Op<'static, 'static>, "module", |all, at| all.op_in(at.slot()), |op| Some(context_of(op)));
-node_handle!(MlirOperation, Op<'static, 'static>, "operation", |all, at| all.op_in(at.slot()), |op| Some(context_of(
-    op
-)));
-node_handle!(MlirBlock, Block<'static, 'static>, "block", |all, at| all.block_in(at.slot()), |block| block
-    .parent_op()
-    .map(context_of));
-node_handle!(MlirRegion, Region<'static, 'static>, "region", |all, at| all.region_in(at.slot()), |region| region
-    .parent_op()
-    .map(context_of));
-node_handle!(
-    MlirValue,
-    Value<'static, 'static>,
-    "value",
-    |all, at| all.value_in(at.slot(), at.result_index()),
-    |value| Some(value.ty().context())
-);
+/// An operation, and the index of one of its operands.
+type Operand<'a, 'c> = (Op<'a, 'c>, usize);
+
+node_handle!(MlirModule, Op, "module", |all, at| all.op_in(at.slot()), |op| Some(context_of(op)));
+node_handle!(MlirOperation, Op, "operation", |all, at| all.op_in(at.slot()), |op| Some(context_of(op)));
+node_handle!(MlirBlock, Block, "block", |all, at| all.block_in(at.slot()), |it| it.parent_op().map(context_of));
+node_handle!(MlirRegion, Region, "region", |all, at| all.region_in(at.slot()), |it| it.parent_op().map(context_of));
+node_handle!(MlirValue, Value, "value", |all, at| all.value_in(at.slot(), at.result_index()), |it| Some(
+    it.ty().context()
+));
 node_handle!(
     MlirOpOperand,
-    (Op<'static, 'static>, usize),
+    Operand,
     "operand",
     |all, at| all.op_in(at.slot()).map(|op| (op, at.index() as usize)),
     |(op, _)| Some(context_of(op))
 );
 
-into_handle!(MlirModule, Op<'_, '_>, |op| Word::new(op.module(), op.slot(), 0));
-into_handle!(MlirOperation, Op<'_, '_>, |op| Word::new(op.module(), op.slot(), 0));
-into_handle!(MlirBlock, Block<'_, '_>, |block| Word::new(block.module(), block.slot(), 0));
-into_handle!(MlirRegion, Region<'_, '_>, |region| Word::new(region.module(), region.slot(), 0));
-into_handle!(MlirValue, Value<'_, '_>, |value| {
-    let (slot, index) = value.slot();
-    Word::new(value.module(), slot, index.unwrap_or(ARGUMENT))
-});
-into_handle!(MlirOpOperand, (Op<'_, '_>, usize), |(op, index)| Word::new(op.module(), op.slot(), index as u32));
+into_handle!(MlirModule, Op<'_, '_>, |op| Word::of(op.module(), (op.slot(), 0)));
+into_handle!(MlirOperation, Op<'_, '_>, |op| Word::of(op.module(), (op.slot(), 0)));
+into_handle!(MlirBlock, Block<'_, '_>, |block| Word::of(block.module(), (block.slot(), 0)));
+into_handle!(MlirRegion, Region<'_, '_>, |region| Word::of(region.module(), (region.slot(), 0)));
+into_handle!(MlirValue, Value<'_, '_>, |value| Word::of(value.module(), value.slot()));
+into_handle!(MlirOpOperand, Operand<'_, '_>, |(op, index)| Word::of(op.module(), (op.slot(), index as u32)));
 
 impl MlirValue {
-    /// Whether it can name a value in `home`.
-    #[inline(always)]
-    pub(super) fn is_of(self, home: Home) -> bool {
-        self.ptr.addr() & (PRESENT | SCOPED) == home.bits()
-    }
-
     #[inline(always)]
     pub(super) fn slot(self) -> (u32, Option<u32>) {
         (self.ptr.addr() as u32, Word(self.ptr.addr()).result_index())
@@ -244,26 +249,22 @@ impl MlirValue {
     /// Its type, if it is in the store.
     #[inline(always)]
     pub(super) unsafe fn stored_type(self) -> Option<Type<'static>> {
-        let slot = self.stored_slot()?;
+        let (slot, index) = self.slot();
         // SAFETY: it is a handle into the store.
-        unsafe { reader() }.type_in(slot, Word(self.ptr.addr()).result_index())
+        self.is_of(Home::Store).then(|| unsafe { reader() }.type_in(slot, index))?
     }
 }
 
 impl MlirOperation {
-    /// The operation after this one, which is `view`. It is not fetched.
     #[inline(always)]
-    pub(super) fn following(self, view: Op<'_, '_>) -> Self {
-        view.prefetch_ahead();
-        // The next operation mostly has the next slot. As a branch, that lets the processor go on
-        // without waiting for the three loads that lead to the link.
-        let guess = self.ptr.wrapping_byte_add(1);
-        if black_box(view.next_slot() == Some(guess.addr() as u32)) {
-            return MlirOperation { ptr: guess };
-        }
-        // This keeps it from becoming a conditional move.
-        black_box(());
-        MlirOperation { ptr: self.beside(view.next_slot()) }
+    pub(super) fn slot(self) -> u32 {
+        self.ptr.addr() as u32
+    }
+
+    /// The handle of another operation of its module. Whether that exists is not checked.
+    #[inline]
+    pub fn beside(self, op: OpId) -> Self {
+        self.home().operation(op.slot())
     }
 
     /// The module that holds it and its id there, for work on all that it holds.

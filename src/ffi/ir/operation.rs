@@ -4,11 +4,22 @@ use std::hash::BuildHasher;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::ffi::*;
-use crate::{InsertPoint, Op, OperationName, StringAttr, c_api};
+use crate::{InsertPoint, Module, Op, OperationName, StringAttr, c_api};
 
 #[inline]
 fn known_identifier(name: OperationName<'_>) -> Option<MlirIdentifier> {
     Some(MlirIdentifier { ptr: name.identifier().load(Acquire).cast() }).filter(|known| !known.ptr.is_null())
+}
+
+impl MlirOperation {
+    /// Puts it at the place that `point` finds in its module.
+    #[inline(always)]
+    pub(super) unsafe fn put(self, point: impl FnOnce(&Module<'static>) -> Outcome<InsertPoint>) -> Outcome {
+        // SAFETY: the C API's contract.
+        let mut module = unsafe { self.home().relink() }?;
+        let (point, op) = (point(&module)?, self.within(&module)?.id());
+        Ok(module.insert(point, op)?)
+    }
 }
 
 c_api!(
@@ -49,6 +60,7 @@ c_api!(
     }
 
     /// The block that an operation is in, or null.
+    #[quick(MlirBlock { ptr: Home::Store.pointer(op.stored()?.block_slot()) })]
     fn mlirOperationGetBlock(op: MlirOperation) -> MlirBlock {
         op.get()?.block()
     }
@@ -59,9 +71,9 @@ c_api!(
     }
 
     /// The next operation in the same block, or null.
-    #[quick(op.following(op.stored()?))]
+    #[quick(MlirOperation { ptr: Home::Store.pointer(op.stored()?.slot_after(op.slot())) })]
     fn mlirOperationGetNextInBlock(op: MlirOperation) -> MlirOperation {
-        op.following(op.get()?)
+        op.get()?.next()
     }
 
     /// How many regions an operation has.
@@ -71,7 +83,7 @@ c_api!(
     }
 
     /// One of the regions of an operation.
-    #[quick(MlirRegion { ptr: op.beside(Some(op.stored()?.region_slot(pos as usize)?)) })]
+    #[quick(MlirRegion { ptr: Home::Store.pointer(Some(op.stored()?.region_slot(pos as usize)?)) })]
     fn mlirOperationGetRegion(op: MlirOperation, pos: isize) -> MlirRegion {
         let op = op.get()?;
         nth(pos, op.num_regions(), |index| op.region(index))?
@@ -89,7 +101,7 @@ c_api!(
     }
 
     /// One of the operands of an operation.
-    #[quick(op.stored()?.operand(pos as usize)?)]
+    #[quick(Home::Store.value(op.stored()?.operand(pos as usize)?))]
     fn mlirOperationGetOperand(op: MlirOperation, pos: isize) -> MlirValue {
         let op = op.get()?;
         nth(pos, op.num_operands(), |index| op.operand(index))?
@@ -97,7 +109,9 @@ c_api!(
 
     /// Replaces one operand.
     fn mlirOperationSetOperand(op: MlirOperation, pos: isize, newValue: MlirValue) {
-        op.edit()?.set_operand(op.get()?.id(), pos as usize, newValue.get()?.id())?
+        let mut module = op.home().relink()?;
+        let (op, value) = (op.within(&module)?.id(), newValue.within(&module)?.id());
+        module.set_operand(op, pos as usize, value)?
     }
 
     /// Replaces the operands by any number of others.
@@ -123,7 +137,7 @@ c_api!(
     }
 
     /// One of the results of an operation.
-    #[quick(op.stored()?.result(pos as usize)?)]
+    #[quick(Home::Store.value(op.stored()?.result(pos as usize)?))]
     fn mlirOperationGetResult(op: MlirOperation, pos: isize) -> MlirValue {
         let op = op.get()?;
         nth(pos, op.num_results(), |index| op.result(index))?
@@ -147,17 +161,17 @@ c_api!(
 
     /// Takes an operation out of its block. The caller then owns it.
     fn mlirOperationRemoveFromParent(op: MlirOperation) {
-        op.edit()?.detach(op.get()?.id())?
+        op.home().relink()?.detach(op.get()?.id())?
     }
 
     /// Puts `op` right after `other`, whose block then owns it.
     fn mlirOperationMoveAfter(op: MlirOperation, other: MlirOperation) {
-        op.edit()?.insert(InsertPoint::After(other.get()?.id()), op.get()?.id())?
+        op.put(|module| Ok(InsertPoint::After(other.within(module)?.id())))?
     }
 
     /// Puts `op` right before `other`, whose block then owns it.
     fn mlirOperationMoveBefore(op: MlirOperation, other: MlirOperation) {
-        op.edit()?.insert(InsertPoint::Before(other.get()?.id()), op.get()?.id())?
+        op.put(|module| Ok(InsertPoint::Before(other.within(module)?.id())))?
     }
 
     /// Whether both are in one block, with `op` in front.

@@ -21,12 +21,23 @@ static NO_CONTEXT: LazyLock<Context> = LazyLock::new(Context::new);
 /// [name](crate::Name::context).
 static READER: OnceLock<Module<'static>> = OnceLock::new();
 
+/// All that a thread keeps, together, since in a shared library each thread-local costs a call. It has
+/// no destructor, which each use would have to check for.
+struct Thread {
+    /// Empty while the view is at work, so that a callback which comes back in gets another.
+    idle_view: Cell<Option<NonNull<View>>>,
+    scope: Cell<Option<Scope>>,
+}
+
 thread_local! {
-    /// Empty while the view is at work, so that a callback which comes back in gets another. It has no
-    /// destructor, which each use would have to check for.
-    static IDLE_VIEW: Cell<Option<NonNull<View>>> = const { Cell::new(None) };
+    static THREAD: Thread = const { Thread { idle_view: Cell::new(None), scope: Cell::new(None) } };
     static FAREWELL: Farewell = const { Farewell };
-    static SCOPE: Cell<Option<Scope>> = const { Cell::new(None) };
+}
+
+#[inline(always)]
+fn thread() -> &'static Thread {
+    // SAFETY: it is not `Sync`, so the reference stays on this thread, and it has no destructor.
+    THREAD.with(|thread| unsafe { &*std::ptr::from_ref(thread) })
 }
 
 /// Frees a thread's view when the thread ends.
@@ -34,7 +45,7 @@ struct Farewell;
 
 impl Drop for Farewell {
     fn drop(&mut self) {
-        if let Some(view) = IDLE_VIEW.take() {
+        if let Some(view) = thread().idle_view.take() {
             // SAFETY: the cell owned it.
             unsafe { View::free(view) };
         }
@@ -80,17 +91,10 @@ pub(super) unsafe fn reader() -> &'static Module<'static> {
     unsafe { READER.get().unwrap_unchecked() }
 }
 
-/// This thread's view, for a change that needs no context and calls nothing.
-#[inline(always)]
-pub(super) unsafe fn idle_view() -> Option<&'static mut Module<'static>> {
-    // SAFETY: nothing else uses an idle view, and the caller is done before anything could.
-    IDLE_VIEW.get().map(|view| unsafe { &mut (*view.as_ptr()).module })
-}
-
 #[inline(always)]
 pub(super) fn with_spares<R>(work: impl FnOnce(&Spares) -> Option<R>) -> Option<R> {
     // SAFETY: the view lives at least until its thread ends or uses it for other work.
-    work(IDLE_VIEW.get().map(|view| unsafe { &(*view.as_ptr()).spares })?)
+    work(thread().idle_view.get().map(|view| unsafe { &(*view.as_ptr()).spares })?)
 }
 
 /// Which module the nodes of a handle are in.
@@ -106,16 +110,33 @@ impl Home {
     /// Where new IR goes: into the module that a callback may edit, if there is one.
     #[inline]
     pub fn of_new() -> Self {
-        if SCOPE.get().is_some_and(|scope| scope.is_editable) { Home::Scope } else { Home::Store }
+        if thread().scope.get().is_some_and(|scope| scope.is_editable) { Home::Scope } else { Home::Store }
     }
 
     /// The module, for following links.
     #[inline]
-    pub unsafe fn read(self) -> Option<&'static Module<'static>> {
+    pub(super) fn module(self) -> Option<NonNull<Module<'static>>> {
         match self {
-            Home::Store => READER.get(),
+            Home::Store => READER.get().map(NonNull::from),
+            Home::Scope => scoped_module(),
+        }
+    }
+
+    /// The module, for a change that asks it for no context and calls no code of others.
+    #[inline(always)]
+    pub unsafe fn relink(self) -> Outcome<Editor> {
+        #[cold]
+        #[inline(never)]
+        unsafe fn in_full(home: Home) -> Outcome<Editor> {
             // SAFETY: the C API's contract.
-            Home::Scope => unsafe { scoped_module() },
+            unsafe { home.edit(None) }
+        }
+        // SAFETY: nothing else uses an idle view, and the caller is done before anything could.
+        unsafe {
+            match thread().idle_view.get().filter(|_| self == Home::Store) {
+                Some(mut view) => Ok(Editor { module: NonNull::from(&mut view.as_mut().module), view: None }),
+                None => in_full(self),
+            }
         }
     }
 
@@ -123,11 +144,11 @@ impl Home {
     #[inline(always)]
     pub unsafe fn edit(self, context: Option<&Context>) -> Outcome<Editor> {
         if self == Home::Scope {
-            let scope = SCOPE.get().filter(|scope| scope.is_editable);
+            let scope = thread().scope.get().filter(|scope| scope.is_editable);
             let scope = scope.ok_or_else(|| misuse("a verifier or folder must not change the IR that it is shown"))?;
             return Ok(Editor { module: scope.module, view: None });
         }
-        let view = IDLE_VIEW.take().unwrap_or_else(View::allocate);
+        let view = thread().idle_view.take().unwrap_or_else(View::allocate);
         // SAFETY: the editor owns the view, and is the last to use the context through it.
         let module = unsafe {
             let module = &mut (*view.as_ptr()).module;
@@ -139,15 +160,14 @@ impl Home {
 }
 
 #[cold]
-unsafe fn scoped_module() -> Option<&'static Module<'static>> {
-    // SAFETY: a scope lasts no longer than the borrow that it was made from.
-    SCOPE.get().map(|scope| unsafe { scope.module.as_ref() })
+fn scoped_module() -> Option<NonNull<Module<'static>>> {
+    thread().scope.get().map(|scope| scope.module)
 }
 
 /// A module for the length of one call.
 pub struct Editor {
     module: NonNull<Module<'static>>,
-    /// What holds it, if it is a view of the store.
+    /// What holds it, if it is a view of the store that has been taken from the thread.
     view: Option<NonNull<View>>,
 }
 
@@ -173,9 +193,10 @@ impl Drop for Editor {
     #[inline(always)]
     fn drop(&mut self) {
         let Some(view) = self.view else { return };
+        self.unfocus();
         // SAFETY: the editor owns its view, and the cell owns the one that it holds.
         unsafe {
-            let unwanted = if view.as_ref().may_idle { IDLE_VIEW.replace(Some(view)) } else { Some(view) };
+            let unwanted = if view.as_ref().may_idle { thread().idle_view.replace(Some(view)) } else { Some(view) };
             if let Some(view) = unwanted {
                 View::free(view);
             }
@@ -200,9 +221,9 @@ fn within<R>(scope: Option<Scope>, callback: impl FnOnce() -> R) -> R {
     struct Restore(Option<Scope>);
     impl Drop for Restore {
         fn drop(&mut self) {
-            SCOPE.set(self.0);
+            thread().scope.set(self.0);
         }
     }
-    let _outer = Restore(SCOPE.replace(scope));
+    let _outer = Restore(thread().scope.replace(scope));
     callback()
 }

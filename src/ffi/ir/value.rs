@@ -93,7 +93,9 @@ c_api!(
 
     /// Makes every user of `of` use `with`.
     fn mlirValueReplaceAllUsesOfWith(of: MlirValue, with: MlirValue) {
-        of.edit()?.replace_all_uses(of.get()?.id(), with.get()?.id())?
+        let mut module = of.home().relink()?;
+        let (old, new) = (of.within(&module)?.id(), with.within(&module)?.id());
+        module.replace_all_uses(old, new)?
     }
 
     /// Makes every user of `of` but the `exceptions` use `with`.
@@ -130,6 +132,7 @@ c_api!(
 
     /// The next use of the same value, or null.
     fn mlirOpOperandGetNextUse(opOperand: MlirOpOperand) -> MlirOpOperand {
-        opOperand.optional().and_then(|(op, index)| op.next_use(index))
+        let used = (!opOperand.ptr.is_null()).then(|| opOperand.get()).transpose()?;
+        used.and_then(|(op, index)| op.next_use(index))
     }
 );

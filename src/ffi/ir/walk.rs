@@ -1,14 +1,15 @@
 //! Walking with a callback that may erase the operation that it is given.
 //!
-//! No view lives across a call: the walk keeps handles, and notes what follows an operation before
+//! No view lives across a call: the walk keeps slots, and notes what follows an operation before
 //! it visits it.
 
 use std::ffi::c_void;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use crate::ffi::*;
-use crate::{c_api, plain_arguments};
+use crate::{Module, Region, c_api, plain_arguments};
 
 /// What a walk does after a visit.
 #[repr(C)]
@@ -39,55 +40,64 @@ pub type MlirOperationWalkCallback = Option<unsafe extern "C" fn(MlirOperation, 
 
 /// An operation whose regions are being walked.
 struct Level {
-    op: MlirOperation,
+    op: u32,
     /// What to go on with afterwards.
-    following: MlirOperation,
-    next_region: usize,
-    next_block: MlirBlock,
+    following: Option<u32>,
+    /// The regions that are yet to come.
+    regions: Range<usize>,
+    next_block: Option<u32>,
 }
 
 impl Level {
     /// Moves on to its next block, and gives the first operation there. `None` after the last.
-    unsafe fn enter_block(&mut self) -> Outcome<Option<MlirOperation>> {
-        // SAFETY: the C API's contract.
-        unsafe {
-            while self.next_block.ptr.is_null() {
-                let Some(region) = self.op.get()?.region(self.next_region) else { return Ok(None) };
-                (self.next_region, self.next_block) =
-                    (self.next_region + 1, MlirBlock { ptr: self.op.beside(region.first_slot()) });
+    #[inline(always)]
+    fn enter_block(&mut self, module: &Module<'_>) -> Outcome<Option<Option<u32>>> {
+        loop {
+            if let Some(block) = self.next_block {
+                let block = module.block_in(block).ok_or_else(|| absent("block"))?;
+                self.next_block = block.next_slot();
+                return Ok(Some(block.first_slot()));
             }
-            let block = self.next_block.get()?;
-            self.next_block = MlirBlock { ptr: self.op.beside(block.next_slot()) };
-            Ok(Some(MlirOperation { ptr: self.op.beside(block.first_slot()) }))
+            let Some(index) = self.regions.next() else { return Ok(None) };
+            let op = module.op_in(self.op).ok_or_else(|| absent("operation"))?;
+            self.regions.end = op.num_regions();
+            self.next_block = op.region(index).and_then(Region::first_slot);
         }
     }
 }
 
 unsafe fn walk(root: MlirOperation, pre_order: bool, visit: impl Fn(MlirOperation) -> MlirWalkResult) -> Outcome {
     use MlirWalkResult::{MlirWalkResultAdvance as Advance, MlirWalkResultInterrupt as Interrupt};
-    let (mut open, mut current) = (SmallVec::<[Level; 8]>::new(), root);
+    // SAFETY: the C API's contract.
+    let (home, has_regions) = (root.home(), unsafe { root.get() }?.has_regions());
+    let module = home.module().ok_or_else(|| absent("operation"))?;
+    // SAFETY: the module outlives the walk, and no borrow of it lasts across a visit.
+    let (module, visit) = (|| unsafe { module.as_ref() }, |slot| visit(home.operation(slot)));
+    let verdict = if pre_order || !has_regions { visit(root.slot()) } else { Advance };
+    if verdict != Advance || !has_regions {
+        return Ok(());
+    }
+    let entering = |op, following| Level { op, following, regions: 0..1, next_block: None };
+    let (mut outer, mut level) = (SmallVec::<[Level; 8]>::new(), entering(root.slot(), None));
     loop {
-        while !current.ptr.is_null() {
-            // SAFETY: the C API's contract.
-            let view = unsafe { current.get() }?;
-            let following = if open.is_empty() { MlirOperation::default() } else { current.following(view) };
-            let has_regions = view.num_regions() > 0;
-            match if pre_order || !has_regions { visit(current) } else { Advance } {
-                Interrupt => return Ok(()),
-                Advance if has_regions => {
-                    open.push(Level { op: current, following, next_region: 0, next_block: MlirBlock::default() });
-                    break;
-                }
-                _ => current = following,
-            }
-        }
-        let Some(level) = open.last_mut() else { return Ok(()) };
-        // SAFETY: the C API's contract.
-        current = match unsafe { level.enter_block() }? {
+        let mut current = match level.enter_block(module())? {
             Some(first) => first,
             None if !pre_order && visit(level.op) == Interrupt => return Ok(()),
-            None => open.pop().map(|level| level.following).unwrap_or_default(),
+            None => match outer.pop() {
+                Some(parent) => std::mem::replace(&mut level, parent).following,
+                None => return Ok(()),
+            },
         };
+        while let Some(slot) = current {
+            let op = module().op_in(slot).ok_or_else(|| absent("operation"))?;
+            let has_regions = op.has_regions();
+            current = op.slot_after(slot);
+            match if pre_order || !has_regions { visit(slot) } else { Advance } {
+                Interrupt => return Ok(()),
+                Advance if has_regions => outer.push(std::mem::replace(&mut level, entering(slot, current.take()))),
+                _ => {}
+            }
+        }
     }
 }
 
@@ -99,7 +109,7 @@ c_api!(
         userData: *mut c_void,
         walkOrder: MlirWalkOrder,
     ) {
-        let (callback, _) = (required(callback)?, op.get()?);
+        let callback = required(callback)?;
         walk(op, walkOrder == MlirWalkOrder::MlirWalkPreOrder, |op| callback(op, userData))?
     }
 );

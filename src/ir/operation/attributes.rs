@@ -9,7 +9,7 @@ use crate::ir::{Attribute, Dictionary, Location, NamedAttribute, StringAttr};
 use crate::{Context, Error, Result};
 
 type Entries<'c> = SmallVec<[NamedAttribute<'c>; 8]>;
-pub(super) type Sorted<'c> = (Option<Attribute<'c>>, Option<Dictionary<'c>>);
+type Sorted<'c> = (Option<Attribute<'c>>, Option<Dictionary<'c>>);
 
 pub(super) fn entries<'c>(dictionary: Option<Dictionary<'c>>) -> &'c [NamedAttribute<'c>] {
     dictionary.map_or(&[], |dictionary| dictionary.entries())
@@ -96,14 +96,17 @@ impl<'c> Module<'c> {
         let view = self.op(op)?;
         let inherent = view.hooks()?.map_or(&[][..], |hooks| hooks.inherent_attributes());
         let name = inherent_name(inherent, name.as_bytes()).unwrap_or(name);
-        let (mut properties, mut attributes) = (view.properties(), view.node.attributes);
+        let (properties, attributes) = (view.properties(), view.node.attributes);
         if view.property(name).is_some() || is_inherent(inherent, name.as_bytes()) {
             let old = properties.and_then(Attribute::as_dictionary);
-            properties = changed(self.context, old, name, value)?.map(Attribute::from);
-        } else {
-            attributes = changed(self.context, attributes, name, value)?;
+            return self.store_attributes(
+                op,
+                changed(self.context, old, name, value)?.map(Attribute::from),
+                attributes,
+            );
         }
-        self.store_attributes(op, properties, attributes)
+        self.ops[op.0.slot].attributes = changed(self.context, attributes, name, value)?;
+        Ok(())
     }
 
     fn store_attributes(
@@ -118,8 +121,18 @@ impl<'c> Module<'c> {
         Ok(())
     }
 
+    /// The properties of an operation that is given no attributes.
+    #[inline(always)]
+    pub(super) fn default_properties(&self, inherent: &'c [InherentAttribute]) -> Result<Option<Attribute<'c>>> {
+        if inherent.iter().all(|known| known.default.is_none()) {
+            return Ok(None);
+        }
+        super::defaults::remembered(self.context, inherent, || {
+            Ok(rearranged(self.context, inherent, &[], &[], false)?.0)
+        })
+    }
+
     /// Puts each attribute where it belongs, and fills in defaults.
-    #[inline]
     pub(super) fn sort_attributes(
         &self,
         hooks: Option<&'c dyn OpHooks>,
@@ -140,19 +153,18 @@ impl<'c> Module<'c> {
             Some(None) => return Err(Error::new("expected DictionaryAttr to set properties")),
             given => entries(given.flatten()),
         };
+        if given.is_empty() && attributes.is_none() {
+            return Ok((self.default_properties(inherent)?, None));
+        }
+        // Builders give inherent attributes with the others, and mostly give no others.
+        if given.is_empty() && are_the_properties(entries(attributes), inherent) {
+            return Ok((attributes.map(Attribute::from), None));
+        }
         let (mut known_count, mut lacks_default) = (0, false);
         for known in inherent {
             let is_given = has(given, known);
             known_count += usize::from(is_given);
             lacks_default |= !is_given && known.default.is_some();
-        }
-        if lacks_default && given.is_empty() && attributes.is_none() {
-            let make = || Ok(rearranged(self.context, inherent, &[], &[], false)?.0);
-            return Ok((super::defaults::remembered(self.context, inherent, make)?, None));
-        }
-        // Builders give inherent attributes with the others, and mostly give no others.
-        if given.is_empty() && attributes.is_some() && are_the_properties(entries(attributes), inherent) {
-            return Ok((attributes.map(Attribute::from), None));
         }
         // A custom form cannot say that an attribute it does not know is a property. MLIR drops
         // such a property; here it becomes discardable, as it would on being printed and read.
@@ -178,6 +190,7 @@ fn are_the_properties(entries: &[NamedAttribute<'_>], inherent: &[InherentAttrib
     found == entries.len()
 }
 
+#[inline]
 fn has(entries: &[NamedAttribute<'_>], known: &InherentAttribute) -> bool {
     entries.iter().any(|entry| entry.name == known.name())
 }

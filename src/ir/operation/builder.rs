@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use super::create::Parts;
 use super::{BlockId, BlockPoint, InsertPoint, Module, OpId, OperationState, ValueId};
 use crate::Result;
 use crate::ir::{Location, Type};
@@ -38,21 +39,35 @@ impl<'c> Builder<'_, 'c> {
 
     /// [Creates](Module::create) an operation and inserts it.
     pub fn add(&mut self, state: &OperationState<'c>) -> Result<OpId> {
-        let (block, _) = self.resolve(self.point)?;
+        let (block, next) = self.resolve(self.point)?;
         let is_given = |region| state.regions.contains(&super::Region::id(region));
-        if !state.regions.is_empty() {
+        if state.regions.iter().any(|&region| self.region(region).is_ok_and(|region| !region.is_empty())) {
             let outermost = block.ancestors().last().map_or(block.region(), |op| op.parent_region());
             if outermost.is_some_and(is_given) {
                 return Err(super::edit::into_itself("an operation"));
             }
         }
+        let block = block.node.slot;
         let op = self.create(state)?;
-        self.place(op)
+        self.link_op(op.0.slot, block, next);
+        Ok(self.step_over(op))
     }
 
     /// Builds an operation that has only operands and results.
     pub fn build(&mut self, name: &str, operands: &[ValueId], results: &[Type<'c>]) -> Result<OpId> {
-        self.add(&self.state(name).with_operands(operands).with_results(results))
+        let (block, next) = self.resolve(self.point).map(|(block, next)| (block.node.slot, next))?;
+        let parts = Parts {
+            name: self.context().operation_name(name),
+            location: self.location,
+            properties: None,
+            attributes: None,
+            result_types: results,
+            successors: &[],
+            regions: &[],
+        };
+        let op = self.create_from(&parts, operands)?;
+        self.link_op(op.0.slot, block, next);
+        Ok(self.step_over(op))
     }
 
     /// Makes a block with arguments of the given types, and goes on building at its end.
@@ -65,10 +80,15 @@ impl<'c> Builder<'_, 'c> {
     /// Inserts an operation, and goes on building behind it.
     pub(crate) fn place(&mut self, op: OpId) -> Result<OpId> {
         self.module.insert(self.point, op)?;
+        Ok(self.step_over(op))
+    }
+
+    #[inline]
+    fn step_over(&mut self, op: OpId) -> OpId {
         if let InsertPoint::Start(_) | InsertPoint::After(_) = self.point {
             self.point = InsertPoint::After(op);
         }
-        Ok(op)
+        op
     }
 }
 

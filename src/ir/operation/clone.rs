@@ -1,13 +1,21 @@
 //! Copying IR, within a module or from another.
+//!
+//! A tree is copied link for link, its lists of uses too, so each node is read once and in order.
+//! Only the uses of what lies outside it join their lists one by one.
 
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::{HashMap, HashSet};
-use smallvec::SmallVec;
+use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
 
-use super::node::{NONE, OpData, Results, Target};
-use super::walk::Subtree;
-use super::{Block, BlockId, Module, Op, OpId, RegionId, Value, ValueId};
+use super::id::Key;
+use super::node::{
+    ArgumentData, BlockData, Ends, NONE, Node, OpData, RegionData, Results, Site, Target, UseData, Uses,
+};
+use super::order::Credit;
+use super::subtree::{SlotMap, Subtree, TreeMap};
+use super::{BlockId, Module, Op, OpId, RegionId, Value, ValueId};
 use crate::{Error, Result};
 
 /// What stands for what in a copy. Entries that are there beforehand redirect uses of things
@@ -41,121 +49,248 @@ impl<'c> Op<'_, 'c> {
     /// from outside itself.
     pub fn to_module(self) -> Result<Module<'c>> {
         let mut module = Module::without_root(self.context());
-        module.root = module.import(self, &mut Mapping::default())?.0.slot;
+        module.root = module.copy_op(Some(self.module), self.node.slot, None)?.0.slot;
         module.metadata = self.module.metadata.clone();
         Ok(module)
     }
 }
 
 impl<'c> Module<'c> {
-    /// Makes a detached copy of `op` and all that it holds.
+    /// Makes a detached copy of `op` and all that it holds. What they use from outside stays the same.
+    #[inline]
+    pub fn duplicate(&mut self, op: OpId) -> Result<OpId> {
+        self.copy_op(None, self.op(op)?.node.slot, None)
+    }
+
+    /// Like [`duplicate`](Self::duplicate), but follows `mapping` and adds to it.
     pub fn clone_op(&mut self, op: OpId, mapping: &mut Mapping) -> Result<OpId> {
-        let tree = Subtree::of_op(self, self.op(op)?.node.slot);
-        self.copy(None, &tree, mapping)?;
-        Ok(mapping.ops[&op])
+        self.copy_op(None, self.op(op)?.node.slot, Some(mapping))
     }
 
     /// Makes a detached copy of `region` and all that it holds.
     pub fn clone_region(&mut self, region: RegionId, mapping: &mut Mapping) -> Result<RegionId> {
-        let regions = vec![self.region(region)?.node.slot];
-        self.copy(None, &Subtree { regions, ..Subtree::default() }.completed(self), mapping)?;
-        Ok(mapping.regions[&region])
+        let tree = Subtree { regions: smallvec![self.region(region)?.node.slot], ..Subtree::default() }.completed(self);
+        let copy = self.copy_tree(None, &tree, NONE, Some(mapping))?;
+        Ok(RegionId(self.regions[copy.regions[0]].key()))
     }
 
     /// Makes a detached copy of an operation of another module. Whatever it uses from outside
     /// itself needs an entry in `mapping`.
     pub fn import(&mut self, op: Op<'_, 'c>, mapping: &mut Mapping) -> Result<OpId> {
         self.check_context(op.context(), "operation")?;
-        self.copy(Some(op.module), &Subtree::of_op(op.module, op.node.slot), mapping)?;
-        Ok(mapping.ops[&op.id()])
+        self.copy_op(Some(op.module), op.node.slot, Some(mapping))
     }
 
-    /// Copies `tree` out of `source`, or else out of this module.
-    fn copy(&mut self, source: Option<&Module<'c>>, tree: &Subtree, mapping: &mut Mapping) -> Result<()> {
-        self.check_outside_uses(source.unwrap_or(self), tree, mapping)?;
-        // From old slot to new. The root's parent has no entry, so its copy stays detached.
-        let (mut regions, mut blocks) = (HashMap::default(), HashMap::default());
-        for &slot in &tree.regions {
-            let new = self.create_region();
-            mapping.regions.insert(RegionId(source.unwrap_or(self).regions[slot].key()), new);
-            regions.insert(slot, new.0.slot);
+    /// Copies an operation of `source`, or else of this module.
+    #[inline(always)]
+    fn copy_op(&mut self, source: Option<&Module<'c>>, slot: u32, mapping: Option<&mut Mapping>) -> Result<OpId> {
+        let old = &source.unwrap_or(self).ops[slot];
+        if old.regions.is_some() || old.uses.iter().any(|used| used.target.is_result_of(slot)) {
+            let copy = self.copy_tree(source, &Subtree::of_op(source.unwrap_or(self), slot), slot, mapping)?;
+            return Ok(OpId(self.ops[copy.ops[0]].key()));
         }
-        for &slot in &tree.blocks {
-            let new = self.create_block();
-            let old = &source.unwrap_or(self).blocks[slot];
-            mapping.blocks.insert(BlockId(old.key()), new);
-            blocks.insert(slot, new.0.slot);
-            self.move_block(new.0.slot, regions[&old.parent], NONE);
+        old.prefetch_ahead();
+        let mut targets = SmallVec::<[Target; 8]>::new();
+        for used in old.uses.iter() {
+            targets.push(self.stand_in(source, mapping.as_deref(), old, used.target)?);
         }
-        for &slot in &tree.arguments {
-            let old = &source.unwrap_or(self).arguments[slot];
-            let (id, block, index) = (ValueId::argument(old.key()), blocks[&old.parent], old.index);
-            let new = self.add_argument_node(old.value.ty, old.location);
-            self.attach_argument(block, index as usize, new.target.slot);
-            mapping.values.insert(id, new);
+        let key = Key { stamp: self.stamps.next(), slot: self.ops.claim(&self.pools.ops) };
+        let old = &source.unwrap_or(self).ops[slot];
+        let mut new = bare_copy(old, key);
+        if let Some(mapping) = mapping {
+            mapping.record_op(old, &new);
         }
-        let mut copies = Vec::with_capacity(tree.ops.len());
-        mapping.ops.reserve(tree.ops.len());
-        for &slot in &tree.ops {
-            let old = &source.unwrap_or(self).ops[slot];
-            let (id, parent, results) = (OpId(old.key()), old.parent, old.results.len());
-            let held: SmallVec<[u32; 4]> = old.regions().iter().map(|old| regions[old]).collect();
-            let new = self.add_op_node(bare_copy(old));
-            held.into_iter().for_each(|region| self.push_region(new.0.slot, region));
-            if let Some(&block) = blocks.get(&parent) {
-                self.link_op(new.0.slot, block, NONE);
-            }
-            mapping.ops.insert(id, new);
-            mapping.values.extend((0..results).map(|index| (id.result(index), new.result(index))));
-            copies.push(new.0.slot);
-        }
-        // Uses come last, since they may point forwards.
-        for (&slot, new) in tree.ops.iter().zip(copies) {
-            for index in 0..source.unwrap_or(self).ops[slot].uses.len() {
-                let module = source.unwrap_or(self);
-                let target = match module.ops[slot].uses[index].target {
-                    Target { slot, index: Target::BLOCK } => {
-                        Target::block(mapping.block(BlockId(module.blocks[slot].key())).0.slot)
-                    }
-                    target => mapping.value(Value { module, target }.id()).target,
-                };
-                self.push_use(new, target);
-            }
-        }
-        Ok(())
+        targets.iter().for_each(|&target| self.push_use_early(&mut new, target));
+        self.ops.put(key.slot, new);
+        Ok(OpId(key))
     }
 
-    /// Fails unless all that `tree` uses from outside itself maps to something in this module.
-    fn check_outside_uses(&self, source: &Module<'c>, tree: &Subtree, mapping: &Mapping) -> Result<()> {
-        let inside: HashSet<u32> = tree.blocks.iter().copied().collect();
-        let is_inside = |block: Block| inside.contains(&block.node.slot);
-        let root = tree.ops.first().and_then(|&slot| source.op_at(slot));
-        for op in tree.ops.iter().filter_map(|&slot| source.op_at(slot)) {
-            let value_is_known = |value: Value| {
-                value.block().is_some_and(is_inside)
-                    || value.defining_op() == root
-                    || self.value(mapping.value(value.id())).is_ok()
-            };
-            let block_is_known = |block: Block| is_inside(block) || self.block(mapping.block(block.id())).is_ok();
-            if !op.operands().all(value_is_known) || !op.successors().all(block_is_known) {
-                return Err(Error::new(format!(
-                    "cannot copy '{}': it uses a value or a block from outside what is copied; map \
-                     that to one in the module that receives the copy",
-                    op.name().as_str()
-                )));
-            }
+    /// What the copy of `user` uses in place of `target`, which is not copied.
+    #[inline(always)]
+    fn stand_in(
+        &self,
+        source: Option<&Module<'c>>,
+        mapping: Option<&Mapping>,
+        user: &OpData<'c>,
+        target: Target,
+    ) -> Result<Target> {
+        if source.is_none() && mapping.is_none() {
+            return Ok(target);
         }
-        Ok(())
+        let module = source.unwrap_or(self);
+        let found = if target.index == Target::BLOCK {
+            let block = BlockId(module.blocks[target.slot].key());
+            self.block(mapping.map_or(block, |mapping| mapping.block(block))).map(|it| Target::block(it.node.slot))
+        } else {
+            let value = Value { module, target }.id();
+            self.value(mapping.map_or(value, |mapping| mapping.value(value))).map(|it| it.target)
+        };
+        found.map_err(|_| {
+            Error::new(format!(
+                "cannot copy '{}': it uses a value or a block from outside what is copied; map \
+                 that to one in the module that receives the copy",
+                user.name.as_str()
+            ))
+        })
+    }
+
+    /// Copies `tree`, whose top is the operation `root` or else a region, and gives the new slots.
+    fn copy_tree(
+        &mut self,
+        source: Option<&Module<'c>>,
+        tree: &Subtree,
+        root: u32,
+        mapping: Option<&mut Mapping>,
+    ) -> Result<Subtree> {
+        let copy = Subtree {
+            ops: tree.ops.iter().map(|_| self.ops.claim(&self.pools.ops)).collect(),
+            regions: tree.regions.iter().map(|_| self.regions.claim(&self.pools.regions)).collect(),
+            blocks: tree.blocks.iter().map(|_| self.blocks.claim(&self.pools.blocks)).collect(),
+            arguments: tree.arguments.iter().map(|_| self.arguments.claim(&self.pools.arguments)).collect(),
+        };
+        let (map, regions) = (TreeMap::new(tree, &copy), SlotMap::new(&tree.regions, &copy.regions));
+        let mut copier = Copier { map, regions, root, loose: Vec::new() };
+        // Blocks come before operations, whose orders are settled if their block says so.
+        macro_rules! copy_nodes {
+            ($($table:ident $copy_one:ident),*) => {$(
+                for (&old, &slot) in tree.$table.iter().zip(&copy.$table) {
+                    let (key, module) = (Key { stamp: self.stamps.next(), slot }, source.unwrap_or(self));
+                    let old = &module.$table[old];
+                    old.prefetch_ahead();
+                    let new = copier.$copy_one(module, old, key);
+                    self.$table.put(slot, new);
+                }
+            )*};
+        }
+        copy_nodes!(regions region, blocks block, arguments argument, ops op);
+
+        let stand_ins = copier.loose.iter().map(|&(site, target)| match copier.map.target(target) {
+            Some(own) => Ok(own),
+            None => self.stand_in(source, mapping.as_deref(), &self.ops[site.op], target),
+        });
+        let stand_ins = stand_ins.collect::<Result<Vec<_>>>().inspect_err(|_| self.drop_nodes(&copy))?;
+        copier.loose.iter().zip(stand_ins).for_each(|(&(site, _), target)| self.link_use(site, target));
+        if let Some(mapping) = mapping {
+            mapping.record((source.unwrap_or(self), tree), (self, &copy));
+        }
+        Ok(copy)
     }
 }
 
-/// A copy that uses and holds nothing yet.
-fn bare_copy<'c>(old: &OpData<'c>) -> OpData<'c> {
-    OpData {
-        uses: SmallVec::with_capacity(old.uses.len()),
-        order: AtomicU32::new(0),
-        results: Results::unused(old.results.iter().map(|result| result.ty)),
-        regions: None,
-        ..*old
+impl Mapping {
+    fn record(&mut self, (from, tree): (&Module<'_>, &Subtree), (to, copy): (&Module<'_>, &Subtree)) {
+        let regions = from.regions.each(&tree.regions).zip(to.regions.each(&copy.regions));
+        self.regions.extend(regions.map(|(old, new)| (RegionId(old.key()), RegionId(new.key()))));
+        let blocks = from.blocks.each(&tree.blocks).zip(to.blocks.each(&copy.blocks));
+        self.blocks.extend(blocks.map(|(old, new)| (BlockId(old.key()), BlockId(new.key()))));
+        self.ops.reserve(tree.ops.len());
+        self.values.reserve(tree.ops.len() + tree.arguments.len());
+        let arguments = from.arguments.each(&tree.arguments).zip(to.arguments.each(&copy.arguments));
+        self.values.extend(arguments.map(|(old, new)| (ValueId::argument(old.key()), ValueId::argument(new.key()))));
+        from.ops.each(&tree.ops).zip(to.ops.each(&copy.ops)).for_each(|(old, new)| self.record_op(old, new));
     }
+
+    #[inline]
+    fn record_op(&mut self, old: &Node<OpData<'_>>, new: &Node<OpData<'_>>) {
+        let (results, old, new) = (old.results.len(), OpId(old.key()), OpId(new.key()));
+        self.ops.insert(old, new);
+        self.values.extend((0..results).map(|index| (old.result(index), new.result(index))));
+    }
+}
+
+/// Copies the nodes of one tree. A link that leaves the tree maps to nothing, so its top is detached.
+struct Copier {
+    map: TreeMap,
+    regions: SlotMap,
+    root: u32,
+    /// The new uses that are in no list yet, and what their originals use. Those of the root's
+    /// results are among them, since the rest of such a list may be long.
+    loose: Vec<(Site, Target)>,
+}
+
+impl Copier {
+    fn region(&self, _: &Module<'_>, old: &Node<RegionData>, key: Key) -> Box<Node<RegionData>> {
+        let parent = self.map.ops.get(old.parent);
+        let index = if parent == NONE { 0 } else { old.index };
+        let mut new = Box::new(Node::unlinked(key, RegionData { blocks: ends(&self.map.blocks, old.blocks), index }));
+        new.parent = parent;
+        new
+    }
+
+    fn block(&self, module: &Module<'_>, old: &Node<BlockData>, key: Key) -> Box<Node<BlockData>> {
+        let data = BlockData {
+            ops: ends(&self.map.ops, old.ops),
+            arguments: old.arguments.iter().map(|&argument| self.map.arguments.get(argument)).collect(),
+            first_use: self.site(module, old.first_use, |used| used.next),
+            credit: Credit::none(old.credit.is_ordered()),
+        };
+        let mut new = Box::new(Node::unlinked(key, data));
+        relink(&mut new, old, &self.regions, &self.map.blocks);
+        new
+    }
+
+    fn argument<'c>(&self, module: &Module<'c>, old: &Node<ArgumentData<'c>>, key: Key) -> Box<Node<ArgumentData<'c>>> {
+        let mut new = Box::new(Node::unlinked(key, ArgumentData { ..**old }));
+        new.parent = self.map.blocks.get(old.parent);
+        new.value.first_use = self.site(module, old.value.first_use, |used| used.next);
+        new
+    }
+
+    #[inline(always)]
+    fn op<'c>(&mut self, module: &Module<'c>, old: &Node<OpData<'c>>, key: Key) -> Box<Node<OpData<'c>>> {
+        let mut new = bare_copy(old, key);
+        relink(&mut new, old, &self.map.blocks, &self.map.ops);
+        new.regions = old.regions.as_ref().map(|all| Box::new(all.iter().map(|&it| self.regions.get(it)).collect()));
+        for (new, result) in new.results.iter_mut().zip(old.results.iter()).filter(|_| old.slot != self.root) {
+            new.first_use = self.site(module, result.first_use, |used| used.next);
+        }
+        for (index, used) in (0..).zip(old.uses.iter()) {
+            new.uses.push(match self.map.target(used.target).filter(|_| !used.target.is_result_of(self.root)) {
+                Some(target) => UseData {
+                    target,
+                    previous: self.site(module, used.previous, |used| used.previous),
+                    next: self.site(module, used.next, |used| used.next),
+                },
+                None => {
+                    self.loose.push((Site { op: key.slot, index }, used.target));
+                    UseData::unlinked(used.target)
+                }
+            });
+        }
+        new
+    }
+
+    /// The copy of the first use in the tree, going `onward` from `site`.
+    #[inline(always)]
+    fn site(&self, module: &Module<'_>, mut site: Site, onward: impl Fn(&UseData) -> Site) -> Site {
+        loop {
+            let op = self.map.ops.get(site.op);
+            if op != NONE || site.op == NONE {
+                return Site { op, ..site };
+            }
+            site = onward(&module.ops[site.op].uses[site.index]);
+        }
+    }
+}
+
+#[inline]
+fn ends(map: &SlotMap, old: Ends) -> Ends {
+    Ends { first: map.get(old.first), last: map.get(old.last) }
+}
+
+#[inline(always)]
+fn relink<T>(new: &mut Node<T>, old: &Node<T>, parents: &SlotMap, siblings: &SlotMap) {
+    (new.parent, new.previous, new.next) =
+        (parents.get(old.parent), siblings.get(old.previous), siblings.get(old.next));
+}
+
+/// A copy that uses and holds nothing yet.
+#[inline(always)]
+fn bare_copy<'c>(old: &OpData<'c>, key: Key) -> Box<Node<OpData<'c>>> {
+    let results = Results::unused(old.results.iter().map(|result| result.ty));
+    // Allocating first lets the node be written in place.
+    let room = Box::new_uninit();
+    let order = AtomicU64::new(old.order.load(Relaxed));
+    let data = OpData { uses: Uses::new(old.uses.operand_count), order, results, regions: None, ..*old };
+    Box::write(room, Node::unlinked(key, data))
 }

@@ -1,13 +1,11 @@
 //! Making operations.
 
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::AtomicU64;
 
 use smallvec::SmallVec;
 
-use super::attributes::Sorted;
 use super::id::Key;
-use super::module::add;
-use super::node::{NONE, Node, OpData, Results, Site, Target};
+use super::node::{NONE, Node, OpData, Results, Target, Uses};
 use super::{BlockId, Module, OpHooks, OpId, RegionId, ValueId, attributes};
 use crate::ir::{Attribute, Dictionary, Location, Type};
 use crate::suggest::did_you_mean;
@@ -34,6 +32,17 @@ pub struct OperationState<'c> {
     pub regions: SmallVec<[RegionId; 2]>,
 }
 
+/// An [`OperationState`] without its operands, borrowed from wherever its parts are.
+pub(crate) struct Parts<'p, 'c> {
+    pub(crate) name: OperationName<'c>,
+    pub(crate) location: Location<'c>,
+    pub(crate) properties: Option<Attribute<'c>>,
+    pub(crate) attributes: Option<Dictionary<'c>>,
+    pub(crate) result_types: &'p [Type<'c>],
+    pub(crate) successors: &'p [BlockId],
+    pub(crate) regions: &'p [RegionId],
+}
+
 impl<'c> OperationState<'c> {
     /// An operation with nothing but a name and a location.
     #[inline]
@@ -52,6 +61,7 @@ impl<'c> OperationState<'c> {
 
     /// Adds operands.
     #[must_use]
+    #[inline]
     pub fn with_operands(mut self, operands: &[ValueId]) -> Self {
         self.operands.extend_from_slice(operands);
         self
@@ -59,6 +69,7 @@ impl<'c> OperationState<'c> {
 
     /// Adds results.
     #[must_use]
+    #[inline]
     pub fn with_results(mut self, types: &[Type<'c>]) -> Self {
         self.result_types.extend_from_slice(types);
         self
@@ -91,79 +102,75 @@ impl<'c> Module<'c> {
     /// Fails if the dialect is not registered (unless the context allows that), if the dialect has
     /// no such operation (unless it allows that), or if any part is stale or from elsewhere.
     pub fn create(&mut self, state: &OperationState<'c>) -> Result<OpId> {
-        self.check_context(state.name.context(), "operation name")?;
-        self.check_context(state.location.context(), "location")?;
-        for ty in &state.result_types {
-            self.check_context(ty.context(), "result type")?;
-        }
-        let hooks = state.name.interface::<dyn OpHooks>()?;
-        if hooks.is_none() {
-            check_known(state.name)?;
-        }
-        let sorted = self.sort_attributes(hooks, state.properties, state.attributes)?;
-        for &operand in &state.operands {
-            self.value(operand)?;
-        }
-        for &successor in &state.successors {
-            self.block(successor)?;
-        }
-        if !state.regions.is_empty() {
-            self.check_regions_free(&state.regions)?;
-        }
-        let operands = state.operands.iter().map(|operand| operand.target);
-        let op = self.assemble(state.name, state.location, sorted, &state.result_types, operands);
-        for successor in &state.successors {
-            self.push_use(op.0.slot, Target::block(successor.0.slot));
-        }
-        for region in &state.regions {
-            self.push_region(op.0.slot, region.0.slot);
-        }
-        Ok(op)
+        let OperationState { name, location, properties, attributes, .. } = *state;
+        let (result_types, successors, regions) = (&*state.result_types, &*state.successors, &*state.regions);
+        let parts = Parts { name, location, properties, attributes, result_types, successors, regions };
+        self.create_from(&parts, &state.operands)
     }
 
-    /// Makes an operation from parts that have been checked.
+    #[inline(always)]
+    pub(super) fn create_from(&mut self, parts: &Parts<'_, 'c>, operands: &[ValueId]) -> Result<OpId> {
+        self.check_context(parts.name.context(), "operation name")?;
+        let hooks = parts.name.interface::<dyn OpHooks>()?;
+        if hooks.is_none() {
+            check_known(parts.name)?;
+        }
+        for &operand in operands {
+            self.value(operand)?;
+        }
+        self.assemble(parts, hooks, operands.iter().map(|operand| operand.target))
+    }
+
+    /// Makes an operation whose name and operands have been checked.
     #[inline(always)]
     pub(super) fn assemble(
         &mut self,
-        name: OperationName<'c>,
-        location: Location<'c>,
-        (properties, attributes): Sorted<'c>,
-        result_types: &[Type<'c>],
+        &Parts { name, location, properties, attributes, result_types, successors, regions }: &Parts<'_, 'c>,
+        hooks: Option<&'c dyn OpHooks>,
         operands: impl ExactSizeIterator<Item = Target>,
-    ) -> OpId {
-        let (operand_count, results) = (operands.len() as u32, Results::unused(result_types.iter().copied()));
+    ) -> Result<OpId> {
+        self.check_context(location.context(), "location")?;
+        for ty in result_types {
+            self.check_context(ty.context(), "result type")?;
+        }
+        let (properties, attributes) = match (hooks, properties, attributes) {
+            (Some(hooks), None, None) => (self.default_properties(hooks.inherent_attributes())?, None),
+            _ => self.sort_attributes(hooks, properties, attributes)?,
+        };
+        for &successor in successors {
+            self.block(successor)?;
+        }
+        if !regions.is_empty() {
+            self.check_regions_free(regions)?;
+        }
+
         let key = Key { stamp: self.stamps.next(), slot: self.ops.claim(&self.pools.ops) };
         // Allocating first lets the node be written in place.
         let room = Box::new_uninit();
-        let (uses, order) = (SmallVec::new(), AtomicU32::new(0));
-        let data =
-            OpData { name, location, properties, attributes, uses, operand_count, order, results, regions: None };
+        let (uses, order) = (Uses::new(operands.len() as u32), AtomicU64::new(0));
+        let results = Results::unused(result_types.iter().copied());
+        let data = OpData { name, location, properties, attributes, uses, order, results, regions: None };
         let mut node = Box::write(room, Node::unlinked(key, data));
-        if operands.len() > node.uses.inline_size() {
-            node.uses.reserve_exact(operands.len());
+        for target in operands {
+            self.push_use_early(&mut node, target);
         }
         self.ops.put(key.slot, node);
-        for (index, target) in (0..).zip(operands) {
-            let used = self.link_use(Site { op: key.slot, index }, target);
-            self.ops[key.slot].uses.push(used);
+        if !successors.is_empty() || !regions.is_empty() {
+            self.add_successors_and_regions(key.slot, successors, regions);
         }
-        OpId(key)
+        Ok(OpId(key))
     }
 
-    #[inline]
-    pub(super) fn add_op_node(&mut self, data: OpData<'c>) -> OpId {
-        OpId(add(&mut self.ops, &self.pools.ops, &mut self.stamps, data))
+    fn add_successors_and_regions(&mut self, op: u32, successors: &[BlockId], regions: &[RegionId]) {
+        successors.iter().for_each(|successor| self.push_use(op, Target::block(successor.0.slot)));
+        for (index, region) in (0..).zip(regions) {
+            let node = &mut self.regions[region.0.slot];
+            (node.parent, node.index) = (op, index);
+            self.ops[op].regions.get_or_insert_default().push(region.0.slot);
+        }
     }
 
-    pub(super) fn push_region(&mut self, op: u32, region: u32) {
-        let regions = self.ops[op].regions.get_or_insert_default();
-        let node = &mut self.regions[region];
-        node.parent = op;
-        node.index = regions.len() as u32;
-        regions.push(region);
-    }
-
-    pub(super) fn check_regions_free(&self, regions: &[RegionId]) -> Result<()> {
+    fn check_regions_free(&self, regions: &[RegionId]) -> Result<()> {
         let mut slots = SmallVec::<[u32; 4]>::new();
         for &region in regions {
             if self.region(region)?.node.parent != NONE {

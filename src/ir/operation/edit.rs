@@ -1,12 +1,10 @@
 //! Inserting, moving, replacing and erasing operations.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use foldhash::HashSet;
 
 use super::node::{NONE, Target};
-use super::walk::Subtree;
-use super::{Block, BlockId, Module, OpId, ValueId};
+use super::subtree::Subtree;
+use super::{Block, BlockId, Module, Op, OpId, ValueId};
 use crate::{Error, Result};
 
 /// A place in a block.
@@ -22,9 +20,6 @@ pub enum InsertPoint {
     After(OpId),
 }
 
-/// The gap between the orders of neighbours, which later insertions halve.
-pub(super) const ORDER_STRIDE: u32 = 16;
-
 #[cold]
 pub(super) fn into_itself(what: &str) -> Error {
     Error::new(format!("cannot move {what} into itself; choose a place outside it"))
@@ -32,22 +27,26 @@ pub(super) fn into_itself(what: &str) -> Error {
 
 impl<'c> Module<'c> {
     /// Puts `op` at `point`, taking it from wherever it was.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, point: InsertPoint, op: OpId) -> Result<()> {
         let (view, (block, next)) = (self.op(op)?, self.resolve(point)?);
         self.check_not_root(op, "move")?;
-        if view.num_regions() > 0 && block.ancestors().any(|ancestor| ancestor == view) {
+        if view.node.regions.is_some() && view.holds(block) {
             return Err(into_itself("an operation"));
         }
+        view.node.prefetch_ahead();
         let block = block.node.slot;
         if next != op.0.slot {
-            self.unlink_op(op.0.slot);
+            if view.node.parent != NONE {
+                self.unlink_op(op.0.slot);
+            }
             self.link_op(op.0.slot, block, next);
         }
         Ok(())
     }
 
     /// Takes `op` out of its block. It keeps its operands and its users.
+    #[inline]
     pub fn detach(&mut self, op: OpId) -> Result<()> {
         self.op(op)?;
         self.unlink_op(op.0.slot);
@@ -55,19 +54,17 @@ impl<'c> Module<'c> {
     }
 
     /// Erases `op` and all that it holds. Fails if anything outside it uses any of that.
+    #[inline(always)]
     pub fn erase(&mut self, op: OpId) -> Result<()> {
         let view = self.op(op)?;
         self.check_not_root(op, "erase")?;
-        if view.num_regions() == 0 && view.is_unused() {
-            self.unlink_op(op.0.slot);
-            self.drop_uses(op.0.slot);
-            self.ops.remove(op.0.slot);
-            return Ok(());
+        if view.node.regions.is_some() || !view.is_unused() {
+            return self.erase_tree(op.0.slot);
         }
-        let tree = Subtree::of_op(self, op.0.slot);
-        self.check_erasable(&tree, NONE)?;
+        view.node.prefetch_ahead();
         self.unlink_op(op.0.slot);
-        self.remove_subtree(&tree);
+        self.unlink_uses(op.0.slot);
+        self.ops.remove(op.0.slot);
         Ok(())
     }
 
@@ -83,11 +80,7 @@ impl<'c> Module<'c> {
         let mut outermost: Vec<OpId> = ops.iter().copied().filter(is_outermost).collect();
         outermost.retain(|op| chosen.remove(op));
         let ops = outermost.iter().map(|op| op.0.slot).collect();
-        let tree = Subtree { ops, ..Subtree::default() }.completed(self);
-        self.check_erasable(&tree, NONE)?;
-        outermost.iter().for_each(|op| self.unlink_op(op.0.slot));
-        self.remove_subtree(&tree);
-        Ok(())
+        self.erase_trees(Subtree { ops, ..Subtree::default() })
     }
 
     /// Makes the users of the results of `op` use `values`, one for each result, and erases `op`.
@@ -103,7 +96,7 @@ impl<'c> Module<'c> {
         }
         for &value in values {
             let value = self.value(value)?;
-            let is_inside = |block: Block| block.ancestors().any(|ancestor| ancestor == view);
+            let is_inside = |block| view.holds(block);
             if value.defining_op() == Some(view) || view.num_regions() > 0 && value.block().is_some_and(is_inside) {
                 return Err(Error::new(
                     "cannot replace an operation by a value that it defines or holds; move the \
@@ -112,7 +105,7 @@ impl<'c> Module<'c> {
             }
         }
         if view.num_regions() > 0 {
-            self.check_erasable(&Subtree::of_op(self, op.0.slot), op.0.slot)?;
+            self.outward_uses(&Subtree::of_op(self, op.0.slot), op.0.slot).map_err(|used| self.still_used(used))?;
         }
         let results = (0..values.len() as u32).map(|index| Target { slot: op.0.slot, index });
         self.retarget_each(results, values);
@@ -120,13 +113,14 @@ impl<'c> Module<'c> {
     }
 
     /// The block of `point`, and the slot of the operation behind it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(&self, point: InsertPoint) -> Result<(Block<'_, 'c>, u32)> {
         match point {
             InsertPoint::Start(block) => self.block(block).map(|at| (at, at.node.ops.first)),
             InsertPoint::End(block) => self.block(block).map(|at| (at, NONE)),
             InsertPoint::Before(op) | InsertPoint::After(op) => {
                 let op = self.op(op)?;
+                op.node.prefetch_ahead();
                 let block =
                     op.block().ok_or_else(|| Error::new("cannot insert beside an operation that is in no block"))?;
                 let before = matches!(point, InsertPoint::Before(_));
@@ -148,49 +142,34 @@ impl<'c> Module<'c> {
     }
 
     #[inline(always)]
-    pub(super) fn link_op(&mut self, op: u32, block: u32, next: u32) {
-        let parent = &mut self.blocks[block];
-        self.ops.link(op, block, &mut parent.ops, next);
-        let order_of = |slot| self.ops.get(slot).map(|node| node.order.load(Relaxed));
-        let node = &self.ops[op];
-        let low = order_of(node.previous).unwrap_or(0);
-        let order = match order_of(next) {
-            Some(high) => low.midpoint(high),
-            None => low.saturating_add(ORDER_STRIDE),
-        };
-        node.order.store(order, Relaxed);
-        *parent.ordered.get_mut() &= order > low;
-    }
-
-    #[inline]
     pub(super) fn unlink_op(&mut self, op: u32) {
         if let Some(block) = self.blocks.get_mut(self.ops[op].parent) {
             self.ops.unlink(op, &mut block.ops);
         }
     }
 
-    /// Fails if anything outside `tree` uses something in it, the results of `spared` aside.
-    pub(super) fn check_erasable(&self, tree: &Subtree, spared: u32) -> Result<()> {
-        let inside: HashSet<u32> = tree.ops.iter().copied().collect();
-        let going = |op| inside.contains(&op);
-        for &slot in tree.ops.iter().filter(|&&slot| slot != spared) {
-            for index in 0..self.ops[slot].results.len() as u32 {
-                self.check_unused(Target { slot, index }, "a result", going)?;
-            }
-        }
-        for &slot in &tree.arguments {
-            self.check_unused(Target::argument(slot), "a block argument", going)?;
-        }
-        tree.blocks.iter().try_for_each(|&slot| self.check_unused(Target::block(slot), "a block", going))
+    #[inline(never)]
+    fn erase_tree(&mut self, op: u32) -> Result<()> {
+        self.erase_trees(Subtree { ops: smallvec::smallvec![op], ..Subtree::default() })
     }
 
-    /// Drops a detached tree that has passed [`check_erasable`](Self::check_erasable).
-    pub(super) fn remove_subtree(&mut self, tree: &Subtree) {
-        tree.ops.iter().for_each(|&op| self.drop_uses(op));
-        // In reverse, so that the slots are filled again in their old order.
-        tree.ops.iter().rev().for_each(|&op| self.ops.remove(op));
-        tree.arguments.iter().for_each(|&argument| self.arguments.remove(argument));
-        tree.blocks.iter().for_each(|&block| self.blocks.remove(block));
-        tree.regions.iter().for_each(|&region| self.regions.remove(region));
+    /// Erases the operations and blocks in `roots`, none of which holds another, and all that they hold.
+    pub(super) fn erase_trees(&mut self, roots: Subtree) -> Result<()> {
+        let (ops, blocks, tree) = (roots.ops.len(), roots.blocks.len(), roots.completed(self));
+        let outward = self.outward_uses(&tree, NONE).map_err(|used| self.still_used(used))?;
+        outward.iter().for_each(|&site| self.unlink_use(site));
+        tree.ops[..ops].iter().for_each(|&op| self.unlink_op(op));
+        tree.blocks[..blocks].iter().for_each(|&block| self.unlink_block(block));
+        self.drop_nodes(&tree);
+        Ok(())
+    }
+}
+
+impl<'a, 'c> Op<'a, 'c> {
+    /// Whether `block` is somewhere inside it.
+    pub(super) fn holds(self, block: Block<'a, 'c>) -> bool {
+        // It is no more levels above the block than it has operations, so building a deep nest from
+        // the top does not climb it each time.
+        self.walk().zip(block.ancestors()).any(|(_, ancestor)| ancestor == self)
     }
 }

@@ -1,13 +1,12 @@
 //! Editing blocks, their arguments, and regions.
 
-use std::sync::atomic::AtomicBool;
-
 use smallvec::SmallVec;
 
 use super::edit::into_itself;
 use super::module::add;
 use super::node::{BlockData, Ends, NONE, RegionData, Site, Target};
-use super::walk::Subtree;
+use super::order::Credit;
+use super::subtree::{Slots, Subtree};
 use super::{BlockId, InsertPoint, Module, Op, OpId, Region, RegionId, ValueId, ValueOwner};
 use crate::ir::{Location, Type};
 use crate::{Error, Result};
@@ -27,18 +26,20 @@ pub enum BlockPoint {
 
 impl<'c> Module<'c> {
     /// Makes an empty, detached region, for [`OperationState::regions`](super::OperationState).
+    #[inline]
     pub fn create_region(&mut self) -> RegionId {
         let data = RegionData { blocks: Ends::EMPTY, index: 0 };
         RegionId(add(&mut self.regions, &self.pools.regions, &mut self.stamps, data))
     }
 
     /// Makes an empty, detached block.
+    #[inline]
     pub fn create_block(&mut self) -> BlockId {
         let data = BlockData {
             ops: Ends::EMPTY,
             arguments: SmallVec::new(),
             first_use: Site::NONE,
-            ordered: AtomicBool::new(true),
+            credit: Credit::none(true),
         };
         BlockId(add(&mut self.blocks, &self.pools.blocks, &mut self.stamps, data))
     }
@@ -84,7 +85,7 @@ impl<'c> Module<'c> {
             return Err(Error::new("the value is not a block argument"));
         };
         let block = block.node.slot;
-        self.check_unused(argument.target, "a block argument", |_| false)?;
+        self.check_unused(argument.target)?;
         self.blocks[block].arguments.remove(index);
         self.arguments.remove(argument.target.slot);
         self.renumber_arguments(block, index);
@@ -92,11 +93,13 @@ impl<'c> Module<'c> {
     }
 
     /// Puts `block` at the end of `region`, taking it from wherever it was.
+    #[inline]
     pub fn append_block(&mut self, region: RegionId, block: BlockId) -> Result<()> {
         self.insert_block(BlockPoint::End(region), block)
     }
 
     /// Puts `block` at `point`, taking it from wherever it was.
+    #[inline]
     pub fn insert_block(&mut self, point: BlockPoint, block: BlockId) -> Result<()> {
         let (view, (region, next)) = (self.block(block)?, self.resolve_block_point(point)?);
         if !view.is_empty() && region.ancestors().any(|op| op.block() == Some(view)) {
@@ -128,14 +131,10 @@ impl<'c> Module<'c> {
                 return Err(Error::new("the blocks to erase together must be in the same region"));
             }
         }
-        let mut slots: Vec<u32> = blocks.iter().map(|block| block.0.slot).collect();
+        let mut slots: Slots = blocks.iter().map(|block| block.0.slot).collect();
         slots.sort_unstable();
         slots.dedup();
-        let tree = Subtree { blocks: slots, ..Subtree::default() }.completed(self);
-        self.check_erasable(&tree, NONE)?;
-        blocks.iter().for_each(|block| self.unlink_block(block.0.slot));
-        self.remove_subtree(&tree);
-        Ok(())
+        self.erase_trees(Subtree { blocks: slots, ..Subtree::default() })
     }
 
     /// Erases the blocks of `region` and, if it is detached, the region too.
@@ -152,12 +151,22 @@ impl<'c> Module<'c> {
     /// branch, and takes time in proportion to what it moves.
     pub fn split_block(&mut self, op: OpId) -> Result<BlockId> {
         let old = self.resolve(InsertPoint::Before(op))?.0.node;
-        let (region, next) = (old.parent, old.next);
+        let (region, next, last, is_ordered) = (old.parent, old.next, old.ops.last, old.credit.is_ordered());
+        let (old, first) = (old.slot, op.0.slot);
         let new = self.create_block();
         if region != NONE {
             self.move_block(new.0.slot, region, next);
         }
-        self.move_ops(op.0.slot, new.0.slot, NONE);
+        let previous = std::mem::replace(&mut self.ops[first].previous, NONE);
+        let kept = &mut self.blocks[old].ops;
+        kept.last = previous;
+        *self.ops.get_mut(previous).map_or(&mut kept.first, |previous| &mut previous.next) = NONE;
+        let block = &mut self.blocks[new.0.slot];
+        (block.ops, block.credit) = (Ends { first, last }, Credit::none(is_ordered));
+        let mut slot = first;
+        while let Some(moved) = self.ops.get_mut(slot) {
+            (moved.parent, slot) = (new.0.slot, moved.next_after(slot));
+        }
         Ok(new)
     }
 
@@ -195,7 +204,7 @@ impl<'c> Module<'c> {
                 return Err(Error::new("cannot replace the arguments of a block by each other"));
             }
         }
-        self.check_unused(Target::block(block.0.slot), "a block", |_| false)?;
+        self.check_unused(Target::block(block.0.slot))?;
         let (first, target) = (source.node.ops.first, target.node.slot);
         let arguments = source.node.arguments.clone();
         self.retarget_each(arguments.into_iter().map(Target::argument), values);
@@ -203,6 +212,7 @@ impl<'c> Module<'c> {
         self.erase_block(block)
     }
 
+    #[inline]
     fn resolve_block_point(&self, point: BlockPoint) -> Result<(Region<'_, 'c>, u32)> {
         match point {
             BlockPoint::Start(region) => self.region(region).map(|at| (at, at.node.blocks.first)),
@@ -228,10 +238,10 @@ impl<'c> Module<'c> {
 
     pub(super) fn move_block(&mut self, block: u32, region: u32, next: u32) {
         self.unlink_block(block);
-        self.blocks.link(block, region, &mut self.regions[region].blocks, next);
+        self.blocks.link(block, region, &mut self.regions[region].blocks, next, |_| ());
     }
 
-    fn unlink_block(&mut self, block: u32) {
+    pub(super) fn unlink_block(&mut self, block: u32) {
         if let Some(region) = self.regions.get_mut(self.blocks[block].parent) {
             self.blocks.unlink(block, &mut region.blocks);
         }

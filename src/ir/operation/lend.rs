@@ -15,8 +15,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::module::Loan;
 use super::node::{ArgumentData, BlockData, NONE, OpData, RegionData, Site, Target};
+use super::subtree::Subtree;
 use super::table::Parcel;
-use super::walk::Subtree;
 use super::{LazySymbols, Module, Op, OpId, Renumbering, SymbolSummary, Traits, ValueId};
 use crate::{Error, Result};
 
@@ -314,9 +314,9 @@ impl<'c> Module<'c> {
     }
 
     pub(crate) fn return_free_slots(&mut self) {
-        self.ops.return_free_slots(&self.pools.ops);
-        self.blocks.return_free_slots(&self.pools.blocks);
-        self.regions.return_free_slots(&self.pools.regions);
-        self.arguments.return_free_slots(&self.pools.arguments);
+        self.ops.free.give_back(&self.pools.ops);
+        self.blocks.free.give_back(&self.pools.blocks);
+        self.regions.free.give_back(&self.pools.regions);
+        self.arguments.free.give_back(&self.pools.arguments);
     }
 }

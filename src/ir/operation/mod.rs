@@ -14,6 +14,8 @@
 mod attributes;
 mod block;
 mod builder;
+#[cfg(feature = "plugins")]
+mod by_slot;
 mod clone;
 mod create;
 mod defaults;
@@ -25,11 +27,14 @@ mod lend;
 mod module;
 mod node;
 mod op;
+mod order;
 mod pages;
 mod renumber;
 #[cfg(feature = "plugins")]
 mod shared;
 mod side_table;
+mod slots;
+mod subtree;
 mod symbol;
 mod table;
 mod traits;
@@ -41,6 +46,8 @@ pub use block::{Block, Region};
 pub use builder::Builder;
 pub use clone::Mapping;
 pub use create::OperationState;
+#[cfg(feature = "plugins")]
+pub(crate) use create::Parts;
 pub(super) use create::check_known;
 pub use edit::InsertPoint;
 pub use edit_blocks::BlockPoint;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::id::{Key, Stamps};
 use super::node::{ArgumentData, BlockData, NONE, Node, OpData, RegionData, Target};
-use super::table::{SlotPool, Table};
+use super::slots::SlotPool;
+use super::table::Table;
 use super::{Block, BlockId, Op, OpId, OperationState, Region, RegionId, Value, ValueId};
 use crate::ir::{Location, ResourceGroup};
 use crate::{Context, Error, OperationName, Result};
@@ -156,14 +157,14 @@ impl<'c> Module<'c> {
     }
 
     /// A view of an operation.
-    #[inline]
+    #[inline(always)]
     pub fn op(&self, id: OpId) -> Result<Op<'_, 'c>> {
         let node = self.ops.find(id.0).ok_or_else(|| missing("operation"))?;
         Ok(Op { module: self, node })
     }
 
     /// A view of a block.
-    #[inline]
+    #[inline(always)]
     pub fn block(&self, id: BlockId) -> Result<Block<'_, 'c>> {
         let node = self.blocks.find(id.0).ok_or_else(|| missing("block"))?;
         Ok(Block { module: self, node })
@@ -177,7 +178,7 @@ impl<'c> Module<'c> {
     }
 
     /// A view of a value.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, id: ValueId) -> Result<Value<'_, 'c>> {
         let found = match id.target.index {
             Target::ARGUMENT => self.arguments.find(id.key()).is_some(),
@@ -204,23 +205,23 @@ impl<'c> Module<'c> {
         self.shared_size.is_none().then_some(edits)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn op_at(&self, slot: u32) -> Option<Op<'_, 'c>> {
         self.ops.get(slot).map(|node| Op { module: self, node })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn block_at(&self, slot: u32) -> Option<Block<'_, 'c>> {
         self.blocks.get(slot).map(|node| Block { module: self, node })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn region_at(&self, slot: u32) -> Option<Region<'_, 'c>> {
         self.regions.get(slot).map(|node| Region { module: self, node })
     }
 
     /// Refuses a handle of another context.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_context(&self, owner: &Context, what: &str) -> Result<()> {
         #[cold]
         fn foreign(what: &str) -> Error {

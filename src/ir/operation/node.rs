@@ -1,19 +1,26 @@
 //! What is stored for each operation, block, region and block argument.
 
+use std::hint::black_box;
 use std::num::NonZeroU64;
-use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
+use std::sync::atomic::AtomicU64;
 
 use smallvec::SmallVec;
 
 use super::id::Key;
+use super::order::Credit;
 use crate::OperationName;
 use crate::ir::{Attribute, Dictionary, Location, Type};
 
 /// The slot that holds nothing.
 pub(super) const NONE: u32 = u32::MAX;
 
+/// How many bytes ahead of a node to prefetch.
+#[cfg(target_arch = "x86_64")]
+const AHEAD: usize = 2560;
+
 /// The part that all kinds share. `parent` is a slot of the enclosing kind's table.
+#[repr(C)]
 pub(super) struct Node<T> {
     pub(super) stamp: NonZeroU64,
     pub(super) slot: u32,
@@ -32,6 +39,34 @@ impl<T> Node<T> {
     #[inline]
     pub(super) fn key(&self) -> Key {
         Key { stamp: self.stamp, slot: self.slot }
+    }
+
+    /// `next`, for a walk that came here by `slot`.
+    ///
+    /// The next node mostly has the next slot. As a branch, that lets the processor go on without
+    /// waiting for the three loads that lead to the link. The black boxes keep it a branch.
+    #[inline(always)]
+    pub(super) fn next_after(&self, slot: u32) -> u32 {
+        self.prefetch_ahead();
+        let guess = slot.wrapping_add(1);
+        if black_box(self.next == guess) {
+            return guess;
+        }
+        black_box(());
+        self.next
+    }
+
+    /// Neighbours were mostly allocated one after another, so work in the order of the text can ask
+    /// for their memory long before it knows them.
+    #[inline(always)]
+    pub(super) fn prefetch_ahead(&self) {
+        #[cfg(target_arch = "x86_64")]
+        for line in 0..size_of::<Self>().div_ceil(64) {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            let address = std::ptr::from_ref(self).cast::<i8>().wrapping_add(AHEAD + 64 * line);
+            // SAFETY: a prefetch reads nothing, whatever its address.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(address) };
+        }
     }
 }
 
@@ -64,6 +99,7 @@ impl Ends {
 
 /// Something that can be used: result `index` of an operation, a block argument or a block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub(super) struct Target {
     pub(super) slot: u32,
     pub(super) index: u32,
@@ -82,6 +118,11 @@ impl Target {
     #[inline]
     pub(super) fn block(slot: u32) -> Self {
         Target { slot, index: Self::BLOCK }
+    }
+
+    #[inline]
+    pub(super) fn is_result_of(self, op: u32) -> bool {
+        self.slot == op && self.index < Self::BLOCK
     }
 }
 
@@ -104,6 +145,104 @@ pub(super) struct UseData {
     pub(super) next: Site,
 }
 
+impl UseData {
+    /// A use that is in no list yet.
+    #[inline]
+    pub(super) fn unlinked(target: Target) -> Self {
+        UseData { target, previous: Site::NONE, next: Site::NONE }
+    }
+}
+
+/// The operands of an operation, then its successors.
+///
+/// The first two are always in the node. So mending a link to one of them only stores to that node,
+/// and the processor does not wait for its memory.
+#[repr(C)]
+pub(super) struct Uses {
+    pub(super) operand_count: u32,
+    len: u32,
+    first: [UseData; 2],
+    rest: Option<Box<SmallVec<[UseData; 2]>>>,
+}
+
+impl Uses {
+    /// None yet. The first `operand_count` to be pushed are operands.
+    #[inline(always)]
+    pub(super) fn new(operand_count: u32) -> Self {
+        Uses { operand_count, len: 0, first: [UseData::unlinked(Target::block(NONE)); 2], rest: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn len(&self) -> u32 {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, used: UseData) {
+        #[inline(never)]
+        fn push_to_rest(uses: &mut Uses, used: UseData) {
+            let room = uses.operand_count.saturating_sub(2) as usize;
+            uses.rest.get_or_insert_with(|| Box::new(SmallVec::with_capacity(room))).push(used);
+        }
+        match self.first.get_mut(self.len as usize) {
+            Some(place) => *place = used,
+            None => push_to_rest(self, used),
+        }
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn operand(&self, index: usize) -> Option<&UseData> {
+        (index < self.operand_count as usize).then(|| self.at(index))?
+    }
+
+    #[inline(always)]
+    fn at(&self, index: usize) -> Option<&UseData> {
+        self.first.get(index).or_else(|| self.rest.as_ref()?.get(index - 2))
+    }
+
+    #[inline(always)]
+    pub(super) fn range(
+        &self,
+        all: Range<u32>,
+    ) -> impl ExactSizeIterator<Item = &UseData> + DoubleEndedIterator + Clone {
+        all.map(|index| &self[index])
+    }
+
+    #[inline(always)]
+    pub(super) fn iter(&self) -> impl Iterator<Item = &UseData> {
+        self.range(0..self.len)
+    }
+
+    #[inline]
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut UseData> {
+        self.first.iter_mut().take(self.len as usize).chain(self.rest.iter_mut().flat_map(|rest| rest.iter_mut()))
+    }
+
+    #[inline(always)]
+    pub(super) fn successors(&self) -> impl ExactSizeIterator<Item = &UseData> + DoubleEndedIterator + Clone {
+        self.range(self.operand_count..self.len)
+    }
+}
+
+/// For an index that is known to be in use.
+impl Index<u32> for Uses {
+    type Output = UseData;
+
+    #[inline(always)]
+    fn index(&self, index: u32) -> &UseData {
+        self.at(index as usize).expect("links name only uses that exist")
+    }
+}
+
+impl IndexMut<u32> for Uses {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u32) -> &mut UseData {
+        let used = self.first.get_mut(index as usize).or_else(|| self.rest.as_mut()?.get_mut(index as usize - 2));
+        used.expect("links name only uses that exist")
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct ValueData<'c> {
     pub(super) ty: Type<'c>,
@@ -120,18 +259,19 @@ impl<'c> ValueData<'c> {
 /// A `SmallVec` would do, but would make every view invariant in `'c`.
 pub(super) enum Results<'c> {
     One([ValueData<'c>; 1]),
-    Other(Box<[ValueData<'c>]>),
+    /// Boxed twice, to fit beside the type of `One`.
+    Other(Option<Box<Box<[ValueData<'c>]>>>),
 }
 
 impl<'c> Results<'c> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn unused(mut types: impl ExactSizeIterator<Item = Type<'c>>) -> Self {
         if types.len() == 1
             && let Some(ty) = types.next()
         {
             return Results::One([ValueData::unused(ty)]);
         }
-        Results::Other(types.map(ValueData::unused).collect())
+        Results::Other((types.len() > 0).then(|| Box::new(types.map(ValueData::unused).collect())))
     }
 }
 
@@ -142,7 +282,8 @@ impl<'c> Deref for Results<'c> {
     fn deref(&self) -> &[ValueData<'c>] {
         match self {
             Results::One(one) => one,
-            Results::Other(all) => all,
+            Results::Other(Some(all)) => all,
+            Results::Other(None) => &[],
         }
     }
 }
@@ -152,41 +293,34 @@ impl DerefMut for Results<'_> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         match self {
             Results::One(one) => one,
-            Results::Other(all) => all,
+            Results::Other(Some(all)) => all,
+            Results::Other(None) => &mut [],
         }
     }
 }
 
-/// The inline sizes make a binary operation a single allocation.
+/// The inline sizes make a binary operation a single allocation. What a walk reads comes first.
+#[repr(C)]
 pub(super) struct OpData<'c> {
+    /// Never empty.
+    pub(super) regions: Option<Box<SmallVec<[u32; 4]>>>,
+    /// Rises along the block; see `order`.
+    pub(super) order: AtomicU64,
     pub(super) name: OperationName<'c>,
+    pub(super) results: Results<'c>,
+    pub(super) uses: Uses,
     pub(super) location: Location<'c>,
     pub(super) properties: Option<Attribute<'c>>,
     /// Never empty.
     pub(super) attributes: Option<Dictionary<'c>>,
-    /// The operands, then the successors.
-    pub(super) uses: SmallVec<[UseData; 2]>,
-    pub(super) operand_count: u32,
-    /// Rises along the block, if the block says that it is `ordered`.
-    pub(super) order: AtomicU32,
-    pub(super) results: Results<'c>,
-    pub(super) regions: Option<Box<SmallVec<[u32; 4]>>>,
 }
+
+const _: () = assert!(size_of::<Node<OpData>>() <= 160, "the next size of allocation is 192 bytes");
 
 impl OpData<'_> {
     #[inline]
     pub(super) fn regions(&self) -> &[u32] {
         self.regions.as_deref().map_or(&[], |regions| regions)
-    }
-
-    #[inline]
-    pub(super) fn operands(&self) -> &[UseData] {
-        &self.uses[..self.operand_count as usize]
-    }
-
-    #[inline]
-    pub(super) fn successors(&self) -> &[UseData] {
-        &self.uses[self.operand_count as usize..]
     }
 }
 
@@ -194,9 +328,7 @@ pub(super) struct BlockData {
     pub(super) ops: Ends,
     pub(super) arguments: SmallVec<[u32; 4]>,
     pub(super) first_use: Site,
-    /// Cleared by an insertion that finds no gap in the orders; set by the next reader, who
-    /// renumbers. Readers that race to do so write the same numbers.
-    pub(super) ordered: AtomicBool,
+    pub(super) credit: Credit,
 }
 
 pub(super) struct RegionData {

@@ -1,9 +1,7 @@
 //! Reading an operation.
 
 use std::fmt;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::edit::ORDER_STRIDE;
 use super::node::{NONE, Node, OpData, Target};
 use super::{Block, Module, OpHooks, OpId, Region, Traits, Value, attributes};
 use crate::ir::{Attribute, Diagnostic, Dictionary, Location, NamedAttribute, PrintOptions, Type};
@@ -221,13 +219,14 @@ impl<'a, 'c> Op<'a, 'c> {
     /// How many operands it has.
     #[inline]
     pub fn num_operands(self) -> usize {
-        self.node.operand_count as usize
+        self.node.uses.operand_count as usize
     }
 
     /// Operand `index`.
     #[inline]
     pub fn operand(self, index: usize) -> Option<Value<'a, 'c>> {
-        self.node.operands().get(index).map(|used| Value { module: self.module, target: used.target })
+        let used = self.node.uses.operand(index)?;
+        Some(Value { module: self.module, target: used.target })
     }
 
     /// Its operands.
@@ -242,9 +241,11 @@ impl<'a, 'c> Op<'a, 'c> {
         self,
         range: std::ops::Range<usize>,
     ) -> impl ExactSizeIterator<Item = Value<'a, 'c>> + DoubleEndedIterator + Clone {
-        let operands = self.node.operands();
-        let operands = operands.get(range.start..range.end.min(operands.len())).unwrap_or_default();
-        operands.iter().map(move |used| Value { module: self.module, target: used.target })
+        let within = |index: usize| index.min(self.num_operands()) as u32;
+        self.node
+            .uses
+            .range(within(range.start)..within(range.end))
+            .map(move |used| Value { module: self.module, target: used.target })
     }
 
     /// The types of its operands.
@@ -288,20 +289,22 @@ impl<'a, 'c> Op<'a, 'c> {
     /// How many successors it has.
     #[inline]
     pub fn num_successors(self) -> usize {
-        self.node.uses.len() - self.num_operands()
+        self.node.uses.len() as usize - self.num_operands()
     }
 
     /// Successor `index`.
     #[inline]
     pub fn successor(self, index: usize) -> Option<Block<'a, 'c>> {
-        self.module.block_at(self.node.successors().get(index)?.target.slot)
+        let uses = &self.node.uses;
+        let index = (index < self.num_successors()).then(|| uses.operand_count + index as u32)?;
+        self.module.block_at(uses[index].target.slot)
     }
 
     /// The blocks that it may branch to.
     #[inline]
     pub fn successors(self) -> impl ExactSizeIterator<Item = Block<'a, 'c>> + DoubleEndedIterator + Clone {
         let module = self.module;
-        self.node.successors().iter().map(move |used| Block { module, node: &module.blocks[used.target.slot] })
+        self.node.uses.successors().map(move |used| Block { module, node: &module.blocks[used.target.slot] })
     }
 
     /// How many regions it has.
@@ -381,25 +384,4 @@ impl<'a, 'c> Op<'a, 'c> {
     pub fn previous(self) -> Option<Op<'a, 'c>> {
         self.module.op_at(self.node.previous)
     }
-
-    /// Whether both are in one block, with this one in front. It takes constant time, except that
-    /// the first call after many insertions at one place renumbers the block.
-    #[inline]
-    pub fn is_before(self, other: Op<'a, 'c>) -> bool {
-        let are_neighbours = self.node.parent == other.node.parent && std::ptr::eq(self.module, other.module);
-        let Some(block) = self.block().filter(|_| are_neighbours) else { return false };
-        if !block.node.ordered.load(Acquire) {
-            renumber(block);
-        }
-        self.node.order.load(Relaxed) < other.node.order.load(Relaxed)
-    }
-}
-
-#[cold]
-fn renumber(block: Block<'_, '_>) {
-    let stride = (u32::MAX / 2 / block.ops().count() as u32).clamp(1, ORDER_STRIDE << 8);
-    for (op, number) in block.ops().zip(1u32..) {
-        op.node.order.store(number * stride, Relaxed);
-    }
-    block.node.ordered.store(true, Release);
 }

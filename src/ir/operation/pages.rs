@@ -10,6 +10,9 @@ use super::node::Node;
 
 pub(super) const PAGE: usize = 128;
 
+/// A slot modulo this is its position. See `slots`.
+pub(super) const POSITIONS: u32 = 1 << 27;
+
 type Entry<T> = Option<Box<Node<T>>>;
 pub(super) type Page<T> = [Entry<T>; PAGE];
 
@@ -33,9 +36,9 @@ impl<T> Default for Pages<T> {
 
 impl<T> Pages<T> {
     /// The place of `slot`, if its page exists. It borrows no other place of the page.
-    #[inline]
+    #[inline(always)]
     fn place(&self, slot: u32) -> Option<NonNull<Entry<T>>> {
-        let number = slot as usize / PAGE;
+        let number = (slot % POSITIONS) as usize / PAGE;
         // SAFETY: the index is in range, an optional box has the layout of an optional pointer, and
         // a page has `PAGE` entries.
         unsafe {
@@ -44,13 +47,13 @@ impl<T> Pages<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, slot: u32) -> Option<&Entry<T>> {
         // SAFETY: the page lives as long as `self`, and nobody changes this place meanwhile.
         self.place(slot).map(|place| unsafe { place.as_ref() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut Entry<T>> {
         // SAFETY: the page lives as long as `self`, and nobody else uses this place meanwhile.
         self.place(slot).map(|mut place| unsafe { place.as_mut() })
@@ -90,8 +93,8 @@ mod directory {
 
     use super::*;
 
-    /// Room for 134 million nodes. Only the part in use is backed by memory.
-    const LEN: usize = 1 << 20;
+    /// All pages but the one that `NONE` lies in. Only the part in use is backed by memory.
+    const LEN: usize = POSITIONS as usize / PAGE - 1;
 
     /// A directory that never moves and is never freed. Its pages have no type until they are read.
     #[derive(Clone, Copy)]
@@ -113,7 +116,7 @@ mod directory {
         /// # Safety
         /// No slot of the page has been handed out, and no other thread adds the same page.
         pub(in crate::ir::operation) unsafe fn add_page(self, number: usize) {
-            assert!(number < LEN, "C code holds more than {} nodes of one kind; destroy some IR", LEN * PAGE);
+            assert!(number < LEN);
             // SAFETY: in range, and nobody reads the entry yet.
             unsafe { self.0.add(number).write(Some(Box::new([const { None }; PAGE]))) };
         }

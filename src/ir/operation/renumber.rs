@@ -5,7 +5,8 @@ use smallvec::{SmallVec, smallvec};
 use super::id::Key;
 use super::lend::Cargo;
 use super::node::{Ends, NONE, Target};
-use super::table::{Parcel, SlotPool, Table};
+use super::slots::SlotPool;
+use super::table::{Parcel, Table};
 use super::{BlockId, Module, OpId, RegionId, ValueId};
 
 impl<'c> Module<'c> {
@@ -36,7 +37,7 @@ impl<'c> Module<'c> {
             new.blocks.update(&mut op.parent);
             op.regions.iter_mut().flat_map(|all| all.iter_mut()).for_each(|slot| new.regions.update(slot));
             op.results.iter_mut().for_each(|result| new.ops.update(&mut result.first_use.op));
-            for used in &mut op.uses {
+            for used in op.uses.iter_mut() {
                 new.slots_of(used.target).update(&mut used.target.slot);
                 new.ops.update(&mut used.previous.op);
                 new.ops.update(&mut used.next.op);

@@ -9,14 +9,15 @@
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::lend::not_isolated;
-use super::module::{Loan, SlotPools, missing};
-use super::node::{NONE, Target};
+use super::module::{Loan, SlotPools};
+use super::node::NONE;
 use super::pages::Directory;
-use super::table::{SlotPool, Table};
-use super::{Block, BlockId, Module, Op, OpHooks, OpId, Region, RegionId, Value};
+use super::slots::SlotPool;
+use super::subtree::Subtree;
+use super::table::Table;
+use super::{Module, Op, OpId};
 use crate::ir::verify::PARALLEL_THRESHOLD;
-use crate::ir::{Dictionary, Location, Type};
-use crate::{Context, OperationName, Result};
+use crate::{Context, Result};
 
 static POOLS: LazyLock<Arc<SlotPools>> = LazyLock::new(|| {
     let pool = || SlotPool::backed_by(Directory::new());
@@ -56,7 +57,7 @@ impl<'c> Module<'c> {
     /// Readies a view for work on IR of `context`.
     #[inline]
     pub(crate) fn aim(&mut self, context: &'c Context) {
-        (self.context, self.root) = (context, NONE);
+        self.context = context;
     }
 
     /// Makes `op` the root of a view, and sees whether it holds enough for threads to pay. Any
@@ -70,16 +71,17 @@ impl<'c> Module<'c> {
     }
 
     /// Undoes [`focus`](Self::focus).
+    #[inline]
     pub(crate) fn unfocus(&mut self) {
         if self.is_shared() {
             self.root = NONE;
         }
     }
 
+    #[inline]
     pub(crate) fn return_spare_slots(&mut self) {
-        if self.ops.free_slots().max(self.blocks.free_slots()).max(self.regions.free_slots()) > SPARE_SLOTS
-            || self.arguments.free_slots() > SPARE_SLOTS
-        {
+        let all = [&self.ops.free, &self.blocks.free, &self.regions.free, &self.arguments.free];
+        if all.iter().any(|free| free.count() > SPARE_SLOTS) {
             self.return_free_slots();
         }
     }
@@ -91,15 +93,15 @@ impl<'c> Module<'c> {
         ops: &[OpId],
         work: impl Fn(usize, &mut Module<'c>) -> R + Sync,
     ) -> Result<Vec<R>> {
-        let checked = self.context.map_in_order(ops.to_vec(), |op| self.op(op).and_then(check_isolated));
-        checked.into_iter().collect::<Result<()>>()?;
+        let sizes = self.context.map_in_order(ops.to_vec(), |op| self.op(op).and_then(size_if_isolated));
+        let sizes = sizes.into_iter().collect::<Result<Vec<_>>>()?;
         let idle = Mutex::new(Vec::new());
         let idle_views = || idle.lock().unwrap_or_else(PoisonError::into_inner);
         let results = self.context.map_in_order(ops.iter().copied().enumerate().collect(), |(index, op)| {
             // SAFETY: the operations are disjoint and use nothing from outside, as checked, and
             // the caller of the C API promises that its passes change nothing outside them.
             let mut view = idle_views().pop().unwrap_or_else(|| unsafe { Module::shared(self.context) });
-            view.focus(op)?;
+            (view.root, view.shared_size) = (op.0.slot, Some(sizes[index]));
             view.loan = Some(Loan { parent: view.op(op)?.parent_op().map(Op::name) });
             let result = work(index, &mut view);
             idle_views().extend(view.is_shared().then_some(view));
@@ -110,164 +112,12 @@ impl<'c> Module<'c> {
     }
 }
 
-fn check_isolated(root: Op<'_, '_>) -> Result<()> {
-    let is_inside = |block: Block| block.ancestors().any(|ancestor| ancestor == root);
-    let stays_inside = |op: Op| {
-        let is_near = |block: Block| Some(block) == op.block() || is_inside(block);
-        op.operands().all(|value| value.block().is_some_and(is_near)) && op.successors().all(is_near)
-    };
-    if root.walk().skip(1).all(stays_inside) { Ok(()) } else { Err(not_isolated(root)) }
-}
-
-/// Nodes by slot, which is what a handle of the C API holds.
-impl<'c> Module<'c> {
-    #[inline]
-    pub(crate) fn op_in(&self, slot: u32) -> Option<Op<'_, 'c>> {
-        self.op_at(slot)
-    }
-
-    #[inline]
-    pub(crate) fn block_in(&self, slot: u32) -> Option<Block<'_, 'c>> {
-        self.block_at(slot)
-    }
-
-    #[inline]
-    pub(crate) fn region_in(&self, slot: u32) -> Option<Region<'_, 'c>> {
-        self.region_at(slot)
-    }
-
-    /// A result of an operation, or with no index an argument.
-    #[inline(always)]
-    pub(crate) fn value_in(&self, slot: u32, index: Option<u32>) -> Option<Value<'_, 'c>> {
-        let target = Target { slot, index: index.unwrap_or(Target::ARGUMENT) };
-        self.type_in(slot, index).map(|_| Value { module: self, target })
-    }
-
-    #[inline(always)]
-    pub(crate) fn type_in(&self, slot: u32, index: Option<u32>) -> Option<Type<'c>> {
-        Some(match index {
-            Some(index) => self.ops.get(slot)?.results.get(index as usize)?.ty,
-            None => self.arguments.get(slot)?.value.ty,
-        })
-    }
-
-    /// [`create`](Self::create) for C code, which names values of this module by [slot](Self::value_in).
-    /// As in MLIR, it is the verifier that objects to an unknown operation.
-    #[inline(always)]
-    pub(crate) fn create_from_slots(
-        &mut self,
-        (name, location, attributes): (OperationName<'c>, Location<'c>, Option<Dictionary<'c>>),
-        result_types: &[Type<'c>],
-        operands: impl ExactSizeIterator<Item = (u32, Option<u32>)> + Clone,
-        successors: &[BlockId],
-        regions: &[RegionId],
-    ) -> Result<u32> {
-        self.check_context(location.context(), "location")?;
-        result_types.iter().try_for_each(|ty| self.check_context(ty.context(), "result type"))?;
-        let sorted = self.sort_attributes(name.interface::<dyn OpHooks>()?, None, attributes)?;
-        for (slot, index) in operands.clone() {
-            self.check_context(self.type_in(slot, index).ok_or_else(|| missing("operand"))?.context(), "operand")?;
-        }
-        successors.iter().try_for_each(|&successor| self.block(successor).map(drop))?;
-        if !regions.is_empty() {
-            self.check_regions_free(regions)?;
-        }
-        let targets = operands.map(|(slot, index)| Target { slot, index: index.unwrap_or(Target::ARGUMENT) });
-        let op = self.assemble(name, location, sorted, result_types, targets).0.slot;
-        successors.iter().for_each(|successor| self.push_use(op, Target::block(successor.0.slot)));
-        regions.iter().for_each(|region| self.push_region(op, region.0.slot));
-        Ok(op)
-    }
-
-    /// The commonest [`insert`](Self::insert), which needs no checks but these: an operation that
-    /// has no regions and is in no block goes to the end of one.
-    #[inline(always)]
-    pub(crate) fn append_leaf(&mut self, block: u32, op: u32) -> Option<()> {
-        self.blocks.get(block)?;
-        self.ops.get(op).filter(|op| op.parent == NONE && op.regions.is_none())?;
-        self.link_op(op, block, NONE);
-        Some(())
-    }
-}
-
-/// A walk in C follows a link by its slot. Fetching the node, as a view does, would be done twice.
-#[inline]
-fn link(slot: u32) -> Option<u32> {
-    (slot != NONE).then_some(slot)
-}
-
-impl<'a, 'c> Op<'a, 'c> {
-    #[inline]
-    pub(crate) fn slot(self) -> u32 {
-        self.node.slot
-    }
-
-    #[inline]
-    pub(crate) fn next_slot(self) -> Option<u32> {
-        link(self.node.next)
-    }
-
-    #[inline]
-    pub(crate) fn region_slot(self, index: usize) -> Option<u32> {
-        self.node.regions().get(index).copied()
-    }
-
-    /// Neighbours were mostly allocated one after another, so a walk can ask for their memory long
-    /// before it could follow the links to them.
-    #[inline(always)]
-    pub(crate) fn prefetch_ahead(self) {
-        #[cfg(target_arch = "x86_64")]
-        for line in 0..3 {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            // SAFETY: a prefetch reads nothing, whatever its address.
-            unsafe {
-                _mm_prefetch::<_MM_HINT_T0>(
-                    std::ptr::from_ref(self.node).wrapping_add(8).cast::<i8>().wrapping_add(64 * line),
-                )
-            };
-        }
-    }
-
-    /// The operation and operand that come after operand `index` among the uses of its value.
-    pub(crate) fn next_use(self, index: usize) -> Option<(Op<'a, 'c>, usize)> {
-        let site = self.node.operands().get(index)?.next;
-        Some((self.module.op_at(site.op)?, site.index as usize))
-    }
-}
-
-impl Block<'_, '_> {
-    #[inline]
-    pub(crate) fn next_slot(self) -> Option<u32> {
-        link(self.node.next)
-    }
-
-    #[inline]
-    pub(crate) fn first_slot(self) -> Option<u32> {
-        link(self.node.ops.first)
-    }
-
-    #[inline]
-    pub(crate) fn slot(self) -> u32 {
-        self.node.slot
-    }
-}
-
-impl Region<'_, '_> {
-    #[inline]
-    pub(crate) fn first_slot(self) -> Option<u32> {
-        link(self.node.blocks.first)
-    }
-
-    #[inline]
-    pub(crate) fn slot(self) -> u32 {
-        self.node.slot
-    }
-}
-
-impl Value<'_, '_> {
-    /// The slot of its operation and its index there, or the slot of the argument that it is.
-    #[inline]
-    pub(crate) fn slot(self) -> (u32, Option<u32>) {
-        (self.target.slot, Some(self.target.index).filter(|&index| index != Target::ARGUMENT))
+/// How many operations `root` has, if nothing but its own operands and results ties it to the outside.
+fn size_if_isolated(root: Op<'_, '_>) -> Result<usize> {
+    let (module, slot) = (root.module, root.node.slot);
+    let tree = Subtree::of_op(module, slot);
+    match module.outward_uses(&tree, slot) {
+        Ok(outward) if outward.iter().all(|site| site.op == slot) => Ok(tree.ops.len()),
+        _ => Err(not_isolated(root)),
     }
 }

@@ -21,6 +21,12 @@ impl Hasher for SlotHasher {
         self.0 = number;
     }
 
+    /// Interned strings hash as their address, and those made one after another lie side by side.
+    #[inline]
+    fn write_usize(&mut self, address: usize) {
+        self.0 = address as u64 >> 6;
+    }
+
     /// Scatters runs of eight slots. The position in the run also goes into the top bits, by which
     /// the table tells apart the entries of one group.
     #[inline]

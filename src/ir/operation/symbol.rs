@@ -1,11 +1,12 @@
 //! Symbols: operations that others refer to by name.
 
+use std::collections::hash_map::Entry;
 use std::ops::Deref;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-use super::{InsertPoint, Module, Op, OpId, Traits};
+use super::{InsertPoint, Module, Op, OpId, SideTable, Traits};
 use crate::ir::{Attribute, AttributeKind, Dictionary, Location, StringAttr};
 use crate::{Error, OperationName, Result};
 
@@ -34,7 +35,7 @@ impl<'a, 'c> Op<'a, 'c> {
 #[derive(Clone, Debug)]
 pub struct SymbolTable<'c> {
     op: OpId,
-    symbols: HashMap<StringAttr<'c>, OpId>,
+    symbols: SideTable<StringAttr<'c>, OpId>,
     /// The next suffix to try when a name is taken.
     counter: u64,
 }
@@ -50,7 +51,7 @@ impl<'c> SymbolTable<'c> {
         op: Op<'a, 'c>,
         mut clash: impl FnMut((StringAttr<'c>, OpId, Op<'a, 'c>)),
     ) -> Self {
-        let mut symbols = HashMap::default();
+        let mut symbols = SideTable::default();
         for (name, symbol) in op.symbols() {
             let holder = *symbols.entry(name).or_insert(symbol.id());
             if holder != symbol.id() {
@@ -61,6 +62,7 @@ impl<'c> SymbolTable<'c> {
     }
 
     /// The symbol called `name`.
+    #[inline]
     pub fn lookup(&self, name: StringAttr<'c>) -> Option<OpId> {
         self.symbols.get(&name).copied()
     }
@@ -94,8 +96,10 @@ impl<'c> SymbolTable<'c> {
     pub fn erase(&mut self, module: &mut Module<'c>, symbol: OpId) -> Result<()> {
         let name = module.op(symbol)?.symbol_name();
         module.erase(symbol)?;
-        if let Some(name) = name.filter(|&name| self.lookup(name) == Some(symbol)) {
-            self.symbols.remove(&name);
+        if let Some(Entry::Occupied(entry)) = name.map(|name| self.symbols.entry(name))
+            && *entry.get() == symbol
+        {
+            entry.remove();
         }
         Ok(())
     }

@@ -1,72 +1,49 @@
 //! Numbered storage for the nodes of one kind.
 //!
 //! The table is paged, so that one which holds a single function of a large module stays small.
-//! Modules that exchange nodes draw their slots from one [`SlotPool`] and so never collide.
 
+use std::mem::replace;
 use std::ops::{Index, IndexMut};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::id::Key;
 use super::node::{Ends, NONE, Node};
-#[cfg(feature = "plugins")]
-use super::pages::Directory;
 use super::pages::{PAGE, Page, Pages};
+use super::slots::{FreeSlots, SlotPool};
 
 /// Nodes on their way from one table to another. The slot is repeated beside the box so that
 /// moving a node does not have to touch it.
 pub(super) type Parcel<T> = Vec<(u32, Box<Node<T>>)>;
 
-/// The slots that no table has claimed.
-#[derive(Default)]
-pub(super) struct SlotPool(Mutex<Unclaimed>);
-
-#[derive(Default)]
-struct Unclaimed {
-    returned: Vec<u32>,
-    /// This slot and all above it.
-    from: u32,
-    /// Where the nodes of these slots live, if their tables share a directory.
-    #[cfg(feature = "plugins")]
-    directory: Option<Directory>,
-}
-
-impl SlotPool {
-    fn lock(&self) -> MutexGuard<'_, Unclaimed> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 pub(super) struct Table<T> {
     pages: Pages<T>,
     /// The numbers of the pages that exist.
     present: Vec<u32>,
-    /// Slots that are this table's to fill.
-    free: Vec<u32>,
+    pub(super) free: FreeSlots,
     /// Rises whenever a node may have changed.
     pub(super) edits: u64,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Table { pages: Pages::default(), present: Vec::new(), free: Vec::new(), edits: 0 }
+        Table { pages: Pages::default(), present: Vec::new(), free: FreeSlots::default(), edits: 0 }
     }
 }
 
 impl<T> Table<T> {
     /// The node in `slot`. There is none in [`NONE`].
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, slot: u32) -> Option<&Node<T>> {
         self.pages.get(slot)?.as_deref()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut Node<T>> {
         self.edits += 1;
         self.pages.get_mut(slot)?.as_deref_mut()
     }
 
     /// The node that `key` was made for, if it is still here.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, key: Key) -> Option<&Node<T>> {
         self.get(key.slot).filter(|node| node.stamp == key.stamp)
     }
@@ -74,58 +51,43 @@ impl<T> Table<T> {
     /// Claims an empty slot.
     #[inline]
     pub(super) fn claim(&mut self, pool: &SlotPool) -> u32 {
-        self.free.pop().unwrap_or_else(|| self.claim_slow(pool))
+        self.free.claim(pool)
+    }
+
+    #[inline(always)]
+    pub(super) fn put(&mut self, slot: u32, node: Box<Node<T>>) {
+        self.edits += 1;
+        match self.pages.get_mut(slot) {
+            // The place is empty, and this spares the code that would drop what it held.
+            Some(place) => std::mem::forget(place.replace(node)),
+            None => self.put_in_new_page(slot, node),
+        }
     }
 
     #[cold]
-    fn claim_slow(&mut self, pool: &SlotPool) -> u32 {
-        let mut pool = pool.lock();
-        if let Some(slot) = pool.returned.pop() {
-            let keep = pool.returned.len().saturating_sub(PAGE);
-            self.free.extend(pool.returned.drain(keep..));
-            return slot;
-        }
-        let first = pool.from;
-        #[cfg(feature = "plugins")]
-        if let Some(directory) = pool.directory {
-            // SAFETY: the slots of this page are handed out below, under the lock.
-            unsafe { directory.add_page(first as usize / PAGE) };
-        }
-        // Memory runs out long before 2^32 nodes exist.
-        pool.from = first.checked_add(PAGE as u32).expect("a module has fewer than 2^32 nodes");
-        self.free.extend((first + 1..pool.from).rev());
-        first
-    }
-
-    /// Lets other tables have the slots that this one has claimed and does not use.
-    pub(super) fn return_free_slots(&mut self, pool: &SlotPool) {
-        pool.lock().returned.append(&mut self.free);
-    }
-
-    #[inline]
-    pub(super) fn put(&mut self, slot: u32, node: Box<Node<T>>) {
-        self.edits += 1;
-        if let Some(place) = self.pages.get_mut(slot) {
-            *place = Some(node);
-        } else {
-            self.present.push(slot / PAGE as u32);
-            self.pages.add(slot as usize / PAGE)[slot as usize % PAGE] = Some(node);
-        }
+    fn put_in_new_page(&mut self, slot: u32, node: Box<Node<T>>) {
+        self.present.push(slot / PAGE as u32);
+        self.pages.add(slot as usize / PAGE)[slot as usize % PAGE] = Some(node);
     }
 
     /// Moves a node out, leaving its slot reserved for it.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, slot: u32) -> Option<Box<Node<T>>> {
         self.edits += 1;
         self.pages.get_mut(slot)?.take()
     }
 
     /// Drops a node and frees its slot.
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove(&mut self, slot: u32) {
         if self.take(slot).is_some() {
-            self.free.push(slot);
+            self.free.free(slot);
         }
+    }
+
+    /// Drops the last first, so that the slots are filled again in their old order.
+    pub(super) fn remove_all(&mut self, slots: &[u32]) {
+        slots.iter().rev().for_each(|&slot| self.remove(slot));
     }
 
     pub(super) fn pack(&mut self, slots: &[u32]) -> Parcel<T> {
@@ -150,7 +112,7 @@ impl<T> Table<T> {
         for &number in &self.present {
             self.pages.page(number as usize).into_iter().for_each(|page| empty_page(page, number, &mut parcel));
         }
-        self.free.extend(parcel.iter().rev().map(|&(slot, _)| slot));
+        parcel.iter().rev().for_each(|&(slot, _)| self.free.free(slot));
         parcel
     }
 
@@ -166,21 +128,41 @@ impl<T> Table<T> {
     /// The list that starts at `first`. It fetches no node before it is asked for.
     #[inline]
     pub(super) fn list(&self, mut first: u32) -> impl Iterator<Item = &Node<T>> + Clone {
-        std::iter::from_fn(move || self.get(first).inspect(|node| first = node.next))
+        std::iter::from_fn(move || self.get(first).inspect(|node| first = node.next_after(first)))
     }
 
-    /// Adds a node that is in no list to the list `ends` of `parent`, in front of `next`.
+    /// The nodes in `slots`.
+    #[inline]
+    pub(super) fn each(&self, slots: &[u32]) -> impl Iterator<Item = &Node<T>> {
+        slots.iter().map(|&slot| &self[slot]).inspect(|node| node.prefetch_ahead())
+    }
+
+    /// Adds a node that is in no list to the list `ends` of `parent`, in front of `next`. Gives the
+    /// node, between what `read` finds in its neighbours.
     #[inline(always)]
-    pub(super) fn link(&mut self, slot: u32, parent: u32, ends: &mut Ends, next: u32) {
-        let after = self.get_mut(next).map_or(&mut ends.last, |next| &mut next.previous);
-        let previous = std::mem::replace(after, slot);
-        *self.get_mut(previous).map_or(&mut ends.first, |previous| &mut previous.next) = slot;
+    pub(super) fn link<R>(
+        &mut self,
+        slot: u32,
+        parent: u32,
+        ends: &mut Ends,
+        next: u32,
+        read: impl Fn(&mut T) -> R,
+    ) -> (Option<R>, &mut Node<T>, Option<R>) {
+        let (previous, behind) = match self.get_mut(next) {
+            Some(next) => (replace(&mut next.previous, slot), Some(read(next))),
+            None => (replace(&mut ends.last, slot), None),
+        };
+        let (_, in_front) = match self.get_mut(previous) {
+            Some(previous) => (replace(&mut previous.next, slot), Some(read(previous))),
+            None => (replace(&mut ends.first, slot), None),
+        };
         let node = &mut self[slot];
         (node.parent, node.previous, node.next) = (parent, previous, next);
+        (in_front, node, behind)
     }
 
     /// Takes a node out of the list `ends`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlink(&mut self, slot: u32, ends: &mut Ends) {
         let node = &mut self[slot];
         let (previous, next) = (node.previous, node.next);
@@ -201,27 +183,21 @@ fn empty_page<T>(page: &mut Page<T>, number: u32, parcel: &mut Parcel<T>) {
 }
 
 #[cfg(feature = "plugins")]
-impl SlotPool {
-    /// A pool that adds the pages of its slots to `directory`.
-    pub(super) fn backed_by(directory: Directory) -> Self {
-        SlotPool(Mutex::new(Unclaimed { directory: Some(directory), ..Unclaimed::default() }))
-    }
-}
-
-#[cfg(feature = "plugins")]
 impl<T> Table<T> {
     /// A view of the directory that backs `pool`.
     ///
     /// # Safety
     /// As for [`Pages::shared`].
     pub(super) unsafe fn shared(pool: &SlotPool) -> Self {
-        let directory = pool.lock().directory.expect("the pool is backed by a directory");
+        let directory = pool.directory().expect("the pool is backed by a directory");
         // SAFETY: the caller's promise.
-        Table { pages: unsafe { Pages::shared(directory) }, ..Table::default() }
+        Table { pages: unsafe { Pages::shared(directory) }, free: FreeSlots::with_generations(), ..Table::default() }
     }
 
-    pub(super) fn free_slots(&self) -> usize {
-        self.free.len()
+    /// The node in `slot`, unless that is of another generation.
+    #[inline(always)]
+    pub(super) fn exact(&self, slot: u32) -> Option<&Node<T>> {
+        self.get(slot).filter(|node| node.slot == slot)
     }
 }
 
@@ -229,14 +205,14 @@ impl<T> Table<T> {
 impl<T> Index<u32> for Table<T> {
     type Output = Node<T>;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, slot: u32) -> &Node<T> {
         self.get(slot).expect("nodes link only to live nodes")
     }
 }
 
 impl<T> IndexMut<u32> for Table<T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, slot: u32) -> &mut Node<T> {
         self.get_mut(slot).expect("nodes link only to live nodes")
     }

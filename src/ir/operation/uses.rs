@@ -1,13 +1,15 @@
 //! Use lists, and the edits that only change who uses what.
 
 use super::module::{add, no_such};
-use super::node::{ArgumentData, NONE, Site, Target, UseData, ValueData};
+use super::node::{ArgumentData, NONE, Node, OpData, Site, Target, UseData, Uses, ValueData};
+use super::subtree::OutsideUse;
 use super::{BlockId, Module, OpId, Use, ValueId};
 use crate::ir::{Location, Type};
 use crate::{Error, Result};
 
 impl<'c> Module<'c> {
     /// Makes `value` operand `index` of `op`.
+    #[inline]
     pub fn set_operand(&mut self, op: OpId, index: usize, value: ValueId) -> Result<()> {
         let (view, target) = (self.op(op)?, self.value(value)?.target);
         if index >= view.num_operands() {
@@ -19,12 +21,12 @@ impl<'c> Module<'c> {
 
     /// Replaces the operands of `op` by any number of others.
     pub fn set_operands(&mut self, op: OpId, values: &[ValueId]) -> Result<()> {
-        let successors = self.op(op)?.node.successors().iter().map(|used| Ok(used.target));
+        let successors = self.op(op)?.node.uses.successors().map(|used| Ok(used.target));
         let operands = values.iter().map(|&value| Ok(self.value(value)?.target));
         let targets: Vec<Target> = operands.chain(successors).collect::<Result<_>>()?;
-        self.drop_uses(op.0.slot);
+        self.unlink_uses(op.0.slot);
+        self.ops[op.0.slot].uses = Uses::new(values.len() as u32);
         targets.into_iter().for_each(|target| self.push_use(op.0.slot, target));
-        self.ops[op.0.slot].operand_count = values.len() as u32;
         Ok(())
     }
 
@@ -34,14 +36,17 @@ impl<'c> Module<'c> {
         if index >= view.num_successors() {
             return Err(no_such(view.name(), "successor", index, view.num_successors()));
         }
-        let site = Site { op: op.0.slot, index: view.node.operand_count + index as u32 };
+        let site = Site { op: op.0.slot, index: view.node.uses.operand_count + index as u32 };
         self.retarget(site, Target::block(block));
         Ok(())
     }
 
     /// Makes every user of `old` use `new`.
+    #[inline(always)]
     pub fn replace_all_uses(&mut self, old: ValueId, new: ValueId) -> Result<()> {
         let (old, new) = (self.value(old)?.target, self.value(new)?.target);
+        self.prefetch_ahead(old);
+        self.prefetch_ahead(new);
         self.retarget_all(old, new);
         Ok(())
     }
@@ -82,7 +87,7 @@ impl<'c> Module<'c> {
         if !view.is_placeholder() {
             return Err(Error::new("the value is a result or a block argument, not a placeholder"));
         }
-        self.check_unused(view.target, "the placeholder", |_| false)?;
+        self.check_unused(view.target)?;
         self.arguments.remove(value.target.slot);
         Ok(())
     }
@@ -100,18 +105,38 @@ impl<'c> Module<'c> {
         ValueId::argument(add(&mut self.arguments, &self.pools.arguments, &mut self.stamps, data))
     }
 
-    /// Fails if `target` has a user that is not `going` too.
-    pub(super) fn check_unused(&self, target: Target, what: &str, going: impl Fn(u32) -> bool) -> Result<()> {
-        let Some(site) = self.sites(target).find(|site| !going(site.op)) else { return Ok(()) };
-        let user = &self.ops[site.op];
-        let place = user.location.position().map(|at| format!(" at {at}")).unwrap_or_default();
-        Err(Error::new(format!(
-            "cannot erase {what}: '{}'{place} still uses it; replace or erase its uses first",
-            user.name.as_str()
-        )))
+    /// Fails if `target`, which is to be erased, has a user.
+    pub(super) fn check_unused(&self, target: Target) -> Result<()> {
+        match self.first_use(target).op {
+            NONE => Ok(()),
+            user => Err(self.still_used(OutsideUse { target, user })),
+        }
     }
 
-    #[inline]
+    #[cold]
+    pub(super) fn still_used(&self, OutsideUse { target, user }: OutsideUse) -> Error {
+        let what = match target.index {
+            Target::BLOCK => "a block",
+            Target::ARGUMENT if self.arguments[target.slot].parent == NONE => "the placeholder",
+            Target::ARGUMENT => "a block argument",
+            _ => "a result",
+        };
+        let user = &self.ops[user];
+        let place = user.location.position().map(|at| format!(" at {at}")).unwrap_or_default();
+        Error::new(format!(
+            "cannot erase {what}: '{}'{place} still uses it; replace or erase its uses first",
+            user.name.as_str()
+        ))
+    }
+
+    #[inline(always)]
+    fn prefetch_ahead(&self, value: Target) {
+        if value.index != Target::ARGUMENT {
+            self.ops[value.slot].prefetch_ahead();
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn value_data(&self, target: Target) -> &ValueData<'c> {
         match target.index {
             Target::ARGUMENT => &self.arguments[target.slot].value,
@@ -127,7 +152,7 @@ impl<'c> Module<'c> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn first_use(&self, target: Target) -> Site {
         match target.index {
             Target::BLOCK => self.blocks[target.slot].first_use,
@@ -143,34 +168,24 @@ impl<'c> Module<'c> {
         }
     }
 
-    #[inline]
-    fn use_mut(&mut self, site: Site) -> Option<&mut UseData> {
-        self.ops.get_mut(site.op).map(|op| &mut op.uses[site.index as usize])
-    }
-
-    /// Where `target` is used.
-    #[inline]
-    pub(super) fn sites(&self, target: Target) -> impl Iterator<Item = Site> + Clone {
-        let mut next = self.first_use(target);
-        std::iter::from_fn(move || {
-            let following = self.ops.get(next.op)?.uses[next.index as usize].next;
-            Some(std::mem::replace(&mut next, following))
-        })
-    }
-
-    /// Makes `site` the head of the list of `target`, and returns what must be stored there.
     #[inline(always)]
-    pub(super) fn link_use(&mut self, site: Site, target: Target) -> UseData {
+    fn use_mut(&mut self, site: Site) -> Option<&mut UseData> {
+        self.ops.get_mut(site.op).map(|op| &mut op.uses[site.index])
+    }
+
+    /// Makes the use at `site`, which is in no list, the newest use of `target`.
+    #[inline(always)]
+    pub(super) fn link_use(&mut self, site: Site, target: Target) {
         let next = std::mem::replace(self.first_use_mut(target), site);
         if let Some(next) = self.use_mut(next) {
             next.previous = site;
         }
-        UseData { target, previous: Site::NONE, next }
+        self.ops[site.op].uses[site.index] = UseData { target, previous: Site::NONE, next };
     }
 
-    #[inline]
-    fn unlink_use(&mut self, site: Site) {
-        let UseData { target, previous, next } = self.ops[site.op].uses[site.index as usize];
+    #[inline(always)]
+    pub(super) fn unlink_use(&mut self, site: Site) {
+        let UseData { target, previous, next } = self.ops[site.op].uses[site.index];
         match self.use_mut(previous) {
             Some(previous) => previous.next = next,
             None => *self.first_use_mut(target) = next,
@@ -183,36 +198,62 @@ impl<'c> Module<'c> {
     /// Adds a use at the end of those of `op`.
     #[inline]
     pub(super) fn push_use(&mut self, op: u32, target: Target) {
-        let site = Site { op, index: self.ops[op].uses.len() as u32 };
-        let data = self.link_use(site, target);
-        self.ops[op].uses.push(data);
+        let uses = &mut self.ops[op].uses;
+        let site = Site { op, index: uses.len() };
+        uses.push(UseData::unlinked(target));
+        self.link_use(site, target);
     }
 
-    /// Leaves `op` with no operands and no successors.
-    pub(super) fn drop_uses(&mut self, op: u32) {
-        for index in 0..self.ops[op].uses.len() as u32 {
+    /// [`push_use`](Self::push_use) for a node that is not in its table yet, which saves looking it up.
+    #[inline(always)]
+    pub(super) fn push_use_early(&mut self, op: &mut Node<OpData<'c>>, target: Target) {
+        let site = Site { op: op.slot, index: op.uses.len() };
+        let next = std::mem::replace(self.first_use_mut(target), site);
+        if let Some(next) = if next.op == site.op { Some(&mut op.uses[next.index]) } else { self.use_mut(next) } {
+            next.previous = site;
+        }
+        op.uses.push(UseData { target, previous: Site::NONE, next });
+    }
+
+    /// Takes the operands and successors of `op` out of their lists.
+    #[inline(always)]
+    pub(super) fn unlink_uses(&mut self, op: u32) {
+        for index in 0..self.ops[op].uses.len() {
             self.unlink_use(Site { op, index });
         }
-        let node = &mut self.ops[op];
-        node.uses.clear();
-        node.operand_count = 0;
     }
 
+    #[inline]
     pub(super) fn retarget(&mut self, site: Site, target: Target) {
         self.unlink_use(site);
-        let data = self.link_use(site, target);
-        self.ops[site.op].uses[site.index as usize] = data;
+        self.link_use(site, target);
     }
 
-    pub(super) fn retarget_all(&mut self, old: Target, new: Target) {
-        while old != new && self.first_use(old).op != NONE {
-            self.retarget(self.first_use(old), new);
+    /// The uses of `old` arrive one at a time, as in MLIR, so their order is reversed.
+    #[inline(always)]
+    pub(super) fn retarget_all(&mut self, old: Target, target: Target) {
+        if old == target {
+            return;
         }
+        let mut site = std::mem::replace(self.first_use_mut(old), Site::NONE);
+        let mut next = self.first_use(target);
+        if let Some(head) = self.use_mut(next) {
+            head.previous = site;
+        }
+        while let Some(used) = self.use_mut(site) {
+            let previous = used.next;
+            *used = UseData { target, previous, next };
+            (next, site) = (site, previous);
+        }
+        *self.first_use_mut(target) = next;
     }
 
     /// Replaces each old value by its new one, all at once: a new value may also be an old one.
-    pub(super) fn retarget_each(&mut self, old: impl Iterator<Item = Target>, new: &[ValueId]) {
-        let moves = old.zip(new).flat_map(|(old, new)| self.sites(old).map(|at| (at, new.target)));
+    pub(super) fn retarget_each(&mut self, mut old: impl Iterator<Item = Target>, new: &[ValueId]) {
+        if let [only] = new {
+            return old.next().into_iter().for_each(|old| self.retarget_all(old, only.target));
+        }
+        let moves = old.zip(new).flat_map(|(old, new)| self.uses_of(old).map(|used| (used.site(), new.target)));
         let moves: smallvec::SmallVec<[(Site, Target); 8]> = moves.collect();
         moves.into_iter().for_each(|(site, target)| self.retarget(site, target));
     }

@@ -43,7 +43,7 @@ impl<'a, 'c> Use<'a, 'c> {
     /// Which operand, or which successor, of the user it is.
     #[inline]
     pub fn index(self) -> usize {
-        self.position.checked_sub(self.op.node.operand_count).unwrap_or(self.position) as usize
+        self.position.checked_sub(self.op.node.uses.operand_count).unwrap_or(self.position) as usize
     }
 
     pub(super) fn site(self) -> Site {
@@ -54,7 +54,12 @@ impl<'a, 'c> Use<'a, 'c> {
 impl<'c> Module<'c> {
     #[inline]
     pub(super) fn uses_of(&self, target: Target) -> impl Iterator<Item = Use<'_, 'c>> + Clone {
-        self.sites(target).filter_map(|site| Some(Use { op: self.op_at(site.op)?, position: site.index }))
+        let mut next = self.first_use(target);
+        std::iter::from_fn(move || {
+            let used = Use { op: self.op_at(next.op)?, position: next.index };
+            next = used.op.node.uses[next.index].next;
+            Some(used)
+        })
     }
 }
 
@@ -153,11 +158,6 @@ impl<'a, 'c> Value<'a, 'c> {
     #[inline]
     pub fn is_unused(self) -> bool {
         self.module.first_use(self.target).op == NONE
-    }
-
-    /// Whether it has exactly one use.
-    pub fn has_one_use(self) -> bool {
-        self.uses().take(2).count() == 1
     }
 }
 

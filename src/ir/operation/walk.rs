@@ -1,5 +1,6 @@
 //! Traversals. None of them recurses.
 
+use super::node::NONE;
 use super::{Block, Module, Op, Region};
 use crate::ir::verify::PARALLEL_THRESHOLD;
 
@@ -8,6 +9,8 @@ use crate::ir::verify::PARALLEL_THRESHOLD;
 pub struct Walk<'a, 'c> {
     root: Op<'a, 'c>,
     state: State<'a, 'c>,
+    /// The slot of the operation that was yielded last.
+    slot: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -32,8 +35,25 @@ impl<'a, 'c> Iterator for Walk<'a, 'c> {
 
     #[inline]
     fn next(&mut self) -> Option<Op<'a, 'c>> {
+        if let State::Enter(op) = self.state
+            && op.node.regions.is_none()
+            && op != self.root
+            && let slot = op.node.next_after(self.slot)
+            && let Some(next) = self.root.module.op_at(slot)
+        {
+            (self.state, self.slot) = (State::Enter(next), slot);
+            return Some(next);
+        }
+        let next = self.state.successor(self.root);
+        (self.state, self.slot) = next.map_or((State::Done, NONE), |op| (State::Enter(op), op.node.slot));
+        next
+    }
+}
+
+impl<'a, 'c> State<'a, 'c> {
+    fn successor(self, root: Op<'a, 'c>) -> Option<Op<'a, 'c>> {
         let past = |mut op: Op<'a, 'c>| {
-            while op != self.root {
+            while op != root {
                 match next_child(op) {
                     Some(next) => return Some(next),
                     None => op = op.parent_op()?,
@@ -41,14 +61,12 @@ impl<'a, 'c> Iterator for Walk<'a, 'c> {
             }
             None
         };
-        let next = match self.state {
-            State::Fresh => Some(self.root),
+        match self {
+            State::Fresh => Some(root),
             State::Enter(op) => first_child(op, 0).or_else(|| past(op)),
             State::Skip(op) => past(op),
             State::Done => None,
-        };
-        self.state = next.map_or(State::Done, State::Enter);
-        next
+        }
     }
 }
 
@@ -75,8 +93,9 @@ fn next_child<'a, 'c>(op: Op<'a, 'c>) -> Option<Op<'a, 'c>> {
 impl<'a, 'c> Op<'a, 'c> {
     /// This operation and all that it holds, in the order of the text. To edit along the way,
     /// collect their ids first.
+    #[inline]
     pub fn walk(self) -> Walk<'a, 'c> {
-        Walk { root: self, state: State::Fresh }
+        Walk { root: self, state: State::Fresh, slot: NONE }
     }
 
     /// This operation and all that it holds, each after those it holds.
@@ -99,45 +118,5 @@ impl Module<'_> {
     /// In a small module that is all of them.
     pub(in crate::ir) fn chunk_length(&self, count: usize) -> usize {
         if self.capacity() > PARALLEL_THRESHOLD { count.div_ceil(256) } else { count }.max(1)
-    }
-}
-
-/// The slots of all nodes of a tree. Parents come before their children, and siblings in order.
-#[derive(Clone, Default)]
-pub(super) struct Subtree {
-    pub(super) ops: Vec<u32>,
-    pub(super) regions: Vec<u32>,
-    pub(super) blocks: Vec<u32>,
-    pub(super) arguments: Vec<u32>,
-}
-
-impl Subtree {
-    pub(super) fn of_op(module: &Module<'_>, op: u32) -> Self {
-        Subtree { ops: vec![op], ..Subtree::default() }.completed(module)
-    }
-
-    /// Adds everything that its nodes hold.
-    pub(super) fn completed(mut self, module: &Module<'_>) -> Self {
-        for &op in &self.ops {
-            self.regions.extend_from_slice(module.ops[op].regions());
-        }
-        let (mut regions_done, mut blocks_done) = (0, 0);
-        while regions_done < self.regions.len() || blocks_done < self.blocks.len() {
-            for &region in &self.regions[regions_done..] {
-                let blocks = module.blocks.list(module.regions[region].blocks.first);
-                self.blocks.extend(blocks.map(|block| block.slot));
-            }
-            regions_done = self.regions.len();
-            for &block in &self.blocks[blocks_done..] {
-                let block = &module.blocks[block];
-                self.arguments.extend_from_slice(&block.arguments);
-                for op in module.ops.list(block.ops.first) {
-                    self.ops.push(op.slot);
-                    self.regions.extend_from_slice(op.regions());
-                }
-            }
-            blocks_done = self.blocks.len();
-        }
-        self
     }
 }

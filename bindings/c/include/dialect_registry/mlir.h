@@ -1103,7 +1103,7 @@ bool mlirOperationHasInherentAttributeByName(struct MlirOperation op, struct Mli
 /// The inherent attribute of a name, or null.
 struct MlirAttribute mlirOperationGetInherentAttributeByName(struct MlirOperation op, struct MlirStringRef name);
 
-/// Sets an inherent attribute.
+/// Sets an inherent attribute, or with null removes it. Any other name has no effect.
 void mlirOperationSetInherentAttributeByName(struct MlirOperation op,
                                              struct MlirStringRef name,
                                              struct MlirAttribute attr);
@@ -1702,7 +1702,7 @@ struct MlirOpPassManager mlirOpPassManagerGetNestedUnder(struct MlirOpPassManage
 /// Gives a pass to the outermost pipeline.
 void mlirPassManagerAddOwnedPass(struct MlirPassManager passManager, struct MlirPass pass);
 
-/// Gives a pass to a pipeline.
+/// Gives a pass to a pipeline, or to a new one in it if the two are for different operations.
 void mlirOpPassManagerAddOwnedPass(struct MlirOpPassManager passManager, struct MlirPass pass);
 
 /// Adds a list such as `cse,func.func(canonicalize)` to a pipeline. An error goes to `callback`.

@@ -1,6 +1,79 @@
 // What is undefined or fatal in MLIR is a diagnostic here, and changes nothing.
 #include "expect.h"
 
+static MlirOperation cast(MlirContext context, int regions, const MlirRegion *first) {
+  MlirOperationState state = mlirOperationStateGet(S("builtin.unrealized_conversion_cast"), mlirLocationUnknownGet(context));
+  mlirOperationStateAddResults(&state, 1, (MlirType[]){mlirIndexTypeGet(context)});
+  mlirOperationStateAddOwnedRegions(&state, regions, first);
+  return mlirOperationCreate(&state);
+}
+
+// More rounds than a position has generations. The live handle comes first, to take the reports.
+static void staleHandlesStayStale(MlirContext context) {
+  MlirOperation stale = cast(context, 0, NULL);
+  MlirValue staleValue = mlirOperationGetResult(stale, 0);
+  MlirBlock staleBlock = mlirBlockCreate(0, NULL, NULL);
+  mlirOperationDestroy(stale), mlirBlockDestroy(staleBlock);
+  for (int round = 0; round < 100; round++) {
+    MlirOperation fresh = cast(context, 0, NULL);
+    MlirBlock block = mlirBlockCreate(0, NULL, NULL);
+    mlirOperationIsBeforeInBlock(fresh, stale);
+    expectReport("the operation is null or no longer exists");
+    mlirValueReplaceAllUsesOfWith(mlirOperationGetResult(fresh, 0), staleValue);
+    expectReport("the value is null or no longer exists");
+    mlirBlockAppendOwnedOperation(staleBlock, fresh);
+    expectReport("the block is null or no longer exists");
+    mlirOperationDestroy(fresh), mlirBlockDestroy(block);
+  }
+}
+
+static void whatAnOperationOwnsStaysWithIt(MlirContext context) {
+  MlirModule module = parseSample(context, 2);
+  MlirOperation first = firstIn(mlirModuleGetOperation(module)), second = mlirOperationGetNextInBlock(first);
+  MlirRegion body = mlirOperationGetRegion(first, 0), otherBody = mlirOperationGetRegion(second, 0);
+  mlirRegionDestroy(body);
+  expectReport("the region belongs to an operation");
+  CHECK(mlirOperationIsNull(cast(context, 1, &body)));
+  expectReport("already belongs to an operation");
+
+  MlirOperation op = cast(context, 0, NULL);
+  MlirBlock block = mlirBlockCreate(0, NULL, NULL);
+  mlirBlockInsertOwnedOperationAfter(bodyOf(first), firstIn(second), op);
+  expectReport("the reference is not in this block");
+  mlirRegionInsertOwnedBlockBefore(body, bodyOf(second), block);
+  expectReport("the reference is not in this region");
+  mlirBlockDestroy(block);
+
+  mlirOperationSetOperands(op, 1, (MlirValue[]){mlirBlockGetArgument(bodyOf(first), 0)});
+  mlirRegionTakeBody(body, otherBody);
+  expectReport("still uses it");
+  mlirOperationDestroy(op);
+  CHECK(mlirOperationVerify(mlirModuleGetOperation(module)));
+
+  // As in MLIR, null takes an inherent attribute away.
+  mlirOperationSetInherentAttributeByName(first, S("sym_name"), mlirAttributeGetNull());
+  CHECK(mlirAttributeIsNull(mlirOperationGetAttributeByName(first, S("sym_name"))));
+  mlirModuleDestroy(module);
+}
+
+static void countRun(MlirOperation op, MlirExternalPass pass, void *runs) {
+  (void)pass;
+  *(int *)runs += isCalled(op, "func.func");
+}
+
+// MLIR's header promises this, and its library aborts.
+static void aPassForOtherOperationsIsNested(MlirContext context) {
+  int runs = 0;
+  MlirModule module = parseSample(context, 3);
+  MlirPassManager manager = mlirPassManagerCreateOnOperation(context, S("builtin.module"));
+  mlirPassManagerAddOwnedPass(manager, mlirCreateExternalPass((MlirTypeID){0}, S("Count"), S(""), S(""), S("func.func"), 0,
+                                                              NULL, (MlirExternalPassCallbacks){.run = countRun}, &runs));
+  SUCCEEDS(mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(module)));
+  CHECK(runs == 3);
+  mlirPassManagerDestroy(manager);
+  mlirModuleDestroy(module);
+}
+
 int main(void) {
   MlirContext context = listenTo(lazyContext(false)), other = mlirContextCreate();
   MlirModule module = parseSample(context, 1);
@@ -76,6 +149,10 @@ int main(void) {
   mlirOperationPrint(nest, toText, &reported);
   expectReport("nests regions deeper than the limit");
   mlirOperationDestroy(nest);
+
+  staleHandlesStayStale(context);
+  whatAnOperationOwnsStaysWithIt(context);
+  aPassForOtherOperationsIsNested(context);
 
   // With no context to take it, a diagnostic goes to standard error.
   mlirModuleDestroy(module);

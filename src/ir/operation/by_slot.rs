@@ -1,0 +1,139 @@
+//! Nodes by slot, which is what a handle of the C API holds.
+
+use super::module::missing;
+use super::node::{NONE, Target};
+use super::{Block, Module, Op, OpHooks, OpId, Parts, Region, Value};
+use crate::Result;
+use crate::ir::Type;
+
+impl<'c> Module<'c> {
+    #[inline(always)]
+    pub(crate) fn op_in(&self, slot: u32) -> Option<Op<'_, 'c>> {
+        self.ops.exact(slot).map(|node| Op { module: self, node })
+    }
+
+    #[inline(always)]
+    pub(crate) fn block_in(&self, slot: u32) -> Option<Block<'_, 'c>> {
+        self.blocks.exact(slot).map(|node| Block { module: self, node })
+    }
+
+    #[inline(always)]
+    pub(crate) fn region_in(&self, slot: u32) -> Option<Region<'_, 'c>> {
+        self.regions.exact(slot).map(|node| Region { module: self, node })
+    }
+
+    /// A result of an operation, or with no index an argument.
+    #[inline(always)]
+    pub(crate) fn value_in(&self, slot: u32, index: Option<u32>) -> Option<Value<'_, 'c>> {
+        let target = Target { slot, index: index.unwrap_or(Target::ARGUMENT) };
+        self.type_in(slot, index).map(|_| Value { module: self, target })
+    }
+
+    #[inline(always)]
+    pub(crate) fn type_in(&self, slot: u32, index: Option<u32>) -> Option<Type<'c>> {
+        Some(match index {
+            Some(index) => self.ops.exact(slot)?.results.get(index as usize)?.ty,
+            None => self.arguments.exact(slot)?.value.ty,
+        })
+    }
+
+    /// [`create`](Self::create) for C code, which names values of this module by [slot](Self::value_in).
+    /// As in MLIR, it is the verifier that objects to an unknown operation.
+    #[inline(always)]
+    pub(crate) fn create_from_slots(
+        &mut self,
+        parts: &Parts<'_, 'c>,
+        operands: impl ExactSizeIterator<Item = (u32, Option<u32>)> + Clone,
+    ) -> Result<u32> {
+        let hooks = parts.name.interface::<dyn OpHooks>()?;
+        for (slot, index) in operands.clone() {
+            self.check_context(self.type_in(slot, index).ok_or_else(|| missing("operand"))?.context(), "operand")?;
+        }
+        let targets = operands.map(|(slot, index)| Target { slot, index: index.unwrap_or(Target::ARGUMENT) });
+        Ok(self.assemble(parts, hooks, targets)?.0.slot)
+    }
+}
+
+/// A walk in C follows a link by its slot. Fetching the node, as a view does, would be done twice.
+#[inline]
+fn link(slot: u32) -> Option<u32> {
+    (slot != NONE).then_some(slot)
+}
+
+impl<'a, 'c> Op<'a, 'c> {
+    #[inline]
+    pub(crate) fn slot(self) -> u32 {
+        self.node.slot
+    }
+
+    /// The slot of the next operation, for a walk that came to this one by `slot`.
+    #[inline(always)]
+    pub(crate) fn slot_after(self, slot: u32) -> Option<u32> {
+        link(self.node.next_after(slot))
+    }
+
+    #[inline]
+    pub(crate) fn has_regions(self) -> bool {
+        self.node.regions.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn block_slot(self) -> Option<u32> {
+        link(self.node.parent)
+    }
+
+    #[inline]
+    pub(crate) fn region_slot(self, index: usize) -> Option<u32> {
+        self.node.regions().get(index).copied()
+    }
+
+    /// The operation and operand that come after operand `index` among the uses of its value.
+    pub(crate) fn next_use(self, index: usize) -> Option<(Op<'a, 'c>, usize)> {
+        let site = self.node.uses.operand(index)?.next;
+        Some((self.module.op_at(site.op)?, site.index as usize))
+    }
+}
+
+impl Block<'_, '_> {
+    #[inline]
+    pub(crate) fn next_slot(self) -> Option<u32> {
+        link(self.node.next)
+    }
+
+    #[inline]
+    pub(crate) fn first_slot(self) -> Option<u32> {
+        link(self.node.ops.first)
+    }
+
+    #[inline]
+    pub(crate) fn slot(self) -> u32 {
+        self.node.slot
+    }
+}
+
+impl Region<'_, '_> {
+    #[inline]
+    pub(crate) fn first_slot(self) -> Option<u32> {
+        link(self.node.blocks.first)
+    }
+
+    #[inline]
+    pub(crate) fn slot(self) -> u32 {
+        self.node.slot
+    }
+}
+
+impl Value<'_, '_> {
+    /// The slot of its operation and its index there, or the slot of the argument that it is and all ones.
+    #[inline]
+    pub(crate) fn slot(self) -> (u32, u32) {
+        (self.target.slot, self.target.index)
+    }
+}
+
+impl OpId {
+    #[inline]
+    pub(crate) fn slot(self) -> u32 {
+        self.0.slot
+    }
+}
