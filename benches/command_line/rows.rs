@@ -43,6 +43,7 @@ pub(crate) const ROWS: &[Row] = &[
     row("dense_hex", 2.0, 16, |w, n| print(w, GENERIC, inputs::hex_constants, n)),
     row("dense_strings", 2.0, 1_000_000, |w, n| print(w, CUSTOM, shapes::dense_strings, n)),
     row("long_binary_string", 2.0, 10_000_000, |w, n| print(w, CUSTOM, shapes::binary_string, n)),
+    row("long_opaque_attribute", 2.0, 1_000_000, |w, n| print(w, CUSTOM, shapes::opaque_attribute, n)),
     row("corpus", 2.0, FIXED, |w, _| corpus(w)),
     row("one_huge_function", 2.0, 400_000, |w, n| print(w, GENERIC, inputs::huge_function, n)),
     row("huge_local_function", 2.0, 400_000, |w, n| print(w, GENERIC, inputs::huge_local_function, n)),

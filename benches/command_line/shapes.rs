@@ -41,6 +41,13 @@ pub(crate) fn binary_string(out: &mut dyn Write, count: usize) -> Result<()> {
     writeln!(out, r#""}} : () -> ()"#)
 }
 
+/// An attribute of an unknown dialect, with `count` parts.
+pub(crate) fn opaque_attribute(out: &mut dyn Write, count: usize) -> Result<()> {
+    write!(out, r#""bench.op"() {{table = #bench.table<"#)?;
+    list(out, count, |out, index| write!(out, "[{index}]"))?;
+    writeln!(out, ">}} : () -> ()")
+}
+
 /// They are numbered across the file, so it is neither parsed nor printed in parallel.
 pub(crate) fn distinct_attributes(out: &mut dyn Write, count: usize) -> Result<()> {
     (0..count).try_for_each(|i| writeln!(out, r#""bench.op"() {{id = distinct[{i}]<{i}>}} : () -> ()"#))

@@ -197,6 +197,7 @@ fn huge_constants_are_written_whole_in_small_pieces() {
         format!(r#""{}""#, list(|index| format!(r"\FF{index}"))),
         format!("dense<[{}]> : tensor<50000x!d.word>", list(|index| format!(r#""\00{index}""#))),
         format!(r#"dense<"0x{}"> : tensor<400000xi8>"#, "0A1B".repeat(200_000)),
+        format!("#d.list<{}>", list(|index| index.to_string())),
         format!("array<i32: {}>", list(|index| index.to_string())),
     ] {
         let (context, mut pieces) = (lenient(), Pieces::default());

@@ -34,6 +34,15 @@ impl<'a> Printer<'a, '_> {
         }
     }
 
+    /// Bytes as they are, of which there may be very many.
+    #[inline]
+    pub(super) fn verbatim(&mut self, bytes: &[u8]) {
+        for piece in bytes.chunks(PIECE) {
+            self.out.extend_from_slice(piece);
+            self.spill();
+        }
+    }
+
     /// Writes text that another printer made.
     pub(in crate::ir) fn pass_on(&mut self, text: &[u8]) {
         self.flush();

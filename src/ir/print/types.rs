@@ -162,14 +162,14 @@ impl<'c> Printer<'_, 'c> {
         self.out.push(if dotted { b'.' } else { b'<' });
         let mut done = 0;
         for mention in text.mentions {
-            self.out.extend_from_slice(&text.body[done..mention.start]);
+            self.verbatim(&text.body[done..mention.start]);
             let item = Item::mentioned(text, mention);
             if !self.alias(item) {
                 self.within_budget(item, |printer| printer.in_place(item));
             }
             done = mention.end;
         }
-        self.out.extend_from_slice(&text.body[done..]);
+        self.verbatim(&text.body[done..]);
         self.out.extend((!dotted).then_some(b'>'));
     }
 }
