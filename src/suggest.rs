@@ -2,7 +2,11 @@
 
 /// The candidate that `name` is most likely a misspelling of, if any is close.
 pub(crate) fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    // The cap keeps a huge name from being compared with everything at quadratic cost.
+    // Comparing two names takes quadratic time, and nobody types a huge one.
+    const LONGEST: usize = 100;
+    if name.len() > LONGEST {
+        return None;
+    }
     let tolerance = (name.len() / 3).clamp(1, 3);
     candidates
         .into_iter()

@@ -109,9 +109,8 @@ impl<'c> Type<'c> {
         })
     }
 
-    /// A type kept as text. Its dialect must be unregistered and the context must allow that, or
-    /// the dialect must allow unknown types.
-    pub fn opaque(dialect: StringAttr<'c>, body: &[u8], mentions: &[Mention<'c>]) -> Result<Self> {
+    /// [`Type::opaque`], for a body that is known to read back.
+    pub(crate) fn from_opaque_text(dialect: StringAttr<'c>, body: &[u8], mentions: &[Mention<'c>]) -> Result<Self> {
         let text = Opaque { dialect, body, mentions };
         let check = || text.check("type", LoadedDialect::allows_unknown_types);
         text.recheck(check)?;
@@ -137,8 +136,8 @@ impl<'c> Attribute<'c> {
         })
     }
 
-    /// An attribute kept as text, under the same conditions as [`Type::opaque`].
-    pub fn opaque(
+    /// [`Attribute::opaque`], for a body that is known to read back.
+    pub(crate) fn from_opaque_text(
         dialect: StringAttr<'c>,
         body: &[u8],
         mentions: &[Mention<'c>],

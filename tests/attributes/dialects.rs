@@ -149,6 +149,9 @@ fn opaque_text_needs_permission_and_prints_so_that_it_reads_back() {
     assert_prints(opaque(context, "x", r#"f<(i1) -> i1, ">">"#), r#"!x.f<(i1) -> i1, ">">"#);
     assert_prints(opaque(context, "x", "a<b> c<d>"), "!x<a<b> c<d>>");
     assert_prints(opaque(context, "x", r#""text""#), r#"!x<"text">"#);
+    for body in ["a>, b = !x<c", "a(", "\"a", "a -", "\"\n\""] {
+        assert_refused(opaque(context, "x", body), "would not read back");
+    }
     context.allow_unregistered_dialects(false);
     assert_refused(opaque(context, "x", r#""text""#), "unregistered dialect 'x'");
 }

@@ -92,6 +92,22 @@ fn failures_nested_in_opaque_bodies_take_no_exponential_time() {
 }
 
 #[test]
+fn a_huge_name_gets_no_suggestion() {
+    let message = |length| {
+        let name = "a".repeat(length);
+        error(format!("#{name}b = 1\n{}", holding(&format!("#{name}c")))).message().to_owned()
+    };
+    assert!(message(20).contains("did you mean"));
+    assert!(!message(1_000_000).contains("did you mean"));
+}
+
+#[test]
+fn an_opaque_name_that_ends_in_a_dash_reads_back() {
+    let printed = reprint(holding("!d.a-"));
+    assert_eq!(reprint(&printed), printed);
+}
+
+#[test]
 fn aliases_cannot_nest_or_grow_without_bound() {
     let chain = |count: usize, body: fn(usize) -> String| {
         let definitions: String = (1..=count).map(|n| format!("#a{n} = {}\n", body(n - 1))).collect();

@@ -155,7 +155,8 @@ impl<'c> Printer<'_, 'c> {
     }
 
     pub(super) fn opaque(&mut self, sigil: u8, text: Opaque<'c>) {
-        let dotted = reads_back_after_dot(text.body);
+        // In brackets, a final dash would make an arrow of the closing one.
+        let dotted = reads_back_after_dot(text.body) || text.body.ends_with(b"-");
         self.make_room(text.body.len());
         self.out.push(sigil);
         self.out.extend_from_slice(text.dialect.as_bytes());

@@ -148,7 +148,7 @@ impl<'c, 's> Parser<'c, 's> {
             }
         }
         let (body, mentions) = self.opaque_body();
-        Ok(Type::opaque(StringAttr::new(self.context, namespace), &body, &mentions)?)
+        Ok(Type::from_opaque_text(StringAttr::new(self.context, namespace), &body, &mentions)?)
     }
 
     pub(super) fn dialect_attribute(&mut self, known: Option<Type<'c>>) -> Result<Attribute<'c>> {
@@ -179,7 +179,7 @@ impl<'c, 's> Parser<'c, 's> {
             }
         }
         let (body, mentions) = self.opaque_body();
-        Ok(Attribute::opaque(StringAttr::new(self.context, namespace), &body, &mentions, ty)?)
+        Ok(Attribute::from_opaque_text(StringAttr::new(self.context, namespace), &body, &mentions, ty)?)
     }
 
     /// Runs `rule` on the body alone, which it must consume, and then moves past the spelling.

@@ -5,7 +5,42 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use crate::parser::{Parser, Result};
-use crate::{Attribute, Mention};
+use crate::{Attribute, Context, Error, Mention, Source, StringAttr, Type};
+
+impl<'c> Type<'c> {
+    /// A type kept as text. Its dialect must be unregistered and the context must allow that, or
+    /// the dialect must allow unknown types. The brackets and quotes of `body` must balance.
+    pub fn opaque(dialect: StringAttr<'c>, body: &[u8], mentions: &[Mention<'c>]) -> crate::Result<Self> {
+        check_body(dialect.context(), body)?;
+        Self::from_opaque_text(dialect, body, mentions)
+    }
+}
+
+impl<'c> Attribute<'c> {
+    /// An attribute kept as text, under the same conditions as [`Type::opaque`].
+    pub fn opaque(
+        dialect: StringAttr<'c>,
+        body: &[u8],
+        mentions: &[Mention<'c>],
+        ty: Option<Type<'c>>,
+    ) -> crate::Result<Self> {
+        check_body(dialect.context(), body)?;
+        Self::from_opaque_text(dialect, body, mentions, ty)
+    }
+}
+
+/// A body prints as it is, so it must not be able to end early or to run on into the IR around it.
+fn check_body(context: &Context, body: &[u8]) -> crate::Result<()> {
+    let text = [b"<", body, b">"].concat();
+    let source = Source::new("-", &text);
+    match Parser::new(context, &source).and_then(|parser| parser.brackets_end(0)) {
+        Ok(end) if end == text.len() => Ok(()),
+        _ => Err(Error::new(format_args!(
+            "the opaque text '{}' would not read back; balance its brackets and quotes, or make it a string",
+            body.escape_ascii()
+        ))),
+    }
+}
 
 impl<'c, 's> Parser<'c, 's> {
     /// The offset after the bracket that closes the one at `open`. As in MLIR, all kinds of
