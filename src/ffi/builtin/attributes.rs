@@ -11,7 +11,7 @@ use crate::{
 
 /// Not `to_string`, since the body of an opaque attribute may hold any bytes.
 fn text_of(attribute: Attribute<'_>) -> Vec<u8> {
-    let mut printer = Printer::new(None);
+    let mut printer = Printer::default();
     printer.attribute(attribute);
     printer.into_bytes()
 }

@@ -9,7 +9,7 @@ use crate::{Printer, Signedness, Type, TypeKind, c_api, parse_type};
 
 /// Not `to_string`, since the body of an opaque type may hold any bytes.
 fn text_of(ty: Type<'_>) -> Vec<u8> {
-    let mut printer = Printer::new(None);
+    let mut printer = Printer::default();
     printer.ty(ty);
     printer.into_bytes()
 }

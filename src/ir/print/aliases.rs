@@ -21,7 +21,7 @@ use super::item::ByItem;
 use super::names::{Namer, Stem, Stems};
 use super::{Item, Numbering, Printer};
 use crate::ir::uniquer::NODE_WEIGHT;
-use crate::ir::{Attribute, AttributeKind, Location, Mention, Opaque, Type};
+use crate::ir::{AttributeKind, Location, Mention, Opaque};
 
 /// A file is compact if it would otherwise exceed this many bytes, plus a multiple of its distinct parts.
 const MOST_EXPANSION: (u64, u64) = (64 << 20, 16);
@@ -43,7 +43,7 @@ struct Entry<'c> {
 
 /// Gathers the types, attributes and locations of a file, in the order that decides their aliases.
 #[derive(Default)]
-pub struct AliasCollector<'c> {
+pub(super) struct AliasCollector<'c> {
     /// In the order met.
     entries: Vec<Entry<'c>>,
     /// The index of each entry. The second half is room for [`Aliases::spellings`], which this map becomes.
@@ -64,24 +64,8 @@ pub struct AliasCollector<'c> {
 }
 
 impl<'c> AliasCollector<'c> {
-    /// Notes one use of a type.
-    #[inline]
-    pub fn ty(&mut self, ty: Type<'c>) {
-        if ty.may_alias() {
-            self.top_level(Item::Type(ty), false);
-        }
-    }
-
-    /// Notes one use of an attribute.
-    #[inline]
-    pub fn attribute(&mut self, attribute: Attribute<'c>) {
-        if attribute.may_alias() {
-            self.top_level(attribute.into(), false);
-        }
-    }
-
     /// Notes one use of a location. That of an operation is `deferred`: it may be defined after the module.
-    pub fn location(&mut self, location: Location<'c>, deferred: bool) {
+    pub(super) fn location(&mut self, location: Location<'c>, deferred: bool) {
         self.top_level(Item::Location(location), deferred);
     }
 
@@ -202,7 +186,7 @@ impl<'c> AliasCollector<'c> {
     }
 
     /// Names and orders the aliases.
-    pub fn finish(mut self) -> Aliases<'c> {
+    pub(super) fn finish(mut self) -> Aliases<'c> {
         self.visit_incidental();
         let compact = self.expands_too_far();
         for entry in self.entries.iter_mut().filter(|entry| compact && entry.uses > 1 && entry.item.is_heavy()) {
@@ -237,7 +221,7 @@ impl<'c> AliasCollector<'c> {
 
 /// The aliases of one file. Threads may share them.
 #[derive(Default)]
-pub struct Aliases<'c> {
+pub(in crate::ir) struct Aliases<'c> {
     /// The start and end of an item's name in `text`, which are equal if it has none.
     spellings: ByItem<'c, [u32; 2]>,
     text: String,
@@ -251,7 +235,7 @@ pub struct Aliases<'c> {
 impl<'c> Aliases<'c> {
     /// Whether the file has distinct attributes or resources. These are numbered as they are first
     /// printed, so its parts must then be printed in order.
-    pub fn needs_serial_printing(&self) -> bool {
+    pub(in crate::ir) fn needs_serial_printing(&self) -> bool {
         self.numbered
     }
 
@@ -271,12 +255,12 @@ impl<'c> Aliases<'c> {
 
 impl<'c> Printer<'_, 'c> {
     /// The definitions that go before the module, one to a line.
-    pub fn alias_definitions(&mut self) {
+    pub(in crate::ir) fn alias_definitions(&mut self) {
         self.definitions(false);
     }
 
     /// The definitions that go after the module, one to a line.
-    pub fn deferred_alias_definitions(&mut self) {
+    pub(in crate::ir) fn deferred_alias_definitions(&mut self) {
         self.definitions(true);
     }
 

@@ -16,7 +16,7 @@ impl<'c> Printer<'_, 'c> {
 
     /// `loc(..)` in full even if it has an alias, as MLIR prints it after a block's argument. Its
     /// parts still use theirs.
-    pub fn location_without_alias(&mut self, location: Location<'c>) {
+    pub(in crate::ir) fn location_without_alias(&mut self, location: Location<'c>) {
         let item = Item::Location(location);
         if let Some(collector) = &mut self.collector {
             collector.location(location, false);

@@ -86,7 +86,7 @@ impl<'c> Printer<'_, 'c> {
 
     /// The `{-# … #-}` at the end of a file, with the contents of every resource printed so far and
     /// the groups in `kept`. If there is neither, nothing.
-    pub fn file_metadata(&mut self, kept: &[ResourceGroup]) {
+    pub(in crate::ir) fn file_metadata(&mut self, kept: &[ResourceGroup]) {
         let used = self.numbered(|numbering| {
             let entry =
                 |resource: &Resource<'c>| Some((numbering.names[resource].clone(), Value::Blob(resource.blob()?)));

@@ -19,7 +19,8 @@ mod types;
 use std::fmt;
 use std::io::Write;
 
-pub use aliases::{AliasCollector, Aliases};
+use aliases::AliasCollector;
+pub(super) use aliases::Aliases;
 pub use metadata::{ResourceGroup, ResourceValue};
 
 use super::FloatValue;
@@ -37,7 +38,7 @@ pub(super) const LONGEST_INLINE_TUPLE: usize = 16;
 /// use dialect_registry::{Context, Printer, Type};
 ///
 /// let context = Context::new();
-/// let mut printer = Printer::new(None);
+/// let mut printer = Printer::default();
 /// printer.symbol_name("my function");
 /// printer.text(" : ");
 /// printer.function_type([Type::i32(&context)], []);
@@ -59,19 +60,19 @@ pub struct Printer<'a, 'c> {
 
 impl<'a, 'c> Printer<'a, 'c> {
     /// A printer that uses `aliases`, or with `None` prints everything in place.
-    pub fn new(aliases: Option<&'a Aliases<'c>>) -> Self {
+    pub(in crate::ir) fn new(aliases: Option<&'a Aliases<'c>>) -> Self {
         Self { aliases, ..Self::default() }
     }
 
     /// A printer for a trial run, which gives to an [`AliasCollector`] whatever might have an alias
     /// and does not print it. Custom syntax decides the order of aliases in this way.
-    pub fn collecting() -> Self {
+    pub(in crate::ir) fn collecting() -> Self {
         Self { collector: Some(Box::default()), ..Self::default() }
     }
 
     /// Whether this is a trial run.
     #[inline]
-    pub fn is_collecting(&self) -> bool {
+    pub(in crate::ir) fn is_collecting(&self) -> bool {
         self.collector.is_some()
     }
 
@@ -85,7 +86,7 @@ impl<'a, 'c> Printer<'a, 'c> {
     }
 
     /// The aliases that a trial run has found.
-    pub fn into_aliases(self) -> Aliases<'c> {
+    pub(in crate::ir) fn into_aliases(self) -> Aliases<'c> {
         self.collector.map(|collector| collector.finish()).unwrap_or_default()
     }
 
