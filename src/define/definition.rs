@@ -85,7 +85,7 @@ impl OpDefinition {
     /// Its structural traits.
     #[must_use]
     pub const fn traits(mut self, traits: Traits) -> Self {
-        self.traits = self.traits.with(traits);
+        self.traits = self.traits.union(traits);
         self
     }
 

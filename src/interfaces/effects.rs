@@ -1,63 +1,35 @@
 //! What running an operation does besides computing its results.
 
-use std::ops::BitOr;
-
 use crate::Result;
 use crate::ir::{Op, Traits};
 
-/// A set of side effects. It is also the simplest [`SideEffects`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Effects(u8);
+bitflags::bitflags! {
+    /// A set of side effects. It is also the simplest [`SideEffects`].
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Effects: u8 {
+        /// It reads memory.
+        const READ = 1;
+        /// It writes memory, or does something else that can be observed.
+        const WRITE = 1 << 1;
+        /// One of its results is newly allocated memory.
+        const ALLOCATE = 1 << 2;
+        /// It frees memory.
+        const FREE = 1 << 3;
+        /// It also has the effects of the operations in its regions.
+        const RECURSIVE = 1 << 4;
+    }
+}
 
 impl Effects {
     /// It only computes its results, so it may be erased if they are unused, or merged with its like.
-    pub const NONE: Effects = Effects(0);
-    /// It reads memory.
-    pub const READ: Effects = Effects(1);
-    /// It writes memory, or does something else that can be observed.
-    pub const WRITE: Effects = Effects(1 << 1);
-    /// One of its results is newly allocated memory.
-    pub const ALLOCATE: Effects = Effects(1 << 2);
-    /// It frees memory.
-    pub const FREE: Effects = Effects(1 << 3);
-    /// It also has the effects of the operations in its regions.
-    pub const RECURSIVE: Effects = Effects(1 << 4);
+    pub const NONE: Self = Self::empty();
     /// What an operation without [`SideEffects`] is taken to do.
-    pub const ANY: Effects = Self::READ.with(Self::WRITE).with(Self::ALLOCATE).with(Self::FREE);
-
-    /// The effects of both; `|` for constants.
-    #[must_use]
-    #[inline]
-    pub const fn with(self, other: Effects) -> Effects {
-        Effects(self.0 | other.0)
-    }
-
-    /// Its effects that are not in `other`.
-    #[must_use]
-    #[inline]
-    pub const fn without(self, other: Effects) -> Effects {
-        Effects(self.0 & !other.0)
-    }
-
-    /// Whether it has any of `other`.
-    #[inline]
-    pub const fn intersects(self, other: Effects) -> bool {
-        self.0 & other.0 != 0
-    }
+    pub const ANY: Self = Self::all().difference(Self::RECURSIVE);
 
     /// Whether nothing can tell if these happened, unless it uses the results of the operation.
     #[inline]
     pub const fn are_unobservable(self) -> bool {
-        !self.intersects(Self::WRITE.with(Self::FREE))
-    }
-}
-
-impl BitOr for Effects {
-    type Output = Effects;
-
-    #[inline]
-    fn bitor(self, other: Effects) -> Effects {
-        self.with(other)
+        !self.intersects(Self::WRITE.union(Self::FREE))
     }
 }
 
@@ -111,7 +83,7 @@ impl Op<'_, '_> {
             if !own.intersects(Effects::RECURSIVE) {
                 walk.skip_regions();
             }
-            all = all | own.without(Effects::RECURSIVE);
+            all = all | own.difference(Effects::RECURSIVE);
         }
         Ok(all)
     }

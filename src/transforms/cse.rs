@@ -100,7 +100,7 @@ impl Walk<'_, '_> {
             let own = op.own_effects()?;
             let effects = match inside {
                 _ if !own.intersects(Effects::RECURSIVE) => own,
-                Some(inside) => own.without(Effects::RECURSIVE) | inside,
+                Some(inside) => own.difference(Effects::RECURSIVE) | inside,
                 None => op.effects()?,
             };
             all_effects = all_effects | effects;

@@ -15,7 +15,7 @@ operations! {
         flag no_inline;
         region body: ANY_REGION;
     } with {
-        traits: Traits::ISOLATED.with(Traits::SYMBOL).with(Traits::ALLOCATION_SCOPE),
+        traits: Traits::ISOLATED.union(Traits::SYMBOL).union(Traits::ALLOCATION_SCOPE),
         default_dialect: "func",
         parse: syntax::parse,
         print: syntax::print,

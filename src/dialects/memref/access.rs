@@ -101,7 +101,7 @@ operations! {
         operand[variadic] indices: INDEX;
         result result: NUMBER;
     } with {
-        effects: Effects::READ.with(Effects::WRITE),
+        effects: Effects::READ.union(Effects::WRITE),
         types: &[Same(&["value", "result"]), VALUE_IS_ELEMENT],
         format: "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` \
                  `->` type($result)",
@@ -116,7 +116,7 @@ operations! {
         region body as "atomic_body": ANY_REGION;
     } with {
         traits: Traits::SINGLE_BLOCK,
-        effects: Effects::READ.with(Effects::WRITE),
+        effects: Effects::READ.union(Effects::WRITE),
         types: &[RESULT_IS_ELEMENT],
         implicit_terminator: "memref.atomic_yield",
         parse: parse_generic_atomic,
@@ -172,7 +172,7 @@ fn verify_generic_atomic(op: Op<'_, '_>) -> Checked {
     };
     require!(op, body.argument_types().eq(op.result_types()), "expected block argument of the same type result type");
     for nested in op.walk().skip(1).filter(|nested| nested.traits().is_some()) {
-        if nested.own_effects()?.without(Effects::RECURSIVE) != Effects::NONE {
+        if nested.own_effects()?.difference(Effects::RECURSIVE) != Effects::NONE {
             return Err(nested.plain_error(
                 "body of 'memref.generic_atomic_rmw' should contain only operations with no side effects",
             ));

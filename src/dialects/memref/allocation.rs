@@ -48,7 +48,7 @@ operations! {
         attribute[optional] alignment: Alignment;
         result result: ONE_DIMENSION;
     } with {
-        effects: Effects::FREE.with(Effects::ALLOCATE),
+        effects: Effects::FREE.union(Effects::ALLOCATE),
         format: "$source (`(` $dynamicResultSize^ `)`)? attr-dict `:` type($source) `to` type($result)",
         verify: verify_realloc,
     }
@@ -66,7 +66,7 @@ operations! {
         result[variadic] results: ANY;
         region body as "bodyRegion": SINGLE_BLOCK;
     } with {
-        traits: Traits::ALLOCATION_SCOPE.with(Traits::SINGLE_BLOCK).with(Traits::NO_REGION_ARGUMENTS),
+        traits: Traits::ALLOCATION_SCOPE.union(Traits::SINGLE_BLOCK).union(Traits::NO_REGION_ARGUMENTS),
         effects: Effects::RECURSIVE,
         implicit_terminator: "memref.alloca_scope.return",
         parse: parse_scope,

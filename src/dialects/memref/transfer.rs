@@ -19,7 +19,7 @@ operations! {
         operand source: ANY_MEMREF;
         operand target: ANY_MEMREF;
     } with {
-        effects: Effects::READ.with(Effects::WRITE),
+        effects: Effects::READ.union(Effects::WRITE),
         format: "$source `,` $target attr-dict `:` type($source) `to` type($target)",
         verify: verify_copy,
     }

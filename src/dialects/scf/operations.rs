@@ -10,7 +10,7 @@ const RANKED_TENSOR: TypeConstraint =
 
 const SWITCH_CASES: Directive = Directive { name: "SwitchCases", parse: parse::cases, print: print::cases };
 
-const LOOP: Traits = Traits::SINGLE_BLOCK.with(Traits::ALLOCATION_SCOPE);
+const LOOP: Traits = Traits::SINGLE_BLOCK.union(Traits::ALLOCATION_SCOPE);
 
 attribute_kind! {
     /// How the dimensions of a [`ForallOp`] map to a device. The dialect of the device defines the elements.
@@ -48,7 +48,7 @@ operations! {
         region then_region as "thenRegion": SINGLE_BLOCK;
         region else_region as "elseRegion": AT_MOST_ONE_BLOCK;
     } with {
-        traits: Traits::SINGLE_BLOCK.with(Traits::NO_REGION_ARGUMENTS),
+        traits: Traits::SINGLE_BLOCK.union(Traits::NO_REGION_ARGUMENTS),
         effects: Effects::RECURSIVE,
         implicit_terminator: "scf.yield",
         parse: parse::conditional,
@@ -191,7 +191,7 @@ operations! {
     pub struct InParallelOp("scf.forall.in_parallel") {
         region region: SINGLE_BLOCK;
     } with {
-        traits: Traits::TERMINATOR.with(Traits::SINGLE_BLOCK).with(Traits::NO_TERMINATOR).with(Traits::GRAPH_REGIONS),
+        traits: Traits::TERMINATOR.union(Traits::SINGLE_BLOCK).union(Traits::NO_TERMINATOR).union(Traits::GRAPH_REGIONS),
         effects: Effects::NONE,
         parents: &["scf.forall"],
         parse: parse::in_parallel,

@@ -88,7 +88,7 @@ impl Member<'_> {
                 let known = TRAITS.map(|(known, _)| known).join(", ");
                 PyValueError::new_err(format!("'{name}' is not a trait; they are {known}"))
             };
-            traits = traits.with(TRAITS.iter().find(|(known, _)| known == name).ok_or_else(unknown)?.1);
+            traits |= TRAITS.iter().find(|(known, _)| known == name).ok_or_else(unknown)?.1;
         }
         spec.traits(traits);
         if self.traits.iter().any(|name| name == "pure") {

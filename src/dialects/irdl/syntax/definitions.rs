@@ -12,7 +12,7 @@ use crate::{Diagnostic, Op, OpPrinter, OpView, RegionStyle, Traits};
 type Outcome = Result<(), Diagnostic>;
 
 const FORMAT: &str = "$sym_name attr-dict-with-keyword custom<Body>($body)";
-const MEMBER: Traits = Traits::SYMBOL.with(Traits::NO_TERMINATOR).with(Traits::NO_REGION_ARGUMENTS);
+const MEMBER: Traits = Traits::SYMBOL.union(Traits::NO_TERMINATOR).union(Traits::NO_REGION_ARGUMENTS);
 
 operations! {
     /// Defines a dialect.
@@ -20,7 +20,7 @@ operations! {
         attribute sym_name: attr::SymbolName;
         region body: SINGLE_BLOCK;
     } with {
-        traits: Traits::SYMBOL.with(Traits::SYMBOL_TABLE).with(Traits::ISOLATED).with(Traits::NO_TERMINATOR),
+        traits: Traits::SYMBOL.union(Traits::SYMBOL_TABLE).union(Traits::ISOLATED).union(Traits::NO_TERMINATOR),
         format: FORMAT,
         directives: &[BODY],
         verify: verify_dialect,
