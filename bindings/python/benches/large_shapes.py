@@ -126,7 +126,7 @@ def walk(side, module):
 
 parsed_function = add_shape("huge function", huge_function, 200_000)
 parsed_blocks = add_shape("blocks", blocks, 200_000)
-add_shape("calls", calls, 200_000)
+parsed_calls = add_shape("calls", calls, 200_000)
 add_shape("types and maps", types_and_maps, 200_000)
 add_shape("deep regions", deep_regions, 20_000)
 
@@ -139,6 +139,7 @@ def edit(name, size=200_000):
         def prepared(side, count):
             module = parsed_function(side, count)
             yield from steps(side, module.body.operations[0].entry_block)
+            yield
 
     return register
 
@@ -207,6 +208,15 @@ def index_blocks(side, count):
     yield
     for index in range(len(region.blocks)):
         region.blocks[index]
+    yield
+
+
+@row("calls: a Python pass on each function", 200_000, peer=False)
+def python_pass(side, count):
+    module, manager = parsed_calls(side, count), side.PassManager("builtin.module")
+    manager.add(lambda op, _: op.attributes.__setitem__("bench.seen", side.ir.UnitAttr.get()), op_name="func.func")
+    yield
+    yield manager.run(module)
 
 
 @row("deep regions: build from the inside", 20_000)
@@ -273,6 +283,7 @@ def merge_tiny(side, count):
     yield
     for module in modules:
         whole.body.append(module.body.operations[0])
+    yield
 
 
 def extensions(destination, count):

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyCapsule, PyList, PyString, PyType};
+use pyo3::types::{PyBytes, PyCapsule, PyList, PyString, PyTuple, PyType};
 use pyo3::{PyClass, intern};
 use smallvec::SmallVec;
 
@@ -95,9 +95,12 @@ pub(crate) fn each<'py, T>(
 
 #[inline]
 pub(crate) fn for_each<'py>(items: &Object<'py>, mut visit: impl FnMut(Object<'py>) -> PyResult<()>) -> PyResult<()> {
-    match items.cast_exact::<PyList>() {
-        Ok(list) => list.iter().try_for_each(visit),
-        Err(_) => items.try_iter()?.try_for_each(|item| visit(item?)),
+    if let Ok(list) = items.cast_exact::<PyList>() {
+        list.iter().try_for_each(visit)
+    } else if let Ok(tuple) = items.cast_exact::<PyTuple>() {
+        tuple.iter().try_for_each(visit)
+    } else {
+        items.try_iter()?.try_for_each(|item| visit(item?))
     }
 }
 

@@ -161,6 +161,15 @@ def test_a_dropped_detached_operation_stops_using_its_operands(context):
     assert len(list(argument.uses)) == 2
 
 
+def test_a_dropped_operation_waits_for_the_handles_on_what_moved_into_it(context):
+    argument = block_of(Module.parse(TEXT)).arguments[0]
+    guest = Operation.create("t.guest")
+    Operation.create("t.host", operands=[argument], regions=1).regions[0].blocks.append().append(guest)
+    assert guest.parent.name == "t.host" and len(list(argument.uses)) == 3
+    del guest
+    assert len(list(argument.uses)) == 2
+
+
 def user_of_argument(module):
     """An operation in the function, which holds one that uses the function's argument."""
     block = block_of(module)
@@ -291,3 +300,12 @@ def test_a_finalizer_may_use_the_bindings():
     del owner
     gc.collect()
     assert seen == ["module {\n}\n"]
+
+
+def test_a_cycle_through_an_attribute_of_the_context_or_a_view_is_collected(live):
+    module = Module.parse(TEXT, Context())
+    module.context.function = function = module.body.operations[0]
+    function.itself = function
+    del module, function
+    gc.collect()
+    assert live() == 0

@@ -80,7 +80,7 @@ class Part:
         builder = general_builder(self.kind)
         if builder is None and not AttrBuilder.contains(self.kind):
             raise TypeError(f"'{self.name}' must be an Attribute, not {type(value).__name__}")
-        return (builder or AttrBuilder.get(self.kind))(value, loc and loc.context)
+        return (builder or AttrBuilder.get(self.kind))(value, context_of(loc))
 
     def is_given(self, value: Any) -> bool:
         return bool(value) if self.is_flag else value is not None or self.arity == SINGLE

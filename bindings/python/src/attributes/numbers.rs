@@ -49,7 +49,10 @@ impl<'a> Numbers<'a> {
 
     #[inline]
     fn read<'py>(&self, py: Python<'py>, bytes: &[u8]) -> PyResult<Object<'py>> {
-        let bits = bytes.iter().take(16).rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+        let bits = match bytes.try_into() {
+            Ok(word) => u64::from_le_bytes(word).into(),
+            Err(_) => bytes.iter().take(16).rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)),
+        };
         let wide = || py.get_type::<PyInt>().call_method1("from_bytes", (PyBytes::new(py, bytes), "little"));
         match self.element {
             Element::Bool => (bits != 0).into_bound_py_any(py),

@@ -1,176 +1,18 @@
 //! `Operation.create` and `OpView.build_generic`.
 
-use dialect_registry::define::OpDefinition;
-use dialect_registry::{self as lib, OpId, OperationState};
+use dialect_registry::OpId;
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
-use smallvec::SmallVec;
 
-use super::block::Block;
-use super::store::{Change, Ir, Store};
+use super::request::{Request, Sizes};
 use super::value::Value;
-use super::{Handle, InsertionPoint, OpView, Operation, OperationBase};
-use crate::Context;
-use crate::attributes::entries_of;
-use crate::context::{defaults, loading};
-use crate::error::Raise;
+use super::{Handle, OpView, Operation, OperationBase};
+use crate::context::defaults;
 use crate::location::Location;
 use crate::objects::{Object, for_each};
 use crate::types::Type;
-
-const MAX_REGIONS: isize = 1 << 20;
-
-type Sizes = SmallVec<[i32; 4]>;
-
-/// What an operation is to be made of.
-struct Request<'a, 'py> {
-    location: &'a Bound<'py, Location>,
-    state: OperationState<'static>,
-    operands: SmallVec<[Py<Value>; 4]>,
-    successors: SmallVec<[Py<Block>; 2]>,
-    attributes: SmallVec<[lib::NamedAttribute<'static>; 4]>,
-    regions: usize,
-    /// Set if the result types are to be inferred: from what, and how many operands each group has.
-    inference: Option<(&'static OpDefinition, Sizes)>,
-}
-
-impl<'a, 'py> Request<'a, 'py> {
-    // It is filled in place, because moving it is a large part of the cost of a small operation.
-    #[inline(always)]
-    fn new(name: &str, location: &'a Bound<'py, Location>) -> Self {
-        let state = OperationState::new(location.get().context.get().raw().operation_name(name), location.get().raw);
-        let (operands, successors, attributes) = Default::default();
-        Request { location, state, operands, successors, attributes, regions: 0, inference: None }
-    }
-
-    #[inline]
-    fn add_structure(
-        &mut self,
-        attributes: Option<Bound<'py, PyDict>>,
-        successors: Option<Object<'py>>,
-        regions: isize,
-    ) -> PyResult<()> {
-        if !(0..=MAX_REGIONS).contains(&regions) {
-            let limit = if regions < 0 { ">= 0".to_owned() } else { format!("<= {MAX_REGIONS}") };
-            return Err(PyValueError::new_err(format!("number of regions must be {limit}")));
-        }
-        self.regions = regions as usize;
-        if let Some(attributes) = attributes {
-            self.attributes = entries_of(&self.location.get().context, &attributes)?;
-        }
-        let Some(successors) = successors else { return Ok(()) };
-        for_each(&successors, |block| Ok(block.cast_into().map(|block| self.successors.push(block.unbind()))?))
-    }
-
-    #[inline]
-    fn add_operand(&mut self, operand: Object<'py>) -> PyResult<()> {
-        self.operands.push(Value::coerce(operand)?.unbind());
-        Ok(())
-    }
-
-    #[inline]
-    fn add_result(&mut self, ty: Object<'py>) -> PyResult<()> {
-        if ty.is_none() {
-            return Err(PyValueError::new_err("result type cannot be None"));
-        }
-        self.state.result_types.push(Type::in_context(&self.location.get().context, &ty)?);
-        Ok(())
-    }
-
-    /// Adds the attribute `name` with the sizes of the groups, if the class has `segments`.
-    fn add_segments(&mut self, name: &str, segments: Object<'py>, sizes: &Sizes) -> PyResult<()> {
-        if segments.is_none() {
-            return Ok(());
-        }
-        let kinds: Vec<i32> = segments.extract()?;
-        let fits = |(&kind, &size): (&i32, &i32)| kind < 0 || size == 1 || size == kind;
-        if kinds.len() != sizes.len() || !kinds.iter().zip(sizes).all(fits) {
-            let operation = self.state.name;
-            let message = format!("Operation \"{operation}\" has the segments {kinds:?} ({name}), but got {sizes:?}");
-            return Err(PyValueError::new_err(message));
-        }
-        self.attributes.retain(|entry| entry.name != name);
-        let sizes = lib::Attribute::i32_array(self.state.name.context(), sizes);
-        self.attributes.push(lib::NamedAttribute::new(name, sizes));
-        Ok(())
-    }
-
-    #[inline]
-    fn create(&mut self, ip: Option<Object<'py>>) -> PyResult<Handle<OpId>> {
-        let (py, context) = (self.location.py(), &self.location.get().context);
-        let point = InsertionPoint::chosen(py, ip)?;
-        let point = point.as_ref().map(Py::get);
-        // Its dialect loads now, so that an initializer does not find the module locked.
-        loading::is_declared(self.state.name).or_value_error()?;
-
-        // It is made in the store of whatever it is tied to.
-        let mut home = None;
-        let mut tie = |owner: &Py<Context>, store, noun| {
-            context.get().check(owner.get().raw(), noun)?;
-            Store::join(*home.get_or_insert(store), py, store)
-        };
-        for block in
-            point.map(|point| &point.block).into_iter().chain(self.successors.iter().map(|block| &block.get().0))
-        {
-            tie(&block.context, &block.store, "block")?;
-        }
-        for value in self.operands.iter().map(|value| &value.get().0) {
-            tie(&value.context, &value.store, "value")?;
-        }
-
-        let Request { ref mut state, ref operands, ref successors, ref attributes, regions, ref inference, .. } = *self;
-        let mut build = |ir: &mut Ir| {
-            let mut types = SmallVec::<[_; 4]>::new();
-            for value in operands {
-                let value = value.get().0.view(ir)?;
-                state.operands.push(value.id());
-                if inference.is_some() {
-                    types.push(value.ty());
-                }
-            }
-            for block in successors {
-                state.successors.push(block.get().0.id_in(ir)?);
-            }
-            let place = point.map(|point| point.resolve(ir)).transpose()?;
-            if !attributes.is_empty() {
-                state.attributes = Some(lib::Dictionary::new(ir.context(), attributes).or_value_error()?);
-            }
-            if let Some((definition, sizes)) = inference {
-                state.result_types =
-                    definition.result_types(ir.context(), &types, sizes, attributes).or_value_error()?;
-            }
-            (0..regions).for_each(|_| state.regions.push(ir.create_region()));
-            let made = ir.create(state);
-            if made.is_err() {
-                state.regions.iter().for_each(|&region| drop(ir.erase_region(region)));
-            }
-            let id = made.or_value_error()?;
-            place.map_or(Ok(()), |place| ir.insert(place, id)).or_value_error().map(|()| id)
-        };
-        let (id, store) = match home {
-            Some(home) => {
-                let id = home.write(py, Change::Shape, build)?;
-                (id, if point.is_some() { home.clone() } else { home.owner_of(id) })
-            }
-            None => {
-                let mut ir = Store::blank(context.get().raw());
-                build(&mut ir).map(|id| (id, Store::new(context.get(), ir, id)))?
-            }
-        };
-        Ok(Handle::new(context.clone_ref(py), store, id))
-    }
-
-    /// Has the result types inferred, if the operation has a definition. `sizes` may be empty.
-    #[inline]
-    fn infer(&mut self, sizes: Sizes) -> PyResult<bool> {
-        loading::is_declared(self.state.name).or_value_error()?;
-        let definition = self.state.name.interface::<OpDefinition>().or_runtime_error()?;
-        self.inference = definition.map(|definition| (definition, sizes));
-        Ok(definition.is_some())
-    }
-}
 
 /// Visits a list whose items are each one thing, a sequence of things or `None`, and says how many
 /// each stood for.
@@ -229,7 +71,7 @@ impl Operation {
             let message = format!("the result types of '{name}' cannot be inferred; pass them as 'results'");
             return Err(PyValueError::new_err(message));
         }
-        OpView::wrap_named(py, request.create(ip)?, request.state.name)
+        OpView::wrap_named(py, request.create(ip)?, request.name())
     }
 }
 
@@ -250,10 +92,7 @@ impl OpView {
         loc: Option<Py<Location>>,
         ip: Option<Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        Operation::wrap(
-            class.py(),
-            build(class, Parts { results, operands, attributes, successors, regions, loc, ip })?,
-        )
+        Operation::wrap(class.py(), build(class, results, operands, attributes, successors, regions, loc, ip)?)
     }
 
     /// `build_generic` and `__init__` in one call, for generated constructors.
@@ -269,13 +108,14 @@ impl OpView {
         loc: Option<Py<Location>>,
         ip: Option<Object<'py>>,
     ) -> PyResult<()> {
-        let handle = build(&slf.get_type(), Parts { results, operands, attributes, successors, regions, loc, ip })?;
+        let handle = build(&slf.get_type(), results, operands, attributes, successors, regions, loc, ip)?;
         slf.as_super().get().0.fill(handle, "OpView")
     }
 }
 
-/// The arguments of `build_generic`.
-struct Parts<'py> {
+#[allow(clippy::too_many_arguments, reason = "those of `build_generic`")]
+fn build<'py>(
+    class: &Bound<'py, PyType>,
     results: Option<Object<'py>>,
     operands: Option<Object<'py>>,
     attributes: Option<Bound<'py, PyDict>>,
@@ -283,10 +123,7 @@ struct Parts<'py> {
     regions: Option<isize>,
     loc: Option<Py<Location>>,
     ip: Option<Object<'py>>,
-}
-
-fn build<'py>(class: &Bound<'py, PyType>, parts: Parts<'py>) -> PyResult<Handle<OpId>> {
-    let Parts { results, operands, attributes, successors, regions, loc, ip } = parts;
+) -> PyResult<Handle<OpId>> {
     let py = class.py();
     let name = class.getattr(intern!(py, "OPERATION_NAME"))?;
     let (least, is_exact): (isize, bool) = class.getattr(intern!(py, "_ODS_REGIONS"))?.extract()?;

@@ -60,10 +60,15 @@ ids! {
 /// Trying each is safe, because an id never means something else.
 #[inline]
 pub(super) fn locate<'a, I: Id>(id: I, store: &Store, ir: &'a Ir) -> Option<I::View<'a>> {
-    #[cold]
+    #[inline(never)]
     fn renumbered<'a, I: Id>(id: I, store: &Store, ir: &'a Ir) -> Option<I::View<'a>> {
-        let steps = store.renumberings();
-        (0..steps.len()).find_map(|since| steps[since..].iter().fold(id, |id, step| id.renumbered(step)).view(ir))
+        let mut steps = store.renumberings();
+        loop {
+            if let Some(found) = steps.clone().fold(id, I::renumbered).view(ir) {
+                return Some(found);
+            }
+            steps.next()?;
+        }
     }
     id.view(ir).or_else(|| renumbered(id, store, ir))
 }

@@ -11,6 +11,7 @@ mod module;
 mod operation;
 mod orphans;
 mod print;
+mod request;
 pub(crate) mod store;
 mod symbols;
 mod value;

@@ -1,6 +1,6 @@
 //! What `Operation` and `OpView` share.
 
-use dialect_registry::{self as lib, InsertPoint, Mapping, OpId};
+use dialect_registry::{self as lib, InsertPoint, OpId};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -175,16 +175,24 @@ impl OperationBase {
     #[pyo3(signature = (ip=None))]
     fn clone<'py>(&self, py: Python<'py>, ip: Option<Object<'py>>) -> PyResult<Object<'py>> {
         let (handle, point) = (self.handle()?, InsertionPoint::chosen(py, ip)?);
-        let copy = match handle.read(py, |op| op.to_module().ok())? {
+        let point = point.as_ref().map(Py::get);
+        if let Some(point) = point.filter(|point| point.block.store.is_joined_to(&handle.store)) {
+            let (id, name) = handle.write(py, |ir, id| {
+                let (place, copy) = (point.resolve(ir)?, ir.duplicate(id).or_value_error()?);
+                ir.insert(place, copy).and_then(|()| Ok((copy, ir.op(copy)?.name()))).or_value_error()
+            })?;
+            return OpView::wrap_named(py, point.block.to(py, id), name);
+        }
+        let copy = match handle.read(py, |op| (op.num_operands() == 0).then(|| op.to_module().ok()).flatten())? {
             Some(ir) => Handle::owning(handle.context.clone_ref(py), ir),
             // It uses values from outside itself, and so does the copy.
             None => {
-                let id = handle.write(py, |ir, id| ir.clone_op(id, &mut Mapping::default()).or_value_error())?;
+                let id = handle.write(py, |ir, id| ir.duplicate(id).or_value_error())?;
                 Handle::new(handle.context.clone_ref(py), handle.store.owner_of(id), id)
             }
         };
         if let Some(point) = point {
-            point.get().place(py, &copy)?;
+            point.place(py, &copy)?;
         }
         OpView::wrap(py, copy)
     }

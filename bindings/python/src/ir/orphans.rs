@@ -105,7 +105,7 @@ fn wake(cell: usize) {
 }
 
 /// Whether `op` is detached and no handle leads into it. If one does, it waits for that.
-fn is_abandoned(store: &Arc<Store>, op: lib::Op<'_, 'static>) -> bool {
+pub(super) fn is_abandoned(store: &Arc<Store>, op: lib::Op<'_, 'static>) -> bool {
     let waits_on = |cell: usize| {
         if HANDLES[cell].load(Relaxed) & !WATCHED == 0 {
             return false;

@@ -4,8 +4,7 @@ use dialect_registry::{self as lib, OpId, PrintOptions, ValueId, ValueOwner};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyGenericAlias, PyString, PyType};
-use pyo3::types::{PyIterator, PyList};
+use pyo3::types::{PyGenericAlias, PyIterator, PyList, PyString, PyType};
 
 use super::block::Block;
 use super::handle::Id;
@@ -141,14 +140,15 @@ impl Value {
     fn replace_all_uses_except(&self, with_: &Self, exceptions: Object<'_>) -> PyResult<()> {
         let py = exceptions.py();
         let stamp = |op: Object<'_>| Ok(op.cast::<OperationBase>()?.get().handle()?.id.stamp());
-        let spared = match exceptions.is_instance_of::<OperationBase>() {
+        let mut spared = match exceptions.is_instance_of::<OperationBase>() {
             true => smallvec::smallvec![stamp(exceptions)?],
             false => each(&exceptions, stamp)?,
         };
+        spared.sort_unstable();
         self.0.join(py, &with_.0)?;
         self.0.amend(py, |ir, id| {
             let new = with_.0.id_in(ir)?;
-            ir.replace_uses_where(id, new, |one| !spared.contains(&one.op().id().stamp())).or_value_error()
+            ir.replace_uses_where(id, new, |one| spared.binary_search(&one.op().id().stamp()).is_err()).or_value_error()
         })
     }
 

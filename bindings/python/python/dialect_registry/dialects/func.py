@@ -33,11 +33,11 @@ class FuncOp(_views.View):
 
     @property
     def name(self) -> ir.StringAttr:  # type: ignore[override]
-        return ir.StringAttr(self.attributes["sym_name"])
+        return self.attributes["sym_name"]  # type: ignore[return-value]
 
     @property
     def type(self) -> ir.FunctionType:
-        return ir.FunctionType(self.function_type.value)
+        return self.attributes["function_type"].value  # type: ignore[attr-defined, no-any-return]
 
     @property
     def visibility(self) -> ir.Attribute:

@@ -1,0 +1,75 @@
+//! A pass or verifier in Python gets a store that only borrows its module, and is emptied when the
+//! callback returns. A handle that outlives the callback is then an error.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use dialect_registry::{self as lib, OpId};
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+
+use super::{Contents, Ir, Store};
+use crate::{Context, callback};
+
+pub(super) struct Loan {
+    ir: NonNull<Ir>,
+    is_writable: bool,
+}
+
+// SAFETY: it stands for a `&Ir` or `&mut Ir`, and `Ir` is `Send` and `Sync`.
+unsafe impl Send for Loan {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Loan {}
+
+impl Loan {
+    pub(super) fn get(&self) -> &Ir {
+        // SAFETY: `lend_as` takes the loan out, under the write lock, before the borrow ends.
+        unsafe { self.ir.as_ref() }
+    }
+
+    pub(super) fn get_mut(&mut self) -> PyResult<&mut Ir> {
+        match self.is_writable {
+            // SAFETY: as in `get`, and a writable loan comes from a `&mut`.
+            true => Ok(unsafe { self.ir.as_mut() }),
+            false => Err(PyRuntimeError::new_err("a verifier cannot change the IR")),
+        }
+    }
+}
+
+#[cold]
+pub(super) fn ended() -> PyErr {
+    PyRuntimeError::new_err("the operation has been invalidated: it was lent to a pass or verifier that has returned")
+}
+
+impl Store {
+    /// Lets Python read `op` during `callback`.
+    pub(crate) fn lend<R>(op: lib::Op<'_, '_>, context: &Context, callback: impl FnOnce(Arc<Self>) -> R) -> R {
+        Self::lend_as(Loan { ir: NonNull::from(op.module()).cast(), is_writable: false }, op.id(), context, callback)
+    }
+
+    /// Lets Python change `module` during `callback`.
+    pub(crate) fn lend_mut<R>(
+        module: &mut lib::Module<'_>,
+        context: &Context,
+        callback: impl FnOnce(Arc<Self>) -> R,
+    ) -> R {
+        let top = module.root().id();
+        Self::lend_as(Loan { ir: NonNull::from(module).cast(), is_writable: true }, top, context, callback)
+    }
+
+    fn lend_as<R>(loan: Loan, top: OpId, context: &Context, callback: impl FnOnce(Arc<Self>) -> R) -> R {
+        struct Recall(Arc<Store>);
+        impl Drop for Recall {
+            fn drop(&mut self) {
+                let take = || *self.0.contents.write() = Contents::Nothing;
+                match self.0.contents.try_write() {
+                    Some(mut contents) => *contents = Contents::Nothing,
+                    // The callback gave a handle to another thread, which is still at work.
+                    None => callback::wait_detached(&take),
+                }
+            }
+        }
+        let recall = Recall(Arc::new(Self::with(context.shared(), Contents::Lent(loan), top)));
+        callback(Arc::clone(&recall.0))
+    }
+}
