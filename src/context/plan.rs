@@ -16,7 +16,7 @@ use super::layers::{Layer, Layers};
 use super::loaded::Loaded;
 use super::slots::{Source, Stop};
 use super::snapshot::Snapshot;
-use crate::dialect::{Built, Extension, Staged, namespace_of};
+use crate::dialect::{Built, DialectDefinition, Extension, Staged, namespace_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::registry::Available;
 use crate::sync::{Prehashed, hash_text};
@@ -93,8 +93,8 @@ impl Change {
                 }
             }
             Load::AllRegistered => {
-                for dialect in available.registered() {
-                    planner.want(dialect.namespace(), request.why, |missing| missing)?;
+                for dialect in available.registered().filter(|dialect| base.dialect(dialect.namespace()).is_none()) {
+                    planner.build(dialect, request.why)?;
                 }
             }
         }
@@ -119,8 +119,12 @@ impl<'a> Planner<'a> {
             return Ok(());
         }
         let definition = self.available.dialect(namespace).ok_or_else(|| explain(self.available.unknown(namespace)))?;
+        self.build(definition, why)
+    }
+
+    fn build(&mut self, definition: &DialectDefinition, why: fmt::Arguments<'_>) -> Result<(), Stop> {
         let built = self.source.dialect(definition)?;
-        self.events.loaded(namespace, why);
+        self.events.loaded(definition.namespace(), why);
         self.add(built, None);
         Ok(())
     }
