@@ -165,6 +165,19 @@ def test_threads_may_merge_modules_in_opposite_directions(race, context):
         assert [module.body.operations[0] for module in modules] == ops[::-1]
 
 
+def test_threads_that_detach_lose_only_what_they_drop(race, context):
+    module = Module.parse('"t.source"() : () -> i32')
+    source, location = module.body.operations[0].result, Location.unknown()
+
+    def detached():
+        op = Operation.create("t.user", [source.type], [source], loc=location, ip=InsertionPoint(module.body))
+        return op.detach_from_parent().result
+
+    kept = race(lambda _: [result for index in range(1000) if (result := detached()) and index % 10 == 0], 4)
+    detached()
+    assert {use.owner.result for use in source.uses} == {result for results in kept for result in results}
+
+
 def test_a_thread_that_a_pass_waits_for_raises_and_does_not_hang(context, race):
     module, manager = Module.parse(functions(100)), PassManager("builtin.module")
 

@@ -58,7 +58,7 @@ ids! {
 
 /// Finds `id`, which may date from before any of the absorptions that `store` has been through.
 /// Trying each is safe, because an id never means something else.
-#[inline]
+#[inline(always)]
 pub(super) fn locate<'a, I: Id>(id: I, store: &Store, ir: &'a Ir) -> Option<I::View<'a>> {
     #[inline(never)]
     fn renumbered<'a, I: Id>(id: I, store: &Store, ir: &'a Ir) -> Option<I::View<'a>> {
@@ -138,7 +138,7 @@ impl<I: Id> Handle<I> {
         self.to(py, self.id)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn view<'a>(&self, ir: &'a Ir) -> PyResult<I::View<'a>> {
         #[cold]
         fn invalidated(noun: &str) -> PyErr {
@@ -147,13 +147,13 @@ impl<I: Id> Handle<I> {
         locate(self.id, &self.store, ir).ok_or_else(|| invalidated(I::NOUN))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn id_in(&self, ir: &Ir) -> PyResult<I> {
         self.view(ir).map(I::of)
     }
 
     /// See [`Store::read`].
-    #[inline]
+    #[inline(always)]
     pub(super) fn read<R: Send>(&self, py: Python<'_>, work: impl FnOnce(I::View<'_>) -> R + Send) -> PyResult<R> {
         self.store.read(py, |ir| self.view(ir).map(work))
     }

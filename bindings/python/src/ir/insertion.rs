@@ -57,7 +57,7 @@ impl InsertionPoint {
         Ok(Self::within(py, &op.to(py, block), next))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(&self, ir: &Ir) -> PyResult<InsertPoint> {
         let Some(next) = &self.next else {
             let block = self.block.view(ir)?;

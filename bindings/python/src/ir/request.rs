@@ -46,7 +46,7 @@ impl<'a, 'py> Request<'a, 'py> {
         Request { location, state, operands, successors, attributes, regions: 0, inference: None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_structure(
         &mut self,
         attributes: Option<Bound<'py, PyDict>>,
@@ -65,13 +65,13 @@ impl<'a, 'py> Request<'a, 'py> {
         for_each(&successors, |block| Ok(block.cast_into().map(|block| self.successors.push(block.unbind()))?))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_operand(&mut self, operand: Object<'py>) -> PyResult<()> {
         self.operands.push(Value::coerce(operand)?.unbind());
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_result(&mut self, ty: Object<'py>) -> PyResult<()> {
         if ty.is_none() {
             return Err(PyValueError::new_err("result type cannot be None"));
@@ -98,7 +98,7 @@ impl<'a, 'py> Request<'a, 'py> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn create(&mut self, ip: Option<Object<'py>>) -> PyResult<Handle<OpId>> {
         let (py, context) = (self.location.py(), &self.location.get().context);
         let point = InsertionPoint::chosen(py, ip)?;

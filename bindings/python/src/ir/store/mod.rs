@@ -99,7 +99,7 @@ impl Spare {
 }
 
 impl Store {
-    #[inline]
+    #[inline(always)]
     fn with(context: Arc<lib::Context>, contents: Contents, top: OpId) -> Self {
         let (contents, forward) = (RwLock::new(contents), OnceLock::new());
         let (has_guests, absorbed, shape) = Default::default();
@@ -113,7 +113,7 @@ impl Store {
     }
 
     /// A store for `ir`, which has no root, and in which `top` is detached.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(context: &Context, ir: Box<Ir>, top: OpId) -> Arc<Self> {
         Arc::new(Self::with(context.shared(), Contents::Owned(ir), top))
     }
@@ -170,7 +170,7 @@ impl Store {
     }
 
     /// Runs short `work`, which must not call Python or rayon.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read<R: Send>(
         self: &Arc<Self>,
         py: Python<'_>,
