@@ -1,5 +1,7 @@
 //! One round of the steps. Each function gives a sum of what it counted, which MLIR's side must match.
 
+use std::hint::black_box;
+
 use dialect_registry::dialects::arith::{AddIOp, MulIOp};
 use dialect_registry::dialects::func::FuncOp;
 use dialect_registry::*;
@@ -53,6 +55,9 @@ pub(crate) fn in_a_function(context: &Context, size: usize, rows: &mut Rows) -> 
         Ok(top.walk().flat_map(Op::results).map(|result| result.users().count()).sum::<usize>())
     })?;
     let ops: Vec<OpId> = top.children().map(Op::id).collect();
+
+    // What every node costs an edit, where MLIR follows a pointer. A move finds about ten.
+    rows.step("find_by_id", size, || ops.iter().try_for_each(|&op| module.op(op).map(|op| _ = black_box(op))))?;
 
     let copy = rows.step("clone_function", size, || module.duplicate(function))?;
     module.erase(copy)?;

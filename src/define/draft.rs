@@ -16,7 +16,10 @@ use crate::{
 /// Add the optional attributes, and the result types unless the declaration implies them. Then
 /// [`finish`](Self::finish) inserts the operation, or reports the first thing that went wrong.
 #[must_use = "nothing is built until `finish` or `value` is called"]
-pub struct Draft<'b, 'm, 'c> {
+pub struct Draft<'b, 'm, 'c>(Box<Sketch<'b, 'm, 'c>>);
+
+/// Boxed, since each call on a [`Draft`] moves it, and that would cost more than the rest of building.
+struct Sketch<'b, 'm, 'c> {
     builder: &'b mut Builder<'m, 'c>,
     definition: &'static OpDefinition,
     state: OperationState<'c>,
@@ -28,10 +31,12 @@ pub struct Draft<'b, 'm, 'c> {
 
 impl OpDefinition {
     /// Starts to build the operation, for code that has no view of it.
-    #[inline]
     pub fn draft<'b, 'm, 'c>(&'static self, builder: &'b mut Builder<'m, 'c>) -> Draft<'b, 'm, 'c> {
-        let state = builder.state(self.name);
-        Draft { builder, definition: self, state, attributes: SmallVec::new(), sizes: Default::default(), error: None }
+        let name = builder.context().operation_name(self.name);
+        // Allocating first lets it be written in place.
+        let (room, state) = (Box::new_uninit(), OperationState::new(name, builder.location));
+        let (attributes, sizes) = (SmallVec::new(), [SmallVec::new(), SmallVec::new()]);
+        Draft(Box::write(room, Sketch { builder, definition: self, state, attributes, sizes, error: None }))
     }
 
     /// Whether a [`Draft`] finds the result types from the operands and attributes.
@@ -44,71 +49,79 @@ impl<'c> Draft<'_, '_, 'c> {
     /// Adds the members of the next operand part.
     #[inline]
     pub fn operands(mut self, values: &[ValueId]) -> Self {
-        self.state.operands.extend_from_slice(values);
-        self.sizes[List::Operands as usize].push(values.len() as i32);
+        push_all(&mut self.0.state.operands, values);
+        self.0.sizes[List::Operands as usize].push(values.len() as i32);
         self
     }
 
     /// Adds result types. Where several result parts are variadic, call it once for each part.
     #[inline]
     pub fn results(mut self, types: &[Type<'c>]) -> Self {
-        self.state.result_types.extend_from_slice(types);
-        self.sizes[List::Results as usize].push(types.len() as i32);
+        push_all(&mut self.0.state.result_types, types);
+        self.0.sizes[List::Results as usize].push(types.len() as i32);
         self
     }
 
     /// Adds regions.
     #[inline]
     pub fn regions(mut self, regions: &[RegionId]) -> Self {
-        self.state.regions.extend_from_slice(regions);
+        push_all(&mut self.0.state.regions, regions);
         self
     }
 
     /// Adds successors.
     #[inline]
     pub fn successors(mut self, successors: &[BlockId]) -> Self {
-        self.state.successors.extend_from_slice(successors);
+        push_all(&mut self.0.state.successors, successors);
         self
     }
 
     /// Sets an attribute, declared or not.
     #[inline]
     pub fn attribute(mut self, name: &str, value: Attribute<'c>) -> Self {
-        self.insert(name, value);
+        self.0.insert(name, value);
         self
     }
 
     /// Sets an attribute from its value: `.set::<attr::I64>("alignment", 8)`.
     #[inline]
     pub fn set<K: Kind>(mut self, name: &str, value: K::Value<'c>) -> Self {
-        match K::make(self.builder.context(), value) {
-            Ok(value) => self.insert(name, value),
-            Err(error) => self.error = self.error.or(Some(error)),
+        match K::make(self.0.builder.context(), value) {
+            Ok(value) => self.0.insert(name, value),
+            Err(error) => _ = self.0.error.get_or_insert(error),
         }
         self
     }
 
     /// Creates the operation and inserts it. It is not verified.
     pub fn finish(mut self) -> Result<OpId> {
-        self.complete()?;
-        self.builder.add(&self.state)
+        self.0.complete()?;
+        self.0.builder.add(&self.0.state)
     }
 
     /// Like [`finish`](Self::finish), and returns the first result.
     pub fn value(mut self) -> Result<ValueId> {
-        self.complete()?;
-        if self.state.result_types.is_empty() {
-            return Err(Error::new(format_args!("'{}' has no result here; use `finish`", self.definition.name)));
+        self.0.complete()?;
+        if self.0.state.result_types.is_empty() {
+            return Err(Error::new(format_args!("'{}' has no result here; use `finish`", self.0.definition.name)));
         }
-        Ok(self.builder.add(&self.state)?.result(0))
+        Ok(self.0.builder.add(&self.0.state)?.result(0))
     }
 
     /// All that [`Module::create`](crate::Module::create) needs, to make the operation without inserting it.
     pub fn into_state(mut self) -> Result<OperationState<'c>> {
-        self.complete()?;
-        Ok(self.state)
+        self.0.complete()?;
+        Ok(self.0.state)
     }
+}
 
+/// Lists are mostly of one item, for which `extend_from_slice` is slow.
+#[inline(always)]
+fn push_all<A: smallvec::Array<Item: Copy>>(list: &mut SmallVec<A>, items: &[A::Item]) {
+    items.iter().for_each(|&item| list.push(item));
+}
+
+impl<'c> Sketch<'_, '_, 'c> {
     fn insert(&mut self, name: &str, value: Attribute<'c>) {
         self.attributes.retain(|entry| entry.name != name);
         self.attributes.push(NamedAttribute::new(name, value));
@@ -148,8 +161,8 @@ impl<'c> Draft<'_, '_, 'c> {
         }
         self.definition.infer_results(self.builder.context(), &self.attributes, &mut types)?;
         for &part in &layout.list(List::Results).parts {
-            self.state.result_types.extend(of_part(&types, part));
-            self.sizes[List::Results as usize].push(of_part(&types, part).count() as i32);
+            let size = of_part(&types, part).inspect(|&ty| self.state.result_types.push(ty)).count();
+            self.sizes[List::Results as usize].push(size as i32);
         }
         Ok(())
     }

@@ -198,6 +198,24 @@ fn a_copy_that_fails_leaves_the_mapping_and_the_uses_as_they_were() {
 }
 
 #[test]
+fn a_copied_region_branches_within_itself_until_its_branches_are_redirected() {
+    let context = toy::context();
+    let text = r#""x.outer"() ({}, { "x.br"()[^next] : () -> ()  ^next: "x.loop"()[^next] : () -> () }) : () -> ()"#;
+    let mut module = parse(&context, text);
+    let region = module.op(find(&module, "x.outer")).unwrap().region(1).unwrap();
+    let (region, next, mut mapping) = (region.id(), region.last_block().unwrap().id(), Mapping::default());
+    let copy = module.clone_region(region, &mut mapping).unwrap();
+    assert_eq!((mapping.regions[&region], module.region(copy).unwrap().parent_op()), (copy, None));
+    let branches = |module: &Module| [next, mapping.block(next)].map(|to| module.block(to).unwrap().uses().count());
+    assert_eq!(branches(&module), [2, 2]);
+
+    module.replace_all_block_uses(mapping.block(next), next).unwrap();
+    assert_eq!(branches(&module), [4, 0]);
+    module.erase_region(copy).unwrap();
+    assert_eq!(module.block(next).unwrap().uses().count(), 2);
+}
+
+#[test]
 fn walks_go_through_every_region_in_both_orders() {
     let context = toy::context();
     let text = r#""x.a"() ({}, { "x.b"() ({ "x.c"() : () -> () }) : () -> () ^n: ^m: "x.d"() : () -> () }) : () -> ()"#;

@@ -31,7 +31,7 @@ unsafe fn block_of(region: MlirRegion, reference: MlirBlock) -> Outcome<BlockId>
 #[inline(always)]
 fn op_of(module: &Module<'static>, block: MlirBlock, reference: MlirOperation) -> Outcome<OpId> {
     let (block, reference) = (block.within(module)?, reference.within(module)?);
-    (reference.block_slot() == Some(block.slot())).then(|| reference.id()).ok_or_else(|| elsewhere("block"))
+    (reference.block_slot() == block.slot()).then(|| reference.id()).ok_or_else(|| elsewhere("block"))
 }
 
 #[cold]

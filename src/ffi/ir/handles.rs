@@ -15,6 +15,7 @@ use std::ffi::c_void;
 
 use super::store::{Editor, Home, reader};
 use crate::ffi::{Argument, Handle, IntoC, Outcome, absent, report_to};
+use crate::ir::NO_SLOT;
 use crate::{Block, Context, Diagnostic, Module, Op, OpId, Region, Type, Value, c_structs};
 
 c_structs!(
@@ -109,8 +110,8 @@ impl Home {
 
     /// The pointer of a handle to the operation, block or region in `slot`, or null.
     #[inline(always)]
-    pub(super) fn pointer(self, slot: Option<u32>) -> *mut c_void {
-        slot.map(|slot| self.operation(slot).ptr).unwrap_or_default()
+    pub(super) fn pointer(self, slot: u32) -> *mut c_void {
+        if slot == NO_SLOT { std::ptr::null_mut() } else { self.operation(slot).ptr }
     }
 
     /// A value that lives here.

@@ -83,7 +83,7 @@ c_api!(
     }
 
     /// One of the regions of an operation.
-    #[quick(MlirRegion { ptr: Home::Store.pointer(Some(op.stored()?.region_slot(pos as usize)?)) })]
+    #[quick(MlirRegion { ptr: Home::Store.pointer(op.stored()?.region_slot(pos as usize)?) })]
     fn mlirOperationGetRegion(op: MlirOperation, pos: isize) -> MlirRegion {
         let op = op.get()?;
         nth(pos, op.num_regions(), |index| op.region(index))?

@@ -4,11 +4,11 @@
 //! it visits it.
 
 use std::ffi::c_void;
-use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use crate::ffi::*;
+use crate::ir::NO_SLOT;
 use crate::{Module, Region, c_api, plain_arguments};
 
 /// What a walk does after a visit.
@@ -39,30 +39,28 @@ plain_arguments!(MlirWalkOrder);
 pub type MlirOperationWalkCallback = Option<unsafe extern "C" fn(MlirOperation, *mut c_void) -> MlirWalkResult>;
 
 /// An operation whose regions are being walked.
+#[derive(Clone, Copy)]
 struct Level {
     op: u32,
     /// What to go on with afterwards.
-    following: Option<u32>,
-    /// The regions that are yet to come.
-    regions: Range<usize>,
-    next_block: Option<u32>,
+    following: u32,
+    /// Each is `NO_SLOT` after the last.
+    next_region: u32,
+    next_block: u32,
 }
 
 impl Level {
-    /// Moves on to its next block, and gives the first operation there. `None` after the last.
+    fn new(op: u32, following: u32) -> Self {
+        Level { op, following, next_region: 0, next_block: NO_SLOT }
+    }
+
     #[inline(always)]
-    fn enter_block(&mut self, module: &Module<'_>) -> Outcome<Option<Option<u32>>> {
-        loop {
-            if let Some(block) = self.next_block {
-                let block = module.block_in(block).ok_or_else(|| absent("block"))?;
-                self.next_block = block.next_slot();
-                return Ok(Some(block.first_slot()));
-            }
-            let Some(index) = self.regions.next() else { return Ok(None) };
-            let op = module.op_in(self.op).ok_or_else(|| absent("operation"))?;
-            self.regions.end = op.num_regions();
-            self.next_block = op.region(index).and_then(Region::first_slot);
-        }
+    fn enter_region(&mut self, module: &Module<'_>) -> Outcome {
+        let op = module.op_in(self.op).ok_or_else(|| absent("operation"))?;
+        self.next_block = op.region(self.next_region as usize).map_or(NO_SLOT, Region::first_slot);
+        self.next_region =
+            if self.next_region as usize + 1 < op.num_regions() { self.next_region + 1 } else { NO_SLOT };
+        Ok(())
     }
 }
 
@@ -77,26 +75,31 @@ unsafe fn walk(root: MlirOperation, pre_order: bool, visit: impl Fn(MlirOperatio
     if verdict != Advance || !has_regions {
         return Ok(());
     }
-    let entering = |op, following| Level { op, following, regions: 0..1, next_block: None };
-    let (mut outer, mut level) = (SmallVec::<[Level; 8]>::new(), entering(root.slot(), None));
+    let (mut outer, mut level, mut slot) = (SmallVec::<[Level; 8]>::new(), Level::new(root.slot(), NO_SLOT), NO_SLOT);
     loop {
-        let mut current = match level.enter_block(module())? {
-            Some(first) => first,
-            None if !pre_order && visit(level.op) == Interrupt => return Ok(()),
-            None => match outer.pop() {
-                Some(parent) => std::mem::replace(&mut level, parent).following,
-                None => return Ok(()),
-            },
-        };
-        while let Some(slot) = current {
+        while slot != NO_SLOT {
             let op = module().op_in(slot).ok_or_else(|| absent("operation"))?;
-            let has_regions = op.has_regions();
-            current = op.slot_after(slot);
+            let (has_regions, following) = (op.has_regions(), op.slot_after(slot));
             match if pre_order || !has_regions { visit(slot) } else { Advance } {
                 Interrupt => return Ok(()),
-                Advance if has_regions => outer.push(std::mem::replace(&mut level, entering(slot, current.take()))),
-                _ => {}
+                Advance if has_regions => {
+                    outer.push(level);
+                    (level, slot) = (Level::new(slot, following), NO_SLOT);
+                    level.enter_region(module())?;
+                }
+                _ => slot = following,
             }
+        }
+        if level.next_block != NO_SLOT {
+            let block = module().block_in(level.next_block).ok_or_else(|| absent("block"))?;
+            (slot, level.next_block) = (block.first_slot(), block.next_slot());
+        } else if level.next_region != NO_SLOT {
+            level.enter_region(module())?;
+        } else if !pre_order && visit(level.op) == Interrupt {
+            return Ok(());
+        } else {
+            let Some(parent) = outer.pop() else { return Ok(()) };
+            (slot, level) = (level.following, parent);
         }
     }
 }

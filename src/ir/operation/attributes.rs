@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::node::Target;
+use super::links::Target;
 use super::{InherentAttribute, Module, OpHooks, OpId, ValueId};
 use crate::ir::{Attribute, Dictionary, Location, NamedAttribute, StringAttr};
 use crate::{Context, Error, Result};

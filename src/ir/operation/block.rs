@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::node::{BlockData, NONE, Node, RegionData, Target};
+use super::links::Target;
+use super::node::{BlockData, NONE, Node, RegionData};
 use super::op::compare_by_node;
 use super::{BlockId, Module, Op, RegionId, Traits, Use, Value};
 use crate::ir::Type;

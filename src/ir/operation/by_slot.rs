@@ -1,7 +1,8 @@
 //! Nodes by slot, which is what a handle of the C API holds.
 
+use super::links::Target;
 use super::module::missing;
-use super::node::{NONE, Target};
+use super::node::NONE;
 use super::{Block, Module, Op, OpHooks, OpId, Parts, Region, Value};
 use crate::Result;
 use crate::ir::Type;
@@ -32,7 +33,7 @@ impl<'c> Module<'c> {
     #[inline(always)]
     pub(crate) fn type_in(&self, slot: u32, index: Option<u32>) -> Option<Type<'c>> {
         Some(match index {
-            Some(index) => self.ops.exact(slot)?.results.get(index as usize)?.ty,
+            Some(index) => self.ops.exact(slot)?.results.at(index)?.ty,
             None => self.arguments.exact(slot)?.value.ty,
         })
     }
@@ -54,11 +55,9 @@ impl<'c> Module<'c> {
     }
 }
 
-/// A walk in C follows a link by its slot. Fetching the node, as a view does, would be done twice.
-#[inline]
-fn link(slot: u32) -> Option<u32> {
-    (slot != NONE).then_some(slot)
-}
+/// The slot that a link holds if it leads nowhere. A walk in C follows links by their slots, since
+/// fetching the node, as a view does, would be done twice.
+pub(crate) const NO_SLOT: u32 = NONE;
 
 impl<'a, 'c> Op<'a, 'c> {
     #[inline]
@@ -68,8 +67,8 @@ impl<'a, 'c> Op<'a, 'c> {
 
     /// The slot of the next operation, for a walk that came to this one by `slot`.
     #[inline(always)]
-    pub(crate) fn slot_after(self, slot: u32) -> Option<u32> {
-        link(self.node.next_after(slot))
+    pub(crate) fn slot_after(self, slot: u32) -> u32 {
+        self.node.next_after(slot)
     }
 
     #[inline]
@@ -78,8 +77,8 @@ impl<'a, 'c> Op<'a, 'c> {
     }
 
     #[inline]
-    pub(crate) fn block_slot(self) -> Option<u32> {
-        link(self.node.parent)
+    pub(crate) fn block_slot(self) -> u32 {
+        self.node.parent
     }
 
     #[inline]
@@ -96,13 +95,13 @@ impl<'a, 'c> Op<'a, 'c> {
 
 impl Block<'_, '_> {
     #[inline]
-    pub(crate) fn next_slot(self) -> Option<u32> {
-        link(self.node.next)
+    pub(crate) fn next_slot(self) -> u32 {
+        self.node.next
     }
 
     #[inline]
-    pub(crate) fn first_slot(self) -> Option<u32> {
-        link(self.node.ops.first)
+    pub(crate) fn first_slot(self) -> u32 {
+        self.node.ops.first
     }
 
     #[inline]
@@ -113,8 +112,8 @@ impl Block<'_, '_> {
 
 impl Region<'_, '_> {
     #[inline]
-    pub(crate) fn first_slot(self) -> Option<u32> {
-        link(self.node.blocks.first)
+    pub(crate) fn first_slot(self) -> u32 {
+        self.node.blocks.first
     }
 
     #[inline]

@@ -6,16 +6,14 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::id::Key;
-use super::node::{
-    ArgumentData, BlockData, Ends, NONE, Node, OpData, RegionData, Results, Site, Target, UseData, Uses,
-};
+use super::links::{Site, Target, UseData, Uses};
+use super::node::{ArgumentData, BlockData, Ends, NONE, Node, OpData, RegionData, Results};
 use super::order::Credit;
 use super::subtree::{SlotMap, Subtree, TreeMap};
-use super::{BlockId, Module, Op, OpId, RegionId, Value, ValueId};
+use super::{BlockId, Module, Op, OpId, RegionId, SideTable, Value, ValueId};
 use crate::{Error, Result};
 
 /// What stands for what in a copy. Entries that are there beforehand redirect uses of things
@@ -23,13 +21,13 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
     /// From original to copy.
-    pub values: HashMap<ValueId, ValueId>,
+    pub values: SideTable<ValueId, ValueId>,
     /// From original to copy.
-    pub blocks: HashMap<BlockId, BlockId>,
+    pub blocks: SideTable<BlockId, BlockId>,
     /// From original to copy.
-    pub regions: HashMap<RegionId, RegionId>,
+    pub regions: SideTable<RegionId, RegionId>,
     /// From original to copy.
-    pub ops: HashMap<OpId, OpId>,
+    pub ops: SideTable<OpId, OpId>,
 }
 
 impl Mapping {
@@ -69,7 +67,8 @@ impl<'c> Module<'c> {
 
     /// Makes a detached copy of `region` and all that it holds.
     pub fn clone_region(&mut self, region: RegionId, mapping: &mut Mapping) -> Result<RegionId> {
-        let tree = Subtree { regions: smallvec![self.region(region)?.node.slot], ..Subtree::default() }.completed(self);
+        let mut tree = Subtree { regions: smallvec![self.region(region)?.node.slot], ..Subtree::default() };
+        tree.complete(self);
         let copy = self.copy_tree(None, &tree, NONE, Some(mapping))?;
         Ok(RegionId(self.regions[copy.regions[0]].key()))
     }

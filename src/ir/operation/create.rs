@@ -5,7 +5,8 @@ use std::sync::atomic::AtomicU64;
 use smallvec::SmallVec;
 
 use super::id::Key;
-use super::node::{NONE, Node, OpData, Results, Target, Uses};
+use super::links::{Target, Uses};
+use super::node::{NONE, Node, OpData, Results};
 use super::{BlockId, Module, OpHooks, OpId, RegionId, ValueId, attributes};
 use crate::ir::{Attribute, Dictionary, Location, Type};
 use crate::suggest::did_you_mean;

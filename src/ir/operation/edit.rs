@@ -1,8 +1,10 @@
 //! Inserting, moving, replacing and erasing operations.
 
 use foldhash::HashSet;
+use smallvec::{SmallVec, smallvec};
 
-use super::node::{NONE, Target};
+use super::links::Target;
+use super::node::NONE;
 use super::subtree::Subtree;
 use super::{Block, BlockId, Module, Op, OpId, ValueId};
 use crate::{Error, Result};
@@ -80,7 +82,7 @@ impl<'c> Module<'c> {
         let mut outermost: Vec<OpId> = ops.iter().copied().filter(is_outermost).collect();
         outermost.retain(|op| chosen.remove(op));
         let ops = outermost.iter().map(|op| op.0.slot).collect();
-        self.erase_trees(Subtree { ops, ..Subtree::default() })
+        self.erase_trees(&mut Subtree { ops, ..Subtree::default() })
     }
 
     /// Makes the users of the results of `op` use `values`, one for each result, and erases `op`.
@@ -105,7 +107,8 @@ impl<'c> Module<'c> {
             }
         }
         if view.num_regions() > 0 {
-            self.outward_uses(&Subtree::of_op(self, op.0.slot), op.0.slot).map_err(|used| self.still_used(used))?;
+            self.check_boundary(&Subtree::of_op(self, op.0.slot), op.0.slot, drop)
+                .map_err(|used| self.still_used(used))?;
         }
         let results = (0..values.len() as u32).map(|index| Target { slot: op.0.slot, index });
         self.retarget_each(results, values);
@@ -150,17 +153,18 @@ impl<'c> Module<'c> {
 
     #[inline(never)]
     fn erase_tree(&mut self, op: u32) -> Result<()> {
-        self.erase_trees(Subtree { ops: smallvec::smallvec![op], ..Subtree::default() })
+        self.erase_trees(&mut Subtree { ops: smallvec![op], ..Subtree::default() })
     }
 
-    /// Erases the operations and blocks in `roots`, none of which holds another, and all that they hold.
-    pub(super) fn erase_trees(&mut self, roots: Subtree) -> Result<()> {
-        let (ops, blocks, tree) = (roots.ops.len(), roots.blocks.len(), roots.completed(self));
-        let outward = self.outward_uses(&tree, NONE).map_err(|used| self.still_used(used))?;
+    /// Erases the operations and blocks in `tree`, none of which holds another, and all that they hold.
+    pub(super) fn erase_trees(&mut self, tree: &mut Subtree) -> Result<()> {
+        let (ops, blocks, mut outward) = (tree.ops.len(), tree.blocks.len(), SmallVec::<[_; 8]>::new());
+        tree.complete(self);
+        self.check_boundary(tree, NONE, |site| outward.push(site)).map_err(|used| self.still_used(used))?;
         outward.iter().for_each(|&site| self.unlink_use(site));
         tree.ops[..ops].iter().for_each(|&op| self.unlink_op(op));
         tree.blocks[..blocks].iter().for_each(|&block| self.unlink_block(block));
-        self.drop_nodes(&tree);
+        self.drop_nodes(tree);
         Ok(())
     }
 }

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::edit::into_itself;
+use super::links::{Site, Target};
 use super::module::add;
-use super::node::{BlockData, Ends, NONE, RegionData, Site, Target};
+use super::node::{BlockData, Ends, NONE, RegionData};
 use super::order::Credit;
 use super::subtree::{Slots, Subtree};
 use super::{BlockId, InsertPoint, Module, Op, OpId, Region, RegionId, ValueId, ValueOwner};
@@ -134,7 +135,7 @@ impl<'c> Module<'c> {
         let mut slots: Slots = blocks.iter().map(|block| block.0.slot).collect();
         slots.sort_unstable();
         slots.dedup();
-        self.erase_trees(Subtree { blocks: slots, ..Subtree::default() })
+        self.erase_trees(&mut Subtree { blocks: slots, ..Subtree::default() })
     }
 
     /// Erases the blocks of `region` and, if it is detached, the region too.
@@ -165,6 +166,8 @@ impl<'c> Module<'c> {
         (block.ops, block.credit) = (Ends { first, last }, Credit::none(is_ordered));
         let mut slot = first;
         while let Some(moved) = self.ops.get_mut(slot) {
+            // A block is cut into many from its end, or the time would be quadratic.
+            moved.prefetch_behind();
             (moved.parent, slot) = (new.0.slot, moved.next_after(slot));
         }
         Ok(new)

@@ -4,16 +4,24 @@
 //! cannot come to mean something else when its slot is reused or it meets another module.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::node::Target;
+use super::links::Target;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Key {
     pub(super) stamp: NonZeroU64,
     pub(super) slot: u32,
+}
+
+impl Hash for Key {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.stamp.get());
+    }
 }
 
 /// A module's supply of stamps, drawn in batches so that threads do not share a counter.
@@ -70,10 +78,17 @@ id!(
 );
 
 /// Identifies a result or a block argument of a [`Module`](super::Module).
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct ValueId {
     pub(super) stamp: NonZeroU64,
     pub(super) target: Target,
+}
+
+impl Hash for ValueId {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.stamp.get() ^ u64::from(self.target.index) << 32);
+    }
 }
 
 impl OpId {

@@ -13,8 +13,9 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
 
 use foldhash::{HashMap, HashSet};
 
+use super::links::{Site, Target};
 use super::module::Loan;
-use super::node::{ArgumentData, BlockData, NONE, OpData, RegionData, Site, Target};
+use super::node::{ArgumentData, BlockData, NONE, OpData, RegionData};
 use super::subtree::Subtree;
 use super::table::Parcel;
 use super::{LazySymbols, Module, Op, OpId, Renumbering, SymbolSummary, Traits, ValueId};
@@ -196,7 +197,7 @@ impl<'c> Module<'c> {
             }
             tree.ops.push(ties.op.0.slot);
             tree.arguments.extend(ties.operands.iter().map(|(stand_in, _)| stand_in.target.slot));
-            tree = std::mem::take(&mut tree).completed(self);
+            tree.complete(self);
             tree.clone()
         };
         lent.iter().map(tree_of).collect()

@@ -24,6 +24,7 @@ mod edit_blocks;
 mod hooks;
 mod id;
 mod lend;
+mod links;
 mod module;
 mod node;
 mod op;
@@ -44,6 +45,8 @@ mod walk;
 
 pub use block::{Block, Region};
 pub use builder::Builder;
+#[cfg(feature = "plugins")]
+pub(crate) use by_slot::NO_SLOT;
 pub use clone::Mapping;
 pub use create::OperationState;
 #[cfg(feature = "plugins")]

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::id::{Key, Stamps};
-use super::node::{ArgumentData, BlockData, NONE, Node, OpData, RegionData, Target};
+use super::links::Target;
+use super::node::{ArgumentData, BlockData, NONE, Node, OpData, RegionData};
 use super::slots::SlotPool;
 use super::table::Table;
 use super::{Block, BlockId, Op, OpId, OperationState, Region, RegionId, Value, ValueId};
@@ -184,7 +185,7 @@ impl<'c> Module<'c> {
             Target::ARGUMENT => self.arguments.find(id.key()).is_some(),
             index => {
                 let op = self.ops.find(id.key());
-                if let Some(op) = op.filter(|op| index as usize >= op.results.len()) {
+                if let Some(op) = op.filter(|op| op.results.at(index).is_none()) {
                     return Err(no_such(op.name, "result", index as usize, op.results.len()));
                 }
                 op.is_some()

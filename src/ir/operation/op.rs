@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::node::{NONE, Node, OpData, Target};
+use super::links::Target;
+use super::node::{NONE, Node, OpData};
 use super::{Block, Module, OpHooks, OpId, Region, Traits, Value, attributes};
 use crate::ir::{Attribute, Diagnostic, Dictionary, Location, NamedAttribute, PrintOptions, Type};
 use crate::{Context, Interface, OperationName, Result};

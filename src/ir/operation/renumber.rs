@@ -4,7 +4,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::id::Key;
 use super::lend::Cargo;
-use super::node::{Ends, NONE, Target};
+use super::links::Target;
+use super::node::{Ends, NONE};
 use super::slots::SlotPool;
 use super::table::{Parcel, Table};
 use super::{BlockId, Module, OpId, RegionId, ValueId};

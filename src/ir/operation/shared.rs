@@ -115,9 +115,7 @@ impl<'c> Module<'c> {
 /// How many operations `root` has, if nothing but its own operands and results ties it to the outside.
 fn size_if_isolated(root: Op<'_, '_>) -> Result<usize> {
     let (module, slot) = (root.module, root.node.slot);
-    let tree = Subtree::of_op(module, slot);
-    match module.outward_uses(&tree, slot) {
-        Ok(outward) if outward.iter().all(|site| site.op == slot) => Ok(tree.ops.len()),
-        _ => Err(not_isolated(root)),
-    }
+    let (tree, mut reaches_out) = (Subtree::of_op(module, slot), false);
+    let is_used = module.check_boundary(&tree, slot, |site| reaches_out |= site.op != slot).is_err();
+    if is_used || reaches_out { Err(not_isolated(root)) } else { Ok(tree.ops.len()) }
 }

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-/// Views hash as their slot, and neighbours in the IR mostly have neighbouring slots. This map
+/// Views hash as their slot and ids as their stamp, in both of which neighbours in the IR are mostly
+/// neighbours too. This map
 /// keeps those together in memory too, so a walk of a huge function does not miss the cache at
 /// every step. Input does not choose slots, so the hash needs no key.
 pub(crate) type SideTable<K, V> = HashMap<K, V, BuildHasherDefault<SlotHasher>>;
 
-#[derive(Default)]
-pub(crate) struct SlotHasher(u64);
+#[derive(Clone, Default)]
+#[doc(hidden)]
+pub struct SlotHasher(u64);
 
 impl Hasher for SlotHasher {
     fn write(&mut self, bytes: &[u8]) {
@@ -19,12 +21,6 @@ impl Hasher for SlotHasher {
     #[inline]
     fn write_u64(&mut self, number: u64) {
         self.0 = number;
-    }
-
-    /// Interned strings hash as their address, and those made one after another lie side by side.
-    #[inline]
-    fn write_usize(&mut self, address: usize) {
-        self.0 = address as u64 >> 6;
     }
 
     /// Scatters runs of eight slots. The position in the run also goes into the top bits, by which

@@ -2,7 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::node::{NONE, Site, Target};
+use super::links::{Site, Target};
+use super::node::NONE;
 use super::pages::POSITIONS;
 use super::{Module, SideTable};
 
@@ -29,15 +30,18 @@ type Stack = SmallVec<[Pending; 16]>;
 
 impl Subtree {
     pub(super) fn of_op(module: &Module<'_>, op: u32) -> Self {
-        Subtree { ops: smallvec![op], ..Subtree::default() }.completed(module)
+        let mut tree = Subtree { ops: smallvec![op], ..Subtree::default() };
+        tree.complete(module);
+        tree
     }
 
     /// Adds everything that its nodes hold, behind them.
-    pub(super) fn completed(mut self, module: &Module<'_>) -> Self {
+    pub(super) fn complete(&mut self, module: &Module<'_>) {
         let mut pending = Stack::new();
-        let regions = self.ops.iter().flat_map(|&op| module.ops[op].regions()).chain(&self.regions);
-        regions.rev().for_each(|&region| pending.push(Pending::Region(region)));
-        self.regions.clear();
+        while let Some(region) = self.regions.pop() {
+            pending.push(Pending::Region(region));
+        }
+        self.ops.iter().rev().for_each(|&op| put_off(&mut pending, (module.ops[op].regions(), NONE)));
         for &block in self.blocks.iter().rev() {
             pending.push(Pending::Ops(module.blocks[block].ops.first));
             self.arguments.extend_from_slice(&module.blocks[block].arguments);
@@ -64,7 +68,6 @@ impl Subtree {
                 }
             }
         }
-        self
     }
 
     /// Adds operations until one has regions, and gives those and the operation behind it.
@@ -77,7 +80,9 @@ impl Subtree {
 
 #[inline]
 fn put_off(pending: &mut Stack, (regions, next): (&[u32], u32)) {
-    pending.push(Pending::Ops(next));
+    if next != NONE {
+        pending.push(Pending::Ops(next));
+    }
     regions.iter().rev().for_each(|&region| pending.push(Pending::Region(region)));
 }
 
@@ -94,7 +99,7 @@ pub(super) enum SlotMap {
 }
 
 impl SlotMap {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(keys: &[u32], values: &[u32]) -> Self {
         match keys.len() {
             ..=4 => SlotMap::Few(std::array::from_fn(|index| {
@@ -140,7 +145,7 @@ pub(super) struct TreeMap {
 }
 
 impl TreeMap {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(from: &Subtree, to: &Subtree) -> Self {
         TreeMap {
             ops: SlotMap::new(&from.ops, &to.ops),
@@ -168,9 +173,14 @@ pub(super) struct OutsideUse {
 }
 
 impl Module<'_> {
-    /// The uses in `tree` of what lies outside it. Fails if anything outside uses anything in it. The
-    /// results of `spared` count as outside.
-    pub(super) fn outward_uses(&self, tree: &Subtree, spared: u32) -> Result<SmallVec<[Site; 8]>, OutsideUse> {
+    /// Gives `outward` the uses in `tree` of what lies outside it. Fails if anything outside uses
+    /// anything in it. The results of `spared` count as outside.
+    pub(super) fn check_boundary(
+        &self,
+        tree: &Subtree,
+        spared: u32,
+        mut outward: impl FnMut(Site),
+    ) -> Result<(), OutsideUse> {
         let inside = TreeMap::new(tree, tree);
         // A list of uses that leaves the tree does so at its head or behind a use in the tree, so
         // no list has to be followed.
@@ -178,7 +188,6 @@ impl Module<'_> {
             true => Ok(()),
             false => Err(OutsideUse { target, user }),
         };
-        let mut outward = SmallVec::new();
         for op in self.ops.each(&tree.ops) {
             for (index, result) in (0..).zip(op.results.iter()).filter(|_| op.slot != spared) {
                 stays(Target { slot: op.slot, index }, result.first_use)?;
@@ -186,7 +195,7 @@ impl Module<'_> {
             for (index, used) in (0..).zip(op.uses.iter()) {
                 match inside.target(used.target).filter(|target| !target.is_result_of(spared)) {
                     Some(target) => stays(target, used.next)?,
-                    None => outward.push(Site { op: op.slot, index }),
+                    None => outward(Site { op: op.slot, index }),
                 }
             }
         }
@@ -196,7 +205,7 @@ impl Module<'_> {
         for block in self.blocks.each(&tree.blocks) {
             stays(Target::block(block.slot), block.first_use)?;
         }
-        Ok(outward)
+        Ok(())
     }
 
     /// Drops the nodes of `tree`, to which nothing outside it links.

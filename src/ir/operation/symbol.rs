@@ -6,7 +6,7 @@ use std::sync::{OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-use super::{InsertPoint, Module, Op, OpId, SideTable, Traits};
+use super::{InsertPoint, Module, Op, OpId, Traits};
 use crate::ir::{Attribute, AttributeKind, Dictionary, Location, StringAttr};
 use crate::{Error, OperationName, Result};
 
@@ -35,7 +35,7 @@ impl<'a, 'c> Op<'a, 'c> {
 #[derive(Clone, Debug)]
 pub struct SymbolTable<'c> {
     op: OpId,
-    symbols: SideTable<StringAttr<'c>, OpId>,
+    symbols: HashMap<StringAttr<'c>, OpId>,
     /// The next suffix to try when a name is taken.
     counter: u64,
 }
@@ -51,7 +51,7 @@ impl<'c> SymbolTable<'c> {
         op: Op<'a, 'c>,
         mut clash: impl FnMut((StringAttr<'c>, OpId, Op<'a, 'c>)),
     ) -> Self {
-        let mut symbols = SideTable::default();
+        let mut symbols = HashMap::default();
         for (name, symbol) in op.symbols() {
             let holder = *symbols.entry(name).or_insert(symbol.id());
             if holder != symbol.id() {

@@ -1,7 +1,8 @@
 //! Use lists, and the edits that only change who uses what.
 
+use super::links::{Site, Target, UseData, Uses};
 use super::module::{add, no_such};
-use super::node::{ArgumentData, NONE, Node, OpData, Site, Target, UseData, Uses, ValueData};
+use super::node::{ArgumentData, NONE, Node, OpData, ValueData};
 use super::subtree::OutsideUse;
 use super::{BlockId, Module, OpId, Use, ValueId};
 use crate::ir::{Location, Type};
@@ -140,7 +141,7 @@ impl<'c> Module<'c> {
     pub(super) fn value_data(&self, target: Target) -> &ValueData<'c> {
         match target.index {
             Target::ARGUMENT => &self.arguments[target.slot].value,
-            index => &self.ops[target.slot].results[index as usize],
+            index => self.ops[target.slot].results.at(index).expect("links name only results that exist"),
         }
     }
 
@@ -148,7 +149,7 @@ impl<'c> Module<'c> {
     fn value_data_mut(&mut self, target: Target) -> &mut ValueData<'c> {
         match target.index {
             Target::ARGUMENT => &mut self.arguments[target.slot].value,
-            index => &mut self.ops[target.slot].results[index as usize],
+            index => self.ops[target.slot].results.at_mut(index),
         }
     }
 

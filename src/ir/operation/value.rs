@@ -3,7 +3,8 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::node::{NONE, Site, Target};
+use super::links::{Site, Target};
+use super::node::NONE;
 use super::{Block, Module, Op, ValueId};
 use crate::ir::{Location, Type};
 
