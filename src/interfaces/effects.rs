@@ -83,7 +83,7 @@ impl Op<'_, '_> {
             if !own.intersects(Effects::RECURSIVE) {
                 walk.skip_regions();
             }
-            all = all | own.difference(Effects::RECURSIVE);
+            all |= own.difference(Effects::RECURSIVE);
         }
         Ok(all)
     }

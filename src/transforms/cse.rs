@@ -77,7 +77,7 @@ impl Walk<'_, '_> {
             for (block, level) in blocks_by_dominance(region) {
                 marks.truncate(level + 1);
                 self.known.truncate(marks[level]);
-                effects = effects | self.block(block, era, depth)?;
+                effects |= self.block(block, era, depth)?;
                 marks.push(self.known.len());
             }
             self.known.truncate(marks[0]);
@@ -103,7 +103,7 @@ impl Walk<'_, '_> {
                 Some(inside) => own.difference(Effects::RECURSIVE) | inside,
                 None => op.effects()?,
             };
-            all_effects = all_effects | effects;
+            all_effects |= effects;
             let era = match effects {
                 _ if effects.intersects(Effects::WRITE) => {
                     read_era = self.new_era();

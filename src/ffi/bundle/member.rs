@@ -186,7 +186,7 @@ c_api!(
             DrTrait::DrTraitCommutative => Traits::COMMUTATIVE,
             DrTrait::DrTraitConstantLike => Traits::CONSTANT_LIKE,
         };
-        member.traits = member.traits | traits
+        member.traits |= traits
     }
 
     /// Gives an operation rules of its own, checked once its constraints hold and its regions are valid.

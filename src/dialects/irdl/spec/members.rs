@@ -140,7 +140,7 @@ impl OperationSpec {
 
     /// Adds traits.
     pub fn traits(&mut self, traits: Traits) -> &mut Self {
-        self.traits = self.traits | traits;
+        self.traits |= traits;
         self
     }
 
