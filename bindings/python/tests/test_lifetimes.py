@@ -204,10 +204,12 @@ def test_a_detached_operation_goes_with_the_last_handle_into_it(context, hold):
     assert count_uses(module) == 2
 
 
-def test_a_detached_operation_that_is_inserted_again_stays(context):
+def test_a_detached_operation_that_is_inserted_again_stays_until_it_is_detached_again(context):
     module = Module.parse(TEXT)
     InsertionPoint.at_block_begin(block_of(module)).insert(user_of_argument(module).detach_from_parent())
     assert count_uses(module) == 3
+    block_of(module).operations[0].detach_from_parent()
+    assert count_uses(module) == 2
 
 
 @pytest.mark.parametrize("end", ["erase", "detach_from_parent"])

@@ -5,6 +5,7 @@
 //! An orphan waits on the cell of one thing in it that is counted, and is looked at again when that
 //! cell falls to zero. Stamps that share a cell can only make it wait longer.
 
+use std::collections::hash_map::Entry;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Weak};
 
@@ -70,6 +71,19 @@ pub(super) fn watch(store: &Arc<Store>, op: OpId) {
     if waiting.contains_key(&BUSY) {
         drop(waiting);
         wake(BUSY);
+    }
+}
+
+/// Notes that `op` is in a block again. This only keeps the list short.
+#[inline]
+pub(super) fn unwatch(op: OpId) {
+    let cell = cell_of(op);
+    if HANDLES[cell].load(Relaxed) & WATCHED != 0
+        && let Entry::Occupied(orphans) = WAITING.lock().entry(cell)
+        && matches!(orphans.get()[..], [(_, only)] if only.stamp() == op.stamp())
+    {
+        orphans.remove();
+        HANDLES[cell].fetch_and(!WATCHED, Relaxed);
     }
 }
 

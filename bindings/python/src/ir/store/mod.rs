@@ -161,6 +161,7 @@ impl Store {
 
     /// Notes that `op`, or else a block, has moved to a place that was reached through `destination`.
     pub(super) fn moved(self: &Arc<Self>, op: Option<OpId>, destination: &Arc<Self>) {
+        op.into_iter().for_each(orphans::unwatch);
         if op.map(OpId::stamp) == Some(self.top.stamp()) {
             self.owns_top.store(false, Relaxed);
         }
