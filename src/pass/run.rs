@@ -1,6 +1,7 @@
 //! One run of a pipeline.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMapExt;
 
@@ -25,6 +26,8 @@ pub struct PassRun<'a, 'c> {
     settings: &'a Settings,
     running: &'a Arc<Running>,
     symbols: Option<LazySymbols<'a, 'c>>,
+    /// Set by the pass that is running, if one is.
+    is_unchanged: Option<&'a AtomicBool>,
 }
 
 impl<'a, 'c> PassRun<'a, 'c> {
@@ -38,6 +41,12 @@ impl<'a, 'c> PassRun<'a, 'c> {
     /// source order at any thread count.
     pub fn report(&self, text: &str) {
         printing::report(self.context, text);
+    }
+
+    /// Says that the pass has edited nothing, so that it is not followed by the verifier. It is
+    /// MLIR's `markAllAnalysesPreserved`.
+    pub fn mark_unchanged(&self) {
+        self.is_unchanged.inspect(|flag| flag.store(true, Ordering::Relaxed));
     }
 
     /// Runs another pipeline, with the settings of this run, on the root of `module` or on an
@@ -68,7 +77,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
         }
         prepare(pipeline, context, outer.as_deref())?;
         let running = Running::new(context, outer);
-        let run = PassRun { context, settings, running: &running, symbols };
+        let run = PassRun { context, settings, running: &running, symbols, is_unchanged: None };
         Running::mark(Some(&running), |_| {
             if module.try_root().is_some_and(|root| root.id() == op) {
                 return run.steps(pipeline, module, op).map(drop);
@@ -93,13 +102,16 @@ impl<'a, 'c> PassRun<'a, 'c> {
 
     fn pass(&self, pass: &dyn Pass, module: &mut Module<'c>, root: OpId, checked: Checked) -> Outcome<Checked> {
         let (before, version) = (self.settings.printing.before_pass(pass, module.op(root)?), module.version());
-        let outcome = self.timed(pass.title(), || pass.run(module, self));
+        let is_unchanged = AtomicBool::new(false);
+        let run = PassRun { is_unchanged: Some(&is_unchanged), ..self.seeing(None) };
+        let outcome = self.timed(pass.title(), || pass.run(module, &run));
         let Some(op) = module.try_root().filter(|op| op.id() == root) else {
             let name = pass.name();
             return Err(Diagnostic::error(format_args!("pass '{name}' replaced the operation that it runs on")));
         };
         let outcome = outcome.map_err(|error| blame(pass, op, error)).and_then(|()| {
-            if checked.is_some() && version.is_some() && module.version() == version {
+            let is_known = is_unchanged.into_inner() || checked.is_some() && version.is_some();
+            if is_known && module.version() == version {
                 return Ok(checked);
             }
             let after = |error: Diagnostic| error.with_note(op.note(format_args!("after pass '{}'", pass.name())));

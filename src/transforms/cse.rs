@@ -38,10 +38,13 @@ impl Pass for Cse {
         "Eliminate common subexpressions"
     }
 
-    fn run<'c>(&self, module: &mut Module<'c>, _: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
+    fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
         let root = module.root().id();
         let mut walk = Walk { module, known: Known::new(), eras: 0, redundant: Vec::new() };
         walk.regions(root, 0, 0)?;
+        if walk.redundant.is_empty() {
+            run.mark_unchanged();
+        }
         // Erasing comes last, as in MLIR, so an operation that only dead ones use is left for now.
         Ok(walk.redundant.into_iter().try_for_each(|op| module.erase(op))?)
     }

@@ -223,6 +223,19 @@ fn only_a_pass_that_edits_is_verified_again() {
     });
     on_functions([building("toy.op"), idle(), idle(), relocate, idle()]).run(&mut module).unwrap();
     assert_eq!(checks.get(), 2);
+
+    // A pass that says it has edited nothing is believed only if it has not.
+    let mut run = |edits: bool| {
+        let pass = pass_fn("claims", move |module, run| {
+            run.mark_unchanged();
+            let location = Location::unknown(module.context());
+            Ok(if edits { module.set_location(module.root().id(), location) } else { Ok(()) }?)
+        });
+        let mut manager = PassManager::new("builtin.module");
+        manager.add(pass).unwrap();
+        manager.run(&mut module).map(|()| checks.get()).unwrap()
+    };
+    assert_eq!([run(false), run(true)], [2, 3]);
 }
 
 #[test]
