@@ -52,8 +52,9 @@ pub(crate) fn serial_context(registry: &DialectRegistry) -> Context {
 fn dialects(names: &[String]) -> DialectRegistry {
     let registry = DialectRegistry::new();
     registry.insert_dynamic("host", |_| Ok(())).unwrap();
-    for name in names.iter().cloned() {
-        let inserted = registry.insert_dynamic(name.clone(), move |dialect| {
+    for namespace in names {
+        let name = namespace.clone();
+        let inserted = registry.insert_dynamic(namespace.clone(), move |dialect| {
             dialect.operation([&name, ".", &name].concat());
             Ok(())
         });

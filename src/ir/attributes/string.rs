@@ -41,6 +41,11 @@ impl<'c> StringAttr<'c> {
         }
     }
 
+    #[inline]
+    pub(in crate::ir) fn address(self) -> usize {
+        self.0.0.address()
+    }
+
     /// The text, if it is UTF-8.
     pub fn to_str(self) -> Option<&'c str> {
         str::from_utf8(self.as_bytes()).ok()

@@ -60,10 +60,11 @@ impl<'c> Module<'c> {
     pub fn erase(&mut self, op: OpId) -> Result<()> {
         let view = self.op(op)?;
         self.check_not_root(op, "erase")?;
-        if view.node.regions.is_some() || !view.is_unused() {
+        if view.regions().any(|region| !region.is_empty()) || !view.is_unused() {
             return self.erase_tree(op.0.slot);
         }
         view.node.prefetch_ahead();
+        self.regions.remove_all(self.ops[op.0.slot].regions());
         self.unlink_op(op.0.slot);
         self.unlink_uses(op.0.slot);
         self.ops.remove(op.0.slot);

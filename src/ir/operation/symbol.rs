@@ -1,12 +1,13 @@
 //! Symbols: operations that others refer to by name.
 
 use std::collections::hash_map::Entry;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-use super::{InsertPoint, Module, Op, OpId, Traits};
+use super::{InsertPoint, Module, Op, OpId, SideTable, Traits};
 use crate::ir::{Attribute, AttributeKind, Dictionary, Location, StringAttr};
 use crate::{Error, OperationName, Result};
 
@@ -35,9 +36,20 @@ impl<'a, 'c> Op<'a, 'c> {
 #[derive(Clone, Debug)]
 pub struct SymbolTable<'c> {
     op: OpId,
-    symbols: HashMap<StringAttr<'c>, OpId>,
+    symbols: SideTable<ByAddress<'c>, OpId>,
     /// The next suffix to try when a name is taken.
     counter: u64,
+}
+
+/// Names are mostly used in the order that they were interned, which is that of their addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct ByAddress<'c>(StringAttr<'c>);
+
+impl Hash for ByAddress<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.address() as u64 / 64);
+    }
 }
 
 impl<'c> SymbolTable<'c> {
@@ -51,9 +63,9 @@ impl<'c> SymbolTable<'c> {
         op: Op<'a, 'c>,
         mut clash: impl FnMut((StringAttr<'c>, OpId, Op<'a, 'c>)),
     ) -> Self {
-        let mut symbols = HashMap::default();
+        let mut symbols = SideTable::default();
         for (name, symbol) in op.symbols() {
-            let holder = *symbols.entry(name).or_insert(symbol.id());
+            let holder = *symbols.entry(ByAddress(name)).or_insert(symbol.id());
             if holder != symbol.id() {
                 clash((name, holder, symbol));
             }
@@ -64,7 +76,7 @@ impl<'c> SymbolTable<'c> {
     /// The symbol called `name`.
     #[inline]
     pub fn lookup(&self, name: StringAttr<'c>) -> Option<OpId> {
-        self.symbols.get(&name).copied()
+        self.symbols.get(&ByAddress(name)).copied()
     }
 
     /// Moves `symbol` to the end of the table, unless it is in it already, and returns its name:
@@ -81,7 +93,7 @@ impl<'c> SymbolTable<'c> {
             module.insert(point, symbol)?;
         }
         let mut name = wanted;
-        while *self.symbols.entry(name).or_insert(symbol) != symbol {
+        while *self.symbols.entry(ByAddress(name)).or_insert(symbol) != symbol {
             let suffix = format!("_{}", self.counter);
             name = StringAttr::new(module.context(), [wanted.as_bytes(), suffix.as_bytes()].concat());
             self.counter += 1;
@@ -96,7 +108,7 @@ impl<'c> SymbolTable<'c> {
     pub fn erase(&mut self, module: &mut Module<'c>, symbol: OpId) -> Result<()> {
         let name = module.op(symbol)?.symbol_name();
         module.erase(symbol)?;
-        if let Some(Entry::Occupied(entry)) = name.map(|name| self.symbols.entry(name))
+        if let Some(Entry::Occupied(entry)) = name.map(|name| self.symbols.entry(ByAddress(name)))
             && *entry.get() == symbol
         {
             entry.remove();
