@@ -79,10 +79,13 @@ impl PassManager {
         self
     }
 
-    /// The time spent in each pass, by [title](super::Pass::title), and in verifying after passes.
+    /// The time spent in each pass, by [title](super::Pass::title), and last in verifying after passes.
     /// Each is a sum over threads and runs.
     pub fn times(&self) -> Vec<(String, Duration)> {
-        self.settings.times.totals()
+        let mut totals = self.settings.times.totals();
+        // Which pass it first follows depends on the schedule.
+        totals.sort_by_key(|(title, _)| title == "Verifier");
+        totals
     }
 
     /// Runs the pipeline on the root of `module`.

@@ -180,7 +180,7 @@ fn times_are_kept_for_each_pass_when_asked() {
     assert!(manager.times().is_empty());
     manager.enable_timing().run(&mut functions(&context, 4)).unwrap();
     let titles: Vec<_> = manager.times().into_iter().map(|(title, _)| title).collect();
-    assert_eq!(titles, ["CSE", "Verifier", "Canonicalizer"]);
+    assert_eq!(titles, ["CSE", "Canonicalizer", "Verifier"]);
 }
 
 #[test]
