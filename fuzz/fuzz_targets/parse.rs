@@ -1,4 +1,4 @@
-//! Any bytes either get an error with a place, or parse to a module whose text parses again.
+//! Any bytes either get an error with a place, or parse to a module whose text parses to the same again.
 //!
 //! `cargo +nightly fuzz run parse -- -dict=fuzz/mlir.dict`
 
@@ -30,10 +30,15 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
             return assert!(error.position().is_some() || text.windows(3).any(|word| word == b"loc"), "{shown}");
         }
     };
+    let generic = module.root().to_text(&PrintOptions::GENERIC);
     for options in [PrintOptions::GENERIC, PrintOptions { debug_info: true, ..PrintOptions::default() }] {
         let mut printed = Vec::new();
         module.root().write_to(&mut printed, &options).unwrap();
         let again = parse_module(&context, Source::new("printed", &printed)).unwrap();
-        assert_eq!(again.root().walk().count(), module.root().walk().count());
+        // Opaque text may name an alias that the input never defines, and that a location now gets.
+        if options.debug_info && generic.contains("#loc") {
+            continue;
+        }
+        assert_eq!(again.root().to_text(&PrintOptions::GENERIC), generic);
     }
 });
