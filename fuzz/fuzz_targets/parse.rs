@@ -1,4 +1,4 @@
-//! Any bytes either get an error with a place, or parse to a module whose text parses to the same again.
+//! Any bytes either get an error with a place, or parse to a module whose text parses and prints the same.
 //!
 //! `cargo +nightly fuzz run parse -- -dict=fuzz/mlir.dict`
 
@@ -30,15 +30,14 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
             return assert!(error.position().is_some() || text.windows(3).any(|word| word == b"loc"), "{shown}");
         }
     };
-    let generic = module.root().to_text(&PrintOptions::GENERIC);
-    for options in [PrintOptions::GENERIC, PrintOptions { debug_info: true, ..PrintOptions::default() }] {
+    let custom = PrintOptions::default();
+    for options in [PrintOptions::GENERIC, custom, PrintOptions { debug_info: true, ..custom }] {
         let mut printed = Vec::new();
         module.root().write_to(&mut printed, &options).unwrap();
         let again = parse_module(&context, Source::new("printed", &printed)).unwrap();
         // Opaque text may name an alias that the input never defines, and that a location now gets.
-        if options.debug_info && generic.contains("#loc") {
-            continue;
+        if !options.debug_info {
+            assert_eq!(again.root().to_text(&options), String::from_utf8_lossy(&printed));
         }
-        assert_eq!(again.root().to_text(&PrintOptions::GENERIC), generic);
     }
 });

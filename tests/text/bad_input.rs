@@ -14,6 +14,7 @@ fn the_way_a_file_is_saved_changes_nothing() {
     for saved in [format!("\u{FEFF}{CLEAN}").into_bytes(), CLEAN.replace('\n', "\r\n").into_bytes(), latin_1] {
         assert_eq!(reprint_with(saved, &with_locations).unwrap(), expected);
     }
+    assert_eq!(reprint(CLEAN.replace('\n', "\r\r\n")), reprint(CLEAN));
     assert_eq!(reprint(CLEAN.replace("  ", "\t").trim_end()), reprint(CLEAN));
 }
 

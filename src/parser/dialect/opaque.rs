@@ -118,8 +118,8 @@ impl<'c, 's> Parser<'c, 's> {
 
 /// Makes a body that spans lines the same whichever way its file ends them.
 fn without_carriage_returns<'s>(body: &'s [u8], mentions: &mut [Mention<'_>]) -> Cow<'s, [u8]> {
-    let is_line_end = |&at: &usize| body.get(at + 1) == Some(&b'\n');
-    let dropped: Vec<usize> = memchr::memchr_iter(b'\r', body).filter(is_line_end).collect();
+    let returns_before = |end: usize| end - body[..end].iter().rev().take_while(|&&byte| byte == b'\r').count()..end;
+    let dropped: Vec<usize> = memchr::memchr_iter(b'\n', body).flat_map(returns_before).collect();
     if dropped.is_empty() {
         return Cow::Borrowed(body);
     }
