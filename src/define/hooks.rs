@@ -1,7 +1,6 @@
 //! A definition as the hooks that the verifier, the parser and the printer call.
 
 use super::layout::List;
-use super::rules::{ByPart, of_part};
 use super::{OpDefinition, verify};
 use crate::parser::{OpParser, ParseOperation, ParsedOperation};
 use crate::{Diagnostic, InherentAttribute, NameHints, Op, OpHooks, OpPrinter, Region, SymbolTables, Traits, Type};
@@ -32,12 +31,11 @@ impl OpHooks for OpDefinition {
     }
 
     fn infer_result_types<'c>(&self, op: Op<'_, 'c>) -> Option<Vec<Type<'c>>> {
-        let (layout, mut types) = (&self.plan().layout, ByPart::new());
-        for &part in &layout.list(List::Operands).parts {
-            types.extend(layout.values(op, part).types().map(|ty| (part as u8, ty)));
-        }
-        self.infer_results(op.context(), op.inherent_attributes(), &mut types).ok()?;
-        Some(layout.list(List::Results).parts.iter().flat_map(|&part| of_part(&types, part)).collect())
+        let layout = &self.plan().layout;
+        let groups = layout.list(List::Operands).parts.iter().map(|&part| layout.values(op, part).types());
+        let sizes: Vec<_> = groups.clone().map(|types| types.len() as i32).collect();
+        let operands: Vec<_> = groups.flatten().collect();
+        Some(self.result_types(op.context(), &operands, &sizes, op.inherent_attributes()).ok()?.into_vec())
     }
 
     fn has_custom_form(&self) -> bool {

@@ -9,6 +9,7 @@ use super::manager::Settings;
 use super::pipeline::{ANY, Step};
 use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline, printing};
 use crate::context::Running;
+use crate::dialect::namespace_of;
 use crate::error::catch_panic;
 use crate::ir::{Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits, Verified};
 use crate::suggest::did_you_mean;
@@ -208,7 +209,7 @@ fn check_anchor(anchor: &str, parent: Op<'_, '_>) -> Outcome {
         return Ok(());
     }
     let name = parent.context().operation_name(anchor);
-    let Some(dialect) = parent.context().find_dialect(anchor.split('.').next().unwrap_or(anchor))? else {
+    let Some(dialect) = parent.context().find_dialect(namespace_of(anchor))? else {
         return Ok(());
     };
     if name.is_registered()? || dialect.allows_unknown_operations() {

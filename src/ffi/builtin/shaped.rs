@@ -2,7 +2,7 @@
 
 use super::{checked, not_a, parts};
 use crate::ffi::*;
-use crate::{AffineExpr, Attribute, DYNAMIC, Shaped, Type, TypeKind, c_api};
+use crate::{Attribute, DYNAMIC, Shaped, Type, TypeKind, c_api};
 
 fn shaped(ty: Type<'_>) -> Outcome<Shaped<'_>> {
     ty.as_shaped().ok_or_else(|| not_a("a shaped type", &ty))
@@ -14,9 +14,7 @@ fn shape(ty: Type<'_>) -> Outcome<&[i64]> {
 
 /// The layout of a memref that was given none.
 fn identity_layout(ty: Type<'_>) -> Outcome<Attribute<'_>> {
-    let dims = shape(ty)?.len() as u32;
-    let results: Vec<_> = (0..dims).map(|position| AffineExpr::dim(ty.context(), position)).collect();
-    Ok(Attribute::affine_map(ty.context(), dims, 0, &results)?)
+    Ok(Attribute::identity_map(ty.context(), shape(ty)?.len() as u32)?)
 }
 
 c_api!(

@@ -53,6 +53,12 @@ impl<'c> Attribute<'c> {
         Self::intern(context, kind, || check_inputs(dims, symbols, results.iter().copied()))
     }
 
+    /// `affine_map<(d0, d1) -> (d0, d1)>` for `dims` dimensions: the layout of a memref that names none.
+    pub fn identity_map(context: &'c Context, dims: u32) -> Result<Self> {
+        let results: Vec<_> = (0..dims).map(|position| AffineExpr::dim(context, position)).collect();
+        Self::affine_map(context, dims, 0, &results)
+    }
+
     /// `affine_set<(dims)[symbols] : (constraints)>`. No constraints is `0 == 0`, as MLIR reads it.
     pub fn integer_set(
         context: &'c Context,

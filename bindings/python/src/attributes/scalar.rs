@@ -41,10 +41,6 @@ fn make_integer(ty: lib::Type<'static>, value: &Object<'_>) -> PyResult<lib::Res
     }
 }
 
-fn text<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyString>> {
-    PyString::from_bytes(py, bytes)
-}
-
 #[pymethods]
 impl StringAttr {
     #[staticmethod]
@@ -62,7 +58,7 @@ impl StringAttr {
     #[getter]
     fn value<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyString>> {
         parts!(base, Kind::String { bytes, .. } = slf);
-        text(slf.py(), bytes)
+        PyString::from_bytes(slf.py(), bytes)
     }
 
     #[getter]
@@ -181,7 +177,7 @@ impl FlatSymbolRefAttr {
     #[getter]
     fn value<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyString>> {
         parts!(base, Kind::SymbolRef { root, .. } = slf);
-        text(slf.py(), root.as_bytes())
+        PyString::from_bytes(slf.py(), root.as_bytes())
     }
 }
 
@@ -200,7 +196,7 @@ impl SymbolRefAttr {
     #[getter]
     fn value<'py>(slf: &Bound<'py, Self>) -> PyResult<Vec<Bound<'py, PyString>>> {
         parts!(base, Kind::SymbolRef { root, nested } = slf);
-        [root].iter().chain(nested).map(|name| text(slf.py(), name.as_bytes())).collect()
+        [root].iter().chain(nested).map(|name| PyString::from_bytes(slf.py(), name.as_bytes())).collect()
     }
 }
 
@@ -251,8 +247,8 @@ impl OpaqueAttr {
 
     #[getter]
     fn dialect_namespace<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyString>> {
-        parts!(base, Kind::Opaque { text: opaque, .. } = slf);
-        text(slf.py(), opaque.dialect.as_bytes())
+        parts!(base, Kind::Opaque { text, .. } = slf);
+        PyString::from_bytes(slf.py(), text.dialect.as_bytes())
     }
 
     #[getter]

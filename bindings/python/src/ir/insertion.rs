@@ -21,8 +21,18 @@ pub(super) fn move_op<I: Id>(
     anchor: &Handle<I>,
     point: fn(I) -> InsertPoint,
 ) -> PyResult<()> {
+    put(py, op, anchor, |ir| anchor.id_in(ir).map(point))
+}
+
+/// Puts `op` at the place that `point` finds in the IR of `anchor`.
+fn put<I: Id>(
+    py: Python<'_>,
+    op: &Handle<OpId>,
+    anchor: &Handle<I>,
+    point: impl FnOnce(&Ir) -> PyResult<InsertPoint> + Send,
+) -> PyResult<()> {
     anchor.join(py, op)?;
-    op.write(py, |ir, id| ir.insert(point(anchor.id_in(ir)?), id).or_value_error())?;
+    op.write(py, |ir, id| ir.insert(point(ir)?, id).or_value_error())?;
     op.store.moved(Some(op.id), &anchor.store);
     Ok(())
 }
@@ -76,10 +86,7 @@ impl InsertionPoint {
     }
 
     pub(super) fn place(&self, py: Python<'_>, op: &Handle<OpId>) -> PyResult<()> {
-        self.block.join(py, op)?;
-        op.write(py, |ir, id| ir.insert(self.resolve(ir)?, id).or_value_error())?;
-        op.store.moved(Some(op.id), &self.block.store);
-        Ok(())
+        put(py, op, &self.block, |ir| self.resolve(ir))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Vectors, tensors and memrefs. Their constructors take MLIR's `loc`, and have no use for it.
 
-use dialect_registry::{self as lib, AffineExpr, DYNAMIC, TypeKind as Kind};
+use dialect_registry::{self as lib, DYNAMIC, TypeKind as Kind};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use smallvec::{SmallVec, smallvec};
@@ -175,11 +175,7 @@ impl MemRefType {
     #[getter]
     fn layout<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
         parts!(base, Kind::MemRef { shape, layout, .. } = slf);
-        let (context, rank) = (base.raw.context(), shape.len() as u32);
-        let identity = || {
-            let dims: Vec<_> = (0..rank).map(|dim| AffineExpr::dim(context, dim)).collect();
-            lib::Attribute::affine_map(context, rank, 0, &dims)
-        };
+        let identity = || lib::Attribute::identity_map(base.raw.context(), shape.len() as u32);
         Attribute::made(slf.py(), &base.context, layout.map_or_else(identity, Ok))
     }
 
