@@ -293,10 +293,8 @@ fn bare_integer<'c>(parser: &mut Parser<'c, '_>, ty: fn(&'c Context) -> Type<'c>
     let start = parser.offset();
     let Some(value) = parser.optional_integer::<i128>()? else { return attribute_at(parser, "#") };
     let ty = ty(parser.context());
-    // As anywhere else, a signless integer may be written as signed or as unsigned.
-    let limit = 1i128 << ty.bit_width().unwrap_or(64);
-    let attribute = match (-limit / 2..limit).contains(&value) {
-        true => Attribute::integer(ty, value as i64),
+    let attribute = match ty.check_integer(value).is_ok() {
+        true => Attribute::wrapping_integer(ty, value as i64),
         false => Err(Error::new("integer constant out of range for attribute")),
     };
     parser.blame(start, attribute).map(Some)

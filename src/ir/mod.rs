@@ -13,6 +13,7 @@ mod uniquer;
 mod verify;
 
 pub use affine::{AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
+pub(crate) use attributes::IntegerRange;
 pub use attributes::{
     Attribute, AttributeKind, Blob, ConstantHooks, DenseArray, DenseElements, Dictionary, IntegerValue, Location,
     LocationKind, NamedAttribute, OwnedAttribute, Resource, StringAttr,

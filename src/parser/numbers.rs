@@ -4,7 +4,7 @@ use num_bigint::{BigInt, BigUint};
 
 use super::lexer::Number;
 use super::{MAX_LITERAL_BITS, Parser, Result};
-use crate::{Attribute, Diagnostic, FloatFormat, FloatValue, Signedness, Type, TypeKind};
+use crate::{Attribute, Diagnostic, FloatFormat, FloatValue, IntegerRange, Signedness, Type};
 
 /// A number as it is written.
 #[derive(Clone, Copy)]
@@ -33,36 +33,10 @@ pub(super) enum NumberKind {
     Float(FloatFormat),
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct IntegerRange {
-    pub(super) width: u32,
-    signedness: Signedness,
-}
-
 impl NumberKind {
     #[inline]
     pub(super) fn of(ty: Type<'_>) -> Option<Self> {
-        Some(match ty.kind() {
-            TypeKind::Integer { width, signedness } => Self::Integer(IntegerRange { width, signedness }),
-            TypeKind::Index => Self::Integer(IntegerRange { width: 64, signedness: Signedness::Signed }),
-            TypeKind::Float(format) => Self::Float(format),
-            _ => return None,
-        })
-    }
-}
-
-impl IntegerRange {
-    /// Whether a number is in range, given the bits of its magnitude. A signless type takes both
-    /// the signed and the unsigned range.
-    #[inline]
-    fn holds(self, negative: bool, bits: u64, is_power_of_two: bool) -> bool {
-        let width = u64::from(self.width);
-        match (negative, self.signedness) {
-            (true, Signedness::Unsigned) => false,
-            (true, _) => bits > 0 && (bits < width || bits == width && is_power_of_two),
-            (false, Signedness::Signed) => bits < width || bits == 0,
-            (false, _) => bits <= width,
-        }
+        IntegerRange::of(ty).map(Self::Integer).or_else(|| ty.float_format().map(Self::Float))
     }
 }
 
@@ -103,12 +77,11 @@ impl<'c, 's> Parser<'c, 's> {
     pub(super) fn integer_value(&self, literal: Literal<'_>, range: IntegerRange, site: Site) -> Result<Integer> {
         match literal.number.to_u64() {
             Some(magnitude @ ..0x8000_0000_0000_0000) => {
-                let bits = u64::from(u64::BITS - magnitude.leading_zeros());
-                if !range.holds(literal.negative, bits, magnitude.is_power_of_two()) {
+                let value = if literal.negative { -magnitude.cast_signed() } else { magnitude.cast_signed() };
+                if !range.holds(value.into()) || literal.negative && value == 0 {
                     return Err(self.out_of_range(literal, range, site));
                 }
-                let value = magnitude.cast_signed();
-                Ok(Integer::Small(if literal.negative { -value } else { value }))
+                Ok(Integer::Small(value))
             }
             _ => self.big_integer_value(literal, range, site),
         }
@@ -137,11 +110,8 @@ impl<'c, 's> Parser<'c, 's> {
             let message = format!("integer literals are limited to {MAX_LITERAL_BITS} bits");
             return Err(self.error_at(literal.start, message));
         };
-        if !range.holds(literal.negative, magnitude.bits(), magnitude.count_ones() == 1) {
-            return Err(self.out_of_range(literal, range, site));
-        }
-        let value = BigInt::from(magnitude);
-        Ok(Integer::Big(if literal.negative { -value } else { value }))
+        let value = if literal.negative { -BigInt::from(magnitude) } else { magnitude.into() };
+        if range.holds_big(&value) { Ok(Integer::Big(value)) } else { Err(self.out_of_range(literal, range, site)) }
     }
 
     #[cold]
@@ -170,7 +140,14 @@ impl<'c, 's> Parser<'c, 's> {
             }
             signed => FloatValue::from_decimal(format, signed),
         };
-        value.ok_or_else(|| self.error_at(literal.start, "floating point value not valid for specified type"))
+        value.ok_or_else(|| {
+            let message = format_args!(
+                "floating point value not valid for specified type: it does not fit in '{}'; \
+                 use a type whose range includes it",
+                format.keyword()
+            );
+            self.error_at(literal.start, message)
+        })
     }
 
     fn float_from_bits(&self, literal: Literal<'_>, format: FloatFormat) -> Result<FloatValue> {

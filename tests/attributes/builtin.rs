@@ -54,7 +54,7 @@ fn constructors_refuse_what_mlir_refuses() {
 }
 
 #[test]
-fn integers_wrap_to_their_type_at_any_width() {
+fn wrapping_constructors_keep_the_low_bits_at_any_width() {
     let context = &Context::new();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..3000 {
@@ -63,11 +63,11 @@ fn integers_wrap_to_their_type_at_any_width() {
         let ty = Type::integer_with(context, width, signedness).unwrap();
         let top = value << (128 - width);
         let expected = if unsigned { (top as u128 >> (128 - width)) as i128 } else { top >> (128 - width) };
-        let made = Attribute::big_integer(ty, &value.into()).unwrap();
+        let made = Attribute::wrapping_big_integer(ty, &value.into()).unwrap();
         assert_eq!(made.to_string(), format!("{expected} : {ty}"));
         assert_eq!(made.as_integer().unwrap().low_bits(), expected as u64);
         if let Ok(small) = i64::try_from(value) {
-            assert_eq!(Attribute::integer(ty, small), Ok(made));
+            assert_eq!(Attribute::wrapping_integer(ty, small), Ok(made));
         }
     }
     assert_eq!(Attribute::integer(Type::i1(context), 1), Ok(Attribute::bool(context, true)));

@@ -3,7 +3,7 @@ use dialect_registry::*;
 use crate::{assert_prints, assert_refused};
 
 fn integers<'c>(element: Type<'c>, shape: &[i64], values: impl IntoIterator<Item = i64>) -> Result<Attribute<'c>> {
-    let values: Vec<_> = values.into_iter().map(|value| Attribute::integer(element, value).unwrap()).collect();
+    let values: Vec<_> = values.into_iter().map(|value| Attribute::wrapping_integer(element, value).unwrap()).collect();
     Attribute::dense(Type::tensor(shape, element)?, &values)
 }
 
@@ -41,7 +41,7 @@ fn dense_elements_give_back_what_they_were_made_of() {
         let (complex, count) = (random.bool(), random.i64(1..6));
         let mut number = || match scalar.is_float() {
             true => Attribute::from_float(context, FloatValue::from_bits(format, random.u128(..))),
-            false => Attribute::big_integer(scalar, &random.i128(..).into()).unwrap(),
+            false => Attribute::wrapping_big_integer(scalar, &random.i128(..).into()).unwrap(),
         };
         let element = |_| if complex { Attribute::array(context, &[number(), number()]).unwrap() } else { number() };
         let elements: Vec<_> = (0..count).map(element).collect();

@@ -23,11 +23,9 @@ fn values_print_as_in_mlir() {
         (F64, "0.69999999999999996", "0.69999999999999996"),
         (F64, "4.9e-324", "4.940660e-324"),
         (F16, "0.1", "9.997550e-02"),
-        (F128, "0.1", "0.100000000000000005551115123125782702"),
+        (F128, "0x3FFB999999999999A000000000000000", "0.100000000000000005551115123125782702"),
         (F80, "1.5", "1.500000e+00"),
-        (F8E4M3FN, "1000.0", "0x7F"),
         (F8E4M3FNUZ, "-0.0", "0.000000e+00"),
-        (F4E2M1FN, "100.0", "6.000000e+00"),
         (F8E8M0FNU, "0.0", "5.877470e-39"),
     ] {
         assert_eq!(read(format, literal).unwrap().to_string(), printed, "{literal} : {format:?}");
@@ -61,6 +59,30 @@ fn rounding_agrees_with_the_hardware_and_the_standard_library() {
         assert_eq!(FloatValue::from_f64(F80, wide).convert(F32).bits(), (wide as f32).to_bits().into());
         let text = format!("{}.{}e{}", random.u64(..), random.u64(..), random.i32(-350..300));
         assert_eq!(FloatValue::from_decimal(F128, &text).unwrap().to_f64(), text.parse::<f64>().unwrap(), "{text}");
+    }
+}
+
+#[test]
+fn a_literal_is_rounded_once() {
+    let bits = |format, text: &str| FloatValue::from_decimal(format, text).unwrap().bits();
+    assert_eq!(bits(F32, "7.038531e-26"), 0x15AE_43FD);
+    assert_eq!(bits(F80, "9007199254740993.0"), 0x4034_8000_0000_0000_0400);
+    assert_eq!(bits(F128, "0.1"), 0x3FFB_9999_9999_9999_9999_9999_9999_999A);
+
+    // An `f64` cannot tell these literals from the point halfway between two neighbours.
+    let mut random = fastrand::Rng::with_seed(4);
+    for &format in FloatFormat::ALL.iter().filter(|format| format.width() <= 32) {
+        for _ in 0..100 {
+            let below = random.u128(..1 << (format.width() - 1));
+            let [low, high] = [below, below + 1].map(|bits| FloatValue::from_bits(format, bits).to_f64());
+            if low < high && high.is_finite() {
+                let halfway = format!("{:.200}", low.midpoint(high));
+                let last = halfway.rfind(|digit| !"0.".contains(digit)).unwrap();
+                let (kept, nines) = (&halfway[..last], halfway[last + 1..].replace('0', "9"));
+                let less = format!("{kept}{}{nines}", halfway.as_bytes()[last] - b'1');
+                assert_eq!([bits(format, &less), bits(format, &format!("{halfway}1"))], [below, below + 1]);
+            }
+        }
     }
 }
 

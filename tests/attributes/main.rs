@@ -5,6 +5,7 @@ mod aliases;
 mod builtin;
 mod constants;
 mod dialects;
+mod fitting;
 mod floats;
 mod forks;
 mod uniquer;

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use dialect_registry::FloatFormat;
+use dialect_registry::{FloatFormat, FloatValue};
 use fastrand::Rng;
 
 struct Writer(Rng);
@@ -70,7 +70,12 @@ impl Writer {
             return format!("{:#X}", bits >> (128 - format.width()));
         }
         let [whole, fraction] = [(); 2].map(|()| self.0.u32(..100_000_000) >> self.0.u32(..27));
-        format!("{whole}.{fraction}e{}", self.0.i32(-40..40) >> self.0.u32(..8))
+        let literal = format!("{whole}.{fraction}e{}", self.0.i32(-40..40) >> self.0.u32(..8));
+        // MLIR reads a wide literal as an `f64`, and takes one that does not fit. Bits mean the same to both.
+        match FloatValue::from_decimal(format, &literal) {
+            Some(_) if format.width() <= 64 => literal,
+            value => format!("{:#X}", value.map_or(0, FloatValue::bits)),
+        }
     }
 
     fn dense(&mut self) -> String {

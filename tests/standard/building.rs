@@ -29,7 +29,7 @@ fn a_built_function_verifies_and_reads_back() -> Result<()> {
     let branch = CondBranchOp::build(b, less, &[], &[wide], middle, exit).finish()?;
     b.point = InsertPoint::End(middle);
     let error = SwitchOp::create(b, x, (middle, &[]), &[(1 << 32, middle, &[])]).unwrap_err();
-    assert!(error.to_string().contains("the case 4294967296 does not fit 'i32'"), "{error}");
+    assert!(error.to_string().contains("case of 'cf.switch': 4294967296 does not fit in 'i32'"), "{error}");
     let switch = SwitchOp::create(b, x, (middle, &[]), &[(3, middle, &[]), (4, exit, &[wide])])?;
     b.point = InsertPoint::End(exit);
     let result = b.block(exit)?.argument(0).unwrap().id();

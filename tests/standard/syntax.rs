@@ -85,6 +85,30 @@ fn attributes_of_named_arguments_use_aliases_but_gain_none() {
 }
 
 #[test]
+fn the_cases_of_a_switch_fit_the_flag_and_print_so_that_they_read_back() {
+    let context = context();
+    let switch = |ty, case| {
+        let text = format!("func.func @f(%a: {ty}) {{ cf.switch %a : {ty}, [default: ^a, {case}: ^a] ^a: return }}");
+        parse_module(&context, text.as_str()).map(|module| module.to_string())
+    };
+    for (ty, case, printed) in [
+        ("i32", "-7", "4294967289"),
+        ("i64", "-7", "-7"),
+        ("i64", "18446744073709551609", "-7"),
+        ("i128", "-7", "-7"),
+        ("si8", "-7", "-7"),
+        ("ui8", "200", "200"),
+    ] {
+        let text = switch(ty, case).unwrap();
+        assert!(text.contains(&format!(" {printed}: ^bb1")), "{text}");
+        assert_eq!(switch(ty, printed).unwrap(), text);
+    }
+    for (ty, case) in [("i8", "256"), ("si8", "200"), ("ui8", "-1")] {
+        assert!(switch(ty, case).is_err(), "{case} : {ty}");
+    }
+}
+
+#[test]
 fn a_switch_refuses_cases_of_absurd_width() {
     let text = "func.func @f(%a: i16777215) { cf.switch %a : i16777215, [default: ^a, -1: ^a] ^a: return }";
     assert!(dialect_registry::parse_module(&context(), text).unwrap_err().message().contains("limited to 65536 bits"));

@@ -7,7 +7,7 @@ use num_bigint::Sign;
 use crate::define::*;
 use crate::parser::{Delimiter, MAX_LITERAL_BITS, OpParser};
 use crate::{
-    Attribute, BigInt, BlockId, Builder, Diagnostic, Effects, Error, Op, OpId, OpPrinter, Result, Traits, Type, ValueId,
+    Attribute, BigInt, BlockId, Builder, Diagnostic, Effects, Op, OpId, OpPrinter, Result, Traits, Type, ValueId,
 };
 
 attribute_kind! {
@@ -49,7 +49,7 @@ const CASES: usize = 6;
 
 impl<'a, 'c> SwitchOp<'a, 'c> {
     /// Builds one from its default block and its cases, each with the values passed to it.
-    /// A case must fit the type of `flag`, as signed or as unsigned.
+    /// A case must [fit](Type::check_integer) the type of `flag`.
     pub fn create(
         builder: &mut Builder<'_, 'c>,
         flag: ValueId,
@@ -57,13 +57,8 @@ impl<'a, 'c> SwitchOp<'a, 'c> {
         cases: &[(i64, BlockId, &[ValueId])],
     ) -> Result<OpId> {
         let ty = builder.value(flag)?.ty();
-        let value = |number: i64| match ty.bit_width() {
-            Some(width @ ..64) if !(-(1 << width) / 2..1 << width).contains(&i128::from(number)) => {
-                Err(Error::new(format_args!("the case {number} does not fit '{ty}'; switch on a wider flag")))
-            }
-            _ => Attribute::integer(ty, number),
-        };
-        let values = cases.iter().map(|case| value(case.0)).collect::<Result<Vec<_>>>()?;
+        let values = cases.iter().map(|case| Attribute::integer(ty, case.0)).collect::<Result<Vec<_>>>();
+        let values = values.map_err(|error| error.during("in a case of 'cf.switch'"))?;
         let values = case_values(ty, &values)?;
         let blocks: Vec<_> = cases.iter().map(|case| case.1).collect();
         let operands: Vec<_> = cases.iter().flat_map(|case| case.2).copied().collect();
@@ -123,8 +118,6 @@ fn parse_cases<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c
     else {
         return Err(Diagnostic::error("invalid kind of type specified: 'flag' must be integer"));
     };
-    // Whatever the type, a case may be written as signed or as unsigned.
-    let signless = Type::integer(parser.context(), width)?;
     parser.expect_keyword("default")?;
     parse_destination(parser, parts, DEFAULT)?;
     let (mut values, mut sizes) = (Vec::new(), Vec::new());
@@ -134,11 +127,11 @@ fn parse_cases<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c
             return Err(parser.error(format_args!("the values of cases are limited to {MAX_LITERAL_BITS} bits")));
         }
         // An alias brings a type of its own, in which its value may not fit the flag.
-        let value = Some(parser.attribute_of_type(signless)?).filter(|value| value.ty() == Some(signless));
-        let value = value.and_then(Attribute::as_integer);
-        let value =
-            value.ok_or_else(|| parser.error_at(start, format_args!("expected integer value of type '{ty}'")))?;
-        values.push(Attribute::big_integer(ty, &value.to_big())?);
+        let value = parser.attribute_of_type(ty)?;
+        if value.as_integer().is_none() || value.ty() != Some(ty) {
+            return Err(parser.error_at(start, format_args!("expected integer value of type '{ty}'")));
+        }
+        values.push(value);
         sizes.push(parse_destination(parser, parts, CASES)?);
     }
     if let Some(values) = case_values(ty, &values)? {
@@ -181,11 +174,12 @@ fn print_cases<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, parts: Printing<'_, 
     let switch = SwitchOp(parts.op());
     printer.text("  default: ");
     printer.successor_and_operands(switch.default_destination(), switch.default_operands());
-    let width = switch.flag().ty().bit_width().unwrap_or(64);
+    // MLIR writes every case as unsigned, and reads it as a signed 64-bit number. Its spelling is kept
+    // where it means the same and reads back.
+    let unsigned_width = switch.flag().ty().signless_width().filter(|&width| width < 64);
     for ((value, block), operands) in switch.cases().zip(switch.case_destinations()).zip(switch.operands_by_case()) {
-        // MLIR writes cases as unsigned, and has no way to do so beyond 64 bits.
         let mut value = value.as_integer().map(|value| value.to_big()).unwrap_or_default();
-        if value.sign() == Sign::Minus && width <= 64 {
+        if let Some(width) = unsigned_width.filter(|_| value.sign() == Sign::Minus) {
             value += BigInt::from(1) << width;
         }
         printer.text(",");

@@ -11,11 +11,12 @@ impl<'c> Attribute<'c> {
         Self::leaf(context, AttributeKind::Unit)
     }
 
-    /// The value of the floating-point type `ty` that is nearest to `value`.
+    /// The value of the floating-point type `ty` that is nearest to `value`, or an error if the type
+    /// [cannot hold](FloatValue::try_convert) it.
     pub fn float(ty: Type<'c>, value: f64) -> Result<Self> {
         let format =
             ty.float_format().ok_or_else(|| Error::new(format!("expected floating point type, got '{ty}'")))?;
-        Ok(Self::from_float(ty.context(), FloatValue::from_f64(format, value)))
+        Ok(Self::from_float(ty.context(), FloatValue::try_from_f64(format, value)?))
     }
 
     /// Exactly `value`, with the type of its format.

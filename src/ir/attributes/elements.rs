@@ -342,8 +342,8 @@ pub(super) fn element_from_bytes<'c>(ty: Type<'c>, bytes: &[u8]) -> Result<Attri
         TypeKind::Float(format) => {
             Ok(Attribute::from_float(ty.context(), FloatValue::from_bits(format, read_bits(bytes))))
         }
-        _ if bytes.len() <= 8 => Attribute::integer(ty, read_bits(bytes) as i64),
-        _ => Attribute::big_integer(ty, &BigInt::from_bytes_le(Sign::Plus, bytes)),
+        _ if bytes.len() <= 8 => Attribute::wrapping_integer(ty, read_bits(bytes) as i64),
+        _ => Attribute::wrapping_big_integer(ty, &BigInt::from_bytes_le(Sign::Plus, bytes)),
     }
 }
 

@@ -12,6 +12,7 @@ mod string;
 pub use dictionary::{Dictionary, NamedAttribute};
 pub use elements::{DenseArray, DenseElements};
 pub use hooks::ConstantHooks;
+pub(crate) use integer::IntegerRange;
 pub use integer::IntegerValue;
 pub use location::{Location, LocationKind};
 pub use resource::{Blob, Resource};

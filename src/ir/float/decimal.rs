@@ -1,4 +1,4 @@
-//! Floating-point values to and from decimal text, digit for digit as MLIR has them.
+//! Floating-point values from decimal text, and to it digit for digit as MLIR prints them.
 
 use std::io::Write;
 
@@ -6,9 +6,6 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::{FloatFormat, FloatValue, Magnitude, Number};
-
-/// A literal of up to this many digits is read as an `f64` first, as MLIR reads all of them.
-const F64_DIGITS: usize = 17;
 
 /// More than any value or halfway point has, so later digits matter only in not being zero.
 const MOST_DIGITS: usize = 12_000;
@@ -24,38 +21,42 @@ struct Decimal {
 }
 
 impl FloatValue {
-    /// The value of a literal such as `-1.5e3`, or `None` if it is not one, or is negative and the
-    /// format has no sign.
-    ///
-    /// As in MLIR, the literal is rounded to an `f64` and then to `format`, so `0.1 : f128` means
-    /// the same here as there. MLIR thereby loses digits of `f80` and `f128`, even ones it has
-    /// printed; here a literal too long or too large for an `f64` is rounded once, exactly.
+    /// The value nearest to a literal such as `-1.5e3`, or `None` if it is not one or `format`
+    /// [cannot hold](Self::try_convert) it. The literal is rounded once, straight to `format`.
     pub fn from_decimal(format: FloatFormat, text: &str) -> Option<Self> {
         let unsigned = text.strip_prefix('-').unwrap_or(text);
-        let negative = unsigned.len() < text.len();
-        if !unsigned.starts_with(|first: char| first.is_ascii_digit()) || (negative && format == FloatFormat::F8E8M0FNU)
-        {
+        if !unsigned.starts_with(|first: char| first.is_ascii_digit()) {
             return None;
         }
+        if format == FloatFormat::F32 {
+            return Some(Self::from_bits(format, text.parse::<f32>().ok()?.to_bits().into()));
+        }
         let nearest: f64 = text.parse().ok()?;
-        if format.width() > 64 {
-            let (digits, exponent) = split(unsigned);
-            if digits.len() > F64_DIGITS || !nearest.is_normal() {
-                return Some(Self::exactly(format, negative, &BigUint::from_radix_be(&digits, 10)?, exponent));
+        if format.width() <= 64 {
+            // Rounding a second time is wrong only if the first landed halfway between two values of
+            // `format`. Such a point has one bit more than they have.
+            let is_short = nearest.to_bits().trailing_zeros() + format.precision() + 1 >= f64::MANTISSA_DIGITS;
+            let rounded = Self::holding_f64(format, nearest);
+            if format == FloatFormat::F64 || !is_short || rounded.is_some_and(|rounded| rounded.to_f64() == nearest) {
+                return rounded;
             }
         }
-        Some(Self::from_f64(format, nearest))
+        let (digits, exponent) = split(unsigned);
+        Self::exactly(format, unsigned.len() < text.len(), &BigUint::from_radix_be(&digits, 10)?, exponent)
     }
 
     /// The value nearest to `digits * 10^exponent`.
-    fn exactly(format: FloatFormat, negative: bool, digits: &BigUint, exponent: i32) -> Self {
+    fn exactly(format: FloatFormat, negative: bool, digits: &BigUint, exponent: i32) -> Option<Self> {
         let five = BigUint::from(5u8).pow(exponent.unsigned_abs());
         let (above, below) = if exponent < 0 { (digits.clone(), five) } else { (digits * five, 1u8.into()) };
         // Scale the quotient to some 120 bits. A remainder sets the last, far below what is kept.
         let shift = 120 + below.bits() as i32 - above.bits() as i32;
         let (quotient, remainder) = (above << shift.max(0)).div_rem(&(below << (-shift).max(0)));
         let mantissa = u128::try_from(quotient).unwrap_or_default() | u128::from(remainder.bits() > 0);
-        Self::encode(format, Number { negative, magnitude: Magnitude::Finite { mantissa, exponent: exponent - shift } })
+        Self::holding(
+            format,
+            Number { negative, magnitude: Magnitude::Finite { mantissa, exponent: exponent - shift } },
+        )
     }
 
     /// Appends six digits if they read back as this value, else enough digits, and returns true.
@@ -81,8 +82,7 @@ impl FloatValue {
         let suffices = quick.map(|value| Self::from_f64(self.format, if negative { -value } else { value }) == self);
         if suffices != Some(false) {
             short.write_short(out);
-            let exact = || !wide || Self::exactly(self.format, negative, &short.digits.into(), short.exponent) == self;
-            if suffices == Some(true) || (reads_back(&out[start..]) && exact()) {
+            if suffices == Some(true) || reads_back(&out[start..]) {
                 return true;
             }
             out.truncate(after_sign);

@@ -10,6 +10,8 @@ use std::fmt;
 pub use format::FloatFormat;
 use format::{Layout, Specials};
 
+use crate::{Error, Result};
+
 /// A value of any [`FloatFormat`]. Values are equal when their bits are, so a NaN equals itself.
 ///
 /// ```
@@ -65,6 +67,23 @@ impl FloatValue {
         }
     }
 
+    /// Like [`from_f64`](Self::from_f64), but an error if `format` [cannot hold](Self::try_convert) the value.
+    #[inline]
+    pub fn try_from_f64(format: FloatFormat, value: f64) -> Result<Self> {
+        Self::holding_f64(format, value).ok_or_else(|| {
+            let ty = format.keyword();
+            Error::new(format_args!("{value:?} does not fit in '{ty}'; use a type whose range includes it"))
+        })
+    }
+
+    #[inline]
+    fn holding_f64(format: FloatFormat, value: f64) -> Option<Self> {
+        match format.layout().specials {
+            Specials::Ieee => Some(Self::from_f64(format, value)),
+            _ => Self::from_f64(FloatFormat::F64, value).try_convert(format),
+        }
+    }
+
     /// The format.
     #[inline]
     pub fn format(self) -> FloatFormat {
@@ -90,6 +109,20 @@ impl FloatValue {
     /// format without infinities NaN; in one without NaN either, the largest value.
     pub fn convert(self, format: FloatFormat) -> Self {
         if format == self.format { self } else { Self::encode(format, self.decode()) }
+    }
+
+    /// Like [`convert`](Self::convert), but `None` if `format` cannot hold the value: a NaN, an infinity
+    /// or a sign that it lacks, or a number beyond its range when it has no infinity to round to.
+    ///
+    /// ```
+    /// use dialect_registry::{FloatFormat, FloatValue};
+    ///
+    /// let thousand = FloatValue::from_f64(FloatFormat::F32, 1000.0);
+    /// assert_eq!(thousand.try_convert(FloatFormat::F8E5M2).unwrap().to_f64(), 1024.0);
+    /// assert_eq!(thousand.try_convert(FloatFormat::F8E4M3FN), None);
+    /// ```
+    pub fn try_convert(self, format: FloatFormat) -> Option<Self> {
+        if format == self.format { Some(self) } else { Self::holding(format, self.decode()) }
     }
 
     /// Whether this is a NaN.
@@ -137,6 +170,22 @@ impl FloatValue {
             },
         };
         Number { negative, magnitude }
+    }
+
+    /// The nearest value, if `format` can hold `number`. Every interface asks this whether one fits.
+    fn holding(format: FloatFormat, number: Number) -> Option<Self> {
+        let Layout { width, precision, bias, specials } = format.layout();
+        let nearest = Self::encode(format, number);
+        let fits = match (specials, number.magnitude) {
+            (Specials::Ieee, _) => true,
+            (_, Magnitude::Nan(_)) => nearest.is_nan(),
+            (_, Magnitude::Infinite) => false,
+            (Specials::None, Magnitude::Finite { mantissa, exponent }) => {
+                round(mantissa, exponent, precision, 1 - bias) <= ones(width - 1)
+            }
+            _ => !(nearest.is_nan() || number.negative && format == FloatFormat::F8E8M0FNU),
+        };
+        fits.then_some(nearest)
     }
 
     fn encode(format: FloatFormat, Number { negative, magnitude }: Number) -> Self {

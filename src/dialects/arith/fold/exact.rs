@@ -68,7 +68,7 @@ pub(super) fn nearest(value: impl Number, format: FloatFormat) -> Option<FloatVa
     round(FloatValue::from_bits(FloatFormat::F128, bits), format)
 }
 
-/// The nearest value of `format`, unless that format lacks the NaN, infinity or sign that it takes.
+/// The nearest value of `format`, if that format can hold it and has a zero for a zero.
 #[inline]
 pub(super) fn round(value: FloatValue, format: FloatFormat) -> Option<FloatValue> {
     if let FloatFormat::F16 | FloatFormat::BF16 | FloatFormat::F32 | FloatFormat::F64 = format
@@ -76,9 +76,5 @@ pub(super) fn round(value: FloatValue, format: FloatFormat) -> Option<FloatValue
     {
         return Some(FloatValue::from_f64(format, number));
     }
-    let rounded = value.convert(format);
-    let keeps_class = rounded.is_nan() == value.is_nan()
-        && (rounded.is_infinite() || !value.is_infinite())
-        && (rounded.is_zero() || !value.is_zero());
-    keeps_class.then_some(rounded)
+    value.try_convert(format).filter(|rounded| rounded.is_zero() || !value.is_zero())
 }

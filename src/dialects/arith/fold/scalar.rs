@@ -106,8 +106,8 @@ impl Scalar {
     pub(super) fn to_attribute<'c>(&self, ty: Type<'c>) -> Option<Attribute<'c>> {
         match self.ty {
             Element::Float(_) => Some(Attribute::from_float(ty.context(), self.as_float()?)),
-            Element::Integer(..=64) => Attribute::integer(ty, self.low as i64).ok(),
-            _ => Attribute::big_integer(ty, &BigInt::read(self, Reading::Signed)?).ok(),
+            Element::Integer(..=64) => Attribute::wrapping_integer(ty, self.low as i64).ok(),
+            _ => Attribute::wrapping_big_integer(ty, &BigInt::read(self, Reading::Signed)?).ok(),
         }
     }
 
