@@ -93,6 +93,7 @@ impl Context {
         let fork = Self::from_snapshot(self.snapshot());
         fork.allow_unregistered_dialects(self.allows_unregistered_dialects());
         fork.set_parallelism(self.parallelism());
+        fork.inherit_state(self);
         fork
     }
 

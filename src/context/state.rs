@@ -9,10 +9,19 @@ use crate::sync::hash_type;
 pub(super) struct StateEntry {
     /// The type of `value`. Comparing this saves the uniquer a virtual call on every hit.
     type_id: TypeId,
-    /// The address of the owning dialect's definition, or zero for the context itself.
+    /// The address of the owning dialect's definition, or [`CONTEXT`] or [`INHERITED`].
     owner: usize,
-    value: Box<dyn Any + Send + Sync>,
+    value: Value,
+    /// Makes a fork's copy, if forks inherit the value.
+    copy: Option<fn(&Value) -> Value>,
 }
+
+type Value = Box<dyn Any + Send + Sync>;
+
+/// In place of a dialect's address, for a value of the context itself.
+const CONTEXT: usize = 0;
+/// The same, for one that forks inherit.
+const INHERITED: usize = 1 << 4;
 
 impl Context {
     /// The context's one `T`, made on first use. It drops with the context, and forks start without it.
@@ -22,25 +31,50 @@ impl Context {
     pub fn state<T: Default + Send + Sync + 'static>(&self) -> &T {
         #[cold]
         fn make<T: Default + Send + Sync + 'static>(context: &Context) -> &T {
-            context.keep_state(0, T::default())
+            context.keep_state(CONTEXT, T::default(), None)
         }
-        self.find_state(0).unwrap_or_else(|| make(self))
+        self.find_state(CONTEXT).unwrap_or_else(|| make(self))
+    }
+
+    /// Like [`state`](Self::state), but a fork starts with a clone of the value.
+    ///
+    /// ```
+    /// use std::sync::{Arc, OnceLock};
+    /// use dialect_registry::Context;
+    ///
+    /// let context = Context::new();
+    /// context.inherited_state::<Arc<OnceLock<u32>>>().get_or_init(|| 7);
+    /// assert_eq!(context.fork().inherited_state::<Arc<OnceLock<u32>>>().get(), Some(&7));
+    /// ```
+    pub fn inherited_state<T: Clone + Default + Send + Sync + 'static>(&self) -> &T {
+        let copy = |value: &Value| Box::new(value.downcast_ref::<T>().expect("kept as a `T`").clone()) as Value;
+        self.find_state(INHERITED).unwrap_or_else(|| self.keep_state(INHERITED, T::default(), Some(copy)))
+    }
+
+    pub(super) fn inherit_state(&self, parent: &Self) {
+        for entry in parent.shared().states.iter() {
+            if let Some(copy) = entry.copy {
+                let entry = Box::new(StateEntry { value: copy(&entry.value), ..*entry });
+                self.shared().states.find_or_insert(hash(entry.type_id, entry.owner), |_| false, || entry);
+            }
+        }
     }
 
     #[inline]
     fn find_state<T: 'static>(&self, owner: usize) -> Option<&T> {
         let id = TypeId::of::<T>();
-        let entry = self.shared().states.find(hash::<T>(owner), |entry| entry.type_id == id && entry.owner == owner)?;
+        let entry = self.shared().states.find(hash(id, owner), |entry| entry.type_id == id && entry.owner == owner)?;
         // SAFETY: `keep_state` sets `type_id` to the type of `value`, and it is `T`'s.
         Some(unsafe { &*std::ptr::from_ref(&*entry.value).cast::<T>() })
     }
 
-    fn keep_state<T: Send + Sync + 'static>(&self, owner: usize, value: T) -> &T {
+    fn keep_state<T: Send + Sync + 'static>(&self, owner: usize, value: T, copy: Option<fn(&Value) -> Value>) -> &T {
         let type_id = TypeId::of::<T>();
         // If another thread won, this drops here and not under the table's lock.
-        let mut ours = Some(Box::new(StateEntry { type_id, owner, value: Box::new(value) }));
+        let mut ours = Some(Box::new(StateEntry { type_id, owner, value: Box::new(value), copy }));
         let matches = |entry: &StateEntry| entry.type_id == type_id && entry.owner == owner;
-        let kept = self.shared().states.find_or_insert(hash::<T>(owner), matches, || ours.take().expect("called once"));
+        let kept =
+            self.shared().states.find_or_insert(hash(type_id, owner), matches, || ours.take().expect("called once"));
         kept.value.downcast_ref().expect("matched by type")
     }
 }
@@ -66,13 +100,13 @@ impl<'c, D> LoadedDialect<'c, D> {
         let (context, owner) = (self.context(), std::ptr::from_ref(self.definition()).addr());
         match context.find_state(owner) {
             Some(state) => Ok(state),
-            None => Ok(context.keep_state(owner, make(context)?)),
+            None => Ok(context.keep_state(owner, make(context)?, None)),
         }
     }
 }
 
 #[inline]
-fn hash<T: 'static>(owner: usize) -> u64 {
+fn hash(type_id: TypeId, owner: usize) -> u64 {
     // The low bits of an address are zeros.
-    hash_type(TypeId::of::<T>()) ^ (owner as u64 >> 4)
+    hash_type(type_id) ^ (owner as u64 >> 4)
 }

@@ -146,6 +146,10 @@ impl<P: Pointer> Table<P> {
         unsafe { &*entry }
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &P::Target> {
+        self.current_slots().iter().filter_map(|slot| self.entry_of(slot))
+    }
+
     /// Visits every entry with this hash.
     pub(crate) fn for_each_with(&self, hash: u64, visit: impl Fn(&P::Target)) {
         self.find(hash, |entry| {
