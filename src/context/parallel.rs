@@ -1,16 +1,19 @@
 //! Where a context's parallel work runs.
 
 use std::cell::Cell;
-use std::sync::Arc;
+use std::error::Error;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Once, OnceLock};
 
-use rayon::ThreadPool;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Context, waits};
 use crate::sync::{lock, thread_local};
 
 /// Where a context runs work that can be shared out. It starts no threads of its own.
 ///
-/// This decides speed only: the context is safe from any thread under every setting.
+/// This decides speed only: the context is safe from any thread under every setting. Work stays on
+/// the calling thread if the pool's threads cannot start, or were left behind by a `fork()`.
 #[derive(Clone, Debug, Default)]
 pub enum Parallelism {
     /// On the calling thread.
@@ -50,9 +53,41 @@ pub fn serially<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
+/// Set in the child of a `fork()`, which has its parent's pools without their threads.
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
+
+/// Must be called before a pool is relied on. A child that is forked earlier starts its own.
+fn watch_for_forks() {
+    #[cfg(unix)]
+    {
+        type Handler = Option<extern "C" fn()>;
+        unsafe extern "C" {
+            fn pthread_atfork(prepare: Handler, parent: Handler, child: Handler) -> std::ffi::c_int;
+        }
+        extern "C" fn in_child() {
+            IS_FORKED.store(true, Ordering::Relaxed);
+        }
+        static WATCHING: Once = Once::new();
+        // SAFETY: this is its signature in POSIX, and a store is allowed in any child.
+        WATCHING.call_once(|| _ = unsafe { pthread_atfork(None, None, Some(in_child)) });
+    }
+}
+
+/// Whether rayon has threads for this one's work. Left to start them itself, it panics if it cannot.
+fn has_workers() -> bool {
+    static HAS_GLOBAL_POOL: OnceLock<bool> = OnceLock::new();
+    // The error for a pool that is running already is the one without a source.
+    let start = || ThreadPoolBuilder::new().build_global().err().is_none_or(|error| error.source().is_none());
+    watch_for_forks();
+    rayon::current_thread_index().is_some() || *HAS_GLOBAL_POOL.get_or_init(start)
+}
+
 impl Context {
     /// Sets where parallel work runs from now on.
     pub fn set_parallelism(&self, parallelism: Parallelism) {
+        if matches!(parallelism, Parallelism::Pool(_)) {
+            watch_for_forks();
+        }
         let previous = std::mem::replace(&mut *lock(&self.shared().loading.parallelism), parallelism);
         drop(previous);
     }
@@ -64,7 +99,8 @@ impl Context {
 
     /// Runs `work` in the context's pool, and tells it whether it may use rayon.
     ///
-    /// It may not when parallelism is off, under [`serially`], or inside an initializer or extension.
+    /// It may not when parallelism is off, under [`serially`], inside an initializer or extension, or
+    /// when the pool has no threads.
     ///
     /// ```
     /// use dialect_registry::{Context, Parallelism};
@@ -76,9 +112,9 @@ impl Context {
     /// ```
     pub fn in_parallel<R: Send>(&self, work: impl FnOnce(bool) -> R + Send) -> R {
         match self.parallelism() {
-            _ if SERIAL.with(Cell::get) || waits::in_callback(None) => work(false),
+            _ if SERIAL.with(Cell::get) || waits::in_callback(None) || IS_FORKED.load(Ordering::Relaxed) => work(false),
             Parallelism::Off => work(false),
-            Parallelism::GlobalPool => work(true),
+            Parallelism::GlobalPool => work(has_workers()),
             Parallelism::Pool(pool) => pool.install(|| work(true)),
         }
     }
