@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use super::{Session, expectations};
 use crate::llvm::translate_verified;
 use crate::parser::{ParseOptions, parse_module_with};
-use crate::pass::report_text;
 use crate::{Diagnostic, Module, Severity, Source};
 
 impl Session {
@@ -14,7 +13,7 @@ impl Session {
         let (compiled, mut diagnostics) = self.context.capture_diagnostics(|| self.compile(source));
         let compiled = compiled.map_err(|error| diagnostics.push(error)).ok();
         if let Some(strictness) = self.options.verify_diagnostics {
-            let reports = diagnostics.extract_if(.., |diagnostic| report_text(diagnostic).is_some());
+            let reports = diagnostics.extract_if(.., |diagnostic| diagnostic.report_text().is_some());
             reports.for_each(|report| self.context.emit(report));
             diagnostics = expectations::mismatches(source, &diagnostics, strictness);
         }

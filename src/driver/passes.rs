@@ -7,7 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use super::Session;
 use super::options::{Options, is_on, switch};
 use super::timing::PASSES;
-use crate::pass::{Nesting, report_text};
+use crate::pass::Nesting;
 use crate::suggest::did_you_mean;
 use crate::{Context, Diagnostic, IrPrinting, Module, PassInfo, PassManager, PassRegistry, PassSelection};
 
@@ -88,7 +88,7 @@ pub(super) fn manager(
     }
     // Reports stay among the diagnostics until here, which keeps those of parallel jobs in order.
     context.attach_diagnostic_handler(|diagnostic| {
-        report_text(diagnostic).map(|text| io::stderr().write_all(text.as_bytes())).is_some()
+        diagnostic.report_text().map(|text| io::stderr().write_all(text.as_bytes())).is_some()
     });
     Ok(Some(manager))
 }

@@ -6,7 +6,6 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::printing::report_text;
 use super::times::Times;
 use super::{IrPrinting, PassRegistry, PassRun, Pipeline};
 use crate::context::Running;
@@ -106,7 +105,7 @@ impl PassManager {
         }
         let (outcome, emitted) = context.capture_diagnostics(|| self.run_emitting_reports(module, op, outer));
         for diagnostic in emitted {
-            match (report_text(&diagnostic), &self.report_handler) {
+            match (diagnostic.report_text(), &self.report_handler) {
                 (Some(text), Some(handler)) => handler(text),
                 // With standard error closed there is nowhere left to report to.
                 (Some(text), None) => drop(std::io::stderr().write_all(text.as_bytes())),

@@ -24,4 +24,4 @@ pub use printing::{IrPrinting, PassSelection};
 pub use registry::{PassInfo, PassRegistry};
 pub use run::PassRun;
 #[cfg(feature = "cli")]
-pub(crate) use {printing::report_text, text::Nesting, times::Times};
+pub(crate) use {text::Nesting, times::Times};

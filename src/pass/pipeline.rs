@@ -39,6 +39,8 @@ pub(super) enum Step {
     Pass(Arc<AddedPass>),
     /// Boxed, so that bindings can point at it while its parent grows.
     Nested(Box<Pipeline>),
+    /// One pass, in a pipeline that runs on the operation at hand if that matches, and else is nested.
+    HereOrNested(Box<Pipeline>),
 }
 
 /// A pass with what it said when it was added.
@@ -95,6 +97,19 @@ impl Pipeline {
         Ok(self)
     }
 
+    /// Like [`add_boxed`](Self::add_boxed), but a pass for another operation gets a nested pipeline of
+    /// its own. In an outermost pipeline for `any` operation, each run decides whether it needs one.
+    pub fn add_or_nest(&mut self, pass: Box<dyn Pass>) -> Result<&mut Self> {
+        let is_undecided = self.anchor == ANY && self.depth == 0;
+        let Some(anchor) = pass.anchor().filter(|&anchor| is_undecided || !self.matches(anchor)) else {
+            return self.add_boxed(pass);
+        };
+        let mut own = self.inner(anchor.to_owned())?;
+        own.add_boxed(pass)?;
+        self.steps.push(if is_undecided { Step::HereOrNested(own) } else { Step::Nested(own) });
+        Ok(self)
+    }
+
     /// Adds a list such as `cse,func.func(canonicalize)` at the end: all of it, or on an error none.
     pub fn add_text(&mut self, text: &str, passes: &PassRegistry) -> Result<&mut Self, Diagnostic> {
         self.add_text_with(text, passes, Nesting::Explicit)
@@ -114,17 +129,23 @@ impl Pipeline {
     /// Adds an empty pipeline for the operations called `anchor` directly inside this one's, and
     /// returns it. Fails past [`MAX_PIPELINE_DEPTH`].
     pub fn nest(&mut self, anchor: impl Into<String>) -> Result<&mut Pipeline> {
+        let inner = self.inner(anchor.into())?;
+        self.steps.push(Step::Nested(inner));
+        match self.steps.last_mut() {
+            Some(Step::Nested(nested)) => Ok(nested),
+            _ => unreachable!("it was just pushed"),
+        }
+    }
+
+    /// An empty pipeline to nest in this one.
+    fn inner(&self, anchor: String) -> Result<Box<Pipeline>> {
         let depth = self.depth + 1;
         if depth >= MAX_PIPELINE_DEPTH {
             return Err(Error::new(format_args!(
                 "pipelines nest deeper than the limit of {MAX_PIPELINE_DEPTH}; run the inner passes further out"
             )));
         }
-        self.steps.push(Step::Nested(Box::new(Pipeline { depth, ..Pipeline::new(anchor) })));
-        match self.steps.last_mut() {
-            Some(Step::Nested(nested)) => Ok(nested),
-            _ => unreachable!("it was just pushed"),
-        }
+        Ok(Box::new(Pipeline { depth, ..Pipeline::new(anchor) }))
     }
 
     /// Whether its anchor admits operations called `name`.
@@ -146,7 +167,7 @@ impl Pipeline {
         while let Some(step) = pending.pop() {
             match step {
                 Step::Pass(added) => passes.push(&**added),
-                Step::Nested(nested) => pending.extend(nested.steps.iter().rev()),
+                Step::Nested(nested) | Step::HereOrNested(nested) => pending.extend(nested.steps.iter().rev()),
             }
         }
         passes
@@ -161,6 +182,7 @@ impl fmt::Display for Pipeline {
             match step {
                 Step::Pass(added) => added.fmt(f)?,
                 Step::Nested(nested) => nested.fmt(f)?,
+                Step::HereOrNested(own) => own.all_passes().iter().try_for_each(|added| added.fmt(f))?,
             }
         }
         f.write_str(")")

@@ -4,20 +4,7 @@
 //! thread count. The outermost run takes it out again before any handler can see it.
 
 use super::Pass;
-use crate::Context;
-use crate::ir::{Diagnostic, Op, Position, PrintOptions, Severity};
-
-const REPORT: &str = "<report>";
-
-pub(super) fn report(context: &Context, text: &str) {
-    context.emit(Diagnostic::unabridged(Severity::Note, text.to_owned()).at(Position::new(REPORT, 0, 0)));
-}
-
-/// The text of `diagnostic`, if it is a report.
-pub(crate) fn report_text(diagnostic: &Diagnostic) -> Option<&str> {
-    let is_report = diagnostic.severity() == Severity::Note && &*diagnostic.position()?.file == REPORT;
-    is_report.then(|| diagnostic.message())
-}
+use crate::ir::{Diagnostic, Op, PrintOptions};
 
 /// Some of the passes of a pipeline.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -86,5 +73,6 @@ impl IrPrinting {
 
 fn dump(op: Op<'_, '_>, when: &str, pass: &dyn Pass, outcome: &str, text: &str) {
     let (title, name) = (pass.title(), pass.name());
-    report(op.context(), &format!("// -----// IR Dump {when} {title}{outcome} ({name}) //----- //\n{text}\n\n"));
+    let dump = format!("// -----// IR Dump {when} {title}{outcome} ({name}) //----- //\n{text}\n\n");
+    op.context().emit(Diagnostic::report(&dump));
 }

@@ -7,7 +7,7 @@ use foldhash::HashMapExt;
 
 use super::manager::Settings;
 use super::pipeline::{ANY, Step};
-use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline, printing};
+use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline};
 use crate::context::Running;
 use crate::dialect::namespace_of;
 use crate::error::catch_panic;
@@ -27,6 +27,7 @@ pub struct PassRun<'a, 'c> {
     settings: &'a Settings,
     running: &'a Arc<Running>,
     symbols: Option<LazySymbols<'a, 'c>>,
+    is_nested: bool,
     /// Set by the pass that is running, if one is.
     is_unchanged: Option<&'a AtomicBool>,
 }
@@ -38,10 +39,15 @@ impl<'a, 'c> PassRun<'a, 'c> {
         self.symbols.map(|symbols| &**symbols)
     }
 
+    /// Whether the pass is in a nested pipeline, and so may be running on other threads too.
+    pub fn is_nested(&self) -> bool {
+        self.is_nested
+    }
+
     /// Writes text for people to standard error or [elsewhere](super::PassManager::on_report), in
     /// source order at any thread count.
     pub fn report(&self, text: &str) {
-        printing::report(self.context, text);
+        self.context.emit(Diagnostic::report(text));
     }
 
     /// Says that the pass has edited nothing, so that it is not followed by the verifier. It is
@@ -78,7 +84,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
         }
         prepare(pipeline, context, outer.as_deref())?;
         let running = Running::new(context, outer);
-        let run = PassRun { context, settings, running: &running, symbols, is_unchanged: None };
+        let run = PassRun { context, settings, running: &running, symbols, is_nested: false, is_unchanged: None };
         Running::mark(Some(&running), |_| {
             if module.try_root().is_some_and(|root| root.id() == op) {
                 return run.steps(pipeline, module, op).map(drop);
@@ -97,7 +103,8 @@ impl<'a, 'c> PassRun<'a, 'c> {
     fn steps(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
         pipeline.steps.iter().try_fold(None, |checked, step| match step {
             Step::Pass(added) => self.pass(&*added.pass, module, root, checked),
-            Step::Nested(nested) => Ok(self.nested(nested, module, root)?.or(checked)),
+            Step::HereOrNested(own) if own.matches(module.op(root)?.name().as_str()) => self.steps(own, module, root),
+            Step::Nested(nested) | Step::HereOrNested(nested) => Ok(self.nested(nested, module, root)?.or(checked)),
         })
     }
 
@@ -130,7 +137,8 @@ impl<'a, 'c> PassRun<'a, 'c> {
             return Ok(None);
         }
         let summary = parent.has_trait(Traits::SYMBOL_TABLE).then(|| Box::new(SymbolSummary::new(parent)));
-        let verified = self.seeing(summary.as_ref().map(|summary| summary as _)).on_each(pipeline, module, &targets)?;
+        let inner = PassRun { is_nested: true, ..self.seeing(summary.as_ref().map(|summary| summary as _)) };
+        let verified = inner.on_each(pipeline, module, &targets)?;
         // Each target has been verified alone, but not against the others: calls, say.
         self.verify(module.op(root)?, Some(&verified))
     }

@@ -104,9 +104,9 @@ impl<'a> Parser<'a> {
             Some(Entry::Pass(make)) => {
                 let mut pass = make();
                 self.options(&mut *pass)?;
-                match pass.anchor().filter(|&anchor| self.nesting == Nesting::Implicit && !pipeline.matches(anchor)) {
-                    Some(anchor) => pipeline.nest(anchor).and_then(|nested| nested.add_boxed(pass)).map(drop),
-                    None => pipeline.add_boxed(pass).map(drop),
+                match self.nesting {
+                    Nesting::Implicit => pipeline.add_or_nest(pass).map(drop),
+                    Nesting::Explicit => pipeline.add_boxed(pass).map(drop),
                 }
             }
             Some(Entry::Pipeline(_)) if self.peek() == Some('{') => {

@@ -89,7 +89,12 @@ struct Parts {
     cause: Option<Error>,
     /// The location that it was made at, if that says more than its position.
     location: Option<OwnedAttribute>,
+    /// The handlers that left it to a capture, each with the id of its context.
+    declined_by: Vec<(u64, HandlerId)>,
 }
+
+/// The file in the position of a [report](Diagnostic::report).
+const REPORT: &str = "<report>";
 
 impl Diagnostic {
     /// A diagnostic with no place yet. A message of more than 48 KiB loses its middle.
@@ -107,7 +112,18 @@ impl Diagnostic {
             notes: Vec::new(),
             cause: None,
             location: None,
+            declined_by: Vec::new(),
         }))
+    }
+
+    /// Text for people that travels among diagnostics to keep its place in their order.
+    pub(crate) fn report(text: &str) -> Self {
+        Self::unabridged(Severity::Note, text.to_owned()).at(Position::new(REPORT, 0, 0))
+    }
+
+    /// Its text, if it is a [report](Self::report).
+    pub(crate) fn report_text(&self) -> Option<&str> {
+        (self.severity() == Severity::Note && &*self.position()?.file == REPORT).then(|| self.message())
     }
 
     /// An error.
