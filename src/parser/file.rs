@@ -18,10 +18,11 @@ impl<'c> OpParser<'c, '_> {
     fn top_level(&mut self, implicit_module: bool) -> Result<()> {
         let (region, block) = (self.module.create_region(), self.module.create_block());
         self.module.append_block(region, block)?;
+        let mut metadata = Vec::new();
         while !self.lexer.at_end() {
             match self.lexer.peek() {
                 b'#' | b'!' => self.alias_definition()?,
-                b'{' if self.eat("{-#") => self.metadata()?,
+                b'{' if self.eat("{-#") => self.metadata(&mut metadata)?,
                 _ => self.operation(block).and_then(|()| self.read_ahead(block))?,
             }
         }
@@ -32,6 +33,9 @@ impl<'c> OpParser<'c, '_> {
             self.relocate(subject, WrittenLocation(Written::Known(location)))?;
         }
         let root = self.root(region, block, implicit_module)?;
+        if !metadata.is_empty() {
+            self.module.set_metadata(root, metadata)?;
+        }
         Ok(self.module.set_root(root)?)
     }
 

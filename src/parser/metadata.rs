@@ -12,8 +12,8 @@ use super::{Delimiter, OpParser, Parser, Result};
 use crate::{Blob, ResourceGroup, ResourceValue};
 
 impl OpParser<'_, '_> {
-    /// Reads what follows `{-#`.
-    pub(super) fn metadata(&mut self) -> Result<()> {
+    /// Reads what follows `{-#`, and adds to `kept` what no attribute takes.
+    pub(super) fn metadata(&mut self, kept: &mut Vec<ResourceGroup>) -> Result<()> {
         if !self.at("#-}") {
             self.list(Delimiter::None, |parser| {
                 let external = parser.eat_keyword("external_resources");
@@ -24,14 +24,14 @@ impl OpParser<'_, '_> {
                     return Err(error.with_prefix(unknown.unwrap_or_default()));
                 }
                 parser.expect(":")?;
-                parser.list(Delimiter::Brace, |parser| parser.resource_group(external))
+                parser.list(Delimiter::Brace, |parser| parser.resource_group(external, kept))
             })?;
         }
         self.expect("#-}")
     }
 
     /// Builtin resources go to the attributes that name them. All others are kept as they are.
-    fn resource_group(&mut self, external: bool) -> Result<()> {
+    fn resource_group(&mut self, external: bool, kept: &mut Vec<ResourceGroup>) -> Result<()> {
         let start = self.offset();
         let name = self.keyword()?;
         if !external {
@@ -52,7 +52,7 @@ impl OpParser<'_, '_> {
             parser.blame(start, stored)
         })?;
         if !entries.is_empty() {
-            self.module.metadata_mut().push(ResourceGroup { external, name: name.to_owned(), entries });
+            kept.push(ResourceGroup { external, name: name.to_owned(), entries });
         }
         Ok(())
     }

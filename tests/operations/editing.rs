@@ -108,6 +108,9 @@ fn inherent_attributes_live_in_the_properties_and_have_defaults() {
 
     module.remove_attribute(call, "tail").unwrap();
     assert_eq!(text(&module), r#""toy.call"() <{tail = false}> {a, extra} : () -> ()"#);
+    let tail = Dictionary::new(&context, &[NamedAttribute::new("tail", Attribute::bool(&context, true))]).unwrap();
+    module.set_attributes(call, Some(tail)).unwrap();
+    assert_eq!(text(&module), r#""toy.call"() <{tail = true}> : () -> ()"#);
     assert_refused(module.set_properties(call, Some(Attribute::unit(&context))), "expected DictionaryAttr");
 }
 

@@ -1,7 +1,9 @@
 //! Building, editing, verifying and printing operations.
 
 mod editing;
+mod handlers;
 mod lending;
+mod metadata;
 mod model;
 mod printing;
 mod scale;

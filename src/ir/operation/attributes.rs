@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::links::Target;
-use super::{InherentAttribute, Module, OpHooks, OpId, ValueId};
+use super::{InherentAttribute, Module, Op, OpHooks, OpId, ValueId};
 use crate::ir::{Attribute, Dictionary, Location, NamedAttribute, StringAttr};
 use crate::{Context, Error, Result};
 
@@ -46,6 +46,18 @@ fn is_inherent(inherent: &[InherentAttribute], name: &[u8]) -> bool {
     inherent_name(inherent, name).is_some()
 }
 
+impl<'c> Op<'_, 'c> {
+    fn declared_attributes(self) -> Result<&'c [InherentAttribute]> {
+        Ok(self.hooks()?.map_or(&[], |hooks| hooks.inherent_attributes()))
+    }
+
+    /// Whether its definition names the attribute `name`, set or not.
+    #[cfg(feature = "plugins")]
+    pub(crate) fn declares_attribute(self, name: &[u8]) -> Result<bool> {
+        Ok(is_inherent(self.declared_attributes()?, name))
+    }
+}
+
 impl<'c> Module<'c> {
     /// Sets an attribute of `op`: in its properties if it has one of that name there or the name is
     /// inherent, and among the discardable ones otherwise.
@@ -67,9 +79,15 @@ impl<'c> Module<'c> {
         self.store_attributes(op, properties, attributes)
     }
 
-    /// Replaces the discardable attributes of `op`.
+    /// Replaces the discardable attributes of `op`. An inherent one among them is set in its properties.
     pub fn set_attributes(&mut self, op: OpId, attributes: Option<Dictionary<'c>>) -> Result<()> {
-        let properties = self.op(op)?.properties();
+        let view = self.op(op)?;
+        let (inherent, mut properties) = (view.declared_attributes()?, view.properties());
+        for name in entries(attributes).iter().filter_map(|entry| inherent_name(inherent, entry.name.as_bytes())) {
+            // The old value would win.
+            let old = properties.and_then(Attribute::as_dictionary);
+            properties = changed(self.context, old, name, None)?.map(Attribute::from);
+        }
         self.store_attributes(op, properties, attributes)
     }
 
@@ -94,7 +112,7 @@ impl<'c> Module<'c> {
 
     fn change_attribute(&mut self, op: OpId, name: &str, value: Option<Attribute<'c>>) -> Result<()> {
         let view = self.op(op)?;
-        let inherent = view.hooks()?.map_or(&[][..], |hooks| hooks.inherent_attributes());
+        let inherent = view.declared_attributes()?;
         let name = inherent_name(inherent, name.as_bytes()).unwrap_or(name);
         let (properties, attributes) = (view.properties(), view.node.attributes);
         if view.property(name).is_some() || is_inherent(inherent, name.as_bytes()) {

@@ -73,7 +73,7 @@ impl<'a, 'c> Op<'a, 'c> {
 
     #[inline]
     pub(crate) fn has_regions(self) -> bool {
-        self.node.regions.is_some()
+        self.node.has_regions()
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::id::Key;
 use super::links::{Site, Target, UseData, Uses};
-use super::node::{ArgumentData, BlockData, Ends, NONE, Node, OpData, RegionData, Results};
+use super::node::{ArgumentData, BlockData, Ends, Extra, NONE, Node, OpData, RegionData, Results};
 use super::order::Credit;
 use super::subtree::{SlotMap, Subtree, TreeMap};
 use super::{BlockId, Module, Op, OpId, RegionId, SideTable, Value, ValueId};
@@ -48,7 +48,10 @@ impl<'c> Op<'_, 'c> {
     pub fn to_module(self) -> Result<Module<'c>> {
         let mut module = Module::without_root(self.context());
         module.root = module.copy_op(Some(self.module), self.node.slot, None)?.0.slot;
-        module.metadata = self.module.metadata.clone();
+        // An operation that was built after parsing may use the resources of those around it.
+        if let Some(metadata) = [self].into_iter().chain(self.ancestors()).find_map(Op::shared_metadata) {
+            module.ops[module.root].extra.get_or_insert_default().metadata = Some(metadata.clone());
+        }
         Ok(module)
     }
 }
@@ -84,7 +87,7 @@ impl<'c> Module<'c> {
     #[inline(always)]
     fn copy_op(&mut self, source: Option<&Module<'c>>, slot: u32, mapping: Option<&mut Mapping>) -> Result<OpId> {
         let old = &source.unwrap_or(self).ops[slot];
-        if old.regions.is_some() || old.uses.iter().any(|used| used.target.is_result_of(slot)) {
+        if old.extra.is_some() || old.uses.iter().any(|used| used.target.is_result_of(slot)) {
             let copy = self.copy_tree(source, &Subtree::of_op(source.unwrap_or(self), slot), slot, mapping)?;
             return Ok(OpId(self.ops[copy.ops[0]].key()));
         }
@@ -239,7 +242,10 @@ impl Copier {
     fn op<'c>(&mut self, module: &Module<'c>, old: &Node<OpData<'c>>, key: Key) -> Box<Node<OpData<'c>>> {
         let mut new = bare_copy(old, key);
         relink(&mut new, old, &self.map.blocks, &self.map.ops);
-        new.regions = old.regions.as_ref().map(|all| Box::new(all.iter().map(|&it| self.regions.get(it)).collect()));
+        new.extra = old.extra.as_ref().map(|extra| {
+            let regions = extra.regions.iter().map(|&region| self.regions.get(region)).collect();
+            Box::new(Extra { regions, metadata: extra.metadata.clone() })
+        });
         for (new, result) in new.results.iter_mut().zip(old.results.iter()).filter(|_| old.slot != self.root) {
             new.first_use = self.site(module, result.first_use, |used| used.next);
         }
@@ -290,6 +296,6 @@ fn bare_copy<'c>(old: &OpData<'c>, key: Key) -> Box<Node<OpData<'c>>> {
     // Allocating first lets the node be written in place.
     let room = Box::new_uninit();
     let order = AtomicU64::new(old.order.load(Relaxed));
-    let data = OpData { uses: Uses::new(old.uses.operand_count), order, results, regions: None, ..*old };
+    let data = OpData { uses: Uses::new(old.uses.operand_count), order, results, extra: None, ..*old };
     Box::write(room, Node::unlinked(key, data))
 }

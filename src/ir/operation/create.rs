@@ -150,7 +150,7 @@ impl<'c> Module<'c> {
         let room = Box::new_uninit();
         let (uses, order) = (Uses::new(operands.len() as u32), AtomicU64::new(0));
         let results = Results::unused(result_types.iter().copied());
-        let data = OpData { name, location, properties, attributes, uses, order, results, regions: None };
+        let data = OpData { name, location, properties, attributes, uses, order, results, extra: None };
         let mut node = Box::write(room, Node::unlinked(key, data));
         for target in operands {
             self.push_use_early(&mut node, target);
@@ -167,7 +167,7 @@ impl<'c> Module<'c> {
         for (index, region) in (0..).zip(regions) {
             let node = &mut self.regions[region.0.slot];
             (node.parent, node.index) = (op, index);
-            self.ops[op].regions.get_or_insert_default().push(region.0.slot);
+            self.ops[op].extra.get_or_insert_default().regions.push(region.0.slot);
         }
     }
 

@@ -33,7 +33,7 @@ impl<'c> Module<'c> {
     pub fn insert(&mut self, point: InsertPoint, op: OpId) -> Result<()> {
         let (view, (block, next)) = (self.op(op)?, self.resolve(point)?);
         self.check_not_root(op, "move")?;
-        if view.node.regions.is_some() && view.holds(block) {
+        if view.node.has_regions() && view.holds(block) {
             return Err(into_itself("an operation"));
         }
         view.node.prefetch_ahead();

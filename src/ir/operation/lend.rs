@@ -57,8 +57,7 @@ impl<'c> Module<'c> {
         Module::drawing_from(self.context, Arc::clone(&self.pools))
     }
 
-    /// Takes over all that `other` holds, in time proportional to that. Its root arrives detached,
-    /// and its metadata stays behind in what is then an empty module.
+    /// Takes over all that `other` holds, in time proportional to that. Its root arrives detached.
     pub fn absorb(&mut self, other: &mut Module<'c>) -> Result<Renumbering> {
         self.check_context(other.context, "module")?;
         if other.loan.is_some() {

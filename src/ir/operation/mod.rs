@@ -25,6 +25,7 @@ mod hooks;
 mod id;
 mod lend;
 mod links;
+mod metadata;
 mod module;
 mod node;
 mod op;

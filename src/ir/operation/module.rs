@@ -8,7 +8,7 @@ use super::node::{ArgumentData, BlockData, NONE, Node, OpData, RegionData};
 use super::slots::SlotPool;
 use super::table::Table;
 use super::{Block, BlockId, Op, OpId, OperationState, Region, RegionId, Value, ValueId};
-use crate::ir::{Location, ResourceGroup};
+use crate::ir::Location;
 use crate::{Context, Error, OperationName, Result};
 
 /// Owns operations, blocks, regions and values: a root operation with all that it holds, and
@@ -41,7 +41,6 @@ pub struct Module<'c> {
     pub(super) root: u32,
     /// Set while the root is on loan from another module.
     pub(super) loan: Option<Loan<'c>>,
-    pub(super) metadata: Vec<ResourceGroup>,
     /// Set in a view of the C API's store, to the size of its root as far as that was counted.
     pub(super) shared_size: Option<usize>,
 }
@@ -101,7 +100,6 @@ impl<'c> Module<'c> {
             stamps: Stamps::default(),
             root: NONE,
             loan: None,
-            metadata: Vec::new(),
             shared_size: None,
         }
     }
@@ -145,16 +143,6 @@ impl<'c> Module<'c> {
             None => NONE,
         };
         Ok(())
-    }
-
-    /// What the `{-# … #-}` section of its file holds that no attribute refers to.
-    pub fn metadata(&self) -> &[ResourceGroup] {
-        &self.metadata
-    }
-
-    /// The [metadata](Self::metadata), to change.
-    pub fn metadata_mut(&mut self) -> &mut Vec<ResourceGroup> {
-        &mut self.metadata
     }
 
     /// A view of an operation.

@@ -3,6 +3,7 @@
 use std::hint::black_box;
 use std::num::NonZeroU64;
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use smallvec::SmallVec;
@@ -11,7 +12,7 @@ use super::id::Key;
 use super::links::{Site, Uses};
 use super::order::Credit;
 use crate::OperationName;
-use crate::ir::{Attribute, Dictionary, Location, Type};
+use crate::ir::{Attribute, Dictionary, Location, ResourceGroup, Type};
 
 /// The slot that holds nothing.
 pub(super) const NONE: u32 = u32::MAX;
@@ -194,8 +195,7 @@ impl DerefMut for Results<'_> {
 /// The inline sizes make a binary operation a single allocation. What a walk reads comes first.
 #[repr(C)]
 pub(super) struct OpData<'c> {
-    /// Never empty.
-    pub(super) regions: Option<Box<SmallVec<[u32; 4]>>>,
+    pub(super) extra: Option<Box<Extra>>,
     /// Rises along the block; see `order`.
     pub(super) order: AtomicU64,
     pub(super) name: OperationName<'c>,
@@ -207,14 +207,27 @@ pub(super) struct OpData<'c> {
     pub(super) attributes: Option<Dictionary<'c>>,
 }
 
+/// What most operations do without.
+#[derive(Default)]
+pub(super) struct Extra {
+    pub(super) regions: SmallVec<[u32; 4]>,
+    /// That of the file which the operation comes from; see `metadata`.
+    pub(super) metadata: Option<Arc<[ResourceGroup]>>,
+}
+
 const _: () = assert!(size_of::<Node<OpData>>() <= 160, "the next size of allocation is 192 bytes");
 
 impl OpData<'_> {
     #[inline]
     pub(super) fn regions(&self) -> &[u32] {
-        let Some(regions) = &self.regions else { return &[] };
+        let Some(extra) = &self.extra else { return &[] };
         rarely();
-        regions
+        &extra.regions
+    }
+
+    #[inline]
+    pub(super) fn has_regions(&self) -> bool {
+        self.extra.as_ref().is_some_and(|extra| !extra.regions.is_empty())
     }
 }
 

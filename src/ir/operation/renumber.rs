@@ -36,7 +36,7 @@ impl<'c> Module<'c> {
         };
         for (_, op) in &mut cargo.ops {
             new.blocks.update(&mut op.parent);
-            op.regions.iter_mut().flat_map(|all| all.iter_mut()).for_each(|slot| new.regions.update(slot));
+            op.extra.iter_mut().flat_map(|extra| &mut extra.regions).for_each(|slot| new.regions.update(slot));
             op.results.iter_mut().for_each(|result| new.ops.update(&mut result.first_use.op));
             for used in op.uses.iter_mut() {
                 new.slots_of(used.target).update(&mut used.target.slot);

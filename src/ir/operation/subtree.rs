@@ -73,7 +73,7 @@ impl Subtree {
     /// Adds operations until one has regions, and gives those and the operation behind it.
     #[inline]
     fn add_up_to_regions<'a>(&mut self, module: &'a Module<'_>, first: u32) -> Option<(&'a [u32], u32)> {
-        let holder = module.ops.list(first).inspect(|op| self.ops.push(op.slot)).find(|op| op.regions.is_some())?;
+        let holder = module.ops.list(first).inspect(|op| self.ops.push(op.slot)).find(|op| op.has_regions())?;
         Some((holder.regions(), holder.next))
     }
 }

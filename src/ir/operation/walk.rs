@@ -36,7 +36,7 @@ impl<'a, 'c> Iterator for Walk<'a, 'c> {
     #[inline]
     fn next(&mut self) -> Option<Op<'a, 'c>> {
         if let State::Enter(op) = self.state
-            && op.node.regions.is_none()
+            && op.node.extra.is_none()
             && op != self.root
             && let slot = op.node.next_after(self.slot)
             && let Some(next) = self.root.module.op_at(slot)

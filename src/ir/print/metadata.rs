@@ -29,6 +29,13 @@ pub enum ResourceValue {
     Blob(Blob),
 }
 
+/// An entry of a [`ResourceGroup`], under the key that it is to be printed with.
+pub(in crate::ir) struct KeptResource<'a> {
+    pub(in crate::ir) group: &'a ResourceGroup,
+    pub(in crate::ir) key: Vec<u8>,
+    pub(in crate::ir) value: &'a ResourceValue,
+}
+
 /// Distinct attributes and resources, in the order that they were first printed.
 #[derive(Default)]
 pub(super) struct Numbering<'c> {
@@ -85,17 +92,22 @@ impl<'c> Printer<'_, 'c> {
     }
 
     /// The `{-# … #-}` at the end of a file, with the contents of every resource printed so far and
-    /// the groups in `kept`. If there is neither, nothing.
-    pub(in crate::ir) fn file_metadata(&mut self, kept: &[ResourceGroup]) {
+    /// those in `kept`. If there is neither, nothing.
+    pub(in crate::ir) fn file_metadata(&mut self, kept: &[KeptResource<'_>]) {
         let used = self.numbered(|numbering| {
             let entry =
                 |resource: &Resource<'c>| Some((numbering.names[resource].clone(), Value::Blob(resource.blob()?)));
             numbering.resources.iter().filter_map(entry).collect()
         });
         let mut sections = [("dialect_resources", vec![("builtin", used)]), ("external_resources", vec![])];
-        for group in kept {
-            let entries = group.entries.iter().map(|(key, value)| (key.clone(), Value::Kept(value)));
-            sections[usize::from(group.external)].1.push((group.name.as_str(), entries.collect()));
+        let mut places = HashMap::default();
+        for KeptResource { group, key, value } in kept {
+            let groups = &mut sections[usize::from(group.external)].1;
+            let place = *places.entry((group.external, &group.name)).or_insert_with(|| {
+                groups.push((group.name.as_str(), Vec::new()));
+                groups.len() - 1
+            });
+            groups[place].1.push((key.clone(), Value::Kept(value)));
         }
         sections.iter_mut().for_each(|(_, groups)| groups.retain(|(_, entries): &Group<'_>| !entries.is_empty()));
         let sections: Vec<_> = sections.into_iter().filter(|(_, groups)| !groups.is_empty()).collect();

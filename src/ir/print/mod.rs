@@ -21,6 +21,7 @@ use std::io::Write;
 
 use aliases::AliasCollector;
 pub(super) use aliases::Aliases;
+pub(super) use metadata::KeptResource;
 pub use metadata::{ResourceGroup, ResourceValue};
 
 use super::FloatValue;

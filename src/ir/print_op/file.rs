@@ -29,7 +29,7 @@ struct Unit<'a, 'c> {
 }
 
 pub(super) fn write(root: Op<'_, '_>, out: &mut dyn io::Write, options: PrintOptions) -> io::Result<()> {
-    let block = host_block(root);
+    let (block, metadata) = (host_block(root), super::metadata::gather(root)?);
     let names = Names::of_tree(root, options.generic, |op| block.is_none() || op.block() != block);
     let host = match block {
         Some(block) => Some(Host::new(block, names.counters(), options.generic)?),
@@ -46,8 +46,7 @@ pub(super) fn write(root: Op<'_, '_>, out: &mut dyn io::Write, options: PrintOpt
     printer.op(root);
     printer.text("\n");
     printer.deferred_alias_definitions();
-    let is_root = root.module().try_root() == Some(root);
-    printer.file_metadata(if is_root { root.module().metadata() } else { &[] });
+    printer.file_metadata(&metadata);
     printer.into_inner().finish()
 }
 

@@ -8,6 +8,7 @@
 
 mod file;
 mod generic;
+mod metadata;
 mod names;
 mod printer;
 mod survey;
