@@ -136,6 +136,15 @@ fn fail(function: &str, failure: Failure, report: &dyn Fn(&mut Option<Diagnostic
 /// For a function that takes a few nanoseconds, the stack frame that failure needs is most of the
 /// cost. `#[quick(EXPRESSION)]` is tried first, outside that frame: it gives what the body would, or
 /// gives up with `?` having changed nothing. It must not panic.
+///
+/// A name that is not MLIR's or ours is refused, since its symbol could take the place of any other:
+///
+/// ```compile_fail,E0080
+/// dialect_registry::c_api!(fn drand48() {});
+/// ```
+/// ```
+/// dialect_registry::c_api!(fn drSample() {});
+/// ```
 #[doc(hidden)]
 #[macro_export]
 macro_rules! c_api {
@@ -145,6 +154,7 @@ macro_rules! c_api {
     )*) => {$(
         $(#[cfg($cfg)])?
         $crate::c_symbol! {
+            $name
             $(#[doc = $doc])*
             #[allow(unused_unsafe, unused_variables)]
             #[allow(clippy::macro_metavars_in_unsafe, clippy::unit_arg, clippy::needless_question_mark)]
@@ -178,14 +188,21 @@ pub fn attempt<T>(quick: impl FnOnce() -> Option<T>) -> Option<T> {
     quick()
 }
 
+/// Stops the build unless `name` belongs to the C API.
+pub const fn check_symbol(name: &str) {
+    let is_ours = matches!(name.as_bytes(), [b'm', b'l', b'i', b'r', b'A'..=b'Z', ..] | [b'd', b'r', b'A'..=b'Z', ..]);
+    assert!(is_ours, "the name of a C function must start with `mlir` or `dr` and a capital");
+}
+
 /// Only the C library gives the functions MLIR's symbols, so that a Rust program can link MLIR too.
 #[cfg(feature = "c-symbols")]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! c_symbol {
-    ($function:item) => {
-        #[unsafe(no_mangle)]
+    ($name:ident $function:item) => {
+        #[unsafe(export_name = stringify!($name))]
         $function
+        const _: () = $crate::ffi::check_symbol(stringify!($name));
     };
 }
 
@@ -193,8 +210,9 @@ macro_rules! c_symbol {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! c_symbol {
-    ($function:item) => {
+    ($name:ident $function:item) => {
         $function
+        const _: () = $crate::ffi::check_symbol(stringify!($name));
     };
 }
 

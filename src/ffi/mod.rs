@@ -7,7 +7,8 @@
 //!
 //! All of them have one safety contract, which is MLIR's: a handle is null or names something that
 //! still exists, a pointer has as many items behind it as its count says, and no thread changes IR
-//! that another is using.
+//! that another is using. The folder is public for that package's sake, so whatever relies on the
+//! contract, or stores what is later relied on, is `unsafe` or private.
 
 #![allow(non_snake_case, clippy::missing_safety_doc, reason = "MLIR's names, and one contract for all")]
 

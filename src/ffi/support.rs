@@ -124,7 +124,7 @@ pub fn required<Callback>(callback: Option<Callback>) -> Outcome<Callback> {
 
 /// The pointer that goes with a callback.
 #[derive(Clone, Copy)]
-pub struct UserData(pub *mut c_void);
+pub(super) struct UserData(pub(super) *mut c_void);
 
 // SAFETY: whoever gives a callback is told from which threads it is called.
 unsafe impl Send for UserData {}
@@ -133,19 +133,42 @@ unsafe impl Sync for UserData {}
 
 impl UserData {
     /// The pointer. A closure that calls this captures the wrapper, and so stays `Send`.
-    pub fn get(self) -> *mut c_void {
+    pub(super) fn get(self) -> *mut c_void {
         self.0
     }
 }
 
-/// User data that is released when this drops.
-pub struct OwnedData(pub UserData, pub Option<unsafe extern "C" fn(*mut c_void)>);
+/// User data that is released when this drops. Safe code cannot make one:
+///
+/// ```compile_fail,E0133
+/// drop(dialect_registry::ffi::OwnedData::new(std::ptr::null_mut(), None));
+/// ```
+/// ```
+/// drop(unsafe { dialect_registry::ffi::OwnedData::new(std::ptr::null_mut(), None) });
+/// ```
+pub struct OwnedData {
+    data: UserData,
+    release: Option<unsafe extern "C" fn(*mut c_void)>,
+}
+
+impl OwnedData {
+    /// # Safety
+    /// Any thread may call `release` with `data`, once.
+    pub unsafe fn new(data: *mut c_void, release: Option<unsafe extern "C" fn(*mut c_void)>) -> Self {
+        OwnedData { data: UserData(data), release }
+    }
+
+    /// The pointer.
+    pub fn get(&self) -> *mut c_void {
+        self.data.get()
+    }
+}
 
 impl Drop for OwnedData {
     fn drop(&mut self) {
-        if let Some(release) = self.1 {
-            // SAFETY: C code gave the two together.
-            unsafe { release(self.0.get()) }
+        if let Some(release) = self.release {
+            // SAFETY: whoever called `new` promised this.
+            unsafe { release(self.get()) }
         }
     }
 }

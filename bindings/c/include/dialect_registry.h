@@ -714,8 +714,8 @@ void drBundleAddPass(struct DrBundle bundle,
                      DrPassCallback run,
                      void *userData);
 
-/// A new context with the same registry, loaded dialects and settings, at almost no cost. It has
-/// types, attributes and diagnostic handlers of its own, and may outlive `context`.
+/// A new context with the same registry, loaded dialects, settings and diagnostic handlers, at
+/// almost no cost. It has types and attributes of its own, and may outlive `context`.
 MlirContext drContextFork(MlirContext context);
 
 /// An address that tells this copy of the library from any other in the process.

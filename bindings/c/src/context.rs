@@ -42,10 +42,10 @@ c_api!(
         for_c(context)
     }
 
-    /// A new context with the same registry, loaded dialects and settings, at almost no cost. It has
-    /// types, attributes and diagnostic handlers of its own, and may outlive `context`.
+    /// A new context with the same registry, loaded dialects, settings and diagnostic handlers, at
+    /// almost no cost. It has types and attributes of its own, and may outlive `context`.
     fn drContextFork(context: MlirContext) -> MlirContext {
-        for_c(context.get()?.fork())
+        context.get()?.fork()
     }
 
     /// Frees a context with its types, attributes and locations. Destroy its IR first.

@@ -1,10 +1,14 @@
 //! Diagnostic handlers, and what they can ask of a diagnostic.
 
+use std::collections::HashMap;
 use std::ffi::c_void;
 use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use dialect_registry::ffi::*;
 use dialect_registry::{Context, Diagnostic, HandlerId, Severity, c_api, c_structs, plain_arguments};
+use parking_lot::{Mutex, ReentrantMutex};
 
 c_structs!(
     /// A diagnostic. It is good until the handler that was given it returns.
@@ -54,14 +58,13 @@ impl Shown {
 
 /// Has a context print what no handler takes in the one line that MLIR's C API does.
 pub(crate) fn for_c(context: Context) -> MlirContext {
-    let handle: MlirContext = (&context).into_c();
-    let owner = UserData(handle.ptr);
-    context.attach_diagnostic_handler(move |diagnostic| {
-        let handle = MlirContext { ptr: owner.get() };
-        // SAFETY: a context calls its handlers only while it lives.
-        let location = unsafe { handle.get() }.ok().map(|context| diagnostic.location(context));
-        let place = location.filter(|location| !location.is_unknown()).map(|location| format!("{location}: "));
-        let line = format!("{}{}: {}\n", place.unwrap_or_default(), diagnostic.severity(), diagnostic.message());
+    // A linker takes from the static library only what is referred to.
+    #[cfg(unix)]
+    std::hint::black_box(&crate::resident::ON_LOAD);
+    context.attach_diagnostic_handler_with_context(|context, diagnostic| {
+        let location = Some(diagnostic.location(context)).filter(|location| !location.is_unknown());
+        let place = location.map(|location| format!("{location}: ")).unwrap_or_default();
+        let line = format!("{place}{}: {}\n", diagnostic.severity(), diagnostic.message());
         std::io::stderr().write_all(line.as_bytes()).is_ok()
     });
     context.into_c()
@@ -100,32 +103,49 @@ c_api!(
         nth(pos, notes.len(), |index| notes.get(index))?.handle()
     }
 
-    /// Adds a handler. Handlers run newest first until one succeeds, and what none takes goes to
-    /// standard error. As in MLIR, a context calls them on one thread at a time. `deleteUserData`,
-    /// unless it or `userData` is null, is called once the handler is detached or the context is destroyed.
+    /// Adds a handler, which later forks inherit. Handlers run newest first until one succeeds, and what
+    /// none takes goes to standard error. They are called on one thread at a time. `deleteUserData`,
+    /// unless it or `userData` is null, is called once neither the context nor a fork has the handler.
     fn mlirContextAttachDiagnosticHandler(
         context: MlirContext,
         handler: MlirDiagnosticHandler,
         userData: *mut c_void,
         deleteUserData: Option<unsafe extern "C" fn(*mut c_void)>,
     ) -> MlirDiagnosticHandlerID {
-        let delete = deleteUserData.filter(|_| !userData.is_null());
-        let (data, owner) = (OwnedData(UserData(userData), delete), UserData(context.ptr));
-        let handler = required(handler)?;
-        let handle = move |diagnostic: &Diagnostic| {
-            let (context, data) = (MlirContext { ptr: owner.get() }, &data);
-            let _turn = context.get().map(|context| context.state::<Turns>().0.lock());
-            handler(Shown::new(context, diagnostic).handle(), data.0.get()).succeeded()
-        };
-        context.get()?.attach_diagnostic_handler(handle).0
+        let data = OwnedData::new(userData, deleteUserData.filter(|_| !userData.is_null()));
+        let (context, handler) = (context.get()?, required(handler)?);
+        let (turns, is_recalled) = (context.inherited_state::<Turns>().clone(), Arc::<AtomicBool>::default());
+        let recall = Arc::clone(&is_recalled);
+        let id = context.attach_diagnostic_handler_with_context(move |context, diagnostic| {
+            let _turn = turns.0.lock();
+            !is_recalled.load(Relaxed)
+                && handler(Shown::new(context.into_c(), diagnostic).handle(), data.get()).succeeded()
+        });
+        if !userData.is_null() && deleteUserData.is_none() {
+            context.state::<Borrowers>().0.lock().insert(id, recall);
+        }
+        id.0
     }
 
-    /// Removes a handler.
+    /// Removes a handler. Forks keep it, unless it was attached to this context with user data and no
+    /// `deleteUserData`: that data is not used again, so the caller may free it.
     fn mlirContextDetachDiagnosticHandler(context: MlirContext, id: MlirDiagnosticHandlerID) {
-        context.get()?.detach_diagnostic_handler(HandlerId(id));
+        let (context, id) = (context.get()?, HandlerId(id));
+        context.detach_diagnostic_handler(id);
+        let recall = context.state::<Borrowers>().0.lock().remove(&id);
+        if let Some(recall) = recall {
+            // Another thread may be in the handler, or about to call it.
+            let _turn = context.inherited_state::<Turns>().0.lock();
+            recall.store(true, Relaxed);
+        }
     }
 );
 
 /// Handlers that were written for MLIR count on its lock, which a handler that emits takes again.
+/// Forks that share a handler share this too.
+#[derive(Clone, Default)]
+struct Turns(Arc<ReentrantMutex<()>>);
+
+/// The handlers of a context whose user data the caller still owns, each with the flag that ends its calls.
 #[derive(Default)]
-struct Turns(parking_lot::ReentrantMutex<()>);
+struct Borrowers(Mutex<HashMap<HandlerId, Arc<AtomicBool>>>);

@@ -45,51 +45,23 @@ c_structs!(
     }
 );
 
-/// What an [`MlirPass`] points at.
-pub enum Unplaced {
-    /// One that is written in Rust.
-    Rust(Box<dyn Pass>),
-    /// One that is written in C.
-    External(Box<External>),
-}
-
-boxed_handle!(MlirPass, Unplaced, "pass");
+boxed_handle!(MlirPass, Box<dyn Pass>, "pass");
 boxed_handle!(MlirTypeIDAllocator, Mutex<LinkedList<u64>>, "allocator");
 plain_arguments!(MlirPass, MlirTypeID, MlirTypeIDAllocator, MlirExternalPassCallbacks);
 
 impl MlirPass {
     /// A Rust pass, for a C function to return.
     pub fn of(pass: impl Pass) -> Self {
-        MlirPass::new(Unplaced::Rust(Box::new(pass)))
-    }
-}
-
-impl Unplaced {
-    pub(crate) fn anchor(&self) -> Option<&str> {
-        match self {
-            Unplaced::Rust(pass) => pass.anchor(),
-            Unplaced::External(pass) => pass.anchor(),
-        }
-    }
-
-    pub(crate) fn placed(self, is_nested: bool) -> Box<dyn Pass> {
-        match self {
-            Unplaced::Rust(pass) => pass,
-            Unplaced::External(mut pass) => {
-                pass.is_nested = is_nested;
-                pass
-            }
-        }
+        MlirPass::new(Box::new(pass))
     }
 }
 
 /// A pass made by `mlirCreateExternalPass`.
-pub struct External {
+struct External {
     title: String,
     names: PassNames,
     dialects: DialectRegistry,
     callbacks: MlirExternalPassCallbacks,
-    is_nested: bool,
     is_initialized: Mutex<bool>,
     /// The clones that no thread is running.
     idle: Mutex<Vec<OwnedData>>,
@@ -97,10 +69,12 @@ pub struct External {
 }
 
 impl MlirExternalPassCallbacks {
-    fn instance(&self, data: *mut c_void) -> OwnedData {
+    unsafe fn instance(&self, data: *mut c_void) -> OwnedData {
         // SAFETY: C code gave the callbacks with their data.
-        self.construct.inspect(|construct| unsafe { construct(data) });
-        OwnedData(UserData(data), self.destruct)
+        unsafe {
+            self.construct.inspect(|construct| construct(data));
+            OwnedData::new(data, self.destruct)
+        }
     }
 }
 
@@ -129,21 +103,21 @@ impl Pass for External {
         let mut is_initialized = self.is_initialized.lock();
         if let Some(initialize) = self.callbacks.initialize.filter(|_| !*is_initialized) {
             // SAFETY: C code gave the callback with its data.
-            let succeeds = || unsafe { initialize(context.into_c(), self.original.0.get()) }.succeeded();
+            let succeeds = || unsafe { initialize(context.into_c(), self.original.get()) }.succeeded();
             failing_by_emission(context, succeeds, || Diagnostic::error("its initialize callback failed"))?;
             *is_initialized = true;
         }
         Ok(())
     }
 
-    fn run<'c>(&self, module: &mut Module<'c>, _: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
-        let is_parallel = self.is_nested && !matches!(module.context().parallelism(), Parallelism::Off);
+    fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
+        let is_parallel = run.is_nested() && !matches!(module.context().parallelism(), Parallelism::Off);
         let clone = self.callbacks.clone.filter(|_| is_parallel).map(|clone| {
             let mut idle = self.idle.lock();
             // SAFETY: C code gave the callback with its data, and the lock lets one thread in.
-            idle.pop().unwrap_or_else(|| self.callbacks.instance(unsafe { clone(self.original.0.get()) }))
+            idle.pop().unwrap_or_else(|| unsafe { self.callbacks.instance(clone(self.original.get())) })
         });
-        let data = clone.as_ref().unwrap_or(&self.original).0.get();
+        let data = clone.as_ref().unwrap_or(&self.original).get();
         // SAFETY: C code gave the callback with its data.
         let outcome =
             run_pass_body(module, |op, pass| self.callbacks.run.map_or((), |run| unsafe { run(op, pass, data) }));
@@ -170,16 +144,15 @@ c_api!(
         for handle in items(dependentDialects, nDependentDialects)? {
             handle.registry()?.append_to(&dialects)?;
         }
-        MlirPass::new(Unplaced::External(Box::new(External {
+        MlirPass::of(External {
             title: name.text()?.to_owned(),
             names: PassNames::new(if argument.length == 0 { name } else { argument }, description, opName)?,
             dialects,
             callbacks,
-            is_nested: false,
             is_initialized: Mutex::new(false),
             idle: Mutex::default(),
             original: callbacks.instance(userData),
-        })))
+        })
     }
 
     /// An address as an identity.

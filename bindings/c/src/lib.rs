@@ -13,6 +13,8 @@ mod dialects;
 mod external_pass;
 mod loading;
 mod pass_manager;
+#[cfg(unix)]
+mod resident;
 mod symbols;
 
 use std::sync::LazyLock;

@@ -25,7 +25,7 @@ c_api!(
         userData: *mut c_void,
         release: Option<unsafe extern "C" fn(*mut c_void)>,
     ) -> DrBundle {
-        let (data, key) = (Some(OwnedData(UserData(userData), release)), key.text()?.to_owned());
+        let (data, key) = (Some(OwnedData::new(userData, release)), key.text()?.to_owned());
         if key.is_empty() {
             return Err(misuse("the key is empty; give the bundle one that no other has"));
         }

@@ -190,7 +190,8 @@ c_api!(
         passManager.get()?.owner.add_place(passManager.pipeline()?.nest(operationName.text()?)?, passManager)?
     }
 
-    /// Gives a pass to the outermost pipeline.
+    /// Gives a pass to the outermost pipeline. It is nested there if it is for other operations than
+    /// the one that the manager runs on.
     fn mlirPassManagerAddOwnedPass(passManager: MlirPassManager, pass: MlirPass) {
         mlirOpPassManagerAddOwnedPass(passManager.optional().map(|manager| manager.places[0]).unwrap_or_default(), pass)
     }
@@ -198,11 +199,7 @@ c_api!(
     /// Gives a pass to a pipeline, or to a new one in it if the two are for different operations.
     fn mlirOpPassManagerAddOwnedPass(passManager: MlirOpPassManager, pass: MlirPass) {
         let pass = pass.into_owned().ok_or_else(|| absent("pass"))?;
-        let (mut pipeline, mut is_nested) = (passManager.pipeline()?, !passManager.get()?.outer.ptr.is_null());
-        if let Some(anchor) = pass.anchor().filter(|anchor| ![*anchor, "any"].contains(&pipeline.anchor())) {
-            (pipeline, is_nested) = (pipeline.nest(anchor)?, true);
-        }
-        pipeline.add_boxed(pass.placed(is_nested))?;
+        passManager.pipeline()?.add_or_nest(*pass)?;
     }
 
     /// Adds a list such as `cse,func.func(canonicalize)` to a pipeline. An error goes to `callback`.

@@ -123,7 +123,7 @@ c_api!(
         attr.get()?.as_float().is_some()
     }
 
-    /// The value of a floating-point type that is nearest to `value`.
+    /// The value of a floating-point type that is nearest to `value`, if the type can hold that.
     fn mlirFloatAttrDoubleGet(ctx: MlirContext, r#type: MlirType, value: f64) -> MlirAttribute {
         Attribute::float(r#type.get()?, value)?
     }
@@ -143,12 +143,11 @@ c_api!(
         attr.get()?.as_integer().is_some()
     }
 
-    /// `value : type`. A value outside the range of the type wraps around. Only an unsigned type reads
-    /// `value` as unsigned.
+    /// `value : type`, if the type holds the value. An unsigned type of 64 bits or more reads it as unsigned.
     fn mlirIntegerAttrGet(r#type: MlirType, value: i64) -> MlirAttribute {
         let ty = r#type.get()?;
         match ty.kind() {
-            TypeKind::Integer { width: 65.., signedness: Signedness::Unsigned } => {
+            TypeKind::Integer { width: 64.., signedness: Signedness::Unsigned } if value < 0 => {
                 Attribute::big_integer(ty, &(value as u64).into())?
             }
             _ => Attribute::integer(ty, value)?,

@@ -1,7 +1,7 @@
 //! Dense arrays.
 
-use super::elements::{bytes_of, check_size, flags};
 use super::not_a;
+use super::numbers::{Number, bytes_of, check_layout, flags, number_at};
 use crate::ffi::*;
 use crate::{Attribute, DenseArray, Type, c_api};
 
@@ -13,10 +13,10 @@ fn array_element_type(attribute: Attribute<'_>) -> Option<Type<'_>> {
     attribute.as_dense_array().map(DenseArray::element_type)
 }
 
-fn array_element<const SIZE: usize>(attribute: Attribute<'_>, position: isize) -> Outcome<[u8; SIZE]> {
+fn array_element<N: Number>(attribute: Attribute<'_>, position: isize) -> Outcome<N> {
     let array = array(attribute)?;
-    check_size(array.element_type(), SIZE)?;
-    item_at(array.bytes().as_chunks().0, position)
+    check_layout::<N>(array.element_type())?;
+    nth(position, array.len(), |index| number_at(array.element_type(), array.bytes(), index))
 }
 
 c_api!(
@@ -37,7 +37,7 @@ c_api!(
 
     /// One of the elements of `array<i1: ..>`.
     fn mlirDenseBoolArrayGetElement(attr: MlirAttribute, pos: isize) -> bool {
-        array_element(attr.get()?, pos)? != [0]
+        array_element::<u8>(attr.get()?, pos)? != 0
     }
 
     /// Whether an attribute is `array<i8: ..>`.
@@ -52,7 +52,7 @@ c_api!(
 
     /// One of the elements of `array<i8: ..>`.
     fn mlirDenseI8ArrayGetElement(attr: MlirAttribute, pos: isize) -> i8 {
-        i8::from_le_bytes(array_element(attr.get()?, pos)?)
+        array_element::<i8>(attr.get()?, pos)?
     }
 
     /// Whether an attribute is `array<i16: ..>`.
@@ -67,7 +67,7 @@ c_api!(
 
     /// One of the elements of `array<i16: ..>`.
     fn mlirDenseI16ArrayGetElement(attr: MlirAttribute, pos: isize) -> i16 {
-        i16::from_le_bytes(array_element(attr.get()?, pos)?)
+        array_element::<i16>(attr.get()?, pos)?
     }
 
     /// Whether an attribute is `array<i32: ..>`.
@@ -82,7 +82,7 @@ c_api!(
 
     /// One of the elements of `array<i32: ..>`.
     fn mlirDenseI32ArrayGetElement(attr: MlirAttribute, pos: isize) -> i32 {
-        i32::from_le_bytes(array_element(attr.get()?, pos)?)
+        array_element::<i32>(attr.get()?, pos)?
     }
 
     /// Whether an attribute is `array<i64: ..>`.
@@ -97,7 +97,7 @@ c_api!(
 
     /// One of the elements of `array<i64: ..>`.
     fn mlirDenseI64ArrayGetElement(attr: MlirAttribute, pos: isize) -> i64 {
-        i64::from_le_bytes(array_element(attr.get()?, pos)?)
+        array_element::<i64>(attr.get()?, pos)?
     }
 
     /// Whether an attribute is `array<f32: ..>`.
@@ -112,7 +112,7 @@ c_api!(
 
     /// One of the elements of `array<f32: ..>`.
     fn mlirDenseF32ArrayGetElement(attr: MlirAttribute, pos: isize) -> f32 {
-        f32::from_le_bytes(array_element(attr.get()?, pos)?)
+        array_element::<f32>(attr.get()?, pos)?
     }
 
     /// Whether an attribute is `array<f64: ..>`.
@@ -127,6 +127,6 @@ c_api!(
 
     /// One of the elements of `array<f64: ..>`.
     fn mlirDenseF64ArrayGetElement(attr: MlirAttribute, pos: isize) -> f64 {
-        f64::from_le_bytes(array_element(attr.get()?, pos)?)
+        array_element::<f64>(attr.get()?, pos)?
     }
 );

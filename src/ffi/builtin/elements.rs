@@ -2,47 +2,32 @@
 
 use std::ffi::c_void;
 
-use super::{not_a, parts};
+use super::not_a;
+use super::numbers::{Number, bytes_of, check_layout, check_values, flags, number_at};
 use crate::ffi::*;
-use crate::{Attribute, AttributeKind, DenseElements, Type, c_api};
-
-/// Numbers as the bytes that the IR stores.
-pub(super) unsafe fn bytes_of<'a, Number>(first: *const Number, count: isize) -> Outcome<&'a [u8]> {
-    // SAFETY: the C API's contract, and a number has no padding.
-    unsafe { items(first.cast(), size_of_val(items(first, count)?) as isize) }
-}
-
-/// C's `int` booleans as the bytes that the IR stores.
-pub(super) fn flags(values: &[i32]) -> Vec<u8> {
-    values.iter().map(|&value| u8::from(value != 0)).collect()
-}
-
-pub(super) fn check_size(element: Type<'_>, size: usize) -> Outcome {
-    match element.storage_size() == Some(size) {
-        true => Ok(()),
-        false => Err(not_a(&format!("elements of {size} bytes"), &element)),
-    }
-}
+use crate::{Attribute, AttributeKind, DenseElements, c_api};
 
 fn dense(attribute: Attribute<'_>) -> Outcome<DenseElements<'_>> {
     attribute.as_dense().ok_or_else(|| not_a("dense elements that are numbers", &attribute))
 }
 
-unsafe fn dense_from<Number>(ty: MlirType, count: isize, first: *const Number) -> Outcome<Attribute<'static>> {
+unsafe fn dense_from<N: Number>(ty: MlirType, count: isize, first: *const N) -> Outcome<Attribute<'static>> {
     // SAFETY: the C API's contract.
-    let (ty, bytes) = unsafe { (ty.get()?, bytes_of(first, count)?) };
-    check_size(ty.element_or_self(), size_of::<Number>())?;
+    let (ty, numbers, bytes) = unsafe { (ty.get()?, items(first, count)?, bytes_of(first, count)?) };
+    check_layout::<N>(ty.element_or_self())?;
+    check_values(ty.element_or_self(), numbers)?;
     Ok(Attribute::dense_from_bytes(ty, bytes)?)
 }
 
-fn dense_element<const SIZE: usize>(attribute: Attribute<'_>, position: isize) -> Outcome<[u8; SIZE]> {
+fn dense_element<N: Number>(attribute: Attribute<'_>, position: isize) -> Outcome<N> {
     let dense = dense(attribute)?;
-    check_size(dense.element_type(), SIZE)?;
-    let (stored, count) = (dense.bytes().as_chunks().0, dense.len() as usize);
-    nth(position, count, |index| stored.get(if dense.is_splat() && index < count { 0 } else { index }).copied())
+    let (element, count) = (dense.element_type(), dense.len() as usize);
+    check_layout::<N>(element)?;
+    let stored = |index| if dense.is_splat() && index < count { 0 } else { index };
+    nth(position, count, |index| number_at(element, dense.bytes(), stored(index)))
 }
 
-fn splat_element<const SIZE: usize>(attribute: Attribute<'_>) -> Outcome<[u8; SIZE]> {
+fn splat_element<N: Number>(attribute: Attribute<'_>) -> Outcome<N> {
     match dense(attribute)?.is_splat() {
         true => dense_element(attribute, 0),
         false => Err(not_a("a splat of a number", &attribute)),
@@ -103,9 +88,16 @@ c_api!(
         }
     }
 
-    /// The number that all dense elements are.
+    /// The number or string that all dense elements are.
     fn mlirDenseElementsAttrGetSplatValue(attr: MlirAttribute) -> MlirAttribute {
-        parts!(attr, "a splat of a number", AttributeKind::Dense(dense) if dense.is_splat() => dense.get(0))
+        let attribute = attr.get()?;
+        match attribute.kind() {
+            AttributeKind::Dense(dense) if dense.is_splat() => dense.get(0),
+            AttributeKind::DenseStrings { ty, strings: [only] } => {
+                Some(Attribute::typed_string(only, ty.element_or_self())?)
+            }
+            _ => return Err(not_a("a splat", &attribute)),
+        }
     }
 
     /// Dense elements of `i1`.
@@ -115,7 +107,7 @@ c_api!(
 
     /// One of the dense elements of `i1`, in row-major order.
     fn mlirDenseElementsAttrGetBoolValue(attr: MlirAttribute, pos: isize) -> bool {
-        dense_element(attr.get()?, pos)? != [0]
+        dense_element::<u8>(attr.get()?, pos)? != 0
     }
 
     /// Dense elements of 8-bit integers.
@@ -125,7 +117,7 @@ c_api!(
 
     /// One of the dense elements of 8-bit integers, in row-major order.
     fn mlirDenseElementsAttrGetInt8Value(attr: MlirAttribute, pos: isize) -> i8 {
-        i8::from_le_bytes(dense_element(attr.get()?, pos)?)
+        dense_element::<i8>(attr.get()?, pos)?
     }
 
     /// Dense elements of 8-bit unsigned integers.
@@ -135,7 +127,7 @@ c_api!(
 
     /// One of the dense elements of 8-bit unsigned integers, in row-major order.
     fn mlirDenseElementsAttrGetUInt8Value(attr: MlirAttribute, pos: isize) -> u8 {
-        u8::from_le_bytes(dense_element(attr.get()?, pos)?)
+        dense_element::<u8>(attr.get()?, pos)?
     }
 
     /// Dense elements of 16-bit integers.
@@ -145,7 +137,7 @@ c_api!(
 
     /// One of the dense elements of 16-bit integers, in row-major order.
     fn mlirDenseElementsAttrGetInt16Value(attr: MlirAttribute, pos: isize) -> i16 {
-        i16::from_le_bytes(dense_element(attr.get()?, pos)?)
+        dense_element::<i16>(attr.get()?, pos)?
     }
 
     /// Dense elements of 16-bit unsigned integers.
@@ -155,7 +147,7 @@ c_api!(
 
     /// One of the dense elements of 16-bit unsigned integers, in row-major order.
     fn mlirDenseElementsAttrGetUInt16Value(attr: MlirAttribute, pos: isize) -> u16 {
-        u16::from_le_bytes(dense_element(attr.get()?, pos)?)
+        dense_element::<u16>(attr.get()?, pos)?
     }
 
     /// Dense elements of 32-bit integers.
@@ -165,7 +157,7 @@ c_api!(
 
     /// One of the dense elements of 32-bit integers, in row-major order.
     fn mlirDenseElementsAttrGetInt32Value(attr: MlirAttribute, pos: isize) -> i32 {
-        i32::from_le_bytes(dense_element(attr.get()?, pos)?)
+        dense_element::<i32>(attr.get()?, pos)?
     }
 
     /// Dense elements of 32-bit unsigned integers.
@@ -175,7 +167,7 @@ c_api!(
 
     /// One of the dense elements of 32-bit unsigned integers, in row-major order.
     fn mlirDenseElementsAttrGetUInt32Value(attr: MlirAttribute, pos: isize) -> u32 {
-        u32::from_le_bytes(dense_element(attr.get()?, pos)?)
+        dense_element::<u32>(attr.get()?, pos)?
     }
 
     /// Dense elements of 64-bit integers.
@@ -185,7 +177,7 @@ c_api!(
 
     /// One of the dense elements of 64-bit integers, in row-major order.
     fn mlirDenseElementsAttrGetInt64Value(attr: MlirAttribute, pos: isize) -> i64 {
-        i64::from_le_bytes(dense_element(attr.get()?, pos)?)
+        dense_element::<i64>(attr.get()?, pos)?
     }
 
     /// Dense elements of 64-bit unsigned integers.
@@ -195,7 +187,7 @@ c_api!(
 
     /// One of the dense elements of 64-bit unsigned integers, in row-major order.
     fn mlirDenseElementsAttrGetUInt64Value(attr: MlirAttribute, pos: isize) -> u64 {
-        u64::from_le_bytes(dense_element(attr.get()?, pos)?)
+        dense_element::<u64>(attr.get()?, pos)?
     }
 
     /// Dense elements of `f32`.
@@ -205,7 +197,7 @@ c_api!(
 
     /// One of the dense elements of `f32`, in row-major order.
     fn mlirDenseElementsAttrGetFloatValue(attr: MlirAttribute, pos: isize) -> f32 {
-        f32::from_le_bytes(dense_element(attr.get()?, pos)?)
+        dense_element::<f32>(attr.get()?, pos)?
     }
 
     /// Dense elements of `f64`.
@@ -215,17 +207,17 @@ c_api!(
 
     /// One of the dense elements of `f64`, in row-major order.
     fn mlirDenseElementsAttrGetDoubleValue(attr: MlirAttribute, pos: isize) -> f64 {
-        f64::from_le_bytes(dense_element(attr.get()?, pos)?)
+        dense_element::<f64>(attr.get()?, pos)?
     }
 
     /// Dense elements of `i1` that are all the same.
     fn mlirDenseElementsAttrBoolSplatGet(shapedType: MlirType, element: bool) -> MlirAttribute {
-        dense_from(shapedType, 1, &element)?
+        dense_from(shapedType, 1, &u8::from(element))?
     }
 
     /// What all the dense elements of `i1` are.
     fn mlirDenseElementsAttrGetBoolSplatValue(attr: MlirAttribute) -> i32 {
-        i32::from(splat_element(attr.get()?)? != [0])
+        i32::from(splat_element::<u8>(attr.get()?)? != 0)
     }
 
     /// Dense elements of 8-bit integers that are all the same.
@@ -235,7 +227,7 @@ c_api!(
 
     /// What all the dense elements of 8-bit integers are.
     fn mlirDenseElementsAttrGetInt8SplatValue(attr: MlirAttribute) -> i8 {
-        i8::from_le_bytes(splat_element(attr.get()?)?)
+        splat_element::<i8>(attr.get()?)?
     }
 
     /// Dense elements of 8-bit unsigned integers that are all the same.
@@ -245,7 +237,7 @@ c_api!(
 
     /// What all the dense elements of 8-bit unsigned integers are.
     fn mlirDenseElementsAttrGetUInt8SplatValue(attr: MlirAttribute) -> u8 {
-        u8::from_le_bytes(splat_element(attr.get()?)?)
+        splat_element::<u8>(attr.get()?)?
     }
 
     /// Dense elements of 32-bit integers that are all the same.
@@ -255,7 +247,7 @@ c_api!(
 
     /// What all the dense elements of 32-bit integers are.
     fn mlirDenseElementsAttrGetInt32SplatValue(attr: MlirAttribute) -> i32 {
-        i32::from_le_bytes(splat_element(attr.get()?)?)
+        splat_element::<i32>(attr.get()?)?
     }
 
     /// Dense elements of 32-bit unsigned integers that are all the same.
@@ -265,7 +257,7 @@ c_api!(
 
     /// What all the dense elements of 32-bit unsigned integers are.
     fn mlirDenseElementsAttrGetUInt32SplatValue(attr: MlirAttribute) -> u32 {
-        u32::from_le_bytes(splat_element(attr.get()?)?)
+        splat_element::<u32>(attr.get()?)?
     }
 
     /// Dense elements of 64-bit integers that are all the same.
@@ -275,7 +267,7 @@ c_api!(
 
     /// What all the dense elements of 64-bit integers are.
     fn mlirDenseElementsAttrGetInt64SplatValue(attr: MlirAttribute) -> i64 {
-        i64::from_le_bytes(splat_element(attr.get()?)?)
+        splat_element::<i64>(attr.get()?)?
     }
 
     /// Dense elements of 64-bit unsigned integers that are all the same.
@@ -285,7 +277,7 @@ c_api!(
 
     /// What all the dense elements of 64-bit unsigned integers are.
     fn mlirDenseElementsAttrGetUInt64SplatValue(attr: MlirAttribute) -> u64 {
-        u64::from_le_bytes(splat_element(attr.get()?)?)
+        splat_element::<u64>(attr.get()?)?
     }
 
     /// Dense elements of `f32` that are all the same.
@@ -295,7 +287,7 @@ c_api!(
 
     /// What all the dense elements of `f32` are.
     fn mlirDenseElementsAttrGetFloatSplatValue(attr: MlirAttribute) -> f32 {
-        f32::from_le_bytes(splat_element(attr.get()?)?)
+        splat_element::<f32>(attr.get()?)?
     }
 
     /// Dense elements of `f64` that are all the same.
@@ -305,6 +297,6 @@ c_api!(
 
     /// What all the dense elements of `f64` are.
     fn mlirDenseElementsAttrGetDoubleSplatValue(attr: MlirAttribute) -> f64 {
-        f64::from_le_bytes(splat_element(attr.get()?)?)
+        splat_element::<f64>(attr.get()?)?
     }
 );

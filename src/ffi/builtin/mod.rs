@@ -5,6 +5,7 @@ mod dense_arrays;
 mod elements;
 mod floats;
 mod locations;
+mod numbers;
 mod shaped;
 mod types;
 

@@ -70,7 +70,9 @@ pub(super) struct Callback<Function> {
 }
 
 impl<Function> Callback<Function> {
-    pub(super) fn new(origin: &Arc<Origin>, function: Option<Function>, data: *mut c_void) -> Outcome<Self> {
+    /// # Safety
+    /// Any thread may call `function` with `data`, for as long as `origin` lives.
+    pub(super) unsafe fn new(origin: &Arc<Origin>, function: Option<Function>, data: *mut c_void) -> Outcome<Self> {
         Ok(Callback { function: required(function)?, data: UserData(data), origin: Arc::clone(origin) })
     }
 

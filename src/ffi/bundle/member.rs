@@ -144,11 +144,12 @@ impl Member {
     }
 
     /// Attaches a callback, which the key of its bundle identifies.
-    fn attach<I: crate::Interface + ?Sized, F>(&mut self, function: Option<F>, data: *mut c_void) -> Outcome
+    unsafe fn attach<I: crate::Interface + ?Sized, F>(&mut self, function: Option<F>, data: *mut c_void) -> Outcome
     where
         Callback<F>: crate::ModelOf<I>,
     {
-        let callback = Callback::new(&self.origin, function, data)?;
+        // SAFETY: the C API's contract.
+        let callback = unsafe { Callback::new(&self.origin, function, data) }?;
         self.models.push(Model::keyed::<I>(self.origin.key.clone(), callback));
         Ok(())
     }

@@ -44,10 +44,10 @@ c_api!(
         op.edit()?.remove_attribute(op.get()?.id(), name.text()?)?.is_some()
     }
 
-    /// Whether the definition of an operation has an attribute of this name, set or not.
+    /// Whether an operation has a property of this name, or its definition names one.
     fn mlirOperationHasInherentAttributeByName(op: MlirOperation, name: MlirStringRef) -> bool {
         let (op, name) = (op.get()?, name.text()?);
-        op.hooks()?.is_some_and(|hooks| hooks.inherent_attributes().iter().any(|known| known.name() == name))
+        op.property(name).is_some() || op.declares_attribute(name.as_bytes())?
     }
 
     /// The inherent attribute of a name, or null.
@@ -55,12 +55,18 @@ c_api!(
         op.get()?.property(name.text()?)
     }
 
-    /// Sets an inherent attribute, or with null removes it. Any other name has no effect.
+    /// Sets an inherent attribute, or with null removes it. Any other name is reported.
     fn mlirOperationSetInherentAttributeByName(op: MlirOperation, name: MlirStringRef, attr: MlirAttribute) {
         match mlirOperationHasInherentAttributeByName(op, name) {
             true if attr.ptr.is_null() => _ = mlirOperationRemoveAttributeByName(op, name),
             true => mlirOperationSetAttributeByName(op, name, attr),
-            false => {}
+            false => {
+                return Err(misuse(format_args!(
+                    "'{}' has no inherent attribute '{}'; use mlirOperationSetDiscardableAttributeByName",
+                    op.get()?.name(),
+                    name.text()?.escape_debug()
+                )));
+            }
         }
     }
 
@@ -80,8 +86,15 @@ c_api!(
         op.get()?.attribute_dictionary().and_then(|attributes| attributes.get(name))
     }
 
-    /// Sets a discardable attribute.
+    /// Sets a discardable attribute. The name of an inherent one is reported.
     fn mlirOperationSetDiscardableAttributeByName(op: MlirOperation, name: MlirStringRef, attr: MlirAttribute) {
+        if op.get()?.declares_attribute(name.bytes()?)? {
+            return Err(misuse(format_args!(
+                "'{}' is inherent in '{}'; use mlirOperationSetInherentAttributeByName",
+                name.text()?,
+                op.get()?.name()
+            )));
+        }
         change_discardable(op, name.bytes()?, Some(attr.get()?))?;
     }
 

@@ -140,7 +140,8 @@ macro_rules! node_handle {
 
             /// What it stands for in `module`, where an edit then finds it without looking again.
             #[inline(always)]
-            pub fn within<'a>(self, module: &'a Module<'static>) -> Outcome<$view<'a, 'static>> {
+            #[allow(dead_code, reason = "not every kind is edited this way")]
+            pub(in crate::ffi) fn within<'a>(self, module: &'a Module<'static>) -> Outcome<$view<'a, 'static>> {
                 let found = self.is_of(Home::of(module)).then(|| self.find(module));
                 found.flatten().ok_or_else(|| absent($what))
             }

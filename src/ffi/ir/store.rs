@@ -205,13 +205,13 @@ impl Drop for Editor {
 }
 
 /// Runs C code that gets handles into `module`, and may only read it.
-pub fn showing<R>(module: &Module<'_>, callback: impl FnOnce() -> R) -> R {
+pub(in crate::ffi) fn showing<R>(module: &Module<'_>, callback: impl FnOnce() -> R) -> R {
     let scope = Scope { module: NonNull::from(module).cast(), is_editable: false };
     within((!module.is_shared()).then_some(scope), callback)
 }
 
 /// Runs C code that gets handles into `module`, and may change it.
-pub fn lending<R>(module: &mut Module<'_>, callback: impl FnOnce() -> R) -> R {
+pub(in crate::ffi) fn lending<R>(module: &mut Module<'_>, callback: impl FnOnce() -> R) -> R {
     let is_shared = module.is_shared();
     let scope = Scope { module: NonNull::from(module).cast(), is_editable: true };
     within((!is_shared).then_some(scope), callback)

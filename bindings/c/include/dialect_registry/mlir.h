@@ -275,7 +275,7 @@ struct MlirAttribute mlirDictionaryAttrGetElementByName(struct MlirAttribute att
 /// Whether an attribute is a floating-point number.
 bool mlirAttributeIsAFloat(struct MlirAttribute attr);
 
-/// The value of a floating-point type that is nearest to `value`.
+/// The value of a floating-point type that is nearest to `value`, if the type can hold that.
 struct MlirAttribute mlirFloatAttrDoubleGet(struct MlirContext ctx, struct MlirType type, double value);
 
 /// Like `mlirFloatAttrDoubleGet`, and reports a mistake at `loc`.
@@ -287,8 +287,7 @@ double mlirFloatAttrGetValueDouble(struct MlirAttribute attr);
 /// Whether an attribute is an integer, an index or a boolean.
 bool mlirAttributeIsAInteger(struct MlirAttribute attr);
 
-/// `value : type`. A value outside the range of the type wraps around. Only an unsigned type reads
-/// `value` as unsigned.
+/// `value : type`, if the type holds the value. An unsigned type of 64 bits or more reads it as unsigned.
 struct MlirAttribute mlirIntegerAttrGet(struct MlirType type, int64_t value);
 
 /// The low 64 bits of a signless integer or an index, read as signed.
@@ -478,7 +477,7 @@ struct MlirAttribute mlirDenseElementsAttrSplatGet(struct MlirType shapedType, s
 /// Whether all dense elements are the same.
 bool mlirDenseElementsAttrIsSplat(struct MlirAttribute attr);
 
-/// The number that all dense elements are.
+/// The number or string that all dense elements are.
 struct MlirAttribute mlirDenseElementsAttrGetSplatValue(struct MlirAttribute attr);
 
 /// Dense elements of `i1`.
@@ -1097,13 +1096,13 @@ void mlirOperationSetAttributeByName(struct MlirOperation op, struct MlirStringR
 /// Removes the inherent or discardable attribute of a name, and says whether there was one.
 bool mlirOperationRemoveAttributeByName(struct MlirOperation op, struct MlirStringRef name);
 
-/// Whether the definition of an operation has an attribute of this name, set or not.
+/// Whether an operation has a property of this name, or its definition names one.
 bool mlirOperationHasInherentAttributeByName(struct MlirOperation op, struct MlirStringRef name);
 
 /// The inherent attribute of a name, or null.
 struct MlirAttribute mlirOperationGetInherentAttributeByName(struct MlirOperation op, struct MlirStringRef name);
 
-/// Sets an inherent attribute, or with null removes it. Any other name has no effect.
+/// Sets an inherent attribute, or with null removes it. Any other name is reported.
 void mlirOperationSetInherentAttributeByName(struct MlirOperation op,
                                              struct MlirStringRef name,
                                              struct MlirAttribute attr);
@@ -1117,7 +1116,7 @@ struct MlirNamedAttribute mlirOperationGetDiscardableAttribute(struct MlirOperat
 /// The discardable attribute of a name, or null.
 struct MlirAttribute mlirOperationGetDiscardableAttributeByName(struct MlirOperation op, struct MlirStringRef name);
 
-/// Sets a discardable attribute.
+/// Sets a discardable attribute. The name of an inherent one is reported.
 void mlirOperationSetDiscardableAttributeByName(struct MlirOperation op,
                                                 struct MlirStringRef name,
                                                 struct MlirAttribute attr);
@@ -1548,15 +1547,16 @@ intptr_t mlirDiagnosticGetNumNotes(struct MlirDiagnostic diagnostic);
 /// One of the notes of a diagnostic.
 struct MlirDiagnostic mlirDiagnosticGetNote(struct MlirDiagnostic diagnostic, intptr_t pos);
 
-/// Adds a handler. Handlers run newest first until one succeeds, and what none takes goes to
-/// standard error. As in MLIR, a context calls them on one thread at a time. `deleteUserData`,
-/// unless it or `userData` is null, is called once the handler is detached or the context is destroyed.
+/// Adds a handler, which later forks inherit. Handlers run newest first until one succeeds, and what
+/// none takes goes to standard error. They are called on one thread at a time. `deleteUserData`,
+/// unless it or `userData` is null, is called once neither the context nor a fork has the handler.
 MlirDiagnosticHandlerID mlirContextAttachDiagnosticHandler(struct MlirContext context,
                                                            MlirDiagnosticHandler handler,
                                                            void *userData,
                                                            void (*deleteUserData)(void*));
 
-/// Removes a handler.
+/// Removes a handler. Forks keep it, unless it was attached to this context with user data and no
+/// `deleteUserData`: that data is not used again, so the caller may free it.
 void mlirContextDetachDiagnosticHandler(struct MlirContext context, MlirDiagnosticHandlerID id);
 
 /// The namespace of the dialect of a handle.
@@ -1699,7 +1699,8 @@ struct MlirOpPassManager mlirPassManagerGetNestedUnder(struct MlirPassManager pa
 struct MlirOpPassManager mlirOpPassManagerGetNestedUnder(struct MlirOpPassManager passManager,
                                                          struct MlirStringRef operationName);
 
-/// Gives a pass to the outermost pipeline.
+/// Gives a pass to the outermost pipeline. It is nested there if it is for other operations than
+/// the one that the manager runs on.
 void mlirPassManagerAddOwnedPass(struct MlirPassManager passManager, struct MlirPass pass);
 
 /// Gives a pass to a pipeline, or to a new one in it if the two are for different operations.

@@ -62,16 +62,49 @@ static void countRun(MlirOperation op, MlirExternalPass pass, void *runs) {
 }
 
 // MLIR's header promises this, and its library aborts.
-static void aPassForOtherOperationsIsNested(MlirContext context) {
+static void aPassForOtherOperationsIsNested(MlirContext context, const char *anchor) {
   int runs = 0;
   MlirModule module = parseSample(context, 3);
-  MlirPassManager manager = mlirPassManagerCreateOnOperation(context, S("builtin.module"));
+  MlirPassManager manager = mlirPassManagerCreateOnOperation(context, S(anchor));
   mlirPassManagerAddOwnedPass(manager, mlirCreateExternalPass((MlirTypeID){0}, S("Count"), S(""), S(""), S("func.func"), 0,
                                                               NULL, (MlirExternalPassCallbacks){.run = countRun}, &runs));
   SUCCEEDS(mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(module)));
   CHECK(runs == 3);
+  if (!strcmp(anchor, "any")) {
+    SUCCEEDS(mlirPassManagerRunOnOp(manager, firstIn(mlirModuleGetOperation(module))));
+    CHECK(runs == 4);
+  }
   mlirPassManagerDestroy(manager);
   mlirModuleDestroy(module);
+}
+
+static void aSetterForTheOtherKindOfAttributeIsReported(MlirContext context) {
+  MlirOperation function = mlirOperationCreateParse(context, S("func.func private @f()"), S(""));
+  MlirAttribute name = mlirStringAttrGet(context, S("g"));
+  mlirOperationSetDiscardableAttributeByName(function, S("sym_name"), name);
+  expectReport("'sym_name' is inherent in 'func.func'");
+  mlirOperationSetInherentAttributeByName(function, S("my.name"), name);
+  expectReport("'func.func' has no inherent attribute 'my.name'");
+  CHECK(mlirOperationGetNumDiscardableAttributes(function) == 0);
+  mlirOperationDestroy(function);
+}
+
+static void aNumberIsNeverTakenForAnother(MlirContext context) {
+  CHECK(mlirAttributeIsNull(mlirIntegerAttrGet(mlirIntegerTypeSignedGet(context, 8), 200)));
+  expectReport("200 does not fit in 'si8'");
+  CHECK(mlirIntegerAttrGetValueUInt(mlirIntegerAttrGet(mlirIntegerTypeUnsignedGet(context, 64), -1)) == UINT64_MAX);
+  CHECK(mlirAttributeIsNull(mlirFloatAttrDoubleGet(context, mlirFloat4E2M1FNTypeGet(context), 100)));
+  expectReport("does not fit in 'f4E2M1FN'");
+
+  MlirType nibbles = mlirTypeParseGet(context, S("tensor<2xi4>"));
+  CHECK(mlirDenseElementsAttrGetInt8Value(mlirDenseElementsAttrInt8Get(nibbles, 2, (int8_t[]){7, -8}), 1) == -8);
+  CHECK(mlirAttributeIsNull(mlirDenseElementsAttrInt8Get(nibbles, 2, (int8_t[]){7, 16})));
+  expectReport("16 does not fit in 'i4'");
+  MlirType floats = mlirTypeParseGet(context, S("tensor<2xf32>"));
+  CHECK(mlirAttributeIsNull(mlirDenseElementsAttrInt32SplatGet(floats, 1)));
+  expectReport("expected integer elements of 4 bytes, got f32");
+  CHECK(mlirDenseElementsAttrGetInt32SplatValue(mlirDenseElementsAttrFloatSplatGet(floats, 1)) == 0);
+  expectReport("expected integer elements of 4 bytes, got f32");
 }
 
 int main(void) {
@@ -152,7 +185,10 @@ int main(void) {
 
   staleHandlesStayStale(context);
   whatAnOperationOwnsStaysWithIt(context);
-  aPassForOtherOperationsIsNested(context);
+  aPassForOtherOperationsIsNested(context, "builtin.module");
+  aPassForOtherOperationsIsNested(context, "any");
+  aSetterForTheOtherKindOfAttributeIsReported(context);
+  aNumberIsNeverTakenForAnother(context);
 
   // With no context to take it, a diagnostic goes to standard error.
   mlirModuleDestroy(module);

@@ -213,5 +213,11 @@ int main(void) {
                  "%b = \"memref.alloc\"(%n) <{operand_segment_sizes = array<i32: 1, 0>}> : (index) -> memref<?xi8>"));
   SHOW(old);
   mlirModuleDestroy(old);
+  SHOW(mlirDenseElementsAttrGetSplatValue(mlirAttributeParseGet(context, S("dense<\"a\"> : tensor<2x!t.text>"))));
+  MlirOperation opaque = mlirOperationCreateParse(context, S("\"t.op\"() <{size = 1}> : () -> ()"), S(""));
+  SHOW(mlirOperationHasInherentAttributeByName(opaque, S("size")));
+  mlirOperationSetInherentAttributeByName(opaque, S("size"), mlirUnitAttrGet(context));
+  SHOW(opaque);
+  mlirOperationDestroy(opaque);
   mlirContextDestroy(context);
 }

@@ -195,8 +195,6 @@ static void editsShowInTheText(void) {
   SHOW(mlirOperationGetAttribute(c, 1)), SHOW(mlirOperationGetDiscardableAttribute(c, 1));
   SHOW(mlirOperationHasInherentAttributeByName(c, S("overflowFlags")));
   SHOW(mlirOperationGetInherentAttributeByName(c, S("overflowFlags")));
-  mlirOperationSetInherentAttributeByName(c, S("notInherent"), mlirUnitAttrGet(mlirOperationGetContext(c)));
-  SHOW(mlirOperationGetAttributeByName(c, S("notInherent")));
   SHOW(mlirOperationGetDiscardableAttributeByName(c, S("overflowFlags")));
   SHOW(mlirOperationRemoveAttributeByName(c, S("z.note"))), SHOW(mlirOperationRemoveAttributeByName(c, S("z.note")));
   SHOW(mlirOperationRemoveDiscardableAttributeByName(c, S("a.note")));

@@ -147,7 +147,21 @@ static void aPassThatCannotStartDoesNotRun(MlirContext context) {
   mlirModuleDestroy(module);
 }
 
+static void aPassBringsTheDialectsThatItBuilds(void) {
+  MlirContext context = mlirContextCreate();
+  mlirDialectHandleRegisterDialect(mlirGetDialectHandle__func__(), context);
+  mlirDialectHandleRegisterDialect(mlirGetDialectHandle__scf__(), context);
+  MlirModule module = mlirModuleCreateParse(context, S("func.func @f(%n: index) { scf.for %i = %n to %n step %n {} return }"));
+  MlirPassManager manager = mlirPassManagerCreate(context);
+  mlirPassManagerAddOwnedPass(manager, mlirCreateConversionSCFToControlFlowPass());
+  SHOW(mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(module))), SHOW(module);
+  mlirPassManagerDestroy(manager);
+  mlirModuleDestroy(module);
+  mlirContextDestroy(context);
+}
+
 int main(void) {
+  (void)aPassBringsTheDialectsThatItBuilds;
   MlirContext serial = loadedContext(false), parallel = loadedContext(true);
   pipelinesParsePrintAndRun(parallel);
   externalPassesRunOnEveryFunction(serial);
