@@ -1,34 +1,69 @@
 //! Waiting for a module without hanging.
 //!
 //! Whoever holds a module lets go in the end, unless Python code runs below it: a pass, a verifier
-//! or an initializer. That code may wait for anything, the waiting thread included, in ways that
-//! cannot be seen from here. So long *holds* and running *calls* into Python are listed, and a
-//! waiter gives up only if
+//! or an initializer. That code may wait in its turn. So each thread lists on one *board* what it
+//! holds and what it waits for, and a waiter gives up only if the waits lead back to itself:
 //!
-//! - its own thread holds the module, or
-//! - one call that the holder depends on has lasted through a whole [`PATIENCE`] of its wait. The
-//!   holder depends on the calls of its own thread and on those that occupy the pool.
+//! | A thread that | Waits for |
+//! |---|---|
+//! | wants a module | those that hold it |
+//! | has the [pool](crate::pool) | the workers that are in callbacks |
+//! | needs a dialect that is loading | those in initializers and extensions |
+//! | is in `Thread.join` or `Future.result` | the thread that `_waits.py` finds |
 //!
-//! The verdict stands until the hold ends, or a pass would wait anew for each of its functions.
+//! A *brief* hold is too frequent to list. Its thread only notes it, and lists it if a callback or a
+//! wait follows.
 
-use std::thread::{self, ThreadId};
+use std::cell::Cell;
+use std::ffi::c_ulong;
 use std::time::Duration;
 
+use foldhash::HashSet;
 use parking_lot::Mutex;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+/// When a waiter looks again, since the last wait of a cycle may be one that cannot give up. This
+/// doubles each time: a writer loses its place behind the readers whenever it looks.
+const FIRST_LOOK: Duration = Duration::from_millis(10);
+
+/// What `threading.get_ident` gives.
+type Thread = c_ulong;
+
+/// Stands for the threads that the child of a `fork()` does not have.
+const LEFT_BEHIND: Thread = 0;
+
+/// Access to the lock of a module: its address, plus one for writing.
+#[derive(Clone, Copy)]
+pub(crate) struct Access(usize);
+
+impl Access {
+    const NONE: Self = Access(0);
+
+    #[inline]
+    pub(crate) fn new<T>(lock: &parking_lot::RwLock<T>, writes: bool) -> Self {
+        Access(std::ptr::from_ref(lock).addr() + usize::from(writes))
+    }
+
+    fn excludes(self, other: Self) -> bool {
+        self.0 >> 1 == other.0 >> 1 && (self.0 | other.0) & 1 == 1
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Activity {
+    Holds(Access),
+    Wants(Access),
+    HasPool,
+    CallsOnPool,
+    Loads,
+    AwaitsLoad,
+}
 
 struct Entry {
     serial: u64,
-    thread: ThreadId,
+    thread: Thread,
     activity: Activity,
-}
-
-enum Activity {
-    Call { is_on_pool: bool },
-    Hold { lock: usize, is_stuck: bool },
 }
 
 struct Board {
@@ -38,26 +73,25 @@ struct Board {
 
 static BOARD: Mutex<Board> = Mutex::new(Board { next_serial: 0, entries: Vec::new() });
 
-/// Keeps a call or a hold listed.
+thread_local! {
+    static BRIEF: Cell<Access> = const { Cell::new(Access::NONE) };
+}
+
+fn this_thread() -> Thread {
+    // SAFETY: it may be called on any thread, attached or not.
+    unsafe { pyo3::ffi::PyThread_get_thread_ident() }
+}
+
+/// Keeps an activity of this thread listed.
 pub(crate) struct Listed(u64);
 
 impl Listed {
-    fn new(activity: Activity) -> Self {
-        let (thread, mut board) = (thread::current().id(), BOARD.lock());
+    pub(crate) fn new(activity: Activity) -> Self {
+        let (thread, mut board) = (this_thread(), BOARD.lock());
         let serial = board.next_serial;
         board.next_serial += 1;
         board.entries.push(Entry { serial, thread, activity });
         Listed(serial)
-    }
-
-    /// This thread may be running Python code below a call into the library.
-    pub(crate) fn call() -> Self {
-        Self::new(Activity::Call { is_on_pool: rayon::current_thread_index().is_some() })
-    }
-
-    /// This thread holds the lock at this address, perhaps for long.
-    pub(crate) fn hold(lock: usize) -> Self {
-        Self::new(Activity::Hold { lock, is_stuck: false })
     }
 }
 
@@ -67,54 +101,127 @@ impl Drop for Listed {
     }
 }
 
-impl Board {
-    /// Each hold's thread and verdict.
-    fn holds(&mut self, wanted: usize) -> impl Iterator<Item = (ThreadId, &mut bool)> {
-        self.entries.iter_mut().filter_map(move |entry| match &mut entry.activity {
-            Activity::Hold { lock, is_stuck } if *lock == wanted => Some((entry.thread, is_stuck)),
-            _ => None,
-        })
+/// Runs `work` during a brief hold.
+#[inline(always)]
+pub(crate) fn briefly<R>(access: Access, work: impl FnOnce() -> R) -> R {
+    struct End<'a>(&'a Cell<Access>);
+    impl Drop for End<'_> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            self.0.set(Access::NONE);
+        }
     }
+    BRIEF.with(
+        #[inline(always)]
+        |brief| {
+            brief.set(access);
+            let _end = End(brief);
+            work()
+        },
+    )
+}
 
-    /// Whether a call from before `serial` is still running on the pool, or on a thread that `holds`.
-    fn has_call_since(&self, serial: u64, holds: impl Fn(ThreadId) -> bool) -> bool {
-        self.entries.iter().filter(|entry| entry.serial < serial).any(|entry| match entry.activity {
-            Activity::Call { is_on_pool } => is_on_pool || holds(entry.thread),
-            Activity::Hold { .. } => false,
-        })
+/// Keeps this thread's brief hold listed, if it has one.
+pub(crate) struct Prolonged(Access, Option<Listed>);
+
+impl Prolonged {
+    pub(crate) fn new() -> Self {
+        let access = BRIEF.replace(Access::NONE);
+        Prolonged(access, (access.0 != 0).then(|| Listed::new(Activity::Holds(access))))
     }
 }
 
-/// Takes the lock at the address `lock` through `try_for`, or fails if that may never succeed.
-pub(crate) fn wait<G>(lock: usize, try_for: impl Fn(Duration) -> Option<G>) -> PyResult<G> {
-    let (mut time, mut since, mut was_unlisted) = (Duration::ZERO, 0, false);
+impl Drop for Prolonged {
+    fn drop(&mut self) {
+        self.1 = None;
+        BRIEF.set(self.0);
+    }
+}
+
+impl Board {
+    fn threads(&self, chosen: impl Fn(Activity) -> bool) -> impl Iterator<Item = Thread> {
+        self.entries.iter().filter(move |entry| chosen(entry.activity)).map(|entry| entry.thread)
+    }
+
+    fn holders(&self, wanted: Access) -> impl Iterator<Item = Thread> {
+        self.threads(move |activity| matches!(activity, Activity::Holds(held) if held.excludes(wanted)))
+    }
+
+    /// The threads that `waiter` cannot go on without.
+    fn awaited_by(&self, waiter: Thread, joins: &[(Thread, Thread)]) -> Vec<Thread> {
+        let mut awaited: Vec<_> = joins.iter().filter(|join| join.0 == waiter).map(|join| join.1).collect();
+        for entry in self.entries.iter().filter(|entry| entry.thread == waiter) {
+            match entry.activity {
+                Activity::Wants(access) => awaited.extend(self.holders(access)),
+                Activity::HasPool => awaited.extend(self.threads(|it| matches!(it, Activity::CallsOnPool))),
+                Activity::AwaitsLoad => {
+                    // The library does not say whose load it is. It may end while any of them is at work.
+                    let loaders = || self.threads(|it| matches!(it, Activity::Loads)).filter(|&it| it != waiter);
+                    let waiting = || self.threads(|it| matches!(it, Activity::Wants(_) | Activity::AwaitsLoad));
+                    if loaders().all(|loader| waiting().chain(joins.iter().map(|it| it.0)).any(|it| it == loader)) {
+                        awaited.extend(loaders());
+                    }
+                }
+                Activity::Holds(_) | Activity::CallsOnPool | Activity::Loads => {}
+            }
+        }
+        awaited
+    }
+
+    /// Why this thread will never get `wanted`, if that is so.
+    fn obstacle(&self, wanted: Access, joins: &[(Thread, Thread)]) -> Option<&'static str> {
+        let (mut pending, mut seen): (Vec<_>, _) = (self.holders(wanted).collect(), HashSet::default());
+        if pending.contains(&LEFT_BEHIND) {
+            return Some("the module was in use by another thread when the process forked; parse it again");
+        }
+        while let Some(thread) = pending.pop() {
+            if thread == this_thread() {
+                return Some(
+                    "the module is in use by a call that is waiting for this thread; in a pass or verifier, reach \
+                     the IR only through the operation that it is given",
+                );
+            }
+            if seen.insert(thread) {
+                pending.extend(self.awaited_by(thread, joins));
+            }
+        }
+        None
+    }
+}
+
+/// Gets `access` through `try_for`, or fails if that can never succeed.
+pub(crate) fn wait<G>(access: Access, try_for: impl Fn(Duration) -> Option<G>) -> PyResult<G> {
+    if let Some(guard) = try_for(Duration::ZERO) {
+        return Ok(guard);
+    }
+    let (mut time, mut joins) = (FIRST_LOOK, Vec::new());
+    let listed = Listed::new(Activity::Wants(access));
     loop {
+        let mut board = BOARD.lock();
+        if let Some(obstacle) = board.obstacle(access, &joins) {
+            // In the same step, so that the others in the cycle go on waiting.
+            board.entries.retain(|entry| entry.serial != listed.0);
+            drop(board);
+            return Err(PyRuntimeError::new_err(obstacle));
+        }
+        drop(board);
         if let Some(guard) = try_for(time) {
             return Ok(guard);
         }
-        let (this_thread, mut board) = (thread::current().id(), BOARD.lock());
-        let holders: Vec<_> = board.holds(lock).map(|(thread, _)| thread).collect();
-        if holders.contains(&this_thread) {
-            return Err(in_use("by the call that led to this callback"));
-        }
-        // Short holds are not listed. If one lasts, any call may be the reason.
-        let is_unlisted = holders.is_empty();
-        if board.holds(lock).any(|(_, is_stuck)| *is_stuck)
-            || board.has_call_since(since, |thread| was_unlisted && is_unlisted || holders.contains(&thread))
-        {
-            board.holds(lock).for_each(|(_, is_stuck)| *is_stuck = true);
-            return Err(in_use(&format!(
-                "by a call whose callback has not returned for {} seconds and may be waiting for this thread",
-                PATIENCE.as_secs()
-            )));
-        }
-        (time, since, was_unlisted) = (PATIENCE, board.next_serial, is_unlisted);
+        time = time.saturating_mul(2);
+        joins = Python::try_attach(|py| {
+            py.check_signals()?;
+            py.import("dialect_registry._waits")?.call_method0("joins")?.extract()
+        })
+        .unwrap_or_else(|| Ok(Vec::new()))?;
     }
 }
 
-#[cold]
-fn in_use(by: &str) -> PyErr {
-    PyRuntimeError::new_err(format!(
-        "the module is in use {by}; in a pass or verifier, reach the IR only through the operation that it is given"
-    ))
+/// Called in the child of `os.fork()`.
+#[pyfunction]
+pub(crate) fn after_fork() {
+    // Waiting for the board would be for a thread that is gone.
+    let Some(mut board) = BOARD.try_lock() else { return };
+    let others = board.entries.iter_mut().filter(|entry| entry.thread != this_thread());
+    others.for_each(|entry| entry.thread = LEFT_BEHIND);
 }

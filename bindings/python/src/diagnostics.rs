@@ -1,9 +1,10 @@
 //! Diagnostics, and the handlers that receive them.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{self, Arc};
 
 use dialect_registry::{self as lib, Severity};
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use pyo3::{PyTraverseError, PyVisit};
@@ -70,66 +71,65 @@ impl Diagnostic {
 }
 
 /// An attached callback. As a context manager, it detaches on exit.
-#[pyclass(frozen, module = "dialect_registry.ir")]
+#[pyclass(frozen, weakref, module = "dialect_registry.ir")]
 pub(crate) struct DiagnosticHandler {
     /// Weak, so that a context with handlers is still freed without the collector.
     context: Weak,
     callback: Py<PyAny>,
-    attached: AtomicBool,
+    /// Its id in that context until it is detached, and what the library keeps while it may call it.
+    attachment: Mutex<Option<(lib::HandlerId, sync::Weak<Weak>)>>,
     had_error: AtomicBool,
 }
 
-/// The one handler of the library's context, which calls the Python ones.
-#[derive(Default)]
-struct Relay(OnceLock<lib::HandlerId>);
-
 impl DiagnosticHandler {
     pub(crate) fn attach<'py>(context: &Bound<'py, Context>, callback: Py<PyAny>) -> PyResult<Bound<'py, Self>> {
-        let (py, raw) = (context.py(), context.get().raw());
-        raw.state::<Relay>().0.get_or_init(|| {
-            raw.attach_diagnostic_handler(move |diagnostic| {
-                callback::call("a diagnostic handler", |py| Self::offer(py, raw, diagnostic)).unwrap_or(false)
-            })
-        });
-        let handler = Self { context: Weak::new(context)?, callback, attached: true.into(), had_error: false.into() };
-        let handler = Bound::new(py, handler)?;
+        let (py, attachment, had_error) = (context.py(), Mutex::default(), false.into());
+        let handler = Bound::new(py, Self { context: Weak::new(context)?, callback, attachment, had_error })?;
         context.get().handlers.bind(py).append(&handler)?;
+        let target = Arc::new(Weak::new(&handler)?);
+        let (kept, mut attachment) = (Arc::downgrade(&target), handler.get().attachment.lock());
+        let id = context.get().raw().attach_diagnostic_handler_with_context(move |context, diagnostic| {
+            let offer = |py: Python<'_>| target.get(py)?.cast::<Self>()?.get().offer(py, context, diagnostic);
+            callback::call("a diagnostic handler", offer).unwrap_or(false)
+        });
+        *attachment = Some((id, kept));
+        drop(attachment);
         Ok(handler)
     }
 
-    /// Calls the handlers, newest first, until one takes the diagnostic.
-    fn offer(py: Python<'_>, raw: &lib::Context, diagnostic: &lib::Diagnostic) -> PyResult<bool> {
-        let context = Context::of(py, raw.id())?;
-        for handler in context.get().handlers.bind(py).to_tuple().iter().rev() {
-            let this = handler.cast::<Self>()?.get();
-            let answer = this.callback.bind(py).call1((Diagnostic::new(py, &context, diagnostic),));
-            match answer.and_then(|answer| answer.is_truthy()) {
-                Ok(true) => return Ok(true),
-                Ok(false) => {}
-                Err(error) => {
-                    this.had_error.store(true, Relaxed);
-                    error.write_unraisable(py, Some(this.callback.bind(py)));
-                }
-            }
+    /// Says whether the callback takes the diagnostic.
+    fn offer(&self, py: Python<'_>, context: &lib::Context, diagnostic: &lib::Diagnostic) -> PyResult<bool> {
+        // A fork has no other way to be rid of it.
+        if !self.attached() {
+            return Ok(false);
         }
-        Ok(false)
+        let answer = self.callback.bind(py).call1((Diagnostic::new(py, &Context::of(py, context.id())?, diagnostic),));
+        answer.and_then(|answer| answer.is_truthy()).or_else(|error| {
+            self.had_error.store(true, Relaxed);
+            error.write_unraisable(py, Some(self.callback.bind(py)));
+            Ok(false)
+        })
     }
 }
 
 #[pymethods]
 impl DiagnosticHandler {
+    /// Detaches it from its context, and from the forks that inherited it.
     fn detach(slf: &Bound<'_, Self>) -> PyResult<()> {
-        if slf.get().attached.swap(false, Relaxed)
+        let attachment = slf.get().attachment.lock().take();
+        if let Some((id, _)) = attachment
             && let Ok(context) = slf.get().context.get(slf.py())
         {
-            context.cast::<Context>()?.get().handlers.call_method1(slf.py(), "remove", (slf,))?;
+            let context = context.cast::<Context>()?.get();
+            context.raw().detach_diagnostic_handler(id);
+            context.handlers.call_method1(slf.py(), "remove", (slf,))?;
         }
         Ok(())
     }
 
     #[getter]
-    fn attached(&self, py: Python<'_>) -> bool {
-        self.attached.load(Relaxed) && self.context.get(py).is_ok()
+    fn attached(&self) -> bool {
+        self.attachment.lock().as_ref().is_some_and(|(_, kept)| kept.strong_count() > 0)
     }
 
     /// Whether the callback has ever raised.

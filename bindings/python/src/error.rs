@@ -30,12 +30,12 @@ impl<T, E: ToString> Raise<T> for Result<T, E> {
 
 #[cold]
 fn raise(message: String, make: fn(String) -> PyErr) -> PyErr {
-    callback::with_cause(make(message.clone()), |failure| message.contains(failure))
+    callback::with_cause(make(message.clone()), [&*message])
 }
 
 #[cold]
 pub(crate) fn mlir_error(py: Python<'_>, context: &Py<Context>, message: &str, errors: Vec<Diagnostic>) -> PyErr {
     let wrapped: Vec<_> = errors.iter().map(|raw| diagnostics::Diagnostic::new(py, context, raw)).collect();
     let error = MLIRError::new_err((message.to_owned(), wrapped));
-    callback::with_cause(error, |failure| errors.iter().any(|error| error.message().contains(failure)))
+    callback::with_cause(error, errors.iter().map(Diagnostic::message))
 }

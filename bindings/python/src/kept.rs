@@ -48,6 +48,7 @@ impl Keeper {
     }
 
     pub(crate) fn keep_function(&self, function: &Object<'_>) -> PyResult<Kept> {
+        crate::pool::expect_callbacks();
         match function.is_callable() {
             true => self.keep(function),
             false => Err(PyTypeError::new_err(format!("expected a function, got {}", function.get_type().name()?))),

@@ -5,8 +5,8 @@
 //! - Whatever holds a `'static` handle of the library also holds its context ([`context`]).
 //! - Work that is long or may use rayon lets go of the interpreter ([`Context::detached`]), because
 //!   workers may need it for a callback.
-//! - The library calls Python only through [`callback`], and nobody waits without end for a
-//!   module whose holder is in a callback ([`deadlock`]).
+//! - The library calls Python only through [`callback`], and nobody waits for a module
+//!   whose holder is waiting for them ([`deadlock`]).
 
 mod attributes;
 mod callback;
@@ -20,6 +20,7 @@ mod kept;
 mod location;
 mod objects;
 mod passes;
+mod pool;
 mod types;
 mod uniqued;
 
@@ -28,13 +29,15 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyType};
 
 use crate::context::Context;
+use crate::deadlock::Activity;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pymodule(gil_used = false)]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    dialect_registry::set_wait_hook(callback::wait_detached);
+    dialect_registry::set_wait_hook(|block| callback::wait_detached(Activity::AwaitsLoad, block));
+    module.add_function(wrap_pyfunction!(deadlock::after_fork, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     context::add_to(module)?;
     diagnostics::add_to(module)?;

@@ -82,6 +82,19 @@ pub(crate) fn instantiate<'py, T: PyClass>(
     }
 }
 
+/// Runs `work`, which must not call Python code, with no collection of garbage. From 3.12 on, only
+/// Python code starts one.
+pub(crate) fn without_collector<R>(_attached: Python<'_>, work: impl FnOnce() -> R) -> R {
+    // SAFETY: this thread is attached.
+    let was_enabled = cfg!(not(Py_3_12)) && unsafe { pyo3::ffi::PyGC_Disable() } != 0;
+    let outcome = work();
+    if was_enabled {
+        // SAFETY: as above.
+        unsafe { pyo3::ffi::PyGC_Enable() };
+    }
+    outcome
+}
+
 /// Converts each item of an iterable. Unlike extracting a `Vec`, this trusts no reported length.
 #[inline]
 pub(crate) fn each<'py, T>(

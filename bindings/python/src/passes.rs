@@ -132,13 +132,7 @@ impl PassManager {
             None => pipeline.getattr("__name__").or_else(|_| pipeline.get_type().getattr("__name__"))?.extract()?,
         };
         let pass = python_pass(self.keeper.keep_function(pipeline)?, name, description, op_name);
-        let mut settings = self.settings.lock();
-        let own = Arc::make_mut(&mut settings.pipeline);
-        let outcome = match ["", own.anchor()].contains(&op_name) || own.anchor() == "any" {
-            true => own.add(pass).map(drop),
-            false => own.nest(op_name).and_then(|nested| nested.add(pass)).map(drop),
-        };
-        drop(settings);
+        let outcome = Arc::make_mut(&mut self.settings.lock().pipeline).add_or_nest(Box::new(pass)).map(drop);
         outcome.or_value_error()
     }
 

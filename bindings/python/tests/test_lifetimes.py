@@ -311,3 +311,19 @@ def test_a_cycle_through_an_attribute_of_the_context_or_a_view_is_collected(live
     del module, function
     gc.collect()
     assert live() == 0
+
+
+def test_a_fork_keeps_the_handlers_of_a_parent_that_it_outlives(live):
+    parent, seen = Context(), []
+    parent.emit_error_diagnostics = True
+    parent.attach_diagnostic_handler(lambda it: seen.append((it.message, it.location.context)) or True)
+    with parent.attach_diagnostic_handler(lambda it: seen.append("detached") or True):
+        fork = parent.fork()
+    del parent
+    gc.collect()
+    Location.unknown(fork).emit_error("late")
+    assert seen == [("late", fork)] and fork.emit_error_diagnostics
+    seen.clear()
+    del fork
+    gc.collect()
+    assert live() == 0

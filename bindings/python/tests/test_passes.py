@@ -123,3 +123,30 @@ def test_a_bad_pipeline_is_a_value_error_and_adds_nothing(context):
     with pytest.raises(ValueError):
         PassManager.parse("x(")
     assert str(manager) == "any(cse)"
+
+
+@pytest.mark.parametrize("op_name", ["", "func.func"])
+def test_a_handler_that_a_pass_attaches_gets_what_the_pass_emits(context, op_name):
+    module, manager = Module.parse("func.func private @a() func.func private @b()"), PassManager("builtin.module")
+    caught, outside = [], []
+
+    def run(op, _):
+        inside = []
+        with context.attach_diagnostic_handler(lambda it: inside.append(it.message) or it.message == "taken"):
+            op.location.emit_error("taken")
+            op.location.emit_error("passed on")
+        caught.append(inside)
+
+    manager.add(run, op_name=op_name)
+    with context.attach_diagnostic_handler(lambda it: outside.append(it.message) or True):
+        manager.run(module)
+    count = 2 if op_name else 1
+    assert (caught, outside) == ([["taken", "passed on"]] * count, ["passed on"] * count)
+
+
+def test_a_manager_for_any_operation_nests_a_pass_where_it_must(context):
+    module, manager, seen = Module.parse("func.func private @a() func.func private @b()"), PassManager(), []
+    manager.add(lambda op, _: seen.append(op.attributes["sym_name"].value), op_name="func.func")
+    manager.run(module)
+    manager.run(module.body.operations[0])
+    assert sorted(seen) == ["a", "a", "b"]

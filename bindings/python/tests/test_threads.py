@@ -6,8 +6,9 @@ import time
 
 import pytest
 
+from dialect_registry import _waits
 from dialect_registry.define import DialectDefinition, add_dialect, add_extension
-from dialect_registry.ir import Context, InsertionPoint, IntegerType, Location, Module, Operation, StringAttr
+from dialect_registry.ir import Context, InsertionPoint, IntegerType, Location, MLIRError, Module, Operation, StringAttr
 from dialect_registry.passmanager import PassManager
 
 
@@ -180,15 +181,116 @@ def test_threads_that_detach_lose_only_what_they_drop(race, context):
     assert held <= left and len(left) < len(held) + 20
 
 
-def test_a_thread_that_a_pass_waits_for_raises_and_does_not_hang(context, race):
-    module, manager = Module.parse(functions(100)), PassManager("builtin.module")
+def is_refused(module):
+    """Whether printing `module` would have closed a cycle of waits."""
+    try:
+        str(module)
+    except RuntimeError as error:
+        assert "waiting for this thread" in str(error)
+        return True
+    return False
 
-    def touch(_):
-        with pytest.raises(RuntimeError, match="may be waiting for this thread"):
-            str(module)
 
-    manager.add(lambda op, _: race(touch, 2), op_name="func.func")
+@pytest.mark.skipif(bool(sysconfig.get_config_var("Py_GIL_DISABLED")), reason="such waits are seen only under the GIL")
+@pytest.mark.parametrize("op_name", ["", "func.func"])
+def test_a_thread_that_a_pass_waits_for_raises_and_does_not_hang(context, race, op_name):
+    module, manager, refusals = Module.parse(functions(3)), PassManager("builtin.module"), []
+
+    def join(op, _):
+        thread = threading.Thread(target=lambda: refusals.append(is_refused(module)))
+        thread.start()
+        thread.join()
+
+    manager.add(join, op_name=op_name)
+    manager.add(lambda op, _: refusals.extend(race(lambda _: is_refused(module), 2)), op_name=op_name)
     manager.run(module)
+    assert refusals == [True] * (9 if op_name else 3)
+
+
+@pytest.mark.parametrize("op_name", ["", "func.func"])
+def test_a_pass_that_wants_its_own_module_raises(context, op_name):
+    module, manager, refusals = Module.parse(functions(3)), PassManager("builtin.module"), []
+    manager.add(lambda op, _: refusals.append(is_refused(module)), op_name=op_name)
+    manager.run(module)
+    assert refusals == [True] * (3 if op_name else 1)
+
+
+def test_of_passes_that_want_each_others_modules_one_raises(context, race):
+    modules, barrier, refusals = [Module.create() for _ in range(3)], threading.Barrier(3), []
+
+    def run(index):
+        manager = PassManager(context=context)
+        manager.add(lambda op, _: (barrier.wait(), refusals.append(is_refused(modules[index - 1]))))
+        manager.run(modules[index])
+
+    race(run, 3)
+    assert sorted(refusals) == [False, False, True]
+
+
+@pytest.mark.parametrize("is_on_same_thread", [True, False])
+def test_an_initializer_that_wants_the_module_which_needs_it_raises(context, race, is_on_same_thread):
+    # Setting an attribute asks for the definition of the operation, while it holds the module.
+    module, started, refusals = Module.parse('"late.op"() : () -> ()'), threading.Event(), []
+    (op,), name = module.body, StringAttr.get("")
+
+    def initialize(dialect):
+        started.set()
+        while not refusals:
+            refusals.extend(filter(None, [is_refused(module)]))
+        dialect.operation("op")
+
+    def edit():
+        op.attributes["t.name"] = name
+
+    add_dialect(context, "late", initialize)
+    if is_on_same_thread:
+        edit()
+    else:
+        race(lambda index: started.wait() and edit() if index else context.dialects.late, 2)
+    assert refusals == [True] and "t.name" in op.attributes
+
+
+def test_passes_on_workers_wait_for_a_module_that_another_run_has(context, race):
+    template, module = Module.parse(functions(40)), Module.parse(functions(40))
+    busy, reading = PassManager("builtin.module"), PassManager("builtin.module")
+    busy.add(lambda op, _: None, op_name="func.func")
+    reading.add(lambda op, _: str(template), op_name="func.func")
+    runs = [lambda: busy.run(template), lambda: reading.run(module)]
+    assert race(lambda index: [runs[index]() for _ in range(10)], 2) == [[None] * 10] * 2
+
+
+def test_a_pass_that_keeps_every_worker_stalls_no_other_call(context, race):
+    module, manager = Module.parse(functions(4 * os.cpu_count())), PassManager("builtin.module")
+    started, done = threading.Event(), threading.Event()
+    manager.add(lambda op, _: (started.set(), done.wait()), op_name="func.func")
+
+    def parse():
+        started.wait()
+        count = str(Module.parse(functions(6000), context)).count("func.func")
+        done.set()
+        return count
+
+    assert race(lambda index: parse() if index else manager.run(module), 2) == [None, 6000]
+
+
+@pytest.mark.parametrize("op_name", ["", "func.func"])
+def test_an_error_has_the_cause_that_its_own_call_met(race, op_name):
+    def work(index):
+        context = Context()
+        module, manager = Module.parse(functions(2), context), PassManager("builtin.module", context)
+
+        def fail(op, _):
+            error = ValueError("the same words in every thread")
+            error.index = index
+            raise error
+
+        manager.add(fail, op_name=op_name)
+        for _ in range(200):
+            with pytest.raises(MLIRError) as caught:
+                manager.run(module)
+            assert caught.value.__cause__.index == index
+
+    race(work, 4)
 
 
 @pytest.mark.parametrize("op_name", ["", "func.func"])
@@ -205,25 +307,12 @@ def test_a_thread_waits_for_a_module_that_is_in_a_python_pass(context, race, op_
     assert text.count("t.marked") == (3 if op_name else 1)
 
 
-def test_a_callback_on_another_module_never_ends_a_wait(context, race):
-    """The other callback outlasts the patience of the waiter, while the holder's keep returning."""
-    context.enable_multithreading(False)
-    module, other = Module.parse(functions(55)), Module.create()
-    slow, blocked = PassManager("builtin.module"), PassManager()
-    both_run, done = threading.Barrier(3), threading.Event()
-    slow.add(lambda op, _: both_run.wait())
-    slow.add(lambda op, _: time.sleep(0.1), op_name="func.func")
-    blocked.add(lambda op, _: (both_run.wait(), done.wait()))
-
-    def wait():
-        both_run.wait()
-        try:
-            return len(module.body.operations)
-        finally:
-            done.set()
-
-    jobs = [wait, lambda: slow.run(module), lambda: blocked.run(other)]
-    assert race(lambda index: jobs[index](), 3)[0] == 55
+def test_a_waiter_outlasts_any_number_of_looks_at_a_healthy_pass(context, race, monkeypatch):
+    module, manager = Module.parse(functions(3)), PassManager("builtin.module")
+    started, looks = threading.Event(), threading.Semaphore(0)
+    monkeypatch.setattr(_waits, "joins", lambda joins=_waits.joins: looks.release() or joins())
+    manager.add(lambda op, _: (started.set(), [looks.acquire() for _ in range(5)]))
+    assert race(lambda index: started.wait() and is_refused(module) if index else manager.run(module), 2)[1] is False
 
 
 def test_a_verifier_reads_its_module_while_a_writer_waits(context, race):
@@ -273,3 +362,26 @@ def test_a_forked_child_does_not_wait_for_its_parents_workers(fresh_python):
         print(os.wait()[1])
     """
     assert fresh_python(program) == "0\n"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
+def test_a_forked_child_does_not_wait_for_a_module_that_a_lost_thread_holds(fresh_python):
+    program = """
+        import os, threading
+        from dialect_registry.ir import *
+        from dialect_registry.passmanager import PassManager
+        context, started, done = Context(), threading.Event(), threading.Event()
+        module, manager = Module.parse("", context), PassManager(context=context)
+        manager.add(lambda op, _: (started.set(), done.wait()))
+        threading.Thread(target=manager.run, args=[module]).start()
+        started.wait()
+        if os.fork() == 0:
+            try:
+                str(module)
+            except RuntimeError as error:
+                print(error, flush=True)
+            os._exit(0)
+        os.wait()
+        done.set()
+    """
+    assert "when the process forked" in fresh_python(program)

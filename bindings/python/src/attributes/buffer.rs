@@ -4,9 +4,10 @@ use std::ffi::c_int;
 
 use dialect_registry::{self as lib, FloatFormat, Signedness, TypeKind};
 use pyo3::buffer::PyUntypedBuffer;
+use pyo3::exceptions::PyValueError;
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyMemoryView};
+use pyo3::types::{PyByteArray, PyBytes, PyMemoryView};
 
 use crate::Context;
 use crate::objects::holds_context;
@@ -49,24 +50,104 @@ impl Stored {
     }
 }
 
-/// The element type for a buffer whose items have this `struct` format and size.
-pub(super) fn element_for(
-    context: &'static lib::Context,
-    format: &str,
-    size: u32,
-    signless: bool,
-) -> Option<lib::Type<'static>> {
-    let integer = |sign| lib::Type::integer_with(context, size * 8, if signless { Signedness::Signless } else { sign });
-    match format.trim_start_matches(['@', '=', '<']) {
-        "?" => Some(lib::Type::i1(context)),
-        "b" | "h" | "i" | "l" | "q" => integer(Signedness::Signed).ok(),
-        "B" | "H" | "I" | "L" | "Q" => integer(Signedness::Unsigned).ok(),
-        "e" => Some(lib::Type::float(context, FloatFormat::F16)),
-        "f" => Some(lib::Type::f32(context)),
-        "d" => Some(lib::Type::f64(context)),
-        "Zf" => lib::Type::complex(lib::Type::f32(context)).ok(),
-        "Zd" => lib::Type::complex(lib::Type::f64(context)).ok(),
-        _ => None,
+/// What a buffer says that its items are.
+pub(super) struct Items {
+    /// As in Python's `struct`.
+    pub(super) format: String,
+    size: usize,
+    /// Whether it is `bytes` or a `bytearray`, whose items stand for no numbers of their own.
+    is_raw: bool,
+}
+
+impl Items {
+    pub(super) fn of(view: &Bound<'_, PyMemoryView>) -> PyResult<Self> {
+        let (format, size): (String, _) = (view.getattr("format")?.extract()?, view.getattr("itemsize")?.extract()?);
+        let owner = view.getattr("obj")?;
+        let is_raw = format == "B" && (owner.is_instance_of::<PyBytes>() || owner.is_instance_of::<PyByteArray>());
+        Ok(Items { format, size, is_raw })
+    }
+
+    fn code(&self) -> &str {
+        self.format.trim_start_matches(['@', '=', '<'])
+    }
+
+    /// If they are integers.
+    fn signedness(&self) -> Option<Signedness> {
+        match self.code() {
+            "b" | "h" | "i" | "l" | "q" | "n" => Some(Signedness::Signed),
+            "B" | "H" | "I" | "L" | "Q" | "N" => Some(Signedness::Unsigned),
+            _ => None,
+        }
+    }
+
+    /// Their type, if there is one.
+    pub(super) fn element<'c>(&self, context: &'c lib::Context, signless: bool) -> Option<lib::Type<'c>> {
+        match self.code() {
+            "?" => Some(lib::Type::i1(context)),
+            "e" => Some(lib::Type::float(context, FloatFormat::F16)),
+            "f" => Some(lib::Type::f32(context)),
+            "d" => Some(lib::Type::f64(context)),
+            "Zf" => lib::Type::complex(lib::Type::f32(context)).ok(),
+            "Zd" => lib::Type::complex(lib::Type::f64(context)).ok(),
+            _ => {
+                let signedness = self.signedness().map(|own| if signless { Signedness::Signless } else { own })?;
+                lib::Type::integer_with(context, self.size as u32 * 8, signedness).ok()
+            }
+        }
+    }
+
+    /// The dense elements of type `ty` whose items are in `bytes`. The outer error is for items
+    /// that do not fit.
+    pub(super) fn to_attribute<'c>(
+        &self,
+        ty: lib::Type<'c>,
+        bytes: &[u8],
+    ) -> PyResult<lib::Result<lib::Attribute<'c>>> {
+        let (element, count) = (ty.element_or_self(), ty.as_shaped().and_then(|shaped| shaped.element_count()));
+        let is_one_each = count == Some((bytes.len() / self.size.max(1)) as u64);
+        // MLIR's users give `i1` as packed bits, and any type as its bytes.
+        if self.code() == "B" && !is_one_each && (bytes.len() != 1 || element.bit_width() == Some(1)) {
+            return Ok(lib::Attribute::dense_from_packed_bytes(ty, bytes));
+        }
+        if !self.is_raw {
+            self.check(element, bytes).map_err(|error| PyValueError::new_err(error.to_string()))?;
+        }
+        Ok(match self.code() {
+            // Any byte but zero is true.
+            "?" => lib::Attribute::dense_from_bytes(ty, &Vec::from_iter(bytes.iter().map(|&it| u8::from(it != 0)))),
+            _ => lib::Attribute::dense_from_bytes(ty, bytes),
+        })
+    }
+
+    /// Fails unless each item in `bytes` means the same as an `element`.
+    fn check(&self, element: lib::Type<'_>, bytes: &[u8]) -> lib::Result<()> {
+        let is_integer = matches!(element.kind(), TypeKind::Integer { .. } | TypeKind::Index);
+        let is_alike = match (self.signedness(), self.element(element.context(), true)) {
+            // Integers may also be the bits of a type that NumPy lacks.
+            (Some(_), _) => is_integer || dtype_of(element).is_none(),
+            (None, Some(own)) => own == element || own.is_i1() && is_integer,
+            (None, None) => true,
+        };
+        if !is_alike || element.storage_size() != Some(self.size) {
+            let cure = dtype_of(element).map(|dtype| format!(" with astype('{dtype}')")).unwrap_or_default();
+            return Err(lib::Error::new(format_args!(
+                "items of format '{}' and {} bytes cannot be read as '{element}'; convert the array{cure}",
+                self.format, self.size
+            )));
+        }
+        let Some(signedness) = self.signedness().filter(|_| is_integer) else { return Ok(()) };
+        let spare = i128::BITS - 8 * self.size as u32;
+        let (least, greatest) = match signedness {
+            Signedness::Signed => (i128::MIN >> spare, i128::MAX >> spare),
+            _ => (0, (u128::MAX >> spare) as i128),
+        };
+        if element.check_integer(least).and(element.check_integer(greatest)).is_ok() {
+            return Ok(());
+        }
+        bytes.chunks_exact(self.size).try_for_each(|item| {
+            let bits = item.iter().rev().fold(0, |bits, &byte| bits << 8 | i128::from(byte));
+            element.check_integer(if bits > greatest { bits + 2 * least } else { bits })
+        })
     }
 }
 

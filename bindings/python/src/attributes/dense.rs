@@ -5,36 +5,50 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyList, PyMemoryView};
 
-use super::buffer::{Stored, dtype_of, element_for, with_bytes};
+use super::buffer::{Items, Stored, dtype_of, with_bytes};
 use super::numbers::Numbers;
 use super::*;
 use crate::context::defaults;
+use crate::error::Raise;
 use crate::objects::{each, for_each, position};
 use crate::uniqued::parts;
 
 macro_rules! dense_arrays {
-    ($($class:ident: |$context:ident| $element:expr, |$item:ident| $bytes:expr;)*) => {$(
+    ($($class:ident: |$context:ident| $element:expr, |$item:ident, $ty:pat_param| $bytes:expr;)*) => {$(
         #[pymethods]
         impl $class {
             #[staticmethod]
             #[pyo3(signature = (values, context=None))]
             fn get<'py>(values: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
-                let mut bytes = Vec::new();
+                let (context, mut bytes) = (defaults::context(values.py(), context)?, Vec::new());
+                let $context = context.get().raw();
+                let element @ $ty = $element;
                 for_each(&values, |$item| Ok(bytes.extend($bytes)))?;
-                Attribute::make(values.py(), context, |$context| lib::Attribute::dense_array($element, &bytes))
+                Attribute::made(values.py(), &context, lib::Attribute::dense_array(element, &bytes))
             }
         }
     )*};
 }
 
 dense_arrays! {
-    DenseBoolArrayAttr: |context| lib::Type::integer(context, 1)?, |item| [u8::from(item.is_truthy()?)];
-    DenseI8ArrayAttr: |context| lib::Type::integer(context, 8)?, |item| item.extract::<i8>()?.to_le_bytes();
-    DenseI16ArrayAttr: |context| lib::Type::integer(context, 16)?, |item| item.extract::<i16>()?.to_le_bytes();
-    DenseI32ArrayAttr: |context| lib::Type::integer(context, 32)?, |item| item.extract::<i32>()?.to_le_bytes();
-    DenseI64ArrayAttr: |context| lib::Type::integer(context, 64)?, |item| item.extract::<i64>()?.to_le_bytes();
-    DenseF32ArrayAttr: |context| lib::Type::f32(context), |item| item.extract::<f32>()?.to_le_bytes();
-    DenseF64ArrayAttr: |context| lib::Type::f64(context), |item| item.extract::<f64>()?.to_le_bytes();
+    DenseBoolArrayAttr: |context| lib::Type::i1(context), |item, _| [u8::from(item.is_truthy()?)];
+    DenseI8ArrayAttr: |context| signless(context, 8)?, |item, ty| (fitting(&item, ty)? as i8).to_le_bytes();
+    DenseI16ArrayAttr: |context| signless(context, 16)?, |item, ty| (fitting(&item, ty)? as i16).to_le_bytes();
+    DenseI32ArrayAttr: |context| signless(context, 32)?, |item, ty| (fitting(&item, ty)? as i32).to_le_bytes();
+    DenseI64ArrayAttr: |context| signless(context, 64)?, |item, ty| (fitting(&item, ty)? as i64).to_le_bytes();
+    DenseF32ArrayAttr: |context| lib::Type::f32(context), |item, _| item.extract::<f32>()?.to_le_bytes();
+    DenseF64ArrayAttr: |context| lib::Type::f64(context), |item, _| item.extract::<f64>()?.to_le_bytes();
+}
+
+fn signless(context: &lib::Context, width: u32) -> PyResult<lib::Type<'_>> {
+    lib::Type::integer(context, width).or_value_error()
+}
+
+/// An integer that `ty` holds.
+#[inline]
+fn fitting(item: &Object<'_>, ty: lib::Type<'_>) -> PyResult<i128> {
+    let value = item.extract::<i64>().map(i128::from).or_else(|_| item.extract())?;
+    ty.check_integer(value).map(|()| value).or_value_error()
 }
 
 #[pymethods]
@@ -103,8 +117,8 @@ impl DenseElementsAttr {
             return Self::from_attributes(&array, r#type, &context);
         }
         let view = PyMemoryView::from(&array)?;
-        let format: String = view.getattr("format")?.extract()?;
-        let own = element_for(context.get().raw(), &format, view.getattr("itemsize")?.extract()?, signless);
+        let items = Items::of(&view)?;
+        let (format, own) = (&items.format, items.element(context.get().raw(), signless));
         let given = r#type.map(|given| given.raw).filter(|_| !format.starts_with(['>', '!']));
         let ty = given.or(own).ok_or_else(|| {
             PyValueError::new_err(format!("unimplemented array format conversion from format: {format}"))
@@ -117,15 +131,11 @@ impl DenseElementsAttr {
                 lib::Type::tensor(&each(&shape, |size| size.extract())?, ty)
             }
         };
-        let make = |ty: lib::Type<'static>, bytes: &[u8]| {
-            // MLIR's users give `i1` as packed bits, unless the buffer has an item for each element.
-            match format == "?" || ty.as_shaped().and_then(|shaped| shaped.element_count()) == Some(bytes.len() as u64)
-            {
-                true => lib::Attribute::dense_from_bytes(ty, bytes),
-                false => lib::Attribute::dense_from_packed_bytes(ty, bytes),
-            }
+        let made = match ty {
+            Ok(ty) => with_bytes(&view, |bytes| items.to_attribute(ty, bytes))??,
+            Err(error) => Err(error),
         };
-        Attribute::made(py, &context, with_bytes(&view, |bytes| make(ty?, bytes))?)
+        Attribute::made(py, &context, made)
     }
 
     #[staticmethod]

@@ -8,6 +8,7 @@ use pyo3::types::{PyBytes, PyInt, PyString};
 
 use super::*;
 use crate::context::defaults;
+use crate::error::Raise;
 use crate::location::Location;
 use crate::objects::{bytes_of, each};
 use crate::uniqued::{parts, wrong_class};
@@ -19,26 +20,25 @@ fn integer<'py>(py: Python<'py>, value: IntegerValue<'_>) -> PyResult<Object<'py
     }
 }
 
-/// `value : ty`. Like the parser, it takes a signless integer as signed or unsigned, and no more.
+/// `value : ty`, for an integer of any size.
 #[inline]
 fn make_integer(ty: lib::Type<'static>, value: &Object<'_>) -> PyResult<lib::Result<lib::Attribute<'static>>> {
-    let (bits, raw) = match value.extract::<i64>() {
-        Ok(small) => {
-            let bits = 64 - if small < 0 { small.leading_ones() - 1 } else { small.leading_zeros() };
-            (u64::from(bits), lib::Attribute::integer(ty, small))
-        }
-        Err(_) => {
-            let digits =
-                value.py().import("operator")?.call_method1("index", (value,))?.call_method1("__format__", ("x",))?;
-            let big = BigInt::parse_bytes(bytes_of(&digits)?, 16).ok_or_else(wrong_class)?;
-            let bits = if big < BigInt::ZERO { (&big + 1u8).bits() + 1 } else { big.bits() };
-            (bits, lib::Attribute::big_integer(ty, &big))
-        }
-    };
-    match ty.bit_width() {
-        Some(width) if bits > u64::from(width) => Err(PyValueError::new_err(format!("{value} does not fit in {ty}"))),
-        _ => Ok(raw),
+    if let Ok(small) = value.extract() {
+        return Ok(lib::Attribute::integer(ty, small));
     }
+    let digits = value.py().import("operator")?.call_method1("index", (value,))?.call_method1("__format__", ("x",))?;
+    Ok(lib::Attribute::big_integer(ty, &BigInt::parse_bytes(bytes_of(&digits)?, 16).ok_or_else(wrong_class)?))
+}
+
+/// A number of type `ty`. If that is of the right kind, an error is the fault of the value.
+#[inline]
+fn number<'py>(
+    py: Python<'py>,
+    ty: &Type,
+    is_of_kind: bool,
+    raw: lib::Result<lib::Attribute<'static>>,
+) -> PyResult<Object<'py>> {
+    Attribute::made(py, &ty.context, if is_of_kind { Ok(raw.or_value_error()?) } else { raw })
 }
 
 #[pymethods]
@@ -91,7 +91,8 @@ impl BoolAttr {
 impl IntegerAttr {
     #[staticmethod]
     fn get<'py>(r#type: &Type, value: &Object<'py>) -> PyResult<Object<'py>> {
-        let made = Attribute::made(value.py(), &r#type.context, make_integer(r#type.raw, value)?)?;
+        let is_integer = matches!(r#type.raw.kind(), TypeKind::Integer { .. } | TypeKind::Index);
+        let made = number(value.py(), r#type, is_integer, make_integer(r#type.raw, value)?)?;
         if r#type.raw.is_i1() { value.py().get_type::<Self>().call1((made,)) } else { Ok(made) }
     }
 
@@ -116,7 +117,7 @@ impl FloatAttr {
         value: f64,
         #[allow(unused_variables)] loc: Option<&Location>,
     ) -> PyResult<Object<'py>> {
-        Attribute::made(py, &r#type.context, lib::Attribute::float(r#type.raw, value))
+        number(py, r#type, r#type.raw.is_float(), lib::Attribute::float(r#type.raw, value))
     }
 
     #[staticmethod]

@@ -27,13 +27,11 @@ pub(crate) use self::registry::DialectRegistry;
 use crate::diagnostics::DiagnosticHandler;
 use crate::error::{Raise, mlir_error};
 use crate::kept::{Keeper, Weak};
-use crate::objects::{Object, add_classes, capsule, for_each, instantiate};
+use crate::objects::{Object, add_classes, capsule, for_each, instantiate, without_collector};
+use crate::{callback, pool};
 
 /// The way back from the id of one of the library's contexts to the Python object, for callbacks.
 static LIVE: LazyLock<Mutex<HashMap<u64, Weak>>> = LazyLock::new(Mutex::default);
-
-/// Set in the child of `os.fork()`, where rayon's threads no longer exist.
-static FORKED: AtomicBool = AtomicBool::new(false);
 
 /// The dialects that are loaded, and the types and attributes that have been made.
 #[pyclass(frozen, subclass, weakref, dict, module = "dialect_registry.ir")]
@@ -41,7 +39,7 @@ pub(crate) struct Context {
     shared: Arc<lib::Context>,
     /// The Python functions that its dialects and extensions call, and the objects that they attach.
     pub(crate) keeper: Keeper,
-    /// The attached `DiagnosticHandler`s, oldest first.
+    /// The `DiagnosticHandler`s, to which the library refers weakly.
     pub(crate) handlers: Py<PyList>,
     emits_errors: AtomicBool,
 }
@@ -51,7 +49,9 @@ impl Context {
     fn wrap<'py>(class: &Bound<'py, PyType>, raw: lib::Context, keeper: Keeper) -> PyResult<Bound<'py, Self>> {
         let (id, handlers, emits_errors) = (raw.id(), PyList::empty(class.py()).unbind(), AtomicBool::new(false));
         let context = Context { shared: Arc::new(raw), keeper, handlers, emits_errors };
-        let context = instantiate::<Self>(class, context.into())?.cast_into::<Self>()?;
+        // Python 3.11 makes the `__dict__` before PyO3 fills the object in, and may collect as it does.
+        let context = without_collector(class.py(), || instantiate::<Self>(class, context.into()))?;
+        let context = context.cast_into::<Self>()?;
         let weak = Weak::new(&context)?;
         LIVE.lock().insert(id, weak);
         Ok(context)
@@ -93,7 +93,7 @@ impl Context {
 
     /// Runs work that is long, or may use rayon, without the interpreter.
     pub(crate) fn detached<R: Send>(py: Python<'_>, work: impl FnOnce() -> R + Send) -> R {
-        py.detach(|| if FORKED.load(Relaxed) { lib::serially(work) } else { work() })
+        py.detach(|| pool::share(work))
     }
 
     /// Runs `work` [detached](Self::detached). If it fails, its errors make up an `MLIRError` with
@@ -110,6 +110,7 @@ impl Context {
         let collects = outcome.is_err() && !context.get().emits_errors.load(Relaxed);
         let errors = emitted.extract_if(.., |one| collects && one.severity() == Severity::Error).collect();
         let outcome = outcome.map_err(|()| mlir_error(py, context, &message.to_string(), errors));
+        callback::forget_failures();
         emitted.into_iter().for_each(|diagnostic| raw.emit(diagnostic));
         outcome
     }
@@ -158,11 +159,14 @@ impl Context {
         }
     }
 
-    /// An independent context with the same dialects and settings. It has no handlers.
+    /// An independent context with the same dialects, settings and handlers.
     fn fork<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, Self>> {
         let (raw, keeper) = (slf.get().raw().fork(), Keeper::new(slf.py())?);
         keeper.keep_all(slf.py(), &slf.get().keeper)?;
-        Self::wrap(&slf.get_type(), raw, keeper)
+        let fork = Self::wrap(&slf.get_type(), raw, keeper)?;
+        fork.get().handlers.call_method1(slf.py(), intern!(slf.py(), "extend"), (&slf.get().handlers,))?;
+        fork.get().emits_errors.store(slf.get().emits_errors.load(Relaxed), Relaxed);
+        Ok(fork)
     }
 
     #[staticmethod]
@@ -264,13 +268,7 @@ impl Context {
     }
 }
 
-#[pyfunction]
-fn after_fork() {
-    FORKED.store(true, Relaxed);
-}
-
 pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     add_classes!(module; Context, Dialect, DialectDescriptor, DialectRegistry, Dialects);
-    module.add_function(wrap_pyfunction!(after_fork, module)?)?;
     module.add_function(wrap_pyfunction!(classes::forget_classes, module)?)
 }

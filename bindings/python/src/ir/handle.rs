@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use super::orphans;
 use super::store::{Change, Ir, Store};
-use crate::Context;
+use crate::{Context, callback};
 
 pub(crate) trait Id: Copy + Send + Sync {
     type View<'a>: Copy;
@@ -160,7 +160,9 @@ impl<I: Id> Handle<I> {
 
     /// Like [`read`](Self::read), for work that is long or may use rayon.
     pub(super) fn read_long<R: Send>(&self, py: Python<'_>, work: impl FnOnce(I::View<'_>) -> R + Send) -> PyResult<R> {
-        Context::detached(py, || self.store.read_detached(|ir| self.view(ir).map(work)))
+        let outcome = Context::detached(py, || self.store.read_detached(|ir| self.view(ir).map(work)));
+        callback::forget_failures();
+        outcome
     }
 
     /// See [`Store::write`].

@@ -9,6 +9,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use super::{Contents, Ir, Store};
+use crate::deadlock::Activity;
 use crate::{Context, callback};
 
 pub(super) struct Loan {
@@ -65,7 +66,7 @@ impl Store {
                 match self.0.contents.try_write() {
                     Some(mut contents) => *contents = Contents::Nothing,
                     // The callback gave a handle to another thread, which is still at work.
-                    None => callback::wait_detached(&take),
+                    None => callback::wait_detached(Activity::Wants(self.0.access(true)), &take),
                 }
             }
         }

@@ -42,7 +42,7 @@ impl Store {
         let (mut awaited, mut tried) = (self, other);
         while !self.is_joined_to(other) {
             Context::detached(py, || {
-                let ((first, locked), second) = (awaited.wait_for_root(RwLock::try_write_for)?, tried.root());
+                let ((first, locked), second) = (awaited.wait_for_root(true, RwLock::try_write_for)?, tried.root());
                 second.contents.try_write().map_or(Ok(()), |also| Self::merge([first, second], [locked, also]))
             })?;
             (awaited, tried) = (tried, awaited);
@@ -67,7 +67,6 @@ impl Store {
             return Err(PyRuntimeError::new_err("the IR of two running passes cannot be tied together"));
         }
         let renumbering = Box::new(into.absorb(from).or_value_error()?);
-        into.metadata_mut().append(from.metadata_mut());
         heavy.absorbed.store(heavy.absorbed.load(Relaxed) + light.absorbed.load(Relaxed) + 1, Relaxed);
         light.forward.get_or_init(|| (Arc::clone(heavy), renumbering));
         if let Contents::Owned(empty) = std::mem::replace(&mut *absorbed, Contents::Nothing) {

@@ -23,7 +23,7 @@ use pyo3::prelude::*;
 
 use super::handle::locate;
 use super::orphans;
-use crate::deadlock::{self, Listed};
+use crate::deadlock::{self, Access, Activity, Listed, briefly};
 use crate::{Context, callback};
 
 pub(crate) type Ir = lib::Module<'static>;
@@ -179,7 +179,7 @@ impl Store {
     ) -> PyResult<R> {
         let root = self.root();
         match root.contents.try_read().filter(|_| root.forward.get().is_none()) {
-            Some(contents) => work(contents.get()?),
+            Some(contents) => briefly(root.access(false), || work(contents.get()?)),
             None => Context::detached(py, || self.read_detached(work)),
         }
     }
@@ -193,7 +193,9 @@ impl Store {
         work: impl FnOnce(&mut Ir) -> PyResult<R> + Send,
     ) -> PyResult<R> {
         match self.try_write(change) {
-            Some(mut contents) => work(contents.get_mut()?),
+            Some(mut contents) => {
+                briefly(Access::new(RwLockWriteGuard::rwlock(&contents), true), || work(contents.get_mut()?))
+            }
             None => Context::detached(py, || self.write_detached(work)),
         }
     }
@@ -217,34 +219,36 @@ impl Store {
     pub(super) fn read_detached<R>(self: &Arc<Self>, work: impl FnOnce(&Ir) -> PyResult<R>) -> PyResult<R> {
         // A callback must not queue behind a writer that waits for the reader below it.
         let lock = if callback::is_running() { RwLock::try_read_recursive_for } else { RwLock::try_read_for };
-        let (root, contents) = self.wait_for_root(lock)?;
-        let _listed = Listed::hold(root.address());
+        let (root, contents) = self.wait_for_root(false, lock)?;
+        let _listed = Listed::new(Activity::Holds(root.access(false)));
         work(contents.get()?)
     }
 
     /// For a thread that has let go of the interpreter.
     pub(super) fn write_detached<R>(self: &Arc<Self>, work: impl FnOnce(&mut Ir) -> PyResult<R>) -> PyResult<R> {
-        let (root, mut contents) = self.wait_for_root(RwLock::try_write_for)?;
-        let _listed = Listed::hold(root.address());
+        let (root, mut contents) = self.wait_for_root(true, RwLock::try_write_for)?;
+        let _listed = Listed::new(Activity::Holds(root.access(true)));
         root.shape.store(0, Relaxed);
         work(contents.get_mut()?)
     }
 
     fn wait_for_root<'a, G>(
         self: &'a Arc<Self>,
+        writes: bool,
         lock: fn(&'a RwLock<Contents>, Duration) -> Option<G>,
     ) -> PyResult<(&'a Arc<Self>, G)> {
         loop {
             let root = self.root();
-            let contents = deadlock::wait(root.address(), |time| lock(&root.contents, time))?;
+            let contents = deadlock::wait(root.access(writes), |time| lock(&root.contents, time))?;
             if root.forward.get().is_none() {
                 return Ok((root, contents));
             }
         }
     }
 
-    fn address(&self) -> usize {
-        std::ptr::from_ref(self).addr()
+    #[inline]
+    fn access(&self, writes: bool) -> Access {
+        Access::new(&self.contents, writes)
     }
 }
 
@@ -255,7 +259,6 @@ impl Drop for Store {
             if let Contents::Owned(mut ir) = std::mem::replace(self.contents.get_mut(), Contents::Nothing)
                 && *self.absorbed.get_mut() == 0
                 && ir.op(self.top).is_ok_and(|top| top.num_regions() == 0)
-                && ir.metadata().is_empty()
                 && ir.erase(self.top).is_ok()
             {
                 Spare::offer(ir);
