@@ -4,6 +4,7 @@
 //! parse, verify, run passes, print. Jobs run in parallel on one context. Their output and diagnostics come in
 //! the order of the input, so a run gives the same bytes at any thread count.
 
+mod draft;
 mod expectations;
 #[cfg(feature = "irdl")]
 mod irdl;
@@ -26,6 +27,7 @@ use clap::ArgMatches;
 
 use self::options::Options;
 use self::output::Output;
+use crate::parser::{MAX_INPUT_SIZE, TOO_LARGE};
 use crate::pass::Times;
 use crate::{Context, Diagnostic, DialectRegistry, Parallelism, PassManager, PassRegistry, Source};
 
@@ -175,17 +177,20 @@ impl Session {
 
 /// The name that messages give a file, and its contents.
 fn read(path: &Path) -> io::Result<(String, Vec<u8>)> {
-    // One byte past the limit is enough for the parser to refuse, even if the input never ends.
-    let limit = crate::parser::MAX_INPUT_SIZE as u64 + 1;
+    const LIMIT: u64 = MAX_INPUT_SIZE as u64;
+    let check_size = |size| if size > LIMIT { Err(io::Error::other(TOO_LARGE)) } else { Ok(size as usize) };
+    let (name, size, input): (_, _, Box<dyn Read>) = if path == "-" {
+        let size = std::fs::metadata("/dev/stdin").map_or(0, |redirected| redirected.len());
+        ("<stdin>".to_owned(), size, Box::new(io::stdin()))
+    } else {
+        let file = std::fs::File::open(path)?;
+        (path.to_string_lossy().into_owned(), file.metadata()?.len(), Box::new(file))
+    };
     let mut text = Vec::new();
-    if path == "-" {
-        io::stdin().take(limit).read_to_end(&mut text)?;
-        return Ok(("<stdin>".to_owned(), text));
-    }
-    let file = std::fs::File::open(path)?;
-    text.try_reserve_exact(file.metadata()?.len().min(limit) as usize)?;
-    file.take(limit).read_to_end(&mut text)?;
-    Ok((path.to_string_lossy().into_owned(), text))
+    text.try_reserve_exact(check_size(size)?)?;
+    // A pipe has no size, and may never end.
+    check_size(input.take(LIMIT + 1).read_to_end(&mut text)? as u64)?;
+    Ok((name, text))
 }
 
 fn file_error(action: &str, path: &Path, cause: &io::Error) -> Diagnostic {

@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use super::draft::Draft;
 
 pub(super) struct Output {
     writer: BufWriter<Box<dyn Write + Send>>,
-    /// The file being written, which is deleted on drop, and the one it is to replace.
-    replacement: Option<(TempPath, PathBuf)>,
+    /// The file being written, if it is to replace another.
+    draft: Option<Draft>,
 }
 
 impl Output {
@@ -34,18 +34,12 @@ impl Output {
                 return Ok(Output::new(file, None));
             }
         }
-        let folder = target.parent().unwrap_or(Path::new("."));
-        // `tempfile` alone would make the file private, whatever the umask says.
-        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        let (file, draft) = draft.into_parts();
-        if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
-        }
-        Ok(Output::new(file, Some((draft, target))))
+        let draft = Draft::new(target, existing.map(|existing| existing.permissions()))?;
+        Ok(Output::new(draft.file().try_clone()?, Some(draft)))
     }
 
-    fn new(writer: impl Write + Send + 'static, replacement: Option<(TempPath, PathBuf)>) -> Self {
-        Output { writer: BufWriter::with_capacity(1 << 16, Box::new(writer)), replacement }
+    fn new(writer: impl Write + Send + 'static, draft: Option<Draft>) -> Self {
+        Output { writer: BufWriter::with_capacity(1 << 16, Box::new(writer)), draft }
     }
 
     pub(super) fn writer(&mut self) -> &mut (dyn Write + Send) {
@@ -56,10 +50,7 @@ impl Output {
     pub(super) fn finish(mut self, succeeded: bool) -> io::Result<()> {
         self.writer.flush()?;
         drop(self.writer);
-        match self.replacement {
-            Some((draft, target)) if succeeded => Ok(draft.persist(target)?),
-            _ => Ok(()),
-        }
+        self.draft.filter(|_| succeeded).map_or(Ok(()), Draft::publish)
     }
 }
 

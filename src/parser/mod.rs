@@ -44,6 +44,8 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 /// The most bytes in one text. Offsets into it are kept in 32 bits.
 pub const MAX_INPUT_SIZE: usize = u32::MAX as usize - 1;
 
+pub(crate) const TOO_LARGE: &str = "the input is larger than 4 GiB; split it into files";
+
 /// The most bits in the magnitude of an integer literal, and in one element of a dense literal.
 /// Converting to and from decimal takes more than linear time.
 pub const MAX_LITERAL_BITS: u32 = 1 << 16;

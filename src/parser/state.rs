@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::lexer::{Lexer, LineCounter};
 use super::memo::Memo;
-use super::{MAX_INPUT_SIZE, Result};
+use super::{MAX_INPUT_SIZE, Result, TOO_LARGE};
 use crate::ir::MAX_NESTING;
 use crate::{Attribute, Context, Diagnostic, Location, Resource, Source, StringAttr, Type};
 
@@ -48,7 +48,7 @@ fn unreadable(text: &[u8]) -> Option<&'static str> {
              convert it with `mlir-opt --mlir-print-op-generic FILE -o FILE.mlir`"
         }
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "this text is UTF-16; save it as UTF-8",
-        _ if text.len() > MAX_INPUT_SIZE => "the input is larger than 4 GiB; split it into files",
+        _ if text.len() > MAX_INPUT_SIZE => TOO_LARGE,
         _ => return None,
     })
 }

@@ -181,3 +181,27 @@ fn missing_and_unexpected_diagnostics_fail() {
     assert_eq!(run("-verify-diagnostics=only-expected", "bad").code, 0);
     assert!(run("-verify-diagnostics", "// expected-error-re {{a {{(}}}}").err.contains("invalid regex"));
 }
+
+#[test]
+fn a_killed_run_leaves_no_file_behind() {
+    let folder = folder(&[("out.mlir", "precious")]);
+    let mut child = command(&folder, "-o out.mlir").spawn().unwrap();
+    // More than a pipe holds, so the tool has opened its output and begun to read.
+    child.stdin.as_mut().unwrap().write_all(&vec![b' '; 4 << 20]).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(fs::read_to_string(folder.path().join("out.mlir")).unwrap(), "precious");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_past_the_size_limit_is_refused_unread() {
+    let folder = folder(&[]);
+    // A sparse file, too large for any memory.
+    fs::File::create(folder.path().join("huge.mlir")).unwrap().set_len(1 << 40).unwrap();
+    for arguments in ["huge.mlir", "-split-input-file huge.mlir"] {
+        let outcome = run_in(&folder, arguments, "");
+        assert!(outcome.code == 1 && outcome.err.contains("'huge.mlir': the input is larger than"), "{}", outcome.err);
+    }
+}
