@@ -20,8 +20,8 @@ const LONGEST_UNNAMED_STRUCTURE: usize = 16;
 pub struct Writer<'a, 'c> {
     /// Finished functions and declarations.
     items: Vec<String>,
-    /// The names of those.
-    symbols: HashSet<String>,
+    /// The declaration of each of those, by name.
+    symbols: HashMap<String, String>,
     /// The names of the symbols that have a body, whether written yet or not.
     defined: HashSet<&'c [u8]>,
     /// Declarations by name, to be added unless the module has that name itself.
@@ -64,7 +64,7 @@ impl<'a, 'c> Writer<'a, 'c> {
     }
 
     pub(super) fn finish(self) -> String {
-        let missing = self.externals.into_iter().filter(|(name, _)| !self.symbols.contains(name));
+        let missing = self.externals.into_iter().filter(|(name, _)| !self.symbols.contains_key(name));
         let items = self.strings.into_iter().chain(self.items).chain(missing.map(|(_, text)| text));
         items.collect::<Vec<_>>().join("\n")
     }
@@ -87,6 +87,17 @@ impl<'a, 'c> Writer<'a, 'c> {
         format!("%results{number}")
     }
 
+    fn check_signature(&self, name: &str, declared: &str) -> Result<()> {
+        match self.symbols.get(name).or_else(|| self.externals.get(name)) {
+            Some(earlier) if earlier != declared => Err(Error::new(format_args!(
+                "{name} would have two signatures, '{}' and '{}'; make them agree, or rename the function",
+                earlier.trim_end(),
+                declared.trim_end()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     fn body(&mut self) -> Result<&mut Function<'a, 'c>> {
         self.function.as_mut().ok_or_else(|| Error::new("it is outside any function; move it into one"))
     }
@@ -106,9 +117,11 @@ impl<'a, 'c> Writer<'a, 'c> {
             return Err(Diagnostic::error("LLVM keeps names that start with 'llvm.' for itself; rename the function"));
         }
         let (name, returned) = (global_name(name)?, self.return_type(&type_names(results.iter().copied())?));
-        self.symbols.insert(name.clone());
+        let declared = declaration(&returned, &name, &type_names(inputs.iter().copied())?);
+        self.check_signature(&name, &declared)?;
+        self.symbols.insert(name.clone(), declared.clone());
         if body.is_empty() {
-            self.items.push(declaration(&returned, &name, &type_names(inputs.iter().copied())?));
+            self.items.push(declared);
             return Ok(());
         }
         let order = DominatorTree::new(body).pre_order();
@@ -177,12 +190,15 @@ impl<'a, 'c> Writer<'a, 'c> {
         }
     }
 
-    /// Like [`call`](Self::call), for an intrinsic or a library function, which it declares.
+    /// Like [`call`](Self::call), for an intrinsic or a library function, which it declares. It is an
+    /// error if the module or another call gives that name a different signature.
     pub fn call_external(&mut self, name: &str, arguments: &[Operand], results: &[String]) -> Result<Vec<Operand>> {
         let name = global_name(name.as_bytes())?;
         let inputs: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let returned = self.return_type(results);
-        self.externals.entry(name.clone()).or_insert_with(|| declaration(&returned, &name, &inputs));
+        let declared = declaration(&returned, &name, &inputs);
+        self.check_signature(&name, &declared)?;
+        self.externals.insert(name.clone(), declared);
         self.call(&name, arguments, results)
     }
 

@@ -113,3 +113,29 @@ fn a_function_is_not_translated_without_the_callees_in_its_module() {
     let error = llvm::translate_to_llvm_ir(module.root().children().next().unwrap()).unwrap_err();
     assert_has(error, &["put it in a module"]);
 }
+
+#[test]
+fn a_name_has_one_signature_whichever_comes_first() {
+    let user = r#"func.func @f(%x: i8, %c: i1) { arith.maxsi %x, %x : i8  cf.assert %c, "no"  return }"#;
+    for (other, agrees) in [("@llvm.smax.i8(i8, i8) -> i8", true), ("@llvm.smax.i8(f32)", false), ("@abort(i8)", false)]
+    {
+        for text in [format!("{user} func.func private {other}"), format!("func.func private {other} {user}")] {
+            match translate(&text) {
+                Ok(text) => assert!(agrees && text.matches("declare i8 @llvm.smax").count() == 1, "{text}"),
+                Err(error) => assert!(!agrees && error.message().contains("two signatures"), "{error}"),
+            }
+        }
+    }
+    let address = "func.func private @llvm.trap()  func.func @f() { %0 = constant @llvm.trap : () -> ()  return }";
+    assert_has(translate(address).unwrap_err(), &["address of an LLVM intrinsic"]);
+}
+
+#[test]
+fn a_signed_remainder_never_divides_by_minus_one() {
+    let remainder = |divisor: &str| {
+        let body = format!("%minus = arith.constant -1 : i8  %r = arith.remsi %a, {divisor} : i8  return %r : i8");
+        translate(&format!("func.func @f(%a: i8, %b: i8) -> i8 {{ {body} }}")).unwrap()
+    };
+    assert_has(remainder("%b"), &["%v2 = icmp eq i8 %v1, -1", "%v3 = select i1 %v2, i8 1, i8 %v1", "srem i8 %v0, %v3"]);
+    assert_has(remainder("%minus"), &["ret i8 0"]);
+}

@@ -27,6 +27,7 @@ pub(super) fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> 
         },
         ("cmpi", [a, b]) => compare(writer, "icmp", CmpIOp::wrap(op).predicate().keyword(), a, b)?,
         ("cmpf", [a, b]) => compare(writer, "fcmp", CmpFOp::wrap(op).predicate().keyword(), a, b)?,
+        ("remsi", [a, b]) => signed_remainder(writer, a, b)?,
         ("ceildivui" | "ceildivsi" | "floordivsi", [a, b]) => rounded_division(writer, name, a, b)?,
         ("addui_extended" | "mulsi_extended" | "mului_extended", [a, b]) => {
             if name != "addui_extended" {
@@ -58,7 +59,6 @@ fn binary_opcode(name: &str) -> Option<&'static str> {
         "muli" => "mul",
         "divsi" => "sdiv",
         "divui" => "udiv",
-        "remsi" => "srem",
         "remui" => "urem",
         "andi" => "and",
         "ori" => "or",
@@ -134,6 +134,21 @@ fn resize(writer: &mut Writer<'_, '_>, extend: &str, x: &Operand, ty: &str) -> R
         Ordering::Less => cast(writer, "trunc", x, ty),
         Ordering::Equal => Ok(x.clone()),
         Ordering::Greater => cast(writer, extend, x, ty),
+    }
+}
+
+/// `srem` of the least value by -1 is undefined, and traps on x86. By 1 it gives the same 0.
+fn signed_remainder(writer: &mut Writer<'_, '_>, a: &Operand, b: &Operand) -> Result<Operand> {
+    let constant = |number: i8| Operand::new(&a.ty, number);
+    match b.name.parse::<i128>() {
+        _ if width(&a.ty) == 1 => Ok(constant(0)),
+        Ok(-1) => Ok(constant(0)),
+        Ok(_) => binary(writer, "srem", a, b),
+        Err(_) => {
+            let is_minus_one = compare(writer, "icmp", "eq", b, &constant(-1))?;
+            let divisor = writer.instruction(&a.ty, format_args!("select {is_minus_one}, {}, {b}", constant(1)))?;
+            binary(writer, "srem", a, &divisor)
+        }
     }
 }
 

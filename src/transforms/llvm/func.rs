@@ -18,6 +18,9 @@ pub(super) fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> 
     let (operands, types) = (writer.values(op.operands())?, type_names(op.result_types())?);
     let results = match op.name().as_str() {
         ReturnOp::NAME => writer.return_values(&operands).map(|()| Vec::new())?,
+        ConstantOp::NAME if ConstantOp::wrap(op).value().as_bytes().starts_with(b"llvm.") => {
+            return Err(op.error("takes the address of an LLVM intrinsic, which has none; wrap it in a function"));
+        }
         ConstantOp::NAME => vec![Operand::new("ptr", global_name(ConstantOp::wrap(op).value().as_bytes())?)],
         CallOp::NAME => writer.call(&global_name(CallOp::wrap(op).callee().as_bytes())?, &operands, &types)?,
         CallIndirectOp::NAME => writer.call(&operands[0].name, &operands[1..], &types)?,
