@@ -54,7 +54,7 @@ macro_rules! integers_agree {
                     ("muli", Some(a.wrapping_mul(b))),
                     ("divsi", a.checked_div(b)),
                     ("divui", signed(ua.checked_div(ub))),
-                    ("remsi", a.checked_rem(b)),
+                    ("remsi", (b != 0).then(|| a.wrapping_rem(b))),
                     ("remui", signed(ua.checked_rem(ub))),
                     ("ceildivui", signed((ub != 0).then(|| ua.div_ceil(ub)))),
                     ("ceildivsi", rounded(1, (a < 0) == (b < 0))),
@@ -148,6 +148,13 @@ fn conversions_round_once_and_leave_poison_alone() {
         ("truncf %a upward", "0.1 : f64", "f32", None),
         ("truncf %a upward", "0.5 : f64", "f32", Some("0.5 : f32")),
         ("truncf", "0x7F800000 : f32", "f4E2M1FN", None),
+        ("truncf", "3.5 : f32", "f8E8M0FNU", None),
+        ("truncf", "4.0 : f32", "f8E8M0FNU", Some("4.0 : f8E8M0FNU")),
+        ("truncf", "1.3 : f32", "f4E2M1FN", None),
+        ("truncf %a to_nearest_even", "1.3 : f32", "f4E2M1FN", Some("1.5 : f4E2M1FN")),
+        ("truncf %a to_nearest_even", "100.0 : f32", "f4E2M1FN", None),
+        ("sitofp", "5 : i8", "f4E2M1FN", None),
+        ("sitofp", "-6 : i8", "f4E2M1FN", Some("-6.0 : f4E2M1FN")),
         ("bitcast", "-1.0 : f32", "i32", Some("0xBF800000 : i32")),
         ("bitcast", "0x7FC1 : i16", "bf16", Some("0x7FC1 : bf16")),
     ] {
@@ -233,4 +240,12 @@ fn extended_results_are_right_at_the_width_of_a_word_and_beyond() {
         let folded = fold_last(&context, &format!("%a = arith.constant -1 : {ty}  arith.{name} %a, %a : {results}"));
         assert_eq!(folded, [low, high].map(|text| Ok(parse_attribute(&context, text).unwrap())), "{name} {ty}");
     }
+}
+
+#[test]
+fn no_fold_makes_elements_too_wide_to_read_back() {
+    let context = context();
+    let zeros = |ty| fold_last(&context, &format!("%a = unrealized_conversion_cast to {ty}  arith.subi %a, %a : {ty}"));
+    assert_eq!(zeros("vector<2xi65536>"), [Ok(parse_attribute(&context, "dense<0> : vector<2xi65536>").unwrap())]);
+    assert_eq!(zeros("vector<2xi65537>"), []);
 }

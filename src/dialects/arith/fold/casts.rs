@@ -6,7 +6,7 @@ use super::number::Reading::{self, Signed, Unsigned};
 use super::scalar::Scalar;
 use super::{Folding, MAX_RESULT_BYTES, folders};
 use crate::dialects::arith::{BitcastOp, ExtFOp, ExtSIOp, ExtUIOp, RoundingMode, TruncFOp};
-use crate::{Attribute, Folded, OpView};
+use crate::{Attribute, FloatFormat, Folded, OpView};
 
 impl<'a, 'c> Folding<'a, 'c> {
     fn resized<N: Number>(self, reading: Reading) -> Option<Folded<'c>> {
@@ -14,7 +14,11 @@ impl<'a, 'c> Folding<'a, 'c> {
     }
 
     fn nearest_float<N: Number>(self, reading: Reading) -> Option<Folded<'c>> {
-        self.compute(0, |[value], ty| nearest(N::read(value, reading)?, ty.format()?).map(Scalar::float))
+        self.compute(0, |[value], ty| {
+            let (value, format) = (N::read(value, reading)?, ty.format()?);
+            let rounded = nearest(value.clone(), format)?;
+            (rounds_to_nearest(format, None) || truncate(rounded) == Some(value)).then(|| Scalar::float(rounded))
+        })
     }
 
     /// A float that does not fit gives poison.
@@ -22,13 +26,12 @@ impl<'a, 'c> Folding<'a, 'c> {
         self.compute(0, |[value], ty| truncate::<N>(value.as_float()?)?.exactly(ty, reading))
     }
 
-    /// Only rounding to the nearest is done here; with another mode, the value must fit as it is.
+    /// Only rounding to the nearest is done here; for any other rounding, the value must fit as it is.
     fn rounded(self, mode: Option<RoundingMode>) -> Option<Folded<'c>> {
         self.compute(0, |[value], ty| {
             let value = value.as_float()?;
             let rounded = round(value, ty.format()?)?;
-            let is_right =
-                mode.is_none_or(|mode| mode == RoundingMode::ToNearestEven) || rounded.convert(value.format()) == value;
+            let is_right = rounds_to_nearest(rounded.format(), mode) || rounded.convert(value.format()) == value;
             is_right.then(|| Scalar::float(rounded))
         })
     }
@@ -56,6 +59,13 @@ impl<'a, 'c> Folding<'a, 'c> {
     fn unchanged(self) -> Option<Folded<'c>> {
         self.op.operand_types().eq(self.op.result_types()).then(|| self.operand(0))?
     }
+}
+
+/// Without a mode, rounding is up to the lowering. LLVM's formats round to the nearest; the
+/// expansions of the others differ, and that of `f8E8M0FNU` cuts the fraction off.
+fn rounds_to_nearest(format: FloatFormat, mode: Option<RoundingMode>) -> bool {
+    use FloatFormat::{BF16, F16, F32, F64, F80, F128};
+    mode.map_or(matches!(format, BF16 | F16 | F32 | F64 | F80 | F128), |mode| mode == RoundingMode::ToNearestEven)
 }
 
 folders! {

@@ -45,7 +45,10 @@ impl<'c> Folding<'_, 'c> {
     }
 
     /// Division by zero is undefined, and so is that of the least signed value by -1.
-    fn dividing<N: Number>(self, reading: Reading, apply: impl Fn(&N, &N) -> N) -> Option<Folded<'c>> {
+    fn quotient<N: Number>(self, reading: Reading, apply: impl Fn(&N, &N) -> N) -> Option<Folded<'c>> {
+        if self.by_one::<N>(reading) {
+            return self.operand(0);
+        }
         self.compute(0, |[a, b], ty| {
             let (a, b) = (N::read(a, reading)?, N::read(b, reading).filter(|b| !b.is_zero())?);
             if b.to_i64() == Some(-1) {
@@ -55,16 +58,12 @@ impl<'c> Folding<'_, 'c> {
         })
     }
 
-    fn quotient<N: Number>(self, reading: Reading, apply: impl Fn(&N, &N) -> N) -> Option<Folded<'c>> {
-        if self.by_one::<N>(reading) { self.operand(0) } else { self.dividing(reading, apply) }
-    }
-
     fn remainder<N: Number>(self, reading: Reading) -> Option<Folded<'c>> {
         if self.by_one::<N>(reading) {
-            self.splat(0, 0)
-        } else {
-            self.dividing(reading, |a: &N, b| a.clone() % b.clone())
+            return self.splat(0, 0);
         }
+        // Unlike a quotient, a remainder cannot overflow.
+        self.compute(0, |[a, b], ty| (N::read(a, reading)? % N::read(b, reading).filter(|b| !b.is_zero())?).wrapped(ty))
     }
 
     fn by_one<N: Number>(self, reading: Reading) -> bool {

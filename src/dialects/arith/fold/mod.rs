@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 
 use self::scalar::{Element, Scalar};
 use crate::define::scalar_of;
+use crate::parser::MAX_LITERAL_BITS;
 use crate::{Attribute, FoldResults, Folded, Op, OpView, Result, Value};
 
 /// A larger constant is not computed. It would last as long as the context, and a few operations that
@@ -86,7 +87,13 @@ impl<'a, 'c> Folding<'a, 'c> {
     fn splat(self, result: usize, value: i64) -> Option<Folded<'c>> {
         let ty = self.op.result(result)?.ty();
         let element = Attribute::integer(scalar_of(ty), value).ok()?;
-        if scalar_of(ty) == ty { Some(element) } else { Attribute::dense(ty, &[element]).ok() }.map(Folded::from)
+        if scalar_of(ty) == ty {
+            return Some(element.into());
+        }
+        // The parser would not read wider elements back.
+        (scalar_of(ty).bit_width()? <= MAX_LITERAL_BITS)
+            .then(|| Attribute::dense(ty, &[element]).ok())?
+            .map(Folded::from)
     }
 
     /// A constant for a result, if all operands are constants. `element` gets one element of each,

@@ -3,15 +3,14 @@
 //! An attribute for each element of a tensor would be slow to make, and last as long as the context.
 
 use super::number::{Number, Reading};
+use crate::parser::MAX_LITERAL_BITS;
 use crate::{Attribute, AttributeKind, BigInt, FloatFormat, FloatValue, IntegerValue, Type};
-
-/// Wider integers are not folded: a short text could otherwise ask for hours of division.
-const MAX_WIDTH: u32 = 1 << 16;
 
 /// What folding needs of an element type, looked up once for all elements.
 #[derive(Clone, Copy)]
 pub(super) enum Element {
-    /// A signless integer of this many bits. As in MLIR, `index` has 64.
+    /// A signless integer of this many bits. As in MLIR, `index` has 64. One too wide for a literal
+    /// is not folded: the result would not read back, and could take hours of division.
     Integer(u32),
     Float(FloatFormat),
     /// It can only be copied.
@@ -21,7 +20,7 @@ pub(super) enum Element {
 impl Element {
     pub(super) fn of(ty: Type<'_>) -> Self {
         match (ty.signless_width(), ty.float_format()) {
-            (Some(width @ 1..=MAX_WIDTH), _) => Element::Integer(width),
+            (Some(width @ 1..=MAX_LITERAL_BITS), _) => Element::Integer(width),
             (_, Some(format)) => Element::Float(format),
             _ if ty.is_index() => Element::Integer(64),
             _ => Element::Other,
