@@ -196,3 +196,33 @@ fn errors_have_the_phrases_that_tests_written_for_mlir_expect() {
          memref.subview %v[0][2][1] : memref<?xf32> to memref<2x1xf32> => expected result rank to be smaller or equal",
     );
 }
+
+#[test]
+fn a_subview_is_valid_exactly_if_all_its_elements_are_in_the_source() {
+    for (limit, first) in (0..4).flat_map(|limit| (0..5).map(move |first| (limit, first))) {
+        for (size, stride) in (0..4).flat_map(|size| (-2..3).map(move |stride| (size, stride))) {
+            let slice = format!("memref.subview %s[{first}] [{size}] [{stride}] : $ to");
+            let result = format!("memref<{size}xi8, strided<[{stride}], offset: {first}>>");
+            let is_valid = first <= limit && (0..size).all(|index| (0..limit).contains(&(first + index * stride)));
+            assert_eq!(on(&format!("memref<{limit}xi8>"), &slice, &result).is_ok(), is_valid, "{limit}: {slice}");
+        }
+    }
+    on("memref<8xi8>", "memref.subview %s[8] [%i] [1] : $ to", "memref<?xi8, strided<[1], offset: 8>>").unwrap();
+}
+
+#[test]
+fn a_view_that_no_run_could_make_is_refused() {
+    refuses(
+        "memref.subview %v[1] [3] [-1] : memref<?xf32> to memref<3xf32, strided<[-1], offset: 1>> => -1 < 0
+         memref.subview %m[0, %i] [1, 9] [1, 1] : memref<4x8xf32> to memref<9xf32, strided<[1], offset: ?>> => 8 >= 8
+         memref.reinterpret_cast %v to offset: [1], sizes: [3], strides: [-1] : memref<?xf32> to \
+            memref<3xf32, strided<[-1], offset: 1>> => reaches position -1
+         memref.collapse_shape %m [[0, 1], []] : memref<4x8xf32> into memref<32x1xf32> => group 1 is empty
+         memref.expand_shape %v [[0, 1]] output_shape [-1, 2] : memref<?xf32> into memref<?x2xf32> => but got -1
+         %e = memref.alloc() : memref<4294967296x4294967296xi8> \
+            memref.collapse_shape %e [[0, 1]] : memref<4294967296x4294967296xi8> into memref<0xi8> => must equal
+         %s = memref.alloc() : memref<1xindex> \
+            memref.reshape %m(%s) : (memref<4x8xf32>, memref<1xindex>) -> memref<33xf32> => keeps their number
+         %b = memref.alloc() : memref<7xi8>  memref.view %b[%i][] : memref<7xi8> to memref<2xf32> => takes 8 bytes",
+    );
+}

@@ -134,6 +134,10 @@ fn verify_reshape(op: Op<'_, '_>) -> Checked {
             "cannot use shape operand with dynamic length to reshape to statically-ranked memref type"
         );
         require!(op, length == result.rank() as i64, "length of shape operand differs from the result's memref rank");
+        let counts = Ranked::of(source).and_then(|source| element_count(source.shape)).zip(element_count(result.shape));
+        if let Some((from, to)) = counts {
+            require!(op, from == to, "source has {from} elements and result has {to}; a reshape keeps their number");
+        }
     }
     Ok(())
 }
@@ -143,7 +147,14 @@ fn verify_view(op: Op<'_, '_>) -> Checked {
     let (source, result) = (view.source().ty(), view.result().ty());
     check_identity_layouts(op, source, result)?;
     check_same_space(op, source, result)?;
-    check_dynamic_sizes(op, Ranked::declared(view.result()), view.sizes().len())
+    let (source, result) = (Ranked::declared(view.source()), Ranked::declared(view.result()));
+    // The layout of other elements is up to the target, but none takes less than its bits.
+    let bits = element_count(result.shape).zip(result.element.bit_width().filter(|_| !result.element.is_index()));
+    if let Some(((count, width), bytes)) = bits.zip(element_count(source.shape)) {
+        let needed = count.saturating_mul(width.into()).div_ceil(8);
+        require!(op, needed <= bytes, "result takes {needed} bytes, but the source has only {bytes}");
+    }
+    check_dynamic_sizes(op, result, view.sizes().len())
 }
 
 /// The dimension that each result of `map` is, if it uses each once.

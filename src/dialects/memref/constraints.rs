@@ -4,7 +4,7 @@ use super::layout::{Ranked, may_equal, memory_space};
 use crate::define::*;
 use crate::dialects::shared::index_list::count_dynamic;
 use crate::dialects::shared::require;
-use crate::{Diagnostic, Op, Type, TypeKind};
+use crate::{DYNAMIC, Diagnostic, Op, Type, TypeKind};
 
 pub(super) type Checked = Result<(), Diagnostic>;
 
@@ -64,6 +64,18 @@ pub(super) fn check_identity_layouts<'c>(op: Op<'_, 'c>, source: Type<'c>, resul
         );
     }
     Ok(())
+}
+
+pub(super) fn check_not_negative(op: Op<'_, '_>, what: &str, numbers: &[i64]) -> Checked {
+    match numbers.iter().find(|&&number| number < 0 && number != DYNAMIC) {
+        Some(number) => Err(op.plain_error(format_args!("expected {what}s to be non-negative, but got {number}"))),
+        None => Ok(()),
+    }
+}
+
+/// The product of the sizes, if all are known. It stops at a number that no size can reach.
+pub(super) fn element_count(shape: &[i64]) -> Option<u128> {
+    shape.iter().try_fold(1u128, |count, &size| Some(count.saturating_mul(size.try_into().ok()?)))
 }
 
 /// Checks that there is a size for each `?` of `ty`.

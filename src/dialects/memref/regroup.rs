@@ -66,6 +66,7 @@ fn verify_expand(op: Op<'_, '_>) -> Checked {
 
     let listed = extents(view.static_output_shape());
     index_list::verify(op, "output_shape", to, &listed, view.output_shape().len())?;
+    check_not_negative(op, "output size", &listed)?;
     for (dim, (&size, listed)) in result.shape.iter().zip(listed).enumerate() {
         require!(op, size == DYNAMIC || size == listed, "invalid output shape provided at pos {dim}");
     }
@@ -99,17 +100,19 @@ fn checked_groups(
             next += 1;
         }
         let sizes = &expanded[start..next];
+        require!(op, !sizes.is_empty(), "reassociation group {index} is empty; give it at least one dimension");
         require!(
             op,
             (size == DYNAMIC) == sizes.contains(&DYNAMIC),
             "collapsed dim ({index}) must be dynamic if and only if reassociation group is dynamic"
         );
-        let total = sizes.iter().copied().fold(1, product);
-        require!(
-            op,
-            may_equal(size, total),
-            "collapsed dim size ({size}) must equal reassociation group size ({total})"
-        );
+        if let Some(total) = element_count(sizes) {
+            require!(
+                op,
+                total == size as u128,
+                "collapsed dim size ({size}) must equal reassociation group size ({total})"
+            );
+        }
         groups.push(start..next);
     }
     if collapsed.is_empty() {

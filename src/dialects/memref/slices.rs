@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::constraints::*;
-use super::layout::{Ranked, Strides, memory_space, product, sum};
+use super::layout::{Ranked, Strides, may_equal, memory_space, product, sum};
 use super::{fold_to, suggest_name};
 use crate::define::*;
 use crate::dialects::shared::index_list::{self, Extents, extents};
@@ -96,11 +96,7 @@ impl Slice {
         for (index, (what, numbers)) in lists.into_iter().enumerate() {
             index_list::verify(op, what, lengths[index], numbers, values[index])?;
         }
-        for (what, numbers) in &lists[..2] {
-            if let Some(number) = numbers.iter().find(|&&number| number < 0 && number != DYNAMIC) {
-                return Err(op.plain_error(format_args!("expected {what}s to be non-negative, but got {number}")));
-            }
-        }
+        lists[..2].iter().try_for_each(|(what, numbers)| check_not_negative(op, what, numbers))?;
         Ok(slice)
     }
 
@@ -113,17 +109,32 @@ impl Slice {
         }
     }
 
+    /// The position of the element that comes first in the allocation, if it is known and there is one.
+    fn lowest_position(&self) -> Option<i128> {
+        let offset = self.offsets.first().filter(|&&offset| offset != DYNAMIC)?;
+        self.sizes.iter().zip(&self.strides).try_fold(i128::from(*offset), |lowest, (&size, &stride)| {
+            (size > 0 && stride != DYNAMIC)
+                .then(|| lowest.saturating_add(i128::from(size - 1) * i128::from(stride.min(0))))
+        })
+    }
+
     fn check_bounds(&self, op: Op<'_, '_>, shape: &[i64]) -> Checked {
         for (dim, &limit) in shape.iter().enumerate() {
             let (first, size, stride) = (self.offsets[dim], self.sizes[dim], self.strides[dim]);
-            if limit == DYNAMIC || first == DYNAMIC {
+            if first != DYNAMIC && limit != DYNAMIC {
+                // A slice that takes nothing may start at the end.
+                let is_inside = first < limit || first == limit && may_equal(size, 0);
+                require!(op, is_inside, "offset {dim} is out-of-bounds: {first} >= {limit}");
+            }
+            if size == DYNAMIC || size == 0 {
                 continue;
             }
-            require!(op, first < limit, "offset {dim} is out-of-bounds: {first} >= {limit}");
-            if size != DYNAMIC && stride != DYNAMIC {
-                let last = i128::from(first) + i128::from(size - 1) * i128::from(stride);
-                require!(op, last < limit.into(), "slice along dimension {dim} runs out-of-bounds: {last} >= {limit}");
-            }
+            // What is not known is given the value that keeps the slice inside, if any does.
+            let reach = if stride == DYNAMIC { 0 } else { i128::from(size - 1) * i128::from(stride) };
+            let last = if first == DYNAMIC { reach.abs() } else { i128::from(first) + reach };
+            require!(op, last >= 0, "slice along dimension {dim} runs out-of-bounds: {last} < 0");
+            let is_inside = limit == DYNAMIC || last < limit.into();
+            require!(op, is_inside, "slice along dimension {dim} runs out-of-bounds: {last} >= {limit}");
         }
         Ok(())
     }
@@ -222,6 +233,8 @@ fn verify_reinterpret_cast(op: Op<'_, '_>) -> Checked {
         Ok(())
     };
     check("size", result.shape, &slice.sizes)?;
+    let lowest = slice.lowest_position().unwrap_or(0);
+    require!(op, lowest >= 0, "reaches position {lowest}, in front of the allocation; raise the offset");
     let Some(layout) = result.strides() else { return Ok(()) };
     check("offset", &[layout.offset], &slice.offsets)?;
     check("stride", &layout.strides, &slice.strides)
