@@ -46,7 +46,7 @@ pub use dialects::builtin::{Builtin, ModuleOp};
 pub use dialects::irdl;
 pub use dialects::register_all_dialects;
 pub use error::{Error, ErrorKind, Result};
-pub use interfaces::{Effects, Fold, FoldResults, Folded, MaterializeConstant, SideEffects};
+pub use interfaces::{AcceptConstant, Effects, Fold, FoldResults, Folded, MaterializeConstant, SideEffects};
 pub use ir::*;
 pub use parser::{parse_attribute, parse_location, parse_module, parse_operation, parse_type};
 pub use pass::{

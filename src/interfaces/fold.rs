@@ -88,6 +88,21 @@ where
     }
 }
 
+/// For an operation whose verifier refuses some constants as operands. A fold that would give it one
+/// is not made, since that would turn valid IR, which may never run, into invalid IR.
+pub trait AcceptConstant: Send + Sync {
+    /// Whether `op` stays valid if the operand at `index` becomes the constant `value`.
+    fn accepts(&self, op: Op<'_, '_>, index: usize, value: Attribute<'_>) -> bool;
+}
+
+crate::interface!(dyn AcceptConstant);
+
+impl<F: Fn(Op<'_, '_>, usize, Attribute<'_>) -> bool + Send + Sync> AcceptConstant for F {
+    fn accepts(&self, op: Op<'_, '_>, index: usize, value: Attribute<'_>) -> bool {
+        self(op, index, value)
+    }
+}
+
 impl<'c> Op<'_, 'c> {
     /// Asks its own [`Fold`], and then its dialect's.
     pub fn fold(self, operands: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {

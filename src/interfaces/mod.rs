@@ -5,4 +5,4 @@ mod effects;
 mod fold;
 
 pub use effects::{Effects, SideEffects};
-pub use fold::{Fold, FoldResults, Folded, MaterializeConstant};
+pub use fold::{AcceptConstant, Fold, FoldResults, Folded, MaterializeConstant};

@@ -72,6 +72,12 @@ pub trait Pass: Send + Sync + 'static {
         Ok(())
     }
 
+    /// Like [`declare`](Self::declare), for dialects that are only registered before a run, and load
+    /// when the pass first builds something of theirs.
+    fn declare_lazily(&self, needs: &DialectRegistry) -> Result<()> {
+        Ok(())
+    }
+
     /// Called at the start of every run of its pipeline, once what is declared has loaded.
     fn prepare(&self, context: &Context) -> Result<(), Diagnostic> {
         Ok(())

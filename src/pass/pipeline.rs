@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::text::{self, Nesting};
 use super::{Pass, PassOption, PassRegistry, options};
+use crate::dialect::BUILTIN;
 use crate::ir::Diagnostic;
 use crate::{DialectRegistry, Error, Result};
 
@@ -51,6 +52,17 @@ pub(super) struct AddedPass {
     pub(super) needs: Option<DialectRegistry>,
 }
 
+/// What `pass` declares, if anything. The dialects that must load before a run are its preloads.
+fn needs_of(pass: &dyn Pass) -> Result<Option<DialectRegistry>> {
+    let needs = DialectRegistry::new();
+    pass.declare(&needs)?;
+    needs.dialect_names().into_iter().filter(|name| name != BUILTIN).for_each(|name| needs.add_preload(name));
+    pass.declare_lazily(&needs)?;
+    let is_needy =
+        needs.dialect_names().len() > 1 || !needs.extension_keys().is_empty() || !needs.preload_names().is_empty();
+    Ok(is_needy.then_some(needs))
+}
+
 impl Pipeline {
     /// An empty pipeline for the operations called `anchor`, or for `any` operation.
     pub fn new(anchor: impl Into<String>) -> Self {
@@ -88,12 +100,10 @@ impl Pipeline {
                 self.anchor
             )));
         }
-        let needs = DialectRegistry::new();
-        pass.declare(&needs).map_err(|error| error.during(format_args!("in what pass '{}' declares", pass.name())))?;
-        let is_needy =
-            needs.dialect_names().len() > 1 || !needs.extension_keys().is_empty() || !needs.preload_names().is_empty();
+        let needs =
+            needs_of(&*pass).map_err(|error| error.during(format_args!("in what pass '{}' declares", pass.name())))?;
         let options = options::list(&mut *pass);
-        self.steps.push(Step::Pass(Arc::new(AddedPass { pass, options, needs: is_needy.then_some(needs) })));
+        self.steps.push(Step::Pass(Arc::new(AddedPass { pass, options, needs })));
         Ok(self)
     }
 

@@ -188,8 +188,7 @@ fn prepare(pipeline: &Pipeline, context: &Context, outer: Option<&Running>) -> O
         }
     }
     for (pass, needs) in needy {
-        let loaded = needs.dialect_names().iter().try_for_each(|name| context.load_by_name(name).map(drop));
-        loaded.and_then(|()| context.preload(needs)).map_err(|error| for_pass(pass, error.into()))?;
+        context.preload(needs).map_err(|error| for_pass(pass, error.into()))?;
     }
     passes
         .iter()

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::blocks_by_dominance;
 use crate::ir::{Attribute, Block, BlockId, Diagnostic, InsertPoint, Module, Op, OpId, Traits, Type, Value, ValueId};
-use crate::{Effects, Folded, MaterializeConstant, OperationName, Pass, PassOptions, PassRun, Result};
+use crate::{AcceptConstant, Effects, Folded, MaterializeConstant, OperationName, Pass, PassOptions, PassRun, Result};
 
 /// `canonicalize`: [folds](crate::Fold) operations, gathers constants at the start of their
 /// function, and erases dead operations and unreachable blocks. It has no rewrite patterns, so it
@@ -163,7 +163,7 @@ impl<'c> Folder<'_, 'c> {
         }
         let op = self.module.op(id)?;
         let results = op.fold(&operands).map_err(|error| op.error(format_args!("failed to fold: {error}")))?;
-        if results.is_empty() || !is_replacement(op, &results)? {
+        if results.is_empty() || !is_replacement(op, &results)? || !suits_users(op, &results)? {
             return Ok(false);
         }
         let mut values = SmallVec::<[ValueId; 2]>::new();
@@ -224,6 +224,24 @@ fn is_replacement<'c>(op: Op<'_, 'c>, results: &[Folded<'c>]) -> Result<bool, Di
         }
         if value.defining_op() == Some(op) {
             return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Whether the users of `op` [accept](AcceptConstant) the constants among `results`.
+fn suits_users<'c>(op: Op<'_, 'c>, results: &[Folded<'c>]) -> Result<bool> {
+    for (result, &folded) in op.results().zip(results) {
+        let constant = match folded {
+            Folded::Constant(constant) => Some(constant),
+            Folded::Value(value) => op.module().value(value)?.constant()?,
+        };
+        let Some(constant) = constant else { continue };
+        for used in result.uses() {
+            let hook = used.op().interface::<dyn AcceptConstant>()?;
+            if hook.is_some_and(|hook| !hook.accepts(used.op(), used.index(), constant)) {
+                return Ok(false);
+            }
         }
     }
     Ok(true)

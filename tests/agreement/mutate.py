@@ -121,9 +121,14 @@ def verdict(expected: bytes | None, printed: bytes | None) -> str:
     return "wrongly accepted" if printed else "wrongly refused"
 
 
-def read_modules(paths: list[Path]) -> list[bytes]:
+def read_modules(paths: list[Path], skipped: set[str]) -> list[bytes]:
     files = [file for path in paths for file in (sorted(path.glob("*.mlir")) if path.is_dir() else [path])]
-    return [module.rstrip() + b"\n" for file in files for module in file.read_bytes().split(MARKER) if module.strip()]
+    return [
+        module.rstrip() + b"\n"
+        for file in files
+        for number, module in enumerate(file.read_bytes().split(MARKER), 1)
+        if module.strip() and f"{file.name}, module {number}" not in skipped
+    ]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -135,6 +140,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--wider", action="store_true", help="also change numbers, lists, values and operations")
     parser.add_argument("--generic", action="store_true", help="damage the generic form")
     parser.add_argument("--pipeline", help="a pass pipeline for both tools")
+    parser.add_argument("--skip", type=Path, default=Path(os.devnull), help="a list of modules known to differ")
     parser.add_argument("--keep", type=Path, help="a folder for the modules that the tools disagree on")
     return parser.parse_args()
 
@@ -142,7 +148,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     flags = ["--split-input-file", "--allow-unregistered-dialect"]
-    originals = read_modules(arguments.paths)
+    skipped = {line.split("#")[0].strip() for line in arguments.skip.read_text().splitlines()}
+    originals = read_modules(arguments.paths, skipped)
     if arguments.generic:
         originals = [text + b"\n" for text in run([REFERENCE, *flags, "--mlir-print-op-generic"], originals) if text]
     if arguments.pipeline:

@@ -65,3 +65,22 @@ fn views_that_only_keep_their_type_stay() {
          %r = memref.expand_shape %u [[0, 1]] output_shape [0, %i] : memref<?xi8> into $"
     ));
 }
+
+#[test]
+fn a_fold_does_not_give_a_parallel_loop_a_step_that_its_verifier_refuses() {
+    let context = context();
+    for (step, printed) in [
+        ("arith.subi %four, %four", "step (%0)"),
+        ("arith.muli %n, %zero", "step (%0)"),
+        ("arith.subi %zero, %four", "step (%0)"),
+        ("arith.addi %four, %four", "step (%c8)"),
+    ] {
+        let body = format!(
+            r#"%zero = arith.constant 0 : index  %four = arith.constant 4 : index
+               %step = {step} : index  %lower = arith.subi %four, %four : index
+               scf.parallel (%i) = (%lower) to (%n) step (%step) {{ "t.work"() : () -> () }}"#
+        );
+        let text = after(Canonicalize::default(), &context, &function("%n: index", &body)).to_string();
+        assert!(text.contains(&format!("(%c0) to (%arg0) {printed}")), "{text}");
+    }
+}

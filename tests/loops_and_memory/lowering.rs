@@ -1,7 +1,9 @@
 use std::fmt::Write;
 
+use dialect_registry::dialects::func::Func;
+use dialect_registry::dialects::scf::Scf;
 use dialect_registry::transforms::ConvertScfToCf;
-use dialect_registry::{PassManager, parse_module};
+use dialect_registry::{Context, DialectRegistry, PassManager, parse_module};
 
 use crate::{after, body_of, context, function, samples};
 
@@ -22,8 +24,10 @@ fn every_form_becomes_valid_branches() {
 }
 
 #[test]
-fn cf_loads_only_when_a_branch_is_built() {
-    let context = context();
+fn the_pass_registers_cf_which_loads_only_when_a_branch_is_built() {
+    let registry = DialectRegistry::new();
+    registry.insert::<(Func, Scf)>().unwrap();
+    let context = Context::with_registry(&registry).unwrap();
     after(ConvertScfToCf::default(), &context, &function("", ""));
     assert!(context.loaded_by_name("cf").is_none());
     after(ConvertScfToCf::default(), &context, &function("%c: i1", "scf.if %c {}"));
@@ -100,19 +104,97 @@ fn a_reduction_is_carried_through_the_loop() {
 }
 
 #[test]
-fn a_switch_compares_the_whole_index_unless_told_to_narrow() {
-    let lower = |pass, index: &str, case: i64| {
-        let body = format!(
-            "%big = arith.constant 4294967299 : index  scf.index_switch {index} case {case} {{ scf.yield }} default {{}}"
-        );
-        body_of(&after(pass, &context(), &function("%n: index", &body))).join(" ")
-    };
-    assert!(lower(ConvertScfToCf::default(), "%n", 3).contains("cf.switch %0 : i64, [ default: ^bb2, 3: ^bb1 ]"));
+fn a_switch_compares_the_whole_index() {
+    let body = "scf.index_switch %n case 4294967299 { scf.yield } case -3 { scf.yield } default {}";
+    let lowered = body_of(&after(ConvertScfToCf::default(), &context(), &function("%n: index", body))).join(" ");
+    assert!(lowered.contains("cf.switch %0 : i64, [ default: ^bb3, 4294967299: ^bb1, -3: ^bb2 ]"), "{lowered}");
+}
 
-    let narrow = ConvertScfToCf { narrow_switch: true };
-    assert!(lower(narrow, "%n", 3).contains("cf.switch %0 : i32, [ default: ^bb2, 3: ^bb1 ]"));
-    assert!(lower(narrow, "%big", 3).contains("cf.switch %0 : i64, [ default: ^bb2, 3: ^bb1 ]"));
-    assert!(lower(narrow, "%n", (1 << 32) + 3).contains("cf.switch %0 : i64, [ default: ^bb2, 4294967299: ^bb1 ]"));
+#[test]
+fn a_step_that_might_wrap_stops_at_the_bound() {
+    lowers_to(
+        "%a: i8, %b: i8",
+        "scf.for %i = %a to %b step %a : i8 {}",
+        "cf.br ^bb1(%arg0 : i8)
+         ^bb1(%0: i8):
+         %1 = arith.cmpi slt, %0, %arg1 : i8
+         cf.cond_br %1, ^bb2, ^bb3
+         ^bb2:
+         %2 = arith.subi %arg1, %0 : i8
+         %3 = arith.minui %arg0, %2 : i8
+         %4 = arith.addi %0, %3 : i8
+         cf.br ^bb1(%4 : i8)
+         ^bb3:",
+    );
+}
+
+/// Whether the lowering guards the step of a loop, whose bounds and step are constants or unknown.
+fn is_guarded(context: &Context, keyword: &str, ty: &str, numbers: [Option<i64>; 3]) -> bool {
+    let mut body = String::new();
+    for (name, number) in ["lower", "upper", "step"].into_iter().zip(numbers) {
+        match number {
+            Some(number) => writeln!(body, "%{name} = arith.constant {number} : {ty}").unwrap(),
+            None => writeln!(body, "%{name} = builtin.unrealized_conversion_cast to {ty}").unwrap(),
+        }
+    }
+    write!(body, "scf.for {keyword} %i = %lower to %upper step %step : {ty} {{}}").unwrap();
+    after(ConvertScfToCf::default(), context, &function("", &body)).to_string().contains("minui")
+}
+
+#[test]
+fn a_step_is_guarded_if_some_run_of_the_loop_would_wrap() {
+    let context = &context();
+    for (keyword, least, largest) in [("", -4, 3), ("unsigned", 0, 7)] {
+        let choices = |from: i64| (from..=largest).map(Some).chain([None]);
+        let values = |choice: Option<i64>, from| choice.map_or(from..=largest, |known| known..=known);
+        for (lower, upper) in choices(least).flat_map(|lower| choices(least).map(move |upper| (lower, upper))) {
+            for step in choices(1) {
+                let wraps = |(first, end): (i64, i64)| {
+                    values(step, 1).any(|step| (first..end).step_by(step as usize).any(|at| at + step > largest))
+                };
+                let mut runs = values(lower, least).flat_map(|first| values(upper, least).map(move |end| (first, end)));
+                let (numbers, can_wrap) = ([lower, upper, step], runs.any(wraps));
+                // With an unknown step, a guard may be there for nothing.
+                if can_wrap || step.is_some() {
+                    assert_eq!(is_guarded(context, keyword, "i3", numbers), can_wrap, "{keyword} {numbers:?}");
+                }
+            }
+        }
+    }
+    assert!(!is_guarded(context, "", "index", [None; 3]));
+    assert!(is_guarded(context, "", "index", [Some(0), Some(i64::MAX), Some(1 << 62)]));
+}
+
+#[test]
+fn a_loop_whose_length_is_a_multiple_of_its_step_needs_no_guard() {
+    for (length, is_guarded) in [(12, false), (13, true), (-6, true), (-4, false)] {
+        let body = format!(
+            "%step = arith.constant 6 : i8  %length = arith.constant {length} : i8  %end = arith.addi %n, %length : i8
+             scf.for %i = %n to %end step %step : i8 {{}}"
+        );
+        let text = after(ConvertScfToCf::default(), &context(), &function("%n: i8", &body)).to_string();
+        assert_eq!(text.contains("minui"), is_guarded, "{text}");
+    }
+}
+
+#[test]
+fn a_parallel_loop_that_would_grow_quadratically_is_refused() {
+    let lower = |rank: usize, count: usize| {
+        let (bounds, list) = (vec!["%n"; rank].join(","), |item| vec![item; count].join(","));
+        let counters = (0..rank).map(|dim| format!("%i{dim}")).collect::<Vec<_>>().join(",");
+        let (values, types) = (list("%n"), list("index"));
+        let regions = list("{ ^bb0(%a: index, %b: index): scf.reduce.return %a : index }");
+        let body = format!(
+            "scf.parallel ({counters}) = ({bounds}) to ({bounds}) step ({bounds}) init ({values}) -> ({types}) {{
+               scf.reduce({values} : {types}) {regions}
+             }}"
+        );
+        let (context, mut manager) = (context(), PassManager::new("builtin.module"));
+        manager.add(ConvertScfToCf::default()).unwrap();
+        manager.run(&mut parse_module(&context, function("%n: index", &body).as_str()).unwrap())
+    };
+    assert!(lower(32, 100).is_ok() && lower(100, 32).is_ok());
+    assert!(lower(33, 33).unwrap_err().message().contains("more than 32 of both dimensions and reductions"));
 }
 
 #[test]

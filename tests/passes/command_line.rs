@@ -78,9 +78,8 @@ fn every_bundled_pass_has_a_flag() {
 }
 
 #[test]
-fn a_switch_is_narrowed_only_in_mlir_output() {
+fn a_switch_has_64_bits_in_either_output() {
     let input = "func.func @f(%n: index) { scf.index_switch %n case 1 { scf.yield } default {}\n return }";
-    assert_has(run(&["--convert-scf-to-cf"], input).1, &["cf.switch %0 : i32"]);
-    assert_has(run(&["--convert-scf-to-cf=narrow-switch=false"], input).1, &["cf.switch %0 : i64"]);
+    assert_has(run(&["--convert-scf-to-cf"], input).1, &["cf.switch %0 : i64"]);
     assert_has(run(&["--convert-scf-to-cf", "--mlir-to-llvmir"], input).1, &["switch i64"]);
 }

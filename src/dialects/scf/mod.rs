@@ -8,7 +8,7 @@ mod verify;
 pub use operations::*;
 
 use super::arith::Arith;
-use crate::{Dependency, Dialect, DialectBuilder, Result};
+use crate::{AcceptConstant, Dependency, Dialect, DialectBuilder, Result};
 
 /// The dialect of structured control flow.
 ///
@@ -32,9 +32,10 @@ impl Dialect for Scf {
 
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
         crate::define_all!(dialect;
-            ConditionOp, ExecuteRegionOp, ForOp, ForallOp, IfOp, InParallelOp, IndexSwitchOp, ParallelOp, ReduceOp,
+            ConditionOp, ExecuteRegionOp, ForOp, ForallOp, IfOp, InParallelOp, IndexSwitchOp, ReduceOp,
             ReduceReturnOp, WhileOp, YieldOp
         );
+        dialect.define::<ParallelOp>().attach::<dyn AcceptConstant>(verify::parallel_accepts);
         Ok(Scf)
     }
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::dialects::shared::index_list::{self, Index};
 use crate::dialects::shared::region_flow::{Destination, check_edge};
 use crate::dialects::shared::require;
-use crate::{Block, Diagnostic, Op, OpView, Region, Traits, Type, Value};
+use crate::{Attribute, Block, Diagnostic, Op, OpView, Region, Traits, Type, Value};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
@@ -132,6 +132,11 @@ pub(super) fn parallel(op: Op<'_, '_>) -> Result {
         );
     }
     check_edge(op, op, view.init_values(), Destination::Results)
+}
+
+pub(super) fn parallel_accepts(op: Op<'_, '_>, index: usize, value: Attribute<'_>) -> bool {
+    let rank = ParallelOp::wrap(op).steps().len();
+    !(2 * rank..3 * rank).contains(&index) || value.as_i64().is_none_or(|step| step > 0)
 }
 
 /// The definition may come later in the text, and must not be folded before it has been checked.

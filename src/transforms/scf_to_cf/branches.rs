@@ -31,18 +31,16 @@ impl<'c> Site<'_, 'c> {
         self.finish_with_arguments_of(join)
     }
 
-    pub(super) fn switch(mut self, may_narrow: bool) -> Result<()> {
+    pub(super) fn switch(mut self) -> Result<()> {
         let Halves { start, rest } = self.split()?;
         let view = IndexSwitchOp::wrap(self.op()?);
         let (index, values) = (view.arg().id(), view.cases());
-        let constant = view.arg().constant()?.and_then(|constant| constant.as_i64());
-        let is_narrow = may_narrow && ints(values).chain(constant).all(|value| i32::try_from(value).is_ok());
         let mut cases = Vec::new();
         for (region, value) in (1..).zip(ints(values)) {
             cases.push((value, self.arm(region, rest, None)?, &[][..]));
         }
         let default = self.arm(0, rest, None)?;
-        let ty = Type::integer(self.module.context(), if is_narrow { 32 } else { 64 })?;
+        let ty = Type::i64(self.module.context());
         let mut builder = self.at_end(start);
         let flag = IndexCastOp::build(&mut builder, index).results(&[ty]).value()?;
         SwitchOp::create(&mut builder, flag, (default, &[]), &cases)?;

@@ -9,12 +9,16 @@
 //!                          br header(counter + step, yielded values)
 //! exit:                    the results are the header's values
 //! ```
+//!
+//! Where `counter + step` might wrap around, the step is cut down to `upper - counter`, so that the
+//! counter stops at the bound.
 
 use smallvec::SmallVec;
 
+use super::wrapping::may_wrap;
 use super::{Halves, Site, Values, entry, ids, malformed, terminator};
 use crate::Result;
-use crate::dialects::arith::{AddIOp, CmpIOp, CmpIPredicate, ConstantOp};
+use crate::dialects::arith::{AddIOp, CmpIOp, CmpIPredicate, ConstantOp, MinUIOp, SubIOp};
 use crate::dialects::cf::{BranchOp, CondBranchOp};
 use crate::dialects::scf::{ConditionOp, ForOp, ForallOp, ParallelOp, WhileOp};
 use crate::dialects::shared::index_list::{self, Index};
@@ -27,6 +31,15 @@ struct Bounds {
     lower: ValueId,
     upper: ValueId,
     step: ValueId,
+    is_unsigned: bool,
+    may_wrap: bool,
+}
+
+impl Bounds {
+    fn new(values: [Value<'_, '_>; 3], is_unsigned: bool) -> Result<Self> {
+        let [lower, upper, step] = values.map(Value::id);
+        Ok(Bounds { lower, upper, step, is_unsigned, may_wrap: may_wrap(values, is_unsigned)? })
+    }
 }
 
 /// The blocks of a counted loop.
@@ -41,8 +54,7 @@ struct Frame {
 impl<'c> Site<'_, 'c> {
     pub(super) fn for_loop(mut self) -> Result<()> {
         let view = ForOp::wrap(self.op()?);
-        let bounds = Bounds { lower: view.lower_bound().id(), upper: view.upper_bound().id(), step: view.step().id() };
-        let predicate = if view.is_unsigned() { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
+        let bounds = Bounds::new([view.lower_bound(), view.upper_bound(), view.step()], view.is_unsigned())?;
         let (inits, region, header) = (ids(view.init_args()), view.region().id(), entry(view.region())?);
         let first = view.region().ops().next().ok_or_else(malformed)?.id();
         let end = terminator(view.region())?;
@@ -52,7 +64,7 @@ impl<'c> Site<'_, 'c> {
         let body = self.module.split_block(first)?;
         self.module.inline_region(region, BlockPoint::Before(rest))?;
         self.module.erase(end)?;
-        self.enter_loop(Frame { start, header, body, exit: rest }, bounds, predicate, &inits)?;
+        self.enter_loop(Frame { start, header, body, exit: rest }, bounds, &inits)?;
         let latch = self.repeat_loop(body, header, bounds, &yielded)?;
         self.copy_loop_attributes(latch)?;
         self.module.replace(self.op, &self.arguments(header)?[1..])
@@ -61,9 +73,8 @@ impl<'c> Site<'_, 'c> {
     pub(super) fn parallel(self) -> Result<()> {
         let view = ParallelOp::wrap(self.op()?);
         let lists = view.lower_bounds().zip(view.upper_bounds()).zip(view.steps());
-        let bounds =
-            lists.map(|((lower, upper), step)| Bounds { lower: lower.id(), upper: upper.id(), step: step.id() });
-        let (bounds, inits) = (bounds.collect::<SmallVec<[_; 4]>>(), ids(view.init_values()));
+        let bounds = lists.map(|((lower, upper), step)| Bounds::new([lower, upper, step], false));
+        let (bounds, inits) = (bounds.collect::<Result<SmallVec<[_; 4]>>>()?, ids(view.init_values()));
         self.nest(&bounds, inits)
     }
 
@@ -76,9 +87,10 @@ impl<'c> Site<'_, 'c> {
             values.push(self.index_value(index)?);
         }
         let rank = values.len() / 3;
-        let bounds =
-            (0..rank).map(|dim| Bounds { lower: values[dim], upper: values[rank + dim], step: values[2 * rank + dim] });
-        self.nest(&bounds.collect::<SmallVec<[_; 4]>>(), Values::new())
+        let value = |index: usize| self.module.value(values[index]);
+        let bounds = (0..rank).map(|dim| Bounds::new([value(dim)?, value(rank + dim)?, value(2 * rank + dim)?], false));
+        let bounds = bounds.collect::<Result<SmallVec<[_; 4]>>>()?;
+        self.nest(&bounds, Values::new())
     }
 
     /// Its results are no longer used: see [`forward_while_results`].
@@ -139,7 +151,7 @@ impl<'c> Site<'_, 'c> {
                 self.module.add_argument(header, init.ty(), init.location())?;
             }
             let frame = Frame { start, header, body, exit };
-            self.enter_loop(frame, bounds, CmpIPredicate::Slt, &carried)?;
+            self.enter_loop(frame, bounds, &carried)?;
             carried = self.arguments(header)?;
             counters.push(carried.remove(0));
             frames.push(frame);
@@ -173,10 +185,11 @@ impl<'c> Site<'_, 'c> {
     }
 
     /// Ends the start and the header.
-    fn enter_loop(&mut self, frame: Frame, bounds: Bounds, predicate: CmpIPredicate, inits: &[ValueId]) -> Result<()> {
+    fn enter_loop(&mut self, frame: Frame, bounds: Bounds, inits: &[ValueId]) -> Result<()> {
         self.branch_to_header(frame.start, frame.header, bounds.lower, inits)?;
         let counter = self.counter(frame.header)?;
         let mut builder = self.at_end(frame.header);
+        let predicate = if bounds.is_unsigned { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
         let is_below = CmpIOp::build(&mut builder, predicate, counter, bounds.upper).value()?;
         CondBranchOp::build(&mut builder, is_below, &[], &[], frame.body, frame.exit).finish().map(drop)
     }
@@ -184,7 +197,13 @@ impl<'c> Site<'_, 'c> {
     /// Ends `latch` with a step and the branch back, which it returns.
     fn repeat_loop(&mut self, latch: BlockId, header: BlockId, bounds: Bounds, carried: &[ValueId]) -> Result<OpId> {
         let counter = self.counter(header)?;
-        let next = AddIOp::build(&mut self.at_end(latch), counter, bounds.step).value()?;
+        let (builder, mut step) = (&mut self.at_end(latch), bounds.step);
+        if bounds.may_wrap {
+            // The counter is below the bound, so their distance is exact as an unsigned number.
+            let distance = SubIOp::build(builder, bounds.upper, counter).value()?;
+            step = MinUIOp::build(builder, step, distance).value()?;
+        }
+        let next = AddIOp::build(builder, counter, step).value()?;
         self.branch_to_header(latch, header, next, carried)
     }
 

@@ -6,27 +6,28 @@
 
 mod branches;
 mod loops;
+mod wrapping;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::blocks_by_dominance;
 use crate::dialects::arith::XOrIOp;
-use crate::dialects::cf::BranchOp;
+use crate::dialects::cf::{BranchOp, Cf};
 use crate::dialects::scf::{ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp, ParallelOp, WhileOp};
 use crate::ir::{
     BlockId, Builder, Diagnostic, InsertPoint, Location, Module, Op, OpId, OpView, Region, Value, ValueId,
 };
-use crate::{Error, Pass, PassOptions, PassRun, Result};
+use crate::{DialectRegistry, Error, Pass, PassRun, Result};
 
-/// `convert-scf-to-cf`: replaces the loops and conditionals of `scf` by blocks and branches, the
-/// same ones as MLIR's pass. It declares no dialect: `cf` loads when the first branch is built.
+/// `convert-scf-to-cf`: replaces the loops and conditionals of `scf` by blocks and branches. It
+/// registers `cf`, which loads when the first branch is built.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct ConvertScfToCf {
-    /// The option `narrow-switch`: lower `scf.index_switch` on 32 bits, as MLIR 22 does, unless a
-    /// constant needs more. A larger index then takes the case of its low bits.
-    pub narrow_switch: bool,
-}
+#[non_exhaustive]
+pub struct ConvertScfToCf {}
+
+/// Each dimension of an `scf.parallel` carries each reduction, so one of the two must be at most this.
+const MAX_PARALLEL_BREADTH: usize = 32;
 
 impl Pass for ConvertScfToCf {
     fn name(&self) -> &str {
@@ -41,8 +42,8 @@ impl Pass for ConvertScfToCf {
         "Lower structured control flow to blocks and branches"
     }
 
-    fn options(&mut self, options: &mut PassOptions<'_>) {
-        options.add("narrow-switch", "Switch on the low 32 bits of an index, as MLIR 22 does", &mut self.narrow_switch);
+    fn declare_lazily(&self, needs: &DialectRegistry) -> Result<()> {
+        needs.insert::<Cf>()
     }
 
     fn run<'c>(&self, module: &mut Module<'c>, _: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
@@ -59,7 +60,7 @@ impl Pass for ConvertScfToCf {
                 Kind::Forall => site.forall(),
                 Kind::While => site.while_loop(),
                 Kind::If { negations } => site.conditional(negations),
-                Kind::Switch => site.switch(self.narrow_switch),
+                Kind::Switch => site.switch(),
                 Kind::Execute => site.execute_region(),
             });
             lowered.map_err(|error| Diagnostic::from(error).at(location.position()))?;
@@ -98,6 +99,14 @@ fn plan(root: Op<'_, '_>) -> Result<Vec<(OpId, Kind)>, Diagnostic> {
                 pending.push(op);
                 let kind = match op.name().as_str() {
                     ForOp::NAME => Kind::For,
+                    ParallelOp::NAME
+                        if op.num_results().min(ParallelOp::wrap(op).steps().len()) > MAX_PARALLEL_BREADTH =>
+                    {
+                        return Err(op.error(format_args!(
+                            "cannot be lowered with more than {MAX_PARALLEL_BREADTH} of both dimensions and \
+                             reductions; merge dimensions, or split the reductions among several loops"
+                        )));
+                    }
                     ParallelOp::NAME => Kind::Parallel,
                     ForallOp::NAME
                         if op.num_results() > 0
