@@ -1,6 +1,7 @@
 //! Floating-point values from decimal text, and to it digit for digit as MLIR prints them.
 
 use std::io::Write;
+use std::sync::OnceLock;
 
 use num_bigint::BigUint;
 use num_integer::Integer;
@@ -47,7 +48,7 @@ impl FloatValue {
 
     /// The value nearest to `digits * 10^exponent`.
     fn exactly(format: FloatFormat, negative: bool, digits: &BigUint, exponent: i32) -> Option<Self> {
-        let five = BigUint::from(5u8).pow(exponent.unsigned_abs());
+        let five = five_to(exponent.unsigned_abs());
         let (above, below) = if exponent < 0 { (digits.clone(), five) } else { (digits * five, 1u8.into()) };
         // Scale the quotient to some 120 bits. A remainder sets the last, far below what is kept.
         let shift = 120 + below.bits() as i32 - above.bits() as i32;
@@ -124,7 +125,7 @@ impl Decimal {
     fn new(mantissa: u128, exponent: i32, precision: u32) -> Self {
         // The exact expansion is mantissa * 2^twos * 5^fives, over 10^fives.
         let (twos, fives) = (exponent.max(0) as u32, (-exponent).max(0) as u32);
-        let expansion = || (BigUint::from(mantissa) << twos) * BigUint::from(5u8).pow(fives);
+        let expansion = || (five_to(fives) * mantissa) << twos;
         let bits = expansion_bits(mantissa, fives).map_or_else(|| expansion().bits() as u32, |bits| bits + twos);
         let discarded = bits.saturating_sub((precision * 196).div_ceil(59)) * 59 / 196;
         let quick = match fives.checked_sub(discarded) {
@@ -134,8 +135,11 @@ impl Decimal {
             _ if bits <= 128 => Some((mantissa << twos) * FIVES[fives as usize] / ten_to(discarded)),
             _ => None,
         };
-        let mut digits = quick
-            .unwrap_or_else(|| u128::try_from(expansion() / BigUint::from(10u8).pow(discarded)).unwrap_or_default());
+        let slow = || match fives.checked_sub(discarded) {
+            Some(rest) => ((five_to(rest) * mantissa) << twos) >> discarded,
+            None => (expansion() >> discarded) / five_to(discarded),
+        };
+        let mut digits = quick.unwrap_or_else(|| u128::try_from(slow()).unwrap_or_default());
         let mut exponent = discarded as i32 - fives as i32;
 
         let mut round_up = false;
@@ -217,6 +221,15 @@ fn last_digit(number: u128) -> (u128, u8) {
 
 fn ten_to(power: u32) -> u128 {
     FIVES[power as usize] << power
+}
+
+/// In linear time, from a nearby power that is computed once. A short literal can have a long expansion.
+fn five_to(power: u32) -> BigUint {
+    const STRIDE: u32 = 55;
+    /// Enough for the least `f128`, and for [`MOST_DIGITS`] digits behind the least exponent.
+    static NEARBY: [OnceLock<BigUint>; 310] = [const { OnceLock::new() }; 310];
+    let rest = power % STRIDE;
+    NEARBY[(power / STRIDE) as usize].get_or_init(|| BigUint::from(5u8).pow(power - rest)) * FIVES[rest as usize]
 }
 
 /// The powers of five that fit.
