@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 
 use super::{Session, expectations};
+use crate::ir::Allowance;
 use crate::llvm::translate_verified;
-use crate::parser::{ParseOptions, parse_module_with};
+use crate::parser::{ParseOptions, parse_module_within};
 use crate::{Diagnostic, Module, Severity, Source};
 
 impl Session {
     /// A fault in the input is reported and fails the run. Only a fault in writing is returned.
-    pub(super) fn job(&self, source: &Source<'_>, out: &mut dyn Write) -> io::Result<()> {
-        let (compiled, mut diagnostics) = self.context.capture_diagnostics(|| self.compile(source));
+    pub(super) fn job(&self, source: &Source<'_>, allowance: Allowance, out: &mut dyn Write) -> io::Result<()> {
+        let (compiled, mut diagnostics) = self.context.capture_diagnostics(|| self.compile(source, allowance));
         let compiled = compiled.map_err(|error| diagnostics.push(error)).ok();
         if let Some(strictness) = self.options.verify_diagnostics {
             let reports = diagnostics.extract_if(.., |diagnostic| diagnostic.report_text().is_some());
@@ -26,7 +27,7 @@ impl Session {
         let Some((module, llvm_ir)) = compiled else { return Ok(()) };
         self.times.time("Output", || match llvm_ir {
             Some(text) => out.write_all(text.as_bytes()),
-            None => self.print(&module, out),
+            None => self.print(&module, allowance, out),
         })?;
         if self.options.inputs.len() == 1 && self.options.input_marker.is_none() {
             // The process is about to end, which frees the module much faster.
@@ -37,18 +38,19 @@ impl Session {
 
     /// Everything between reading and printing. The module verifies, and comes with its LLVM IR if
     /// that is what is to be printed.
-    fn compile(&self, source: &Source<'_>) -> Result<(Module<'_>, Option<String>), Diagnostic> {
+    fn compile(&self, source: &Source<'_>, allowance: Allowance) -> Result<(Module<'_>, Option<String>), Diagnostic> {
         let options = ParseOptions { verify: false, implicit_module: self.options.implicit_module };
-        let mut module = self.times.time("Parser", || parse_module_with(&self.context, source, &options))?;
+        let mut module =
+            self.times.time("Parser", || parse_module_within(allowance, &self.context, source, &options))?;
         self.times.time("Verifier", || module.verify())?;
-        self.transform(&mut module)?;
+        self.transform(&mut module, allowance)?;
         let translate = || self.times.time("Translation", || translate_verified(module.root()));
         let llvm_ir = self.options.to_llvm.then(translate).transpose()?;
         Ok((module, llvm_ir))
     }
 
-    fn print(&self, module: &Module<'_>, out: &mut dyn Write) -> io::Result<()> {
-        module.root().write_to(out, &self.options.printing())?;
+    fn print(&self, module: &Module<'_>, allowance: Allowance, out: &mut dyn Write) -> io::Result<()> {
+        module.root().write_within(allowance, out, &self.options.printing())?;
         writeln!(out)
     }
 }

@@ -27,6 +27,7 @@ use clap::ArgMatches;
 
 use self::options::Options;
 use self::output::Output;
+use crate::ir::Allowance;
 use crate::parser::{MAX_INPUT_SIZE, TOO_LARGE};
 use crate::pass::Times;
 use crate::{Context, Diagnostic, DialectRegistry, Parallelism, PassManager, PassRegistry, Source};
@@ -140,10 +141,10 @@ impl Session {
             }
         };
         let source = Source::new(name, &text);
-        match &self.options.input_marker {
-            Some(marker) => self.in_order(&split::split(&source, marker), out, |piece, out| self.job(piece, out)),
-            None => self.job(&source, out),
-        }
+        let Some(marker) = &self.options.input_marker else { return self.job(&source, Allowance::default(), out) };
+        let pieces = split::split(&source, marker);
+        let allowance = Allowance::default().divided_among(pieces.len());
+        self.in_order(&pieces, out, |piece, out| self.job(piece, allowance, out))
     }
 
     /// Runs `work` on the items in parallel, and writes their outputs in order with a marker

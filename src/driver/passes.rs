@@ -7,6 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use super::Session;
 use super::options::{Options, is_on, switch};
 use super::timing::PASSES;
+use crate::ir::Allowance;
 use crate::pass::Nesting;
 use crate::suggest::did_you_mean;
 use crate::{Context, Diagnostic, IrPrinting, Module, PassInfo, PassManager, PassRegistry, PassSelection};
@@ -137,10 +138,10 @@ fn printing(matches: &ArgMatches, options: &Options, passes: &PassRegistry) -> R
 
 impl Session {
     /// Runs the passes, if there are any, on a module that verifies. So does the result.
-    pub(super) fn transform(&self, module: &mut Module<'_>) -> Result<(), Diagnostic> {
+    pub(super) fn transform(&self, module: &mut Module<'_>, allowance: Allowance) -> Result<(), Diagnostic> {
         let Some(manager) = &self.passes else { return Ok(()) };
         let root = module.root().id();
-        self.times.time(PASSES, || manager.run_emitting_reports(module, root, None))?;
+        self.times.time(PASSES, || manager.run_emitting_reports(module, root, None, allowance))?;
         if self.options.verify_each { Ok(()) } else { self.times.time("Verifier", || module.verify()) }
     }
 }

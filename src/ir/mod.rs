@@ -1,6 +1,7 @@
 //! Types, attributes and operations, and how they are verified and printed.
 
 mod affine;
+mod allowance;
 mod attributes;
 mod diagnostic;
 mod float;
@@ -12,12 +13,14 @@ mod types;
 mod uniquer;
 mod verify;
 
+pub(crate) use affine::Simplifier;
 pub use affine::{AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
-pub(crate) use attributes::IntegerRange;
+pub(crate) use allowance::Allowance;
 pub use attributes::{
     Attribute, AttributeKind, Blob, ConstantHooks, DenseArray, DenseElements, Dictionary, IntegerValue, Location,
     LocationKind, NamedAttribute, OwnedAttribute, Resource, StringAttr,
 };
+pub(crate) use attributes::{IntegerRange, MAX_LISTED_RANK};
 pub use diagnostic::*;
 pub use float::{FloatFormat, FloatValue};
 pub use num_bigint::BigInt;

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::{Delimiter, Parser, Result};
+use crate::ir::Simplifier;
 use crate::{AffineConstraint, AffineExpr, AffineOp, Attribute, Context};
 
 /// The dimensions and symbols that a map or set declares.
@@ -116,7 +117,9 @@ impl<'c, 's> Parser<'c, 's> {
             if !(right.is_symbolic_or_constant() || may_swap) {
                 return Err(self.not_affine(start, token));
             }
-            product = AffineExpr::binary(op, product, right)?;
+            let mut simplifier = Simplifier::default();
+            product = simplifier.apply(op, product, right)?;
+            self.spend(simplifier.steps, "divisions of long affine sums")?;
         }
     }
 
@@ -136,7 +139,9 @@ impl<'c, 's> Parser<'c, 's> {
             return self.expect(")").map(|()| sum);
         }
         if self.eat("-") {
-            return Ok(self.nested(|parser| parser.affine_operand(inputs))?.negated()?);
+            // `-(…)` is one level, as it is in the expression, so that what prints reads back.
+            let operand = |parser: &mut Self| parser.affine_operand(inputs);
+            return Ok(if self.at("(") { operand(self) } else { self.nested(operand) }?.negated()?);
         }
         self.affine_leaf(inputs)
     }

@@ -8,8 +8,10 @@ use std::borrow::Cow;
 use bumpalo::Bump;
 use smallvec::SmallVec;
 
+use super::expansion::PART;
 use super::numbers::{Integer, NumberKind, Site};
 use super::{Delimiter, MAX_LITERAL_BITS, Parser, Result};
+use crate::ir::MAX_LISTED_RANK;
 use crate::{Attribute, Diagnostic, Resource, Type, TypeKind};
 
 /// The elements of a literal, as they are read.
@@ -108,7 +110,7 @@ impl<'c, 's> Parser<'c, 's> {
 
     /// `'<' literal? '>' ':' type`
     pub(super) fn dense(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
-        self.with_elements_type(" after 'dense'", ty, |parser, ty, shape, size| {
+        self.with_elements_type(["dense", " after 'dense'"], ty, |parser, ty, shape, size| {
             let unescaped = Bump::new();
             let mut elements = Elements::new(ty.element_or_self(), &unescaped)?;
             if parser.at("[") {
@@ -131,7 +133,7 @@ impl<'c, 's> Parser<'c, 's> {
 
     /// `'<' (indices ',' values)? '>' ':' type`
     pub(super) fn sparse(&mut self, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
-        self.with_elements_type(" after 'sparse'", ty, |parser, ty, shape, _| {
+        self.with_elements_type(["sparse", " after 'sparse'"], ty, |parser, ty, shape, _| {
             let unescaped = Bump::new();
             let (index, element) = (Type::i64(parser.context), ty.element_or_self());
             let (mut indices, mut values) = (Elements::new(index, &unescaped)?, Elements::new(element, &unescaped)?);
@@ -171,7 +173,7 @@ impl<'c, 's> Parser<'c, 's> {
     /// and the size of that text.
     fn with_elements_type(
         &mut self,
-        place: &str,
+        [keyword, place]: [&str; 2],
         known: Option<Type<'c>>,
         body: impl FnOnce(&mut Self, Type<'c>, &[i64], usize) -> Result<Attribute<'c>>,
     ) -> Result<Attribute<'c>> {
@@ -179,10 +181,17 @@ impl<'c, 's> Parser<'c, 's> {
         self.in_angles_of([place, ""], Self::skip_literal)?;
         let start = self.offset();
         let ty = self.attribute_type(known)?.ok_or_else(|| self.expected("':'"))?;
+        if ty.is_foreign() {
+            let after = std::mem::replace(&mut self.lexer, before);
+            let parsed = self.foreign_elements(keyword, ty)?;
+            self.lexer = after;
+            return Ok(parsed);
+        }
         let shape = ty.as_shaped().and_then(|shaped| shaped.static_shape()).ok_or_else(|| {
             let rule = if ty.as_shaped().is_some() { "type must have static shape" } else { "must be a shaped type" };
             self.error_at(start, format_args!("elements literal {rule}, not '{ty}'"))
         })?;
+        self.spend(shape.len() * PART, "literals of very high rank")?;
         let after = std::mem::replace(&mut self.lexer, before);
         let parsed = self.in_angles(|parser| body(parser, ty, shape, start - before.offset()))?;
         self.lexer = after;
@@ -255,12 +264,14 @@ impl<'c, 's> Parser<'c, 's> {
             elements.lengths.push(None);
         }
         let mut length = 0;
-        self.nested(|parser| {
+        let mut list = |parser: &mut Self| {
             parser.list(Delimiter::Square, |parser| {
                 length += 1;
                 parser.nested_elements(depth + 1, elements)
             })
-        })?;
+        };
+        // The brackets that the printer writes must read back however deep the literal stands.
+        if depth < MAX_LISTED_RANK { list(self) } else { self.nested(list) }?;
         elements.rank.get_or_insert(depth + 1);
         match *elements.lengths[depth].get_or_insert(length) == length {
             true => Ok(()),
@@ -294,12 +305,7 @@ impl<'c, 's> Parser<'c, 's> {
 
     #[inline]
     fn number_element(&mut self, kind: NumberKind, elements: &mut Elements<'_>) -> Result<()> {
-        self.element_bytes += elements.size;
-        if self.element_bytes > self.element_budget {
-            return Err(
-                self.error("literals of very wide elements are limited to 64 MiB plus 32 times the input's size")
-            );
-        }
+        self.spend(elements.size, "literals of very wide elements")?;
         if matches!(self.lexer.peek(), b't' | b'f') {
             return self.boolean_element(kind, elements);
         }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Delimiter, Parser, Result};
-use crate::{Location, StringAttr};
+use crate::{Location, LocationKind, StringAttr};
 
 /// The `loc(…)` after an operation or argument. It may name an alias that is defined further down
 /// the file, so it is not a [`Location`] yet.
@@ -108,16 +108,27 @@ impl<'c> Parser<'c, '_> {
         Ok(Location::range(file, (line, column), (end_line, self.integer()?)))
     }
 
-    /// `'(' location 'at' location ')'`
+    /// `'(' location 'at' location ')'`. Call sites directly inside it are read in a loop, so a stack
+    /// of calls may have any number of frames.
     fn call_site_location(&mut self) -> Result<Location<'c>> {
-        self.expect_in("(", " in callsite location")?;
-        let callee = self.location_body()?;
-        if !self.eat_keyword("at") {
-            return Err(self.expected("'at' in callsite location"));
+        // The callee of each open call site, once it has been read.
+        let mut open = Vec::new();
+        loop {
+            self.expect_in("(", " in callsite location")?;
+            open.push(None);
+            while !self.eat_keyword("callsite") {
+                let mut location = self.location_body()?;
+                while let Some(callee) = open.pop_if(|callee| callee.is_some()).flatten() {
+                    self.expect_in(")", " in callsite location")?;
+                    location = Location::call_site(callee, location)?;
+                }
+                let Some(callee) = open.last_mut() else { return Ok(location) };
+                *callee = Some(location);
+                if !self.eat_keyword("at") {
+                    return Err(self.expected("'at' in callsite location"));
+                }
+            }
         }
-        let caller = self.location_body()?;
-        self.expect_in(")", " in callsite location")?;
-        Ok(Location::call_site(callee, caller)?)
     }
 
     /// `('<' attribute '>')? '[' locations? ']'`
@@ -130,6 +141,11 @@ impl<'c> Parser<'c, '_> {
         self.list_in(Delimiter::Square, " in fused location", |parser| {
             parser.location_body().map(|part| parts.push(part))
         })?;
+        let spliced = parts.iter().map(|part| match part.kind() {
+            LocationKind::Fused { locations, metadata: inner } if inner == metadata => size_of_val(locations),
+            _ => 0,
+        });
+        self.spend(spliced.sum(), "fused locations that repeat the parts of others")?;
         Ok(Location::fused(self.context, &parts, metadata)?)
     }
 }

@@ -14,7 +14,9 @@ mod attributes;
 mod custom;
 mod dialect;
 mod elements;
+mod expansion;
 mod file;
+mod foreign_elements;
 mod lexer;
 mod location;
 mod memo;
@@ -37,6 +39,7 @@ pub use scope::UnresolvedOperand;
 pub use state::Parser;
 pub use tokens::Delimiter;
 
+use crate::ir::Allowance;
 use crate::{Attribute, Context, Diagnostic, Location, Module, Source, Type};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -92,7 +95,16 @@ pub fn parse_operation<'c, 's>(context: &'c Context, source: impl Into<Source<'s
 
 /// Parses a file as `options` say.
 pub fn parse_module_with<'c>(context: &'c Context, source: &Source<'_>, options: &ParseOptions) -> Result<Module<'c>> {
-    let module = OpParser::new(Parser::new(context, source)?).file(options.implicit_module)?;
+    parse_module_within(Allowance::default(), context, source, options)
+}
+
+pub(crate) fn parse_module_within<'c>(
+    allowance: Allowance,
+    context: &'c Context,
+    source: &Source<'_>,
+    options: &ParseOptions,
+) -> Result<Module<'c>> {
+    let module = OpParser::new(Parser::within(allowance, context, source)?).file(options.implicit_module)?;
     if options.verify {
         module.root().verify().map_err(|error| error.with_source(source))?;
     }

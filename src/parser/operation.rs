@@ -8,7 +8,7 @@ use super::location::{Written, WrittenLocation};
 use super::parallel::Guessing;
 use super::region::BlockNames;
 use super::scope::ValueNames;
-use super::{Delimiter, ParsedOperation, Parser, Result, UnresolvedOperand, memo, tokens};
+use super::{Delimiter, ParsedOperation, Parser, Result, UnresolvedOperand, expansion, memo, tokens};
 use crate::{BlockId, InsertPoint, Module, OpHooks, OpId, OperationName, OperationState, ValueId};
 
 /// Reads operands, regions and successors, like MLIR's `OpAsmParser`. It dereferences to a
@@ -152,6 +152,10 @@ impl<'c, 's> OpParser<'c, 's> {
     fn add_operation(&mut self, block: BlockId, state: &OperationState<'c>, names: &ResultNames<'s>) -> Result<()> {
         let op = self.module.create(state)?;
         self.module.insert(InsertPoint::End(block), op)?;
+        if self.expansion.has_large_alias {
+            let cost = expansion::cost_of(self.module.op(op)?, self.expansion.left());
+            self.spend(cost, "the large types and attributes that operations use through aliases")?;
+        }
         if let Some(written) = self.optional_location()? {
             self.relocate(Located::Operation(op), written)?;
         }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::expansion::Expansion;
 use super::lexer::{Lexer, LineCounter};
 use super::memo::Memo;
 use super::{MAX_INPUT_SIZE, Result, TOO_LARGE};
-use crate::ir::MAX_NESTING;
+use crate::ir::{Allowance, MAX_NESTING};
 use crate::{Attribute, Context, Diagnostic, Location, Resource, Source, StringAttr, Type};
 
 /// Reads tokens, types and attributes, like MLIR's `AsmParser`. Parse hooks receive one.
@@ -26,9 +27,7 @@ pub struct Parser<'c, 's> {
     /// By the number in `distinct[N]`, which has a meaning only within this text.
     pub(super) distinct: HashMap<u64, Attribute<'c>>,
     pub(super) resources: HashMap<Vec<u8>, Resource<'c>>,
-    /// How many bytes dense literals have taken and may take. Wide elements dwarf their text.
-    pub(super) element_bytes: usize,
-    pub(super) element_budget: usize,
+    pub(super) expansion: Expansion,
     pub(super) known_types: Memo<'s, Type<'c>>,
     pub(super) known_dictionaries: Memo<'s, crate::Dictionary<'c>>,
 }
@@ -55,6 +54,10 @@ fn unreadable(text: &[u8]) -> Option<&'static str> {
 
 impl<'c, 's> Parser<'c, 's> {
     pub(super) fn new(context: &'c Context, source: &'s Source<'s>) -> Result<Self> {
+        Self::within(Allowance::default(), context, source)
+    }
+
+    pub(super) fn within(allowance: Allowance, context: &'c Context, source: &'s Source<'s>) -> Result<Self> {
         if let Some(cause) = unreadable(source.text()) {
             let start = crate::Position::new(source.name(), source.first_line(), 1);
             return Err(Diagnostic::error(cause).at(start));
@@ -70,8 +73,7 @@ impl<'c, 's> Parser<'c, 's> {
             attribute_aliases: Arc::default(),
             distinct: HashMap::default(),
             resources: HashMap::default(),
-            element_bytes: 0,
-            element_budget: source.text().len().saturating_mul(32).saturating_add(64 << 20),
+            expansion: Expansion::new(source.text().len(), allowance),
             known_types: Memo::default(),
             known_dictionaries: Memo::default(),
         })
@@ -88,8 +90,7 @@ impl<'c, 's> Parser<'c, 's> {
             attribute_aliases: self.attribute_aliases.clone(),
             distinct: HashMap::default(),
             resources: HashMap::default(),
-            element_bytes: 0,
-            element_budget: self.element_budget.saturating_sub(self.element_bytes) / shares,
+            expansion: self.expansion.share(shares),
             known_types: Memo::default(),
             known_dictionaries: Memo::default(),
             ..*self
@@ -99,7 +100,7 @@ impl<'c, 's> Parser<'c, 's> {
     /// Goes on from where a [branch](Self::branch) stopped.
     pub(super) fn catch_up_with(&mut self, branch: &Self) {
         (self.lexer, self.lines) = (branch.lexer, branch.lines);
-        self.element_bytes += branch.element_bytes;
+        self.expansion.absorb(branch.expansion);
     }
 
     /// Runs `rule`, which must consume all the text.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::times::Times;
 use super::{IrPrinting, PassRegistry, PassRun, Pipeline};
 use crate::context::Running;
-use crate::ir::{Diagnostic, Module, OpId};
+use crate::ir::{Allowance, Diagnostic, Module, OpId};
 
 /// Runs a [`Pipeline`], to which it dereferences.
 ///
@@ -101,9 +101,10 @@ impl PassManager {
     pub fn run_on(&self, module: &mut Module<'_>, op: OpId) -> Result<(), Diagnostic> {
         let (context, outer) = (module.context(), Running::current());
         if outer.as_ref().is_some_and(|outer| outer.baseline_of(context).is_some()) {
-            return self.run_emitting_reports(module, op, outer);
+            return self.run_emitting_reports(module, op, outer, Allowance::default());
         }
-        let (outcome, emitted) = context.capture_diagnostics(|| self.run_emitting_reports(module, op, outer));
+        let (outcome, emitted) =
+            context.capture_diagnostics(|| self.run_emitting_reports(module, op, outer, Allowance::default()));
         for diagnostic in emitted {
             match (diagnostic.report_text(), &self.report_handler) {
                 (Some(text), Some(handler)) => handler(text),
@@ -121,8 +122,9 @@ impl PassManager {
         module: &mut Module<'_>,
         op: OpId,
         outer: Option<Arc<Running>>,
+        allowance: Allowance,
     ) -> Result<(), Diagnostic> {
-        PassRun::start(&self.pipeline, &self.settings, outer, None, module, op)
+        PassRun::start(&self.pipeline, &self.settings, outer, None, allowance, module, op)
     }
 }
 

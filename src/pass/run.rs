@@ -11,7 +11,7 @@ use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline};
 use crate::context::Running;
 use crate::dialect::namespace_of;
 use crate::error::catch_panic;
-use crate::ir::{Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits, Verified};
+use crate::ir::{Allowance, Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits, Verified};
 use crate::suggest::did_you_mean;
 use crate::{Context, DialectRegistry};
 
@@ -30,6 +30,7 @@ pub struct PassRun<'a, 'c> {
     is_nested: bool,
     /// Set by the pass that is running, if one is.
     is_unchanged: Option<&'a AtomicBool>,
+    allowance: Allowance,
 }
 
 impl<'a, 'c> PassRun<'a, 'c> {
@@ -63,7 +64,20 @@ impl<'a, 'c> PassRun<'a, 'c> {
     /// registered when the outermost run began. That also holds for a
     /// [`PassManager`](super::PassManager) that a pass runs.
     pub fn run_pipeline(&self, pipeline: &Pipeline, module: &mut Module<'c>, op: OpId) -> Outcome {
-        PassRun::start(pipeline, self.settings, Some(Arc::clone(self.running)), self.symbols, module, op)
+        PassRun::start(
+            pipeline,
+            self.settings,
+            Some(Arc::clone(self.running)),
+            self.symbols,
+            self.allowance,
+            module,
+            op,
+        )
+    }
+
+    /// What is left to this operation among all that the run works on.
+    pub(crate) fn allowance(&self) -> Allowance {
+        self.allowance
     }
 
     pub(super) fn start(
@@ -71,6 +85,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
         settings: &Settings,
         outer: Option<Arc<Running>>,
         symbols: Option<LazySymbols<'_, 'c>>,
+        allowance: Allowance,
         module: &mut Module<'c>,
         op: OpId,
     ) -> Outcome {
@@ -84,7 +99,8 @@ impl<'a, 'c> PassRun<'a, 'c> {
         }
         prepare(pipeline, context, outer.as_deref())?;
         let running = Running::new(context, outer);
-        let run = PassRun { context, settings, running: &running, symbols, is_nested: false, is_unchanged: None };
+        let run =
+            PassRun { context, settings, running: &running, symbols, is_nested: false, is_unchanged: None, allowance };
         Running::mark(Some(&running), |_| {
             if module.try_root().is_some_and(|root| root.id() == op) {
                 return run.steps(pipeline, module, op).map(drop);
@@ -144,7 +160,8 @@ impl<'a, 'c> PassRun<'a, 'c> {
     }
 
     fn on_each(&self, pipeline: &Pipeline, module: &mut Module<'c>, targets: &[OpId]) -> Outcome<Verified> {
-        let outcomes = module.for_each_isolated(targets, |index, part| self.steps(pipeline, part, targets[index]))?;
+        let run = PassRun { allowance: self.allowance.divided_among(targets.len()), ..*self };
+        let outcomes = module.for_each_isolated(targets, |index, part| run.steps(pipeline, part, targets[index]))?;
         let (mut verified, mut last_error) = (Verified::with_capacity(targets.len()), None);
         for (&target, outcome) in targets.iter().zip(outcomes) {
             match outcome {

@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::blocks_by_dominance;
+use super::fold_budget::FoldBudget;
 use crate::ir::{Attribute, Block, BlockId, Diagnostic, InsertPoint, Module, Op, OpId, Traits, Type, Value, ValueId};
 use crate::{AcceptConstant, Effects, Folded, MaterializeConstant, OperationName, Pass, PassOptions, PassRun, Result};
 
@@ -44,20 +45,23 @@ impl Pass for Canonicalize {
         options.add("max-iterations", "The most sweeps over the IR", &mut self.max_iterations);
     }
 
-    fn run<'c>(&self, module: &mut Module<'c>, _: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
+    fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
+        let mut budget = FoldBudget::new(run.allowance());
         for _ in 0..self.max_iterations {
-            if !sweep(module)? {
+            if !sweep(module, &mut budget)? {
                 break;
             }
+            budget.close_inputs();
         }
         Ok(())
     }
 }
 
 /// Returns whether anything folded.
-fn sweep(module: &mut Module<'_>) -> Result<bool, Diagnostic> {
+fn sweep<'c>(module: &mut Module<'c>, budget: &mut FoldBudget<'c>) -> Result<bool, Diagnostic> {
     let ops = list_reachable(module)?;
-    let mut folder = Folder { module, constants: HashMap::default(), gathered: HashSet::default(), made: Vec::new() };
+    let mut folder =
+        Folder { module, budget, constants: HashMap::default(), gathered: HashSet::default(), made: Vec::new() };
     let mut has_folded = false;
     for &(op, home) in &ops {
         has_folded |= folder.visit(op, home)?;
@@ -134,6 +138,7 @@ fn users_first<'a, 'c>(block: Block<'a, 'c>) -> Vec<Op<'a, 'c>> {
 
 struct Folder<'m, 'c> {
     module: &'m mut Module<'c>,
+    budget: &'m mut FoldBudget<'c>,
     /// The one operation for each constant of each home.
     constants: HashMap<(BlockId, OperationName<'c>, Attribute<'c>, Type<'c>), OpId>,
     gathered: HashSet<OpId>,
@@ -150,6 +155,7 @@ impl<'c> Folder<'_, 'c> {
             return Ok(false);
         }
         if let (Some(value), Some(result)) = (op.constant()?, op.result(0)) {
+            self.budget.add_input(value);
             self.gather(id, home, value, result.ty())?;
             return Ok(false);
         }
@@ -162,6 +168,9 @@ impl<'c> Folder<'_, 'c> {
             self.module.set_operands(id, &values)?;
         }
         let op = self.module.op(id)?;
+        if !self.budget.spend(op, &operands) {
+            return Ok(false);
+        }
         let results = op.fold(&operands).map_err(|error| op.error(format_args!("failed to fold: {error}")))?;
         if results.is_empty() || !is_replacement(op, &results)? || !suits_users(op, &results)? {
             return Ok(false);

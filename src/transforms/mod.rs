@@ -3,6 +3,7 @@
 
 mod canonicalize;
 mod cse;
+mod fold_budget;
 #[cfg(any(feature = "arith", feature = "func"))]
 pub mod llvm;
 mod op_stats;

@@ -2,6 +2,7 @@
 
 #![cfg(all(feature = "cf", feature = "func", feature = "memref", feature = "scf"))]
 
+mod bounds;
 mod canonicalize;
 #[cfg(feature = "cli")]
 mod command_line;

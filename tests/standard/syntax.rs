@@ -120,3 +120,10 @@ fn the_dictionary_overrides_the_rest_of_the_syntax() {
     let module = dialect_registry::parse_module(&context, "arith.constant {value = 2 : i8} 1 : i8").unwrap();
     assert!(module.to_string().contains("arith.constant 2 : i8"));
 }
+
+#[test]
+fn the_cases_of_wide_switches_are_bounded_in_total() {
+    let cases: String = (0..9000).map(|case| format!(", {case}: ^a")).collect();
+    let text = format!("func.func @f(%a: i65536) {{ cf.switch %a : i65536, [default: ^a{cases}] ^a: return }}");
+    assert!(parse_module(&context(), text.as_str()).unwrap_err().message().contains("very wide switches"));
+}

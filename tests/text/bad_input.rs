@@ -45,7 +45,6 @@ const ROUTES: &[[&str; 5]] = &[
     ["", "() -> (", "i1", ")", ""],
     ["", "memref<1x", "i1", ">", ""],
     ["loc(", "\"n\"(", "unknown", ")", ")"],
-    ["loc(", "callsite(unknown at ", "unknown", ")", ")"],
     ["affine_map<(i) -> (", "(", "i", ")", ")>"],
     ["affine_map<(i) -> (", "- ", "i", "", ")>"],
     ["affine_map<(i)[n] -> (", "", "i", " floordiv n", ")>"],

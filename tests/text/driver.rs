@@ -205,3 +205,12 @@ fn a_file_past_the_size_limit_is_refused_unread() {
         assert!(outcome.code == 1 && outcome.err.contains("'huge.mlir': the input is larger than"), "{}", outcome.err);
     }
 }
+
+#[test]
+fn the_pieces_of_a_file_divide_one_allowance() {
+    let doubling: String = (0..16).map(|n| format!("#a{} = [#a{n}, #a{n}]\n", n + 1)).collect();
+    let piece = format!("#a0 = 1\n{doubling}module attributes {{t.a = #a16}} {{}}\n");
+    let folder = folder(&[("one.mlir", &piece), ("many.mlir", &vec![piece.clone(); 200].join("// -----\n"))]);
+    let size = |name: &str| run_in(&folder, &format!("-split-input-file {name}"), "").out.len();
+    assert!(size("one.mlir") > 300_000 && (10_000..300_000).contains(&size("many.mlir")));
+}

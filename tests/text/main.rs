@@ -9,6 +9,7 @@ mod dialects;
 #[cfg(feature = "cli")]
 mod driver;
 mod errors;
+mod large;
 mod parallel;
 mod round_trip;
 mod syntax;

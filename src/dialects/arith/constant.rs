@@ -6,6 +6,9 @@ use crate::{
     Attribute, AttributeKind, Builder, Diagnostic, Effects, IntegerValue, NameHints, Op, OpId, Result, Traits, Type,
 };
 
+/// A longer integer is not spelled out in its name, which every use repeats.
+const MOST_NAMED_BYTES: usize = 64;
+
 operations! {
     /// An integer, a float, or a vector or tensor of them.
     pub struct ConstantOp("arith.constant") {
@@ -35,6 +38,8 @@ fn objection(value: Attribute<'_>) -> Option<&'static str> {
         }
         AttributeKind::Integer { .. } | AttributeKind::Float { .. } => None,
         AttributeKind::Dense(dense) if dense.is_splat() => None,
+        AttributeKind::DenseResource { ty, .. } if ty.is_foreign() => None,
+        _ if value.is_foreign_elements() => None,
         // Another dialect's attribute of a shaped type is taken to hold elements.
         _ if value.as_string().is_some() || value.ty().and_then(Type::as_shaped).is_none() => {
             Some("value must be an integer, float, or elements attribute")
@@ -53,6 +58,7 @@ fn name<'a, 'c>(op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
         (_, Some(1)) => hints.value(result, if number == IntegerValue::Small(0) { "false" } else { "true" }),
         (IntegerValue::Small(number), Some(width)) => hints.value(result, format_args!("c{number}_i{width}")),
         (IntegerValue::Small(number), None) if ty.is_index() => hints.value(result, format_args!("c{number}")),
+        (IntegerValue::Big(bytes), _) if bytes.len() > MOST_NAMED_BYTES => hints.value(result, "cst"),
         _ => hints.value(result, format_args!("c{}_{ty}", number.to_big())),
     }
 }

@@ -126,6 +126,7 @@ fn parse_cases<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c
         if width > MAX_LITERAL_BITS {
             return Err(parser.error(format_args!("the values of cases are limited to {MAX_LITERAL_BITS} bits")));
         }
+        parser.spend(ty.storage_size().unwrap_or(0), "the cases of very wide switches")?;
         // An alias brings a type of its own, in which its value may not fit the flag.
         let value = parser.attribute_of_type(ty)?;
         if value.as_integer().is_none() || value.ty() != Some(ty) {

@@ -127,7 +127,7 @@ impl<'c> Terms<'c> {
             AffineKind::Dim(dim) => (self.linear.strides.get_mut(dim as usize)?, factor),
             AffineKind::Symbol(_) | AffineKind::Constant(_) => (&mut self.linear.offset, value(expr)),
             AffineKind::Binary(op, left, right) => match op {
-                AffineOp::Add => return self.add(left, factor).and_then(|()| self.add(right, factor)),
+                AffineOp::Add => return expr.terms_reversed().try_for_each(|term| self.add(term, factor)),
                 AffineOp::Mul if left.is_symbolic_or_constant() => return self.add(right, value(left)),
                 AffineOp::Mul => return self.add(left, value(right)),
                 AffineOp::FloorDiv => (self.quotients.entry((left, right.as_constant()?)).or_default(), factor),

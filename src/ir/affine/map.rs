@@ -1,6 +1,6 @@
 //! Affine maps and integer sets.
 
-use super::{AffineExpr, AffineKind};
+use super::{AffineExpr, AffineKind, AffineOp};
 use crate::ir::uniquer::ensure;
 use crate::ir::{Attribute, AttributeKind};
 use crate::{Context, Result};
@@ -98,6 +98,9 @@ fn check_uses(expr: AffineExpr<'_>, dims: u32, symbols: u32) -> Result<()> {
             ensure!(position < symbols, "use of {expr} with only {symbols} symbols declared")
         }
         AffineKind::Constant(_) => {}
+        AffineKind::Binary(AffineOp::Add, ..) => {
+            expr.terms_reversed().try_for_each(|term| check_uses(term, dims, symbols))?;
+        }
         AffineKind::Binary(_, left, right) => {
             check_uses(left, dims, symbols)?;
             check_uses(right, dims, symbols)?;

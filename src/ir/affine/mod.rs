@@ -4,6 +4,7 @@ mod map;
 mod simplify;
 
 pub use map::{AffineConstraint, AffineMap, IntegerSet};
+pub(crate) use simplify::Simplifier;
 
 use super::uniquer::{Arena, Child, HAS_DIM, Kind, Node, ensure, handle, intern, intern_leaf, key};
 use crate::{Context, Result};
@@ -76,9 +77,11 @@ impl<'c> AffineExpr<'c> {
     /// `left op right`, simplified.
     pub fn binary(op: AffineOp, left: Self, right: Self) -> Result<Self> {
         right.check_context(left.context())?;
-        if let Some(simpler) = simplify::simplify(op, left, right)? {
-            return Ok(simpler);
-        }
+        Simplifier::default().apply(op, left, right)
+    }
+
+    /// `left op right` as it is, but for the order of bare operands.
+    fn unsimplified(op: AffineOp, left: Self, right: Self) -> Result<Self> {
         let (left, right) = if simplify::swaps(op, left, right) { (right, left) } else { (left, right) };
         let check = || {
             ensure!(left.0.weight() + right.0.weight() < MAX_WEIGHT, "affine expression has more than a million terms");
@@ -95,6 +98,12 @@ impl<'c> AffineExpr<'c> {
     /// `self - other`.
     pub fn minus(self, other: Self) -> Result<Self> {
         Self::binary(AffineOp::Add, self, other.negated()?)
+    }
+
+    /// The terms of a sum from the last to the first; of any other expression, itself.
+    pub(crate) fn terms_reversed(self) -> impl Iterator<Item = Self> {
+        let sums = std::iter::successors(Some(self), |sum| Some(sum.operands(AffineOp::Add)?.0));
+        sums.map(|sum| sum.operands(AffineOp::Add).map_or(sum, |(_, last)| last))
     }
 
     /// The value of a constant.
@@ -122,6 +131,12 @@ impl<'k> Kind<'k> for AffineKind<'k> {
             visit(Child::Affine(left));
             visit(Child::Affine(right));
         }
+    }
+
+    #[inline]
+    fn continues_in(self, child: Child<'k>) -> bool {
+        matches!((self, child), (Self::Binary(AffineOp::Add, left, right), Child::Affine(child))
+            if child == left && left != right && left.operands(AffineOp::Add).is_some())
     }
 
     fn flags(self) -> u8 {

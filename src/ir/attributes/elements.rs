@@ -8,10 +8,14 @@ use std::slice::ChunksExact;
 
 use num_bigint::{BigInt, Sign};
 
-use super::{Attribute, AttributeKind, IntegerValue};
+use super::{Attribute, AttributeKind, IntegerValue, StringAttr};
+use crate::dialect::BUILTIN;
 use crate::ir::uniquer::ensure;
-use crate::ir::{FloatValue, Type, TypeKind};
+use crate::ir::{FloatValue, Opaque, Type, TypeKind};
 use crate::{Context, Error, Result};
+
+/// Numbers in more dimensions than this print in hexadecimal, and not between as many brackets.
+pub(crate) const MAX_LISTED_RANK: usize = 64;
 
 /// The contents of `array<i32: 1, 2>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +124,11 @@ impl Type<'_> {
         }
     }
 
+    /// Whether a dialect other than `builtin` defines it. It may then be shaped.
+    pub(crate) fn is_foreign(self) -> bool {
+        matches!(self.kind(), TypeKind::Opaque(_) | TypeKind::Dialect { .. })
+    }
+
     /// The type of each part of a complex number; any other type itself.
     pub(in crate::ir) fn scalar(self) -> Self {
         match self.kind() {
@@ -217,6 +226,11 @@ impl<'c> Attribute<'c> {
         if strings.len() > 1 && strings.iter().all(|&string| string == strings[0]) {
             strings = &strings[..1];
         }
+        let rank = ty.as_shaped().and_then(|shaped| shaped.shape).map_or(0, <[_]>::len);
+        ensure!(
+            strings.len() <= 1 || rank <= MAX_LISTED_RANK,
+            "strings that differ may have at most {MAX_LISTED_RANK} dimensions, not {rank}"
+        );
         Self::intern(ty.context(), AttributeKind::DenseStrings { ty, strings }, || Ok(()))
     }
 
@@ -224,6 +238,17 @@ impl<'c> Attribute<'c> {
     /// rank 1), and `values` is a dense tensor of `N` elements. All other elements are zero.
     pub fn sparse(ty: Type<'c>, indices: Self, values: Self) -> Result<Self> {
         Self::intern(ty.context(), AttributeKind::Sparse { ty, indices, values }, || check_sparse(ty, indices, values))
+    }
+
+    /// `text : ty`, where the text is `dense<..>` or `sparse<..>` and only the dialect of `ty` can read it.
+    pub(crate) fn foreign_elements(text: &[u8], ty: Type<'c>) -> Result<Self> {
+        let text = Opaque { dialect: StringAttr::new(ty.context(), BUILTIN), body: text, mentions: &[] };
+        Self::intern(ty.context(), AttributeKind::Opaque { text, ty: Some(ty) }, || Ok(()))
+    }
+
+    /// Whether this is a literal of elements whose type is another dialect's.
+    pub(crate) fn is_foreign_elements(self) -> bool {
+        matches!(self.kind(), AttributeKind::Opaque { text, .. } if text.dialect == BUILTIN)
     }
 
     /// The contents of `array<..>`.

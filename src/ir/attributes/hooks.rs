@@ -31,7 +31,9 @@ impl<'c> Attribute<'c> {
         if self.is_dense() {
             return Ok(Some(self));
         }
-        if let AttributeKind::DenseResource { ty, resource } = self.kind() {
+        if let AttributeKind::DenseResource { ty, resource } = self.kind()
+            && !ty.is_foreign()
+        {
             return resource.blob().map(|blob| Self::dense_from_bytes(ty, &blob.bytes)).transpose();
         }
         let Some(hooks) = self.constant_hooks()? else { return Ok(None) };

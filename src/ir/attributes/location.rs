@@ -157,24 +157,31 @@ impl<'c> Location<'c> {
     }
 
     /// The first place in a file that this location names. For a call site it is the callee's.
+    ///
+    /// The search gives up after 2,048 parts that are no place, since every error makes it.
     pub fn position(self) -> Option<Position> {
-        self.first_position(&mut HashSet::default())
+        const MOST_PARTS: usize = 2048;
+        // Locations share their parts, so `seen` is what keeps the search linear.
+        let (mut pending, mut seen) = (smallvec::SmallVec::<[Self; 4]>::from_slice(&[self]), HashSet::default());
+        while let Some(location) = pending.pop().filter(|_| seen.len() <= MOST_PARTS) {
+            match location.kind() {
+                LocationKind::Unknown => {}
+                LocationKind::File { file, line, column, .. } => {
+                    return Some(Position { file: file.to_str_lossy().into(), line, column });
+                }
+                _ if !seen.insert(location) => {}
+                LocationKind::Name { child, .. } => pending.push(child),
+                LocationKind::CallSite { callee, caller } => pending.extend([caller, callee]),
+                LocationKind::Fused { locations, .. } => {
+                    pending.extend(locations.iter().take(MOST_PARTS).rev().copied())
+                }
+            }
+        }
+        None
     }
 
-    /// Locations share their parts, so `seen` is what keeps the search linear.
-    fn first_position(self, seen: &mut HashSet<Self>) -> Option<Position> {
-        match self.kind() {
-            LocationKind::Unknown => None,
-            LocationKind::File { file, line, column, .. } => {
-                Some(Position { file: file.to_str_lossy().into(), line, column })
-            }
-            _ if !seen.insert(self) => None,
-            LocationKind::Name { child, .. } => child.first_position(seen),
-            LocationKind::CallSite { callee, caller } => {
-                callee.first_position(seen).or_else(|| caller.first_position(seen))
-            }
-            LocationKind::Fused { locations, .. } => locations.iter().find_map(|part| part.first_position(seen)),
-        }
+    pub(in crate::ir) fn is_call_site(self) -> bool {
+        matches!(self.kind(), LocationKind::CallSite { .. })
     }
 
     /// The node that keeps this location's context, depth and size.

@@ -10,6 +10,7 @@ mod resource;
 mod string;
 
 pub use dictionary::{Dictionary, NamedAttribute};
+pub(crate) use elements::MAX_LISTED_RANK;
 pub use elements::{DenseArray, DenseElements};
 pub use hooks::ConstantHooks;
 pub(crate) use integer::IntegerRange;
@@ -82,7 +83,8 @@ pub enum AttributeKind<'c> {
     Distinct { id: u64, referenced: Attribute<'c> },
     /// `loc(..)`.
     Location(LocationKind<'c>),
-    /// An attribute that no registered dialect declares, kept as its text.
+    /// An attribute that no registered dialect declares, kept as its text. So is `dense<..>` or
+    /// `sparse<..>` of another dialect's type: its dialect is `builtin`, and its body is the whole literal.
     Opaque { text: Opaque<'c>, ty: Option<Type<'c>> },
     /// An attribute that a dialect declares. See [`Parametric`](super::Parametric).
     Dialect { name: AttributeName<'c>, parameters: &'c [Attribute<'c>], ty: Option<Type<'c>> },
@@ -243,6 +245,11 @@ impl<'k> Kind<'k> for AttributeKind<'k> {
         if let Some(ty) = ty {
             visit(Child::Type(ty));
         }
+    }
+
+    #[inline]
+    fn continues_in(self, child: Child<'k>) -> bool {
+        matches!((self, child), (Self::Location(LocationKind::CallSite { .. }), Child::Location(inner)) if inner.is_call_site())
     }
 
     fn flags(self) -> u8 {

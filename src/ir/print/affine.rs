@@ -63,8 +63,9 @@ impl<'c> Printer<'_, 'c> {
             AffineOp::CeilDiv => " ceildiv ",
         };
         if op == AffineOp::Add {
-            self.affine(left, false);
-            self.affine_term(right);
+            let mut terms: smallvec::SmallVec<[_; 8]> = expr.terms_reversed().collect();
+            self.affine(terms.pop().unwrap_or(left), false);
+            terms.into_iter().rev().for_each(|term| self.affine_term(term));
         } else if op == AffineOp::Mul && right.as_constant() == Some(-1) {
             self.out.push(b'-');
             self.affine(left, true);

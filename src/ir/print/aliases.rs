@@ -12,19 +12,20 @@
 //!
 //! Nodes know whether they contain anything of these kinds, so visiting the rest costs one test.
 
-use std::collections::hash_map;
 use std::ops::Range;
 use std::sync::Mutex;
+
+use smallvec::SmallVec;
 
 use super::attributes::Elide;
 use super::item::ByItem;
 use super::names::{Namer, Stem, Stems};
 use super::{Item, Numbering, Printer};
 use crate::ir::uniquer::NODE_WEIGHT;
-use crate::ir::{AttributeKind, Location, Mention, Opaque};
+use crate::ir::{Allowance, AttributeKind, Location, Mention, Opaque};
 
-/// A file is compact if it would otherwise exceed this many bytes, plus a multiple of its distinct parts.
-const MOST_EXPANSION: (u64, u64) = (64 << 20, 16);
+/// A file is compact if it would otherwise exceed its allowance plus this multiple of its distinct parts.
+const MOST_EXPANSION: u64 = 16;
 
 struct Entry<'c> {
     item: Item<'c>,
@@ -39,6 +40,16 @@ struct Entry<'c> {
     top_level_uses: u32,
     /// How often it is referred to at all.
     uses: u32,
+}
+
+/// An entry whose parts are being visited.
+struct Open {
+    index: u32,
+    /// Its parts in `AliasCollector::parts`, and the next to visit.
+    parts: Range<usize>,
+    next: usize,
+    /// Where its children start in `AliasCollector::pending`.
+    first_child: usize,
 }
 
 /// Gathers the types, attributes and locations of a file, in the order that decides their aliases.
@@ -78,15 +89,31 @@ impl<'c> AliasCollector<'c> {
         *uses = uses.saturating_add(1);
     }
 
+    /// Unfinished entries wait in a list, since a chain of call sites may be of any length.
     fn visit(&mut self, item: Item<'c>, deferred: bool) -> u32 {
-        let index = match self.indices.entry(item) {
-            hash_map::Entry::Occupied(known) => known.get()[0],
-            hash_map::Entry::Vacant(slot) => {
-                let index = slot.insert([self.entries.len() as u32, 0])[0];
-                self.add(item, deferred);
-                index
+        let mut open = SmallVec::<[Open; 4]>::new();
+        let index = self.meet(item, deferred, &mut open);
+        while let Some(entry) = open.last_mut() {
+            if entry.next < entry.parts.end {
+                entry.next += 1;
+                self.meet(self.parts[entry.next - 1], deferred, &mut open);
+            } else if let Some(entry) = open.pop() {
+                self.close(entry);
             }
-        };
+        }
+        self.pending.pop();
+        index
+    }
+
+    /// Counts a use of `item` and leaves its index pending. If it is new, it is opened.
+    #[inline]
+    fn meet(&mut self, item: Item<'c>, deferred: bool, open: &mut SmallVec<[Open; 4]>) -> u32 {
+        let next = self.entries.len() as u32;
+        let index = self.indices.entry(item).or_insert([next, 0])[0];
+        self.pending.push(index);
+        if index == next {
+            open.push(self.open(item, deferred));
+        }
         let entry = &mut self.entries[index as usize];
         entry.uses = entry.uses.saturating_add(1);
         if entry.deferred && !deferred {
@@ -95,7 +122,7 @@ impl<'c> AliasCollector<'c> {
         index
     }
 
-    fn add(&mut self, item: Item<'c>, deferred: bool) {
+    fn open(&mut self, item: Item<'c>, deferred: bool) -> Open {
         let (index, first_child) = (self.entries.len(), self.pending.len());
         self.entries.push(Entry {
             item,
@@ -115,19 +142,17 @@ impl<'c> AliasCollector<'c> {
                 self.mention(text, mention, deferred);
             }
         }
-        // The parts wait on the heap, so that deep nesting takes little stack.
-        let first_part = self.parts.len();
-        let own_size = item.list_parts(&mut self.parts);
-        for part in first_part..self.parts.len() {
-            let child = self.visit(self.parts[part], deferred);
-            self.pending.push(child);
-        }
-        self.parts.truncate(first_part);
+        let next = self.parts.len();
+        self.entries[index].own_size = item.list_parts(&mut self.parts);
+        Open { index: index as u32, parts: next..self.parts.len(), next, first_child }
+    }
+
+    fn close(&mut self, Open { index, parts, first_child, .. }: Open) {
+        self.parts.truncate(parts.start);
         let start = self.children.len() as u32;
         self.children.extend(self.pending.drain(first_child..));
-        let entry = &mut self.entries[index];
-        (entry.children, entry.own_size) = (start..self.children.len() as u32, own_size);
-        self.bottom_up.push(index as u32);
+        self.entries[index as usize].children = start..self.children.len() as u32;
+        self.bottom_up.push(index);
     }
 
     fn mention(&mut self, text: Opaque<'c>, mention: &Mention<'c>, deferred: bool) {
@@ -140,10 +165,11 @@ impl<'c> AliasCollector<'c> {
     }
 
     fn define_early(&mut self, index: u32) {
-        let entry = &mut self.entries[index as usize];
-        if std::mem::take(&mut entry.deferred) {
-            for child in entry.children.clone() {
-                self.define_early(self.children[child as usize]);
+        let mut pending = vec![index];
+        while let Some(index) = pending.pop() {
+            let entry = &mut self.entries[index as usize];
+            if std::mem::take(&mut entry.deferred) {
+                pending.extend(entry.children.clone().map(|child| self.children[child as usize]));
             }
         }
     }
@@ -159,7 +185,7 @@ impl<'c> AliasCollector<'c> {
         values
     }
 
-    fn expands_too_far(&self) -> bool {
+    fn expands_too_far(&self, allowance: Allowance) -> bool {
         // The size of an entry in full, and at a use.
         let sizes = self.fold(|entry, children: &mut dyn Iterator<Item = (u64, u64)>| {
             let full = children.fold(entry.own_size, |sum, (_, used)| sum.saturating_add(used));
@@ -174,7 +200,7 @@ impl<'c> AliasCollector<'c> {
                 printed.saturating_add(each.saturating_mul(entry.top_level_uses.into())).saturating_add(definition);
             distinct += entry.own_size;
         }
-        printed > MOST_EXPANSION.0 + MOST_EXPANSION.1 * distinct
+        printed > allowance.bytes() as u64 + MOST_EXPANSION * distinct
     }
 
     /// What only incidental uses reach has no name, unless an opaque body needs it to.
@@ -186,9 +212,9 @@ impl<'c> AliasCollector<'c> {
     }
 
     /// Names and orders the aliases.
-    pub(super) fn finish(mut self) -> Aliases<'c> {
+    pub(super) fn finish(mut self, allowance: Allowance) -> Aliases<'c> {
         self.visit_incidental();
-        let compact = self.expands_too_far();
+        let compact = self.expands_too_far(allowance);
         for entry in self.entries.iter_mut().filter(|entry| compact && entry.uses > 1 && entry.item.is_heavy()) {
             entry.name.get_or_insert(if entry.item.is_type() { Stem::TYPE } else { Stem::ATTR });
         }

@@ -126,6 +126,7 @@ impl<'c> Printer<'_, 'c> {
                 }
             }),
             AttributeKind::Location(location) => self.location_in_place(location),
+            AttributeKind::Opaque { text, .. } if attribute.is_foreign_elements() => self.verbatim(text.body),
             AttributeKind::Opaque { text, .. } => self.opaque(b'#', text),
             AttributeKind::Dialect { name, parameters, .. } => self.instance(b'#', name, parameters),
         }

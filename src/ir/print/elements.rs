@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, Sign};
 
 use super::Printer;
-use crate::ir::attributes::{read_bits, read_signed, wrap};
+use crate::ir::attributes::{MAX_LISTED_RANK, read_bits, read_signed, wrap};
 use crate::ir::{Attribute, AttributeKind, DenseArray, FloatValue, Signedness, Type, TypeKind};
 
 /// More elements than this print as one string of hexadecimal digits.
@@ -53,7 +53,10 @@ impl<'c> Printer<'_, 'c> {
                 let (element, bytes, count) = (dense.element_type(), dense.bytes(), dense.len());
                 if dense.is_splat() {
                     self.element(element, bytes);
-                } else if count <= MOST_LISTED_ELEMENTS || !allow_hex {
+                } else if count <= MOST_LISTED_ELEMENTS && shape_of(dense.ty()).len() <= MAX_LISTED_RANK
+                    || count == 0
+                    || !allow_hex
+                {
                     let size = bytes.len() / count.max(1) as usize;
                     self.nested(shape_of(dense.ty()), count as usize, |printer, index| {
                         printer.element(element, &bytes[index * size..][..size])

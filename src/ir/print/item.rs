@@ -128,6 +128,12 @@ impl<'c> Item<'c> {
 }
 
 impl Type<'_> {
+    /// Whether it takes more than about a kilobyte to spell out.
+    #[inline]
+    pub(crate) fn is_large(self) -> bool {
+        Item::Type(self).is_heavy()
+    }
+
     /// False if nothing in this type has an alias, so that collecting it can be skipped.
     #[inline]
     pub(crate) fn may_alias(self) -> bool {
@@ -136,8 +142,13 @@ impl Type<'_> {
 }
 
 impl Attribute<'_> {
+    /// Whether it takes more than about a kilobyte to spell out.
+    #[inline]
+    pub(crate) fn is_large(self) -> bool {
+        Item::Attribute(self).is_heavy()
+    }
+
     /// About how many bytes it takes with every shared part spelled out.
-    #[cfg(feature = "irdl")]
     pub(crate) fn expanded_size(self) -> u32 {
         self.0.weight()
     }

@@ -1,7 +1,17 @@
 //! Printing locations.
 
+use smallvec::SmallVec;
+
+use super::repeats::Admission;
 use super::{Item, Printer};
 use crate::ir::{Location, LocationKind};
+
+/// What is still to be printed of a call site.
+enum Piece<'c> {
+    Text(&'static str),
+    Location(Location<'c>),
+    End(Admission),
+}
 
 impl<'c> Printer<'_, 'c> {
     /// `loc(#alias)`, or `loc(..)` in full if it has no alias.
@@ -37,6 +47,35 @@ impl<'c> Printer<'_, 'c> {
         self.aliased(Item::Location(location), |printer| printer.location_contents(location.kind()));
     }
 
+    /// Call sites directly inside it are printed in a loop, since there may be any number.
+    fn call_site(&mut self, callee: Location<'c>, caller: Location<'c>) {
+        let parts = |callee, caller| {
+            [
+                Piece::Text(")"),
+                Piece::Location(caller),
+                Piece::Text(" at "),
+                Piece::Location(callee),
+                Piece::Text("callsite("),
+            ]
+        };
+        let mut pending = SmallVec::<[_; 8]>::from_iter(parts(callee, caller));
+        while let Some(piece) = pending.pop() {
+            match piece {
+                Piece::Text(text) => self.text(text),
+                Piece::End(admission) => self.leave(admission),
+                Piece::Location(location) => match location.kind() {
+                    LocationKind::CallSite { callee, caller } => {
+                        if let Some(admission) = self.enter(Item::Location(location)) {
+                            pending.push(Piece::End(admission));
+                            pending.extend(parts(callee, caller));
+                        }
+                    }
+                    _ => self.nested_location(location),
+                },
+            }
+        }
+    }
+
     fn location_contents(&mut self, location: LocationKind<'c>) {
         match location {
             LocationKind::Unknown => self.text("unknown"),
@@ -63,13 +102,7 @@ impl<'c> Printer<'_, 'c> {
                     self.out.push(b')');
                 }
             }
-            LocationKind::CallSite { callee, caller } => {
-                self.text("callsite(");
-                self.nested_location(callee);
-                self.text(" at ");
-                self.nested_location(caller);
-                self.out.push(b')');
-            }
+            LocationKind::CallSite { callee, caller } => self.call_site(callee, caller),
             LocationKind::Fused { locations, metadata } => {
                 self.text("fused");
                 self.parameters(metadata.as_slice());

@@ -24,11 +24,11 @@ pub(super) use aliases::Aliases;
 pub(super) use metadata::KeptResource;
 pub use metadata::{ResourceGroup, ResourceValue};
 
-use super::FloatValue;
+use super::{Allowance, FloatValue};
 use item::Item;
 use metadata::Numbering;
 use output::Output;
-use repeats::Repeats;
+use repeats::{Admission, Repeats};
 
 /// A longer tuple prints as an alias.
 pub(super) const LONGEST_INLINE_TUPLE: usize = 16;
@@ -57,12 +57,20 @@ pub struct Printer<'a, 'c> {
     numbering: Option<Box<Numbering<'c>>>,
     /// Made when the first large part prints without aliases.
     repeats: Option<Box<Repeats<'c>>>,
+    allowance: Allowance,
+    /// How many have been printed.
+    operations: u64,
 }
 
 impl<'a, 'c> Printer<'a, 'c> {
     /// A printer that uses `aliases`, or with `None` prints everything in place.
     pub(in crate::ir) fn new(aliases: Option<&'a Aliases<'c>>) -> Self {
         Self { aliases, ..Self::default() }
+    }
+
+    /// Bounds how much shared parts may repeat.
+    pub(in crate::ir) fn set_allowance(&mut self, allowance: Allowance) {
+        self.allowance = allowance;
     }
 
     /// A printer for a trial run, which gives to an [`AliasCollector`] whatever might have an alias
@@ -88,7 +96,7 @@ impl<'a, 'c> Printer<'a, 'c> {
 
     /// The aliases that a trial run has found.
     pub(in crate::ir) fn into_aliases(self) -> Aliases<'c> {
-        self.collector.map(|collector| collector.finish()).unwrap_or_default()
+        self.collector.map(|collector| collector.finish(self.allowance)).unwrap_or_default()
     }
 
     /// What has been printed and not yet passed on.
@@ -135,12 +143,22 @@ impl<'a, 'c> Printer<'a, 'c> {
 
     /// Prints `item` as its alias if it has one, and otherwise with `in_place`.
     fn aliased(&mut self, item: Item<'c>, in_place: impl FnOnce(&mut Self)) {
+        if let Some(admission) = self.enter(item) {
+            in_place(self);
+            self.leave(admission);
+        }
+    }
+
+    /// Prints what stands for `item`, or else has the caller print it in place and [leave](Self::leave).
+    #[inline]
+    fn enter(&mut self, item: Item<'c>) -> Option<Admission> {
         if let Some(collector) = &mut self.collector {
             collector.top_level(item, false);
+            None
         } else if self.aliases.is_none() {
-            self.within_budget(item, in_place);
-        } else if !self.alias(item) {
-            in_place(self);
+            self.admit(item)
+        } else {
+            (!self.alias(item)).then_some(Admission::Free)
         }
     }
 
@@ -152,7 +170,8 @@ impl<'a, 'c> Printer<'a, 'c> {
 
     /// Implements `Display` for whatever `print` prints.
     pub(crate) fn display(f: &mut fmt::Formatter<'_>, print: impl FnOnce(&mut Self)) -> fmt::Result {
-        let mut printer = Self::new(None);
+        // One input can have many messages, each of which shows a type.
+        let mut printer = Self { allowance: Allowance::default().divided_among(8), ..Self::default() };
         printer.out.reserve(64);
         print(&mut printer);
         f.pad(&String::from_utf8_lossy(&printer.out))

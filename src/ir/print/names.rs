@@ -8,6 +8,9 @@ pub(super) struct Stem(u32);
 
 const STANDARD: [&str; 7] = ["loc", "map", "set", "distinct", "tuple", "type", "attr"];
 
+/// Every use repeats the name, and an opaque body can ask for one of any length.
+const LONGEST_STEM: usize = 64;
+
 impl Stem {
     pub(super) const LOC: Self = Self(0);
     pub(super) const MAP: Self = Self(1);
@@ -25,7 +28,7 @@ pub(super) struct Stems(HashMap<String, Stem>);
 impl Stems {
     /// The stem for `name`, which may be any text.
     pub(super) fn get(&mut self, name: &[u8]) -> Stem {
-        let (name, next) = (sanitize(name), STANDARD.len() + self.0.len());
+        let (name, next) = (sanitize(&name[..name.len().min(LONGEST_STEM)]), STANDARD.len() + self.0.len());
         match STANDARD.iter().position(|standard| *standard == name) {
             Some(number) => Stem(number as u32),
             None => *self.0.entry(name).or_insert(Stem(next as u32)),

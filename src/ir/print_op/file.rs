@@ -6,7 +6,7 @@ use super::PrintOptions;
 use super::names::{Counters, Names};
 use super::printer::{OpPrinter, Setting};
 use super::survey::{self, Extent};
-use crate::ir::{Block, Op, Printer};
+use crate::ir::{Allowance, Block, Op, Printer};
 
 /// About how many operations one thread prints at a time.
 const CHUNK_OPS: u32 = 512;
@@ -28,7 +28,12 @@ struct Unit<'a, 'c> {
     start: Counters,
 }
 
-pub(super) fn write(root: Op<'_, '_>, out: &mut dyn io::Write, options: PrintOptions) -> io::Result<()> {
+pub(super) fn write(
+    root: Op<'_, '_>,
+    out: &mut dyn io::Write,
+    options: PrintOptions,
+    allowance: Allowance,
+) -> io::Result<()> {
     let (block, metadata) = (host_block(root), super::metadata::gather(root)?);
     let names = Names::of_tree(root, options.generic, |op| block.is_none() || op.block() != block);
     let host = match block {
@@ -37,6 +42,7 @@ pub(super) fn write(root: Op<'_, '_>, out: &mut dyn io::Write, options: PrintOpt
     };
     let setting = Setting { options, names: &names, host: host.as_ref(), aliases: None };
     let mut rehearsal = OpPrinter::new(&setting, Printer::collecting());
+    rehearsal.set_allowance(allowance);
     rehearsal.op(root);
     let aliases = rehearsal.into_inner().into_aliases();
 

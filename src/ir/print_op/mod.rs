@@ -20,7 +20,7 @@ pub use printer::{OpPrinter, RegionStyle};
 
 use self::names::Names;
 use self::printer::Setting;
-use crate::ir::{Block, Module, Op, Printer, Region, Traits, Value, ValueOwner};
+use crate::ir::{Allowance, Block, Module, Op, Printer, Region, Traits, Value, ValueOwner};
 
 /// How to print operations. The default is the custom form without locations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -111,10 +111,22 @@ impl Op<'_, '_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn write_to(self, out: &mut dyn io::Write, options: &PrintOptions) -> io::Result<()> {
+        self.write_within(Allowance::default(), out, options)
+    }
+
+    pub(crate) fn write_within(
+        self,
+        allowance: Allowance,
+        out: &mut dyn io::Write,
+        options: &PrintOptions,
+    ) -> io::Result<()> {
         if self.parent_op().is_none() && !options.local_scope {
-            return file::write(self, out, options.checked(self));
+            return file::write(self, out, options.checked(self), allowance);
         }
-        write_part(self, out, options, |printer| printer.op(self))
+        write_part(self, out, options, |printer| {
+            printer.set_allowance(allowance);
+            printer.op(self);
+        })
     }
 
     /// It as text. `to_string` is this with the default options.

@@ -323,6 +323,7 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
         if self.has_failed() {
             return;
         }
+        self.count_operation();
         self.indentation();
         self.op(op);
         self.text("\n");

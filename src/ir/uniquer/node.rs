@@ -27,6 +27,12 @@ pub(in crate::ir) trait Kind<'k>: Copy + Eq + Hash {
 
     /// The flags that do not come from children. It is called once the kind has passed its checks.
     fn flags(self) -> u8;
+
+    /// Whether `child` is a further link of the chain that this node is part of. Links add no depth,
+    /// so every walk must follow them in a loop.
+    fn continues_in(self, _child: Child<'k>) -> bool {
+        false
+    }
 }
 
 /// Something that a node holds.
@@ -126,7 +132,7 @@ impl Summary {
                 stranger = Some(what);
             }
             summary.weight = summary.weight.saturating_add(below.weight);
-            summary.depth = summary.depth.max(below.depth + 1);
+            summary.depth = summary.depth.max(below.depth + u16::from(!kind.continues_in(child)));
             summary.flags |= below.flags;
         });
         if let Some(what) = stranger {

@@ -10,6 +10,8 @@ mod dominators;
 mod rules;
 mod scopes;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 pub use dominators::DominatorTree;
 
 use self::scopes::Scopes;
@@ -25,6 +27,9 @@ pub(crate) type Verified = foldhash::HashMap<OpId, OpenUsers>;
 
 /// Below this many operations, waking other threads costs more than it saves.
 pub(super) const PARALLEL_THRESHOLD: usize = 1024;
+
+/// Each message can quote a large type, so a small input could have gigabytes of them.
+const MAX_MESSAGE_BYTES: usize = 8 << 20;
 
 /// Forking at every level of a deep nest would pile rayon's frames on the stack.
 const MAX_PARALLEL_DEPTH: usize = 4;
@@ -55,21 +60,47 @@ impl Op<'_, '_> {
     }
 
     /// The errors in this operation and all that it holds, in source order. Checking an isolated
-    /// operation stops at its first.
+    /// operation stops at its first. If the messages would take more than 8 MiB, there is only the first.
     pub fn verify_all(self) -> Vec<Diagnostic> {
         self.check(None).0
     }
 
     fn check(self, verified: Option<&Verified>) -> (Vec<Diagnostic>, OpenUsers) {
-        let mut walker = Walker { depth: self.ancestors().count(), verified, ..Walker::default() };
-        walker.scopes.enter_ancestors(self);
-        walker.unit(self);
-        (walker.errors, walker.symbol_users.into_iter().map(Op::id).collect())
+        let walk = |quota: &Quota| {
+            let mut walker =
+                Walker { depth: self.ancestors().count(), verified, quota: Some(quota), ..Walker::default() };
+            walker.scopes.enter_ancestors(self);
+            walker.unit(self);
+            (walker.errors, walker.symbol_users.into_iter().map(Op::id).collect())
+        };
+        let quota = Quota { used: AtomicUsize::new(0), most: MAX_MESSAGE_BYTES };
+        let found = walk(&quota);
+        if !quota.is_exceeded() {
+            return found;
+        }
+        // Which errors were found by then depends on the schedule. Which is the first does not.
+        let (errors, users) = walk(&Quota { used: AtomicUsize::new(0), most: 0 });
+        let note = || Diagnostic::note("further errors are left out, since their messages take more than 8 MiB");
+        (errors.into_iter().take(1).map(|first| first.with_note(note())).collect(), users)
+    }
+}
+
+/// The bytes of the messages of all walks of one check. With a `most` of 0, the check is serial and
+/// ends at the first error.
+struct Quota {
+    used: AtomicUsize,
+    most: usize,
+}
+
+impl Quota {
+    fn is_exceeded(&self) -> bool {
+        self.used.load(Ordering::Relaxed) > self.most
     }
 }
 
 #[derive(Default)]
-struct Walker<'a, 'c> {
+struct Walker<'q, 'a, 'c> {
+    quota: Option<&'q Quota>,
     scopes: Scopes<'a, 'c>,
     /// How many operations hold the current one.
     depth: usize,
@@ -81,11 +112,14 @@ struct Walker<'a, 'c> {
     errors: Vec<Diagnostic>,
 }
 
-impl<'a, 'c> Walker<'a, 'c> {
+impl<'a, 'c> Walker<'_, 'a, 'c> {
     /// Checks the operation that verification began at, or an isolated one.
     fn unit(&mut self, op: Op<'a, 'c>) {
         let outcome = op.hooks().map_err(|error| op.plain_error(error)).and_then(|hooks| self.op(op, hooks));
-        self.errors.extend(outcome.and_then(|()| self.scopes.take_bad_use()).err());
+        if let Err(error) = outcome.and_then(|()| self.scopes.take_bad_use()) {
+            self.quota.inspect(|quota| _ = quota.used.fetch_add(error.message().len(), Ordering::Relaxed));
+            self.errors.push(error);
+        }
         self.scopes.clear();
         self.isolated.clear();
     }
@@ -170,11 +204,21 @@ impl<'a, 'c> Walker<'a, 'c> {
             return Ok(());
         }
         let (ops, depth, verified) = (self.isolated.split_off(first), self.depth, self.verified);
-        let found = in_chunks(&ops, depth, |ops| {
-            let mut walker = Walker { depth, verified, ..Walker::default() };
-            ops.iter().for_each(|&op| walker.unit(op));
+        let quota = self.quota;
+        let check = |ops: &[Op<'a, 'c>]| {
+            let mut walker = Walker { depth, verified, quota, ..Walker::default() };
+            for &op in ops {
+                if quota.is_some_and(Quota::is_exceeded) {
+                    // This keeps the parent from relying on what was not checked. It is never reported.
+                    walker.errors.push(Diagnostic::error("not verified"));
+                    break;
+                }
+                walker.unit(op);
+            }
             (walker.errors, walker.symbol_users)
-        });
+        };
+        let is_serial = quota.is_some_and(|quota| quota.most == 0);
+        let found = if is_serial { vec![check(&ops)] } else { in_chunks(&ops, depth, check) };
         for (errors, symbol_users) in found {
             self.errors.extend(errors);
             self.symbol_users.extend(symbol_users);

@@ -123,6 +123,7 @@ impl<'c, 's> Parser<'c, 's> {
         let start = self.offset();
         if let Some(alias) = self.alias_at(start) {
             let ty = self.use_alias(alias, &self.type_aliases)?;
+            self.expansion.has_large_alias |= ty.is_large();
             self.lexer.advance_to(start + 1 + alias.len());
             return Ok(ty);
         }
@@ -155,6 +156,7 @@ impl<'c, 's> Parser<'c, 's> {
         let start = self.offset();
         if let Some(alias) = self.alias_at(start) {
             let attribute = self.use_alias(alias, &self.attribute_aliases)?;
+            self.expansion.has_large_alias |= attribute.is_large();
             self.lexer.advance_to(start + 1 + alias.len());
             return Ok(attribute);
         }

@@ -6,11 +6,17 @@ use crate::dialects::arith::{CmpFOp, CmpIOp, ConstantOp, RoundingMode, TruncFOp}
 use crate::llvm::{Operand, Writer, type_name, type_names};
 use crate::{Attribute, Diagnostic, Error, Op, OpView, Result, Type};
 
+/// A longer constant gets a register, since each use repeats its text.
+const LONGEST_INLINE_CONSTANT: usize = 100;
+
 pub(super) fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<bool, Diagnostic> {
     let (types, operands) = (type_names(op.result_types())?, writer.values(op.operands())?);
     let (Some(ty), Some(name)) = (types.first(), op.name().as_str().strip_prefix("arith.")) else { return Ok(false) };
     let result = match (name, &operands[..]) {
-        ("constant", []) => constant(ConstantOp::wrap(op).value(), ty)?,
+        ("constant", []) => match constant(ConstantOp::wrap(op).value(), ty)? {
+            long if long.name.len() > LONGEST_INLINE_CONSTANT => cast(writer, "bitcast", &long, ty)?,
+            short => short,
+        },
         ("negf", [x]) => writer.instruction(ty, format_args!("fneg {x}"))?,
         ("index_cast", [x]) => resize(writer, "sext", x, ty)?,
         ("index_castui", [x]) => resize(writer, "zext", x, ty)?,
