@@ -40,7 +40,12 @@ def samples(context):
     yield from (module, function, function.regions, function.body, function.body.blocks, function.attributes)
     yield from (block, block.operations, iter(block.operations), block.arguments, block.arguments[0])
     yield from (op, op.operation, op.operands, op.results, op.result, op.successors, op.location)
-    yield from (function.attributes[0], *block.arguments[0].uses, ir.InsertionPoint(op), ir.SymbolTable(module.operation))
+    yield from (
+        function.attributes[0],
+        *block.arguments[0].uses,
+        ir.InsertionPoint(op),
+        ir.SymbolTable(module.operation),
+    )
 
     given, manager = [], PassManager()
     yield context.attach_diagnostic_handler(lambda diagnostic: given.extend([diagnostic, diagnostic.severity]) or True)
