@@ -97,3 +97,21 @@ fn repeated_passes_reuse_their_slots() {
     }
     assert!(module.capacity() <= 128 * 16, "{}", module.capacity());
 }
+
+#[test]
+fn a_detached_operation_without_ties_can_be_given_to_an_annex() {
+    let context = toy::context();
+    let mut module = parse(&context, r#"%a = "x.source"() : () -> i1  "x.user"(%a) : (i1) -> ()  module @free {}"#);
+    let (mut annex, ops) = (module.annex(), module.root().children().map(Op::id).collect::<Vec<_>>());
+    assert_refused(module.give_to(&mut annex, ops[2]), "detach it first");
+    ops.iter().for_each(|&op| module.detach(op).unwrap());
+    assert_eq!(module.detached_ops().count(), 3);
+    assert_refused(module.give_to(&mut annex, ops[0]), "is not isolated");
+    assert_refused(module.give_to(&mut annex, ops[1]), "is not isolated");
+    assert_refused(module.give_to(&mut Module::without_root(&context), ops[2]), "no annex");
+
+    module.give_to(&mut annex, ops[2]).unwrap();
+    assert!(module.op(ops[2]).is_err());
+    drop(module);
+    assert_eq!(annex.op(ops[2]).unwrap().to_string(), "module @free {\n}\n");
+}

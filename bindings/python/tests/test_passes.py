@@ -97,6 +97,22 @@ def test_a_pass_may_copy_from_a_template_and_run_a_pipeline(context):
     assert str(module).count("arith.constant 7") == 32 and len(template.body.operations) == 1
 
 
+@pytest.mark.parametrize("op_name", ["", "func.func"])
+def test_a_module_that_a_pass_moves_operations_out_of_keeps_the_rest(context, op_name):
+    context.enable_multithreading(False)
+    module, manager = Module.parse("func.func @a() { return } func.func @b() { return }"), PassManager("builtin.module")
+    stock = Module.parse('"t.first"() : () -> ()  "t.second"() : () -> ()  "t.third"() : () -> ()')
+    last = stock.body.operations[2]
+    manager.add(
+        lambda op, _: stock.body.operations[0].move_before(op.regions[0].blocks[0].operations[0]), op_name=op_name
+    )
+    manager.run(module)
+    moved = 2 if op_name else 1
+    assert (str(module).count('"t.'), str(stock).count('"t.')) == (moved, 3 - moved)
+    module.body.append(last)
+    assert "t.third" in str(module)
+
+
 def test_the_verifier_after_a_pass_can_be_turned_off(context):
     def spoil(function, _):
         function.attributes["function_type"] = UnitAttr.get()

@@ -2,7 +2,16 @@ import math
 
 import pytest
 
-from dialect_registry.ir import Attribute, DenseI8ArrayAttr, DenseI64ArrayAttr, FloatAttr, IntegerAttr, MLIRError, Type
+from dialect_registry.ir import (
+    Attribute,
+    DenseI8ArrayAttr,
+    DenseI64ArrayAttr,
+    FloatAttr,
+    IntegerAttr,
+    MLIRError,
+    Operation,
+    Type,
+)
 
 
 @pytest.mark.parametrize("name", ["i8", "si8", "ui8", "i64", "si64", "ui64", "index", "si65", "ui65"])
@@ -31,3 +40,8 @@ def test_a_dense_array_takes_what_the_parser_does(context):
     assert list(DenseI64ArrayAttr.get([2**64 - 1])) == [-1]
     with pytest.raises(ValueError, match="256 does not fit in 'i8'"):
         DenseI8ArrayAttr.get([256])
+
+
+def test_binary_text_keeps_bytes_that_are_not_utf_8(context):
+    text = b'"t.a"() {raw = #t.bytes<"\xff">} : () -> ()\n'
+    assert Operation.parse(text).get_asm(binary=True) == text

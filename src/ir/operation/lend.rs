@@ -73,6 +73,30 @@ impl<'c> Module<'c> {
         Ok(Renumbering::default())
     }
 
+    /// The operations that are in no block, other than the root. It looks at every operation.
+    pub fn detached_ops(&self) -> impl Iterator<Item = Op<'_, 'c>> {
+        let nodes = self.ops.all().filter(|node| node.parent == NONE && node.slot != self.root);
+        nodes.map(|node| Op { module: self, node })
+    }
+
+    /// Moves a detached operation, with all that it holds, to an [annex](Self::annex). Its ids stay
+    /// as they are. Fails if a value or a block ties it to anything else.
+    pub fn give_to(&mut self, annex: &mut Module<'c>, op: OpId) -> Result<()> {
+        let view = self.op(op)?;
+        if !Arc::ptr_eq(&self.pools, &annex.pools) || self.shared_size.is_some() {
+            return Err(Error::new("the module is no annex of this one; use `import` to copy the operation"));
+        }
+        if view.node.parent != NONE || view.node.slot == self.root {
+            return Err(Error::new("the operation is the root or is in a block; detach it first"));
+        }
+        let (tree, mut reaches_out) = (Subtree::of_op(self, view.node.slot), false);
+        if self.check_boundary(&tree, NONE, |_| reaches_out = true).is_err() || reaches_out {
+            return Err(not_isolated(view));
+        }
+        annex.unpack(&mut self.pack(&tree));
+        Ok(())
+    }
+
     /// Runs `work` on each of `ops`, in parallel unless the context has threading off. Results and
     /// emitted diagnostics come in the order of `ops`.
     ///

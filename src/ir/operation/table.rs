@@ -131,6 +131,12 @@ impl<T> Table<T> {
         std::iter::from_fn(move || self.get(first).inspect(|node| first = node.next_after(first)))
     }
 
+    /// Every node, in no order. A view of the C API's store lists none.
+    pub(super) fn all(&self) -> impl Iterator<Item = &Node<T>> {
+        let slots = self.present.iter().flat_map(|&number| (number * PAGE as u32..).take(PAGE));
+        slots.filter_map(|slot| self.get(slot))
+    }
+
     /// The nodes in `slots`.
     #[inline]
     pub(super) fn each(&self, slots: &[u32]) -> impl Iterator<Item = &Node<T>> {

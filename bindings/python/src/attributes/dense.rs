@@ -14,7 +14,7 @@ use crate::objects::{each, for_each, position};
 use crate::uniqued::parts;
 
 macro_rules! dense_arrays {
-    ($($class:ident: |$context:ident| $element:expr, |$item:ident, $ty:pat_param| $bytes:expr;)*) => {$(
+    ($($class:ident: |$context:ident| $element:expr, |$item:ident, $ty:ident| $bytes:expr;)*) => {$(
         #[pymethods]
         impl $class {
             #[staticmethod]
@@ -22,22 +22,22 @@ macro_rules! dense_arrays {
             fn get<'py>(values: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
                 let (context, mut bytes) = (defaults::context(values.py(), context)?, Vec::new());
                 let $context = context.get().raw();
-                let element @ $ty = $element;
+                let $ty = $element;
                 for_each(&values, |$item| Ok(bytes.extend($bytes)))?;
-                Attribute::made(values.py(), &context, lib::Attribute::dense_array(element, &bytes))
+                Attribute::made(values.py(), &context, lib::Attribute::dense_array($ty, &bytes))
             }
         }
     )*};
 }
 
 dense_arrays! {
-    DenseBoolArrayAttr: |context| lib::Type::i1(context), |item, _| [u8::from(item.is_truthy()?)];
+    DenseBoolArrayAttr: |context| lib::Type::i1(context), |item, ty| [u8::from(item.is_truthy()?)];
     DenseI8ArrayAttr: |context| signless(context, 8)?, |item, ty| (fitting(&item, ty)? as i8).to_le_bytes();
     DenseI16ArrayAttr: |context| signless(context, 16)?, |item, ty| (fitting(&item, ty)? as i16).to_le_bytes();
     DenseI32ArrayAttr: |context| signless(context, 32)?, |item, ty| (fitting(&item, ty)? as i32).to_le_bytes();
     DenseI64ArrayAttr: |context| signless(context, 64)?, |item, ty| (fitting(&item, ty)? as i64).to_le_bytes();
-    DenseF32ArrayAttr: |context| lib::Type::f32(context), |item, _| item.extract::<f32>()?.to_le_bytes();
-    DenseF64ArrayAttr: |context| lib::Type::f64(context), |item, _| item.extract::<f64>()?.to_le_bytes();
+    DenseF32ArrayAttr: |context| lib::Type::f32(context), |item, ty| item.extract::<f32>()?.to_le_bytes();
+    DenseF64ArrayAttr: |context| lib::Type::f64(context), |item, ty| item.extract::<f64>()?.to_le_bytes();
 }
 
 fn signless(context: &lib::Context, width: u32) -> PyResult<lib::Type<'_>> {

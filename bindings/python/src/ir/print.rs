@@ -43,8 +43,12 @@ impl OperationBase {
     ) -> PyResult<Object<'py>> {
         let (generic, debug_info, local_scope) = (print_generic_op_form, enable_debug_info, use_local_scope);
         let options = PrintOptions { generic, debug_info, assume_verified, local_scope, skip_regions };
-        let text = text(py, self.handle()?, options)?;
-        if binary { Ok(PyBytes::new(py, text.as_bytes()).into_any()) } else { text.into_bound_py_any(py) }
+        if !binary {
+            return text(py, self.handle()?, options)?.into_bound_py_any(py);
+        }
+        let mut bytes = Vec::new();
+        self.handle()?.read_long(py, |op| op.write_to(&mut bytes, &options))?.or_value_error()?;
+        Ok(PyBytes::new(py, &bytes).into_any())
     }
 
     /// Writes what `get_asm` gives to `file`, by default `sys.stdout`.

@@ -1,8 +1,12 @@
 //! A pass or verifier in Python gets a store that only borrows its module, and is emptied when the
 //! callback returns. A handle that outlives the callback is then an error.
+//!
+//! To take an operation from another module, a pass absorbs all of that module's store. What it has
+//! not used of these *guests* stays in its store afterwards, where their handles find it.
 
 use std::ptr::NonNull;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use dialect_registry::{self as lib, OpId};
 use pyo3::exceptions::PyRuntimeError;
@@ -15,6 +19,7 @@ use crate::{Context, callback};
 pub(super) struct Loan {
     ir: NonNull<Ir>,
     is_writable: bool,
+    pub(super) guests: Vec<OpId>,
 }
 
 // SAFETY: it stands for a `&Ir` or `&mut Ir`, and `Ir` is `Send` and `Sync`.
@@ -23,6 +28,20 @@ unsafe impl Send for Loan {}
 unsafe impl Sync for Loan {}
 
 impl Loan {
+    fn new(ir: NonNull<lib::Module<'_>>, is_writable: bool) -> Self {
+        Loan { ir: ir.cast(), is_writable, guests: Vec::new() }
+    }
+
+    /// What the store holds once the loan has ended.
+    fn leftovers(&mut self) -> Contents {
+        let guests = std::mem::take(&mut self.guests);
+        let Some(ir) = (!guests.is_empty()).then(|| self.get_mut().ok()).flatten() else { return Contents::Nothing };
+        let mut annex = Box::new(ir.annex());
+        // It refuses those that have become a part of the lent IR.
+        let count = guests.into_iter().filter(|&guest| ir.give_to(&mut annex, guest).is_ok()).count();
+        if count > 0 { Contents::Owned(annex) } else { Contents::Nothing }
+    }
+
     pub(super) fn get(&self) -> &Ir {
         // SAFETY: `lend_as` takes the loan out, under the write lock, before the borrow ends.
         unsafe { self.ir.as_ref() }
@@ -45,7 +64,7 @@ pub(super) fn ended() -> PyErr {
 impl Store {
     /// Lets Python read `op` during `callback`.
     pub(crate) fn lend<R>(op: lib::Op<'_, '_>, context: &Context, callback: impl FnOnce(Arc<Self>) -> R) -> R {
-        Self::lend_as(Loan { ir: NonNull::from(op.module()).cast(), is_writable: false }, op.id(), context, callback)
+        Self::lend_as(Loan::new(op.module().into(), false), op.id(), context, callback)
     }
 
     /// Lets Python change `module` during `callback`.
@@ -55,16 +74,22 @@ impl Store {
         callback: impl FnOnce(Arc<Self>) -> R,
     ) -> R {
         let top = module.root().id();
-        Self::lend_as(Loan { ir: NonNull::from(module).cast(), is_writable: true }, top, context, callback)
+        Self::lend_as(Loan::new(module.into(), true), top, context, callback)
     }
 
     fn lend_as<R>(loan: Loan, top: OpId, context: &Context, callback: impl FnOnce(Arc<Self>) -> R) -> R {
         struct Recall(Arc<Store>);
         impl Drop for Recall {
             fn drop(&mut self) {
-                let take = || *self.0.contents.write() = Contents::Nothing;
+                let end = |contents: &mut Contents| {
+                    self.0.shape.store(0, Relaxed);
+                    if let Contents::Lent(loan) = contents {
+                        *contents = loan.leftovers();
+                    }
+                };
+                let take = || end(&mut self.0.contents.write());
                 match self.0.contents.try_write() {
-                    Some(mut contents) => *contents = Contents::Nothing,
+                    Some(mut contents) => end(&mut contents),
                     // The callback gave a handle to another thread, which is still at work.
                     None => callback::wait_detached(Activity::Wants(self.0.access(true)), &take),
                 }

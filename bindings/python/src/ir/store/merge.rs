@@ -62,11 +62,16 @@ impl Store {
             locked.reverse();
         }
         let ([heavy, light], [mut absorber, mut absorbed]) = (stores, locked);
+        let is_lent = matches!(*absorber, Contents::Lent(_));
         let (from, into) = (absorbed.get_mut()?, absorber.get_mut()?);
         if from.try_root().is_some() {
             return Err(PyRuntimeError::new_err("the IR of two running passes cannot be tied together"));
         }
+        let guests: Vec<_> = if is_lent { from.detached_ops().map(|op| op.id()).collect() } else { Vec::new() };
         let renumbering = Box::new(into.absorb(from).or_value_error()?);
+        if let Contents::Lent(loan) = &mut *absorber {
+            loan.guests.extend(guests.into_iter().map(|guest| renumbering.op(guest)));
+        }
         heavy.absorbed.store(heavy.absorbed.load(Relaxed) + light.absorbed.load(Relaxed) + 1, Relaxed);
         light.forward.get_or_init(|| (Arc::clone(heavy), renumbering));
         if let Contents::Owned(empty) = std::mem::replace(&mut *absorbed, Contents::Nothing) {
