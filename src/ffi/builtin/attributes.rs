@@ -6,7 +6,8 @@ use std::io::{Write, stderr};
 use super::{checked, not_a, parts};
 use crate::ffi::*;
 use crate::{
-    Attribute, AttributeKind, Dictionary, Printer, Signedness, StringAttr, Type, TypeKind, c_api, parse_attribute,
+    Attribute, AttributeKind, Dictionary, IntegerValue, Printer, Signedness, StringAttr, Type, TypeKind, c_api,
+    parse_attribute,
 };
 
 /// Not `to_string`, since the body of an opaque attribute may hold any bytes.
@@ -14,6 +15,15 @@ fn text_of(attribute: Attribute<'_>) -> Vec<u8> {
     let mut printer = Printer::default();
     printer.attribute(attribute);
     printer.into_bytes()
+}
+
+/// The bits of a number that fits in 64, as signed or as unsigned.
+#[inline]
+fn word_of(value: IntegerValue<'_>) -> Outcome<u64> {
+    match matches!(value, IntegerValue::Small(_)) || u64::try_from(value.to_big()).is_ok() {
+        true => Ok(value.low_bits()),
+        false => Err(misuse("the integer needs more than 64 bits; read it with mlirAttributePrint")),
+    }
 }
 
 c_api!(
@@ -154,20 +164,20 @@ c_api!(
         }
     }
 
-    /// The low 64 bits of a signless integer or an index, read as signed.
+    /// A signless integer or an index, read as signed. One that needs more than 64 bits is reported.
     fn mlirIntegerAttrGetValueInt(attr: MlirAttribute) -> i64 {
-        parts!(attr, "an integer", AttributeKind::Integer { value, .. } => value.low_bits() as i64)
+        parts!(attr, "an integer", AttributeKind::Integer { value, .. } => word_of(value)? as i64)
     }
 
-    /// The low 64 bits of a signed integer.
+    /// A signed integer. One that needs more than 64 bits is reported.
     fn mlirIntegerAttrGetValueSInt(attr: MlirAttribute) -> i64 {
         mlirIntegerAttrGetValueInt(attr)
     }
 
-    /// The low 64 bits of an integer, read as unsigned.
+    /// An integer, read as unsigned. One that needs more than 64 bits is reported.
     fn mlirIntegerAttrGetValueUInt(attr: MlirAttribute) -> u64 {
         let (bits, width) =
-            parts!(attr, "an integer", AttributeKind::Integer { ty, value } => (value.low_bits(), ty.bit_width()));
+            parts!(attr, "an integer", AttributeKind::Integer { ty, value } => (word_of(value)?, ty.bit_width()));
         bits & !u64::MAX.unbounded_shl(width.unwrap_or(64))
     }
 

@@ -290,13 +290,13 @@ bool mlirAttributeIsAInteger(struct MlirAttribute attr);
 /// `value : type`, if the type holds the value. An unsigned type of 64 bits or more reads it as unsigned.
 struct MlirAttribute mlirIntegerAttrGet(struct MlirType type, int64_t value);
 
-/// The low 64 bits of a signless integer or an index, read as signed.
+/// A signless integer or an index, read as signed. One that needs more than 64 bits is reported.
 int64_t mlirIntegerAttrGetValueInt(struct MlirAttribute attr);
 
-/// The low 64 bits of a signed integer.
+/// A signed integer. One that needs more than 64 bits is reported.
 int64_t mlirIntegerAttrGetValueSInt(struct MlirAttribute attr);
 
-/// The low 64 bits of an integer, read as unsigned.
+/// An integer, read as unsigned. One that needs more than 64 bits is reported.
 uint64_t mlirIntegerAttrGetValueUInt(struct MlirAttribute attr);
 
 /// Whether an attribute is `true` or `false`.

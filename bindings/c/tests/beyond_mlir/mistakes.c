@@ -93,6 +93,8 @@ static void aNumberIsNeverTakenForAnother(MlirContext context) {
   CHECK(mlirAttributeIsNull(mlirIntegerAttrGet(mlirIntegerTypeSignedGet(context, 8), 200)));
   expectReport("200 does not fit in 'si8'");
   CHECK(mlirIntegerAttrGetValueUInt(mlirIntegerAttrGet(mlirIntegerTypeUnsignedGet(context, 64), -1)) == UINT64_MAX);
+  CHECK(mlirIntegerAttrGetValueInt(mlirAttributeParseGet(context, S("18446744073709551617 : i128"))) == 0);
+  expectReport("needs more than 64 bits");
   CHECK(mlirAttributeIsNull(mlirFloatAttrDoubleGet(context, mlirFloat4E2M1FNTypeGet(context), 100)));
   expectReport("does not fit in 'f4E2M1FN'");
 

@@ -161,7 +161,7 @@ static void aPassBringsTheDialectsThatItBuilds(void) {
 }
 
 int main(void) {
-  (void)aPassBringsTheDialectsThatItBuilds;
+  aPassBringsTheDialectsThatItBuilds();
   MlirContext serial = loadedContext(false), parallel = loadedContext(true);
   pipelinesParsePrintAndRun(parallel);
   externalPassesRunOnEveryFunction(serial);
