@@ -17,7 +17,7 @@ mod plugins;
 mod split;
 mod timing;
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,7 +28,7 @@ use clap::ArgMatches;
 use self::options::Options;
 use self::output::Output;
 use crate::ir::Allowance;
-use crate::parser::{MAX_INPUT_SIZE, TOO_LARGE};
+use crate::parser::{read_file, read_input};
 use crate::pass::Times;
 use crate::{Context, Diagnostic, DialectRegistry, Parallelism, PassManager, PassRegistry, Source};
 
@@ -178,20 +178,11 @@ impl Session {
 
 /// The name that messages give a file, and its contents.
 fn read(path: &Path) -> io::Result<(String, Vec<u8>)> {
-    const LIMIT: u64 = MAX_INPUT_SIZE as u64;
-    let check_size = |size| if size > LIMIT { Err(io::Error::other(TOO_LARGE)) } else { Ok(size as usize) };
-    let (name, size, input): (_, _, Box<dyn Read>) = if path == "-" {
+    if path == "-" {
         let size = std::fs::metadata("/dev/stdin").map_or(0, |redirected| redirected.len());
-        ("<stdin>".to_owned(), size, Box::new(io::stdin()))
-    } else {
-        let file = std::fs::File::open(path)?;
-        (path.to_string_lossy().into_owned(), file.metadata()?.len(), Box::new(file))
-    };
-    let mut text = Vec::new();
-    text.try_reserve_exact(check_size(size)?)?;
-    // A pipe has no size, and may never end.
-    check_size(input.take(LIMIT + 1).read_to_end(&mut text)? as u64)?;
-    Ok((name, text))
+        return Ok(("<stdin>".to_owned(), read_input(io::stdin(), size)?));
+    }
+    Ok((path.to_string_lossy().into_owned(), read_file(path)?))
 }
 
 fn file_error(action: &str, path: &Path, cause: &io::Error) -> Diagnostic {

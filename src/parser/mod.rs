@@ -24,6 +24,7 @@ mod metadata;
 mod numbers;
 mod operation;
 mod parallel;
+mod reading;
 mod region;
 mod scope;
 mod state;
@@ -34,6 +35,9 @@ pub use custom::{ParseOperation, ParsedOperation};
 pub use dialect::{ParseAttribute, ParseType};
 pub use location::WrittenLocation;
 pub use operation::OpParser;
+pub use reading::read_file;
+#[cfg(feature = "cli")]
+pub(crate) use reading::read_input;
 pub use region::Argument;
 pub use scope::UnresolvedOperand;
 pub use state::Parser;

@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+import os
 import random
 
 import pytest
@@ -167,6 +168,10 @@ def test_a_file_is_read_as_saved_and_named_in_errors(context, tmp_path):
         ir.Module.parseFile(path)
     path.write_bytes(TEXT.replace("\n", "\r\n").encode("utf-8-sig"))
     assert str(ir.Module.parseFile(str(path))) == str(ir.Module.parse(TEXT))
+    os.truncate(path, 1 << 40)
+    with pytest.raises(OSError, match=r"larger than 4 GiB.*saved\.mlir"):
+        ir.Module.parseFile(path)
+    path.unlink()
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::lists;
 use crate::ffi::*;
 use crate::ir::Parts;
-use crate::parser::{ParseOptions, parse_module_with};
+use crate::parser::{ParseOptions, parse_module_with, read_file};
 use crate::{Context, Dictionary, Module, OperationName, Source, c_api, c_structs};
 
 c_structs!(
@@ -259,7 +259,7 @@ c_api!(
     /// Like `mlirModuleCreateParse`, for the text of a file.
     fn mlirModuleCreateParseFromFile(context: MlirContext, fileName: MlirStringRef) -> MlirModule {
         let path = fileName.text()?;
-        let text = std::fs::read(path).map_err(|error| misuse(format_args!("cannot read '{path}': {error}")))?;
+        let text = read_file(path).map_err(|error| misuse(format_args!("cannot read '{path}': {error}")))?;
         parse(context.get()?, Source::new(path, &text), true)?
     }
 

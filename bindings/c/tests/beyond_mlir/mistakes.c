@@ -1,4 +1,6 @@
 // What is undefined or fatal in MLIR is a diagnostic here, and changes nothing.
+#include <unistd.h>
+
 #include "expect.h"
 
 static MlirOperation cast(MlirContext context, int regions, const MlirRegion *first) {
@@ -131,6 +133,10 @@ int main(void) {
   expectReport("is not UTF-8");
   CHECK(mlirModuleIsNull(mlirModuleCreateParseFromFile(context, S("no such file"))));
   expectReport("cannot read 'no such file'");
+  FILE *huge = fopen("huge.mlir", "w");
+  CHECK(ftruncate(fileno(huge), (off_t)1 << 40) == 0 && fclose(huge) == 0);
+  CHECK(mlirModuleIsNull(mlirModuleCreateParseFromFile(context, S("huge.mlir"))) && remove("huge.mlir") == 0);
+  expectReport("larger than 4 GiB");
   mlirOperationPrint(constant, NULL, NULL);
   expectReport("the callback is null");
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use dialect_registry::{self as lib, OpId, PrintOptions, Source};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 
 use super::block::Block;
@@ -60,9 +60,13 @@ impl Module {
     #[staticmethod]
     #[pyo3(name = "parseFile", signature = (path, context=None))]
     fn parse_file(py: Python<'_>, path: PathBuf, context: Option<Py<Context>>) -> PyResult<Self> {
-        // Through Python, whose error names the file.
-        let text = (&path).into_pyobject(py)?.call_method0("read_bytes")?;
-        Self::from_source(py, Source::new(path.to_string_lossy(), bytes_of(&text)?), context)
+        let name = path.to_string_lossy();
+        let text = py.detach(|| lib::parser::read_file(&path)).map_err(|error| match error.raw_os_error() {
+            // Python picks the class of the exception by the number.
+            Some(number) => PyOSError::new_err((number, error.to_string(), name.to_string())),
+            None => PyOSError::new_err(format!("{error}: '{name}'")),
+        })?;
+        Self::from_source(py, Source::new(name, &text), context)
     }
 
     #[staticmethod]
