@@ -14,6 +14,7 @@ mod output;
 mod passes;
 #[cfg(feature = "plugins")]
 mod plugins;
+mod signals;
 mod split;
 mod timing;
 

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::draft::Draft;
+use super::signals::uninterrupted;
 
 pub(super) struct Output {
     writer: BufWriter<Box<dyn Write + Send>>,
@@ -50,7 +51,7 @@ impl Output {
     pub(super) fn finish(mut self, succeeded: bool) -> io::Result<()> {
         self.writer.flush()?;
         drop(self.writer);
-        self.draft.filter(|_| succeeded).map_or(Ok(()), Draft::publish)
+        self.draft.filter(|_| succeeded).map_or(Ok(()), |draft| uninterrupted(|| draft.publish()))
     }
 }
 
