@@ -101,24 +101,22 @@ impl Drop for Listed {
     }
 }
 
-/// Runs `work` during a brief hold.
-#[inline(always)]
-pub(crate) fn briefly<R>(access: Access, work: impl FnOnce() -> R) -> R {
-    struct End<'a>(&'a Cell<Access>);
-    impl Drop for End<'_> {
-        #[inline(always)]
-        fn drop(&mut self) {
-            self.0.set(Access::NONE);
-        }
+/// Keeps a brief hold noted.
+pub(crate) struct Noted(());
+
+impl Noted {
+    #[inline(always)]
+    pub(crate) fn new(access: Access) -> Self {
+        BRIEF.set(access);
+        Noted(())
     }
-    BRIEF.with(
-        #[inline(always)]
-        |brief| {
-            brief.set(access);
-            let _end = End(brief);
-            work()
-        },
-    )
+}
+
+impl Drop for Noted {
+    #[inline(always)]
+    fn drop(&mut self) {
+        BRIEF.set(Access::NONE);
+    }
 }
 
 /// Keeps this thread's brief hold listed, if it has one.

@@ -121,7 +121,7 @@ impl Items {
 
     /// Fails unless each item in `bytes` means the same as an `element`.
     fn check(&self, element: lib::Type<'_>, bytes: &[u8]) -> lib::Result<()> {
-        let is_integer = matches!(element.kind(), TypeKind::Integer { .. } | TypeKind::Index);
+        let is_integer = element.is_integer() || element.is_index();
         let is_alike = match (self.signedness(), self.element(element.context(), true)) {
             // Integers may also be the bits of a type that NumPy lacks.
             (Some(_), _) => is_integer || dtype_of(element).is_none(),

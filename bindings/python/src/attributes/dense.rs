@@ -23,19 +23,29 @@ macro_rules! dense_arrays {
                 let (context, mut bytes) = (defaults::context(values.py(), context)?, Vec::new());
                 let $context = context.get().raw();
                 let $ty = $element;
-                for_each(&values, |$item| Ok(bytes.extend($bytes)))?;
+                for_each(&values, #[inline(always)] |$item| Ok(bytes.extend_from_slice(&$bytes)))?;
                 Attribute::made(values.py(), &context, lib::Attribute::dense_array($ty, &bytes))
             }
         }
     )*};
 }
 
+/// An item as an element of the signless type `$ty`, which holds every `$signed` and more.
+macro_rules! integer {
+    ($item:ident, $ty:ident, $signed:ty) => {
+        match $item.extract::<$signed>() {
+            Ok(value) => value,
+            Err(_) => fitting(&$item, $ty)? as $signed,
+        }
+    };
+}
+
 dense_arrays! {
     DenseBoolArrayAttr: |context| lib::Type::i1(context), |item, ty| [u8::from(item.is_truthy()?)];
-    DenseI8ArrayAttr: |context| signless(context, 8)?, |item, ty| (fitting(&item, ty)? as i8).to_le_bytes();
-    DenseI16ArrayAttr: |context| signless(context, 16)?, |item, ty| (fitting(&item, ty)? as i16).to_le_bytes();
-    DenseI32ArrayAttr: |context| signless(context, 32)?, |item, ty| (fitting(&item, ty)? as i32).to_le_bytes();
-    DenseI64ArrayAttr: |context| signless(context, 64)?, |item, ty| (fitting(&item, ty)? as i64).to_le_bytes();
+    DenseI8ArrayAttr: |context| signless(context, 8)?, |item, ty| integer!(item, ty, i8).to_le_bytes();
+    DenseI16ArrayAttr: |context| signless(context, 16)?, |item, ty| integer!(item, ty, i16).to_le_bytes();
+    DenseI32ArrayAttr: |context| signless(context, 32)?, |item, ty| integer!(item, ty, i32).to_le_bytes();
+    DenseI64ArrayAttr: |context| signless(context, 64)?, |item, ty| integer!(item, ty, i64).to_le_bytes();
     DenseF32ArrayAttr: |context| lib::Type::f32(context), |item, ty| item.extract::<f32>()?.to_le_bytes();
     DenseF64ArrayAttr: |context| lib::Type::f64(context), |item, ty| item.extract::<f64>()?.to_le_bytes();
 }
@@ -45,9 +55,9 @@ fn signless(context: &lib::Context, width: u32) -> PyResult<lib::Type<'_>> {
 }
 
 /// An integer that `ty` holds.
-#[inline]
+#[cold]
 fn fitting(item: &Object<'_>, ty: lib::Type<'_>) -> PyResult<i128> {
-    let value = item.extract::<i64>().map(i128::from).or_else(|_| item.extract())?;
+    let value = item.extract()?;
     ty.check_integer(value).map(|()| value).or_value_error()
 }
 

@@ -8,7 +8,6 @@ use pyo3::types::{PyBytes, PyInt, PyString};
 
 use super::*;
 use crate::context::defaults;
-use crate::error::Raise;
 use crate::location::Location;
 use crate::objects::{bytes_of, each};
 use crate::uniqued::{parts, wrong_class};
@@ -31,14 +30,17 @@ fn make_integer(ty: lib::Type<'static>, value: &Object<'_>) -> PyResult<lib::Res
 }
 
 /// A number of type `ty`. If that is of the right kind, an error is the fault of the value.
-#[inline]
+#[inline(always)]
 fn number<'py>(
     py: Python<'py>,
     ty: &Type,
-    is_of_kind: bool,
+    is_of_kind: fn(lib::Type<'static>) -> bool,
     raw: lib::Result<lib::Attribute<'static>>,
 ) -> PyResult<Object<'py>> {
-    Attribute::made(py, &ty.context, if is_of_kind { Ok(raw.or_value_error()?) } else { raw })
+    match raw {
+        Err(error) if is_of_kind(ty.raw) => Err(PyValueError::new_err(error.to_string())),
+        raw => Attribute::made(py, &ty.context, raw),
+    }
 }
 
 #[pymethods]
@@ -91,7 +93,7 @@ impl BoolAttr {
 impl IntegerAttr {
     #[staticmethod]
     fn get<'py>(r#type: &Type, value: &Object<'py>) -> PyResult<Object<'py>> {
-        let is_integer = matches!(r#type.raw.kind(), TypeKind::Integer { .. } | TypeKind::Index);
+        let is_integer = |ty: lib::Type<'_>| ty.is_integer() || ty.is_index();
         let made = number(value.py(), r#type, is_integer, make_integer(r#type.raw, value)?)?;
         if r#type.raw.is_i1() { value.py().get_type::<Self>().call1((made,)) } else { Ok(made) }
     }
@@ -117,7 +119,7 @@ impl FloatAttr {
         value: f64,
         #[allow(unused_variables)] loc: Option<&Location>,
     ) -> PyResult<Object<'py>> {
-        number(py, r#type, r#type.raw.is_float(), lib::Attribute::float(r#type.raw, value))
+        number(py, r#type, lib::Type::is_float, lib::Attribute::float(r#type.raw, value))
     }
 
     #[staticmethod]

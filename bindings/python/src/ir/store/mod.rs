@@ -23,7 +23,7 @@ use pyo3::prelude::*;
 
 use super::handle::locate;
 use super::orphans;
-use crate::deadlock::{self, Access, Activity, Listed, briefly};
+use crate::deadlock::{self, Access, Activity, Listed, Noted};
 use crate::{Context, callback};
 
 pub(crate) type Ir = lib::Module<'static>;
@@ -179,7 +179,10 @@ impl Store {
     ) -> PyResult<R> {
         let root = self.root();
         match root.contents.try_read().filter(|_| root.forward.get().is_none()) {
-            Some(contents) => briefly(root.access(false), || work(contents.get()?)),
+            Some(contents) => {
+                let _noted = Noted::new(root.access(false));
+                work(contents.get()?)
+            }
             None => Context::detached(py, || self.read_detached(work)),
         }
     }
@@ -194,7 +197,8 @@ impl Store {
     ) -> PyResult<R> {
         match self.try_write(change) {
             Some(mut contents) => {
-                briefly(Access::new(RwLockWriteGuard::rwlock(&contents), true), || work(contents.get_mut()?))
+                let _noted = Noted::new(Access::new(RwLockWriteGuard::rwlock(&contents), true));
+                work(contents.get_mut()?)
             }
             None => Context::detached(py, || self.write_detached(work)),
         }
