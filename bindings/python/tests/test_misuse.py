@@ -1,8 +1,8 @@
 """Mistakes raise exceptions and leave the IR as it was."""
 
 import contextlib
-import pickle
 import os
+import pickle
 import random
 
 import pytest
