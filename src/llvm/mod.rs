@@ -6,6 +6,7 @@
 //! provides it.
 
 mod function;
+mod intrinsics;
 mod syntax;
 mod writer;
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::function::Function;
 use super::syntax::{comma_separated, quoted};
-use super::{Operand, TranslateToLlvm, global_name, type_name};
+use super::{Operand, TranslateToLlvm, global_name, intrinsics, type_name};
 use crate::ir::{Block, Diagnostic, DominatorTree, Op, Region, Type, Value};
 use crate::{Error, Result};
 
@@ -116,8 +116,10 @@ impl<'a, 'c> Writer<'a, 'c> {
         if name.starts_with(b"llvm.") && !body.is_empty() {
             return Err(Diagnostic::error("LLVM keeps names that start with 'llvm.' for itself; rename the function"));
         }
-        let (name, returned) = (global_name(name)?, self.return_type(&type_names(results.iter().copied())?));
-        let declared = declaration(&returned, &name, &type_names(inputs.iter().copied())?);
+        let (results, inputs) = (type_names(results.iter().copied())?, type_names(inputs.iter().copied())?);
+        intrinsics::check_signature(name, &inputs, &results)?;
+        let (name, returned) = (global_name(name)?, self.return_type(&results));
+        let declared = declaration(&returned, &name, &inputs);
         self.check_signature(&name, &declared)?;
         self.symbols.insert(name.clone(), declared.clone());
         if body.is_empty() {

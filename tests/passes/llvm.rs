@@ -117,7 +117,8 @@ fn a_function_is_not_translated_without_the_callees_in_its_module() {
 #[test]
 fn a_name_has_one_signature_whichever_comes_first() {
     let user = r#"func.func @f(%x: i8, %c: i1) { arith.maxsi %x, %x : i8  cf.assert %c, "no"  return }"#;
-    for (other, agrees) in [("@llvm.smax.i8(i8, i8) -> i8", true), ("@llvm.smax.i8(f32)", false), ("@abort(i8)", false)]
+    for (other, agrees) in
+        [("@llvm.smax.i8(i8, i8) -> i8", true), ("@llvm.smax.i8(i1, i1) -> i1", false), ("@abort(i8)", false)]
     {
         for text in [format!("{user} func.func private {other}"), format!("func.func private {other} {user}")] {
             match translate(&text) {
@@ -128,6 +129,23 @@ fn a_name_has_one_signature_whichever_comes_first() {
     }
     let address = "func.func private @llvm.trap()  func.func @f() { %0 = constant @llvm.trap : () -> ()  return }";
     assert_has(translate(address).unwrap_err(), &["address of an LLVM intrinsic"]);
+}
+
+#[test]
+fn a_known_intrinsic_must_be_declared_with_its_type() {
+    let declare = |signature| translate(&format!("func.func private @llvm.{signature}"));
+    for (signature, wanted) in [
+        ("smax.i8(f32)", "(T, T) -> T, for one integer type"),
+        ("umin.i8(i8, i16) -> i8", "(T, T) -> T, for one integer type"),
+        ("ctpop.f32(f32) -> f32", "(T) -> T, for one integer type"),
+        ("sqrt.i32(i32) -> i32", "(T) -> T, for one float type"),
+        ("fma.f32(f32, f32) -> f32", "(T, T, T) -> T, for one float type"),
+    ] {
+        assert_has(declare(signature).unwrap_err(), &["-:1:", wanted]);
+    }
+    for signature in ["smax.i64(index, i64) -> i64", "sqrt.f64(f64) -> f64", "trap()"] {
+        declare(signature).unwrap();
+    }
 }
 
 #[test]
