@@ -2,6 +2,7 @@
 
 #![cfg(feature = "irdl")]
 
+mod alternatives;
 mod builder;
 #[cfg(feature = "cli")]
 mod command_line;

@@ -109,26 +109,26 @@ impl Definition {
         chosen[index].insert(ty).clone()
     }
 
-    fn matches(&self, index: usize, ty: &Ty, bound: &mut [Option<Ty>]) -> bool {
-        if let Some(earlier) = &bound[index] {
-            return earlier == ty;
+    /// Whether some choice of alternatives satisfies all `goals`.
+    fn holds<'t>(&self, goals: &[(usize, &'t Ty)], mut bound: Vec<Option<&'t Ty>>) -> bool {
+        let Some((&(index, ty), rest)) = goals.split_first() else { return true };
+        let earlier = bound[index].replace(ty);
+        let then = |first: Vec<_>| self.holds(&[&first, rest].concat(), bound.clone());
+        if let Some(earlier) = earlier {
+            return earlier == ty && then(vec![]);
         }
-        let holds = match (&self.0[index], ty) {
-            (Rule::Any, _) => true,
-            (Rule::Is(leaf), _) => *ty == Ty::Leaf(leaf),
-            (Rule::Integer, _) => matches!(ty, Ty::Leaf("i1" | "i8")),
-            (Rule::Node(arity), Ty::Node(inner)) => inner.len() == *arity,
+        match (&self.0[index], ty) {
+            (Rule::Any, _) => then(vec![]),
+            (Rule::Is(leaf), _) => *ty == Ty::Leaf(leaf) && then(vec![]),
+            (Rule::Integer, _) => matches!(ty, Ty::Leaf("i1" | "i8")) && then(vec![]),
+            (Rule::Node(arity), Ty::Node(inner)) => inner.len() == *arity && then(vec![]),
             (Rule::Parametric(rules), Ty::Node(inner)) => {
-                rules.len() == inner.len() && rules.iter().zip(inner).all(|(&rule, ty)| self.matches(rule, ty, bound))
+                rules.len() == inner.len() && then(rules.iter().copied().zip(inner).collect())
             }
             (Rule::Node(_) | Rule::Parametric(_), Ty::Leaf(_)) => false,
-            (Rule::AnyOf(rules), _) => rules.iter().any(|&rule| self.matches(rule, ty, bound)),
-            (Rule::AllOf(rules), _) => rules.iter().all(|&rule| self.matches(rule, ty, bound)),
-        };
-        if holds {
-            bound[index] = Some(ty.clone());
+            (Rule::AnyOf(rules), _) => rules.iter().any(|&rule| then(vec![(rule, ty)])),
+            (Rule::AllOf(rules), _) => then(rules.iter().map(|&rule| (rule, ty)).collect()),
         }
-        holds
     }
 }
 
@@ -157,10 +157,9 @@ pub(crate) fn sample(seed: u64, operations: usize) -> Sample {
         }
         accepted += &text;
         for _ in 0..10 {
-            let (mut chosen, mut bound) = (vec![None; definition.0.len()], vec![None; definition.0.len()]);
+            let (mut chosen, bound) = (vec![None; definition.0.len()], vec![None; definition.0.len()]);
             let types: Vec<_> = definition.results().map(|index| definition.example(index, &mut chosen, rng)).collect();
-            let is_valid =
-                definition.results().zip(&types).all(|(index, ty)| definition.matches(index, ty, &mut bound));
+            let is_valid = definition.holds(&definition.results().zip(&types).collect::<Vec<_>>(), bound);
             uses.push((format!("\"d.{name}\"() : () -> ({})\n", join("", &types)), is_valid));
         }
     }
@@ -169,11 +168,11 @@ pub(crate) fn sample(seed: u64, operations: usize) -> Sample {
 
 #[test]
 fn verdicts_are_those_of_plain_recursion() {
-    let Sample { dialect, uses, .. } = sample(1, 200);
+    let Sample { dialect, uses, .. } = sample(1, 1000);
     let context = context_with(&dialect);
     for (text, is_valid) in &uses {
         assert_eq!(fault(&context, text).is_none(), *is_valid, "{text}");
     }
     let valid = uses.iter().filter(|(_, is_valid)| *is_valid).count();
-    assert!((400..1600).contains(&valid), "{valid} of {} are valid", uses.len());
+    assert!((2000..8000).contains(&valid), "{valid} of {} are valid", uses.len());
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 use super::check::Checks;
 use super::spec::{DialectSpec, Member};
@@ -71,12 +70,12 @@ impl DialectSpec {
         };
         let mut declarations = Vec::new();
         for spec in &self.operations {
-            let checks = Model::new::<dyn OpHooks>(Checks(Arc::clone(spec)));
+            let checks = Model::new::<dyn OpHooks>(Checks::new(spec));
             declarations.push(declaration(Kind::Operation, &spec.member, &[checks]));
         }
         for (kind, specs) in [(Kind::Type, &self.types), (Kind::Attribute, &self.attributes)] {
             for spec in specs {
-                let checks = Model::new::<dyn Parametric>(Checks(Arc::clone(spec)));
+                let checks = Model::new::<dyn Parametric>(Checks::new(spec));
                 declarations.push(declaration(kind, &spec.member, &[checks]));
             }
         }

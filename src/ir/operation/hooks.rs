@@ -61,6 +61,12 @@ pub trait OpHooks: Send + Sync {
         Ok(())
     }
 
+    /// Whether its own rules fix the number of blocks in `region`, so that passes must not add or
+    /// erase any. Traits such as [`Traits::SINGLE_BLOCK`] need not be repeated here.
+    fn fixes_block_count(&self, op: Op<'_, '_>, region: Region<'_, '_>) -> bool {
+        false
+    }
+
     /// The types that its results should have, if its operands and attributes settle them.
     fn infer_result_types<'c>(&self, op: Op<'_, 'c>) -> Option<Vec<Type<'c>>> {
         None

@@ -125,11 +125,6 @@
 // expected-error @below {{'i16' does not satisfy the constraint}}
 "shapes.all_of"() : () -> (i16)
 // -----
-"shapes.leak"() : () -> (!shapes.twin<f64, f64>, f64)
-// -----
-// expected-error @below {{expected 'f64' but got 'i1'}}
-"shapes.leak"() : () -> (!shapes.twin<f64, f64>, i1)
-// -----
 "shapes.optional"() : () -> (i1, i1)
 // -----
 "shapes.optional"() : () -> (i1, i8, i1)

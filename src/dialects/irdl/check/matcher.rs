@@ -1,148 +1,257 @@
 //! Matching types and attributes against constraints.
 //!
-//! As in MLIR, a variable binds to its first match, and a failed alternative does not undo the
-//! bindings that it made. So a constraint succeeds at most once, and one that has failed on a value
-//! fails on it for good. Remembering both bounds the work by constraints times values, however many
-//! paths lead to a constraint. The walk keeps its own stack, so chains may be of any length.
+//! A use is valid if some choice of alternatives gives each variable one value. The search tries
+//! them in order. On a failure it goes back to the last choice, even that of an earlier operand, and
+//! undoes the bindings made since. It keeps its own stack, and gives up after a number of steps
+//! that depends on the use alone, so no schedule and no earlier use changes a verdict.
 
-use std::fmt;
-
-use foldhash::HashSet;
+use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::literal;
-use crate::dialects::irdl::spec::{Constraint, Constraints, Variable};
-use crate::{Attribute, Context, Error, Result, Type};
+use super::literal_set::is_among;
+use super::plan::{Node, Plan};
+use super::subject::Subject;
+use crate::dialects::irdl::spec::{Constraint, Variable};
+use crate::{Attribute, Error, Result};
 
-/// What is being matched. A type is never wrapped in an attribute, which would take interning.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Subject<'c> {
-    Type(Type<'c>),
-    Attribute(Attribute<'c>),
-}
+const STEPS_PER_USE: usize = 2048;
+const STEPS_PER_VALUE: usize = 32;
 
 type Goal<'c> = (Variable, Subject<'c>);
 
-/// The bindings for one operation, type or attribute.
+/// The search for one operation, type or attribute.
 pub(super) struct Matcher<'s, 'c> {
-    constraints: &'s [Constraint],
-    bound: SmallVec<[Option<Subject<'c>>; 12]>,
-    /// The goals with children that failed inside an `any_of`. Any other failure is the last.
-    failed: Option<HashSet<Goal<'c>>>,
+    plan: &'s Plan,
+    steps_left: usize,
+    bound: SmallVec<[Option<Subject<'c>>; 8]>,
+    /// The slots that were bound while there was a choice to go back to.
+    trail: Vec<usize>,
+    /// The goals that were given to `check`, since the oldest choice.
+    roots: SmallVec<[Goal<'c>; 2]>,
+    /// Where to go on once a goal holds. A frame here never changes, since a choice may return to it.
+    parents: SmallVec<[Frame<'s, 'c>; 2]>,
+    choices: SmallVec<[Choice<'s, 'c>; 2]>,
+    verdicts: Option<HashMap<Goal<'c>, bool>>,
 }
 
 /// A goal whose children are being tried.
+#[derive(Clone, Copy)]
 struct Frame<'s, 'c> {
     goal: Goal<'c>,
+    /// Those that have yet to hold. Of an `any_of`, only the chosen one.
     children: &'s [Variable],
     /// A subject for each child, or none if they all get the goal's.
     parameters: &'c [Attribute<'c>],
-    next: usize,
-    is_any_of: bool,
+    parent: Option<usize>,
+    /// How many choices there were before it.
+    choices: usize,
+    is_in_any_of: bool,
 }
 
-enum Step<'s, 'c> {
+/// A place to go back to. Without alternatives, it only notes that its goal has failed.
+struct Choice<'s, 'c> {
+    /// Its children are the alternatives that are left.
+    frame: Frame<'s, 'c>,
+    trail: usize,
+    progress: Progress,
+}
+
+/// The index in `roots`, and how many goals outside any `any_of` that root has come to.
+type Progress = (usize, usize);
+
+enum Step<'c> {
     Holds,
     Fails,
-    Descend(Frame<'s, 'c>),
+    /// It is up to the children, which get these parameters.
+    Descend(&'c [Attribute<'c>]),
 }
 
 impl<'s, 'c> Matcher<'s, 'c> {
     #[inline]
-    pub(super) fn new(constraints: &'s Constraints) -> Self {
-        Self { constraints: &constraints.list, bound: smallvec![None; constraints.list.len()], failed: None }
+    pub(super) fn new(plan: &'s Plan) -> Self {
+        Self {
+            plan,
+            steps_left: STEPS_PER_USE,
+            bound: smallvec![None; plan.slots],
+            trail: Vec::new(),
+            roots: SmallVec::new(),
+            parents: SmallVec::new(),
+            choices: SmallVec::new(),
+            verdicts: None,
+        }
     }
 
+    /// Fails unless `subject` and all that were checked before it can hold together.
     #[inline]
     pub(super) fn check(&mut self, variable: Variable, subject: impl Into<Subject<'c>>) -> Result<()> {
-        let goal = (variable, subject.into());
+        let goal = (self.plan.merged[variable.0], subject.into());
+        self.steps_left += STEPS_PER_VALUE;
         match self.step(goal)? {
-            Step::Holds => Ok(()),
-            Step::Fails => Err(self.mismatch(goal)),
-            Step::Descend(frame) => self.descend(frame),
+            Step::Holds if self.choices.is_empty() => Ok(()),
+            step => self.search(goal, step),
         }
     }
 
-    /// Decides a goal, unless that takes its children.
+    /// Decides a goal, unless that takes its children, and binds it unless it fails.
     #[inline]
-    fn step(&mut self, goal @ (Variable(index), subject): Goal<'c>) -> Result<Step<'s, 'c>> {
-        if let Some(bound) = self.bound[index] {
-            return Ok(if bound == subject { Step::Holds } else { Step::Fails });
+    fn step(&mut self, (Variable(index), subject): Goal<'c>) -> Result<Step<'c>> {
+        let node = &self.plan.nodes[index];
+        self.steps_left = self.steps_left.checked_sub(node.cost).ok_or_else(too_much_work)?;
+        let verdict = |holds| if holds { Step::Holds } else { Step::Fails };
+        if let Some(bound) = self.binding(node) {
+            return Ok(verdict(bound == subject));
         }
-        let descend = |children, parameters, is_any_of| {
-            Ok(Step::Descend(Frame { goal, children, parameters, next: 0, is_any_of }))
-        };
-        let holds = match &self.constraints[index] {
-            Constraint::Any => true,
-            Constraint::Is(text) => subject == literal(subject.context(), text)?.into(),
-            Constraint::Base(base) => subject.has_base(base),
-            Constraint::Predicate(predicate) => predicate.accepts(subject.to_attribute()?),
-            Constraint::AnyOf(children) => return descend(children, &[], true),
-            Constraint::AllOf(children) => return descend(children, &[], false),
+        let step = match &node.constraint {
+            Constraint::Any => Step::Holds,
+            Constraint::Is(text) => verdict(subject == literal(subject.context(), text)?.into()),
+            Constraint::Base(base) => verdict(subject.has_base(base)),
+            Constraint::Predicate(predicate) => verdict(predicate.accepts(subject.to_attribute()?)),
+            Constraint::AnyOf(children) => match &node.literals {
+                Some(texts) if is_among(texts, subject.to_attribute()?)? => Step::Holds,
+                _ if children.is_empty() => Step::Fails,
+                _ => Step::Descend(&[]),
+            },
+            Constraint::AllOf(_) => Step::Descend(&[]),
             Constraint::Parametric(base, children) => match subject.parameters_of(base) {
-                Some(parameters) if parameters.len() == children.len() => return descend(children, parameters, false),
-                _ => false,
+                Some(parameters) if parameters.len() == children.len() => Step::Descend(parameters),
+                _ => Step::Fails,
             },
         };
-        if !holds {
-            return Ok(Step::Fails);
+        if let (Some(slot), Step::Holds | Step::Descend(_)) = (node.slot, &step) {
+            self.bound[slot] = Some(subject);
+            if !self.choices.is_empty() {
+                self.trail.push(slot);
+            }
         }
-        self.bound[index] = Some(subject);
-        Ok(Step::Holds)
+        Ok(step)
     }
 
-    fn descend(&mut self, mut frame: Frame<'s, 'c>) -> Result<()> {
-        let mut parents = SmallVec::<[Frame; 4]>::new();
-        let mut open_any_ofs = usize::from(frame.is_any_of);
-        // The goal to report, should the whole fail, and the outcome of the frame's last child.
-        let (mut culprit, mut last) = (frame.goal, None);
+    #[inline]
+    fn binding(&self, node: &Node) -> Option<Subject<'c>> {
+        self.bound[node.slot?]
+    }
+
+    /// Goes on from the first `step` of the newest root.
+    fn search(&mut self, mut goal: Goal<'c>, mut step: Step<'c>) -> Result<()> {
+        if self.choices.is_empty() {
+            self.roots.clear();
+            self.parents.clear();
+        }
+        self.roots.push(goal);
+        let (mut frame, mut progress) = (None::<Frame>, (self.roots.len() - 1, 0));
+        // The furthest goal outside any `any_of`, which an error names, and the binding that it missed.
+        let mut culprit = None::<(Progress, Goal, Option<Subject>)>;
         loop {
-            let is_settled = last == Some(frame.is_any_of);
-            if !is_settled && let Some(goal) = frame.next_goal() {
-                last = match self.step(goal)? {
-                    Step::Holds => Some(true),
-                    Step::Descend(child) if open_any_ofs == 0 || !self.has_failed(goal) => {
-                        open_any_ofs += usize::from(child.is_any_of);
-                        parents.push(std::mem::replace(&mut frame, child));
-                        None
-                    }
-                    Step::Fails | Step::Descend(_) => {
-                        culprit = goal;
-                        Some(false)
-                    }
-                };
-                continue;
+            if !frame.is_some_and(|frame| frame.is_in_any_of) {
+                progress.1 += 1;
+                if culprit.is_none_or(|(furthest, ..)| progress > furthest) {
+                    let missed = self.binding(&self.plan.nodes[goal.0.0]).filter(|&bound| bound != goal.1);
+                    culprit = Some((progress, goal, missed));
+                }
             }
-
-            let (holds, (variable, subject)) = (is_settled == frame.is_any_of, frame.goal);
-            if frame.is_any_of {
-                open_any_ofs -= 1;
-                culprit = frame.goal;
+            let holds = match step {
+                Step::Holds => true,
+                Step::Fails => false,
+                Step::Descend(parameters) => self.enter(goal, parameters, &mut frame, progress),
+            };
+            if !holds && !self.go_back(&mut frame, &mut progress) {
+                let (_, goal, missed) = culprit.expect("a root is outside any `any_of`");
+                return Err(self.mismatch(goal, missed));
             }
-            if holds {
-                self.bound[variable.0] = Some(subject);
-            } else if open_any_ofs > 0 {
-                self.failed.get_or_insert_default().insert(frame.goal);
-            }
-            match parents.pop() {
-                Some(parent) => (frame, last) = (parent, Some(holds)),
-                None if holds => return Ok(()),
-                None => return Err(self.mismatch(culprit)),
-            }
+            goal = match self.next_goal(&mut frame) {
+                Some(goal) => goal,
+                None if progress.0 + 1 == self.roots.len() => return Ok(()),
+                None => {
+                    progress = (progress.0 + 1, 0);
+                    self.roots[progress.0]
+                }
+            };
+            step = self.step(goal)?;
         }
     }
 
-    fn has_failed(&self, goal: Goal<'c>) -> bool {
-        self.failed.as_ref().is_some_and(|failed| failed.contains(&goal))
+    /// Makes `goal` the current frame, unless its verdict is known. Returns whether it may hold.
+    #[inline]
+    fn enter(
+        &mut self,
+        goal: Goal<'c>,
+        parameters: &'c [Attribute<'c>],
+        current: &mut Option<Frame<'s, 'c>>,
+        progress: Progress,
+    ) -> bool {
+        let node = &self.plan.nodes[goal.0.0];
+        let is_nested = current.is_some_and(|frame| frame.is_in_any_of);
+        // Outside an `any_of`, a known failure is walked again to find what to blame.
+        if node.is_remembered
+            && let Some(&holds) = self.verdicts.as_ref().and_then(|verdicts| verdicts.get(&goal))
+            && (holds || is_nested)
+        {
+            return holds;
+        }
+        let parent = current.map(|parent| {
+            self.parents.push(parent);
+            self.parents.len() - 1
+        });
+        let (all, is_any_of) = (node.constraint.children(), matches!(node.constraint, Constraint::AnyOf(_)));
+        let (children, others) = all.split_at(if is_any_of { 1 } else { all.len() });
+        let (choices, is_in_any_of) = (self.choices.len(), is_nested || is_any_of);
+        let frame = Frame { goal, children, parameters, parent, choices, is_in_any_of };
+        if node.is_remembered || !others.is_empty() {
+            self.choices.push(Choice { frame: Frame { children: others, ..frame }, trail: self.trail.len(), progress });
+        }
+        *current = Some(frame);
+        true
+    }
+
+    /// Leaves the frames that hold. There is no goal once the root does.
+    #[inline]
+    fn next_goal(&mut self, current: &mut Option<Frame<'s, 'c>>) -> Option<Goal<'c>> {
+        loop {
+            let frame = current.as_mut()?;
+            if let Some(&child) = frame.children.split_off_first() {
+                return Some((child, frame.parameters.split_off_first().map_or(frame.goal.1, |&own| own.into())));
+            }
+            // Leaving is work too: after each later choice, the same frames are left again.
+            self.steps_left = self.steps_left.saturating_sub(1);
+            if self.plan.nodes[frame.goal.0.0].is_pure {
+                self.choices.truncate(frame.choices);
+                self.remember(frame.goal, true);
+            }
+            *current = frame.parent.map(|parent| self.parents[parent]);
+        }
+    }
+
+    /// Takes the next alternative of the last choice that has one. Returns whether any had.
+    #[inline]
+    fn go_back(&mut self, current: &mut Option<Frame<'s, 'c>>, progress: &mut Progress) -> bool {
+        while let Some(choice) = self.choices.last_mut() {
+            if let Some(children) = choice.frame.children.split_off(..1) {
+                self.trail.drain(choice.trail..).for_each(|slot| self.bound[slot] = None);
+                (*current, *progress) = (Some(Frame { children, ..choice.frame }), choice.progress);
+                return true;
+            }
+            let goal = choice.frame.goal;
+            self.choices.pop();
+            self.remember(goal, false);
+        }
+        false
+    }
+
+    #[inline]
+    fn remember(&mut self, goal: Goal<'c>, holds: bool) {
+        if self.plan.nodes[goal.0.0].is_remembered {
+            self.verdicts.get_or_insert_default().insert(goal, holds);
+        }
     }
 
     /// Says why a goal failed, which it did by itself or as an `any_of`.
     #[cold]
-    fn mismatch(&self, (Variable(index), subject): Goal<'c>) -> Error {
-        if let Some(bound) = self.bound[index] {
+    fn mismatch(&self, (Variable(index), subject): Goal<'c>, missed: Option<Subject<'c>>) -> Error {
+        if let Some(bound) = missed {
             return Error::new(format_args!("expected '{bound}' but got '{subject}'"));
         }
-        let constraint = &self.constraints[index];
+        let constraint = &self.plan.nodes[index].constraint;
         let Some(base) = constraint.base() else {
             return match constraint {
                 Constraint::Is(text) => Error::new(format_args!("expected '{text}' but got '{subject}'")),
@@ -162,71 +271,10 @@ impl<'s, 'c> Matcher<'s, 'c> {
     }
 }
 
-impl<'c> Frame<'_, 'c> {
-    #[inline]
-    fn next_goal(&mut self) -> Option<Goal<'c>> {
-        let variable = *self.children.get(self.next)?;
-        let subject = self.parameters.get(self.next).map_or(self.goal.1, |&parameter| parameter.into());
-        self.next += 1;
-        Some((variable, subject))
-    }
-}
-
-impl<'c> Subject<'c> {
-    fn context(self) -> &'c Context {
-        match self {
-            Self::Type(ty) => ty.context(),
-            Self::Attribute(attribute) => attribute.context(),
-        }
-    }
-
-    fn to_attribute(self) -> Result<Attribute<'c>> {
-        match self {
-            Self::Type(ty) => Attribute::from_type(ty),
-            Self::Attribute(attribute) => Ok(attribute),
-        }
-    }
-
-    /// The name that it is declared under. Seen as an attribute, a type is a `builtin.type`.
-    fn base_name(self, as_type: bool) -> &'c str {
-        match self {
-            Self::Type(ty) if as_type => ty.name().as_str(),
-            Self::Type(_) => "builtin.type",
-            Self::Attribute(attribute) => attribute.name().as_str(),
-        }
-    }
-
-    fn has_base(self, base: &str) -> bool {
-        let wants_type = base.starts_with('!');
-        (!wants_type || matches!(self, Self::Type(_))) && self.base_name(wants_type) == &base[1..]
-    }
-
-    /// Its parameters, if it is an instance of `base`.
-    fn parameters_of(self, base: &str) -> Option<&'c [Attribute<'c>]> {
-        match self {
-            Self::Type(ty) => ty.parameters_of(base.strip_prefix('!')?),
-            Self::Attribute(attribute) => attribute.parameters_of(base.strip_prefix('#')?),
-        }
-    }
-}
-
-impl<'c> From<Type<'c>> for Subject<'c> {
-    fn from(ty: Type<'c>) -> Self {
-        Self::Type(ty)
-    }
-}
-
-impl<'c> From<Attribute<'c>> for Subject<'c> {
-    fn from(attribute: Attribute<'c>) -> Self {
-        attribute.as_type().map_or(Self::Attribute(attribute), Self::Type)
-    }
-}
-
-impl fmt::Display for Subject<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Type(ty) => ty.fmt(f),
-            Self::Attribute(attribute) => attribute.fmt(f),
-        }
-    }
+#[cold]
+fn too_much_work() -> Error {
+    Error::new(format_args!(
+        "checking this against its IRDL definition takes more than {STEPS_PER_USE} steps and {STEPS_PER_VALUE} for \
+         each value; give the definition fewer nested constraints, or alternatives that do not overlap"
+    ))
 }

@@ -1,17 +1,21 @@
 //! Checking operations, types and attributes against their specs. The messages are MLIR's.
 
 mod literal;
+mod literal_set;
 mod matcher;
 mod operation;
+mod plan;
 mod segments;
+mod subject;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(super) use literal::literal;
 
 use self::matcher::Matcher;
+use self::plan::Plan;
 use super::{OperationSpec, ParametricSpec};
-use crate::{Attribute, Diagnostic, Error, Op, OpHooks, OpVerifier, Parametric, Result, Traits};
+use crate::{Attribute, Diagnostic, Error, Op, OpHooks, OpVerifier, Parametric, Region, Result, Traits};
 
 /// A host's own rules for an operation. They run once its constraints hold and its regions are
 /// valid. A closure is a model, and an extension may attach one too.
@@ -32,25 +36,43 @@ impl<F: Fn(Op<'_, '_>) -> Result<(), Diagnostic> + Send + Sync> VerifyOperation 
 }
 
 /// A valid spec, as the hooks of what it defines.
-pub(super) struct Checks<Spec>(pub(super) Arc<Spec>);
+pub(super) struct Checks<Spec> {
+    spec: Arc<Spec>,
+    /// Made at the first check, since most members of a large dialect are never used.
+    plan: OnceLock<Plan>,
+}
+
+impl<Spec> Checks<Spec> {
+    pub(super) fn new(spec: &Arc<Spec>) -> Self {
+        Self { spec: Arc::clone(spec), plan: OnceLock::new() }
+    }
+}
 
 impl OpHooks for Checks<OperationSpec> {
     fn traits(&self) -> Traits {
-        self.0.traits
+        self.spec.traits
     }
 
     fn verify(&self, op: Op<'_, '_>) -> Result<(), Diagnostic> {
-        operation::verify(&self.0, op)
+        let plan = || Plan::new(&self.spec.member.constraints.list, &operation::roots(&self.spec));
+        operation::verify(&self.spec, self.plan.get_or_init(plan), op)
+    }
+
+    fn fixes_block_count(&self, _: Op<'_, '_>, region: Region<'_, '_>) -> bool {
+        self.spec.regions.get(region.index()).is_some_and(|(_, spec)| spec.blocks.is_some())
     }
 }
 
 impl Parametric for Checks<ParametricSpec> {
     fn verify(&self, parameters: &[Attribute<'_>]) -> Result<()> {
-        let (expected, given) = (self.0.parameters.len(), parameters.len());
+        let (expected, given) = (self.spec.parameters.len(), parameters.len());
         if expected != given {
             return Err(Error::new(format_args!("expected {expected} type arguments, but had {given}")));
         }
-        let mut matcher = Matcher::new(&self.0.member.constraints);
-        self.0.parameters.iter().zip(parameters).try_for_each(|(field, &value)| matcher.check(field.variable, value))
+        let mut matcher = Matcher::new(self.plan.get_or_init(|| {
+            let roots: Vec<_> = self.spec.parameters.iter().map(|field| field.variable).collect();
+            Plan::new(&self.spec.member.constraints.list, &roots)
+        }));
+        self.spec.parameters.iter().zip(parameters).try_for_each(|(field, &value)| matcher.check(field.variable, value))
     }
 }

@@ -1,11 +1,20 @@
-//! Checking an operation, in MLIR's order, which decides both the bindings and the first error.
+//! Checking an operation, in MLIR's order, which decides the first error.
 
 use super::matcher::Matcher;
+use super::plan::Plan;
 use super::segments::{OPERANDS, RESULTS};
-use crate::dialects::irdl::spec::{Field, OperationSpec, RegionSpec};
+use crate::dialects::irdl::spec::{Field, OperationSpec, RegionSpec, Variable, Variadicity};
 use crate::{Diagnostic, Op, Region, Result, Type, Value};
 
-pub(super) fn verify(spec: &OperationSpec, op: Op<'_, '_>) -> Result<(), Diagnostic> {
+/// The variables that [`verify`] checks values against, twice if there may be several values.
+pub(super) fn roots(spec: &OperationSpec) -> Vec<Variable> {
+    let fields = spec.attributes.iter().chain(&spec.operands).chain(&spec.results);
+    let repeated = fields.clone().filter(|field| field.variadicity == Variadicity::Variadic);
+    let arguments = spec.regions.iter().filter_map(|(_, region)| region.arguments.as_ref()).flatten();
+    fields.chain(repeated).map(|field| field.variable).chain(arguments.copied()).collect()
+}
+
+pub(super) fn verify(spec: &OperationSpec, plan: &Plan, op: Op<'_, '_>) -> Result<(), Diagnostic> {
     if let Some(properties) = op.properties() {
         return Err(op.plain_error(format_args!(
             "invalid properties {properties} for op {}: extensible Dialects don't support properties; \
@@ -16,7 +25,7 @@ pub(super) fn verify(spec: &OperationSpec, op: Op<'_, '_>) -> Result<(), Diagnos
     let operands = OPERANDS.sizes(op, &spec.operands, op.num_operands())?;
     let results = RESULTS.sizes(op, &spec.results, op.num_results())?;
 
-    let mut matcher = Matcher::new(&spec.member.constraints);
+    let mut matcher = Matcher::new(plan);
     for Field { name, variable, .. } in &spec.attributes {
         let missing = || op.error(format_args!("attribute {name:?} is expected but not provided"));
         matcher.check(*variable, op.attribute(name).ok_or_else(missing)?)?;

@@ -7,8 +7,7 @@ use crate::{Attribute, Key, Model, Position};
 
 /// A constraint variable: the number of a [`Constraint`] in its definition, counted from zero.
 ///
-/// It binds to the first type or attribute that satisfies it, and from then on accepts only that
-/// one, for the whole of the operation, type or attribute being checked.
+/// It stands for one type or attribute in the whole of the operation, type or attribute being checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variable(pub usize);
 
@@ -25,7 +24,7 @@ pub enum Constraint {
     Base(String),
     /// An instance of a base whose parameters satisfy these, one each.
     Parametric(String, Vec<Variable>),
-    /// One of these, tried in order. None may be `Any`, and no two `Parametric` of the same base.
+    /// One of these. None may be `Any`, and no two `Parametric` of the same base.
     AnyOf(Vec<Variable>),
     /// All of these.
     AllOf(Vec<Variable>),

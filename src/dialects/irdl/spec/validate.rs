@@ -127,7 +127,7 @@ fn check_variable(user: &str, Variable(index): Variable, all: &Constraints) -> O
 }
 
 /// What each constraint so far can match, for MLIR's rule that the alternatives of `any_of` do not
-/// overlap. A failed alternative keeps its bindings, so it must not half match what another is for.
+/// overlap. The matcher does not need it, but a definition that breaks it would not load in MLIR.
 #[derive(Default)]
 struct Shapes<'s> {
     /// A bit for the base of each parametric alternative, or `None` if it matches anything.

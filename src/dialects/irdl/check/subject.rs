@@ -1,0 +1,71 @@
+//! A type or an attribute, as constraints see it.
+
+use std::fmt;
+
+use crate::{Attribute, Context, Result, Type};
+
+/// What is being matched. A type is never wrapped in an attribute, which would take interning.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Subject<'c> {
+    Type(Type<'c>),
+    Attribute(Attribute<'c>),
+}
+
+impl<'c> Subject<'c> {
+    pub(super) fn context(self) -> &'c Context {
+        match self {
+            Self::Type(ty) => ty.context(),
+            Self::Attribute(attribute) => attribute.context(),
+        }
+    }
+
+    pub(super) fn to_attribute(self) -> Result<Attribute<'c>> {
+        match self {
+            Self::Type(ty) => Attribute::from_type(ty),
+            Self::Attribute(attribute) => Ok(attribute),
+        }
+    }
+
+    /// The name that it is declared under. Seen as an attribute, a type is a `builtin.type`.
+    pub(super) fn base_name(self, as_type: bool) -> &'c str {
+        match self {
+            Self::Type(ty) if as_type => ty.name().as_str(),
+            Self::Type(_) => "builtin.type",
+            Self::Attribute(attribute) => attribute.name().as_str(),
+        }
+    }
+
+    pub(super) fn has_base(self, base: &str) -> bool {
+        let wants_type = base.starts_with('!');
+        (!wants_type || matches!(self, Self::Type(_))) && self.base_name(wants_type) == &base[1..]
+    }
+
+    /// Its parameters, if it is an instance of `base`.
+    pub(super) fn parameters_of(self, base: &str) -> Option<&'c [Attribute<'c>]> {
+        match self {
+            Self::Type(ty) => ty.parameters_of(base.strip_prefix('!')?),
+            Self::Attribute(attribute) => attribute.parameters_of(base.strip_prefix('#')?),
+        }
+    }
+}
+
+impl<'c> From<Type<'c>> for Subject<'c> {
+    fn from(ty: Type<'c>) -> Self {
+        Self::Type(ty)
+    }
+}
+
+impl<'c> From<Attribute<'c>> for Subject<'c> {
+    fn from(attribute: Attribute<'c>) -> Self {
+        attribute.as_type().map_or(Self::Attribute(attribute), Self::Type)
+    }
+}
+
+impl fmt::Display for Subject<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Type(ty) => ty.fmt(f),
+            Self::Attribute(attribute) => attribute.fmt(f),
+        }
+    }
+}
