@@ -1,7 +1,7 @@
 //! A definition as the hooks that the verifier, the parser and the printer call.
 
 use super::layout::List;
-use super::{OpDefinition, verify};
+use super::{OpDefinition, Role, verify};
 use crate::parser::{OpParser, ParseOperation, ParsedOperation};
 use crate::{Diagnostic, InherentAttribute, NameHints, Op, OpHooks, OpPrinter, Region, SymbolTables, Traits, Type};
 
@@ -28,6 +28,13 @@ impl OpHooks for OpDefinition {
 
     fn verify_symbol_uses<'a, 'c>(&self, op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Result<(), Diagnostic> {
         self.verify_symbol_uses.map_or(Ok(()), |hook| hook(op, symbols))
+    }
+
+    fn fixes_block_count(&self, op: Op<'_, '_>, region: Region<'_, '_>) -> bool {
+        self.parts.iter().enumerate().any(|(index, part)| {
+            matches!(part.role, Role::Region(constraint) if !constraint.may_branch)
+                && self.regions(op, index).any(|other| other == region)
+        })
     }
 
     fn infer_result_types<'c>(&self, op: Op<'_, 'c>) -> Option<Vec<Type<'c>>> {

@@ -88,7 +88,8 @@ fn erase_dead(module: &mut Module<'_>, ops: impl Iterator<Item = OpId>) -> Resul
 }
 
 /// The operations in the root, definitions first, each with its *home*: the entry block of its
-/// isolated region, where its constants belong. Blocks that cannot be reached are erased.
+/// isolated region, where its constants belong. Blocks that cannot be reached are erased,
+/// unless their number is fixed.
 fn list_reachable(module: &mut Module<'_>) -> Result<Vec<(OpId, BlockId)>> {
     let (mut ops, mut unreachable) = (Vec::new(), Vec::new());
     let mut pending = vec![(module.root(), None)];
@@ -105,7 +106,9 @@ fn list_reachable(module: &mut Module<'_>) -> Result<Vec<(OpId, BlockId)>> {
                     false => pending.extend(users_first(block).into_iter().rev().map(|child| (child, home))),
                 }
             }
-            if blocks.len() < region.blocks().count() {
+            if blocks.len() < region.blocks().count()
+                && !op.hooks()?.is_some_and(|hooks| hooks.fixes_block_count(op, region))
+            {
                 let reached: HashSet<_> = blocks.iter().map(|&(block, _)| block).collect();
                 let others = region.blocks().map(|block| block.id()).filter(|block| !reached.contains(block));
                 unreachable.push(others.collect::<Vec<_>>());

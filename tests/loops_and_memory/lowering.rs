@@ -34,6 +34,54 @@ fn the_pass_registers_cf_which_loads_only_when_a_branch_is_built() {
     assert!(context.loaded_by_name("cf").is_some());
 }
 
+/// The error of lowering `text`, which must then be as it was.
+#[track_caller]
+fn refusal(context: &Context, text: &str) -> String {
+    let mut module = parse_module(context, text).unwrap();
+    let (before, mut manager) = (module.root().to_string(), PassManager::new("builtin.module"));
+    manager.add(ConvertScfToCf::default()).unwrap();
+    let error = manager.run(&mut module).unwrap_err();
+    assert_eq!(module.root().to_string(), before);
+    error.to_string()
+}
+
+#[test]
+fn a_region_that_must_keep_its_blocks_is_refused_before_any_change() {
+    let (context, branch) = (context(), "\nscf.if %c {}\n");
+    for (owner, body) in [
+        ("memref.alloca_scope", format!("memref.alloca_scope {{ {branch} }}")),
+        (
+            "memref.alloca_scope",
+            format!("scf.if %c {{ memref.alloca_scope {{ scf.forall () in () {{ {branch} }} }} }}"),
+        ),
+        ("builtin.module", format!("builtin.module {{ %d = arith.constant true {} }}", branch.replace("%c", "%d"))),
+        ("x.graph", format!(r#""x.graph"() ({{ {branch} %v = "x.loop"(%v) : (i1) -> i1 }}) : () -> ()"#)),
+        ("x.unended", format!(r#""x.unended"() ({{ {branch} }}) : () -> ()"#)),
+    ] {
+        let error = refusal(&context, &function("%c: i1", &format!("scf.if %c {{}} {body} scf.if %c {{}}")));
+        let wanted = format!(":3:1: error: 'scf.if' op cannot be lowered to branches inside '{owner}'");
+        assert!(error.contains(&wanted), "{error}");
+    }
+    for body in [
+        "memref.alloca_scope { scf.forall () in () {} }",
+        r#""x.ended"() ({ scf.if %c {} "x.end"() : () -> () }) : () -> ()"#,
+    ] {
+        after(ConvertScfToCf::default(), &context, &function("%c: i1", body));
+    }
+}
+
+#[test]
+#[cfg(feature = "irdl")]
+fn a_definition_that_fixes_the_number_of_blocks_is_respected() {
+    use dialect_registry::irdl;
+
+    let context = context();
+    let text = "irdl.dialect @d { irdl.operation @o { %0 = irdl.region with size 1  irdl.regions(body: %0) } }";
+    irdl::append(&context, irdl::Reader::new().parse(&context, text).unwrap()).unwrap();
+    let body = r#""d.o"() ({ scf.if %c {} "x.end"() : () -> () }) : () -> ()"#;
+    assert!(refusal(&context, &function("%c: i1", body)).contains("inside 'd.o'"));
+}
+
 #[test]
 fn a_counted_loop_tests_first_and_keeps_llvm_annotations() {
     lowers_to(

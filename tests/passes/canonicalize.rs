@@ -148,3 +148,14 @@ fn casts_between_type_systems_have_no_effects() {
     assert_eq!(after("cse", &text).matches("_cast").count(), 1);
     assert_eq!(after("canonicalize", &text).matches("_cast").count(), 2);
 }
+
+#[test]
+#[cfg(feature = "irdl")]
+fn an_unreachable_block_stays_where_the_number_of_blocks_is_fixed() {
+    let context = context_on(&standard(), 1);
+    context.allow_unregistered_dialects(true);
+    let text = "irdl.dialect @d { irdl.operation @o { %0 = irdl.region with size 2  irdl.regions(body: %0) } }";
+    irdl::append(&context, irdl::Reader::new().parse(&context, text).unwrap()).unwrap();
+    let text = r#"func.func @f() { "d.o"() ({ "x.end"() : () -> () ^b: "x.end"() : () -> () }) : () -> () return }"#;
+    assert_has(after_in(&context, "canonicalize", text), &["^bb1"]);
+}

@@ -8,20 +8,21 @@ mod branches;
 mod loops;
 mod wrapping;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::blocks_by_dominance;
 use crate::dialects::arith::XOrIOp;
 use crate::dialects::cf::{BranchOp, Cf};
-use crate::dialects::scf::{ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp, ParallelOp, WhileOp};
+use crate::dialects::scf::{ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp, ParallelOp, ReduceOp, WhileOp};
 use crate::ir::{
-    BlockId, Builder, Diagnostic, InsertPoint, Location, Module, Op, OpId, OpView, Region, Value, ValueId,
+    Block, BlockId, Builder, Diagnostic, InsertPoint, Location, Module, Op, OpId, OpView, Region, Traits, Value,
+    ValueId,
 };
 use crate::{DialectRegistry, Error, Pass, PassRun, Result};
 
 /// `convert-scf-to-cf`: replaces the loops and conditionals of `scf` by blocks and branches. It
-/// registers `cf`, which loads when the first branch is built.
+/// registers `cf`, which loads only if there is something to lower.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ConvertScfToCf {}
@@ -47,7 +48,11 @@ impl Pass for ConvertScfToCf {
     }
 
     fn run<'c>(&self, module: &mut Module<'c>, _: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
+        // Whatever can fail on valid IR does so before the first edit.
         let plan = plan(module.root())?;
+        if !plan.is_empty() {
+            module.context().load::<Cf>()?;
+        }
         // In the order of the text, so that the users of a chain of loops move only once.
         for &(op, _) in plan.iter().rev().filter(|(_, kind)| matches!(kind, Kind::While)) {
             loops::forward_while_results(module, op)?;
@@ -92,11 +97,14 @@ struct Negations {
 
 /// What to lower, in order. As in MLIR, unreachable blocks are left alone.
 fn plan(root: Op<'_, '_>) -> Result<Vec<(OpId, Kind)>, Diagnostic> {
-    let (mut plan, mut pending, mut negated) = (Vec::new(), vec![root], HashMap::default());
-    while let Some(parent) = pending.pop() {
-        for (block, _) in parent.regions().flat_map(|region| blocks_by_dominance(region).into_iter().rev()) {
+    let (mut plan, mut pending, mut negated) = (Vec::new(), vec![(root, None)], HashMap::default());
+    let mut checked = HashSet::default();
+    while let Some((parent, outer)) = pending.pop() {
+        let blocks = |region| blocks_by_dominance(region).into_iter().rev().map(move |(block, _)| (region, block));
+        for (region, block) in parent.regions().flat_map(blocks) {
+            // The region that gets the new blocks, and its owner. Those of a lowered operation dissolve.
+            let home @ (owner, region) = outer.unwrap_or((parent, region));
             for op in root.module().block(block)?.ops_reversed().filter(|op| op.num_regions() > 0) {
-                pending.push(op);
                 let kind = match op.name().as_str() {
                     ForOp::NAME => Kind::For,
                     ParallelOp::NAME
@@ -122,13 +130,51 @@ fn plan(root: Op<'_, '_>) -> Result<Vec<(OpId, Kind)>, Diagnostic> {
                     IfOp::NAME => Kind::If { negations: negations(IfOp::wrap(op).condition(), &mut negated)? },
                     IndexSwitchOp::NAME => Kind::Switch,
                     ExecuteRegionOp::NAME => Kind::Execute,
-                    _ => continue,
+                    name => {
+                        pending.push((op, outer.filter(|_| name == ReduceOp::NAME)));
+                        continue;
+                    }
                 };
+                if adds_blocks(op, kind) && checked.insert(region.id()) && !takes_more_blocks(owner, region)? {
+                    return Err(op.error(format_args!(
+                        "cannot be lowered to branches inside '{}', whose region cannot take more blocks; \
+                         lower that operation first, or move this one into a function",
+                        owner.name().as_str()
+                    )));
+                }
+                pending.push((op, Some(home)));
                 plan.push((op.id(), kind));
             }
         }
     }
     Ok(plan)
+}
+
+/// A `forall` without dimensions is only inlined.
+fn adds_blocks(op: Op<'_, '_>, kind: Kind) -> bool {
+    let body = op.region(0).and_then(Region::entry);
+    !matches!(kind, Kind::Forall) || body.is_some_and(|body| body.num_arguments() > 0)
+}
+
+fn takes_more_blocks(owner: Op<'_, '_>, region: Region<'_, '_>) -> Result<bool> {
+    const ONE_BLOCK: Traits = Traits::SINGLE_BLOCK.union(Traits::GRAPH_REGIONS).union(Traits::SYMBOL_TABLE);
+    // Only a lone block can do without a terminator.
+    let Some(entry) = region.entry().filter(|entry| entry.terminator().is_some()) else { return Ok(false) };
+    Ok(match owner.hooks()? {
+        Some(hooks) => !hooks.traits().intersects(ONE_BLOCK) && !hooks.fixes_block_count(owner, region),
+        None => !region.has_one_block() || !is_graph(entry),
+    })
+}
+
+/// Whether a result is used before it is defined, which the lone block of an opaque operation may do.
+fn is_graph(block: Block<'_, '_>) -> bool {
+    let mut later: HashSet<_> = block.ops().map(Op::id).collect();
+    block.ops().any(|op| {
+        let mut sources = op.walk().flat_map(Op::operands).filter_map(Value::defining_op);
+        let is_early = sources.any(|source| later.contains(&source.id()));
+        later.remove(&op.id());
+        is_early
+    })
 }
 
 /// Looks through each `arith.xori %x, %true`. `known` keeps the answer for every link of a chain.
