@@ -4,9 +4,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::context::Snapshot;
 use crate::dialect::Built;
-use crate::registry::Available;
+use crate::registry::Frozen;
+use crate::sync::lazy_static;
 use crate::{Builtin, Context, DialectDefinition, DialectRegistry, Result};
 
 /// An initialized dialect belongs to no context, so all of them share this one.
@@ -15,8 +15,9 @@ static BUILTIN: LazyLock<Arc<Built>> =
 
 impl DialectRegistry {
     /// A registry that holds `builtin` alone.
+    #[inline]
     pub fn new() -> Self {
-        Self::with_builtin(BUILTIN.definition.clone())
+        Self::with_builtin(DialectDefinition::of::<Builtin>())
     }
 
     /// Adds what linked crates submitted with [`link_registration!`](crate::link_registration),
@@ -38,11 +39,10 @@ impl Default for DialectRegistry {
 impl Context {
     /// A context that knows `builtin` alone.
     pub fn new() -> Self {
-        static BARE: LazyLock<Arc<Snapshot>> = LazyLock::new(|| {
-            let available = Available::new(vec![BUILTIN.definition.clone()], Vec::new());
-            available.and_then(|available| Snapshot::first(Arc::new(available), &BUILTIN)).expect("builtin loads")
-        });
-        Self::from_snapshot(Arc::clone(&BARE))
+        lazy_static! {
+            static ref BARE: Arc<Frozen> = DialectRegistry::new().freeze().expect("builtin has no dependencies");
+        }
+        Self::first(Arc::clone(&BARE), &BUILTIN).expect("builtin loads")
     }
 
     /// A context that can load what `registry` holds now.
@@ -50,7 +50,7 @@ impl Context {
     /// It loads only `builtin`, and fails if an extension of `builtin` does, or if the registry has
     /// a hook for no dialect or two dialects that need different dependencies of one name.
     pub fn with_registry(registry: &DialectRegistry) -> Result<Self> {
-        Ok(Self::from_snapshot(Snapshot::first(registry.freeze()?, &BUILTIN)?))
+        Self::first(registry.freeze()?, &BUILTIN)
     }
 }
 

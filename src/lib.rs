@@ -10,6 +10,7 @@
 //!
 //! The manual is in the repository's `docs/` folder.
 
+mod collections;
 mod constructors;
 mod context;
 pub mod define;
@@ -29,13 +30,14 @@ mod pass;
 #[cfg(feature = "plugins")]
 mod plugin;
 mod registry;
+mod store;
 mod suggest;
 mod sync;
 pub mod transforms;
 
 pub use context::{
     AnyDialect, AttributeName, Context, LoadedDialect, Name, NameKind, OpenPromise, OperationName, Parallelism,
-    PendingExtension, TypeName, WaitHook, kinds, loading_context, serially, set_wait_hook,
+    PendingExtension, TypeName, kinds, serially,
 };
 pub use dialect::{
     Accepts, Dependency, Dialect, DialectBuilder, DialectDefinition, Extension, ExtensionFn, Interface, Key, Kind,
@@ -56,6 +58,8 @@ pub use pass::{
 #[cfg(feature = "plugins")]
 pub use plugin::Plugin;
 pub use registry::{DialectList, DialectRegistry, RegistryDifference};
+pub use store::{in_private_pool, loading_context};
+pub use sync::{WaitHook, set_wait_hook};
 
 // For `link_registration!`.
 #[cfg(feature = "linked")]

@@ -3,6 +3,8 @@
 #![cfg(test)]
 #![allow(dead_code, unused_imports, reason = "the upper folders, which use the rest, are left out")]
 
+#[path = "../../src/collections/mod.rs"]
+mod collections;
 #[path = "../../src/constructors.rs"]
 mod constructors;
 #[path = "../../src/context/mod.rs"]
@@ -13,6 +15,8 @@ mod dialect;
 mod error;
 #[path = "../../src/registry/mod.rs"]
 mod registry;
+#[path = "../../src/store/mod.rs"]
+mod store;
 #[path = "../../src/suggest.rs"]
 mod suggest;
 #[path = "../../src/sync/mod.rs"]

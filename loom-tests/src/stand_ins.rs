@@ -5,169 +5,194 @@
 
 use std::borrow::Borrow;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Ordering};
 pub(crate) use loom::sync::{Condvar, Mutex, MutexGuard, RwLock};
 use loom::sync::{RwLockReadGuard, RwLockWriteGuard};
-pub(crate) use loom::thread_local;
+pub(crate) use loom::{lazy_static, thread_local};
 
-macro_rules! static_mutex {
-    ($(#[$doc:meta])* static $name:ident: Mutex<$data:ty> = $value:expr;) => {
-        loom::lazy_static! {
-            static ref $name: $crate::sync::Mutex<$data> = $crate::sync::Mutex::new($value);
-        }
-    };
+/// Two are enough for commits to pass each other.
+pub(crate) const LANES: usize = 2;
+
+pub(crate) fn number_of_this_thread() -> usize {
+    0
 }
-pub(crate) use static_mutex;
 
-/// No synchronization at all.
-pub(crate) struct Lazy<T>(T);
+/// Spinning only saves time.
+pub(crate) fn spin_until(_: impl Fn() -> bool) -> bool {
+    false
+}
 
-impl<T: Default> Lazy<T> {
+/// One `Release` store and one `Acquire` load, and a lock among those who would fill it.
+pub(crate) struct OnceLock<T> {
+    is_set: AtomicBool,
+    filling: Mutex<()>,
+    value: std::sync::OnceLock<T>,
+}
+
+impl<T> OnceLock<T> {
     pub(crate) fn new() -> Self {
-        Self(T::default())
+        Self { is_set: AtomicBool::new(false), filling: Mutex::new(()), value: std::sync::OnceLock::new() }
     }
 
-    pub(crate) fn get(&self) -> &T {
-        &self.0
+    pub(crate) fn get(&self) -> Option<&T> {
+        self.is_set.load(Ordering::Acquire).then(|| self.value.get().unwrap())
+    }
+
+    pub(crate) fn set(&self, value: T) -> Result<(), T> {
+        let mut value = Some(value);
+        self.get_or_init(|| value.take().unwrap());
+        value.map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn get_or_init(&self, make: impl FnOnce() -> T) -> &T {
+        self.get().unwrap_or_else(|| {
+            let _alone = self.filling.lock().unwrap();
+            if self.value.get().is_none() {
+                let value = make();
+                self.value.get_or_init(|| value);
+                self.is_set.store(true, Ordering::Release);
+            }
+            self.value.get().unwrap()
+        })
+    }
+}
+
+impl<T> From<T> for OnceLock<T> {
+    fn from(value: T) -> Self {
+        Self { is_set: AtomicBool::new(true), filling: Mutex::new(()), value: value.into() }
+    }
+}
+
+/// Makes loom try both orders of any two accesses, and orders nothing.
+///
+/// Loom remembers only the last access to an atomic. So a writer that loads before it stores hides
+/// another thread's earlier load, and the schedule in which that load comes later is never tried.
+struct Conflict(AtomicUsize);
+
+impl Conflict {
+    fn new() -> Self {
+        Self(AtomicUsize::new(0))
+    }
+
+    fn access(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
     }
 }
 
 /// One `Release` store and one `Acquire` load. That is weaker than the real one: a load may be stale.
 pub(crate) struct ArcSwap<T> {
     current: AtomicUsize,
+    conflict: Conflict,
     values: boxcar::Vec<Arc<T>>,
 }
 
 impl<T> ArcSwap<T> {
     pub(crate) fn new(value: Arc<T>) -> Self {
-        Self { current: AtomicUsize::new(0), values: boxcar::vec![value] }
-    }
-
-    pub(crate) fn load(&self) -> Arc<T> {
-        self.load_full()
+        Self { current: AtomicUsize::new(0), conflict: Conflict::new(), values: boxcar::vec![value] }
     }
 
     pub(crate) fn load_full(&self) -> Arc<T> {
+        self.conflict.access();
         Arc::clone(&self.values[self.current.load(Ordering::Acquire)])
     }
 
     pub(crate) fn store(&self, value: Arc<T>) {
+        self.conflict.access();
         self.current.store(self.values.push(value), Ordering::Release);
     }
 }
 
 /// One lock for each key, as if no two keys ever shared a shard.
-pub(crate) struct DashMap<K, V, S>(boxcar::Vec<(K, RwLock<Option<V>>)>, PhantomData<S>);
-
-pub(crate) enum Entry<'a, K, V> {
-    Occupied(Occupied<'a, K, V>),
-    Vacant(Vacant<'a, V>),
+pub(crate) struct DashMap<K, V, S> {
+    cells: boxcar::Vec<(K, RwLock<Option<(K, V)>>)>,
+    /// For the race between adding a cell and not finding it.
+    conflict: Conflict,
+    hasher: PhantomData<S>,
 }
 
-pub(crate) struct Occupied<'a, K, V>(K, RwLockWriteGuard<'a, Option<V>>);
-pub(crate) struct Vacant<'a, V>(RwLockWriteGuard<'a, Option<V>>);
-pub(crate) struct Ref<'a, K, G>(&'a K, G);
+pub(crate) enum Entry<'a, K, V> {
+    Occupied(Place<'a, K, V>),
+    Vacant(Place<'a, K, V>),
+}
+
+pub(crate) struct Place<'a, K, V>(K, RwLockWriteGuard<'a, Option<(K, V)>>);
+pub(crate) struct Ref<'a, K, V>(RwLockReadGuard<'a, Option<(K, V)>>);
 
 impl<K: Clone + Eq, V, S> DashMap<K, V, S> {
     pub(crate) fn with_capacity_and_hasher_and_shard_amount(_: usize, _: S, _: usize) -> Self {
-        Self(boxcar::Vec::new(), PhantomData)
+        Self { cells: boxcar::Vec::new(), conflict: Conflict::new(), hasher: PhantomData }
     }
 
-    /// Loom switches threads only at its own operations, so finding and adding are one step.
-    fn cell<Q: ToOwned<Owned: Into<K>> + Eq + ?Sized>(&self, key: &Q) -> &(K, RwLock<Option<V>>)
+    fn find<Q: Eq + ?Sized>(&self, key: &Q) -> Option<&RwLock<Option<(K, V)>>>
     where
         K: Borrow<Q>,
     {
-        let found = self.0.iter().map(|(_, cell)| cell).find(|(other, _)| other.borrow() == key);
-        found.unwrap_or_else(|| &self.0[self.0.push((key.to_owned().into(), RwLock::new(None)))])
+        self.conflict.access();
+        self.cells.iter().map(|(_, cell)| cell).find(|(other, _)| other.borrow() == key).map(|(_, lock)| lock)
     }
 
+    /// Loom switches threads only at its own operations, so not finding a cell and adding it are one step.
     pub(crate) fn entry(&self, key: K) -> Entry<'_, K, V> {
-        let guard = self.cell::<K>(&key).1.write().unwrap();
-        if guard.is_some() { Entry::Occupied(Occupied(key, guard)) } else { Entry::Vacant(Vacant(guard)) }
+        let add = || &self.cells[self.cells.push((key.clone(), RwLock::new(None)))].1;
+        let guard = self.find::<K>(&key).unwrap_or_else(add).write().unwrap();
+        if guard.is_some() { Entry::Occupied(Place(key, guard)) } else { Entry::Vacant(Place(key, guard)) }
     }
 
     pub(crate) fn insert(&self, key: K, value: V) {
-        *self.cell::<K>(&key).1.write().unwrap() = Some(value);
+        let (Entry::Occupied(place) | Entry::Vacant(place)) = self.entry(key);
+        place.insert(value);
     }
 
-    pub(crate) fn get<Q: ToOwned<Owned: Into<K>> + Eq + ?Sized>(
-        &self,
-        key: &Q,
-    ) -> Option<Ref<'_, K, RwLockReadGuard<'_, Option<V>>>>
+    pub(crate) fn get<Q: Eq + ?Sized>(&self, key: &Q) -> Option<Ref<'_, K, V>>
     where
         K: Borrow<Q>,
     {
-        let (key, lock) = self.cell(key);
-        Ref::filled(key, lock.read().unwrap())
+        self.find(key).and_then(Ref::filled)
     }
 
-    pub(crate) fn get_mut(&self, key: &K) -> Option<Ref<'_, K, RwLockWriteGuard<'_, Option<V>>>> {
-        let (key, lock) = self.cell::<K>(key);
-        Ref::filled(key, lock.write().unwrap())
-    }
-
-    pub(crate) fn remove<Q: ToOwned<Owned: Into<K>> + Eq + ?Sized>(&self, key: &Q) -> Option<(K, V)>
+    pub(crate) fn remove<Q: Eq + ?Sized>(&self, key: &Q) -> Option<(K, V)>
     where
         K: Borrow<Q>,
     {
-        let (key, lock) = self.cell(key);
-        lock.write().unwrap().take().map(|value| (key.clone(), value))
+        self.find(key)?.write().unwrap().take()
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Ref<'_, K, RwLockReadGuard<'_, Option<V>>>> {
-        let cells = (0..).map_while(|position| self.0.get(position));
-        cells.filter_map(|(key, lock)| Ref::filled(key, lock.read().unwrap()))
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Ref<'_, K, V>> {
+        self.conflict.access();
+        (0..).map_while(|position| self.cells.get(position)).filter_map(|(_, lock)| Ref::filled(lock))
     }
 }
 
-impl<K, V> Occupied<'_, K, V> {
-    pub(crate) fn get(&self) -> &V {
-        self.1.as_ref().unwrap()
+impl<K, V> Place<'_, K, V> {
+    pub(crate) fn key(&self) -> &K {
+        &self.1.as_ref().unwrap().0
     }
 
-    pub(crate) fn get_mut(&mut self) -> &mut V {
-        self.1.as_mut().unwrap()
+    pub(crate) fn get(&self) -> &V {
+        &self.1.as_ref().unwrap().1
     }
 
     pub(crate) fn into_key(self) -> K {
         self.0
     }
-}
 
-impl<V> Vacant<'_, V> {
     pub(crate) fn insert(mut self, value: V) {
-        *self.0 = Some(value);
+        *self.1 = Some((self.0, value));
     }
 }
 
-impl<'a, K, V: 'a, G: Deref<Target = Option<V>>> Ref<'a, K, G> {
-    fn filled(key: &'a K, guard: G) -> Option<Self> {
-        guard.is_some().then_some(Self(key, guard))
+impl<'a, K, V> Ref<'a, K, V> {
+    fn filled(lock: &'a RwLock<Option<(K, V)>>) -> Option<Self> {
+        Some(lock.read().unwrap()).filter(|guard| guard.is_some()).map(Self)
     }
 
     pub(crate) fn key(&self) -> &K {
-        self.0
+        &self.0.as_ref().unwrap().0
     }
 
     pub(crate) fn value(&self) -> &V {
-        self.1.as_ref().unwrap()
-    }
-}
-
-impl<K, V, G: Deref<Target = Option<V>>> Deref for Ref<'_, K, G> {
-    type Target = V;
-
-    fn deref(&self) -> &V {
-        self.1.as_ref().unwrap()
-    }
-}
-
-impl<K, V, G: DerefMut<Target = Option<V>>> DerefMut for Ref<'_, K, G> {
-    fn deref_mut(&mut self) -> &mut V {
-        self.1.as_mut().unwrap()
+        &self.0.as_ref().unwrap().1
     }
 }

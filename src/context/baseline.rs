@@ -8,17 +8,18 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Context;
-use crate::dialect::{Extension, namespace_of};
+use crate::dialect::{BUILTIN, namespace_of};
 use crate::error::{Error, ErrorKind, Result};
-use crate::registry::{Available, DialectRegistry};
+use crate::registry::{DialectRegistry, home_of};
+use crate::store::{Batch, Snapshot};
 
 /// What a context had registered at one moment.
 #[derive(Clone)]
-pub(crate) struct Baseline(Arc<Available>);
+pub(crate) struct Baseline(Arc<Snapshot>);
 
 impl Context {
     pub(crate) fn baseline(&self) -> Baseline {
-        Baseline(Arc::clone(&self.snapshot().available))
+        Baseline(self.store().snapshot())
     }
 
     /// Appends `registry` unless it would change a dialect of `baseline`.
@@ -26,38 +27,38 @@ impl Context {
     /// The verdict depends on those two alone, not on what other threads have appended since.
     pub(crate) fn append_beside(&self, registry: &DialectRegistry, Baseline(old): &Baseline) -> Result<()> {
         let more = registry.freeze()?;
-        let Some(all) = old.union(&more)? else { return Ok(()) };
-        let is_old = |namespace: &&str| old.dialect(namespace).is_some();
-        for extension in all.extensions.since(&old.extensions) {
-            let changed = match extension.requires().len() {
-                0 => old.known().next().map(|dialect| dialect.namespace()),
-                _ => extension.requires().find(is_old),
-            };
+        let is_old = |namespace: &&str| old.record(namespace).has_dialect();
+        for extension in more.extensions.iter().filter(|it| !old.record(home_of(it)).has_extension(it)) {
+            let changed =
+                if extension.requires().len() == 0 { Some(BUILTIN) } else { extension.requires().find(is_old) };
             if let Some(changed) = changed {
                 return Err(too_late(format_args!("extension `{}`", extension.key()), changed));
             }
         }
-        for dialect in more.known().filter(|dialect| !is_old(&dialect.namespace())) {
-            let ours = dialect.namespace();
-            let changes = |extension: &'_ Extension| extension.requires().find(is_old).map(str::to_owned);
-            if let Some((extension, changed)) =
-                old.extensions.on(ours).find_map(|extension| Some((extension, changes(extension)?)))
-            {
-                return Err(too_late(
-                    format_args!("dialect '{ours}', through extension `{}`,", extension.key()),
-                    &changed,
-                ));
-            }
-            // Only its initializer can tell whether it attaches interfaces to its dependencies.
-            let built = match self.snapshot().dialect(ours) {
-                Some(loaded) => Arc::clone(&loaded.built),
-                None => self.initialize(dialect)?,
-            };
-            if let Some(changed) = built.foreign.iter().map(|(_, name, _)| namespace_of(name)).find(is_old) {
-                return Err(too_late(format_args!("dialect '{ours}', through an interface that it owns,"), changed));
+        let new: Vec<_> =
+            more.dialects.iter().map(|it| it.definition.namespace()).filter(|name| !is_old(name)).collect();
+        for ours in &new {
+            for extension in old.record(ours).waiting().map(|waiting| &waiting.extension) {
+                if let Some(changed) = extension.requires().find(is_old) {
+                    let culprit = format_args!("dialect '{ours}', through extension `{}`,", extension.key());
+                    return Err(too_late(culprit, changed));
+                }
             }
         }
-        self.append(&more)
+        let appended = self.store().append(Batch::of(&more), |plan| {
+            for ours in &new {
+                // Only its initializer can tell whether it attaches interfaces to its dependencies.
+                let owned_models = plan.initialized(ours)?.built.owned_models();
+                if let Some(changed) = owned_models.map(|owned| namespace_of(&owned.name)).find(is_old) {
+                    return Err(too_late(
+                        format_args!("dialect '{ours}', through an interface that it owns,"),
+                        changed,
+                    ));
+                }
+            }
+            Ok(())
+        });
+        appended.map(drop)
     }
 }
 

@@ -5,14 +5,13 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::sync::Arc;
 
-use super::answers::Answers;
 use super::query::Subject;
-use super::{AttributeName, Context, ContextRef, Name, NameKind, OperationName, TypeName};
-use crate::dialect::{Built, Dialect, DialectDefinition, Interface, InterfaceInfo, Kind, Model, Text};
+use super::{AttributeName, Context, Name, NameKind, OperationName, TypeName};
+use crate::dialect::{Dialect, DialectDefinition, Initialized, Interface, InterfaceInfo, Kind, Model};
 use crate::error::Result;
-use crate::sync::{hash_text, hash_type, same_text};
+use crate::store::{Cell, Progress, Record};
+use crate::sync::hash_type;
 
 /// A dialect that a context has loaded. It is one word, and compares by address.
 ///
@@ -30,137 +29,106 @@ use crate::sync::{hash_text, hash_type, same_text};
 /// ```
 #[repr(transparent)]
 pub struct LoadedDialect<'c, D = AnyDialect> {
-    entry: &'c DialectEntry,
+    cell: &'c Cell,
     dialect: PhantomData<fn() -> D>,
 }
 
 /// The type parameter of a [`LoadedDialect`] whose type is not known.
 pub enum AnyDialect {}
 
-pub(super) struct DialectEntry {
-    pub(super) answers: Answers,
-    /// The type of the dialect's value.
-    type_id: TypeId,
-    namespace: Text,
-    built: Arc<Built>,
-    context: ContextRef,
-}
-
-impl DialectEntry {
-    pub(super) fn namespace(&self) -> &str {
-        &self.namespace
-    }
-}
-
 impl Context {
+    /// The dialect `D`, if it has been [remembered](Self::remember_type).
     #[inline]
     pub(super) fn cached<D: Dialect>(&self) -> Option<LoadedDialect<'_, D>> {
         let id = TypeId::of::<D>();
-        self.shared().dialects_by_type.find(hash_type(id), |entry| entry.type_id == id).map(LoadedDialect::new)
+        let (_, cell) = self.shared().dialects_by_type.find(hash_type(id), |(other, _)| *other == id)?;
+        Some(LoadedDialect::new(cell))
     }
 
-    #[inline]
-    pub(super) fn cached_by_name(&self, namespace: &str) -> Option<LoadedDialect<'_>> {
-        let found =
-            self.shared().dialects_by_name.find(hash_text(namespace), |entry| same_text(&entry.namespace, namespace));
-        found.map(LoadedDialect::new)
+    /// Gives `dialect` back, and makes the next lookup by its type a hit.
+    #[cold]
+    pub(super) fn remember_type<'c, D: Dialect>(&'c self, dialect: LoadedDialect<'c, D>) -> LoadedDialect<'c, D> {
+        let id = TypeId::of::<D>();
+        // SAFETY: it goes into the table of the cell's own context, whose `drop` does not follow it.
+        let entry = Box::new((id, unsafe { Cell::keep(dialect.cell) }));
+        self.shared().dialects_by_type.insert(entry, |(id, _)| hash_type(*id), |(other, _)| *other == id);
+        dialect
     }
 
-    /// The dialect, if it is cached and its name is [short](crate::sync::Table::find_short).
+    /// The dialect, if it is loaded and finding that out takes no lock. `namespace` need not be UTF-8.
     #[cfg(feature = "plugins")]
     #[inline(always)]
     pub(crate) fn dialect_at_hand(&self, namespace: &[u8]) -> Option<LoadedDialect<'_>> {
-        self.shared().dialects_by_name.find_short(namespace, DialectEntry::namespace).map(LoadedDialect::new)
-    }
-
-    /// The handle of a dialect that is in a published snapshot.
-    pub(super) fn handle_of(&self, built: &Arc<Built>) -> LoadedDialect<'_> {
-        let (shared, namespace) = (self.shared(), built.namespace());
-        if let Some(dialect) = self.cached_by_name(namespace) {
-            return dialect;
-        }
-        let make = || {
-            let entry = Arc::new(DialectEntry {
-                answers: Answers::new(),
-                type_id: (*built.value).type_id(),
-                namespace: built.definition.namespace_text(),
-                built: Arc::clone(built),
-                // SAFETY: the entry goes into the context's own tables, and has no `drop` of its own.
-                context: unsafe { ContextRef::new(self) },
-            });
-            // First, so that whoever finds it by name finds it by type. Dynamic dialects have no type.
-            if entry.type_id != TypeId::of::<()>() {
-                shared.dialects_by_type.find_or_insert(hash_type(entry.type_id), |_| false, || Arc::clone(&entry));
-            }
-            entry
-        };
-        LoadedDialect::new(shared.dialects_by_name.find_or_insert(
-            hash_text(namespace),
-            |entry| entry.namespace == namespace,
-            make,
-        ))
+        self.store().loaded_at_hand(namespace).map(LoadedDialect::new)
     }
 }
 
 impl<'c, D> LoadedDialect<'c, D> {
+    /// The cell's dialect is loaded.
     #[inline]
-    fn new(entry: &'c DialectEntry) -> Self {
-        Self { entry, dialect: PhantomData }
+    pub(super) fn new(cell: &'c Cell) -> Self {
+        debug_assert!(cell.loaded().is_some());
+        Self { cell, dialect: PhantomData }
+    }
+
+    #[inline]
+    pub(super) fn initialized(self) -> Initialized<'c> {
+        self.cell.loaded().expect("a handle is made only once the dialect is loaded").dialect()
     }
 
     /// The prefix of the dialect's names.
     #[inline]
     pub fn namespace(self) -> &'c str {
-        self.entry.namespace()
+        self.cell.namespace()
     }
 
     /// The context that loaded the dialect.
     #[inline]
     pub fn context(self) -> &'c Context {
-        self.entry.context.get()
+        Context::from_owner(&self.cell.owner)
     }
 
     /// What the dialect was loaded from.
     pub fn definition(self) -> &'c DialectDefinition {
-        &self.entry.built.definition
+        self.initialized().definition
     }
 
     /// Whether this is the dialect `T`.
     #[inline]
     pub fn is<T: Dialect>(self) -> bool {
-        self.entry.type_id == TypeId::of::<T>()
+        self.cell.loaded().is_some_and(|loaded| loaded.type_id == TypeId::of::<T>())
     }
 
     /// The handle with its type, if this is the dialect `T`.
     pub fn downcast<T: Dialect>(self) -> Option<LoadedDialect<'c, T>> {
-        self.is::<T>().then(|| LoadedDialect::new(self.entry))
+        self.is::<T>().then(|| LoadedDialect::new(self.cell))
     }
 
     /// The handle without its type.
     #[inline]
     pub fn untyped(self) -> LoadedDialect<'c> {
-        LoadedDialect::new(self.entry)
+        LoadedDialect::new(self.cell)
     }
 
     /// Whether undeclared operations may have this namespace.
     pub fn allows_unknown_operations(self) -> bool {
-        self.entry.built.allows_unknown(Kind::Operation)
+        self.initialized().built.allows_unknown(Kind::Operation)
     }
 
     /// Whether undeclared types may have this namespace.
     pub fn allows_unknown_types(self) -> bool {
-        self.entry.built.allows_unknown(Kind::Type)
+        self.initialized().built.allows_unknown(Kind::Type)
     }
 
     /// Whether undeclared attributes may have this namespace.
     pub fn allows_unknown_attributes(self) -> bool {
-        self.entry.built.allows_unknown(Kind::Attribute)
+        self.initialized().built.allows_unknown(Kind::Attribute)
     }
 
     /// The dialect's model of `I`, if one is attached. It is an error if one was promised and none is.
     #[inline(always)]
     pub fn interface<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
-        match self.entry.answers.lookup::<I>() {
+        match self.cell.cached.get().lookup::<I>() {
             Some(answer) => Ok(answer),
             None => self.interface_slow::<I>(),
         }
@@ -179,7 +147,7 @@ impl<'c, D> LoadedDialect<'c, D> {
 
     /// The dialect's own models, as [`Name::models`] lists them.
     pub fn models(self) -> Result<&'c [Model]> {
-        Ok(self.subject().resolved()?.listed_models())
+        Ok(self.subject().whole_answer()?.models())
     }
 
     /// The operations that the dialect and its extensions declare, in ascending order.
@@ -198,17 +166,26 @@ impl<'c, D> LoadedDialect<'c, D> {
     }
 
     fn members<K: NameKind>(self) -> Result<Vec<Name<'c, K>>> {
-        self.subject().resolved()?;
-        let snapshot = self.context().snapshot();
-        let mut names: Vec<_> =
-            snapshot.dialect(self.namespace()).into_iter().flat_map(|loaded| loaded.names(K::KIND)).collect();
-        names.sort_unstable();
-        Ok(names.into_iter().map(|name| self.context().name(name)).collect())
+        loop {
+            self.subject().answer()?;
+            // An append may have unsettled it again.
+            let record = self.cell.record();
+            if record.progress() == Progress::Settled {
+                return Ok(self.context().names_in(&record).collect());
+            }
+        }
     }
 
     #[inline]
     pub(super) fn subject(self) -> Subject<'c> {
-        Subject { context: self.context(), kind: Kind::Dialect, name: self.namespace(), answers: &self.entry.answers }
+        Subject { context: self.context(), kind: Kind::Dialect, name: self.namespace(), cached: &self.cell.cached }
+    }
+}
+
+impl Context {
+    /// The members of one kind that a settled dialect has, in ascending order.
+    pub(super) fn names_in<K: NameKind>(&self, record: &Record) -> impl Iterator<Item = Name<'_, K>> {
+        record.names(K::KIND).into_iter().map(|name| self.name(name))
     }
 }
 
@@ -216,7 +193,7 @@ impl<D: Dialect> Deref for LoadedDialect<'_, D> {
     type Target = D;
 
     fn deref(&self) -> &D {
-        self.entry.built.value.downcast_ref().expect("a typed handle is made only after checking the type")
+        self.initialized().built.value.downcast_ref().expect("a typed handle is made only after checking the type")
     }
 }
 
@@ -231,7 +208,7 @@ impl<D> Copy for LoadedDialect<'_, D> {}
 impl<D> PartialEq for LoadedDialect<'_, D> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.entry, other.entry)
+        std::ptr::eq(self.cell, other.cell)
     }
 }
 
@@ -239,7 +216,7 @@ impl<D> Eq for LoadedDialect<'_, D> {}
 
 impl<D> Hash for LoadedDialect<'_, D> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self.entry, state);
+        std::ptr::hash(self.cell, state);
     }
 }
 

@@ -3,10 +3,11 @@
 //! With the back pointer a name, type or attribute is one word and still finds its context. The
 //! IR is smaller for it, and MLIR's C API requires it.
 
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr::NonNull;
 
 use super::Shared;
+use crate::store::Owner;
 
 /// The dialects that a compiler has loaded, and the names, types and attributes it has interned.
 ///
@@ -31,6 +32,77 @@ use super::Shared;
 /// assert!(context.loaded_by_name("toy").is_some());
 /// # Ok::<(), dialect_registry::Error>(())
 /// ```
+///
+/// # Lifetimes
+///
+/// Handles, and the models and text that they lend, borrow the context. This compiles:
+///
+/// ```
+/// # use dialect_registry::*;
+/// # struct Cost; interface!(Cost);
+/// let context = Context::new();
+/// let name = context.operation_name("builtin.module");
+/// let (dialect, text) = (context.load::<Builtin>().unwrap(), name.as_str());
+/// let (model, models) = (name.interface::<Cost>().unwrap(), name.models().unwrap());
+/// let _ = (name, dialect, text, model, models);
+/// drop(context);
+/// ```
+///
+/// None of these does:
+///
+/// ```compile_fail,E0505
+/// # use dialect_registry::*;
+/// # struct Cost; interface!(Cost);
+/// let context = Context::new();
+/// let name = context.operation_name("builtin.module");
+/// drop(context);
+/// drop(name);
+/// ```
+///
+/// ```compile_fail,E0505
+/// # use dialect_registry::*;
+/// # struct Cost; interface!(Cost);
+/// let context = Context::new();
+/// let dialect = context.load::<Builtin>().unwrap();
+/// drop(context);
+/// drop(dialect);
+/// ```
+///
+/// ```compile_fail,E0505
+/// # use dialect_registry::*;
+/// # struct Cost; interface!(Cost);
+/// let context = Context::new();
+/// let text = context.operation_name("builtin.module").as_str();
+/// drop(context);
+/// drop(text);
+/// ```
+///
+/// ```compile_fail,E0505
+/// # use dialect_registry::*;
+/// # struct Cost; interface!(Cost);
+/// let context = Context::new();
+/// let model = context.operation_name("builtin.module").interface::<Cost>().unwrap();
+/// drop(context);
+/// drop(model);
+/// ```
+///
+/// ```compile_fail,E0505
+/// # use dialect_registry::*;
+/// # struct Cost; interface!(Cost);
+/// let context = Context::new();
+/// let models = context.load::<Builtin>().unwrap().models().unwrap();
+/// drop(context);
+/// drop(models);
+/// ```
+///
+/// A fork shares models with its parent, but what it lends still ends with the fork:
+///
+/// ```compile_fail,E0716
+/// # use dialect_registry::*;
+/// let parent = Context::new();
+/// let models = parent.fork().operation_name("builtin.module").models().unwrap();
+/// drop(models);
+/// ```
 #[repr(transparent)]
 pub struct Context(NonNull<Shared>);
 
@@ -45,8 +117,20 @@ impl std::panic::UnwindSafe for Context {}
 impl std::panic::RefUnwindSafe for Context {}
 
 impl Context {
-    pub(super) fn own(shared: Box<Shared>) -> Self {
-        Self(NonNull::from(Box::leak(shared)))
+    /// `make` gets the address that the context will have.
+    #[inline]
+    pub(super) fn own(make: impl FnOnce(Owner) -> Shared) -> Self {
+        let place = NonNull::from(Box::leak(Box::new(MaybeUninit::<Shared>::uninit()))).cast::<Shared>();
+        // SAFETY: just allocated for a `Shared`.
+        unsafe { place.write(make(Owner(place.cast()))) };
+        Self(place)
+    }
+
+    /// The context that has the cell or the name in which `owner` is.
+    #[inline]
+    pub(super) fn from_owner(owner: &Owner) -> &Self {
+        // SAFETY: both are transparent over the address of the `Shared`, which outlives its cells and names.
+        unsafe { &*std::ptr::from_ref(owner).cast::<Self>() }
     }
 
     #[inline]

@@ -1,26 +1,14 @@
 //! Listing what a context has, and what it lacks.
 
-use std::fmt;
+use std::sync::Arc;
 
-use super::{Context, LoadedDialect, OperationName};
-use crate::dialect::{Interface, InterfaceInfo, Key, Kind};
-use crate::error::{Error, ErrorKind, Result};
+use super::{Context, LoadedDialect, OpenPromise, OperationName, kinds};
+use crate::dialect::{Interface, Key};
+use crate::error::Result;
+use crate::registry::Registered;
+use crate::store::{Progress, Record, Snapshot};
 
-/// An interface that was promised and that nothing provides.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct OpenPromise {
-    /// What kind of thing it was promised for.
-    pub kind: Kind,
-    /// The name of that thing.
-    pub target: String,
-    /// The interface's [name](Interface::NAME).
-    pub interface: &'static str,
-    /// How to [provide](Interface::PROVIDED_BY) it.
-    pub provided_by: Option<&'static str>,
-}
-
-/// A registered extension that has not run.
+/// A registered extension that is waiting for dialects to load.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PendingExtension {
@@ -33,7 +21,7 @@ pub struct PendingExtension {
 impl Context {
     /// The dialects loaded at this moment, in ascending order.
     pub fn loaded_dialects(&self) -> Vec<LoadedDialect<'_>> {
-        self.snapshot().dialects.iter().map(|loaded| self.handle_of(&loaded.built)).collect()
+        self.store().snapshot().loaded().map(|(namespace, _)| self.handle_of(namespace)).collect()
     }
 
     /// The registered namespaces, in ascending order.
@@ -41,16 +29,12 @@ impl Context {
     /// A dialect that came only as a dependency, or through [`load`](Self::load), is not listed,
     /// though it too can be loaded by name.
     pub fn available_dialects(&self) -> Vec<String> {
-        self.snapshot().available.registered().map(|dialect| dialect.namespace().to_owned()).collect()
+        self.store().snapshot().registered().map(str::to_owned).collect()
     }
 
     /// The operations of the loaded dialects, by dialect and then by name.
     pub fn loaded_operations(&self) -> Result<Vec<OperationName<'_>>> {
-        let mut operations = Vec::new();
-        for dialect in self.settled_dialects()? {
-            operations.extend(dialect.operations()?);
-        }
-        Ok(operations)
+        Ok(self.settled_snapshot()?.loaded().flat_map(|(_, record)| self.names_in(record)).collect())
     }
 
     /// The loaded dialects that have `I`, with their models. An open promise of `I` is an error.
@@ -58,77 +42,72 @@ impl Context {
         if let Some(owner) = I::OWNER {
             self.find_dialect_because(owner, format_args!("it owns interface `{}`", I::NAME))?;
         }
-        let mut found = Vec::new();
-        for dialect in self.settled_dialects()? {
+        self.ask_each_dialect(|dialect, _, found| {
             found.extend(dialect.interface::<I>()?.map(|model| (dialect, model)));
-        }
-        Ok(found)
+            Ok(())
+        })
     }
 
     /// The promises of the loaded dialects that nothing registered keeps.
     pub fn open_promises(&self) -> Result<Vec<OpenPromise>> {
-        let mut open = Vec::new();
-        for dialect in self.settled_dialects()? {
+        self.ask_each_dialect(|dialect, record, open| {
             let mut subjects = vec![dialect.subject()];
-            subjects.extend(dialect.operations()?.into_iter().map(|name| name.subject()));
-            subjects.extend(dialect.types()?.into_iter().map(|name| name.subject()));
-            subjects.extend(dialect.attributes()?.into_iter().map(|name| name.subject()));
-            for subject in subjects {
-                for interface in subject.resolved()?.open_promises() {
-                    if subject.resolved_for(interface)?.is_open_promise(interface) {
-                        open.push(OpenPromise::new(subject.kind, subject.name, interface));
-                    }
-                }
-            }
-        }
-        Ok(open)
+            subjects.extend(self.names_in::<kinds::Operation>(record).map(|name| name.subject()));
+            subjects.extend(self.names_in::<kinds::Type>(record).map(|name| name.subject()));
+            subjects.extend(self.names_in::<kinds::Attribute>(record).map(|name| name.subject()));
+            subjects.into_iter().try_for_each(|subject| subject.open_promises().map(|more| open.extend(more)))
+        })
     }
 
     /// The extensions that are waiting for dialects, in the order they were registered.
     pub fn pending_extensions(&self) -> Vec<PendingExtension> {
-        let snapshot = self.snapshot();
-        let all = snapshot.available.extensions.iter().map(|extension| PendingExtension {
+        let snapshot = self.store().snapshot();
+        let in_base = (0..).zip(&snapshot.family.base.extensions);
+        let unfinished = snapshot.records().flat_map(|(_, record)| record.unfinished());
+        let mut all: Vec<_> =
+            in_base.chain(unfinished.map(|Registered { order, extension }| (*order, extension))).collect();
+        all.sort_by_key(|(order, _)| *order);
+        all.dedup_by_key(|(order, _)| *order);
+        let all = all.into_iter().map(|(_, extension)| PendingExtension {
             key: extension.key().clone(),
-            waiting_for: snapshot.awaited_by(extension).map(str::to_owned).collect(),
+            waiting_for: extension.requires().filter(|name| !snapshot.is_loaded(name)).map(str::to_owned).collect(),
         });
         all.filter(|extension| !extension.waiting_for.is_empty()).collect()
     }
 
-    /// The loaded dialects, after loading whatever their extensions wait for.
-    fn settled_dialects(&self) -> Result<Vec<LoadedDialect<'_>>> {
-        let mut dialects = Vec::new();
+    /// A dialect that a snapshot of this context shows as loaded.
+    fn handle_of(&self, namespace: &str) -> LoadedDialect<'_> {
+        LoadedDialect::new(self.store().cell(namespace))
+    }
+
+    /// A snapshot in which every loaded dialect is settled.
+    fn settled_snapshot(&self) -> Result<Arc<Snapshot>> {
         loop {
-            let now = self.loaded_dialects();
-            if now.len() == dialects.len() {
-                return Ok(dialects);
+            let snapshot = self.store().snapshot();
+            let unsettled = || snapshot.loaded().filter(|(_, record)| record.progress() < Progress::Settled);
+            if unsettled().next().is_none() {
+                return Ok(snapshot);
             }
-            dialects = now;
-            dialects.iter().try_for_each(|dialect| {
-                self.settle(dialect.namespace(), format_args!("the loaded dialects were listed"))
+            self.store().transact(|plan| {
+                plan.settles_all = true;
+                let why = format_args!("the loaded dialects were listed");
+                unsettled().try_for_each(|(namespace, _)| plan.want(namespace, Progress::Settled, why))
             })?;
         }
     }
-}
 
-impl OpenPromise {
-    pub(super) fn new(kind: Kind, target: &str, interface: &InterfaceInfo) -> Self {
-        Self { kind, target: target.to_owned(), interface: interface.name, provided_by: interface.provided_by }
-    }
-}
-
-impl fmt::Display for OpenPromise {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kind, target, interface, provided_by } = self;
-        write!(f, "interface `{interface}` was promised by dialect '{}'", crate::dialect::namespace_of(target))?;
-        if *kind != Kind::Dialect {
-            write!(f, " for {kind} '{target}'")?;
+    /// Collects what `ask` finds out about the loaded dialects, all from one side of any append.
+    fn ask_each_dialect<'c, T>(
+        &'c self,
+        ask: impl Fn(LoadedDialect<'c>, &Record, &mut Vec<T>) -> Result<()>,
+    ) -> Result<Vec<T>> {
+        loop {
+            let (snapshot, mut found) = (self.settled_snapshot()?, Vec::new());
+            let outcome =
+                snapshot.loaded().try_for_each(|(name, record)| ask(self.handle_of(name), record, &mut found));
+            if snapshot.loaded().all(|(name, record)| Arc::ptr_eq(record, &self.store().cell(name).record())) {
+                return outcome.map(|()| found);
+            }
         }
-        write!(f, " but never implemented; {}", provided_by.unwrap_or("register the extension that attaches it"))
-    }
-}
-
-impl From<OpenPromise> for Error {
-    fn from(promise: OpenPromise) -> Self {
-        Error::with_kind(ErrorKind::OpenPromise, promise)
     }
 }

@@ -1,16 +1,18 @@
 //! The calls that load dialects and append registries.
 
 use std::fmt;
+use std::slice;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::plan::{Load, Request};
 use super::{Context, LoadedDialect, Parallelism};
-use crate::dialect::{Dialect, DialectDefinition, Key};
+use crate::dialect::{Dialect, DialectDefinition, Extension, Key};
 use crate::error::Result;
-use crate::registry::{Available, DialectRegistry};
+use crate::registry::{DialectRegistry, Frozen, with_dependencies};
+use crate::store::{Batch, Progress};
+use crate::sync::Ordering;
 
 /// Initializers that are done sooner than this are not worth waking other threads for.
 const WORTH_SHARING: Duration = Duration::from_micros(500);
@@ -29,30 +31,44 @@ impl Context {
     fn load_slow<D: Dialect>(&self) -> Result<LoadedDialect<'_, D>> {
         let dialect = self.load_definition(&DialectDefinition::of::<D>())?;
         // A dynamic dialect could have borrowed the type as its key.
-        dialect.downcast().ok_or_else(|| dialect.definition().clash_with(&Key::of::<D>()))
+        let typed = dialect.downcast().ok_or_else(|| dialect.definition().clash_with(&Key::of::<D>()))?;
+        Ok(self.remember_type(typed))
     }
 
     /// Like [`load`](Self::load), for any definition, such as a dynamic dialect's.
     pub fn load_definition(&self, definition: &DialectDefinition) -> Result<LoadedDialect<'_>> {
-        let namespace = definition.namespace();
-        let implied = match self.snapshot().available.dialect(namespace) {
-            Some(known) => known.check_same(definition).map(|()| None)?,
-            None => Some(Available::implied_by(definition.clone())?),
-        };
-        let why = format_args!("it was asked for by its definition");
-        self.transact(&Request { bring: implied.as_ref(), load: Load::Names(&[namespace]), why })?;
-        self.load_by_name(namespace)
+        let (namespace, why) = (definition.namespace(), format_args!("it was asked for by its definition"));
+        if let Some(cell) = self.store().dialect_cell(namespace) {
+            cell.record().definition().map_or(Ok(()), |known| known.check_same(definition))?;
+        } else {
+            definition.check_namespace()?;
+            let batch = Batch {
+                dialects: &with_dependencies(vec![definition.clone()], false)?,
+                extensions: &[],
+                is_owned: true,
+            };
+            self.store().append(batch, |plan| plan.want(namespace, Progress::Loaded, why))?;
+        }
+        self.load_cell(namespace, why)
     }
 
     /// The dialect registered under `namespace`, loaded first if need be.
     #[inline]
     pub fn load_by_name(&self, namespace: &str) -> Result<LoadedDialect<'_>> {
-        self.find_dialect(namespace)?.ok_or_else(|| self.unknown_dialect(namespace))
+        match self.find_dialect(namespace)? {
+            Some(dialect) => Ok(dialect),
+            None => self.load_unknown(namespace),
+        }
     }
 
+    /// An error, unless an append has brought the dialect since the caller looked.
     #[cold]
-    fn unknown_dialect(&self, namespace: &str) -> crate::error::Error {
-        self.snapshot().available.unknown(namespace)
+    fn load_unknown(&self, namespace: &str) -> Result<LoadedDialect<'_>> {
+        let snapshot = self.store().snapshot();
+        match snapshot.record(namespace).has_dialect() {
+            true => self.load_by_name(namespace),
+            false => Err(snapshot.unknown_dialect(namespace)),
+        }
     }
 
     /// Like [`load_by_name`](Self::load_by_name), but an unregistered namespace gives `None`.
@@ -61,73 +77,58 @@ impl Context {
         self.find_dialect_because(namespace, format_args!("it was asked for by name"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_dialect_because(
         &self,
         namespace: &str,
         why: fmt::Arguments<'_>,
     ) -> Result<Option<LoadedDialect<'_>>> {
-        match self.cached_by_name(namespace) {
-            Some(dialect) => Ok(Some(dialect)),
-            None => self.find_dialect_slow(namespace, why),
+        match self.store().dialect_cell(namespace) {
+            Some(cell) if cell.loaded().is_some() => Ok(Some(LoadedDialect::new(cell))),
+            Some(_) => self.load_cell(namespace, why).map(Some),
+            None => Ok(None),
         }
     }
 
-    #[cold]
-    fn find_dialect_slow(&self, namespace: &str, why: fmt::Arguments<'_>) -> Result<Option<LoadedDialect<'_>>> {
-        {
-            // A guard, unlike an `Arc`, lets threads that keep missing write nothing shared.
-            let snapshot = self.shared().loading.snapshot.load();
-            if let Some(loaded) = snapshot.dialect(namespace) {
-                return Ok(Some(self.handle_of(&loaded.built)));
-            }
-            if snapshot.available.dialect(namespace).is_none() {
-                return Ok(None);
-            }
-        }
-        self.transact(&Request { bring: None, load: Load::Names(&[namespace]), why })?;
-        Ok(self.loaded_by_name(namespace))
+    #[inline(never)]
+    pub(super) fn load_cell(&self, namespace: &str, why: fmt::Arguments<'_>) -> Result<LoadedDialect<'_>> {
+        self.store().transact(|plan| plan.want(namespace, Progress::Loaded, why))?;
+        Ok(LoadedDialect::new(self.store().cell(namespace)))
     }
 
     /// The dialect `D`, if it is loaded.
     #[inline]
     pub fn loaded<D: Dialect>(&self) -> Option<LoadedDialect<'_, D>> {
-        self.cached::<D>().or_else(|| self.loaded_by_name(D::NAMESPACE)?.downcast())
+        self.cached::<D>().or_else(|| Some(self.remember_type(self.loaded_by_name(D::NAMESPACE)?.downcast()?)))
     }
 
     /// The dialect loaded under `namespace`, if there is one.
     #[inline]
     pub fn loaded_by_name(&self, namespace: &str) -> Option<LoadedDialect<'_>> {
-        self.cached_by_name(namespace).or_else(|| {
-            let snapshot = self.shared().loading.snapshot.load();
-            Some(self.handle_of(&snapshot.dialect(namespace)?.built))
-        })
+        self.store().dialect_cell(namespace).filter(|cell| cell.is_loaded()).map(LoadedDialect::new)
     }
 
-    /// Loads every registered dialect, or on an error none. Slow initializers run in parallel.
+    /// Loads every registered dialect and applies every extension that can be, or on an error none.
+    /// Slow initializers run in parallel.
     pub fn load_all(&self) -> Result<()> {
+        let snapshot = self.store().snapshot();
+        let namespaces: Vec<_> = snapshot.dialects().map(|(namespace, _)| namespace).collect();
         if !matches!(self.parallelism(), Parallelism::Off) {
-            self.initialize_ahead()?;
+            self.initialize_ahead(&namespaces)?;
         }
-        self.transact(&Request {
-            bring: None,
-            load: Load::AllRegistered,
-            why: format_args!("all dialects were asked for"),
-        })
+        let why = format_args!("all dialects were asked for");
+        self.store().transact(|plan| plan.want_each(&namespaces, Progress::Settled, why))
     }
 
     /// Runs initializers for a transaction to adopt, on the pool once they prove slow.
-    fn initialize_ahead(&self) -> Result<()> {
-        let snapshot = self.snapshot();
-        let unloaded: Vec<_> =
-            snapshot.available.registered().filter(|dialect| snapshot.dialect(dialect.namespace()).is_none()).collect();
-        let initialize = |definition: &&DialectDefinition| self.initialize(definition).err();
+    fn initialize_ahead(&self, namespaces: &[&str]) -> Result<()> {
+        let initialize = |namespace: &&str| self.store().cell(namespace).record().initialize(self.id()).err();
         let start = Instant::now();
-        let mut rest = unloaded.iter();
+        let mut rest = namespaces.iter();
         let mut failure = None;
         while failure.is_none() && start.elapsed() < WORTH_SHARING {
-            let Some(definition) = rest.next() else { return Ok(()) };
-            failure = initialize(definition);
+            let Some(namespace) = rest.next() else { return Ok(()) };
+            failure = initialize(namespace);
         }
         let failure = failure.or_else(|| {
             self.in_parallel(|parallel| match parallel {
@@ -138,28 +139,59 @@ impl Context {
         failure.map_or(Ok(()), Err)
     }
 
-    /// Adds a registry's dialects and extensions, and applies the extensions to what is loaded.
+    /// Adds a registry's dialects and extensions.
     ///
-    /// On an error nothing changes. Appending what the context already has is a cheap no-op.
+    /// Its extensions on dialects that the context already had run now, whether or not those are
+    /// loaded. If that would make such a dialect fail to load or to answer, this fails instead. On an
+    /// error nothing changes. Appending what the context already has is a cheap no-op.
+    #[inline]
     pub fn append_registry(&self, registry: &DialectRegistry) -> Result<()> {
-        self.append(&registry.freeze()?)
+        match registry.lone_extension() {
+            Some(extension) => self.append_extension(extension, false).map(drop),
+            None => self.append_frozen(&registry.freeze()?),
+        }
     }
 
-    pub(super) fn append(&self, more: &Arc<Available>) -> Result<()> {
-        if Arc::ptr_eq(&self.shared().loading.snapshot.load().available, more) {
-            return Ok(());
+    fn append_frozen(&self, frozen: &Arc<Frozen>) -> Result<()> {
+        let is_base = Arc::ptr_eq(frozen, &self.store().family().base);
+        if !is_base && frozen.appended_to.load(Ordering::Acquire) != self.id() {
+            self.store().append(Batch::of(frozen), |_| Ok(()))?;
+            frozen.appended_to.store(self.id(), Ordering::Release);
         }
-        self.transact(&Request { bring: Some(more), load: Load::Names(&[]), why: format_args!("") })
+        Ok(())
+    }
+
+    /// Like [appending](Self::append_registry) a registry with one extension. Says whether it was new.
+    ///
+    /// ```
+    /// use dialect_registry::{Builtin, Context, Extension, Stage, interface};
+    ///
+    /// struct Scope;
+    /// interface!(Scope);
+    ///
+    /// let context = Context::new();
+    /// context.add_extension(Extension::new(|stage: &mut Stage, _: &Builtin| {
+    ///     stage.operation("builtin.module").attach::<Scope>(Scope);
+    ///     Ok(())
+    /// }))?;
+    /// assert!(context.operation_name("builtin.module").has_interface::<Scope>()?);
+    /// # Ok::<(), dialect_registry::Error>(())
+    /// ```
+    #[inline]
+    pub fn add_extension(&self, extension: Extension) -> Result<bool> {
+        self.append_extension(&extension, true)
+    }
+
+    fn append_extension(&self, extension: &Extension, is_owned: bool) -> Result<bool> {
+        self.store().append(Batch { dialects: &[], extensions: slice::from_ref(extension), is_owned }, |_| Ok(()))
     }
 
     /// Loads the dialects that `registry` lists for [preloading](DialectRegistry::add_preload).
     ///
     /// They must be available in this context. If one is not, the error names it and none loads.
     pub fn preload(&self, registry: &DialectRegistry) -> Result<()> {
-        let names = registry.preload_names();
-        let names: Vec<_> = names.iter().map(String::as_str).collect();
-        let request =
-            Request { bring: None, load: Load::Names(&names), why: format_args!("it is listed for preloading") };
-        self.transact(&request).map_err(|error| error.during("while preloading"))
+        let (names, why) = (registry.preload_names(), format_args!("it is listed for preloading"));
+        let loaded = self.store().transact(|plan| plan.want_each(&names, Progress::Loaded, why));
+        loaded.map_err(|error| error.during("while preloading"))
     }
 }

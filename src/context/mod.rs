@@ -1,30 +1,17 @@
-//! What is loaded.
-//!
-//! A context is an immutable [`Snapshot`] that [transactions](transaction) replace, the [slots] in
-//! which racing threads agree on who runs a callback, and caches of what the snapshot says.
-//! `docs/architecture.md` describes the protocol as a whole.
+//! The public face of a [store](crate::store): contexts, and the handles that they give out.
 
-mod answers;
 mod baseline;
 mod dialects;
-mod events;
 mod handle;
 mod inspect;
-mod layers;
-mod loaded;
 mod loading;
 mod names;
 mod parallel;
-mod plan;
 mod query;
-mod remembered;
 mod running;
-mod slots;
-mod snapshot;
 mod state;
-mod transaction;
-mod waits;
 
+use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
@@ -32,67 +19,66 @@ use baseline::Baseline;
 pub use dialects::{AnyDialect, LoadedDialect};
 pub use handle::Context;
 pub(crate) use handle::ContextRef;
-pub use inspect::{OpenPromise, PendingExtension};
+pub use inspect::PendingExtension;
 pub use names::{AttributeName, Name, NameKind, OperationName, TypeName, kinds};
 pub use parallel::{Parallelism, serially};
-use remembered::Remembered;
+pub use query::OpenPromise;
 pub(crate) use running::Running;
-pub(crate) use snapshot::Snapshot;
-pub use waits::{WaitHook, loading_context, set_wait_hook};
 
-use crate::sync::{ArcSwap, AtomicBool, Lazy, Mutex, Ordering, Table, lock};
+use crate::dialect::{BUILTIN, Built};
+use crate::error::Result;
+use crate::registry::Frozen;
+use crate::store::{Cell, Family, Snapshot, Store, context_wide};
+use crate::sync::{AtomicBool, Mutex, Ordering, Table};
 
 /// What a [`Context`] points to.
 struct Shared {
-    // The caches come first: they are all that a hit reads.
-    dialects_by_type: Table<Arc<dialects::DialectEntry>>,
-    dialects_by_name: Table<Arc<dialects::DialectEntry>>,
-    /// Operation, type and attribute names, indexed by [`Kind`](crate::Kind).
-    names: [Table<Box<names::NameEntry>>; 3],
+    /// Cells of `store`, which have been asked for by type.
+    dialects_by_type: Table<Box<(TypeId, &'static Cell)>>,
     states: Table<Box<state::StateEntry>>,
-    id: u64,
+    store: Store,
     allows_unregistered: AtomicBool,
-    /// Kept off the lines that hits read, because every load writes here.
-    loading: crossbeam_utils::CachePadded<Loading>,
-}
-
-struct Loading {
-    /// The source of truth. Storing to it is the only publication.
-    snapshot: ArcSwap<Snapshot>,
-    /// Held to store a snapshot, and to cache an answer read from one.
-    commit: Mutex<Remembered>,
-    slots: Lazy<slots::Slots>,
-    parallelism: Mutex<Parallelism>,
+    /// Kept off the lines that hits read, because locking it writes.
+    parallelism: crossbeam_utils::CachePadded<Mutex<Parallelism>>,
 }
 
 impl Context {
-    pub(crate) fn from_snapshot(snapshot: Arc<Snapshot>) -> Self {
-        static CONTEXTS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(1);
-        Self::own(Box::new(Shared {
-            dialects_by_type: Table::default(),
-            dialects_by_name: Table::default(),
-            names: Default::default(),
-            states: Table::default(),
-            id: CONTEXTS.fetch_add(1, Ordering::Relaxed),
-            allows_unregistered: AtomicBool::new(false),
-            loading: crossbeam_utils::CachePadded::new(Loading {
-                snapshot: ArcSwap::new(snapshot),
-                commit: Mutex::new(Remembered::default()),
-                slots: Lazy::new(),
-                parallelism: Mutex::new(Parallelism::GlobalPool),
-            }),
-        }))
+    /// The first context of a family, with `builtin` loaded.
+    pub(crate) fn first(registry: Arc<Frozen>, builtin: &Arc<Built>) -> Result<Self> {
+        let snapshot = Snapshot::first(Family::new(registry, builtin));
+        let base = &snapshot.family.base;
+        if let Some(hook) = base.hook_without_dialect {
+            return Err(snapshot.hook_without_dialect(&base.extensions[hook]));
+        }
+        let context = Self::from_snapshot(snapshot, Parallelism::GlobalPool);
+        context.load_cell(BUILTIN, format_args!("every context has it"))?;
+        Ok(context)
     }
 
-    /// A new context with the same registry, loaded dialects and settings, at almost no cost.
+    fn from_snapshot(snapshot: Arc<Snapshot>, parallelism: Parallelism) -> Self {
+        Self::own(|owner| Shared {
+            dialects_by_type: Table::default(),
+            states: Table::default(),
+            store: Store::new(snapshot, owner),
+            allows_unregistered: AtomicBool::new(false),
+            parallelism: crossbeam_utils::CachePadded::new(Mutex::new(parallelism)),
+        })
+    }
+
+    /// A new context with the same registry, loaded dialects, settings and diagnostic handlers, at
+    /// almost no cost.
     ///
-    /// From here on the two are independent. The fork has its own names, types, attributes and
-    /// [state](Context::state), and frees them when it drops, so a service can warm one context
-    /// and fork it for each job.
+    /// From here on, what one of the two loads or appends does not show in the other, though they
+    /// still share the work: a callback that has succeeded in one does not run in the other. The
+    /// fork has its own names, types, attributes and [state](Context::state), and frees them when it
+    /// drops, so a service can warm one context and fork it for each job.
     pub fn fork(&self) -> Self {
-        let fork = Self::from_snapshot(self.snapshot());
+        let parallelism = {
+            let _span = context_wide("reading the settings");
+            self.parallelism()
+        };
+        let fork = Self::from_snapshot(self.store().snapshot(), parallelism);
         fork.allow_unregistered_dialects(self.allows_unregistered_dialects());
-        fork.set_parallelism(self.parallelism());
         fork.inherit_state(self);
         fork
     }
@@ -100,7 +86,7 @@ impl Context {
     /// A number that no other context in this process has or will have.
     #[inline]
     pub fn id(&self) -> u64 {
-        self.shared().id
+        self.store().id
     }
 
     /// Sets whether the IR may name dialects that are not registered. By default it may not.
@@ -114,12 +100,9 @@ impl Context {
         self.shared().allows_unregistered.load(Ordering::Relaxed)
     }
 
-    fn snapshot(&self) -> Arc<Snapshot> {
-        self.shared().loading.snapshot.load_full()
-    }
-
-    fn lock_commit(&self) -> crate::sync::MutexGuard<'_, Remembered> {
-        lock(&self.shared().loading.commit)
+    #[inline(always)]
+    fn store(&self) -> &Store {
+        &self.shared().store
     }
 }
 
@@ -134,8 +117,8 @@ impl Eq for Context {}
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let snapshot = self.snapshot();
-        let loaded: Vec<_> = snapshot.dialects.iter().map(|dialect| dialect.built.namespace()).collect();
+        let snapshot = self.store().snapshot();
+        let loaded: Vec<_> = snapshot.loaded().map(|(namespace, _)| namespace).collect();
         f.debug_struct("Context").field("id", &self.id()).field("loaded", &loaded).finish()
     }
 }

@@ -4,12 +4,11 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
-use super::answers::{Answers, Standing};
 use super::query::Subject;
-use super::{Context, ContextRef, LoadedDialect};
-use crate::dialect::{Interface, InterfaceInfo, Kind, Model, Verifier, namespace_of};
+use super::{Context, LoadedDialect};
+use crate::dialect::{Interface, InterfaceInfo, Kind, Membership, Model, Verifier, namespace_of};
 use crate::error::Result;
-use crate::sync::hash_text;
+use crate::store::NameEntry;
 
 /// The name of an operation, such as `arith.addi`.
 pub type OperationName<'c> = Name<'c, kinds::Operation>;
@@ -78,21 +77,6 @@ pub mod kinds {
     }
 }
 
-pub(super) struct NameEntry {
-    pub(super) answers: Answers,
-    text: Box<str>,
-    context: ContextRef,
-    /// The C API's identifier of this name, which a walk asks for at every operation.
-    #[cfg(feature = "plugins")]
-    identifier: std::sync::atomic::AtomicPtr<()>,
-}
-
-impl NameEntry {
-    pub(super) fn namespace(&self) -> &str {
-        namespace_of(&self.text)
-    }
-}
-
 impl Context {
     /// Interns the name of an operation.
     #[inline]
@@ -113,64 +97,64 @@ impl Context {
     }
 
     /// Whether a registered dialect or extension declares this operation. It loads the dialect.
+    ///
+    /// It interns the name only if so, so asking about any number of others takes no memory.
     #[inline]
     pub fn is_registered_operation(&self, name: &str) -> Result<bool> {
-        self.operation_name(name).is_registered()
+        let entry = match self.store().name_at_hand(Kind::Operation, name.as_bytes()) {
+            Some(entry) => Some(entry),
+            None => self.intern_if_declared(name)?,
+        };
+        entry.map_or(Ok(false), |entry| OperationName::new(entry).is_registered())
+    }
+
+    #[inline(never)]
+    fn intern_if_declared(&self, name: &str) -> Result<Option<&NameEntry>> {
+        let Some(cell) = self.store().dialect_cell(namespace_of(name)) else { return Ok(None) };
+        loop {
+            match self.store().intern_if_declared(cell, Kind::Operation, name) {
+                Err(Membership::Unknown) => self.settle(cell, Kind::Operation, name)?,
+                entry => return Ok(entry.ok()),
+            }
+        }
     }
 
     #[inline]
     pub(super) fn name<K: NameKind>(&self, text: &str) -> Name<'_, K> {
-        let found = self.shared().names[K::KIND as usize].find_short(text.as_bytes(), |entry| &entry.text);
-        Name { entry: found.unwrap_or_else(|| self.long_or_new_name(K::KIND, text)), kind: PhantomData }
-    }
-
-    #[inline(never)]
-    fn long_or_new_name(&self, kind: Kind, text: &str) -> &NameEntry {
-        let found = self.shared().names[kind as usize].find(hash_text(text), |entry| &*entry.text == text);
-        found.unwrap_or_else(|| self.intern_name(kind, text))
-    }
-
-    #[cold]
-    fn intern_name(&self, kind: Kind, text: &str) -> &NameEntry {
-        // SAFETY: the entry goes into the context's own table, and has no `drop` of its own.
-        let context = unsafe { ContextRef::new(self) };
-        let make = || {
-            Box::new(NameEntry {
-                answers: Answers::new(),
-                text: text.into(),
-                context,
-                #[cfg(feature = "plugins")]
-                identifier: Default::default(),
-            })
-        };
-        self.shared().names[kind as usize].find_or_insert(hash_text(text), |entry| &*entry.text == text, make)
+        let store = self.store();
+        Name::new(store.name_at_hand(K::KIND, text.as_bytes()).unwrap_or_else(|| store.intern(K::KIND, text)))
     }
 }
 
 impl<'c, K: NameKind> Name<'c, K> {
+    #[inline]
+    fn new(entry: &'c NameEntry) -> Self {
+        Self { entry, kind: PhantomData }
+    }
+
     /// The whole name.
     #[inline]
     pub fn as_str(self) -> &'c str {
-        &self.entry.text
+        self.entry.text()
     }
 
     /// What comes before the first dot.
     #[inline]
     pub fn namespace(self) -> &'c str {
-        self.entry.namespace()
+        namespace_of(self.as_str())
     }
 
     /// The context that interned the name.
     #[inline]
     pub fn context(self) -> &'c Context {
-        self.entry.context.get()
+        Context::from_owner(&self.entry.owner)
     }
 
     /// The dialect of the name's namespace, if one is registered.
     #[inline]
     pub fn dialect(self) -> Result<Option<LoadedDialect<'c>>> {
-        match self.entry.answers.resolved() {
-            Some(resolved) if resolved.standing == Standing::NoDialect => Ok(None),
+        match self.entry.cached.get().membership {
+            Membership::NoDialect => Ok(None),
             _ => self.context().find_dialect(self.namespace()),
         }
     }
@@ -178,13 +162,13 @@ impl<'c, K: NameKind> Name<'c, K> {
     /// Whether a registered dialect or extension declares this name.
     #[inline]
     pub fn is_registered(self) -> Result<bool> {
-        Ok(self.subject().resolved()?.standing == Standing::Declared)
+        Ok(self.subject().answer()?.membership == Membership::Declared)
     }
 
     /// The model of `I`, if one is attached. It is an error if one was promised and none is.
     #[inline(always)]
     pub fn interface<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
-        match self.entry.answers.lookup::<I>() {
+        match self.entry.cached.get().lookup::<I>() {
             Some(answer) => Ok(answer),
             None => self.interface_slow::<I>(),
         }
@@ -209,35 +193,35 @@ impl<'c, K: NameKind> Name<'c, K> {
 
     /// The attached models, by interface name, except those that an interface's owner attached.
     pub fn models(self) -> Result<&'c [Model]> {
-        Ok(self.subject().resolved()?.listed_models())
+        Ok(self.subject().whole_answer()?.models())
     }
 
     /// The [verifiers](Interface::VERIFIER) of the interfaces in [`models`](Self::models).
     #[inline]
     pub fn verifiers(self) -> Result<&'c [&'static dyn Verifier]> {
-        Ok(&self.subject().resolved()?.verifiers)
+        Ok(self.subject().whole_answer()?.verifiers())
     }
 
     #[inline]
     pub(super) fn subject(self) -> Subject<'c> {
-        Subject { context: self.context(), kind: K::KIND, name: self.as_str(), answers: &self.entry.answers }
+        Subject { context: self.context(), kind: K::KIND, name: self.as_str(), cached: &self.entry.cached }
     }
 }
 
 /// What the C API can learn without making a call.
 #[cfg(feature = "plugins")]
 impl<'c> OperationName<'c> {
-    /// The name, if it is interned and [short](crate::sync::Table::find_short).
+    /// The name, if it is interned and [short](crate::store::Store::name_at_hand).
     #[inline(always)]
     pub(crate) fn at_hand(context: &'c Context, text: &[u8]) -> Option<Self> {
-        let entry = context.shared().names[Kind::Operation as usize].find_short(text, |entry| &entry.text)?;
-        Some(Name { entry, kind: PhantomData })
+        context.store().name_at_hand(Kind::Operation, text).map(Name::new)
     }
 
     /// What [`is_registered`](Self::is_registered) gives, if that is cached.
     #[inline(always)]
     pub(crate) fn registered_at_hand(self) -> Option<bool> {
-        Some(self.entry.answers.resolved()?.standing == Standing::Declared)
+        let membership = self.entry.cached.get().membership;
+        (membership != Membership::Unknown).then_some(membership == Membership::Declared)
     }
 
     #[inline(always)]
@@ -272,12 +256,12 @@ impl<K> Hash for Name<'_, K> {
 
 impl<K> fmt::Display for Name<'_, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.entry.text, f)
+        fmt::Display::fmt(self.entry.text(), f)
     }
 }
 
 impl<K> fmt::Debug for Name<'_, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(&self.entry.text, f)
+        fmt::Debug::fmt(self.entry.text(), f)
     }
 }

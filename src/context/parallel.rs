@@ -7,7 +7,8 @@ use std::sync::{Arc, Once, OnceLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Context, waits};
+use super::Context;
+use crate::store::in_callback;
 use crate::sync::{lock, thread_local};
 
 /// Where a context runs work that can be shared out. It starts no threads of its own.
@@ -88,13 +89,13 @@ impl Context {
         if matches!(parallelism, Parallelism::Pool(_)) {
             watch_for_forks();
         }
-        let previous = std::mem::replace(&mut *lock(&self.shared().loading.parallelism), parallelism);
+        let previous = std::mem::replace(&mut *lock(&self.shared().parallelism), parallelism);
         drop(previous);
     }
 
     /// Where parallel work runs.
     pub fn parallelism(&self) -> Parallelism {
-        lock(&self.shared().loading.parallelism).clone()
+        lock(&self.shared().parallelism).clone()
     }
 
     /// Runs `work` in the context's pool, and tells it whether it may use rayon.
@@ -112,7 +113,7 @@ impl Context {
     /// ```
     pub fn in_parallel<R: Send>(&self, work: impl FnOnce(bool) -> R + Send) -> R {
         match self.parallelism() {
-            _ if SERIAL.with(Cell::get) || waits::in_callback(None) || IS_FORKED.load(Ordering::Relaxed) => work(false),
+            _ if SERIAL.with(Cell::get) || in_callback() || IS_FORKED.load(Ordering::Relaxed) => work(false),
             Parallelism::Off => work(false),
             Parallelism::GlobalPool => work(has_workers()),
             Parallelism::Pool(pool) => pool.install(|| work(true)),

@@ -1,17 +1,28 @@
 //! Answering questions about a target so that scheduling changes no answer.
 //!
-//! Before it answers, a query loads whatever registered dialect could change the answer: the
-//! target's own, the others that extensions on it wait for, and before a no the interface's owner.
-//! It loads the first two before a yes as well, or what ends up loaded would depend on whether
-//! another thread had got there first. Inside an initializer or extension a query loads nothing,
-//! and reads only what is published.
+//! A question first settles the target's dialect, so that no later load could change the answer. An
+//! interface with an owner may also have a model in that dialect, which is loaded and asked before a no.
 
-use super::answers::{Answers, Resolved, Standing};
-use super::inspect::OpenPromise;
-use super::plan::{Load, Request};
-use super::{Context, waits};
-use crate::dialect::{Interface, InterfaceInfo, Kind, Model, namespace_of};
-use crate::error::Result;
+use std::fmt;
+
+use super::Context;
+use crate::dialect::{Answer, Interface, InterfaceInfo, Kind, Membership, Model, namespace_of};
+use crate::error::{Error, ErrorKind, Result};
+use crate::store::{Cached, Cell, Progress};
+
+/// An interface that was promised and that nothing provides.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OpenPromise {
+    /// What kind of thing it was promised for.
+    pub kind: Kind,
+    /// The name of that thing.
+    pub target: String,
+    /// The interface's [name](Interface::NAME).
+    pub interface: &'static str,
+    /// How to [provide](Interface::PROVIDED_BY) it.
+    pub provided_by: Option<&'static str>,
+}
 
 /// An operation, type, attribute or dialect to ask about.
 #[derive(Clone, Copy)]
@@ -19,7 +30,7 @@ pub(super) struct Subject<'c> {
     pub(super) context: &'c Context,
     pub(super) kind: Kind,
     pub(super) name: &'c str,
-    pub(super) answers: &'c Answers,
+    pub(super) cached: &'c Cached,
 }
 
 impl<'c> Subject<'c> {
@@ -29,76 +40,95 @@ impl<'c> Subject<'c> {
         Ok(self.model(InterfaceInfo::of::<I>())?.and_then(Model::get::<I>))
     }
 
-    fn model(self, interface: &'static InterfaceInfo) -> Result<Option<&'c Model>> {
-        let resolved = self.resolved_for(interface)?;
-        if resolved.is_open_promise(interface) {
-            return Err(OpenPromise::new(self.kind, self.name, interface).into());
+    fn model(self, interface: &InterfaceInfo) -> Result<Option<&'c Model>> {
+        match self.model_or_promise(interface)? {
+            Some(promise) if promise.is_promise() => Err(self.open_promise(interface).into()),
+            model => Ok(model),
         }
-        Ok(resolved.model(interface))
     }
 
     pub(super) fn promises_or_has(self, interface: &InterfaceInfo) -> Result<bool> {
-        let resolved = self.resolved_for(interface)?;
-        Ok(resolved.model(interface).is_some() || resolved.is_open_promise(interface))
+        Ok(self.model_or_promise(interface)?.is_some())
     }
 
-    /// Answers that are final as far as `interface` goes.
-    pub(super) fn resolved_for(self, interface: &InterfaceInfo) -> Result<&'c Resolved> {
-        let resolved = self.resolved()?;
-        // An owner attaches only to what a dialect declares.
-        if let Some(owner) = interface.owner
-            && resolved.standing == Standing::Declared
-            && resolved.model(interface).is_none()
-            && self.may_load()
-        {
-            self.context.find_dialect_because(owner, format_args!("it owns interface `{}`", interface.name))?;
-            return self.resolved();
+    pub(super) fn open_promises(self) -> Result<Vec<OpenPromise>> {
+        let mut open = Vec::new();
+        for interface in self.answer()?.open_promises() {
+            let is_open = self.model_or_promise(interface)?.is_some_and(Model::is_promise);
+            open.extend(is_open.then(|| self.open_promise(interface)));
         }
-        Ok(resolved)
+        Ok(open)
     }
 
-    /// Answers that no registered extension can add to.
-    #[inline]
-    pub(super) fn resolved(self) -> Result<&'c Resolved> {
-        self.answers.resolved().map_or_else(|| self.resolve(), Ok)
-    }
-
-    #[cold]
-    fn resolve(self) -> Result<&'c Resolved> {
-        let (context, namespace) = (self.context, namespace_of(self.name));
-        if self.kind == Kind::Dialect {
-            // A commit looks for it by name, and it is in that table a moment later than in the other.
-            context.loaded_by_name(namespace);
-        }
+    fn model_or_promise(self, interface: &InterfaceInfo) -> Result<Option<&'c Model>> {
         loop {
-            {
-                let mut remembered = context.lock_commit();
-                let snapshot = context.snapshot();
-                let read = || Resolved::read(&snapshot, self.kind, self.name);
-                if snapshot.needed_to_settle(namespace).is_empty() {
-                    remembered.note(self.kind, self.name);
-                    return Ok(self.answers.remember(read()));
-                } else if !self.may_load() {
-                    return Ok(self.answers.keep_aside(read()));
-                }
+            let answer = self.answer()?;
+            let found = answer.search(interface);
+            // An owner attaches only to what a dialect declares.
+            let may_have_it = answer.membership == Membership::Declared && found.is_none_or(Model::is_promise);
+            let Some(owner) = interface.owner.filter(|_| may_have_it) else { return Ok(found) };
+            let owner =
+                self.context.find_dialect_because(owner, format_args!("it owns interface `{}`", interface.name));
+            // Or else an append came in between, and the two may be from different sides of it.
+            if std::ptr::eq(answer, self.cached.get()) {
+                let owned =
+                    owner?.and_then(|owner| owner.initialized().built.owned_model(self.kind, self.name, interface));
+                return Ok(owned.or(found));
             }
-            context.settle(namespace, format_args!("{} '{}' was asked about", self.kind, self.name))?;
         }
     }
 
-    fn may_load(self) -> bool {
-        !waits::in_callback(Some(self.context.id()))
+    #[inline]
+    pub(super) fn answer(self) -> Result<&'c Answer> {
+        let answer = self.cached.get();
+        if answer.membership == Membership::Unknown { self.resolve(false) } else { Ok(answer) }
+    }
+
+    /// An answer that has every model.
+    #[inline]
+    pub(super) fn whole_answer(self) -> Result<&'c Answer> {
+        let answer = self.cached.get();
+        if answer.membership == Membership::Unknown || !answer.has_all_models { self.resolve(true) } else { Ok(answer) }
+    }
+
+    #[inline(never)]
+    fn resolve(self, wants_all: bool) -> Result<&'c Answer> {
+        loop {
+            match self.context.store().resolve(self.cached, self.kind, self.name, wants_all) {
+                Ok(answer) => return Ok(answer),
+                Err(unsettled) => self.context.settle(unsettled, self.kind, self.name)?,
+            }
+        }
+    }
+
+    fn open_promise(self, interface: &InterfaceInfo) -> OpenPromise {
+        let InterfaceInfo { name, provided_by, .. } = *interface;
+        OpenPromise { kind: self.kind, target: self.name.to_owned(), interface: name, provided_by }
     }
 }
 
 impl Context {
-    /// Takes one step toward final answers about `namespace`.
-    pub(super) fn settle(&self, namespace: &str, why: std::fmt::Arguments<'_>) -> Result<()> {
-        let snapshot = self.snapshot();
-        let needed = snapshot.needed_to_settle(namespace);
-        if needed.is_empty() || waits::in_callback(Some(self.id())) {
-            return Ok(());
+    /// Settles a dialect, because of a question about one of its targets.
+    #[inline(never)]
+    pub(super) fn settle(&self, cell: &Cell, kind: Kind, name: &str) -> Result<()> {
+        let why = format_args!("{kind} '{name}' was asked about");
+        self.store().transact(|plan| plan.want(cell.namespace(), Progress::Settled, why))
+    }
+}
+
+impl fmt::Display for OpenPromise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kind, target, interface, provided_by } = self;
+        write!(f, "interface `{interface}` was promised by dialect '{}'", namespace_of(target))?;
+        if *kind != Kind::Dialect {
+            write!(f, " for {kind} '{target}'")?;
         }
-        self.transact(&Request { bring: None, load: Load::Names(&needed), why })
+        write!(f, " but never implemented; {}", provided_by.unwrap_or("register the extension that attaches it"))
+    }
+}
+
+impl From<OpenPromise> for Error {
+    fn from(promise: OpenPromise) -> Self {
+        Error::with_kind(ErrorKind::OpenPromise, promise)
     }
 }

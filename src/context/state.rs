@@ -23,6 +23,12 @@ const CONTEXT: usize = 0;
 /// The same, for one that forks inherit.
 const INHERITED: usize = 1 << 4;
 
+impl StateEntry {
+    fn hash(&self) -> u64 {
+        hash(self.type_id, self.owner)
+    }
+}
+
 impl Context {
     /// The context's one `T`, made on first use. It drops with the context, and forks start without it.
     ///
@@ -54,8 +60,8 @@ impl Context {
     pub(super) fn inherit_state(&self, parent: &Self) {
         for entry in parent.shared().states.iter() {
             if let Some(copy) = entry.copy {
-                let entry = Box::new(StateEntry { value: copy(&entry.value), ..*entry });
-                self.shared().states.find_or_insert(hash(entry.type_id, entry.owner), |_| false, || entry);
+                let entry = StateEntry { value: copy(&entry.value), ..*entry };
+                self.shared().states.insert(Box::new(entry), StateEntry::hash, |_| false);
             }
         }
     }
@@ -70,11 +76,9 @@ impl Context {
 
     fn keep_state<T: Send + Sync + 'static>(&self, owner: usize, value: T, copy: Option<fn(&Value) -> Value>) -> &T {
         let type_id = TypeId::of::<T>();
-        // If another thread won, this drops here and not under the table's lock.
-        let mut ours = Some(Box::new(StateEntry { type_id, owner, value: Box::new(value), copy }));
+        let ours = StateEntry { type_id, owner, value: Box::new(value), copy };
         let matches = |entry: &StateEntry| entry.type_id == type_id && entry.owner == owner;
-        let kept =
-            self.shared().states.find_or_insert(hash(type_id, owner), matches, || ours.take().expect("called once"));
+        let kept = self.shared().states.insert(Box::new(ours), StateEntry::hash, matches);
         kept.value.downcast_ref().expect("matched by type")
     }
 }

@@ -5,9 +5,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use super::callback::{Both, Callback};
-use super::members::invalid;
-use super::{Built, DialectBuilder, Key, Text};
+use super::callback::{Callback, Counted};
+use super::{Built, DialectBuilder, Key, Text, Watchers, invalid};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
 
 /// A dialect defined by a Rust type.
@@ -46,7 +45,8 @@ pub trait Dialect: Any + Send + Sync + Sized {
     /// The dialects that load with this one. Cycles are allowed.
     const DEPENDENCIES: &'static [Dependency] = &[];
 
-    /// Declares what the dialect has, and makes its value. It succeeds at most once in a context.
+    /// Declares what the dialect has, and makes its value. It succeeds at most once in a context
+    /// and all its forks.
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self>;
 }
 
@@ -107,7 +107,7 @@ impl From<String> for Dependency {
 #[derive(Clone)]
 pub struct DialectDefinition(Callback<Header, Constructor>);
 
-pub(super) type Value = Box<dyn Any + Send + Sync>;
+type Value = Box<dyn Any + Send + Sync>;
 type Constructor = dyn Fn(&mut DialectBuilder) -> Result<Value> + Send + Sync;
 
 struct Header {
@@ -163,7 +163,7 @@ impl DialectDefinition {
         constructor: impl Fn(&mut DialectBuilder) -> Result<T> + Send + Sync + 'static,
     ) -> Self {
         let constructor = move |builder: &mut DialectBuilder| Ok(Box::new(constructor(builder)?) as Value);
-        Self(Callback::Counted(Arc::new(Both(Header { namespace, key, dependencies }, constructor))))
+        Self(Callback::Counted(Counted::new(Header { namespace, key, dependencies }, constructor)))
     }
 
     /// The prefix of the dialect's names.
@@ -182,8 +182,9 @@ impl DialectDefinition {
         &self.0.header().dependencies
     }
 
-    pub(crate) fn namespace_text(&self) -> Text {
-        self.0.header().namespace.clone()
+    /// `None` for a Rust type with its own initializer, which never drops.
+    pub(crate) fn watchers(&self) -> Option<&Watchers> {
+        self.0.watchers()
     }
 
     #[inline]
@@ -231,7 +232,7 @@ impl DialectDefinition {
         let mut builder = DialectBuilder::new(self.clone());
         catch_panic(|| self.0.function()(&mut builder))
             .flatten()
-            .and_then(|value| builder.finish(value))
+            .and_then(|value| Built::new(self, builder.declared, value).map(Arc::new))
             .map_err(|error| error.during(format_args!("while initializing dialect '{}'", self.namespace())))
     }
 }

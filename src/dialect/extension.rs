@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::callback::{Both, Callback};
-use super::{Built, Dialect, Key, Model, Stage, Staged, Text};
+use super::callback::{Callback, Counted};
+use super::{Dialect, Initialized, Key, Model, Stage, Staged, Text, Watchers};
 use crate::error::{Result, catch_panic};
-use crate::sync::hash_text;
+use crate::sync::hash_bytes;
 
-/// A callback that runs once in a context, when all the dialects it requires are loaded.
+/// A callback that runs once in a context and its forks, by the time that all the dialects it
+/// requires are loaded.
 ///
 /// It stages changes to those dialects, and they are published together with them. One that
 /// requires nothing runs once for each dialect. Clones are cheap and are the same extension.
@@ -45,12 +46,39 @@ struct Header {
     requires: Requires,
     /// A hook's dialect must be registered; any other extension just stays pending.
     is_hook: bool,
+    hash: IdentityHash,
+}
+
+/// The hash of a key and its requirements.
+enum IdentityHash {
+    /// A constant cannot call the hasher, but the optimizer reduces this function to a number.
+    Constant(fn() -> u64),
+    Computed(u64),
+}
+
+#[inline(always)]
+fn identity_hash(key: &Key, required: &[Text]) -> u64 {
+    let mut hash = key.hash_value();
+    for namespace in required {
+        hash = hash.rotate_left(7) ^ hash_bytes(namespace.as_bytes());
+    }
+    hash
 }
 
 /// Namespaces, none twice. Nearly every extension requires one.
 enum Requires {
     Static(&'static [Text]),
     Listed(SmallVec<[Text; 1]>),
+}
+
+impl Requires {
+    #[inline]
+    fn namespaces(&self) -> &[Text] {
+        match self {
+            Self::Static(namespaces) => namespaces,
+            Self::Listed(namespaces) => namespaces,
+        }
+    }
 }
 
 /// A function that takes a [`Stage`] and then up to six dialects by reference.
@@ -96,7 +124,10 @@ impl Extension {
         if size_of::<F>() != 0 {
             return Self::keyed(Key::for_value::<F>(), callback);
         }
-        let header = const { &Header { key: Key::of::<F>(), requires: Requires::Static(F::REQUIRES), is_hook: false } };
+        let header = const {
+            let hash = IdentityHash::Constant(|| identity_hash(&Key::of::<F>(), F::REQUIRES));
+            &Header { key: Key::of::<F>(), requires: Requires::Static(F::REQUIRES), is_hook: false, hash }
+        };
         // Boxing a function without data allocates nothing.
         Self(Callback::Static(header, Box::leak(Box::new(move |stage: &mut Stage<'_>| callback.apply(stage)))))
     }
@@ -124,7 +155,7 @@ impl Extension {
 
     /// Attaches `model` to a dialect, which must be registered.
     pub(crate) fn hook(namespace: Text, model: Model) -> Self {
-        Self::from_parts(model.key_on(&namespace), Requires::Listed(smallvec![namespace.clone()]), true, move |stage| {
+        Self::from_parts(model.key(), Requires::Listed(smallvec![namespace.clone()]), true, move |stage| {
             stage.dialect(&namespace).attach_model(model.clone());
             Ok(())
         })
@@ -137,10 +168,12 @@ impl Extension {
         is_hook: bool,
         callback: impl Fn(&mut Stage<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self(Callback::Counted(Arc::new(Both(Header { key, requires, is_hook }, callback))))
+        let hash = IdentityHash::Computed(identity_hash(&key, requires.namespaces()));
+        Self(Callback::Counted(Counted::new(Header { key, requires, is_hook, hash }, callback)))
     }
 
     /// The identity that makes adding the extension again a no-op.
+    #[inline]
     pub fn key(&self) -> &Key {
         &self.0.header().key
     }
@@ -153,26 +186,55 @@ impl Extension {
 
     #[inline]
     fn required(&self) -> &[Text] {
-        match &self.0.header().requires {
-            Requires::Static(namespaces) => namespaces,
-            Requires::Listed(namespaces) => namespaces,
-        }
+        self.0.header().requires.namespaces()
     }
 
     pub(crate) fn is_hook(&self) -> bool {
         self.0.header().is_hook
     }
 
-    pub(crate) fn hash_value(&self) -> u64 {
-        match self.requires().next() {
-            Some(first) if !self.key().is_declared() => self.key().hash_value() ^ hash_text(first),
-            _ => self.key().hash_value(),
+    /// Whether it requires several dialects.
+    #[inline]
+    pub(crate) fn is_joint(&self) -> bool {
+        self.required().len() > 1
+    }
+
+    /// `None` for a plain function, which never drops.
+    #[inline]
+    pub(crate) fn watchers(&self) -> Option<&Watchers> {
+        self.0.watchers()
+    }
+
+    /// Whether a context takes the two for one extension. Unlike `==`, it always compares what they
+    /// require, so that what one dialect gets never depends on what another has got.
+    #[inline]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.is_clone_of(other) || (self.key() == other.key() && self.required() == other.required())
+    }
+
+    #[inline]
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0.header(), other.0.header())
+    }
+
+    /// Whether this is the only handle to a closure.
+    #[inline]
+    pub(crate) fn has_no_clones(&self) -> bool {
+        matches!(&self.0, Callback::Counted(counted) if Arc::strong_count(counted) == 1)
+    }
+
+    /// The hash that goes with [`is`](Self::is).
+    #[inline]
+    pub(crate) fn identity_hash(&self) -> u64 {
+        match self.0.header().hash {
+            IdentityHash::Constant(hash) => hash(),
+            IdentityHash::Computed(hash) => hash,
         }
     }
 
     /// Runs the callback on its required dialects.
-    pub(crate) fn stage(&self, received: &[&Built]) -> Result<Arc<Staged>> {
-        let mut stage = Stage::new(self.clone(), received);
+    pub(crate) fn stage(&self, received: &[Initialized<'_>]) -> Result<Arc<Staged>> {
+        let mut stage = Stage::new(received);
         catch_panic(|| self.0.function()(&mut stage))
             .flatten()
             .and_then(|()| stage.finish())
@@ -182,18 +244,18 @@ impl Extension {
 
 /// A type can key one extension for each list of requirements; a string keys one extension.
 impl PartialEq for Extension {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        let (ours, theirs) = (self.0.header(), other.0.header());
-        std::ptr::eq(ours, theirs)
-            || (ours.key == theirs.key && (ours.key.is_declared() || self.required() == other.required()))
+        if self.key().is_declared() { self.key() == other.key() } else { self.is(other) }
     }
 }
 
 impl Eq for Extension {}
 
 impl Hash for Extension {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.hash_value());
+        state.write_u64(if self.key().is_declared() { self.key().hash_value() } else { self.identity_hash() });
     }
 }
 

@@ -92,6 +92,8 @@ pub(crate) struct InterfaceInfo {
     pub(crate) owner: Option<&'static str>,
     pub(crate) provided_by: Option<&'static str>,
     pub(crate) verifier: Option<&'static dyn Verifier>,
+    /// Whether it was [declared by name](super::Model::named), and `id` is only its carrier's.
+    pub(crate) is_named: bool,
 }
 
 impl InterfaceInfo {
@@ -102,6 +104,7 @@ impl InterfaceInfo {
             owner: I::OWNER,
             provided_by: I::PROVIDED_BY,
             verifier: I::VERIFIER,
+            is_named: false,
         }
     }
 
@@ -109,10 +112,9 @@ impl InterfaceInfo {
         const { &Self::describe::<I>() }
     }
 
-    /// Interfaces that are [declared by name](super::Model::named) share one type.
     #[inline]
     pub(crate) fn is(&self, other: &Self) -> bool {
-        self.id == other.id && self.name == other.name
+        self.id == other.id && self.is_named == other.is_named && (!self.is_named || self.name == other.name)
     }
 
     pub(crate) fn hash_value(&self) -> u64 {

@@ -2,12 +2,13 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Text;
-use crate::sync::{hash_text, hash_type};
+use crate::sync::{hash_number, hash_text, hash_type};
 
 /// Says whether two dialects, extensions or models are the same one.
 ///
@@ -44,30 +45,25 @@ struct Structure {
 impl Key {
     /// The identity of the Rust type `T`.
     pub const fn of<T: ?Sized + 'static>() -> Self {
-        Self::of_type(TypeId::of::<T>(), type_name::<T>)
+        Self(Identity::Type(TypeId::of::<T>(), type_name::<T>))
     }
 
     /// The identity of whatever equals `value`. Equal values come with the same `hash`, but their
     /// labels may differ.
-    #[cfg_attr(not(feature = "irdl"), allow(dead_code))]
     pub(crate) fn structural<T: Any + Eq + Send + Sync>(label: String, hash: u64, value: T) -> Self {
         let equal = |a: &dyn Any, b: &dyn Any| a.downcast_ref::<T>() == b.downcast_ref::<T>();
         Self(Identity::Structural(Arc::new(Structure { label, hash, value: Box::new(value), equal })))
     }
 
-    pub(super) const fn of_type(id: TypeId, name: fn() -> &'static str) -> Self {
-        Self(Identity::Type(id, name))
-    }
-
     /// A `T` without data is identified by its type; any other gets a key of its own.
     pub(crate) fn for_value<T: 'static>() -> Self {
-        static INSTANCES: AtomicU64 = AtomicU64::new(0);
         match size_of::<T>() {
             0 => Self::of::<T>(),
-            _ => Self(Identity::Instance(INSTANCES.fetch_add(1, Ordering::Relaxed), type_name::<T>)),
+            _ => Self(Identity::Instance(unique_number(), type_name::<T>)),
         }
     }
 
+    #[inline]
     pub(super) fn is_declared(&self) -> bool {
         matches!(self.0, Identity::Declared(_))
     }
@@ -77,19 +73,31 @@ impl Key {
     }
 
     #[inline]
-    pub(super) fn hash_value(&self) -> u64 {
+    pub(crate) fn hash_value(&self) -> u64 {
         match &self.0 {
             Identity::Type(id, _) => hash_type(*id),
             Identity::Declared(text) => hash_text(text),
             Identity::Structural(structure) => structure.hash,
-            Identity::Instance(number, _) => {
-                std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), number)
-            }
+            Identity::Instance(number, _) => hash_number(*number),
         }
     }
 }
 
+/// A number that no other call gives. Threads take them in blocks, so as not to share a counter.
+fn unique_number() -> u64 {
+    const BLOCK: u64 = 1 << 16;
+    static BLOCKS: AtomicU64 = AtomicU64::new(0);
+    thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
+    let number = match NEXT.get() {
+        next if next % BLOCK == 0 => BLOCKS.fetch_add(BLOCK, Ordering::Relaxed),
+        next => next,
+    };
+    NEXT.set(number + 1);
+    number
+}
+
 impl PartialEq for Key {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
             (Identity::Type(a, _), Identity::Type(b, _)) => a == b,

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use hashbrown::HashTable;
+use smallvec::SmallVec;
 
-use super::{Interface, InterfaceInfo, Model, ModelOf, Text};
+use super::{Interface, Model, ModelOf, Text, mnemonic};
 use crate::error::{Error, ErrorKind, Result};
-use crate::sync::hash_text;
+use crate::sync::same_text;
 
 /// What an interface can be attached to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,19 +32,33 @@ impl fmt::Display for Kind {
     }
 }
 
-/// The target number of the dialect; any other is a position in its [`Members`].
+/// The target number of the dialect; any other is a position among its members.
 pub(crate) const DIALECT_ITSELF: u32 = u32::MAX;
+
+/// In place of the position of an answer, for a target with no attachments.
+pub(super) const NO_ANSWER: u32 = u32::MAX;
 
 /// An operation, type, attribute or dialect that is being given interfaces.
 ///
 /// Mistakes are reported when the initializer or extension returns, so calls chain without `?`.
 pub struct Target<'a> {
     /// `None` if naming the target was a mistake.
-    pub(super) attachments: Option<&'a mut Attachments>,
-    pub(super) number: u32,
+    attachments: Option<&'a mut Attachments>,
+    dialect: u32,
+    number: u32,
 }
 
-impl Target<'_> {
+impl<'a> Target<'a> {
+    #[inline]
+    pub(super) fn new(attachments: &'a mut Attachments, dialect: u32, number: u32) -> Self {
+        Self { attachments: Some(attachments), dialect, number }
+    }
+
+    /// One that ignores what it is given.
+    pub(super) fn mistaken() -> Self {
+        Self { attachments: None, dialect: 0, number: 0 }
+    }
+
     /// Attaches `model` as the target's implementation of `I`.
     #[inline]
     pub fn attach<I: Interface + ?Sized>(&mut self, model: impl ModelOf<I>) -> &mut Self {
@@ -55,122 +69,99 @@ impl Target<'_> {
     #[inline]
     pub fn attach_model(&mut self, model: Model) -> &mut Self {
         if let Some(attachments) = &mut self.attachments {
-            attachments.models.push((self.number, model));
+            attachments.push(Attachment { dialect: self.dialect, target: self.number, model });
         }
         self
     }
 
     /// Promises that an extension will attach `I`. Until one does, asking for `I` is an error.
     pub fn promise<I: Interface + ?Sized>(&mut self) -> &mut Self {
-        if let Some(attachments) = &mut self.attachments {
-            attachments.promises.push((self.number, InterfaceInfo::of::<I>()));
-        }
-        self
+        self.attach_model(Model::promise::<I>())
     }
 }
 
-/// Models and promises, each with the number of its target.
-#[derive(Default)]
-pub(crate) struct Attachments {
-    pub(crate) models: Vec<(u32, Model)>,
-    pub(crate) promises: Vec<(u32, &'static InterfaceInfo)>,
+/// A model or a promise, and what it is for.
+#[derive(Clone)]
+pub(crate) struct Attachment {
+    /// A position among the dialects that an extension received.
+    pub(crate) dialect: u32,
+    pub(crate) target: u32,
+    pub(crate) model: Model,
 }
 
-impl Attachments {
-    #[inline]
-    pub(super) fn on(&mut self, number: u32) -> Target<'_> {
-        Target { attachments: Some(self), number }
-    }
-}
+/// Many extensions attach one model, or add one member.
+pub(super) type Attachments = SmallVec<[Attachment; 1]>;
 
 pub(crate) struct Member {
     pub(crate) kind: Kind,
     pub(crate) name: Text,
-    /// Where this member's models start. They end where the next member's start.
-    first_model: u32,
+    /// Its attachments end where the next member's start.
+    first_attachment: u32,
+    /// The position of its answer among its dialect's, once that is built.
+    pub(super) answer: u32,
 }
 
-/// Members and their attachments, in flat arrays so that declaring one allocates nothing. The
-/// attachments are in the order of the members.
+/// Members and their attachments, in flat arrays so that declaring one allocates nothing.
 #[derive(Default)]
 pub(crate) struct Members {
-    pub(crate) list: Vec<Member>,
-    pub(crate) attachments: Attachments,
-    /// Positions in `list` by name, filled by `seal` if there are more than a few.
-    index: HashTable<u32>,
+    pub(crate) list: SmallVec<[Member; 1]>,
+    pub(super) attachments: Attachments,
 }
 
-/// So many members are quicker to search than to index. Most extensions add no more.
-const FEW: usize = 4;
+impl Member {
+    #[inline]
+    pub(crate) fn is(&self, kind: Kind, name: &str) -> bool {
+        self.kind == kind && same_text(&self.name, name)
+    }
+
+    #[cold]
+    pub(crate) fn declared_twice(&self) -> Error {
+        invalid(format_args!("{} '{}' is declared twice; remove or rename one", self.kind, self.name))
+    }
+}
 
 impl Members {
     #[inline]
     pub(super) fn declare(&mut self, kind: Kind, name: Text) -> Target<'_> {
         let number = self.list.len() as u32;
-        let first_model = self.attachments.models.len() as u32;
-        self.list.push(Member { kind, name, first_model });
-        self.attachments.on(number)
+        self.list.push(Member { kind, name, first_attachment: self.attachments.len() as u32, answer: NO_ANSWER });
+        Target::new(&mut self.attachments, 0, number)
     }
 
-    /// Checks the declarations and indexes them.
-    pub(super) fn seal(&mut self, namespace: &str) -> Result<()> {
-        let is_indexed = self.list.len() > FEW;
-        let mut index = HashTable::with_capacity(if is_indexed { self.list.len() } else { 0 });
-        let at = |number: &u32| &self.list[*number as usize];
+    /// Checks each member by itself, given the namespace that it should have.
+    #[inline]
+    pub(super) fn check<'a>(&'a self, namespace_for: impl Fn(&'a str) -> &'a str) -> Result<()> {
         for (number, Member { kind, name, .. }) in (0..).zip(&self.list) {
-            let mnemonic = name.strip_prefix(namespace).and_then(|rest| rest.strip_prefix('.'));
-            if mnemonic.is_none_or(str::is_empty) {
+            let namespace = namespace_for(name);
+            if mnemonic(name, namespace).is_none_or(str::is_empty) {
                 return Err(invalid(format_args!(
                     "{kind} '{name}' is not named after its dialect; call it '{namespace}.NAME'"
                 )));
             }
-            let same = |other: &u32| at(other).kind == *kind && at(other).name == *name;
-            let first = match is_indexed {
-                true => *index.entry(hash_text(name), same, |other| hash_text(&at(other).name)).or_insert(number).get(),
-                false => (0..number).find(same).unwrap_or(number),
-            };
-            if first != number {
-                return Err(invalid(format_args!("{kind} '{name}' is declared twice; remove or rename one")));
-            }
-            check_distinct(self.models_of(number), *kind, name)?;
+            check_distinct(self.attached_to(number), *kind, name)?;
         }
-        self.index = index;
         Ok(())
     }
 
-    pub(crate) fn find(&self, kind: Kind, name: &str) -> Option<u32> {
-        let same = |number: &u32| {
-            let member = &self.list[*number as usize];
-            member.kind == kind && member.name == name
-        };
-        match self.list.len() {
-            count @ ..=FEW => (0..count as u32).find(same),
-            _ => self.index.find(hash_text(name), same).copied(),
-        }
-    }
-
-    pub(crate) fn models_of(&self, number: u32) -> &[(u32, Model)] {
-        let models = &self.attachments.models;
+    #[inline]
+    pub(crate) fn attached_to(&self, number: u32) -> &[Attachment] {
         let next = self.list.get(number as usize + 1);
-        let end = next.map_or(models.len(), |member| member.first_model as usize);
-        &models[self.list[number as usize].first_model as usize..end]
-    }
-
-    pub(crate) fn names(&self, kind: Kind) -> impl Iterator<Item = &str> {
-        self.list.iter().filter(move |member| member.kind == kind).map(|member| &*member.name)
+        let end = next.map_or(self.attachments.len(), |member| member.first_attachment as usize);
+        &self.attachments[self.list[number as usize].first_attachment as usize..end]
     }
 }
 
 /// Refuses two different models of one interface among those that one target was declared with.
-pub(super) fn check_distinct(models: &[(u32, Model)], kind: Kind, name: &str) -> Result<()> {
+#[inline]
+pub(super) fn check_distinct(attachments: &[Attachment], kind: Kind, name: &str) -> Result<()> {
     // One bit for each interface seen, so that models are compared only when bits collide.
     let mut seen = 0u64;
-    for (position, (_, model)) in models.iter().enumerate() {
+    for (position, Attachment { model, .. }) in attachments.iter().enumerate() {
         let bit = 1 << (model.interface().hash_value() % 64);
         if seen & bit != 0
-            && let Some((_, other)) = models[..position].iter().find(|(_, other)| other.conflicts_with(model))
+            && let Some(other) = attachments[..position].iter().find(|other| other.model.conflicts_with(model))
         {
-            return Err(conflict(kind, name, [(other, &"its declaration"), (model, &"its declaration")]));
+            return Err(conflict(kind, name, [(&other.model, &"its declaration"), (model, &"its declaration")]));
         }
         seen |= bit;
     }
@@ -195,6 +186,6 @@ pub(crate) fn conflict(kind: Kind, name: &str, models: [(&Model, &dyn fmt::Displ
 }
 
 #[cold]
-pub(super) fn invalid(message: fmt::Arguments<'_>) -> Error {
+pub(crate) fn invalid(message: fmt::Arguments<'_>) -> Error {
     Error::with_kind(ErrorKind::InvalidDeclaration, message)
 }

@@ -11,6 +11,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Interface, InterfaceInfo, Key, ModelOf};
+use crate::sync::{hash_number, hash_text, hash_type};
 
 /// An implementation of an interface, ready to attach.
 ///
@@ -44,12 +45,17 @@ unsafe impl Sync for Model {}
 
 /// What all models of one type have in common.
 struct Class {
+    /// The interface that `reference` points to. A promise has no reference, and [`Promise`] here.
+    serves: TypeId,
     interface: InterfaceInfo,
     /// Identifies the interface and the model's type together.
     id: TypeId,
     name: fn() -> &'static str,
     has_data: bool,
 }
+
+/// The type of the model that stands for a promise.
+enum Promise {}
 
 struct Data {
     key: Key,
@@ -58,13 +64,16 @@ struct Data {
 
 impl Class {
     fn of<I: Interface + ?Sized, M: 'static>() -> &'static Self {
-        const {
-            &Self {
-                interface: InterfaceInfo::describe::<I>(),
-                id: TypeId::of::<(PhantomData<I>, M)>(),
-                name: type_name::<M>,
-                has_data: size_of::<M>() != 0,
-            }
+        const { &Self::describe::<I, M>() }
+    }
+
+    const fn describe<I: Interface + ?Sized, M: 'static>() -> Self {
+        Self {
+            serves: TypeId::of::<I>(),
+            interface: InterfaceInfo::describe::<I>(),
+            id: TypeId::of::<(PhantomData<I>, M)>(),
+            name: type_name::<M>,
+            has_data: size_of::<M>() != 0,
         }
     }
 }
@@ -90,7 +99,7 @@ impl Model {
         let model = Self::owning::<I, M>(key.into(), model);
         let mut classes = CLASSES.lock().unwrap_or_else(PoisonError::into_inner);
         let class = *classes.entry((model.class.id, name.to_owned())).or_insert_with(|| {
-            let interface = InterfaceInfo { name: String::from(name).leak(), ..model.class.interface };
+            let interface = InterfaceInfo { name: String::from(name).leak(), is_named: true, ..model.class.interface };
             Box::leak(Box::new(Class { interface, ..*model.class }))
         });
         Self { class, ..model }
@@ -106,6 +115,17 @@ impl Model {
     #[inline]
     pub fn borrowing<I: Interface + ?Sized>(model: &'static impl ModelOf<I>) -> Self {
         Self::referring::<I, _>(model)
+    }
+
+    /// Stands for a model of `I` that is yet to come. It serves as no interface.
+    pub(super) fn promise<I: Interface + ?Sized>() -> Self {
+        let class = const { &Class { serves: TypeId::of::<Promise>(), ..Class::describe::<I, Promise>() } };
+        Self { class, reference: [std::ptr::null(); 2], data: None }
+    }
+
+    #[inline]
+    pub(crate) fn is_promise(&self) -> bool {
+        self.class.serves == TypeId::of::<Promise>()
     }
 
     #[inline]
@@ -131,9 +151,9 @@ impl Model {
     /// The implementation, if this is a model of `I`.
     #[inline]
     pub fn get<I: Interface + ?Sized>(&self) -> Option<&I> {
-        // SAFETY: every constructor erases a reference to the interface that `class` names, and
+        // SAFETY: every constructor erases a reference to the interface that `class` serves, and
         // its target is `'static` or lives in `self.data`, which never changes.
-        (self.class.interface.id == TypeId::of::<I>()).then(|| unsafe { self.reference.as_ptr().cast::<&I>().read() })
+        (self.class.serves == TypeId::of::<I>()).then(|| unsafe { self.reference.as_ptr().cast::<&I>().read() })
     }
 
     /// The [name](Interface::NAME) of the interface that this implements.
@@ -141,6 +161,7 @@ impl Model {
         self.class.interface.name
     }
 
+    #[inline]
     pub(crate) fn interface(&self) -> &'static InterfaceInfo {
         &self.class.interface
     }
@@ -148,18 +169,18 @@ impl Model {
     /// Whether the two cannot be on one target.
     #[inline]
     pub(crate) fn conflicts_with(&self, other: &Self) -> bool {
-        self.interface().is(other.interface()) && self != other
+        self.interface().is(other.interface()) && self != other && !self.is_promise() && !other.is_promise()
     }
 
-    /// A key that equal models share, for an extension that attaches this to `namespace`.
-    pub(super) fn key_on(&self, namespace: &str) -> Key {
-        let interface = self.interface_name();
-        match &self.data {
-            Some(data) if data.key.is_instance() => data.key.clone(),
-            Some(data) => format!("{interface} hook {} on {namespace}", data.key).into(),
-            None if self.class.has_data => format!("{interface} hook at {:p} on {namespace}", self.reference[0]).into(),
-            None => Key::of_type(self.class.id, self.class.name),
-        }
+    /// A key that equal models share, and no others.
+    pub(super) fn key(&self) -> Key {
+        let value = match &self.data {
+            _ if !self.class.has_data => 0,
+            Some(data) => data.key.hash_value(),
+            None => hash_number(self.reference[0].addr() as u64),
+        };
+        let hash = hash_type(self.class.id) ^ hash_text(self.interface_name()) ^ value;
+        Key::structural(format!("{self:?}"), hash, self.clone())
     }
 }
 
@@ -175,7 +196,7 @@ fn erase<I: ?Sized>(reference: &I) -> [*const (); 2] {
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
         self.class.id == other.class.id
-            && self.interface_name() == other.interface_name()
+            && self.interface().is(other.interface())
             && (!self.class.has_data
                 || match (&self.data, &other.data) {
                     (Some(ours), Some(theirs)) => ours.key == theirs.key,

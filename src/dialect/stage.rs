@@ -1,13 +1,10 @@
 //! What an extension asks for, and the immutable result.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::sync::Arc;
 
-use smallvec::{SmallVec, smallvec};
-
-use super::members::invalid;
-use super::{Attachments, Built, Dialect, Extension, Key, Kind, Members, Target, Text, namespace_of};
+use super::members::{Attachments, Members};
+use super::{Dialect, Extension, Initialized, Key, Kind, Target, Text, invalid, mnemonic, namespace_of};
 use crate::error::{Error, Result};
 
 /// Collects an extension's changes to the dialects it received.
@@ -32,50 +29,54 @@ use crate::error::{Error, Result};
 /// # Ok::<(), dialect_registry::Error>(())
 /// ```
 pub struct Stage<'a> {
-    received: &'a [&'a Built],
+    received: &'a [Initialized<'a>],
     staged: Staged,
     mistake: Option<Error>,
 }
 
-/// The changes that one extension, or one owner of interfaces, makes.
-pub(crate) struct Staged {
-    pub(crate) origin: Origin,
-    /// One for each dialect received, in order.
-    pub(crate) effects: SmallVec<[Effects; 1]>,
-    pub(crate) loads: Vec<Text>,
-    pub(crate) extensions: Vec<Extension>,
-}
-
-pub(crate) enum Origin {
-    Extension(Extension),
-    /// The namespace of a dialect that attaches its own interfaces to a dependency.
-    Owner(Text),
-}
-
-/// The changes to one dialect.
+/// The changes that one extension makes, to all the dialects it received.
 #[derive(Default)]
-pub(crate) struct Effects {
+pub(crate) struct Staged {
     pub(crate) added: Members,
-    /// Numbered as the dialect's [`Built`] numbers its targets.
+    /// On what the dialects declared, numbered as they number their targets.
     pub(crate) attached: Attachments,
+    requests: Option<Box<Requests>>,
+}
+
+/// Few extensions have any.
+#[derive(Default)]
+struct Requests {
+    loads: Vec<Text>,
+    nested: Vec<Extension>,
+}
+
+impl Staged {
+    #[inline]
+    pub(crate) fn loads(&self) -> &[Text] {
+        self.requests.as_ref().map_or(&[], |requests| &requests.loads)
+    }
+
+    #[inline]
+    pub(crate) fn nested(&self) -> &[Extension] {
+        self.requests.as_ref().map_or(&[], |requests| &requests.nested)
+    }
 }
 
 impl<'a> Stage<'a> {
-    pub(super) fn new(extension: Extension, received: &'a [&'a Built]) -> Self {
-        let mut staged = Staged::new(Origin::Extension(extension));
-        staged.effects.resize_with(received.len(), Effects::default);
-        Self { received, staged, mistake: None }
+    #[inline]
+    pub(super) fn new(received: &'a [Initialized<'a>]) -> Self {
+        Self { received, staged: Staged::default(), mistake: None }
     }
 
     /// The namespaces of the dialects received, in the order they were required.
     pub fn namespaces(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
-        self.received.iter().map(|built| built.namespace())
+        self.received.iter().map(|dialect| dialect.namespace())
     }
 
     /// The value of a dialect received.
     pub fn received<D: Dialect>(&self) -> Result<&'a D> {
-        let built = self.received[self.position(Kind::Dialect, D::NAMESPACE)?];
-        built.value.downcast_ref().ok_or_else(|| built.definition.clash_with(&Key::of::<D>()))
+        let Initialized { definition, built } = self.received[self.position(Kind::Dialect, D::NAMESPACE)?];
+        built.value.downcast_ref().ok_or_else(|| definition.clash_with(&Key::of::<D>()))
     }
 
     /// A dialect received, to be given interfaces.
@@ -115,7 +116,7 @@ impl<'a> Stage<'a> {
 
     /// Has a registered dialect loaded along with this extension.
     pub fn load(&mut self, namespace: impl Into<Cow<'static, str>>) {
-        self.staged.loads.push(namespace.into());
+        self.staged.requests.get_or_insert_default().loads.push(namespace.into());
     }
 
     /// Has another extension applied along with this one. It must require one or more of the
@@ -129,23 +130,24 @@ impl<'a> Stage<'a> {
                  add that one to the registry instead"
             )));
         } else {
-            self.staged.extensions.push(extension);
+            self.staged.requests.get_or_insert_default().nested.push(extension);
         }
     }
 
+    #[inline]
     fn existing(&mut self, kind: Kind, name: &str) -> Target<'_> {
         let found =
             self.position(kind, name).and_then(|position| Ok((position, self.received[position].expect(kind, name)?)));
         match found {
-            Ok((position, number)) => self.staged.effects[position].attached.on(number),
+            Ok((position, number)) => Target::new(&mut self.staged.attached, position as u32, number),
             Err(mistake) => self.fail(mistake),
         }
     }
 
     fn add(&mut self, kind: Kind, name: Text) -> Target<'_> {
         match self.position(kind, &name) {
-            Ok(position) if self.received[position].find(kind, &name).is_none() => {
-                self.staged.effects[position].added.declare(kind, name)
+            Ok(position) if self.received[position].built.find(kind, &name).is_none() => {
+                self.staged.added.declare(kind, name)
             }
             Ok(_) => self
                 .fail(invalid(format_args!("it adds {kind} '{name}', which the dialect already declares; rename it"))),
@@ -154,55 +156,26 @@ impl<'a> Stage<'a> {
     }
 
     /// Which of the received dialects `name` belongs to.
+    #[inline]
     fn position(&self, kind: Kind, name: &str) -> Result<usize> {
-        let namespace = namespace_of(name);
-        self.namespaces().position(|ours| ours == namespace).ok_or_else(|| {
+        self.namespaces().position(|ours| mnemonic(name, ours).is_some() || name == ours).ok_or_else(|| {
+            let namespace = namespace_of(name);
             invalid(format_args!(
                 "it uses {kind} '{name}' but does not require dialect '{namespace}'; make it require '{namespace}'"
             ))
         })
     }
 
+    #[cold]
     fn fail(&mut self, mistake: Error) -> Target<'_> {
         self.mistake.get_or_insert(mistake);
-        Target { attachments: None, number: 0 }
+        Target::mistaken()
     }
 
-    pub(super) fn finish(mut self) -> Result<Arc<Staged>> {
-        if let Some(mistake) = self.mistake {
-            return Err(mistake);
-        }
-        for (effects, built) in self.staged.effects.iter_mut().zip(self.received) {
-            effects.added.seal(built.namespace())?;
-        }
+    #[inline]
+    pub(super) fn finish(self) -> Result<Arc<Staged>> {
+        self.mistake.map_or(Ok(()), Err)?;
+        self.staged.added.check(namespace_of)?;
         Ok(Arc::new(self.staged))
-    }
-}
-
-impl Staged {
-    fn new(origin: Origin) -> Self {
-        Self { origin, effects: SmallVec::new(), loads: Vec::new(), extensions: Vec::new() }
-    }
-
-    /// What `owner` attaches to the member or dialect `name` of its dependency.
-    pub(crate) fn owned(
-        owner: &Built,
-        dependency: &Built,
-        (kind, name, models): &(Kind, Text, Attachments),
-    ) -> Result<Self> {
-        let during = |error: Error| error.during(format_args!("while initializing dialect '{}'", owner.namespace()));
-        let number = dependency.expect(*kind, name).map_err(during)?;
-        let mut effects = Effects::default();
-        effects.attached.models.extend(models.models.iter().map(|(_, model)| (number, model.clone())));
-        Ok(Self { effects: smallvec![effects], ..Self::new(Origin::Owner(owner.definition.namespace_text())) })
-    }
-}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Origin::Extension(extension) => write!(f, "extension `{}`", extension.key()),
-            Origin::Owner(namespace) => write!(f, "dialect '{namespace}'"),
-        }
     }
 }

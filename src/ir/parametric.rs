@@ -3,6 +3,7 @@
 use super::uniquer::{Arena, Child, ensure};
 use super::{Attribute, AttributeKind, Printer, StringAttr, Type, TypeKind};
 use crate::suggest::did_you_mean;
+use crate::sync::{Table, hash_number};
 use crate::{AttributeName, Error, LoadedDialect, Name, NameKind, Result, TypeName};
 
 /// How a dialect's type or attribute checks and prints its parameters. Without it, any parameters
@@ -66,9 +67,13 @@ impl<'c> Opaque<'c> {
         self.mentions.iter().for_each(|mention| visit(Child::Attribute(mention.value)));
     }
 
-    /// What was interned while unregistered dialects were allowed must not be found once they are not.
+    /// What was interned while its dialect was unregistered must not be found once that dialect is
+    /// registered, or once unregistered dialects are not allowed.
     fn recheck(self, check: impl FnOnce() -> Result<()>) -> Result<()> {
-        if self.dialect.context().allows_unregistered_dialects() { Ok(()) } else { check() }
+        let context = self.dialect.context();
+        let is_as_before =
+            context.allows_unregistered_dialects() && context.find_dialect(&self.dialect.to_str_lossy())?.is_none();
+        if is_as_before { Ok(()) } else { check() }
     }
 
     fn check(self, what: &str, allows: fn(LoadedDialect<'c>) -> bool) -> Result<()> {
@@ -104,6 +109,7 @@ impl<'c> Opaque<'c> {
 impl<'c> Type<'c> {
     /// An instance of the type that a dialect declares as `name`. The dialect loads if need be.
     pub fn dialect(name: TypeName<'c>, parameters: &[Attribute<'c>]) -> Result<Self> {
+        recheck_instance(name, parameters)?;
         Self::intern(name.context(), TypeKind::Dialect { name, parameters }, || {
             check_instance("type", name, parameters, LoadedDialect::types)
         })
@@ -131,6 +137,7 @@ impl<'c> Attribute<'c> {
     /// is one. The dialect loads if need be.
     pub fn dialect(name: AttributeName<'c>, parameters: &[Self], ty: Option<Type<'c>>) -> Result<Self> {
         let ty = ty.and_then(Type::unless_none);
+        recheck_instance(name, parameters)?;
         Self::intern(name.context(), AttributeKind::Dialect { name, parameters, ty }, || {
             check_instance("attribute", name, parameters, LoadedDialect::attributes)
         })
@@ -163,6 +170,11 @@ pub(super) fn chosen_alias<K: NameKind>(name: Name<'_, K>, parameters: &[Attribu
     name.interface::<dyn Parametric>().ok()??.alias(parameters)
 }
 
+/// Whether an instance has an alias, or could get one from a later append.
+pub(super) fn may_alias<K: NameKind>(name: Name<'_, K>, parameters: &[Attribute<'_>]) -> bool {
+    name.interface::<dyn Parametric>().ok().flatten().is_none_or(|hooks| hooks.alias(parameters).is_some())
+}
+
 /// Checks that a dialect declares `name`, loading it if need be, and that it accepts `parameters`.
 fn check_instance<'c, K: NameKind>(
     what: &str,
@@ -179,5 +191,41 @@ fn check_instance<'c, K: NameKind>(
         let hint = did_you_mean(text, declared(dialect)?.into_iter().map(|name| name.as_str()));
         return Err(Error::new(format_args!("unknown {what} `{mnemonic}` in dialect `{namespace}`{hint}")));
     }
-    name.interface::<dyn Parametric>()?.map_or(Ok(()), |hooks| hooks.verify(parameters))
+    match name.interface::<dyn Parametric>()? {
+        Some(hooks) => hooks.verify(parameters),
+        None => {
+            Unverified::note(name);
+            Ok(())
+        }
+    }
+}
+
+/// Verifies an instance that may have been interned before an append brought its verifier.
+#[inline]
+fn recheck_instance<K: NameKind>(name: Name<'_, K>, parameters: &[Attribute<'_>]) -> Result<()> {
+    match name.interface::<dyn Parametric>() {
+        Ok(Some(hooks)) if Unverified::has(name) => hooks.verify(parameters),
+        _ => Ok(()),
+    }
+}
+
+/// The names that have had an instance interned while they had no [`Parametric`], by address.
+#[derive(Default)]
+struct Unverified(Table<Box<u64>>);
+
+impl Unverified {
+    fn find<K: NameKind>(name: Name<'_, K>) -> (&Table<Box<u64>>, u64, bool) {
+        let (Self(names), address) = (name.context().state(), name.as_str().as_ptr().addr() as u64);
+        (names, address, names.find(hash_number(address), |other| *other == address).is_some())
+    }
+
+    fn has<K: NameKind>(name: Name<'_, K>) -> bool {
+        Self::find(name).2
+    }
+
+    fn note<K: NameKind>(name: Name<'_, K>) {
+        if let (names, address, false) = Self::find(name) {
+            names.insert(Box::new(address), |other| hash_number(*other), |other| *other == address);
+        }
+    }
 }

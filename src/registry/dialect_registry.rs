@@ -5,24 +5,27 @@
 //! DashMap is not a snapshot. Extensions cannot clash, so they skip the gate: each takes a number
 //! while it holds its shard, and a reader leaves out those numbered after it began.
 //!
+//! Many registries exist to append one extension, and making the maps would take longer than that
+//! append. So they are made on first use, and `builtin` and the first extension are kept beside them.
+//!
 //! Values that are turned away drop after every guard, since dropping a closure runs the user's code.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::collections::BTreeSet;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use foldhash::fast::FixedState;
-
-use super::Available;
-use crate::dialect::{Dialect, DialectBuilder, DialectDefinition, Extension, Key, Model, Text};
+use super::Frozen;
+use crate::dialect::{BUILTIN, Dialect, DialectBuilder, DialectDefinition, Extension, Key, Model};
 use crate::error::Result;
-use crate::sync::{AtomicU64, DashMap, Entry, Ordering, Prehashed, RwLock, unpoisoned};
+use crate::sync::{AtomicU64, DashMap, Entry, OnceLock, Ordering, Prehashed, RwLock, unpoisoned};
 
 /// DashMap's default grows with the machine, which would make every small registry cost more.
 const SHARDS: usize = 4;
-/// Room for MLIR's own dialects, or its extensions, without rehashing.
-const CAPACITY: usize = 112;
+/// Room for MLIR's own dialects and extensions, however they fall into the shards, without rehashing.
+const DIALECTS: usize = 112;
+const EXTENSIONS: usize = 224;
 
 /// The dialects and extensions that a context may load. Any thread can add to it.
 ///
@@ -42,9 +45,14 @@ const CAPACITY: usize = 112;
 /// assert_eq!(registry.dialect_names(), ["a", "b", "builtin"]);
 /// ```
 pub struct DialectRegistry {
-    dialects: DashMap<Text, DialectDefinition, FixedState>,
-    /// Each with the value of `changes` when it was added, which keeps them in order.
-    extensions: DashMap<Extension, u64, Prehashed>,
+    builtin: DialectDefinition,
+    dialects: OnceLock<DashMap<ByNamespace, (), Prehashed>>,
+    first_extension: OnceLock<Extension>,
+    /// Each with the value of `changes` when it was added, which keeps them in order. The first is
+    /// here only to turn its repeats away, with a number that readers leave out.
+    extensions: OnceLock<DashMap<Extension, u64, Prehashed>>,
+    /// Counts what goes into the maps. It rises before an entry shows, so that a thread that finds
+    /// the entry also finds an earlier frozen form out of date.
     changes: AtomicU64,
     gate: RwLock<Guarded>,
 }
@@ -52,9 +60,14 @@ pub struct DialectRegistry {
 #[derive(Default)]
 struct Guarded {
     preload: BTreeSet<String>,
-    /// The contents as contexts use them, and the value of `changes` they were read at.
-    frozen: Option<(u64, Arc<Available>)>,
+    frozen: Option<(Version, Arc<Frozen>)>,
 }
+
+/// The value of `changes`, and whether there is a first extension.
+type Version = (u64, bool);
+
+#[derive(Clone)]
+struct ByNamespace(DialectDefinition);
 
 /// A registry at one moment.
 #[derive(Default)]
@@ -66,15 +79,16 @@ pub(super) struct Contents {
 }
 
 impl DialectRegistry {
+    #[inline]
     pub(crate) fn with_builtin(builtin: DialectDefinition) -> Self {
-        let registry = Self {
-            dialects: DashMap::with_capacity_and_hasher_and_shard_amount(CAPACITY, FixedState::default(), SHARDS),
-            extensions: DashMap::with_capacity_and_hasher_and_shard_amount(CAPACITY, Prehashed::default(), SHARDS),
+        Self {
+            builtin,
+            dialects: OnceLock::new(),
+            first_extension: OnceLock::new(),
+            extensions: OnceLock::new(),
             changes: AtomicU64::new(0),
             gate: RwLock::new(Guarded::default()),
-        };
-        registry.dialects.insert(builtin.namespace_text(), builtin);
-        registry
+        }
     }
 
     /// Registers the dialect `D`, or each of a tuple of dialects. See [`insert_all`](Self::insert_all).
@@ -95,22 +109,18 @@ impl DialectRegistry {
     /// dialect under the same namespace is an error.
     pub fn insert_definition(&self, definition: DialectDefinition) -> Result<()> {
         definition.check_namespace()?;
-        let _shared = unpoisoned(self.gate.read());
-        if self.insert_under_gate(&definition)? {
-            self.changes.fetch_add(1, Ordering::AcqRel);
-        }
-        Ok(())
+        let shared = unpoisoned(self.gate.read());
+        let repeat = match definition.namespace() {
+            BUILTIN => Some((definition, self.builtin.clone())),
+            _ => insert(self.dialects(), ByNamespace(definition), || _ = self.changes.fetch_add(1, Ordering::AcqRel)),
+        };
+        drop(shared);
+        repeat.map_or(Ok(()), |(repeat, first)| first.check_same(&repeat))
     }
 
-    /// Says whether the dialect was new.
-    fn insert_under_gate(&self, definition: &DialectDefinition) -> Result<bool> {
-        match self.dialects.entry(definition.namespace_text()) {
-            Entry::Occupied(first) => first.get().check_same(definition).map(|()| false),
-            Entry::Vacant(slot) => {
-                slot.insert(definition.clone());
-                Ok(true)
-            }
-        }
+    #[inline]
+    fn dialects(&self) -> &DashMap<ByNamespace, (), Prehashed> {
+        self.dialects.get_or_init(|| new_map(DIALECTS))
     }
 
     /// Registers all of the dialects or, on an error, none.
@@ -121,8 +131,16 @@ impl DialectRegistry {
     }
 
     /// Adds an extension, and says whether it was new. Its required dialects are not registered.
+    #[inline(always)]
     pub fn add_extension(&self, extension: Extension) -> bool {
-        match self.extensions.entry(extension) {
+        match self.extensions.get() {
+            Some(extensions) => self.add_later_extension(extensions, extension),
+            None => self.add_early_extension(extension),
+        }
+    }
+
+    fn add_later_extension(&self, extensions: &DashMap<Extension, u64, Prehashed>, extension: Extension) -> bool {
+        match extensions.entry(extension) {
             Entry::Occupied(repeat) => {
                 drop(repeat.into_key());
                 false
@@ -132,6 +150,22 @@ impl DialectRegistry {
                 true
             }
         }
+    }
+
+    /// Keeps the first extension beside the map, and makes the map for the second.
+    #[inline(never)]
+    fn add_early_extension(&self, extension: Extension) -> bool {
+        let Err(second) = self.first_extension.set(extension) else {
+            return true;
+        };
+        self.extensions.get_or_init(|| {
+            let extensions = new_map(EXTENSIONS);
+            if let Some(first) = self.first_extension.get() {
+                extensions.insert(first.clone(), u64::MAX);
+            }
+            extensions
+        });
+        self.add_extension(second)
     }
 
     /// Attaches a hook, which is a model of a dialect interface, from outside the dialect. Says
@@ -156,8 +190,11 @@ impl DialectRegistry {
 
     /// The dialect registered under `namespace`.
     pub fn get(&self, namespace: &str) -> Option<DialectDefinition> {
+        if namespace == BUILTIN {
+            return Some(self.builtin.clone());
+        }
         let _shared = unpoisoned(self.gate.read());
-        self.dialects.get(namespace).map(|definition| definition.clone())
+        self.dialects.get()?.get(namespace).map(|entry| entry.key().0.clone())
     }
 
     /// The registered namespaces, in ascending order.
@@ -179,12 +216,17 @@ impl DialectRegistry {
         let mut guarded = unpoisoned(self.gate.write());
         let mut inserted = Vec::with_capacity(contents.dialects.len());
         let outcome = contents.dialects.iter().try_for_each(|definition| {
-            inserted.extend(self.insert_under_gate(definition)?.then_some(definition.namespace()));
-            Ok(())
+            if definition.namespace() == BUILTIN {
+                return self.builtin.check_same(definition);
+            }
+            match insert(self.dialects(), ByNamespace(definition.clone()), || inserted.push(definition.namespace())) {
+                Some((_, first)) => first.check_same(definition),
+                None => Ok(()),
+            }
         });
         if outcome.is_err() {
             // Nobody saw them: every reader of the dialects passes the gate.
-            inserted.into_iter().for_each(|namespace| drop(self.dialects.remove(namespace)));
+            inserted.into_iter().for_each(|namespace| drop(self.dialects().remove(namespace)));
             return outcome;
         }
         if !inserted.is_empty() {
@@ -202,33 +244,105 @@ impl DialectRegistry {
         Contents { preload: guarded.preload.clone(), ..self.entries().1 }
     }
 
-    /// The contents, and the value of `changes` they go with. The caller holds the gate alone.
-    fn entries(&self) -> (u64, Contents) {
-        let changes = self.changes.load(Ordering::Acquire);
-        let mut dialects: Vec<_> = self.dialects.iter().map(|entry| entry.value().clone()).collect();
-        dialects.sort_unstable_by(|a, b| a.namespace().cmp(b.namespace()));
-        let mut extensions: Vec<_> =
-            self.extensions.iter().map(|entry| (*entry.value(), entry.key().clone())).collect();
-        extensions.retain(|(order, _)| *order < changes);
-        extensions.sort_unstable_by_key(|(order, _)| *order);
-        let extensions = extensions.into_iter().map(|(_, extension)| extension).collect();
-        (changes, Contents { dialects, extensions, ..Contents::default() })
+    fn version(&self) -> Version {
+        (self.changes.load(Ordering::Acquire), self.first_extension.get().is_some())
+    }
+
+    /// The contents, and the version that they go with. The caller holds the gate alone.
+    fn entries(&self) -> (Version, Contents) {
+        let version @ (changes, has_first) = self.version();
+        let mut dialects = vec![self.builtin.clone()];
+        dialects.extend(self.dialects.get().into_iter().flat_map(DashMap::iter).map(|entry| entry.key().0.clone()));
+        sort_by_namespace(&mut dialects);
+
+        // The numbers are distinct, so each extension goes straight to its place.
+        let mut extensions = vec![self.first_extension.get().filter(|_| has_first).cloned()];
+        if let Some(later) = self.extensions.get() {
+            extensions.resize(1 + changes as usize, None);
+            for entry in later.iter().filter(|entry| *entry.value() < changes) {
+                extensions[1 + *entry.value() as usize] = Some(entry.key().clone());
+            }
+        }
+        (version, Contents { dialects, extensions: extensions.into_iter().flatten().collect(), ..Contents::default() })
+    }
+
+    /// The one extension, if that is all that was added.
+    #[inline]
+    pub(crate) fn lone_extension(&self) -> Option<&Extension> {
+        // In this order, or a dialect that was inserted before the extension could be missed.
+        self.first_extension.get().filter(|_| self.changes.load(Ordering::Acquire) == 0)
     }
 
     /// The contents in the form that contexts share. It is kept until the registry changes.
-    pub(crate) fn freeze(&self) -> Result<Arc<Available>> {
-        if let Some((changes, frozen)) = &unpoisoned(self.gate.read()).frozen
-            && *changes == self.changes.load(Ordering::Acquire)
+    pub(crate) fn freeze(&self) -> Result<Arc<Frozen>> {
+        if let Some((version, frozen)) = &unpoisoned(self.gate.read()).frozen
+            && *version == self.version()
         {
             return Ok(Arc::clone(frozen));
         }
-        let (changes, contents) = {
+        let (version, contents) = {
             let _alone = unpoisoned(self.gate.write());
             self.entries()
         };
-        let frozen = Arc::new(Available::new(contents.dialects, contents.extensions)?);
-        unpoisoned(self.gate.write()).frozen = Some((changes, Arc::clone(&frozen)));
+        let frozen = Arc::new(Frozen::new(contents.dialects, contents.extensions)?);
+        unpoisoned(self.gate.write()).frozen = Some((version, Arc::clone(&frozen)));
         Ok(frozen)
+    }
+}
+
+/// Calls `announce` before a new dialect shows. If the namespace is taken, gives the dialect back,
+/// followed by the one that has it.
+#[inline(always)]
+fn insert(
+    dialects: &DashMap<ByNamespace, (), Prehashed>,
+    dialect: ByNamespace,
+    announce: impl FnOnce(),
+) -> Option<(DialectDefinition, DialectDefinition)> {
+    match dialects.entry(dialect) {
+        Entry::Occupied(entry) => {
+            let first = entry.key().0.clone();
+            Some((entry.into_key().0, first))
+        }
+        Entry::Vacant(slot) => {
+            announce();
+            slot.insert(());
+            None
+        }
+    }
+}
+
+fn sort_by_namespace(dialects: &mut Vec<DialectDefinition>) {
+    // Most namespaces differ in their first bytes, and comparing those as a number needs no call.
+    let start = |namespace: &str| {
+        (0..16).fold(0u128, |start, at| start << 8 | u128::from(namespace.as_bytes().get(at).copied().unwrap_or(0)))
+    };
+    let mut keyed: Vec<_> = dialects.drain(..).map(|dialect| (start(dialect.namespace()), dialect)).collect();
+    keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.namespace().cmp(b.1.namespace())));
+    dialects.extend(keyed.into_iter().map(|(_, dialect)| dialect));
+}
+
+fn new_map<K: Clone + Eq + Hash, V>(capacity: usize) -> DashMap<K, V, Prehashed> {
+    DashMap::with_capacity_and_hasher_and_shard_amount(capacity, Prehashed::default(), SHARDS)
+}
+
+impl Borrow<str> for ByNamespace {
+    fn borrow(&self) -> &str {
+        self.0.namespace()
+    }
+}
+
+impl PartialEq for ByNamespace {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.namespace() == other.0.namespace()
+    }
+}
+
+impl Eq for ByNamespace {}
+
+impl Hash for ByNamespace {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.namespace().hash(state);
     }
 }
 

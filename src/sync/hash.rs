@@ -9,17 +9,31 @@ pub(crate) fn hash_text(text: &str) -> u64 {
 }
 
 #[inline(always)]
-pub(super) fn hash_bytes(text: &[u8]) -> u64 {
-    let mut hasher = foldhash::fast::FixedState::default().build_hasher();
-    match (text.first_chunk(), text.last_chunk()) {
-        // Half of MLIR's operation names are this long, and `write` would make a call for them.
-        (Some(first), Some(last)) if text.len() <= 32 => {
-            hasher.write_u128(u128::from_le_bytes(*first));
-            hasher.write_u128(u128::from_le_bytes(*last).rotate_left(text.len() as u32));
-        }
-        _ => hasher.write(text),
+pub(crate) fn hash_bytes(text: &[u8]) -> u64 {
+    #[inline(always)]
+    fn ends<const N: usize>(text: &[u8]) -> Option<([u8; N], [u8; N])> {
+        Some((*text.first_chunk()?, *text.last_chunk()?))
+    }
+    // Nearly every name fits in two loads that may overlap, where `write` would make a call.
+    let (mut hasher, len) = (foldhash::fast::FixedState::default().build_hasher(), text.len() as u32);
+    if let Some((first, last)) = ends(text).filter(|_| len <= 32) {
+        hasher.write_u128(u128::from_le_bytes(first));
+        hasher.write_u128(u128::from_le_bytes(last).rotate_left(len));
+    } else if let Some((first, last)) = ends(text).filter(|_| len <= 16) {
+        hasher.write_u64(u64::from_le_bytes(first));
+        hasher.write_u64(u64::from_le_bytes(last).rotate_left(len));
+    } else if let Some((first, last)) = ends(text).filter(|_| len <= 8) {
+        hasher.write_u64(u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last)));
+        hasher.write_u64(len.into());
+    } else {
+        hasher.write(text);
     }
     hasher.finish()
+}
+
+#[inline]
+pub(crate) fn hash_number(number: u64) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(number)
 }
 
 /// A `TypeId` is a hash already, so for a type known at compile time this is a constant.
@@ -28,7 +42,7 @@ pub(crate) fn hash_type(id: TypeId) -> u64 {
     Prehashed::default().hash_one(id)
 }
 
-/// Builds hashers for keys that write one well-mixed `u64`.
+/// Builds hashers for keys that write one well-mixed `u64`, or one text.
 pub(crate) type Prehashed = BuildHasherDefault<PassThrough>;
 
 #[derive(Default)]
@@ -40,10 +54,9 @@ impl Hasher for PassThrough {
         self.0 ^= hash;
     }
 
-    /// Correct for any key, in case `TypeId` changes what it writes.
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        self.0 = foldhash::fast::FixedState::with_seed(self.0).hash_one(bytes);
+        self.0 = self.0.rotate_left(7) ^ hash_bytes(bytes);
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 
 mod hash;
 mod latest;
+mod monitor;
 #[cfg(not(model_checking))]
 mod primitives;
 mod table;
@@ -12,8 +13,10 @@ mod table;
 #[cfg(model_checking)]
 use crate::stand_ins as primitives;
 
-pub(crate) use hash::{Prehashed, hash_text, hash_type, same_bytes, same_text};
+pub(crate) use hash::{Prehashed, hash_bytes, hash_number, hash_text, hash_type, same_bytes, same_text};
 pub(crate) use latest::Latest;
+pub(crate) use monitor::Monitor;
+pub use monitor::{WaitHook, set_wait_hook};
 pub(crate) use primitives::*;
 pub(crate) use table::Table;
 

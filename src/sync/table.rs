@@ -1,28 +1,30 @@
-//! An insert-only hash table whose readers write nothing.
+//! An insert-only hash table whose readers write nothing, and whose writers lock only to grow it.
 //!
-//! It is open addressing with linear probing, at most half full. A writer holds the mutex, stores
-//! the hash, and then publishes the entry's pointer with `Release`; a slot never changes again. To
-//! grow, the writer copies the pointers to a larger array and publishes that. Old arrays live until
-//! the table drops, so a reader may finish its probe in one. It can then miss a newer entry, which
-//! is why a miss goes to [`Table::find_or_insert`] and looks again under the mutex.
+//! It is open addressing with linear probing, at most half full. A slot changes once, by a
+//! compare-and-swap, from empty to an entry or to *sealed*. Two writers of one key probe the same
+//! slots, so the loser of a slot meets the winner's entry there.
+//!
+//! To grow, a writer takes the mutex, seals every empty slot, copies the entries to a larger array
+//! and publishes that. A writer that meets a seal waits for the mutex and starts again. A reader
+//! takes a seal for an empty slot: whatever is only in the new array came after its lookup began.
+//! Old arrays live until the table drops.
 
 use std::marker::PhantomData;
-use std::ptr::null_mut;
+use std::ptr::{null_mut, without_provenance_mut};
 use std::sync::Arc;
 
-use crossbeam_utils::CachePadded;
+use super::{AtomicPtr, AtomicUsize, Latest, Mutex, Ordering, lock};
 
-use super::hash::{hash_bytes, same_bytes};
-use super::{AtomicPtr, AtomicU64, Latest, Mutex, Ordering, lock};
+/// The address in a sealed slot.
+const SEALED: usize = 1;
+/// The bits of [`Table::shortcut`] that alignment leaves free.
+const LEVEL_BITS: usize = 15;
 
-const FIRST_CAPACITY: usize = 16;
-
-/// An owning pointer that a table can hold in one word.
+/// A pointer that a table can hold in one word.
 ///
 /// # Safety
 ///
-/// `into_raw` must give a non-null pointer that is valid for shared reads until it is passed to
-/// `release`.
+/// `into_raw` must give a pointer that is valid for shared reads until it is passed to `release`.
 pub(crate) unsafe trait Pointer {
     type Target;
 
@@ -48,159 +50,182 @@ unsafe impl<T> Pointer for Box<T> {
     }
 }
 
-// SAFETY: a leaked reference count keeps the value until it is rebuilt.
-unsafe impl<T> Pointer for Arc<T> {
+// SAFETY: it is valid for ever.
+unsafe impl<T> Pointer for &'static T {
     type Target = T;
 
     fn into_raw(self) -> *mut T {
-        Arc::into_raw(self).cast_mut()
+        std::ptr::from_ref(self).cast_mut()
     }
 
-    unsafe fn release(raw: *mut T) {
-        // SAFETY: the caller's promise.
-        drop(unsafe { Arc::from_raw(raw) });
-    }
+    unsafe fn release(_: *mut T) {}
 }
 
 pub(crate) struct Table<P: Pointer> {
-    /// The length is a power of two.
-    slots: Latest<Box<[Slot<P::Target>]>>,
-    /// The writers' lock, on a cache line of its own so that taking it does not disturb readers.
-    len: CachePadded<Mutex<usize>>,
+    /// The newest array's slots, with its level in the low bits, so that a hit needs one load for both.
+    shortcut: AtomicPtr<Group<P::Target>>,
+    array: Latest<Array<P::Target>>,
+    growing: Mutex<()>,
     /// Entries are shared between threads and dropped by any of them, as in an `Arc`.
     owns: PhantomData<Arc<P>>,
 }
 
-struct Slot<T> {
-    hash: AtomicU64,
-    entry: AtomicPtr<T>,
+struct Array<T> {
+    groups: Vec<Group<T>>,
+    level: usize,
+    /// The entries, and the insertions under way.
+    reserved: AtomicUsize,
+}
+
+#[repr(C, align(16))]
+struct Group<T>([AtomicPtr<T>; 4]);
+
+/// Arrays grow fourfold, which keeps probes short and levels within [`LEVEL_BITS`].
+#[inline]
+fn capacity(level: usize) -> usize {
+    8 << (2 * level)
 }
 
 impl<P: Pointer> Default for Table<P> {
     fn default() -> Self {
-        Self { slots: Latest::new(), len: CachePadded::new(Mutex::new(0)), owns: PhantomData }
+        Self { shortcut: AtomicPtr::new(null_mut()), array: Latest::new(), growing: Mutex::new(()), owns: PhantomData }
     }
 }
 
 impl<P: Pointer> Table<P> {
-    /// The entry with this hash that `matches`.
+    /// The entry that `matches`, among those near `hash`.
     #[inline(always)]
     pub(crate) fn find(&self, hash: u64, matches: impl Fn(&P::Target) -> bool) -> Option<&P::Target> {
-        let slots: &[_] = self.slots.get()?;
-        let mut position = hash as usize;
+        let shortcut = self.shortcut.load(Ordering::Acquire);
+        if shortcut.is_null() {
+            return None;
+        }
+        let slots = shortcut.map_addr(|address| address & !LEVEL_BITS).cast::<AtomicPtr<P::Target>>();
+        let (mut position, mask) = (hash as usize, capacity(shortcut.addr() & LEVEL_BITS) - 1);
         loop {
-            // SAFETY: the length is a power of two, so the masked position is in range.
-            let slot = unsafe { slots.get_unchecked(position & (slots.len() - 1)) };
-            let entry = self.entry_of(slot)?;
-            if slot.hash.load(Ordering::Relaxed) == hash && matches(entry) {
+            // SAFETY: the array has `mask + 1` slots with no padding, and lives as long as the table.
+            let entry = self.entry(unsafe { &*slots.add(position & mask) }.load(Ordering::Acquire))?;
+            if matches(entry) {
                 return Some(entry);
             }
             position = position.wrapping_add(1);
         }
     }
 
-    /// [`find`](Self::find) by a name of 2 to 32 bytes, which need not be UTF-8; others are not looked
-    /// for. It branches on the length once, which makes it quicker and larger.
-    #[inline(always)]
-    pub(crate) fn find_short(&self, name: &[u8], name_of: impl Fn(&P::Target) -> &str) -> Option<&P::Target> {
-        #[inline(always)]
-        fn within<'a, const LEAST: usize, const MOST: usize, P: Pointer>(
-            table: &'a Table<P>,
-            name: &[u8],
-            name_of: impl Fn(&P::Target) -> &str,
-        ) -> Option<&'a P::Target> {
-            let name = (LEAST..=MOST).contains(&name.len()).then_some(name)?;
-            table.find(
-                hash_bytes(name),
-                #[inline(always)]
-                |entry| same_bytes(name, name_of(entry).as_bytes()),
-            )
-        }
-        match name.len() {
-            ..4 => within::<2, 3, P>(self, name, name_of),
-            4..8 => within::<4, 7, P>(self, name, name_of),
-            8..16 => within::<8, 15, P>(self, name, name_of),
-            16.. => within::<16, 32, P>(self, name, name_of),
-        }
-    }
-
-    /// The entry that `matches`, inserted from `make` if there is none. Both run under the lock.
-    pub(crate) fn find_or_insert(
+    /// Adds `entry`, unless one that `matches` is there. Gives whichever the table then has.
+    pub(crate) fn insert(
         &self,
-        hash: u64,
+        entry: P,
+        hash_of: impl Fn(&P::Target) -> u64,
         matches: impl Fn(&P::Target) -> bool,
-        make: impl FnOnce() -> P,
     ) -> &P::Target {
-        let mut len = lock(&self.len);
-        if let Some(entry) = self.find(hash, matches) {
-            return entry;
+        self.insert_noting_growth(entry, hash_of, matches, || ())
+    }
+
+    /// Like [`insert`](Self::insert). What `note` gives lives for as long as the call needs the mutex.
+    pub(crate) fn insert_noting_growth<Note>(
+        &self,
+        entry: P,
+        hash_of: impl Fn(&P::Target) -> u64,
+        matches: impl Fn(&P::Target) -> bool,
+        note: impl Fn() -> Note,
+    ) -> &P::Target {
+        const { assert!(size_of::<P::Target>() > 0, "its address could look like a seal") };
+        let raw = entry.into_raw();
+        // SAFETY: valid until it is released, below or when the table drops.
+        let ours = unsafe { &*raw };
+        loop {
+            let array = self.array.get();
+            if let Some(array) = array.filter(|array| array.reserve()) {
+                let claim =
+                    |slot: &AtomicPtr<_>| slot.compare_exchange(null_mut(), raw, Ordering::Release, Ordering::Acquire);
+                for slot in array.probe(hash_of(ours)) {
+                    let Err(taken) = claim(slot) else { return ours };
+                    let Some(theirs) = self.entry(taken) else { break };
+                    if matches(theirs) {
+                        // SAFETY: it was never published.
+                        unsafe { P::release(raw) };
+                        return theirs;
+                    }
+                }
+            }
+            let _note = note();
+            self.grow(array, &hash_of);
         }
-        let slots = match self.slots.get() {
-            Some(slots) if *len < slots.len() / 2 => slots,
-            _ => self.grow(),
-        };
-        let entry = make().into_raw();
-        place(slots, hash, entry);
-        *len += 1;
-        // SAFETY: valid until the table drops, by `Pointer`'s contract.
-        unsafe { &*entry }
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &P::Target> {
-        self.current_slots().iter().filter_map(|slot| self.entry_of(slot))
-    }
-
-    /// Visits every entry with this hash.
-    pub(crate) fn for_each_with(&self, hash: u64, visit: impl Fn(&P::Target)) {
-        self.find(hash, |entry| {
-            visit(entry);
-            false
-        });
     }
 
     #[inline]
-    fn entry_of(&self, slot: &Slot<P::Target>) -> Option<&P::Target> {
-        // SAFETY: null, or published with `Release` and valid until the table drops.
-        unsafe { slot.entry.load(Ordering::Acquire).as_ref() }
+    pub(crate) fn capacity(&self) -> usize {
+        capacity(self.shortcut.load(Ordering::Relaxed).addr() & LEVEL_BITS)
     }
 
-    fn current_slots(&self) -> &[Slot<P::Target>] {
-        self.slots.get().map_or(&[], |slots| slots)
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &P::Target> {
+        let slots = self.array.get().into_iter().flat_map(Array::slots);
+        slots.filter_map(|slot| self.entry(slot.load(Ordering::Acquire)))
     }
 
+    #[inline(always)]
+    fn entry(&self, raw: *mut P::Target) -> Option<&P::Target> {
+        // SAFETY: it was read from a slot with `Acquire`, and an entry is valid until the table drops.
+        (raw.addr() > SEALED).then(|| unsafe { &*raw })
+    }
+
+    /// Replaces `full`, unless another thread has.
     #[cold]
-    fn grow(&self) -> &[Slot<P::Target>] {
-        let old = self.current_slots();
-        let empty = |_| Slot { hash: AtomicU64::new(0), entry: AtomicPtr::new(null_mut()) };
-        let new: Box<[_]> = (0..FIRST_CAPACITY.max(old.len() * 2)).map(empty).collect();
-        for slot in old {
-            let entry = slot.entry.load(Ordering::Relaxed);
-            if !entry.is_null() {
-                place(&new, slot.hash.load(Ordering::Relaxed), entry);
-            }
+    fn grow(&self, full: Option<&Array<P::Target>>, hash_of: impl Fn(&P::Target) -> u64) {
+        let _alone = lock(&self.growing);
+        if self.array.get().map(std::ptr::from_ref) != full.map(std::ptr::from_ref) {
+            return;
         }
-        self.slots.set(new)
+        let (new, mut count) = (Array::<P::Target>::new(full.map_or(0, |full| full.level + 1)), 0);
+        for slot in full.into_iter().flat_map(Array::slots) {
+            let seal = without_provenance_mut(SEALED);
+            let Err(raw) = slot.compare_exchange(null_mut(), seal, Ordering::Acquire, Ordering::Acquire) else {
+                continue;
+            };
+            let hash = hash_of(self.entry(raw).expect("an array is sealed once"));
+            let free = new.probe(hash).find(|slot| slot.load(Ordering::Relaxed).is_null());
+            free.expect("it is mostly empty").store(raw, Ordering::Relaxed);
+            count += 1;
+        }
+        new.reserved.store(count, Ordering::Relaxed);
+        // Readers first, so that they cannot miss what a writer goes on to put in the new array.
+        let shortcut = new.groups.as_ptr().cast_mut().map_addr(|address| address | new.level);
+        self.shortcut.store(shortcut, Ordering::Release);
+        self.array.set(new);
     }
 }
 
-/// Publishes `entry` in the first free slot of its probe sequence. The caller holds the lock.
-fn place<T>(slots: &[Slot<T>], hash: u64, entry: *mut T) {
-    let mask = slots.len() - 1;
-    let mut position = hash as usize & mask;
-    while !slots[position].entry.load(Ordering::Relaxed).is_null() {
-        position = (position + 1) & mask;
+impl<T> Array<T> {
+    fn new(level: usize) -> Self {
+        const { assert!(size_of::<Group<T>>() == 4 * size_of::<AtomicPtr<T>>()) };
+        assert!(level <= LEVEL_BITS, "a table holds at most 2^32 entries");
+        let empty = |_| Group(std::array::from_fn(|_| AtomicPtr::new(null_mut())));
+        Self { groups: (0..capacity(level) / 4).map(empty).collect(), level, reserved: AtomicUsize::new(0) }
     }
-    slots[position].hash.store(hash, Ordering::Relaxed);
-    slots[position].entry.store(entry, Ordering::Release);
+
+    /// Whether there is room for one more.
+    fn reserve(&self) -> bool {
+        self.reserved.fetch_add(1, Ordering::Relaxed) < capacity(self.level) / 2
+    }
+
+    fn slots(&self) -> impl Iterator<Item = &AtomicPtr<T>> {
+        self.groups.iter().flat_map(|group| &group.0)
+    }
+
+    fn probe(&self, hash: u64) -> impl Iterator<Item = &AtomicPtr<T>> {
+        let mask = capacity(self.level) - 1;
+        (hash as usize & mask..).map(move |position| &self.groups[(position & mask) / 4].0[position % 4])
+    }
 }
 
 impl<P: Pointer> Drop for Table<P> {
     fn drop(&mut self) {
-        for slot in self.current_slots() {
-            let entry = slot.entry.load(Ordering::Relaxed);
-            if !entry.is_null() {
-                // SAFETY: the newest array holds each entry once, and no reader is left.
-                unsafe { P::release(entry) };
+        for slot in self.array.get().into_iter().flat_map(Array::slots) {
+            let raw = slot.load(Ordering::Relaxed);
+            if !raw.is_null() {
+                // SAFETY: the newest array has no seals and holds each entry once, and no reader is left.
+                unsafe { P::release(raw) };
             }
         }
     }

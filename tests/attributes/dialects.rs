@@ -155,3 +155,37 @@ fn opaque_text_needs_permission_and_prints_so_that_it_reads_back() {
     context.allow_unregistered_dialects(false);
     assert_refused(opaque(context, "x", r#""text""#), "unregistered dialect 'x'");
 }
+
+#[test]
+fn what_was_interned_before_an_append_gets_the_same_answers_after_it() {
+    struct Strict;
+    impl Parametric for Strict {
+        fn verify(&self, parameters: &[Attribute<'_>]) -> Result<()> {
+            if parameters.is_empty() { Err(Error::new("it needs a parameter")) } else { Ok(()) }
+        }
+
+        fn alias(&self, _: &[Attribute<'_>]) -> Option<String> {
+            Some("strict".to_owned())
+        }
+    }
+    let answers = |is_asked_before: bool| {
+        let (registry, more) = (DialectRegistry::new(), DialectRegistry::new());
+        registry.insert_dynamic("top", |top| Ok(_ = top.ty("top.it"))).unwrap();
+        more.insert_dynamic("late", |_| Ok(())).unwrap();
+        more.add_extension(Extension::by_name("strict", ["top"], |stage| {
+            Ok(_ = stage.ty("top.it").attach::<dyn Parametric>(Strict))
+        }));
+        let context = Context::with_registry(&registry).unwrap();
+        context.allow_unregistered_dialects(true);
+        let ask = || {
+            let module = parse_module(&context, r#"%0 = "x.y"() : () -> !top.it<1>"#).unwrap();
+            let bare = Type::dialect(context.type_name("top.it"), &[]);
+            let opaque = Attribute::opaque(StringAttr::new(&context, "late"), b"it", &[], None);
+            (module.to_string().starts_with("!strict = "), bare.is_ok(), opaque.is_ok())
+        };
+        assert!(!is_asked_before || ask() == (false, true, true));
+        context.append_registry(&more).unwrap();
+        ask()
+    };
+    assert_eq!([false, true].map(answers), [(true, false, false); 2]);
+}

@@ -38,6 +38,7 @@ fn events_say_who_loaded_what_and_why() {
     let ours = format!("context={} thread={:?} ", context.id(), std::thread::current().name().unwrap());
     let events: Vec<_> = log.lines().filter_map(|line| Some(line.split_once(&ours)?.1)).collect();
     let expected = [
+        r#"dialect="builtin" why="every context has it""#,
         r#"dialect="a" why="operation 'a.op' was asked about""#,
         r#"dialect="b" why="dialect 'a' depends on it""#,
         r#"dialect="c" why="extension `loads c` asked for it""#,

@@ -57,7 +57,7 @@ fn an_extension_that_requires_nothing_runs_once_for_each_dialect() {
     context.load_by_name("a").unwrap();
     (0..2).for_each(|_| context.append_registry(&registry_of([], [every.clone()])).unwrap());
     context.load_all().unwrap();
-    assert_eq!(*seen.lock().unwrap(), ["a", "builtin", "b"]);
+    assert_eq!(*seen.lock().unwrap(), ["a", "b", "builtin"]);
 }
 
 #[test]

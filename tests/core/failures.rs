@@ -1,26 +1,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
 
-use dialect_registry::{Context, DialectDefinition, Error, ErrorKind, Extension, Result, set_wait_hook};
+use dialect_registry::{DialectDefinition, Error, ErrorKind, Extension, set_wait_hook};
 
 use crate::support::*;
-
-/// Lets callbacks reach the context that runs them.
-#[derive(Clone, Default)]
-struct Backdoor(Arc<OnceLock<Weak<Context>>>);
-
-impl Backdoor {
-    fn open(&self, context: Context) -> Arc<Context> {
-        let context = Arc::new(context);
-        self.0.set(Arc::downgrade(&context)).unwrap();
-        context
-    }
-
-    fn dialect(&self, name: &'static str, initialize: fn(&Context) -> Result<()>) -> DialectDefinition {
-        let door = self.clone();
-        DialectDefinition::dynamic(name, move |_| initialize(&door.0.get().and_then(Weak::upgrade).unwrap()))
-    }
-}
 
 #[test]
 fn a_failed_load_publishes_nothing_and_a_retry_reruns_only_what_failed() {
@@ -98,20 +80,47 @@ fn a_callback_that_waits_for_itself_gets_the_chain_and_the_cure() {
 }
 
 #[test]
-fn a_query_inside_a_callback_reads_what_is_published_and_is_not_remembered() {
+fn a_query_inside_a_callback_loads_like_any_other() {
     let door = Backdoor::default();
     let curious = door.dialect("curious", |context| {
-        assert!(!context.is_registered_operation("toy.add")?);
-        assert!(context.is_registered_operation("a.op")?);
-        assert_eq!((cycles(context, "a.op"), loaded(context)), (None, vec!["a", "builtin"]));
+        assert_eq!((cycles(context, "a.op"), loaded(context)), (Some(1), vec!["a", "builtin", "toy"]));
+        assert_error(context.is_registered_operation("curious.op"), ErrorKind::LoadCycle, &["dialect 'curious' ->"]);
         assert!(!context.in_parallel(|parallel| parallel));
         Ok(())
     });
     let context =
         door.open(context_of([curious, dialect("a"), toy()], [Runs::default().cost_of("a.op", &["a", "toy"])]));
-    context.load_by_name("a").unwrap();
-    context.load_by_name("curious").unwrap();
-    assert_eq!((cycles(&context, "a.op"), context.is_registered_operation("toy.add")), (Some(1), Ok(true)));
+    assert_eq!(context.is_registered_operation("curious.op"), Ok(false));
+}
+
+#[test]
+fn an_extension_that_asks_about_its_own_dialect_gets_an_error_unless_it_is_appended() {
+    let (door, runs) = (Backdoor::default(), Runs::default());
+    let asking = |key: &'static str, namespace: &'static str| {
+        let (door, runs) = (door.clone(), runs.clone());
+        Extension::by_name(key, [namespace], move |_| {
+            runs.add();
+            door.context()
+                .is_registered_operation(&format!("{namespace}.op"))
+                .map(|is_registered| assert!(is_registered))
+        })
+    };
+    let context = door.open(context_of([dialect("a"), dialect("b")], [asking("early", "a")]));
+    assert_error(context.load_by_name("a"), ErrorKind::LoadCycle, &["an extension of dialect 'a' ->"]);
+    // Its question loads `b`, so the append has to plan again, but not to run it again.
+    assert_eq!((context.add_extension(asking("late", "b")), runs.count()), (Ok(true), 2));
+}
+
+#[test]
+fn an_extension_may_append_to_its_own_dialect() {
+    let door = Backdoor::default();
+    let context = door.open(context_of([dialect("a")], []));
+    let outer = Extension::by_name("outer", ["a"], move |stage| {
+        stage.add_operation("a.outer");
+        door.context().add_extension(Runs::default().cost_of("a.op", &["a"])).map(drop)
+    });
+    context.add_extension(outer).unwrap();
+    assert_eq!((cycles(&context, "a.op"), context.is_registered_operation("a.outer")), (Some(1), Ok(true)));
 }
 
 #[test]

@@ -165,6 +165,31 @@ fn hooks_register_once_for_each_identity_and_dialect() {
 }
 
 #[test]
+fn hooks_with_one_key_are_the_same_only_if_their_models_are() {
+    mod other {
+        pub(super) struct Cost(pub(super) u32);
+        dialect_registry::interface!(Cost);
+    }
+    struct Twice(u32);
+    impl Cost for Twice {
+        fn cycles(&self) -> u32 {
+            2 * self.0
+        }
+    }
+    let with = |second: Model| {
+        let registry = DialectRegistry::new();
+        assert!(
+            registry.add_hook("builtin", Model::keyed::<dyn Cost>("v1", Takes(1)))
+                && registry.add_hook("builtin", second)
+        );
+        Context::with_registry(&registry)
+    };
+    let namesake = with(Model::keyed::<other::Cost>("v1", other::Cost(2))).unwrap();
+    assert_eq!(namesake.load_by_name("builtin").unwrap().interface::<other::Cost>().unwrap().unwrap().0, 2);
+    assert_error(with(Model::keyed::<dyn Cost>("v1", Twice(1))), ErrorKind::ConflictingModels, &["Takes", "Twice"]);
+}
+
+#[test]
 fn a_hook_for_a_dialect_that_nobody_registered_is_an_error() {
     let hooks = DialectRegistry::new();
     hooks.add_hook("toy", Model::new::<dyn Cost>(Cheap));

@@ -1,12 +1,12 @@
 //! Small dialects and interfaces that the tests share.
 
 use std::fmt::Debug;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
 
 use dialect_registry::{
-    Context, Dependency, Dialect, DialectBuilder, DialectDefinition, DialectRegistry, ErrorKind, Extension, Result,
-    interface,
+    Context, Dependency, Dialect, DialectBuilder, DialectDefinition, DialectRegistry, Error, ErrorKind, Extension,
+    Result, interface,
 };
 
 pub(crate) trait Cost: Send + Sync {
@@ -99,6 +99,49 @@ impl Runs {
             Ok(())
         })
     }
+}
+
+/// Lets callbacks reach the context that runs them.
+#[derive(Clone, Default)]
+pub(crate) struct Backdoor(Arc<OnceLock<Weak<Context>>>);
+
+impl Backdoor {
+    pub(crate) fn open(&self, context: Context) -> Arc<Context> {
+        let context = Arc::new(context);
+        self.0.set(Arc::downgrade(&context)).unwrap();
+        context
+    }
+
+    pub(crate) fn context(&self) -> Arc<Context> {
+        self.0.get().and_then(Weak::upgrade).unwrap()
+    }
+
+    pub(crate) fn dialect(&self, name: &'static str, initialize: fn(&Context) -> Result<()>) -> DialectDefinition {
+        let door = self.clone();
+        DialectDefinition::dynamic(name, move |_| initialize(&door.context()))
+    }
+}
+
+/// An extension that attaches a model to `operation`, different from any other's.
+pub(crate) fn takes(cycles: u32, operation: &'static str, requires: &[&'static str]) -> Extension {
+    Extension::by_name("takes", requires.iter().copied(), move |stage| {
+        Ok(_ = stage.operation(operation).attach::<dyn Cost>(Takes(cycles)))
+    })
+}
+
+pub(crate) fn failing(requires: &[&'static str]) -> Extension {
+    Extension::by_name("failing", requires.iter().copied(), |_| Err(Error::new("no")))
+}
+
+pub(crate) fn loads(needed: &'static str, requires: &[&'static str]) -> Extension {
+    Extension::by_name(format!("loads {needed}"), requires.iter().copied(), move |stage| {
+        stage.load(needed);
+        Ok(())
+    })
+}
+
+pub(crate) fn broken(name: &'static str) -> DialectDefinition {
+    DialectDefinition::dynamic(name, |_| Err(Error::new("broken")))
 }
 
 pub(crate) fn dialect(name: &str) -> DialectDefinition {

@@ -7,7 +7,7 @@
 use pyo3::exceptions::{PyReferenceError, PyTypeError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PySet, PyWeakrefReference};
+use pyo3::types::{PyList, PySet, PyWeakrefReference};
 
 use crate::objects::{Object, holds_context};
 
@@ -37,10 +37,6 @@ impl Keeper {
         Ok(Keeper(PySet::empty(py)?.unbind()))
     }
 
-    pub(crate) fn share(&self, py: Python<'_>) -> Self {
-        Keeper(self.0.clone_ref(py))
-    }
-
     pub(crate) fn keep(&self, object: &Object<'_>) -> PyResult<Kept> {
         let cell = Bound::new(object.py(), Cell(object.clone().unbind()))?;
         self.0.bind(object.py()).add(&cell)?;
@@ -61,6 +57,31 @@ impl Keeper {
             true => Ok(()),
             false => self.0.call_method1(py, intern!(py, "update"), (&other.0,)).map(drop),
         }
+    }
+}
+
+/// What initializers and extensions have made for a context and its forks, which all share it. As in
+/// the library, each one's objects last while both its function and one of those contexts do.
+///
+/// The list holds a `WeakKeyDictionary` from a function's cell to a set, once there is need of one.
+pub(crate) struct Products(pub(crate) Py<PyList>);
+
+impl Products {
+    pub(crate) fn new(py: Python<'_>) -> Self {
+        Products(PyList::empty(py).unbind())
+    }
+
+    pub(crate) fn share(&self, py: Python<'_>) -> Self {
+        Products(self.0.clone_ref(py))
+    }
+
+    pub(crate) fn keeper_for(&self, py: Python<'_>, function: &Kept) -> PyResult<Keeper> {
+        let list = self.0.bind(py);
+        if list.is_empty() {
+            list.append(py.import("weakref")?.call_method0("WeakKeyDictionary")?)?;
+        }
+        let set = list.get_item(0)?.call_method1("setdefault", (function.0.get(py)?, PySet::empty(py)?))?;
+        Ok(Keeper(set.cast_into::<PySet>()?.unbind()))
     }
 }
 

@@ -79,7 +79,7 @@ macro_rules! uniqued {
                 let context = $crate::context::defaults::context(py, context)?;
                 // As in MLIR, a short text is its own file name.
                 let source = lib::Source::new(if asm.len() <= 200 { asm } else { "-" }, asm);
-                Self::wrap(py, &context, Context::parsed(&context, py, $noun, source, |raw, text| $parse(raw, text))?)
+                Self::wrap(py, &context, Context::parsed(&context, py, $noun, |raw| $parse(raw, source))?)
             }
 
             fn maybe_downcast<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {

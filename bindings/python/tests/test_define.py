@@ -12,6 +12,7 @@ from dialect_registry.ir import (
     DynamicType,
     F32Type,
     InsertionPoint,
+    Location,
     MLIRError,
     Module,
     Operation,
@@ -162,7 +163,7 @@ def test_an_extension_applies_once_before_or_after_loading(loaded_first):
         Module.parse(CONSTANT, context)
     add_extension(context, ["arith"], extension)
     add_extension(context, ["arith"], extension)
-    assert len(runs) == loaded_first
+    assert len(runs) == 1 and ("arith" in context.loaded_dialects) == loaded_first
     assert [context.get_operation_interface("arith.addi", name) for name in ("Cost", "Latency", "Size")] == [1, 2, None]
     Module.parse(CONSTANT, context)
     with pytest.raises(MLIRError, match=r"'arith\.constant' op is unlucky"):
@@ -172,9 +173,9 @@ def test_an_extension_applies_once_before_or_after_loading(loaded_first):
 
 def test_an_extension_changes_only_what_it_requires():
     context = Context()
-    add_extension(context, ["func"], lambda stage: stage.attach("arith.addi", "Cost", 1))
-    with pytest.raises(RuntimeError, match="arith"):
-        _ = context.dialects.func
+    with pytest.raises(RuntimeError, match="does not require dialect 'arith'"):
+        add_extension(context, ["func"], lambda stage: stage.attach("arith.addi", "Cost", 1))
+    assert context.is_registered_operation("func.func")
 
 
 def test_a_failed_initializer_is_the_cause_and_is_tried_again():
@@ -223,12 +224,33 @@ def test_what_an_initializer_parses_is_verified(context):
 
 @pytest.mark.parametrize(
     "use",
-    [lambda: Context.current.dialects.arith, lambda: Module.parse(CONSTANT), lambda: Operation.create("arith.addi")],
+    [
+        lambda: Context.current.dialects.own,
+        lambda: Module.parse('"own.op"() : () -> ()'),
+        lambda: Operation.create("own.op"),
+    ],
 )
-def test_an_extension_that_uses_its_own_dialect_is_told_why_it_cannot(context, use):
-    add_extension(context, ["arith"], lambda _: use())
-    with pytest.raises(RuntimeError, match=r"(?s)waiting for itself.*runs before its own dialects.*do that later"):
-        _ = context.dialects.arith
+def test_an_extension_that_uses_its_own_dialect_is_told_why_it_cannot(use):
+    registry = DialectRegistry()
+    add_dialect(registry, "own", lambda dialect: dialect.operation("op"))
+    add_extension(registry, ["own"], lambda _: use())
+    why = r"(?s)waiting for itself.*runs before its own dialects.*do that later"
+    with Context.bare(registry) as context, Location.unknown(), pytest.raises(RuntimeError, match=why):
+        _ = context.dialects.own
+
+
+@pytest.mark.parametrize("loaded_first", [False, True])
+def test_an_extension_that_is_added_to_a_context_sees_it_as_it_was(context, loaded_first):
+    seen = []
+
+    def extension(stage):
+        stage.attach("arith.addi", "Cost", 1)
+        seen.append(context.get_operation_interface("arith.addi", "Cost"))
+
+    if loaded_first:
+        Module.parse(CONSTANT)
+    add_extension(context, ["arith"], extension)
+    assert seen == [None] and context.get_operation_interface("arith.addi", "Cost") == 1
 
 
 def test_an_initializer_may_read_the_module_that_is_being_built(context):

@@ -327,3 +327,37 @@ def test_a_fork_keeps_the_handlers_of_a_parent_that_it_outlives(live):
     del fork
     gc.collect()
     assert live() == 0
+
+
+def test_what_an_extension_attaches_in_a_fork_serves_the_parent_after_the_fork_is_gone():
+    class Model:
+        pass
+
+    made = []
+
+    def attach(stage):
+        model = Model()
+        made.append(weakref.ref(model))
+        stage.attach("toy.op", "cost", model)
+
+    registry, dialect = DialectRegistry(), DialectDefinition("toy")
+    dialect.operation("op")
+    dialect.add_to(registry)
+    add_extension(registry, ["toy"], attach)
+    parent = Context.bare(registry)
+    assert parent.fork().is_registered_operation("toy.op")
+    gc.collect()
+    assert parent.get_operation_interface("toy.op", "cost") is made[0]() is not None and len(made) == 1
+
+    # What a fork adds for itself goes with it.
+    fork = parent.fork()
+    add_extension(
+        fork, ["toy"], lambda stage: made.append(weakref.ref(it := Model())) or stage.attach("toy.op", "own", it)
+    )
+    assert made[1]() is not None
+    del fork
+    gc.collect()
+    assert made[1]() is None
+    del parent
+    gc.collect()
+    assert made[0]() is None

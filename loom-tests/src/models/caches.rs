@@ -1,68 +1,33 @@
-//! The lock-free tables and cached answers, against their writers.
-
-use loom::cell::UnsafeCell;
+//! Names and the answers that hits read, against their writers.
 
 use super::*;
-use crate::sync::Table;
 
-/// A number that loom checks is written before it is read.
-struct Payload(UnsafeCell<u64>);
-
-// SAFETY: it is never written after it is made, and loom reports any read that races with that.
-unsafe impl Sync for Payload {}
-
-impl Payload {
-    fn get(&self) -> u64 {
-        // SAFETY: as for `Sync`.
-        self.0.with(|number| unsafe { *number })
-    }
-}
-
-fn insert(table: &Table<Box<Payload>>, number: u64) -> usize {
-    let entry =
-        table.find_or_insert(number, |entry| entry.get() == number, || Box::new(Payload(UnsafeCell::new(number))));
-    std::ptr::from_ref(entry).addr()
-}
-
-fn contains(table: &Table<Box<Payload>>, number: u64) -> bool {
-    table.find(number, |entry| entry.get() == number).is_some()
-}
-
-#[test]
-fn a_reader_keeps_old_entries_and_sees_whole_new_ones_while_the_table_grows() {
-    check(|| {
-        let table = Arc::new(Table::default());
-        // The eighth fills the first array, and the ninth grows it.
-        for number in 0..7 {
-            insert(&table, number);
-        }
-        let read = |table: &Table<_>| {
-            assert!(contains(table, 3));
-            assert!(!contains(table, 8) || contains(table, 7));
-            assert!(contains(table, 3));
-        };
-        race(&table, |table| (insert(table, 7), insert(table, 8)), read);
-        assert!((0..9).all(|number| contains(&table, number)));
-    });
-}
-
-#[test]
-fn a_reader_sees_a_whole_entry_in_an_array_that_it_already_has() {
-    check(|| {
-        let table = Arc::new(Table::default());
-        insert(&table, 0);
-        // 16 shares a slot with 0, and a reader that finds it reads its payload.
-        race(&table, |table| insert(table, 16), |table| contains(table, 16));
-        assert!(contains(&table, 16));
-    });
+fn intern(context: &Context) -> usize {
+    context.operation_name("a.op").as_str().as_ptr().addr()
 }
 
 #[test]
 fn racing_threads_intern_one_name() {
     check(|| {
-        let context = context_of(&[], &[]);
-        let intern = |context: &Context| context.operation_name("a.op").as_str().as_ptr().addr();
-        let (first, second) = race(&context, intern, intern);
+        let (first, second) = race(&context_of(&[dialect("a", &[], &Runs::default())], &[]), intern, intern);
+        assert_eq!(first, second);
+    });
+}
+
+#[test]
+fn racing_threads_intern_one_stray() {
+    check(|| {
+        let (first, second) = race(&context_of(&[], &[]), intern, intern);
+        assert_eq!(first, second);
+    });
+}
+
+#[test]
+fn a_name_is_interned_once_while_its_dialect_is_appended() {
+    check(|| {
+        let more = registry_of(&[dialect("a", &[], &Runs::default())], &[]);
+        let append_first = move |context: &Context| (context.append_registry(&more).unwrap(), intern(context)).1;
+        let (first, second) = race(&context_of(&[], &[]), append_first, intern);
         assert_eq!(first, second);
     });
 }

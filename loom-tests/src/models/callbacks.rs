@@ -72,3 +72,20 @@ fn nested_loads_of_each_other_are_errors_and_not_a_deadlock() {
         assert_eq!(loaded(&context), "");
     });
 }
+
+#[test]
+fn a_question_inside_a_callback_gets_the_final_answer_and_leaves_no_other() {
+    check_within(2, || {
+        let (cell, runs) = (Arc::<OnceLock<Weak<Context>>>::default(), Runs::default());
+        let door = Arc::clone(&cell);
+        let curious = DialectDefinition::dynamic("curious", move |_| {
+            assert!(is_marked(&door.get().and_then(Weak::upgrade).unwrap()));
+            Ok(())
+        });
+        let context =
+            context_of(&[curious, dialect("a", &[], &runs), dialect("b", &[], &runs)], &[marker(&["a", "b"], &runs)]);
+        cell.set(Arc::downgrade(&context)).unwrap();
+        load(&context, "a");
+        assert!(race(&context, |context| load(context, "curious"), is_marked).1);
+    });
+}

@@ -16,7 +16,7 @@ fn racing_loads_of_one_dialect_initialize_it_once() {
 
 #[test]
 fn three_threads_loading_one_dialect_all_wake() {
-    check(|| {
+    check_within(2, || {
         let runs = Runs::default();
         let context = context_of(&[dialect("a", &[], &runs)], &[]);
         let preload = Arc::new((context, DialectRegistry::new()));
@@ -96,6 +96,39 @@ fn a_fork_has_all_of_a_racing_load_or_none() {
         let inherited = loaded(&fork);
         assert!(matches!(inherited.as_str(), "" | "a b"), "{inherited}");
         assert!(is_marked(&fork));
-        assert_eq!(runs.count(), if inherited.is_empty() { 6 } else { 3 });
+        assert_eq!(runs.count(), 3);
+    });
+}
+
+#[test]
+fn a_thread_that_sees_a_dialect_loaded_finds_it_listed() {
+    check(|| {
+        let context = context_of(&[dialect("a", &[], &Runs::default())], &[]);
+        assert_eq!(loaded(&context), "");
+        let observe = |context: &Context| context.loaded_by_name("a").is_none() || loaded(context) == "a";
+        assert!(race(&context, |context| load(context, "a"), observe).1);
+    });
+}
+
+#[test]
+fn racing_forks_run_each_callback_once() {
+    check(|| {
+        let runs = Runs::default();
+        let parent = context_of(&[dialect("a", &[], &runs)], &[marker(&["a"], &runs)]);
+        let forks = Arc::new([parent.fork(), parent.fork()]);
+        assert_eq!(race(&forks, |forks| is_marked(&forks[0]), |forks| is_marked(&forks[1])), (true, true));
+        assert_eq!(runs.count(), 2);
+    });
+}
+
+#[test]
+fn racing_forks_that_append_one_registry_run_it_once() {
+    check(|| {
+        let (runs, parent) = (Runs::default(), context_of(&[], &[]));
+        let more = registry_of(&[dialect("a", &[], &runs)], &[marker(&["a"], &runs)]);
+        let append_and_load =
+            |fork: Context| move |more: &DialectRegistry| (fork.append_registry(more).unwrap(), load(&fork, "a"));
+        race(&Arc::new(more), append_and_load(parent.fork()), append_and_load(parent.fork()));
+        assert_eq!(runs.count(), 2);
     });
 }

@@ -1,11 +1,13 @@
 //! The models, and what they share.
 
+mod appending;
 mod caches;
 mod callbacks;
 mod extensions;
 mod interning;
 mod loading;
 mod registry;
+mod table;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -27,8 +29,12 @@ thread_local! {
 /// Loom remembers only the last access to an atomic, so a writer's own load hides an earlier
 /// reader's, and their race goes unexplored. Letting each side start in turn makes up for that.
 fn check(body: fn()) {
+    check_within(PREEMPTIONS, body);
+}
+
+fn check_within(preemptions: usize, body: fn()) {
     let mut model = loom::model::Builder::new();
-    model.preemption_bound.get_or_insert(PREEMPTIONS);
+    model.preemption_bound.get_or_insert(preemptions);
     model.max_branches = 100_000;
     for swapped in [false, true] {
         SWAPPED.set(swapped);

@@ -37,3 +37,33 @@ fn a_context_made_beside_insertions_gets_a_prefix_of_them() {
         assert_eq!(seen(&registry), (2, 1));
     });
 }
+
+#[test]
+fn a_context_has_a_dialect_whose_insertion_was_a_repeat() {
+    check(|| {
+        let registry = Arc::new(DialectRegistry::new());
+        drop(Context::with_registry(&registry));
+        let insert = |registry: &DialectRegistry| registry.insert_definition(empty("a", "a")).unwrap();
+        let insert_and_list = move |registry: &DialectRegistry| {
+            insert(registry);
+            Context::with_registry(registry).unwrap().available_dialects()
+        };
+        assert_eq!(race(&registry, insert, insert_and_list).1, ["a", "builtin"]);
+    });
+}
+
+#[test]
+fn an_append_that_gets_an_extension_gets_the_dialect_inserted_before_it() {
+    check(|| {
+        let fill = |registry: &DialectRegistry| {
+            registry.insert_definition(empty("a", "a")).unwrap();
+            registry.add_extension(Extension::by_name("first", ["a"], |_| Ok(())));
+        };
+        let context = Context::new();
+        let append = move |registry: &DialectRegistry| {
+            context.append_registry(registry).unwrap();
+            (context.pending_extensions().len(), context.available_dialects().len() - 1)
+        };
+        assert_ne!(race(&Arc::new(DialectRegistry::new()), fill, append).1, (1, 0));
+    });
+}

@@ -20,7 +20,7 @@ pub use resource::{Blob, Resource};
 pub use string::StringAttr;
 pub(super) use {elements::read_bits, elements::read_signed, integer::wrap};
 
-use super::parametric::chosen_alias;
+use super::parametric::may_alias;
 use super::uniquer::{Arena, Child, Key, Kind, MAY_ALIAS, Node, handle, intern, intern_leaf};
 use super::{AffineMap, FloatValue, IntegerSet, Opaque, Type};
 use crate::{AttributeName, Context, Result};
@@ -260,7 +260,7 @@ impl<'k> Kind<'k> for AttributeKind<'k> {
             | Self::Distinct { .. }
             | Self::Location(_) => MAY_ALIAS,
             Self::Opaque { text, .. } if !text.mentions.is_empty() => MAY_ALIAS,
-            Self::Dialect { name, parameters, .. } if chosen_alias(name, parameters).is_some() => MAY_ALIAS,
+            Self::Dialect { name, parameters, .. } if may_alias(name, parameters) => MAY_ALIAS,
             _ => 0,
         }
     }

@@ -26,12 +26,12 @@ pub(super) fn remembered<'c>(
     make: impl FnOnce() -> Result<Option<Attribute<'c>>>,
 ) -> Result<Option<Attribute<'c>>> {
     let key = (inherent.as_ptr().addr(), inherent.len());
-    let (table, hash) = (&context.state::<Defaults>().0, foldhash::fast::FixedState::default().hash_one(key));
-    let entry = match table.find(hash, |entry| entry.key == key) {
+    let (table, hash) = (&context.state::<Defaults>().0, |key| foldhash::fast::FixedState::default().hash_one(key));
+    let entry = match table.find(hash(key), |entry| entry.key == key) {
         Some(entry) => entry,
         None => {
             let properties = make()?.map(OwnedAttribute::from);
-            table.find_or_insert(hash, |entry| entry.key == key, || Box::new(Entry { key, properties }))
+            table.insert(Box::new(Entry { key, properties }), |entry| hash(entry.key), |entry| entry.key == key)
         }
     };
     entry.properties.map(|properties| properties.get(context)).transpose()

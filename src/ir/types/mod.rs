@@ -5,7 +5,7 @@ mod shaped;
 
 pub use shaped::{DYNAMIC, MemRefElement, MemRefLayout, Shaped, VectorElement};
 
-use super::parametric::chosen_alias;
+use super::parametric::may_alias;
 use super::uniquer::{Arena, Child, Key, Kind, MAY_ALIAS, Node, handle, intern};
 use super::{Attribute, FloatFormat, Opaque};
 use crate::{Context, Result, TypeName};
@@ -171,7 +171,7 @@ impl<'k> Kind<'k> for TypeKind<'k> {
         match self {
             Self::Tuple(types) if types.len() > super::print::LONGEST_INLINE_TUPLE => MAY_ALIAS,
             Self::Opaque(text) if !text.mentions.is_empty() => MAY_ALIAS,
-            Self::Dialect { name, parameters } if chosen_alias(name, parameters).is_some() => MAY_ALIAS,
+            Self::Dialect { name, parameters } if may_alias(name, parameters) => MAY_ALIAS,
             _ => 0,
         }
     }

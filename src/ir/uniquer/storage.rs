@@ -9,7 +9,7 @@
 use std::any::Any;
 use std::hash::{BuildHasher, Hasher};
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bumpalo::Bump;
@@ -19,6 +19,7 @@ use super::key::Key;
 use super::node::{Kind, Node, Summary, foreign};
 use crate::context::ContextRef;
 use crate::ir::{AffineKind, AttributeKind, TypeKind};
+use crate::sync::number_of_this_thread;
 use crate::{Context, Result};
 
 /// Up to this many threads insert without meeting. Each lane has an arena, so a thread's nodes lie together.
@@ -124,13 +125,6 @@ fn insert<'u, 'k, K: Stored<'k>>(
         unsafe { relabel(node) }
     };
     Ok(K::nodes(uniquer).insert(number_of_this_thread(), hash, |node| kind == *kind_of(node), make))
-}
-
-#[inline]
-fn number_of_this_thread() -> usize {
-    static THREADS: AtomicUsize = AtomicUsize::new(0);
-    thread_local!(static NUMBER: usize = THREADS.fetch_add(1, Ordering::Relaxed));
-    NUMBER.with(|&number| number)
 }
 
 /// The memory that a new node's slices go into.

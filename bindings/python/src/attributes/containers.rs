@@ -11,7 +11,7 @@ use pyo3::types::{PyDict, PyIterator, PyList, PyString};
 use smallvec::SmallVec;
 
 use super::*;
-use crate::context::{defaults, loading};
+use crate::context::defaults;
 use crate::objects::{each, list_of, position};
 use crate::uniqued::{parts, wrong_class};
 
@@ -120,7 +120,7 @@ impl DynamicAttr {
         let context = defaults::context(attributes.py(), context)?;
         let parameters = each(&attributes, |parameter| Attribute::in_context(&context, &parameter))?;
         let name = context.get().raw().attribute_name(full_attr_name);
-        let raw = loading::is_declared(name).and_then(|_| lib::Attribute::dialect(name, &parameters, None));
+        let raw = lib::Attribute::dialect(name, &parameters, None);
         Attribute::made(attributes.py(), &context, raw)
     }
 

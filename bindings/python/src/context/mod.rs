@@ -26,7 +26,7 @@ use self::dialects::{Dialect, DialectDescriptor, Dialects};
 pub(crate) use self::registry::DialectRegistry;
 use crate::diagnostics::DiagnosticHandler;
 use crate::error::{Raise, mlir_error};
-use crate::kept::{Keeper, Weak};
+use crate::kept::{Keeper, Products, Weak};
 use crate::objects::{Object, add_classes, capsule, for_each, instantiate, without_collector};
 use crate::{callback, pool};
 
@@ -37,8 +37,9 @@ static LIVE: LazyLock<Mutex<HashMap<u64, Weak>>> = LazyLock::new(Mutex::default)
 #[pyclass(frozen, subclass, weakref, dict, module = "dialect_registry.ir")]
 pub(crate) struct Context {
     shared: Arc<lib::Context>,
-    /// The Python functions that its dialects and extensions call, and the objects that they attach.
+    /// The Python functions that its dialects and extensions call.
     pub(crate) keeper: Keeper,
+    products: Products,
     /// The `DiagnosticHandler`s, to which the library refers weakly.
     pub(crate) handlers: Py<PyList>,
     emits_errors: AtomicBool,
@@ -46,9 +47,14 @@ pub(crate) struct Context {
 capsule!(Context, c"dialect_registry.ir.Context._CAPIPtr");
 
 impl Context {
-    fn wrap<'py>(class: &Bound<'py, PyType>, raw: lib::Context, keeper: Keeper) -> PyResult<Bound<'py, Self>> {
+    fn wrap<'py>(
+        class: &Bound<'py, PyType>,
+        raw: lib::Context,
+        keeper: Keeper,
+        products: Products,
+    ) -> PyResult<Bound<'py, Self>> {
         let (id, handlers, emits_errors) = (raw.id(), PyList::empty(class.py()).unbind(), AtomicBool::new(false));
-        let context = Context { shared: Arc::new(raw), keeper, handlers, emits_errors };
+        let context = Context { shared: Arc::new(raw), keeper, products, handlers, emits_errors };
         // Python 3.11 makes the `__dict__` before PyO3 fills the object in, and may collect as it does.
         let context = without_collector(class.py(), || instantiate::<Self>(class, context.into()))?;
         let context = context.cast_into::<Self>()?;
@@ -58,10 +64,10 @@ impl Context {
     }
 
     fn with_registry<'py>(class: &Bound<'py, PyType>, registry: &DialectRegistry) -> PyResult<Bound<'py, Self>> {
-        let (py, keeper) = (class.py(), Keeper::new(class.py())?);
-        let raw = loading::constructing(keeper.share(py), || lib::Context::with_registry(&registry.raw));
+        let (py, keeper, products) = (class.py(), Keeper::new(class.py())?, Products::new(class.py()));
+        let raw = loading::constructing(products.share(py), || lib::Context::with_registry(&registry.raw));
         keeper.keep_all(py, &registry.keeper)?;
-        Self::wrap(class, raw.or_runtime_error()?, keeper)
+        Self::wrap(class, raw.or_runtime_error()?, keeper, products)
     }
 
     /// The Python object for the context with this id.
@@ -94,6 +100,17 @@ impl Context {
     /// Runs work that is long, or may use rayon, without the interpreter.
     pub(crate) fn detached<R: Send>(py: Python<'_>, work: impl FnOnce() -> R + Send) -> R {
         py.detach(|| pool::share(work))
+    }
+
+    /// Runs `parse` as [`diagnosed`](Self::diagnosed) does. `what` is for the error.
+    pub(crate) fn parsed<R: Send>(
+        context: &Py<Self>,
+        py: Python<'_>,
+        what: &str,
+        parse: impl FnOnce(&'static lib::Context) -> Result<R, lib::Diagnostic> + Send,
+    ) -> PyResult<R> {
+        let raw = context.get().raw();
+        Self::diagnosed(context, py, format_args!("Unable to parse {what}"), || Ok(parse(raw)))
     }
 
     /// Runs `work` [detached](Self::detached). If it fails, its errors make up an `MLIRError` with
@@ -155,7 +172,7 @@ impl Context {
         let class = py.get_type::<Self>();
         match registry {
             Some(registry) => Self::with_registry(&class, registry),
-            None => Self::wrap(&class, lib::Context::new(), Keeper::new(py)?),
+            None => Self::wrap(&class, lib::Context::new(), Keeper::new(py)?, Products::new(py)),
         }
     }
 
@@ -163,7 +180,7 @@ impl Context {
     fn fork<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, Self>> {
         let (raw, keeper) = (slf.get().raw().fork(), Keeper::new(slf.py())?);
         keeper.keep_all(slf.py(), &slf.get().keeper)?;
-        let fork = Self::wrap(&slf.get_type(), raw, keeper)?;
+        let fork = Self::wrap(&slf.get_type(), raw, keeper, slf.get().products.share(slf.py()))?;
         fork.get().handlers.call_method1(slf.py(), intern!(slf.py(), "extend"), (&slf.get().handlers,))?;
         fork.get().emits_errors.store(slf.get().emits_errors.load(Relaxed), Relaxed);
         Ok(fork)
@@ -248,7 +265,7 @@ impl Context {
 
     /// Whether a registered dialect has this operation. It loads the dialect.
     fn is_registered_operation(&self, operation_name: &str) -> PyResult<bool> {
-        loading::is_declared(self.raw().operation_name(operation_name)).or_runtime_error()
+        self.raw().is_registered_operation(operation_name).or_runtime_error()
     }
 
     fn append_dialect_registry(&self, py: Python<'_>, registry: &DialectRegistry) -> PyResult<()> {
@@ -264,6 +281,7 @@ impl Context {
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
         visit.call(&self.keeper.0)?;
+        visit.call(&self.products.0)?;
         visit.call(&self.handlers)
     }
 }

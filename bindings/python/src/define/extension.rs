@@ -46,7 +46,7 @@ impl Recorded<'_> {
     }
 }
 
-/// `apply` returns a `Stage`, once in each context. `identity` is the user's function.
+/// `apply` returns a `Stage`, once for a context and its forks. `identity` is the user's function.
 #[pyfunction]
 pub(super) fn add_extension(
     destination: &Object<'_>,
@@ -57,9 +57,8 @@ pub(super) fn add_extension(
     let (py, destination) = (destination.py(), Destination::of(destination)?);
     let (key, apply) = (key_of(identity)?, destination.keeper().keep_function(apply)?);
     let extension = Extension::by_name(key.clone(), requires, move |stage| {
-        let effects = loading::call(&key, |py, keeper| {
-            apply.get(py)?.call0()?.extract::<Recorded<'_>>()?.into_effects(&key, keeper)
-        })?;
+        let effects =
+            loading::call(&key, &apply, |stage, keeper| stage.extract::<Recorded<'_>>()?.into_effects(&key, keeper))?;
         for spec in &effects.members {
             spec.stage_in(stage).map_err(|fault| lib::Error::new(fault.message()))?;
         }

@@ -8,7 +8,6 @@ use pyo3::prelude::*;
 use crate::Context;
 use crate::callback;
 use crate::context::defaults::Frame;
-use crate::context::loading;
 use crate::error::Raise;
 use crate::ir::store::Store;
 use crate::ir::{Handle, OpView};
@@ -63,7 +62,7 @@ impl Context {
         interface: &str,
     ) -> PyResult<Option<Object<'py>>> {
         let name = self.raw().operation_name(operation_name);
-        let models = loading::is_declared(name).and_then(|_| name.models()).or_runtime_error()?;
+        let models = name.models().or_runtime_error()?;
         let mut named = models.iter().filter(|model| model.interface_name() == interface);
         named.find_map(Model::get::<Attached>).map(|Attached(model)| model.get(py)).transpose()
     }

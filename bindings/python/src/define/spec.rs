@@ -124,7 +124,7 @@ pub(super) fn add_dialect(destination: &Object<'_>, definition: Definition<'_>) 
     destination.add_specs(py, vec![definition.to_spec(destination.keeper())?])
 }
 
-/// `initialize` returns a definition, once in each context. `identity` is the user's function.
+/// `initialize` returns a definition, once for a context and its forks. `identity` is the user's function.
 #[pyfunction]
 pub(super) fn add_lazy_dialect(
     destination: &Object<'_>,
@@ -137,9 +137,7 @@ pub(super) fn add_lazy_dialect(
     let (key, initialize) = (key_of(identity)?, destination.keeper().keep_function(initialize)?);
     let dependencies: Vec<_> = depends_on.into_iter().map(Dependency::from).collect();
     let definition = DialectDefinition::new(namespace, key.clone(), dependencies, move |dialect| {
-        let spec = loading::call(&key, |py, keeper| {
-            initialize.get(py)?.call0()?.extract::<Definition<'_>>()?.to_spec(keeper)
-        })?;
+        let spec = loading::call(&key, &initialize, |made, keeper| made.extract::<Definition<'_>>()?.to_spec(keeper))?;
         spec.declare_in(dialect).map_err(|fault| lib::Error::new(fault.message()))
     });
     destination.add(py, |registry| registry.insert_definition(definition))

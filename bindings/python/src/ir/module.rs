@@ -38,7 +38,7 @@ impl Module {
 
     fn from_source(py: Python<'_>, source: Source<'_>, context: Option<Py<Context>>) -> PyResult<Self> {
         let context = defaults::context(py, context)?;
-        let ir = Context::parsed(&context, py, "module assembly", source, |raw, text| lib::parse_module(raw, text))?;
+        let ir = Context::parsed(&context, py, "module assembly", |raw| lib::parse_module(raw, source))?;
         Ok(Self::owning(context, ir))
     }
 }

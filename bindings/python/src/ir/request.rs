@@ -15,7 +15,6 @@ use super::value::Value;
 use super::{Handle, InsertionPoint};
 use crate::Context;
 use crate::attributes::entries_of;
-use crate::context::loading;
 use crate::error::Raise;
 use crate::location::Location;
 use crate::objects::{Object, for_each};
@@ -104,7 +103,7 @@ impl<'a, 'py> Request<'a, 'py> {
         let point = InsertionPoint::chosen(py, ip)?;
         let point = point.as_ref().map(Py::get);
         // Its dialect loads now, so that an initializer does not find the module locked.
-        loading::is_declared(self.state.name).or_value_error()?;
+        self.state.name.is_registered().or_value_error()?;
 
         // It is made in the store of whatever it is tied to.
         let mut home: Option<&Arc<Store>> = None;
@@ -170,7 +169,7 @@ impl<'a, 'py> Request<'a, 'py> {
     /// Has the result types inferred, if the operation has a definition. `sizes` may be empty.
     #[inline]
     pub(super) fn infer(&mut self, sizes: Sizes) -> PyResult<bool> {
-        loading::is_declared(self.state.name).or_value_error()?;
+        self.state.name.is_registered().or_value_error()?;
         let definition = self.state.name.interface::<OpDefinition>().or_runtime_error()?;
         self.inference = definition.map(|definition| (definition, sizes));
         Ok(definition.is_some())

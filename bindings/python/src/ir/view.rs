@@ -28,7 +28,7 @@ fn around(handle: Handle<OpId>) -> PyClassInitializer<OperationBase> {
 fn parse(source: &Object<'_>, name: &str, context: Option<Py<Context>>) -> PyResult<Handle<OpId>> {
     let (py, source) = (source.py(), Source::new(if name.is_empty() { "-" } else { name }, bytes_of(source)?));
     let context = defaults::context(py, context)?;
-    let ir = Context::parsed(&context, py, "operation assembly", source, |raw, text| lib::parse_operation(raw, text))?;
+    let ir = Context::parsed(&context, py, "operation assembly", |raw| lib::parse_operation(raw, source))?;
     Ok(Handle::owning(context, ir))
 }
 

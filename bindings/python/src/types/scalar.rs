@@ -6,7 +6,7 @@ use pyo3::types::PyList;
 
 use super::*;
 use crate::attributes::Attribute;
-use crate::context::{defaults, loading};
+use crate::context::defaults;
 use crate::objects::{each, list_of, position};
 use crate::uniqued::parts;
 
@@ -184,7 +184,7 @@ impl DynamicType {
         let context = defaults::context(attributes.py(), context)?;
         let parameters = each(&attributes, |parameter| Attribute::in_context(&context, &parameter))?;
         let name = context.get().raw().type_name(full_type_name);
-        let raw = loading::is_declared(name).and_then(|_| lib::Type::dialect(name, &parameters));
+        let raw = lib::Type::dialect(name, &parameters);
         Type::made(attributes.py(), &context, raw)
     }
 

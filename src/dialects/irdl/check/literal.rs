@@ -20,7 +20,7 @@ pub(in crate::dialects::irdl) fn literal<'c>(context: &'c Context, text: &str) -
         return value.get(context);
     }
     let value = parse(context, text)?;
-    known.find_or_insert(hash, matches, || Box::new((text.into(), value.into())));
+    known.insert(Box::new((text.into(), value.into())), |(spelling, _)| hash_text(spelling), matches);
     Ok(value)
 }
 

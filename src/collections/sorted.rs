@@ -1,7 +1,7 @@
 //! An immutable vector of dialects, sorted by namespace.
 //!
-//! Every commit makes a new one. So that a commit does not copy thousands of entries, the vector is
-//! cut into chunks, and the new one shares all that did not change. MLIR's dialects fit in one.
+//! A listing or a fork that follows a change makes a new one. So that it does not copy thousands of
+//! entries, the vector is cut into chunks, and the new one shares all that did not change.
 
 use std::sync::Arc;
 
@@ -31,13 +31,6 @@ impl<T: HasNamespace> Sorted<T> {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
         self.chunks.iter().flat_map(|chunk| chunk.iter())
-    }
-
-    /// The entries that do not sort before `namespace`.
-    pub(crate) fn iter_from<'a>(&'a self, namespace: &str) -> impl Iterator<Item = &'a T> + use<'a, T> {
-        let chunks = &self.chunks[self.chunk_for(namespace)..];
-        let before = chunks.first().map_or(0, |chunk| chunk.partition_point(|entry| entry.namespace() < namespace));
-        chunks.iter().flat_map(|chunk| chunk.iter()).skip(before)
     }
 
     /// This with `changes`, which are sorted too, each in place of any namesake.
@@ -101,7 +94,6 @@ mod tests {
             assert!(sorted.iter().cloned().eq(model.clone()));
             for name in (0..20).map(|_| rng.u32(..2000).to_string()) {
                 assert_eq!(sorted.get(&name).map(|entry| &entry.1), model.get(&name));
-                assert_eq!(sorted.iter_from(&name).next().map(|entry| &entry.0), model.range(name..).next().unzip().0);
             }
         }
     }
