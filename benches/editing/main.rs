@@ -36,7 +36,7 @@ impl Rows {
 }
 
 fn main() -> Result<()> {
-    let mlir = peer::Peer::run("mlir_editing", "size");
+    let mlir = peer::Peer::run(&["mlir_editing"], "size");
     let context = Context::new();
     context.load::<Arith>()?;
     context.load::<Func>()?;

@@ -16,16 +16,17 @@ pub(crate) fn figures(text: &str) -> Figures {
     text.lines().filter_map(figure).collect()
 }
 
-/// What one of the programs in `benches/peer` measured. Nothing, if MLIR is not installed.
+/// What programs in `benches/peer` measured. Nothing, if MLIR is not installed.
 pub(crate) struct Peer {
     figures: Figures,
     filters: Vec<String>,
 }
 
 impl Peer {
-    /// Runs `program`, and prints the head of a table whose second column is `counted`.
-    pub(crate) fn run(program: &str, counted: &str) -> Self {
-        let text = measure(program).inspect_err(|reason| println!("# timing our side only: {reason}"));
+    /// Runs `programs`, and prints the head of a table whose second column is `counted`.
+    pub(crate) fn run(programs: &[&str], counted: &str) -> Self {
+        let text: Result<String, _> = programs.iter().map(|program| measure(program)).collect();
+        let text = text.inspect_err(|reason| println!("# timing our side only: {reason}"));
         println!("{:<24} {counted:>7} {:>12} {:>12} {:>8}", "row", "ours_ns", "mlir_ns", "ratio");
         let filters = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
         Peer { figures: figures(&text.unwrap_or_default()), filters }
