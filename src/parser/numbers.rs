@@ -141,7 +141,7 @@ impl<'c, 's> Parser<'c, 's> {
             signed => FloatValue::from_decimal(format, signed),
         };
         value.ok_or_else(|| {
-            let message = format_args!(
+            let message = format!(
                 "floating point value not valid for specified type: it does not fit in '{}'; \
                  use a type whose range includes it",
                 format.keyword()

@@ -236,7 +236,7 @@ impl Plan<'_> {
         let (kind, name) = dialect.describe(*target);
         let owned = self.owned_model(kind, name, model)?;
         if let Some(theirs) = owned.as_ref().filter(|theirs| theirs.conflicts_with(model)) {
-            let owner = format_args!("dialect '{}'", interface.owner.unwrap_or_default());
+            let owner = format!("dialect '{}'", interface.owner.unwrap_or_default());
             return Err(conflict(kind, name, [(theirs, &owner), (model, &origin)]));
         }
         if !model.is_promise() || owned.is_some() {

@@ -111,6 +111,15 @@ fn a_thread_that_sees_a_dialect_loaded_finds_it_listed() {
 }
 
 #[test]
+fn two_listings_after_a_load_both_have_it() {
+    check(|| {
+        let context = context_of(&[dialect("a", &[], &Runs::default())], &[]);
+        load(&context, "a");
+        assert_eq!(race(&context, loaded, loaded), ("a".into(), "a".into()));
+    });
+}
+
+#[test]
 fn racing_forks_run_each_callback_once() {
     check(|| {
         let runs = Runs::default();
