@@ -106,11 +106,13 @@ impl<T> ArcSwap<T> {
 
 /// One lock for each key, as if no two keys ever shared a shard.
 pub(crate) struct DashMap<K, V, S> {
-    cells: boxcar::Vec<(K, RwLock<Option<(K, V)>>)>,
+    cells: boxcar::Vec<(K, Slot<K, V>)>,
     /// For the race between adding a cell and not finding it.
     conflict: Conflict,
     hasher: PhantomData<S>,
 }
+
+type Slot<K, V> = RwLock<Option<(K, V)>>;
 
 pub(crate) enum Entry<'a, K, V> {
     Occupied(Place<'a, K, V>),
@@ -125,7 +127,7 @@ impl<K: Clone + Eq, V, S> DashMap<K, V, S> {
         Self { cells: boxcar::Vec::new(), conflict: Conflict::new(), hasher: PhantomData }
     }
 
-    fn find<Q: Eq + ?Sized>(&self, key: &Q) -> Option<&RwLock<Option<(K, V)>>>
+    fn find<Q: Eq + ?Sized>(&self, key: &Q) -> Option<&Slot<K, V>>
     where
         K: Borrow<Q>,
     {

@@ -87,7 +87,10 @@ fn a_load_does_not_fail_for_having_read_both_sides_of_an_append() {
         // The plan looks for `n` on account of the joint extension, and only then comes to `c`.
         let dialects = [dialect("a", &["b"], &runs), dialect("b", &["c"], &runs), plain("c")];
         let context = context_of(&dialects, &[adds("a.x", &["a", "n"])]);
-        let loads_n = Extension::by_name("loads n", ["c"], |stage| Ok(stage.load("n")));
+        let loads_n = Extension::by_name("loads n", ["c"], |stage| {
+            stage.load("n");
+            Ok(())
+        });
         let ask = |context: &Context| context.is_registered_operation("a.op");
         assert_eq!(race(&context, append(registry_of(&[plain("n")], &[loads_n])), ask).1, Ok(true));
     });
@@ -109,8 +112,10 @@ fn an_extension_that_is_both_nested_and_appended_runs_once() {
     check(|| {
         let runs = Runs::default();
         let counted = runs.clone();
-        let adder =
-            Extension::by_name("adder", ["a", "b"], move |stage| Ok(stage.add_extension(marker(&["a"], &counted))));
+        let adder = Extension::by_name("adder", ["a", "b"], move |stage| {
+            stage.add_extension(marker(&["a"], &counted));
+            Ok(())
+        });
         let context = context_of(&[plain("a"), plain("b")], &[adder]);
         load(&context, "a");
         race(&context, append(registry_of(&[], &[marker(&["a"], &runs)])), |context| load(context, "b"));
