@@ -55,7 +55,6 @@ BREAKS: dict[str, tuple[str, str, str]] = {
     "a name is not looked for under the lock": ("store/names.rs", "if let Some(entry) = state.find_name(hash, kind, text) {", "if let Some(entry) = state.find_name(hash, kind, text).filter(|_| false) {"),
     "a stray is not looked for under the lock": ("store/names.rs", "let found = self.find_indexed(hash, kind, text);", "let found = None;"),
     "a stray is added after its dialect": ("store/names.rs", "cell.is_none_or(|cell| !cell.shows_dialect()).then_some(strays)", "Some(strays)"),
-    "members are listed while unsettled": ("context/dialects.rs", "if record.progress() == Progress::Settled {", "if true {"),
     "a listing is not checked against appends": ("context/inspect.rs", "if snapshot.loaded().all(", "if true || snapshot.loaded().all("),
     "the owner is not loaded": ("context/query.rs", ".filter(|_| may_have_it)", ".filter(|_| false)"),
     "the owner is asked about an old answer": ("context/query.rs", "if std::ptr::eq(answer, self.cached.get()) {", "if true {"),

@@ -1,13 +1,28 @@
-//! The public constructors of registries and contexts.
+//! The dialect `builtin`, and the public constructors of registries and contexts, which all have it.
 //!
-//! They are the one place that hands `builtin` down to the folders below it.
+//! This is the one place where the core meets the IR.
 
 use std::sync::{Arc, LazyLock};
 
 use crate::dialect::Built;
 use crate::registry::Frozen;
 use crate::sync::lazy_static;
-use crate::{Builtin, Context, DialectDefinition, DialectRegistry, Result};
+use crate::{Context, Dialect, DialectBuilder, DialectDefinition, DialectRegistry, Result};
+
+/// The `builtin` dialect. It is in every registry and is loaded in every context.
+///
+/// With the feature `ir` it has MLIR's builtin operations, types and attributes, and otherwise nothing.
+pub struct Builtin;
+
+impl Dialect for Builtin {
+    const NAMESPACE: &'static str = crate::dialect::BUILTIN;
+
+    fn initialize(_dialect: &mut DialectBuilder) -> Result<Self> {
+        #[cfg(feature = "ir")]
+        crate::dialects::builtin::declare(_dialect);
+        Ok(Self)
+    }
+}
 
 /// An initialized dialect belongs to no context, so all of them share this one.
 static BUILTIN: LazyLock<Arc<Built>> =

@@ -3,10 +3,10 @@
 #![cfg(test)]
 #![allow(dead_code, unused_imports, reason = "the upper folders, which use the rest, are left out")]
 
+#[path = "../../src/builtin.rs"]
+mod builtin;
 #[path = "../../src/collections/mod.rs"]
 mod collections;
-#[path = "../../src/constructors.rs"]
-mod constructors;
 #[path = "../../src/context/mod.rs"]
 mod context;
 #[path = "../../src/dialect/mod.rs"]
@@ -25,18 +25,8 @@ mod sync;
 mod models;
 mod stand_ins;
 
+use builtin::*;
 use context::*;
 use dialect::*;
 use error::*;
 use registry::*;
-
-/// The real one brings the whole IR with it.
-struct Builtin;
-
-impl Dialect for Builtin {
-    const NAMESPACE: &'static str = BUILTIN;
-
-    fn initialize(_: &mut DialectBuilder) -> Result<Self> {
-        Ok(Self)
-    }
-}

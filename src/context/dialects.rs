@@ -10,7 +10,7 @@ use super::query::Subject;
 use super::{AttributeName, Context, Name, NameKind, OperationName, TypeName};
 use crate::dialect::{Dialect, DialectDefinition, Initialized, Interface, InterfaceInfo, Kind, Model};
 use crate::error::Result;
-use crate::store::{Cell, Progress, Record};
+use crate::store::{Cell, Record};
 use crate::sync::hash_type;
 
 /// A dialect that a context has loaded. It is one word, and compares by address.
@@ -24,7 +24,7 @@ use crate::sync::hash_type;
 /// let dialect = context.load_by_name("builtin")?;
 /// assert!(dialect.is::<Builtin>());
 /// assert_eq!(dialect.downcast::<Builtin>(), context.loaded::<Builtin>());
-/// assert_eq!(dialect.operations()?[0].as_str(), "builtin.module");
+/// assert_eq!(dialect.namespace(), "builtin");
 /// # Ok::<(), dialect_registry::Error>(())
 /// ```
 #[repr(transparent)]
@@ -53,13 +53,6 @@ impl Context {
         let entry = Box::new((id, unsafe { Cell::keep(dialect.cell) }));
         self.shared().dialects_by_type.insert(entry, |(id, _)| hash_type(*id), |(other, _)| *other == id);
         dialect
-    }
-
-    /// The dialect, if it is loaded and finding that out takes no lock. `namespace` need not be UTF-8.
-    #[cfg(feature = "plugins")]
-    #[inline(always)]
-    pub(crate) fn dialect_at_hand(&self, namespace: &[u8]) -> Option<LoadedDialect<'_>> {
-        self.store().loaded_at_hand(namespace).map(LoadedDialect::new)
     }
 }
 
@@ -166,14 +159,9 @@ impl<'c, D> LoadedDialect<'c, D> {
     }
 
     fn members<K: NameKind>(self) -> Result<Vec<Name<'c, K>>> {
-        loop {
-            self.subject().answer()?;
-            // An append may have unsettled it again.
-            let record = self.cell.record();
-            if record.progress() == Progress::Settled {
-                return Ok(self.context().names_in(&record).collect());
-            }
-        }
+        self.subject().answer()?;
+        // An append may come in between, but it gives a settled dialect all of its new members at once.
+        Ok(self.context().names_in(&self.cell.record()).collect())
     }
 
     #[inline]

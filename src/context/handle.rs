@@ -1,9 +1,9 @@
 //! The one-word [`Context`], and the pointer back to it from the things it owns.
 //!
-//! With the back pointer a name, type or attribute is one word and still finds its context. The
-//! IR is smaller for it, and MLIR's C API requires it.
+//! With the back pointer a name, type or attribute is one word and still finds its context. What
+//! the word points to never moves, so a layer above may keep a copy of it that it never drops.
 
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use super::Shared;
@@ -144,23 +144,5 @@ impl Drop for Context {
     fn drop(&mut self) {
         // SAFETY: it came from `Box::leak`, and only the owning `Context` is ever dropped.
         drop(unsafe { Box::from_raw(self.0.as_ptr()) });
-    }
-}
-
-/// A borrow of a context, without the lifetime.
-pub(crate) struct ContextRef(ManuallyDrop<Context>);
-
-impl ContextRef {
-    /// # Safety
-    ///
-    /// [`get`](Self::get) must not be called once `context` has begun to drop. That holds for a
-    /// value that the context owns, if the value's own `drop` does not call it.
-    pub(crate) unsafe fn new(context: &Context) -> Self {
-        Self(ManuallyDrop::new(Context(context.0)))
-    }
-
-    #[inline]
-    pub(crate) fn get(&self) -> &Context {
-        &self.0
     }
 }

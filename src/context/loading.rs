@@ -171,10 +171,10 @@ impl Context {
     ///
     /// let context = Context::new();
     /// context.add_extension(Extension::new(|stage: &mut Stage, _: &Builtin| {
-    ///     stage.operation("builtin.module").attach::<Scope>(Scope);
+    ///     stage.dialect("builtin").attach::<Scope>(Scope);
     ///     Ok(())
     /// }))?;
-    /// assert!(context.operation_name("builtin.module").has_interface::<Scope>()?);
+    /// assert!(context.load::<Builtin>()?.interface::<Scope>()?.is_some());
     /// # Ok::<(), dialect_registry::Error>(())
     /// ```
     #[inline]

@@ -1,6 +1,6 @@
 //! The public face of a [store](crate::store): contexts, and the handles that they give out.
 
-mod baseline;
+mod checkpoint;
 mod dialects;
 mod handle;
 mod inspect;
@@ -8,22 +8,19 @@ mod loading;
 mod names;
 mod parallel;
 mod query;
-mod running;
 mod state;
 
 use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
-use baseline::Baseline;
+pub use checkpoint::Checkpoint;
 pub use dialects::{AnyDialect, LoadedDialect};
 pub use handle::Context;
-pub(crate) use handle::ContextRef;
 pub use inspect::PendingExtension;
 pub use names::{AttributeName, Name, NameKind, OperationName, TypeName, kinds};
 pub use parallel::{Parallelism, serially};
 pub use query::OpenPromise;
-pub(crate) use running::Running;
 
 use crate::dialect::{BUILTIN, Built};
 use crate::error::Result;

@@ -101,7 +101,7 @@ impl Context {
     /// It interns the name only if so, so asking about any number of others takes no memory.
     #[inline]
     pub fn is_registered_operation(&self, name: &str) -> Result<bool> {
-        let entry = match self.store().name_at_hand(Kind::Operation, name.as_bytes()) {
+        let entry = match self.store().find_short_name(Kind::Operation, name.as_bytes()) {
             Some(entry) => Some(entry),
             None => self.intern_if_declared(name)?,
         };
@@ -122,7 +122,7 @@ impl Context {
     #[inline]
     pub(super) fn name<K: NameKind>(&self, text: &str) -> Name<'_, K> {
         let store = self.store();
-        Name::new(store.name_at_hand(K::KIND, text.as_bytes()).unwrap_or_else(|| store.intern(K::KIND, text)))
+        Name::new(store.find_short_name(K::KIND, text.as_bytes()).unwrap_or_else(|| store.intern(K::KIND, text)))
     }
 }
 
@@ -205,28 +205,6 @@ impl<'c, K: NameKind> Name<'c, K> {
     #[inline]
     pub(super) fn subject(self) -> Subject<'c> {
         Subject { context: self.context(), kind: K::KIND, name: self.as_str(), cached: &self.entry.cached }
-    }
-}
-
-/// What the C API can learn without making a call.
-#[cfg(feature = "plugins")]
-impl<'c> OperationName<'c> {
-    /// The name, if it is interned and [short](crate::store::Store::name_at_hand).
-    #[inline(always)]
-    pub(crate) fn at_hand(context: &'c Context, text: &[u8]) -> Option<Self> {
-        context.store().name_at_hand(Kind::Operation, text).map(Name::new)
-    }
-
-    /// What [`is_registered`](Self::is_registered) gives, if that is cached.
-    #[inline(always)]
-    pub(crate) fn registered_at_hand(self) -> Option<bool> {
-        let membership = self.entry.cached.get().membership;
-        (membership != Membership::Unknown).then_some(membership == Membership::Declared)
-    }
-
-    #[inline(always)]
-    pub(crate) fn identifier(self) -> &'c std::sync::atomic::AtomicPtr<()> {
-        &self.entry.identifier
     }
 }
 

@@ -24,16 +24,16 @@ use crate::sync::hash_bytes;
 /// struct Scope;
 /// interface!(Scope);
 ///
-/// fn mark_modules(stage: &mut Stage, _: &Builtin) -> Result<()> {
-///     stage.operation("builtin.module").attach::<Scope>(Scope);
+/// fn mark(stage: &mut Stage, _: &Builtin) -> Result<()> {
+///     stage.dialect("builtin").attach::<Scope>(Scope);
 ///     Ok(())
 /// }
 ///
 /// let registry = DialectRegistry::new();
-/// assert!(registry.add_extension(Extension::new(mark_modules)));
-/// assert!(!registry.add_extension(Extension::new(mark_modules)));
+/// assert!(registry.add_extension(Extension::new(mark)));
+/// assert!(!registry.add_extension(Extension::new(mark)));
 /// let context = Context::with_registry(&registry)?;
-/// assert!(context.operation_name("builtin.module").has_interface::<Scope>()?);
+/// assert!(context.load::<Builtin>()?.interface::<Scope>()?.is_some());
 /// # Ok::<(), dialect_registry::Error>(())
 /// ```
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use super::*;
-use crate::{Attribute, AttributeKind, Diagnostic, OperationName, StringAttr, c_api};
+use crate::{Attribute, AttributeKind, Diagnostic, StringAttr, c_api};
 
 c_api!(
     /// Whether two handles are the same context.
@@ -17,13 +17,11 @@ c_api!(
     }
 
     /// The dialect of a namespace, loaded first if need be. Null, with no diagnostic, if none is registered.
-    #[quick(context.optional()?.dialect_at_hand(name.present()?)?)]
     fn mlirContextGetOrLoadDialect(context: MlirContext, name: MlirStringRef) -> MlirDialect {
         context.get()?.find_dialect(name.text()?)?
     }
 
     /// Whether a registered dialect declares an operation. Unlike in MLIR, asking loads that dialect.
-    #[quick(OperationName::at_hand(context.optional()?, name.present()?)?.registered_at_hand()?)]
     fn mlirContextIsRegisteredOperation(context: MlirContext, name: MlirStringRef) -> bool {
         context.get()?.is_registered_operation(name.text()?)?
     }

@@ -5,6 +5,7 @@ mod allowance;
 mod attributes;
 mod diagnostic;
 mod float;
+pub(crate) mod job;
 mod operation;
 mod parametric;
 mod print;

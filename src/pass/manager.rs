@@ -6,9 +6,9 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::running::Running;
 use super::times::Times;
 use super::{IrPrinting, PassRegistry, PassRun, Pipeline};
-use crate::context::Running;
 use crate::ir::{Allowance, Diagnostic, Module, OpId};
 
 /// Runs a [`Pipeline`], to which it dereferences.
@@ -100,7 +100,7 @@ impl PassManager {
     /// Like [`run`](Self::run), on the root or on an isolated operation in it.
     pub fn run_on(&self, module: &mut Module<'_>, op: OpId) -> Result<(), Diagnostic> {
         let (context, outer) = (module.context(), Running::current());
-        if outer.as_ref().is_some_and(|outer| outer.baseline_of(context).is_some()) {
+        if outer.as_ref().is_some_and(|outer| outer.start_on(context).is_some()) {
             return self.run_emitting_reports(module, op, outer, Allowance::default());
         }
         let (outcome, emitted) =

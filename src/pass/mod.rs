@@ -13,6 +13,7 @@ mod pipeline;
 mod printing;
 mod registry;
 mod run;
+mod running;
 mod text;
 mod times;
 

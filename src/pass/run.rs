@@ -7,13 +7,13 @@ use foldhash::HashMapExt;
 
 use super::manager::Settings;
 use super::pipeline::{ANY, Step};
+use super::running::Running;
 use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline};
-use crate::context::Running;
 use crate::dialect::namespace_of;
 use crate::error::catch_panic;
 use crate::ir::{Allowance, Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits, Verified};
 use crate::suggest::did_you_mean;
-use crate::{Context, DialectRegistry};
+use crate::{Context, DialectRegistry, Error};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
 
@@ -101,7 +101,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
         let running = Running::new(context, outer);
         let run =
             PassRun { context, settings, running: &running, symbols, is_nested: false, is_unchanged: None, allowance };
-        Running::mark(Some(&running), |_| {
+        running.enter(|| {
             if module.try_root().is_some_and(|root| root.id() == op) {
                 return run.steps(pipeline, module, op).map(drop);
             }
@@ -187,6 +187,13 @@ fn guarded<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
     catch_panic(work)?
 }
 
+fn too_late(change: &str) -> Error {
+    Error::new(format_args!(
+        "{change} while a pipeline is using it; register it before the outer pipeline runs, or declare it in the \
+         outer pass"
+    ))
+}
+
 /// Gives the context what the passes declare, before any of them runs.
 fn prepare(pipeline: &Pipeline, context: &Context, outer: Option<&Running>) -> Outcome {
     let passes = pipeline.all_passes();
@@ -199,8 +206,8 @@ fn prepare(pipeline: &Pipeline, context: &Context, outer: Option<&Running>) -> O
         for &(pass, needs) in &needy {
             needs.append_to(&all).map_err(|error| for_pass(pass, error.into()))?;
         }
-        match outer.and_then(|outer| outer.baseline_of(context)) {
-            Some(baseline) => context.append_beside(&all, baseline)?,
+        match outer.and_then(|outer| outer.start_on(context)) {
+            Some(start) => context.append_beside(&all, start, too_late)?,
             None => context.append_registry(&all)?,
         }
     }

@@ -1,50 +1,35 @@
 //! Which pipeline the code on this thread runs inside.
 //!
-//! A pipeline started inside a pass must know that it is one, however the pass starts it. The mark
-//! follows the work, not the thread: [`Context::map_in_order`] hands it to each item, and takes it
-//! off a thread that waits, since a waiting rayon worker runs unrelated jobs on its own stack.
+//! A pipeline started inside a pass must know that it is one, however the pass starts it. Other passes
+//! are running meanwhile, so it may bring new dialects, but nothing that would change an answer about
+//! those that were there when the outermost pipeline began.
 
-use std::cell::Cell;
 use std::sync::Arc;
 
-use super::{Baseline, Context};
+use crate::ir::job;
+use crate::{Checkpoint, Context};
 
 /// One pipeline run, and those around it.
 pub(crate) struct Running {
     context: u64,
-    baseline: Baseline,
+    start: Checkpoint,
     outer: Option<Arc<Running>>,
-}
-
-thread_local! {
-    static CURRENT: Cell<Option<Arc<Running>>> = const { Cell::new(None) };
-}
-
-/// Puts the earlier mark back, also when the work panics.
-struct Restore(Option<Arc<Running>>);
-
-impl Drop for Restore {
-    fn drop(&mut self) {
-        let _ = CURRENT.try_with(|current| current.set(self.0.take()));
-    }
 }
 
 impl Running {
     /// A run that begins now, on `context`.
-    pub(crate) fn new(context: &Context, outer: Option<Arc<Running>>) -> Arc<Running> {
-        Arc::new(Running { context: context.id(), baseline: context.baseline(), outer })
+    pub(super) fn new(context: &Context, outer: Option<Arc<Running>>) -> Arc<Running> {
+        Arc::new(Running { context: context.id(), start: context.checkpoint(), outer })
     }
 
     /// The innermost run that this thread works for.
-    pub(crate) fn current() -> Option<Arc<Running>> {
-        Self::mark(None, |current| current.cloned())
+    pub(super) fn current() -> Option<Arc<Running>> {
+        job::within(None, |job| job.cloned())?.downcast().ok()
     }
 
-    /// Runs `work` as part of `run`, or of none. It gets the mark that was there before.
-    pub(crate) fn mark<R>(run: Option<&Arc<Running>>, work: impl FnOnce(Option<&Arc<Running>>) -> R) -> R {
-        // A destructor may get here while the thread is ending, when nothing is running.
-        let earlier = Restore(CURRENT.try_with(|current| current.replace(run.cloned())).unwrap_or_default());
-        work(earlier.0.as_ref())
+    /// Runs `work` as part of this run.
+    pub(super) fn enter<R>(self: &Arc<Self>, work: impl FnOnce() -> R) -> R {
+        job::within(Some(Arc::clone(self) as _), |_| work())
     }
 
     /// This run and those around it, innermost first.
@@ -53,12 +38,12 @@ impl Running {
     }
 
     /// How many runs are open, this one included.
-    pub(crate) fn depth(&self) -> usize {
+    pub(super) fn depth(&self) -> usize {
         self.chain().count()
     }
 
     /// What `context` had registered when the outermost run on it began.
-    pub(crate) fn baseline_of(&self, context: &Context) -> Option<&Baseline> {
-        self.chain().filter(|run| run.context == context.id()).last().map(|run| &run.baseline)
+    pub(super) fn start_on(&self, context: &Context) -> Option<&Checkpoint> {
+        self.chain().filter(|run| run.context == context.id()).last().map(|run| &run.start)
     }
 }

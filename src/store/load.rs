@@ -36,7 +36,7 @@ impl Plan<'_> {
     pub(crate) fn want(&mut self, namespace: &str, goal: Progress, why: fmt::Arguments<'_>) -> Result<()> {
         let goal = if self.settles_all { Progress::Settled } else { goal };
         // Loading is final, so there is nothing to check at the commit.
-        if goal <= Progress::Loaded && self.store.loaded_at_hand(namespace.as_bytes()).is_some() {
+        if goal <= Progress::Loaded && self.store.is_known_to_be_loaded(namespace) {
             return Ok(());
         }
         let at = self.draft(namespace);
@@ -194,7 +194,8 @@ impl Plan<'_> {
             let at = self.draft(namespace_of(&owned.name));
             let dialect = self.initialize(at)?.initialized();
             let target = dialect.expect(owned.kind, &owned.name).map_err(during)?;
-            let origin = format_args!("dialect '{}'", owner.namespace());
+            let namespace = owner.namespace();
+            let origin = format_args!("dialect '{namespace}'");
             self.drafts[at].layers().lacks(dialect, target, (&owned.model, &origin))?;
         }
         Ok(())

@@ -38,7 +38,7 @@ pub(crate) use snapshot::Snapshot;
 pub(crate) use waits::in_callback;
 pub use waits::{in_private_pool, loading_context};
 
-use crate::sync::{OnceLock, Table, hash_bytes, hash_text, same_bytes};
+use crate::sync::{OnceLock, Table, hash_text, same_text};
 
 pub(crate) struct Store {
     cells: Table<Box<Cell>>,
@@ -74,15 +74,15 @@ impl Store {
     }
 
     #[inline(always)]
-    fn find_cell(&self, hash: u64, namespace: &[u8]) -> Option<&Cell> {
-        self.cells.find(hash, |cell| cell.hash == hash && same_bytes(cell.namespace().as_bytes(), namespace))
+    fn find_cell(&self, hash: u64, namespace: &str) -> Option<&Cell> {
+        self.cells.find(hash, |cell| cell.hash == hash && same_text(cell.namespace(), namespace))
     }
 
     /// The cell of a namespace, whether or not a dialect has it.
     #[inline]
     pub(crate) fn cell(&self, namespace: &str) -> &Cell {
         let hash = hash_text(namespace);
-        self.find_cell(hash, namespace.as_bytes()).unwrap_or_else(|| self.add_cell(hash, namespace))
+        self.find_cell(hash, namespace).unwrap_or_else(|| self.add_cell(hash, namespace))
     }
 
     #[inline(never)]
@@ -97,17 +97,17 @@ impl Store {
         )
     }
 
-    /// The cell of a dialect that is loaded, unless finding that out takes a lock.
-    #[inline(always)]
-    pub(crate) fn loaded_at_hand(&self, namespace: &[u8]) -> Option<&Cell> {
-        self.find_cell(hash_bytes(namespace), namespace).filter(|cell| cell.loaded().is_some())
+    /// It takes no lock, so it may miss a dialect whose commit is under way.
+    #[inline]
+    fn is_known_to_be_loaded(&self, namespace: &str) -> bool {
+        self.find_cell(hash_text(namespace), namespace).is_some_and(|cell| cell.loaded().is_some())
     }
 
     /// The cell of a dialect that is loaded or can be. For any other namespace it makes no cell.
     #[inline(always)]
     pub(crate) fn dialect_cell(&self, namespace: &str) -> Option<&Cell> {
         let hash = hash_text(namespace);
-        match self.find_cell(hash, namespace.as_bytes()) {
+        match self.find_cell(hash, namespace) {
             Some(cell) => cell.has_dialect().then_some(cell),
             // No commit can be under way for it: a transaction makes its cells first.
             None => self.inherited.has_dialect(hash, namespace).then(|| self.add_cell(hash, namespace)),

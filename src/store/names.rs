@@ -26,9 +26,6 @@ pub(crate) struct NameEntry {
     pub(crate) cached: Cached,
     text: NameText,
     pub(crate) owner: Owner,
-    /// The C API's identifier of this name, which a walk asks for at every operation.
-    #[cfg(feature = "plugins")]
-    pub(crate) identifier: std::sync::atomic::AtomicPtr<()>,
 }
 
 enum NameText {
@@ -47,13 +44,7 @@ impl NameEntry {
             }
             None => NameText::Long(kind, text.into()),
         };
-        Self {
-            cached: Cached::new(),
-            text,
-            owner,
-            #[cfg(feature = "plugins")]
-            identifier: Default::default(),
-        }
+        Self { cached: Cached::new(), text, owner }
     }
 
     #[inline(always)]
@@ -92,11 +83,11 @@ impl State {
 }
 
 impl Store {
-    /// The name, if it is indexed and has 4 to 32 bytes, which need not be UTF-8.
+    /// The name, if it is indexed and has 4 to 32 bytes.
     ///
     /// It branches on the length once, which makes it quicker and larger.
     #[inline(always)]
-    pub(crate) fn name_at_hand(&self, kind: Kind, text: &[u8]) -> Option<&NameEntry> {
+    pub(crate) fn find_short_name(&self, kind: Kind, text: &[u8]) -> Option<&NameEntry> {
         match text.len() {
             ..8 => self.name_within::<4, 7>(kind, text),
             8..16 => self.name_within::<8, 15>(kind, text),
@@ -197,7 +188,7 @@ impl Store {
     /// Locks the cell of the strays, unless a dialect has come to have `namespace`.
     fn lock_strays(&self, namespace: &str) -> Option<MutexGuard<'_, State>> {
         let strays = self.cell(EVERY_DIALECT).lock();
-        let cell = self.find_cell(hash_text(namespace), namespace.as_bytes());
+        let cell = self.find_cell(hash_text(namespace), namespace);
         cell.is_none_or(|cell| !cell.shows_dialect()).then_some(strays)
     }
 

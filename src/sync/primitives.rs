@@ -1,6 +1,6 @@
 //! The real primitives. `loom-tests/src/stand_ins.rs` has the same names.
 
-pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Ordering};
+pub(crate) use std::sync::atomic::*;
 pub(crate) use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, RwLock};
 pub(crate) use std::thread_local;
 

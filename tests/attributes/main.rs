@@ -1,5 +1,7 @@
 //! Types, attributes and locations: interning, construction and printing.
 
+#![cfg(feature = "ir")]
+
 mod affine;
 mod aliases;
 mod builtin;

@@ -76,6 +76,7 @@ fn only_an_owner_attaches_to_other_dialects_and_only_to_its_dependencies() {
         invalid,
         &["add 'toy' to its dependencies"],
     );
+    #[cfg(feature = "ir")]
     assert_refused(
         |d| _ = d.on_dependency(Kind::Operation, "builtin.modul").attach::<Owned>(Owned),
         invalid,

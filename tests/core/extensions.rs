@@ -19,14 +19,14 @@ fn an_extension_equips_only_its_dialect_at_construction_or_on_a_later_append() {
 #[test]
 fn extensions_of_builtin_need_no_insert_or_load() {
     let extension = Extension::new(|stage: &mut Stage, _: &Builtin| {
-        stage.ty("builtin.integer").attach::<dyn Cost>(Cheap);
+        stage.add_type("builtin.own").attach::<dyn Cost>(Cheap);
         stage.load("toy");
         Ok(())
     });
     let context = context_of([toy()], [extension]);
     assert_eq!(loaded(&context), ["builtin", "toy"]);
-    assert_eq!(context.type_name("builtin.integer").has_interface::<dyn Cost>(), Ok(true));
-    assert_eq!(Context::new().type_name("builtin.integer").has_interface::<dyn Cost>(), Ok(false));
+    assert_eq!(context.type_name("builtin.own").has_interface::<dyn Cost>(), Ok(true));
+    assert_eq!(Context::new().type_name("builtin.own").has_interface::<dyn Cost>(), Ok(false));
 }
 
 #[test]

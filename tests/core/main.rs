@@ -10,6 +10,8 @@ mod failures;
 mod forks;
 mod interfaces;
 mod loading;
+// MLIR's extensions attach to the operations of `builtin`.
+#[cfg(feature = "ir")]
 mod mlir_graph;
 mod order;
 mod pool;

@@ -1,5 +1,7 @@
 //! Building, editing, verifying and printing operations.
 
+#![cfg(feature = "ir")]
+
 mod editing;
 mod handlers;
 mod lending;

@@ -1,5 +1,7 @@
 //! Reading MLIR text, through the library and through `dialect-opt`.
 
+#![cfg(feature = "ir")]
+
 mod bad_input;
 #[path = "../catalogue/mod.rs"]
 mod catalogue;

@@ -6,7 +6,7 @@ use super::lists;
 use crate::ffi::*;
 use crate::ir::Parts;
 use crate::parser::{ParseOptions, parse_module_with, read_file};
-use crate::{Context, Dictionary, Module, OperationName, Source, c_api, c_structs};
+use crate::{Context, Dictionary, Module, Source, c_api, c_structs};
 
 c_structs!(
     /// The parts of an operation to create. Fill it with the `mlirOperationState` functions.
@@ -49,10 +49,7 @@ impl MlirOperationState {
         unsafe {
             let (location, home) = (self.location.get()?, Home::of_new());
             let context = location.context();
-            let name = match self.name.present().and_then(|name| OperationName::at_hand(context, name)) {
-                Some(name) => name,
-                None => context.operation_name(self.name.text()?),
-            };
+            let name = context.operation_name(self.name.text()?);
             if items(self.results, self.nResults)?.iter().any(|ty| ty.ptr.is_null()) {
                 return Err(absent("type"));
             }

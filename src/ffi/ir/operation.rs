@@ -1,15 +1,9 @@
 //! Reading, moving and verifying an operation.
 
 use std::hash::BuildHasher;
-use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::ffi::*;
-use crate::{InsertPoint, Module, Op, OperationName, StringAttr, c_api};
-
-#[inline]
-fn known_identifier(name: OperationName<'_>) -> Option<MlirIdentifier> {
-    Some(MlirIdentifier { ptr: name.identifier().load(Acquire).cast() }).filter(|known| !known.ptr.is_null())
-}
+use crate::{InsertPoint, Module, Op, StringAttr, c_api};
 
 impl MlirOperation {
     /// Puts it at the place that `point` finds in its module.
@@ -49,14 +43,9 @@ c_api!(
     }
 
     /// The full name of an operation, such as `arith.addi`.
-    #[quick(known_identifier(op.stored()?.name())?)]
     fn mlirOperationGetName(op: MlirOperation) -> MlirIdentifier {
         let name = op.get()?.name();
-        known_identifier(name).unwrap_or_else(|| {
-            let identifier: MlirIdentifier = StringAttr::new(name.context(), name.as_str()).into_c();
-            name.identifier().store(identifier.ptr.cast_mut().cast(), Release);
-            identifier
-        })
+        StringAttr::new(name.context(), name.as_str())
     }
 
     /// The block that an operation is in, or null.

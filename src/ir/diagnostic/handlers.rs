@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 use super::Diagnostic;
 use crate::Context;
-use crate::context::Running;
+use crate::ir::job;
 
 /// Identifies an attached handler, for [`Context::detach_diagnostic_handler`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -191,8 +191,8 @@ impl Context {
         if items.len() < 2 {
             return items.into_iter().map(work).collect();
         }
-        let outcomes: Vec<_> = Running::mark(None, |run| {
-            let captured = |item| Running::mark(run, |_| self.capture_diagnostics(|| work(item)));
+        let outcomes: Vec<_> = job::within(None, |ours| {
+            let captured = |item| job::within(ours.cloned(), |_| self.capture_diagnostics(|| work(item)));
             self.in_parallel(|parallel| match parallel {
                 true => items.into_par_iter().map(captured).collect(),
                 false => items.into_iter().map(captured).collect(),

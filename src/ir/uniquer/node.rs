@@ -1,9 +1,9 @@
 //! What a handle points to, and what a node knows about everything beneath it.
 
 use std::hash::Hash;
+use std::mem::ManuallyDrop;
 
 use super::{Arena, MAX_NESTING, ensure};
-use crate::context::ContextRef;
 use crate::ir::{AffineExpr, Attribute, Location, Type};
 use crate::{Context, Error, Result};
 
@@ -54,6 +54,20 @@ pub(in crate::ir) struct Node<K> {
     pub(in crate::ir) kind: K,
 }
 
+/// A borrow of a context, without the lifetime.
+pub(super) struct ContextRef(ManuallyDrop<Context>);
+
+impl ContextRef {
+    /// # Safety
+    ///
+    /// It must not be used once `context` has begun to drop. That holds for a value that the context
+    /// owns, if the value's own `drop` does not use it.
+    pub(super) unsafe fn new(context: &Context) -> Self {
+        // SAFETY: a `Context` is one pointer to data that never moves, and this copy is never dropped.
+        Self(ManuallyDrop::new(unsafe { std::ptr::read(context) }))
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Summary {
     /// About how many bytes the node prints without aliases, up to `u32::MAX`.
@@ -66,7 +80,7 @@ pub(super) struct Summary {
 impl<K> Node<K> {
     #[inline]
     pub(in crate::ir) fn context(&self) -> &Context {
-        self.context.get()
+        &self.context.0
     }
 
     #[inline(always)]

@@ -16,8 +16,8 @@ use bumpalo::Bump;
 
 use super::interner::Interner;
 use super::key::Key;
+use super::node::ContextRef;
 use super::node::{Kind, Node, Summary, foreign};
-use crate::context::ContextRef;
 use crate::ir::{AffineKind, AttributeKind, TypeKind};
 use crate::sync::number_of_this_thread;
 use crate::{Context, Result};
