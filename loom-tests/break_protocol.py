@@ -16,7 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# Name: (file under src, text, replacement).
+# Name: (file under src/core, text, replacement).
 BREAKS: dict[str, tuple[str, str, str]] = {
     # Claims and turns.
     "waiters run the callback too": ("store/claims.rs", "waits::wait_for(claim, &job(), || self.wait_for(hash))?;", "return run();"),
@@ -72,11 +72,11 @@ BREAKS: dict[str, tuple[str, str, str]] = {
     "a frozen registry takes a later version": ("registry/dialect_registry.rs", ".frozen = Some((version,", ".frozen = Some((self.version(),"),
     "a lone extension hides a dialect": ("registry/dialect_registry.rs", "self.first_extension.get().filter(|_| self.changes.load(Ordering::Acquire) == 0)", "(self.changes.load(Ordering::Acquire) == 0).then(|| self.first_extension.get())?"),
     # The uniquer.
-    "interned node published relaxed": ("ir/uniquer/interner.rs", "compare_exchange(0, slot, Ordering::Release,", "compare_exchange(0, slot, Ordering::Relaxed,"),
-    "interning loser keeps its own node": ("ir/uniquer/interner.rs", "return winner;", "return node;"),
-    "interning does not look again": ("ir/uniquer/interner.rs", "Ok(node) => return node,", "Ok(_) => return make(&lane.allocator),"),
-    "interner grows beside insertions": ("ir/uniquer/interner.rs", "let _no_insertions = self.lanes.each_ref().map(|lane| lock(lane));", ""),
-    "interner grows empty": ("ir/uniquer/interner.rs", "if !node.is_null()", "if false"),
+    "interned node published relaxed": ("../ir/uniquer/interner.rs", "compare_exchange(0, slot, Ordering::Release,", "compare_exchange(0, slot, Ordering::Relaxed,"),
+    "interning loser keeps its own node": ("../ir/uniquer/interner.rs", "return winner;", "return node;"),
+    "interning does not look again": ("../ir/uniquer/interner.rs", "Ok(node) => return node,", "Ok(_) => return make(&lane.allocator),"),
+    "interner grows beside insertions": ("../ir/uniquer/interner.rs", "let _no_insertions = self.lanes.each_ref().map(|lane| lock(lane));", ""),
+    "interner grows empty": ("../ir/uniquer/interner.rs", "if !node.is_null()", "if false"),
 }  # fmt: skip
 
 
@@ -101,8 +101,8 @@ def main() -> int:
     os.environ["CARGO_PROFILE_DEV_DEBUG_ASSERTIONS"] = "false"
     chosen = [name for name in BREAKS if all(word in name for word in sys.argv[1:])]
     for name, (file, text, _) in BREAKS.items():
-        if text not in (ROOT / "src" / file).read_text():
-            sys.exit(f"{name}: src/{file} no longer has `{text}`")
+        if text not in (ROOT / "src/core" / file).read_text():
+            sys.exit(f"{name}: src/core/{file} no longer has `{text}`")
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
         for part in ("src", "loom-tests"):
@@ -112,7 +112,7 @@ def main() -> int:
         never_failed, unnoticed = set(models), []
         for name in chosen:
             file, text, replacement = BREAKS[name]
-            path = copy / "src" / file
+            path = copy / "src/core" / file
             original = path.read_text()
             path.write_text(original.replace(text, replacement))
             program = build(copy)

@@ -1,85 +1,109 @@
 //! A context and dialect registry for multithreaded compilers: any thread loads any dialect at any
 //! time, and every schedule gives the same result.
 //!
+//! A [`DialectRegistry`] says which dialects and extensions exist. A [`Context`] loads them when
+//! they are first needed, on whichever thread that is.
+//!
+//! ```
+//! use dialect_registry::{Context, DialectRegistry, Extension, interface};
+//!
+//! struct Cost(u32);
+//! interface!(Cost);
+//!
+//! let registry = DialectRegistry::new();
+//! registry.insert_dynamic("toy", |toy| Ok(_ = toy.operation("toy.mul")))?;
+//! registry.add_extension(Extension::by_name("toy costs", ["toy"], |stage| {
+//!     stage.operation("toy.mul").attach::<Cost>(Cost(3));
+//!     Ok(())
+//! }));
+//!
+//! let context = Context::with_registry(&registry)?;
+//! let cost = || context.operation_name("toy.mul").interface::<Cost>().unwrap().unwrap().0;
+//! std::thread::scope(|scope| {
+//!     scope.spawn(|| assert_eq!(cost(), 3));
+//!     scope.spawn(|| assert_eq!(cost(), 3));
+//! });
+//! # Ok::<(), dialect_registry::Error>(())
+//! ```
+//!
+//! # The core
+//!
+//! It is all that you get with `default-features = false`, and works under an IR of your own.
+//!
 //! | To | Start from |
 //! |---|---|
-//! | define a dialect, an interface or an extension | [`Dialect`], [`interface!`], [`Extension`] |
-//! | say what is available, and load it | [`DialectRegistry`], [`Context`] |
-//! | read, build, edit and print IR | [`parse_module`], [`Module`], [`Type`], [`Attribute`] |
-//! | give operations a syntax and a verifier | [`define`] |
+//! | define a dialect | [`Dialect`], or [`DialectDefinition`] at run time |
+//! | define an interface, and attach it from outside | [`interface!`], [`Extension`] |
+//! | say what is available | [`DialectRegistry`] |
+//! | load dialects, and ask about their members | [`Context`], [`OperationName`], [`LoadedDialect`] |
+//!
+#![cfg_attr(
+    feature = "ir",
+    doc = "
+# The IR
+
+| To | Start from |
+|---|---|
+| read, build, edit and print IR | [`parse_module`], [`Module`], [`Type`], [`Attribute`]; all of it is in [`ir`] |
+| give operations a syntax and a verifier | [`define`] |
+| write and run passes | [`Pass`], [`PassManager`]; all of it is in [`pass`] |
+| use the bundled dialects and passes | [`dialects`], [`transforms`], [`llvm`] |
+"
+)]
 //!
 //! The manual is in the repository's `docs/` folder.
 
-mod builtin;
-mod collections;
-mod context;
+mod core;
 #[cfg(feature = "ir")]
 pub mod define;
-mod dialect;
 #[cfg(feature = "ir")]
 pub mod dialects;
 #[cfg(feature = "cli")]
 pub mod driver;
-mod error;
 #[cfg(feature = "plugins")]
 #[doc(hidden)]
 pub mod ffi;
 #[cfg(feature = "ir")]
 mod interfaces;
 #[cfg(feature = "ir")]
-mod ir;
+pub mod ir;
 #[cfg(feature = "ir")]
 pub mod llvm;
 #[cfg(feature = "ir")]
-pub mod parser;
-#[cfg(feature = "ir")]
-mod pass;
+pub mod pass;
 #[cfg(feature = "plugins")]
 mod plugin;
-mod registry;
-mod store;
-mod suggest;
-mod sync;
 #[cfg(feature = "ir")]
 pub mod transforms;
 
-pub use builtin::Builtin;
-pub use context::{
-    AnyDialect, AttributeName, Checkpoint, Context, LoadedDialect, Name, NameKind, OpenPromise, OperationName,
-    Parallelism, PendingExtension, TypeName, kinds, serially,
-};
-pub use dialect::{
-    Accepts, Dependency, Dialect, DialectBuilder, DialectDefinition, Extension, ExtensionFn, Interface, Key, Kind,
-    Model, ModelOf, Stage, Target, Verifier,
-};
-#[cfg(feature = "ir")]
-pub use dialects::builtin::ModuleOp;
+pub use crate::core::*;
 #[cfg(feature = "irdl")]
 pub use dialects::irdl;
-#[cfg(feature = "ir")]
-pub use dialects::register_all_dialects;
-pub use error::{Error, ErrorKind, Result};
-#[cfg(feature = "ir")]
-pub use interfaces::{AcceptConstant, Effects, Fold, FoldResults, Folded, MaterializeConstant, SideEffects};
-#[cfg(feature = "ir")]
-pub use ir::*;
-#[cfg(feature = "ir")]
-pub use parser::{parse_attribute, parse_location, parse_module, parse_operation, parse_type};
-#[cfg(feature = "ir")]
-pub use pass::{
-    FnPass, IrPrinting, MAX_PIPELINE_DEPTH, OptionValue, Pass, PassInfo, PassManager, PassOption, PassOptions,
-    PassRegistry, PassRun, PassSelection, Pipeline, pass_fn,
-};
 #[cfg(feature = "plugins")]
 pub use plugin::Plugin;
-pub use registry::{DialectList, DialectRegistry, RegistryDifference};
-pub use store::{in_private_pool, loading_context};
-pub use sync::{WaitHook, set_wait_hook};
+// Beside the core, the root has only the names that most users of the IR need.
+#[cfg(feature = "ir")]
+use ir::*;
+#[cfg(feature = "ir")]
+pub use {
+    dialects::{builtin::ModuleOp, register_all_dialects},
+    interfaces::{AcceptConstant, Effects, Fold, FoldResults, Folded, MaterializeConstant, SideEffects},
+    ir::text::parser::{self, parse_attribute, parse_location, parse_module, parse_operation, parse_type},
+    ir::{
+        AffineExpr, AffineMap, Attribute, AttributeKind, BigInt, Block, BlockId, BlockPoint, Builder, ConstantHooks,
+        DYNAMIC, Diagnostic, Dictionary, FloatFormat, FloatValue, InsertPoint, Location, LocationKind, MAX_NESTING,
+        MAX_REGION_DEPTH, Mapping, MemRefElement, MemRefLayout, Module, NamedAttribute, Op, OpHooks, OpId, OpPrinter,
+        OpVerifier, OpView, Opaque, OperationState, OwnedAttribute, OwnedType, Parametric, PrintOptions, Printer,
+        Region, RegionId, Severity, Signedness, Source, StringAttr, Symbol, SymbolSummary, SymbolTable, SymbolTables,
+        Traits, Type, TypeKind, Use, Value, ValueId, VectorElement, Walk,
+    },
+    pass::{IrPrinting, Pass, PassManager, PassOptions, PassRegistry, PassRun, PassSelection, Pipeline, pass_fn},
+};
 
 // For `link_registration!`.
 #[cfg(feature = "linked")]
 #[doc(hidden)]
-pub use {inventory, registry::LinkedRegistration};
+pub use {crate::core::registry::LinkedRegistration, inventory};
 
 // The pages under docs/, whose snippets run as doctests.
 #[cfg(doctest)]

@@ -1,4 +1,4 @@
-//! What `src/sync/primitives.rs` exports, on top of loom.
+//! What `src/core/sync/primitives.rs` exports, on top of loom.
 //!
 //! None adds ordering that the real type lacks. Their bookkeeping uses `std`, which loom cannot
 //! see, so the only synchronization that it models is what each comment names.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::types::BuildType;
 use super::{Arity, OpDefinition, Part, Role};
-use crate::suggest::did_you_mean;
+use crate::core::suggest::did_you_mean;
 use crate::{Attribute, Context, Diagnostic, Error, NamedAttribute, Op, Result, Type};
 
 /// How the types of some parts depend on each other. A part is an operand, a result or an attribute

@@ -7,10 +7,11 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use super::Session;
 use super::options::{Options, is_on, switch};
 use super::timing::PASSES;
+use crate::core::suggest::did_you_mean;
 use crate::ir::Allowance;
 use crate::pass::Nesting;
-use crate::suggest::did_you_mean;
-use crate::{Context, Diagnostic, IrPrinting, Module, PassInfo, PassManager, PassRegistry, PassSelection};
+use crate::pass::PassInfo;
+use crate::{Context, Diagnostic, IrPrinting, Module, PassManager, PassRegistry, PassSelection};
 
 /// Sets the flags of passes apart from the others among the matches.
 const PASS_FLAG: &str = "pass:";

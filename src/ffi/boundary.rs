@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use crate::error::catch_panic;
+use crate::core::error::catch_panic;
 use crate::{Context, Diagnostic, Error};
 
 /// What the body of a C function gives.

@@ -1,4 +1,4 @@
-//! Types, attributes and operations, and how they are verified and printed.
+//! Types, attributes and operations, and how they are verified, read and printed.
 
 mod affine;
 mod allowance;
@@ -8,8 +8,7 @@ mod float;
 pub(crate) mod job;
 mod operation;
 mod parametric;
-mod print;
-mod print_op;
+pub(crate) mod text;
 mod types;
 mod uniquer;
 mod verify;
@@ -27,10 +26,10 @@ pub use float::{FloatFormat, FloatValue};
 pub use num_bigint::BigInt;
 pub use operation::*;
 pub use parametric::{Mention, Opaque, Parametric};
-use print::Aliases;
-pub use print::{Printer, ResourceGroup, ResourceValue};
-pub use print_op::{NameHints, OpPrinter, PrintOptions, RegionStyle};
+use text::printer::Aliases;
+pub use text::printer::operations::{NameHints, OpPrinter, PrintOptions, RegionStyle};
+pub use text::printer::{Printer, ResourceGroup, ResourceValue};
 pub use types::{DYNAMIC, MemRefElement, MemRefLayout, OwnedType, Shaped, Signedness, Type, TypeKind, VectorElement};
 pub use uniquer::MAX_NESTING;
 pub use verify::DominatorTree;
-pub(crate) use verify::{OpenUsers, Verified};
+pub(crate) use verify::{OpenUsers, Verified, blocks_by_dominance};

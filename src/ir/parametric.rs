@@ -2,8 +2,8 @@
 
 use super::uniquer::{Arena, Child, ensure};
 use super::{Attribute, AttributeKind, Printer, StringAttr, Type, TypeKind};
-use crate::suggest::did_you_mean;
-use crate::sync::{Table, hash_number};
+use crate::core::suggest::did_you_mean;
+use crate::core::sync::{Table, hash_number};
 use crate::{AttributeName, Error, LoadedDialect, Name, NameKind, Result, TypeName};
 
 /// How a dialect's type or attribute checks and prints its parameters. Without it, any parameters

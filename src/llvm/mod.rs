@@ -83,3 +83,12 @@ pub(crate) fn refuse_target_attributes(op: Op<'_, '_>, attributes: &[NamedAttrib
         None => Ok(()),
     }
 }
+
+/// The extension that gives a dialect its translation.
+#[cfg(any(feature = "arith", feature = "func"))]
+pub(crate) fn translation(namespace: &'static str, model: impl TranslateToLlvm + Copy + 'static) -> crate::Extension {
+    crate::Extension::by_name(format!("{namespace}-to-llvm"), [namespace], move |stage| {
+        stage.dialect(namespace).attach::<dyn TranslateToLlvm>(model);
+        Ok(())
+    })
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::text::{self, Nesting};
 use super::{Pass, PassOption, PassRegistry, options};
-use crate::dialect::BUILTIN;
+use crate::core::dialect::BUILTIN;
 use crate::ir::Diagnostic;
 use crate::{DialectRegistry, Error, Result};
 

@@ -9,10 +9,10 @@ use super::manager::Settings;
 use super::pipeline::{ANY, Step};
 use super::running::Running;
 use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline};
-use crate::dialect::namespace_of;
-use crate::error::catch_panic;
+use crate::core::dialect::namespace_of;
+use crate::core::error::catch_panic;
+use crate::core::suggest::did_you_mean;
 use crate::ir::{Allowance, Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits, Verified};
-use crate::suggest::did_you_mean;
 use crate::{Context, DialectRegistry, Error};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;

@@ -14,8 +14,8 @@ use std::fmt;
 
 use super::registry::Entry;
 use super::{Pass, PassRegistry, Pipeline, options};
+use crate::core::suggest::did_you_mean;
 use crate::ir::{Diagnostic, Source};
-use crate::suggest::did_you_mean;
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
 

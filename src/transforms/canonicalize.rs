@@ -8,8 +8,8 @@
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::blocks_by_dominance;
 use super::fold_budget::FoldBudget;
+use crate::ir::blocks_by_dominance;
 use crate::ir::{Attribute, Block, BlockId, Diagnostic, InsertPoint, Module, Op, OpId, Traits, Type, Value, ValueId};
 use crate::{AcceptConstant, Effects, Folded, MaterializeConstant, OperationName, Pass, PassOptions, PassRun, Result};
 

@@ -15,8 +15,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use super::blocks_by_dominance;
 use super::shape::{self, Word};
+use crate::ir::blocks_by_dominance;
 use crate::ir::{BlockId, Diagnostic, Location, MAX_REGION_DEPTH, Module, Op, OpId, Traits};
 use crate::{Effects, Error, Pass, PassRun, Result};
 

@@ -4,20 +4,15 @@
 mod canonicalize;
 mod cse;
 mod fold_budget;
-#[cfg(any(feature = "arith", feature = "func"))]
-pub mod llvm;
 mod op_stats;
-#[cfg(all(feature = "cf", feature = "scf"))]
-mod scf_to_cf;
 mod shape;
 
+#[cfg(all(feature = "cf", feature = "scf"))]
+pub use crate::dialects::scf::ConvertScfToCf;
 pub use canonicalize::Canonicalize;
 pub use cse::Cse;
 pub use op_stats::PrintOpStats;
-#[cfg(all(feature = "cf", feature = "scf"))]
-pub use scf_to_cf::ConvertScfToCf;
 
-use crate::ir::{BlockId, DominatorTree, Region};
 use crate::{PassRegistry, Result};
 
 /// Registers every pass of this module.
@@ -30,13 +25,23 @@ pub fn register_all_passes(passes: &PassRegistry) -> Result<()> {
     Ok(())
 }
 
-/// The reachable blocks of `region` in a pre-order of its dominator tree, with their depths there.
-/// In that order, values are defined before they are used.
-pub(crate) fn blocks_by_dominance(region: Region<'_, '_>) -> smallvec::SmallVec<[(BlockId, usize); 1]> {
-    match region.entry() {
-        Some(entry) if entry.next().is_some() => {
-            DominatorTree::new(region).pre_order().into_iter().map(|(block, depth)| (block.id(), depth)).collect()
-        }
-        entry => entry.map(|entry| (entry.id(), 0)).into_iter().collect(),
+/// The extensions that [translate](crate::llvm) scalar `func`, `arith` and `cf` to LLVM IR.
+#[cfg(any(feature = "arith", feature = "func"))]
+pub mod llvm {
+    #[cfg(feature = "arith")]
+    pub use crate::dialects::arith::llvm::arith_to_llvm;
+    #[cfg(feature = "cf")]
+    pub use crate::dialects::cf::llvm::cf_to_llvm;
+    #[cfg(feature = "func")]
+    pub use crate::dialects::func::llvm::func_to_llvm;
+
+    /// Adds the translation of each of these dialects whose feature is on. It registers no dialect.
+    pub fn register_all_llvm_translations(registry: &crate::DialectRegistry) {
+        #[cfg(feature = "arith")]
+        registry.add_extension(arith_to_llvm());
+        #[cfg(feature = "cf")]
+        registry.add_extension(cf_to_llvm());
+        #[cfg(feature = "func")]
+        registry.add_extension(func_to_llvm());
     }
 }

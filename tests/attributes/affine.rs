@@ -1,4 +1,5 @@
-use dialect_registry::AffineOp::*;
+use dialect_registry::ir::AffineOp::*;
+use dialect_registry::ir::{AffineKind, AffineOp};
 use dialect_registry::*;
 
 use crate::{assert_prints, assert_refused};

@@ -1,3 +1,4 @@
+use dialect_registry::ir::{Blob, Mention, Resource};
 use dialect_registry::*;
 
 use crate::lenient_context;

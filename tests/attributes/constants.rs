@@ -1,3 +1,4 @@
+use dialect_registry::ir::{Blob, Resource};
 use dialect_registry::*;
 
 use crate::{assert_prints, assert_refused};

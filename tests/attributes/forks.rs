@@ -2,6 +2,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::thread;
 
+use dialect_registry::ir::{Blob, Resource};
 use dialect_registry::*;
 
 use crate::assert_refused;

@@ -1,6 +1,7 @@
 use std::sync::Barrier;
 use std::thread;
 
+use dialect_registry::ir::{AffineOp, Resource};
 use dialect_registry::*;
 
 use crate::assert_refused;

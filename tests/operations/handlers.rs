@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use dialect_registry::ir::HandlerId;
 use dialect_registry::*;
 
 use crate::toy::{self, parse};

@@ -1,5 +1,6 @@
 //! The resources of other dialects and of tools, as operations move between modules.
 
+use dialect_registry::ir::ResourceValue;
 use dialect_registry::*;
 
 use crate::toy::{self, find, parse};

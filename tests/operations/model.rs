@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use dialect_registry::ir::ValueOwner;
 use dialect_registry::*;
 use fastrand::Rng;
 

@@ -1,5 +1,6 @@
 //! A small dialect, and helpers for the tests.
 
+use dialect_registry::ir::{InherentAttribute, NameHints, RegionStyle};
 use dialect_registry::parser::{ParseOptions, parse_module_with};
 use dialect_registry::*;
 

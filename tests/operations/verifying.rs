@@ -1,3 +1,4 @@
+use dialect_registry::ir::DominatorTree;
 use dialect_registry::*;
 
 use crate::toy::{self, Toy, find, parse};

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Barrier};
 
+use dialect_registry::pass::FnPass;
 use dialect_registry::*;
 
 use crate::support::*;

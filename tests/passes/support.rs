@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use dialect_registry::pass::FnPass;
 use dialect_registry::*;
 
 /// A registry with the standard dialects, and nothing loaded.

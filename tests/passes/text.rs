@@ -1,5 +1,6 @@
 //! Pipelines as text, and the registry behind them.
 
+use dialect_registry::pass::MAX_PIPELINE_DEPTH;
 use dialect_registry::*;
 
 use crate::support::*;

@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use dialect_registry::{Context, Diagnostic, HandlerId};
+use dialect_registry::ir::HandlerId;
+use dialect_registry::{Context, Diagnostic};
 
 type Log = Arc<Mutex<Vec<String>>>;
 

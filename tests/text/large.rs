@@ -1,7 +1,8 @@
 //! Long and foreign things that real programs have, and small texts that stand for huge ones.
 
+use dialect_registry::ir::AffineOp;
 use dialect_registry::{
-    AffineExpr, AffineOp, Context, Location, PrintOptions, StringAttr, parse_attribute, parse_location, parse_module,
+    AffineExpr, Context, Location, PrintOptions, StringAttr, parse_attribute, parse_location, parse_module,
 };
 
 use crate::{error, holding, reprint, reprint_with};

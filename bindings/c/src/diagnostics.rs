@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use dialect_registry::ffi::*;
-use dialect_registry::{Context, Diagnostic, HandlerId, Severity, c_api, c_structs, plain_arguments};
+use dialect_registry::ir::HandlerId;
+use dialect_registry::{Context, Diagnostic, Severity, c_api, c_structs, plain_arguments};
 use parking_lot::{Mutex, ReentrantMutex};
 
 c_structs!(

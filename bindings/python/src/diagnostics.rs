@@ -77,7 +77,7 @@ pub(crate) struct DiagnosticHandler {
     context: Weak,
     callback: Py<PyAny>,
     /// Its id in that context until it is detached, and what the library keeps while it may call it.
-    attachment: Mutex<Option<(lib::HandlerId, sync::Weak<Weak>)>>,
+    attachment: Mutex<Option<(lib::ir::HandlerId, sync::Weak<Weak>)>>,
     had_error: AtomicBool,
 }
 

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use dialect_registry::{self as lib, FnPass, IrPrinting, PassRegistry, PassSelection, Pipeline, PrintOptions};
+use dialect_registry::pass::FnPass;
+use dialect_registry::{self as lib, IrPrinting, PassRegistry, PassSelection, Pipeline, PrintOptions};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;

@@ -4,7 +4,7 @@ use loom::cell::UnsafeCell;
 
 use super::*;
 
-type Table = crate::sync::Table<Box<Payload>>;
+type Table = crate::core::sync::Table<Box<Payload>>;
 
 /// A number that loom checks is written before it is read.
 struct Payload(UnsafeCell<u64>);

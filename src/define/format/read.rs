@@ -1,9 +1,9 @@
 //! Reading the text of a format.
 
 use super::{Element, Mentions, OPERANDS, RESULTS, Step, arity};
+use crate::core::suggest::did_you_mean;
 use crate::define::rules::find_part;
 use crate::define::{Arity, OpDefinition, Role};
-use crate::suggest::did_you_mean;
 
 type Result<T> = std::result::Result<T, String>;
 

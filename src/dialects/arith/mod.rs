@@ -8,6 +8,7 @@ mod elementwise;
 mod float;
 mod fold;
 mod integer;
+pub(crate) mod llvm;
 
 pub use attributes::{CmpFPredicate, CmpIPredicate, FastMath, Overflow, RoundingMode};
 pub use casts::*;

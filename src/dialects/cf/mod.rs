@@ -1,5 +1,6 @@
 //! The `cf` dialect: branches between the blocks of a region.
 
+pub(crate) mod llvm;
 mod switch;
 
 pub use switch::{CaseValues, SwitchOp};

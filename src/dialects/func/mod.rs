@@ -2,6 +2,7 @@
 
 mod calls;
 mod function;
+pub(crate) mod llvm;
 mod syntax;
 
 pub use calls::{CallIndirectOp, CallOp, ConstantOp};

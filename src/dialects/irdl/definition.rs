@@ -59,9 +59,9 @@ impl DialectSpec {
 
     fn all_dependencies(&self) -> impl Iterator<Item = &str> {
         let bases = self.members().flat_map(|(_, member)| &member.constraints.list).filter_map(|one| one.base());
-        let named = bases.map(|base| crate::dialect::namespace_of(&base[1..]));
+        let named = bases.map(|base| crate::core::dialect::namespace_of(&base[1..]));
         let all: BTreeSet<_> = named.chain(self.dependencies.iter().map(String::as_str)).collect();
-        all.into_iter().filter(|&namespace| namespace != self.namespace && namespace != crate::dialect::BUILTIN)
+        all.into_iter().filter(|&namespace| namespace != self.namespace && namespace != crate::core::dialect::BUILTIN)
     }
 
     fn declarations(&self) -> Vec<Declaration> {

@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::check::literal;
 use super::spec::{Constraint, DialectSpec};
-use crate::dialect::namespace_of;
-use crate::suggest::did_you_mean;
+use crate::core::dialect::namespace_of;
+use crate::core::suggest::did_you_mean;
 use crate::{Context, Diagnostic, DialectDefinition, DialectRegistry, Kind};
 
 type Outcome = Result<(), Diagnostic>;

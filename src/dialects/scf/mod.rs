@@ -3,9 +3,13 @@
 mod operations;
 mod parse;
 mod print;
+#[cfg(feature = "cf")]
+mod to_cf;
 mod verify;
 
 pub use operations::*;
+#[cfg(feature = "cf")]
+pub use to_cf::ConvertScfToCf;
 
 use super::arith::Arith;
 use crate::{AcceptConstant, Dependency, Dialect, DialectBuilder, Result};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::member::{Role, Shape, short_name};
 use super::{Bundle, CallbackPass, Member, Origin};
-use crate::dialect::namespace_of;
+use crate::core::dialect::namespace_of;
 use crate::irdl::{self, DialectSpec};
 use crate::{Context, Diagnostic, DialectRegistry, Extension, Kind, PassRegistry, Position};
 

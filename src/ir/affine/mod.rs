@@ -12,7 +12,8 @@ use crate::{Context, Result};
 /// An interned expression over dimensions and symbols, simplified as it is built just as in MLIR.
 ///
 /// ```
-/// use dialect_registry::{AffineExpr, AffineOp, Attribute, Context};
+/// use dialect_registry::ir::AffineOp;
+/// use dialect_registry::{AffineExpr, Attribute, Context};
 ///
 /// let context = Context::new();
 /// let d0 = AffineExpr::dim(&context, 0);

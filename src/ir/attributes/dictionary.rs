@@ -5,8 +5,8 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::{Attribute, AttributeKind, StringAttr};
+use crate::core::sync::same_bytes;
 use crate::ir::uniquer::{ensure, key};
-use crate::sync::same_bytes;
 use crate::{Context, Result};
 
 /// One entry of a [`Dictionary`].

@@ -9,7 +9,7 @@ use std::slice::ChunksExact;
 use num_bigint::{BigInt, Sign};
 
 use super::{Attribute, AttributeKind, IntegerValue, StringAttr};
-use crate::dialect::BUILTIN;
+use crate::core::dialect::BUILTIN;
 use crate::ir::uniquer::ensure;
 use crate::ir::{FloatValue, Opaque, Type, TypeKind};
 use crate::{Context, Error, Result};

@@ -5,8 +5,8 @@ use std::fmt;
 
 use super::{Attribute, AttributeKind};
 use crate::Context;
+use crate::core::sync::same_bytes;
 use crate::ir::uniquer::key;
-use crate::sync::same_bytes;
 
 /// An [`Attribute`] that is known to be a string. Names of attributes, symbols and files are these.
 ///

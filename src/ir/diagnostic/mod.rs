@@ -69,7 +69,8 @@ impl fmt::Display for Position {
 /// wide, so it is cheap as the error of a `Result`.
 ///
 /// ```
-/// use dialect_registry::{Diagnostic, Position, Source};
+/// use dialect_registry::ir::Position;
+/// use dialect_registry::{Diagnostic, Source};
 ///
 /// let diagnostic = Diagnostic::error("expected a type")
 ///     .at(Position::new("a.mlir", 1, 6))
@@ -100,7 +101,7 @@ impl Diagnostic {
     /// A diagnostic with no place yet. A message of more than 48 KiB loses its middle.
     #[cold]
     pub fn new(severity: Severity, message: impl fmt::Display) -> Self {
-        Self::unabridged(severity, crate::error::abridged(message))
+        Self::unabridged(severity, crate::core::error::abridged(message))
     }
 
     pub(crate) fn unabridged(severity: Severity, message: String) -> Self {

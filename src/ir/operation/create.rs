@@ -8,8 +8,8 @@ use super::id::Key;
 use super::links::{Target, Uses};
 use super::node::{NONE, Node, OpData, Results};
 use super::{BlockId, Module, OpHooks, OpId, RegionId, ValueId, attributes};
+use crate::core::suggest::did_you_mean;
 use crate::ir::{Attribute, Dictionary, Location, Type};
-use crate::suggest::did_you_mean;
 use crate::{Error, OperationName, Result};
 
 /// Everything that [`Module::create`] needs to make an operation.

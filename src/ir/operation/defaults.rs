@@ -5,8 +5,8 @@
 use std::hash::BuildHasher;
 
 use super::InherentAttribute;
+use crate::core::sync::Table;
 use crate::ir::{Attribute, OwnedAttribute};
-use crate::sync::Table;
 use crate::{Context, Result};
 
 #[derive(Default)]

@@ -169,7 +169,7 @@ impl<'k> Kind<'k> for TypeKind<'k> {
 
     fn flags(self) -> u8 {
         match self {
-            Self::Tuple(types) if types.len() > super::print::LONGEST_INLINE_TUPLE => MAY_ALIAS,
+            Self::Tuple(types) if types.len() > super::text::printer::LONGEST_INLINE_TUPLE => MAY_ALIAS,
             Self::Opaque(text) if !text.mentions.is_empty() => MAY_ALIAS,
             Self::Dialect { name, parameters } if may_alias(name, parameters) => MAY_ALIAS,
             _ => 0,

@@ -1,6 +1,6 @@
 //! The interning protocol. It names nothing but `sync`, so that `loom-tests` can compile it alone.
 //!
-//! [`Table`](crate::sync::Table) is built for a few thousand names and has one writer at a time.
+//! [`Table`](crate::core::sync::Table) is built for a few thousand names and has one writer at a time.
 //! This is built for millions of insertions from every thread, whose cost is the cache lines they
 //! touch. So a slot is 4 bytes, part of a hash and an index into a list of nodes, and it is the only
 //! thing that two writers share.
@@ -21,7 +21,7 @@ use std::ptr::null_mut;
 
 use crossbeam_utils::CachePadded;
 
-use crate::sync::{AtomicPtr, AtomicU32, AtomicU64, Latest, Mutex, Ordering, lock};
+use crate::core::sync::{AtomicPtr, AtomicU32, AtomicU64, Latest, Mutex, Ordering, lock};
 
 const FIRST_NODES: usize = if cfg!(model_checking) { 2 } else { 32 };
 const LONGEST_RUN: u64 = 64;

@@ -10,8 +10,8 @@ use std::hash::{Hash, Hasher};
 use foldhash::fast::FoldHasher;
 
 use super::Kind;
+use crate::core::sync::same_bytes;
 use crate::ir::{AffineExpr, AffineOp, Attribute, FloatFormat, IntegerValue, NamedAttribute, Signedness, Type};
-use crate::sync::same_bytes;
 
 pub(in crate::ir) trait Key<K>: Copy {
     fn hash_into(self, state: &mut FoldHasher<'static>);

@@ -18,8 +18,8 @@ use super::interner::Interner;
 use super::key::Key;
 use super::node::ContextRef;
 use super::node::{Kind, Node, Summary, foreign};
+use crate::core::sync::number_of_this_thread;
 use crate::ir::{AffineKind, AttributeKind, TypeKind};
-use crate::sync::number_of_this_thread;
 use crate::{Context, Result};
 
 /// Up to this many threads insert without meeting. Each lane has an arena, so a thread's nodes lie together.

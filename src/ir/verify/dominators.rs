@@ -2,7 +2,7 @@
 //! ones it stays near linear on every graph. Nothing here recurses.
 
 use crate::ir::operation::SideTable;
-use crate::ir::{Block, Region};
+use crate::ir::{Block, BlockId, Region};
 
 const NONE: u32 = u32::MAX;
 
@@ -149,4 +149,15 @@ fn spans(parents: &[u32]) -> Vec<std::ops::Range<u32>> {
         spans[vertex] = start..start + 1;
     }
     spans
+}
+
+/// The reachable blocks of `region` in a pre-order of its dominator tree, with their depths there.
+/// In that order, values are defined before they are used.
+pub(crate) fn blocks_by_dominance(region: Region<'_, '_>) -> smallvec::SmallVec<[(BlockId, usize); 1]> {
+    match region.entry() {
+        Some(entry) if entry.next().is_some() => {
+            DominatorTree::new(region).pre_order().into_iter().map(|(block, depth)| (block.id(), depth)).collect()
+        }
+        entry => entry.map(|entry| (entry.id(), 0)).into_iter().collect(),
+    }
 }

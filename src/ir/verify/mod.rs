@@ -13,6 +13,7 @@ mod scopes;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use dominators::DominatorTree;
+pub(crate) use dominators::blocks_by_dominance;
 
 use self::scopes::Scopes;
 use crate::ir::{Block, Diagnostic, MAX_REGION_DEPTH, Module, Op, OpHooks, OpId, Region, SymbolTables, Traits};

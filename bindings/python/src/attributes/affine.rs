@@ -1,6 +1,7 @@
 //! Affine maps and their expressions.
 
-use dialect_registry::{self as lib, AffineOp};
+use dialect_registry as lib;
+use dialect_registry::ir::AffineOp;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

@@ -1,6 +1,7 @@
 //! The attributes that hold one value.
 
-use dialect_registry::{self as lib, AttributeKind as Kind, BigInt, DYNAMIC, IntegerValue};
+use dialect_registry::ir::IntegerValue;
+use dialect_registry::{self as lib, AttributeKind as Kind, BigInt, DYNAMIC};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

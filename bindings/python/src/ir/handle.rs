@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use dialect_registry::{self as lib, BlockId, OpId, RegionId, Renumbering, ValueId};
+use dialect_registry::ir::Renumbering;
+use dialect_registry::{self as lib, BlockId, OpId, RegionId, ValueId};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 

@@ -1,6 +1,7 @@
 //! Values and their uses.
 
-use dialect_registry::{self as lib, OpId, PrintOptions, ValueId, ValueOwner};
+use dialect_registry::ir::ValueOwner;
+use dialect_registry::{self as lib, OpId, PrintOptions, ValueId};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;

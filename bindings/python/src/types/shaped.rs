@@ -45,7 +45,7 @@ impl ShapedType {
 
     #[getter]
     fn has_static_shape(slf: &Bound<'_, Self>) -> bool {
-        Self::base(slf).raw.as_shaped().and_then(lib::Shaped::static_shape).is_some()
+        Self::base(slf).raw.as_shaped().and_then(lib::ir::Shaped::static_shape).is_some()
     }
 
     fn get_dim_size(slf: &Bound<'_, Self>, dim: isize) -> PyResult<i64> {

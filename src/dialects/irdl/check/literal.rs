@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::sync::{Table, hash_text, same_text};
+use crate::core::sync::{Table, hash_text, same_text};
 use crate::{Attribute, Context, Error, OwnedAttribute, Result, parse_attribute};
 
 /// Parsing a literal checks the types in it, which may have literals of their own.

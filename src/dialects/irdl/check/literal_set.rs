@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::literal;
-use crate::sync::{Table, hash_number};
+use crate::core::sync::{Table, hash_number};
 use crate::{Attribute, OwnedAttribute, Result};
 
 /// An entry holds on to its texts, so no others can take their address.

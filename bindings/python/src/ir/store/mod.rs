@@ -17,7 +17,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crossbeam_utils::atomic::AtomicCell;
-use dialect_registry::{self as lib, OpId, Renumbering};
+use dialect_registry::ir::Renumbering;
+use dialect_registry::{self as lib, OpId};
 use parking_lot::{RwLock, RwLockWriteGuard};
 use pyo3::prelude::*;
 
