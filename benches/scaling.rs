@@ -28,10 +28,14 @@ type Timer<'a> = &'a dyn Fn(usize) -> f64;
 
 fn main() {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let mut counts: Vec<_> = (0..).map(|power| 1 << power).take_while(|threads| *threads < cores).collect();
+    let mut counts: Vec<_> =
+        (0..).map(|power| 1 << power).take_while(|threads| *threads < cores).collect();
     counts.push(cores);
 
-    println!("{:<20} {:>7} {:>10} {:>14} {:>10}", "throughput", "threads", "ns", "million_per_s", "of_linear");
+    println!(
+        "{:<20} {:>7} {:>10} {:>14} {:>10}",
+        "throughput", "threads", "ns", "million_per_s", "of_linear"
+    );
     with_rows(0, |name, _, _, timer| {
         let times: Vec<_> = counts.iter().map(|threads| timer(*threads)).collect();
         for (threads, ns) in counts.iter().zip(&times) {
@@ -76,7 +80,8 @@ fn with_rows(spare: usize, mut report: impl FnMut(&str, &Context, &Locked, Timer
     let namespaces = &*samples(dialects.len(), |number| dialects[number].namespace().to_owned());
     let names = &*samples(operations.len(), |number| operations[number].as_str().to_owned());
     let handles = &*samples(operations.len(), |number| operations[number]);
-    let locked: &Locked = &RwLock::new(operations.iter().map(ToString::to_string).zip(0..).collect());
+    let locked: &Locked =
+        &RwLock::new(operations.iter().map(ToString::to_string).zip(0..).collect());
     let f32 = Type::f32(context);
 
     macro_rules! row {

@@ -1,8 +1,11 @@
-//! The core alone, under a small IR of its own: expression trees whose operations come from dialects.
+//! The core alone, under a small IR of its own: expression trees whose operations come from
+//! dialects.
 //!
 //! `cargo run --no-default-features --example own_ir`
 
-use dialect_registry::{Context, DialectRegistry, Error, Extension, OperationName, Result, interface};
+use dialect_registry::{
+    Context, DialectRegistry, Error, Extension, OperationName, Result, interface,
+};
 
 enum Expr<'c> {
     Number(f64),
@@ -31,7 +34,9 @@ impl Expr<'_> {
         // The first thread to ask loads the operation's dialect and applies its extensions.
         match name.interface::<dyn Evaluate>()? {
             Some(model) => Ok(model.evaluate(&operands)),
-            None => Err(Error::new(format_args!("'{name}' cannot be evaluated; attach `Evaluate` to it"))),
+            None => Err(Error::new(format_args!(
+                "'{name}' cannot be evaluated; attach `Evaluate` to it"
+            ))),
         }
     }
 }
@@ -40,7 +45,8 @@ fn registry() -> Result<DialectRegistry> {
     let registry = DialectRegistry::new();
     registry.insert_dynamic("calc", |calc| {
         calc.operation("calc.add").attach::<dyn Evaluate>(|operands: &[f64]| operands.iter().sum());
-        calc.operation("calc.mul").attach::<dyn Evaluate>(|operands: &[f64]| operands.iter().product());
+        calc.operation("calc.mul")
+            .attach::<dyn Evaluate>(|operands: &[f64]| operands.iter().product());
         Ok(())
     })?;
     registry.insert_dynamic("geometry", |geometry| {
@@ -66,9 +72,13 @@ fn main() -> Result<()> {
 
     let lengths = std::thread::scope(|scope| {
         let threads = [1.0, 2.0, 3.0, 4.0].map(|scale| scope.spawn(move || hypotenuse(scale)));
-        threads.into_iter().map(|thread| thread.join().expect("no thread panics")).collect::<Result<Vec<_>>>()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().expect("no thread panics"))
+            .collect::<Result<Vec<_>>>()
     })?;
-    let loaded: Vec<_> = context.loaded_dialects().iter().map(|dialect| dialect.namespace()).collect();
+    let loaded: Vec<_> =
+        context.loaded_dialects().iter().map(|dialect| dialect.namespace()).collect();
     println!("lengths: {lengths:?}\nloaded: {loaded:?}");
     assert_eq!(lengths, [5.0, 10.0, 15.0, 20.0]);
     assert_eq!(loaded, ["builtin", "calc", "geometry"]);

@@ -28,7 +28,7 @@ BREAKS: dict[str, tuple[str, str, str]] = {
     "appends take no turns": ("store/append.rs", "let _turns = Turns::take(&mut wanted);", "drop(Turns::take(&mut wanted));"),
     "appended products are found by key": ("store/instance.rs", "extension.watchers().filter(|_| !is_in_base)", "extension.watchers().filter(|_| false)"),
     "forks share no appended dialect": ("store/family.rs", "Entry::Occupied(entry) => Arc::clone(entry.get()),", "Entry::Occupied(_) => Instance::new(self.next_number(), None),"),
-    "a failure is retried in silence": ("store/plan.rs", "&& !plan.has_met_an_append() => return Err(error)", "&& false => return Err(error)"),
+    "a failure is retried in silence": ("store/plan.rs", "&& !plan.has_met_an_append() =>", "&& false =>"),
     # Plans.
     "dependencies left out": ("store/load.rs", "in known.definition.dependencies() {", "in known.definition.dependencies().iter().take(0) {"),
     "a load completes no joint extension": ("store/load.rs", "self.joint.extend((goal == Progress::Loaded)", "self.joint.extend((false)"),
@@ -55,7 +55,7 @@ BREAKS: dict[str, tuple[str, str, str]] = {
     "a name is not looked for under the lock": ("store/names.rs", "if let Some(entry) = state.find_name(hash, kind, text) {", "if let Some(entry) = state.find_name(hash, kind, text).filter(|_| false) {"),
     "a stray is not looked for under the lock": ("store/names.rs", "let found = self.find_indexed(hash, kind, text);", "let found = None;"),
     "a stray is added after its dialect": ("store/names.rs", "cell.is_none_or(|cell| !cell.shows_dialect()).then_some(strays)", "Some(strays)"),
-    "a listing is not checked against appends": ("context/inspect.rs", "if snapshot.loaded().all(", "if true || snapshot.loaded().all("),
+    "a listing is not checked against appends": ("context/inspect.rs", "Arc::ptr_eq(record, ", "true || Arc::ptr_eq(record, "),
     "the owner is not loaded": ("context/query.rs", ".filter(|_| may_have_it)", ".filter(|_| false)"),
     "the owner is asked about an old answer": ("context/query.rs", "if std::ptr::eq(answer, self.cached.get()) {", "if true {"),
     "an error lists the dialect that it misses": ("context/loading.rs", "true => self.load_by_name(namespace),", "true => Err(snapshot.unknown_dialect(namespace)),"),
@@ -84,13 +84,20 @@ def build(copy: Path) -> str:
     """Compile the models, and give the program that runs them."""
     manifest = str(copy / "loom-tests/Cargo.toml")
     command = ["cargo", "test", "--no-run", "--message-format=json", "--manifest-path", manifest]
-    messages = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
-    return next(program for message in messages if (program := json.loads(message).get("executable")))
+    messages = subprocess.run(
+        command, check=True, capture_output=True, text=True
+    ).stdout.splitlines()
+    return next(
+        program for message in messages if (program := json.loads(message).get("executable"))
+    )
 
 
 def passes(program: str, model: str) -> bool:
     """Each model has its own process, because loom may abort when one fails."""
-    return subprocess.run([program, "--exact", model], capture_output=True, check=False).returncode == 0
+    return (
+        subprocess.run([program, "--exact", model], capture_output=True, check=False).returncode
+        == 0
+    )
 
 
 def main() -> int:
@@ -107,8 +114,12 @@ def main() -> int:
         copy = Path(folder)
         for part in ("src", "loom-tests"):
             shutil.copytree(ROOT / part, copy / part, ignore=shutil.ignore_patterns("target"))
-        listing = subprocess.check_output([build(copy), "--list"], text=True, stderr=subprocess.DEVNULL)
-        models = [line.removesuffix(": test") for line in listing.splitlines() if line.endswith(": test")]
+        listing = subprocess.check_output(
+            [build(copy), "--list"], text=True, stderr=subprocess.DEVNULL
+        )
+        models = [
+            line.removesuffix(": test") for line in listing.splitlines() if line.endswith(": test")
+        ]
         never_failed, unnoticed = set(models), []
         for name in chosen:
             file, text, replacement = BREAKS[name]
@@ -118,15 +129,26 @@ def main() -> int:
             program = build(copy)
             # Those that have yet to fail go first. Any other is needed only if none of them notices.
             failed = [model for model in sorted(never_failed) if not passes(program, model)]
-            others = (model for model in models if model not in never_failed and not passes(program, model))
+            others = (
+                model
+                for model in models
+                if model not in never_failed and not passes(program, model)
+            )
             failed = failed or list(itertools.islice(others, 1))
             path.write_text(original)
-            print(f"{name}: {'caught' if failed else 'MISSED'}", *failed[:2], sep="\n    ", flush=True)
+            print(
+                f"{name}: {'caught' if failed else 'MISSED'}", *failed[:2], sep="\n    ", flush=True
+            )
             never_failed -= set(failed)
             unnoticed += [] if failed else [name]
     if len(chosen) < len(BREAKS):
         never_failed.clear()
-    print("breaks that no model noticed:", unnoticed, "\nmodels that no break failed:", sorted(never_failed))
+    print(
+        "breaks that no model noticed:",
+        unnoticed,
+        "\nmodels that no break failed:",
+        sorted(never_failed),
+    )
     return int(bool(unnoticed or never_failed))
 
 

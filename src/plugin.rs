@@ -1,4 +1,5 @@
-//! Shared libraries that bring dialects, extensions and passes. `docs/plugins.md` describes the ABI.
+//! Shared libraries that bring dialects, extensions and passes. `docs/plugins.md` describes the
+//! ABI.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -33,15 +34,16 @@ static PLUGINS: Mutex<BTreeMap<String, Arc<Mutex<Option<Plugin>>>>> = Mutex::new
 pub struct Plugin(Arc<Contents>);
 
 impl Plugin {
-    /// Loads the file at `path`, which is not searched for. A plugin is identified by the key that it
-    /// declares, so a second file with the same key gives the first plugin again.
+    /// Loads the file at `path`, which is not searched for. A plugin is identified by the key that
+    /// it declares, so a second file with the same key gives the first plugin again.
     ///
     /// # Safety
     /// This runs the library's code, which must keep the rules of the C API.
     pub unsafe fn open(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
-        let refuse =
-            |why: &dyn fmt::Display| Diagnostic::error(format_args!("cannot load plugin '{}': {why}", path.display()));
+        let refuse = |why: &dyn fmt::Display| {
+            Diagnostic::error(format_args!("cannot load plugin '{}': {why}", path.display()))
+        };
         // A bare name would send the system's loader to its search path.
         let file = path.canonicalize().map_err(|error| refuse(&error))?;
         // SAFETY: the caller trusts the library.
@@ -50,25 +52,41 @@ impl Plugin {
             refuse(&format_args!("it is not a shared library that this process can load ({cause})"))
         })?;
         // SAFETY: as above, and this is the signature of the entry point in every version.
-        let entry = unsafe { library.get::<EntryPoint>(ENTRY_POINT) }.map(|symbol| *symbol).map_err(|_| {
-            refuse(&format_args!("it has no entry point '{ENTRY_POINT}'; define one with DR_DEFINE_PLUGIN"))
-        })?;
+        let entry = unsafe { library.get::<EntryPoint>(ENTRY_POINT) }
+            .map(|symbol| *symbol)
+            .map_err(|_| {
+                refuse(&format_args!(
+                    "it has no entry point '{ENTRY_POINT}'; define one with DR_DEFINE_PLUGIN"
+                ))
+            })?;
         // SAFETY: as above.
         let info = unsafe { read_info(entry()) }.map_err(|why| refuse(&why))?;
         // SAFETY: a plugin's key ends in a zero.
         let key = unsafe { ffi::mlirStringRefCreateFromCString(info.key).text() };
-        let key = key.ok().filter(|key| !key.is_empty()).ok_or_else(|| refuse(&"its key is empty or is not UTF-8"))?;
+        let key = key
+            .ok()
+            .filter(|key| !key.is_empty())
+            .ok_or_else(|| refuse(&"its key is empty or is not UTF-8"))?;
         let describe = info.describe.ok_or_else(|| refuse(&"its describe function is null"))?;
 
-        let slot =
-            Arc::clone(PLUGINS.lock().unwrap_or_else(PoisonError::into_inner).entry(key.to_owned()).or_default());
+        let slot = Arc::clone(
+            PLUGINS
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(key.to_owned())
+                .or_default(),
+        );
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = &*slot {
             return Ok(known.clone());
         }
         // Anything may hold its callbacks from here on.
         std::mem::forget(library);
-        let mut bundle = Bundle::new(Origin { key: key.to_owned(), label: path.display().to_string(), data: None });
+        let mut bundle = Bundle::new(Origin {
+            key: key.to_owned(),
+            label: path.display().to_string(),
+            data: None,
+        });
         // SAFETY: the caller trusts the library.
         let outcome = unsafe { describe(ffi::host_table(), (&mut bundle).into_c()) };
         let contents = bundle.seal()?;
@@ -95,11 +113,16 @@ impl Plugin {
 
     /// Registers its dialects, extensions and passes: all of them or, on an error, none. Doing so
     /// again is a no-op.
-    pub fn add_to(&self, registry: &DialectRegistry, passes: &PassRegistry) -> Result<(), Diagnostic> {
+    pub fn add_to(
+        &self,
+        registry: &DialectRegistry,
+        passes: &PassRegistry,
+    ) -> Result<(), Diagnostic> {
         self.0.add_to(registry, passes)
     }
 
-    /// Like [`add_to`](Self::add_to), for a context that exists already. Other threads may be using it.
+    /// Like [`add_to`](Self::add_to), for a context that exists already. Other threads may be using
+    /// it.
     pub fn append_to(&self, context: &Context, passes: &PassRegistry) -> Result<(), Diagnostic> {
         self.0.append_to(context, passes)
     }
@@ -119,7 +142,10 @@ unsafe fn read_info(info: *const DrPluginInfo) -> Result<DrPluginInfo, String> {
     let info = unsafe { info.read() };
     match info.hostSize <= ffi::HOST_TABLE_SIZE {
         true => Ok(info),
-        false => Err("it needs host functions that are newer than this host; upgrade the host".to_owned()),
+        false => {
+            Err("it needs host functions that are newer than this host; upgrade the host"
+                .to_owned())
+        }
     }
 }
 

@@ -62,7 +62,9 @@ fn assert_flat(step: impl Fn(usize)) {
 
 fn adds(number: usize, requires: &[&str]) -> Extension {
     let requires = requires.iter().map(|name| name.to_string());
-    Extension::by_name(number.to_string(), requires, move |stage| Ok(_ = stage.add_operation(format!("a.op{number}"))))
+    Extension::by_name(number.to_string(), requires, move |stage| {
+        Ok(_ = stage.add_operation(format!("a.op{number}")))
+    })
 }
 
 fn has(context: &Context, number: usize) -> bool {
@@ -83,7 +85,10 @@ fn listing_settles_a_chain_of_joint_extensions_in_one_go() {
         }
         let context = Context::with_registry(&registry).unwrap();
         context.load_by_name("0").unwrap();
-        assert_eq!((context.open_promises(), context.loaded_dialects().len()), (Ok(vec![]), count + 2));
+        assert_eq!(
+            (context.open_promises(), context.loaded_dialects().len()),
+            (Ok(vec![]), count + 2)
+        );
     });
 }
 
@@ -116,7 +121,9 @@ fn plugins_may_join_one_dialect_one_at_a_time() {
     assert_linear(|count| {
         let context = context_of([dialect("a")], []);
         for (number, name) in (0..count).map(|number| (number, format!("plug{number}"))) {
-            context.append_registry(&registry_of([dialect(&name)], [adds(number, &["a", &name])])).unwrap();
+            context
+                .append_registry(&registry_of([dialect(&name)], [adds(number, &["a", &name])]))
+                .unwrap();
             assert!(has(&context, number));
         }
     });
@@ -125,14 +132,18 @@ fn plugins_may_join_one_dialect_one_at_a_time() {
 #[test]
 fn one_operation_may_get_the_same_model_or_a_named_one_any_number_of_times() {
     let named = |number| Model::named::<Mark, _>(&format!("interface {number:04}"), "key", Mark);
-    for (model, is_distinct) in [((|_| Model::new::<Mark>(Mark)) as fn(usize) -> Model, false), (named, true)] {
+    for (model, is_distinct) in
+        [((|_| Model::new::<Mark>(Mark)) as fn(usize) -> Model, false), (named, true)]
+    {
         assert_linear(|count| {
             let context = context_of([dialect("a")], []);
             for number in (0..count).rev() {
                 let attach = move |stage: &mut dialect_registry::Stage| {
                     Ok(_ = stage.operation("a.op").attach_model(model(number)))
                 };
-                context.add_extension(Extension::by_name(number.to_string(), ["a"], attach)).unwrap();
+                context
+                    .add_extension(Extension::by_name(number.to_string(), ["a"], attach))
+                    .unwrap();
                 assert_eq!(context.operation_name("a.op").has_interface::<Mark>(), Ok(true));
             }
             let expected: Vec<_> = (0..if is_distinct { count } else { 1 }).map(model).collect();
@@ -145,7 +156,10 @@ fn one_operation_may_get_the_same_model_or_a_named_one_any_number_of_times() {
 fn asking_about_unknown_names_keeps_nothing() {
     let context = context_of([dialect("a")], []);
     assert_flat(|number| {
-        assert!(!has(&context, number) && !context.is_registered_operation(&format!("u{number}.op")).unwrap());
+        assert!(
+            !has(&context, number)
+                && !context.is_registered_operation(&format!("u{number}.op")).unwrap()
+        );
         assert!(context.load_by_name(&format!("u{number}")).is_err());
     });
 }
@@ -169,7 +183,9 @@ fn jobs_that_append_to_their_forks_keep_nothing() {
     let lasting = registry_of([], [takes(1, "a.op", &["a", "job"])]);
     assert_flat(|number| {
         let fork = parent.fork();
-        let job = DialectDefinition::dynamic("job", move |job| Ok(_ = job.operation(format!("job.op{number}"))));
+        let job = DialectDefinition::dynamic("job", move |job| {
+            Ok(_ = job.operation(format!("job.op{number}")))
+        });
         fork.append_registry(&registry_of([job], [adds(number + 1, &["a"])])).unwrap();
         fork.append_registry(&lasting).unwrap();
         assert!(has(&fork, 0) && has(&fork, number + 1) && cycles(&fork, "a.op") == Some(1));

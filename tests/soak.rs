@@ -119,20 +119,29 @@ impl Soak {
     fn new() -> Self {
         let passes = PassRegistry::new();
         transforms::register_all_passes(&passes).unwrap();
-        let mut manager =
-            PassManager::parse("builtin.module(func.func(canonicalize,cse,convert-scf-to-cf))", &passes).unwrap();
+        let mut manager = PassManager::parse(
+            "builtin.module(func.func(canonicalize,cse,convert-scf-to-cf))",
+            &passes,
+        )
+        .unwrap();
         let unreliable = pass_fn("unreliable", |_, _| {
             panic_one_time_in(100);
             Ok(())
         });
         manager.nest("func.func").unwrap().add(unreliable).unwrap();
         let registry = registry();
-        let mut soak =
-            Self { lasting: Context::with_registry(&registry).unwrap(), registry, manager, programs: Vec::new() };
+        let mut soak = Self {
+            lasting: Context::with_registry(&registry).unwrap(),
+            registry,
+            manager,
+            programs: Vec::new(),
+        };
         let alone = soak.lasting.fork();
         alone.set_parallelism(Parallelism::Off);
-        soak.programs =
-            (0..FLAKY_DIALECTS).map(program).map(|text| (text.clone(), soak.compile(&alone, &text))).collect();
+        soak.programs = (0..FLAKY_DIALECTS)
+            .map(program)
+            .map(|text| (text.clone(), soak.compile(&alone, &text)))
+            .collect();
         soak
     }
 
@@ -150,12 +159,17 @@ impl Soak {
         match rng.u8(..6) {
             0 => assert_eq!(persist(|| context.load_by_name(&namespace)).namespace(), namespace),
             1 => {
-                let (more, operation) = (DialectRegistry::new(), context.operation_name(&format!("{namespace}.op")));
-                more.add_extension(Extension::by_name(namespace.clone(), [namespace.clone()], move |stage| {
-                    panic_one_time_in(3);
-                    stage.operation(&format!("{namespace}.op")).attach::<Appended>(Appended);
-                    Ok(())
-                }));
+                let (more, operation) =
+                    (DialectRegistry::new(), context.operation_name(&format!("{namespace}.op")));
+                more.add_extension(Extension::by_name(
+                    namespace.clone(),
+                    [namespace.clone()],
+                    move |stage| {
+                        panic_one_time_in(3);
+                        stage.operation(&format!("{namespace}.op")).attach::<Appended>(Appended);
+                        Ok(())
+                    },
+                ));
                 persist(|| context.append_registry(&more));
                 assert!(persist(|| operation.has_interface::<Appended>()));
             }
@@ -171,7 +185,9 @@ impl Soak {
             for thread in 0..THREADS {
                 let mut rng = Rng::with_seed(round * THREADS as u64 + thread as u64);
                 let context = if thread % 4 == 0 { &self.lasting } else { cold };
-                scope.spawn(move || (0..CALLS_PER_THREAD).for_each(|_| self.call(context, &mut rng)));
+                scope.spawn(move || {
+                    (0..CALLS_PER_THREAD).for_each(|_| self.call(context, &mut rng))
+                });
             }
         });
     }
@@ -179,10 +195,13 @@ impl Soak {
 
 #[test]
 fn mixed_work_with_panics_gives_right_answers_in_flat_memory() {
-    let duration = Duration::from_secs(std::env::var("SOAK_SECONDS").map_or(0, |seconds| seconds.parse().unwrap()));
+    let duration = Duration::from_secs(
+        std::env::var("SOAK_SECONDS").map_or(0, |seconds| seconds.parse().unwrap()),
+    );
     let (progress, watched) = mpsc::channel();
     std::thread::spawn(move || {
-        if std::iter::repeat_with(|| watched.recv_timeout(Duration::from_secs(300))).find_map(Result::err)
+        if std::iter::repeat_with(|| watched.recv_timeout(Duration::from_secs(300)))
+            .find_map(Result::err)
             == Some(RecvTimeoutError::Timeout)
         {
             eprintln!("a round has hung");

@@ -5,7 +5,11 @@ use std::io::{Result, Write};
 use fastrand::Rng;
 
 /// Writes a function from `i32` to `i32`. Its argument is `%v0`; `body` names the value to return.
-fn function(out: &mut dyn Write, name: &str, body: impl FnOnce(&mut dyn Write) -> Result<usize>) -> Result<()> {
+fn function(
+    out: &mut dyn Write,
+    name: &str,
+    body: impl FnOnce(&mut dyn Write) -> Result<usize>,
+) -> Result<()> {
     writeln!(out, r#""func.func"() <{{function_type = (i32) -> i32, sym_name = "{name}"}}> ({{"#)?;
     writeln!(out, "^entry(%v0: i32):")?;
     let result = body(out)?;
@@ -42,7 +46,10 @@ fn function_reaching(out: &mut dyn Write, count: usize, reach: usize) -> Result<
 pub(crate) fn many_blocks(out: &mut dyn Write, count: usize) -> Result<()> {
     let mut rng = Rng::with_seed(0);
     function(out, "blocks", |out| {
-        writeln!(out, r#"  %c = "arith.cmpi"(%v0, %v0) <{{predicate = 0 : i64}}> : (i32, i32) -> i1"#)?;
+        writeln!(
+            out,
+            r#"  %c = "arith.cmpi"(%v0, %v0) <{{predicate = 0 : i64}}> : (i32, i32) -> i1"#
+        )?;
         for next in 1..=count {
             let value = next - 1;
             if next % 4 == 0 {

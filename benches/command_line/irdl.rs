@@ -41,7 +41,8 @@ const PRODUCT: &str = "
 /// The dialect, with `spare` further operations that nothing uses.
 pub(crate) fn dialect(out: &mut dyn Write, spare: usize) -> Result<()> {
     writeln!(out, "irdl.dialect @cmath {{{MEMBERS}\n  irdl.operation @mul {{{PRODUCT}\n  }}")?;
-    (0..spare).try_for_each(|number| writeln!(out, "  irdl.operation @mul{number} {{{PRODUCT}\n  }}"))?;
+    (0..spare)
+        .try_for_each(|number| writeln!(out, "  irdl.operation @mul{number} {{{PRODUCT}\n  }}"))?;
     writeln!(out, "}}")
 }
 
@@ -51,9 +52,19 @@ pub(crate) fn operations(out: &mut dyn Write, count: usize) -> Result<()> {
     for n in 0..count / 4 {
         let (real, earlier) = (["f32", "f64"][n % 2], n - 2 * rng.usize(..=n.min(100) / 2));
         let complex = format!("!cmath.complex<{real}>");
-        writeln!(out, r#"  %a{n} = "cmath.constant"() {{value = {}.5 : {real}}} : () -> {real}"#, rng.u8(..))?;
-        writeln!(out, r#"  %b{n} = "cmath.create"(%a{n}, %a{earlier}) : ({real}, {real}) -> {complex}"#)?;
-        writeln!(out, r#"  %c{n} = "cmath.mul"(%b{n}, %b{earlier}) : ({complex}, {complex}) -> {complex}"#)?;
+        writeln!(
+            out,
+            r#"  %a{n} = "cmath.constant"() {{value = {}.5 : {real}}} : () -> {real}"#,
+            rng.u8(..)
+        )?;
+        writeln!(
+            out,
+            r#"  %b{n} = "cmath.create"(%a{n}, %a{earlier}) : ({real}, {real}) -> {complex}"#
+        )?;
+        writeln!(
+            out,
+            r#"  %c{n} = "cmath.mul"(%b{n}, %b{earlier}) : ({complex}, {complex}) -> {complex}"#
+        )?;
         writeln!(out, r#"  %d{n} = "cmath.norm"(%c{n}) : ({complex}) -> {real}"#)?;
     }
     Ok(())

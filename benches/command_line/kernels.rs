@@ -19,7 +19,11 @@ fn pick<'a, T>(rng: &mut Rng, choices: &'a [T]) -> &'a T {
 fn function(out: &mut dyn Write, number: usize, rng: &mut Rng) -> io::Result<()> {
     let int = pick(rng, &["i16", "i32", "i64"]);
     let buffer = format!("memref<{}xf32>", rng.u32(1..4096));
-    writeln!(out, "func.func @kernel_{number}(%a: {int}, %b: {int}, %n: index, %m: {buffer}) -> ({int}, f32) {{")?;
+    writeln!(
+        out,
+        "func.func @kernel_{number}(%a: {int}, %b: {int}, %n: index, %m: {buffer}) -> ({int}, f32) \
+         {{"
+    )?;
     let mut values = vec!["%a".to_owned(), "%b".to_owned()];
     for i in 0..rng.usize(4..40) {
         if rng.f32() < 0.25 {

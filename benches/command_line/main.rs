@@ -1,12 +1,13 @@
 //! `dialect-opt` against `mlir-opt` on whole files: wall time and peak memory, in one run.
 //!
 //! `cargo bench --bench command_line [-- WORD...]` runs the rows whose names contain a word.
-//! `MLIR_OPT` names the reference tool. Without one, only our own figures are printed. `MLIR_TRANSLATE`
-//! names the tool that follows it in the rows that end in LLVM IR, whose outputs differ in their names.
+//! `MLIR_OPT` names the reference tool. Without one, only our own figures are printed.
+//! `MLIR_TRANSLATE` names the tool that follows it in the rows that end in LLVM IR, whose outputs
+//! differ in their names.
 //!
 //! - `--one-thread` turns threading off in both tools.
-//! - `--growth` runs on a tenth of each input and on all of it, and prints what ten times
-//!   the input costs. The start of the process is in both, so linear work shows as a little under 10.
+//! - `--growth` runs on a tenth of each input and on all of it, and prints what ten times the input
+//!   costs. The start of the process is in both, so linear work shows as a little under 10.
 
 mod inputs;
 mod irdl;
@@ -84,7 +85,10 @@ impl Samples {
                 let first = command.stdout(writer).spawn()?;
                 // It holds the pipe open, which the filter must see closed.
                 drop(command);
-                vec![first, Command::new(tool).args(arguments).stdin(reader).stdout(output).spawn()?]
+                vec![
+                    first,
+                    Command::new(tool).args(arguments).stdin(reader).stdout(output).spawn()?,
+                ]
             }
         };
         for mut child in children {
@@ -127,7 +131,11 @@ fn measure(workshop: &Workshop, row: &Row, size: usize) -> io::Result<Option<[Sa
     while ours.wants_more() || workshop.reference.is_some() && theirs.wants_more() {
         ours.take(workshop.command(OURS, &job.ours), &[], &outputs[0])?;
         if let Some(reference) = workshop.reference.as_ref().filter(|_| theirs.wants_more()) {
-            theirs.take(workshop.command(reference, &job.reference), &job.reference_filter, &outputs[1])?;
+            theirs.take(
+                workshop.command(reference, &job.reference),
+                &job.reference_filter,
+                &outputs[1],
+            )?;
         }
     }
     Ok(Some([ours, theirs]))
@@ -164,7 +172,9 @@ fn growth(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
     let (small_ms, small_mb, large_ms, large_mb) =
         (small.median_ms(), small.peak_mb(), large.median_ms(), large.peak_mb());
     let (time, memory) = (large_ms / small_ms, large_mb / small_mb);
-    let own = format!("{small_ms:9.1} {small_mb:7.1} {large_ms:9.1} {large_mb:7.1} {time:7.1}x {memory:6.1}x");
+    let own = format!(
+        "{small_ms:9.1} {small_mb:7.1} {large_ms:9.1} {large_mb:7.1} {time:7.1}x {memory:6.1}x"
+    );
     Ok(Some(match workshop.reference {
         Some(_) => format!("{own} {:9.1}x", their_large.median_ms() / their_small.median_ms()),
         None => own,
@@ -172,8 +182,10 @@ fn growth(workshop: &Workshop, row: &Row) -> io::Result<Option<String>> {
 }
 
 fn main() -> io::Result<()> {
-    let (options, words): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
-    let [shows_growth, one_thread] = ["--growth", "--one-thread"].map(|name| options.iter().any(|given| given == name));
+    let (options, words): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    let [shows_growth, one_thread] =
+        ["--growth", "--one-thread"].map(|name| options.iter().any(|given| given == name));
     let flags = if one_thread { &["--mlir-disable-threading"][..] } else { &[] };
     let reference = std::env::var_os("MLIR_OPT").unwrap_or("mlir-opt-22".into());
     let found = Command::new(&reference).arg("--version").stdout(Stdio::null()).status().is_ok();
@@ -182,8 +194,13 @@ fn main() -> io::Result<()> {
     let workshop = Workshop { folder, reference: found.then_some(reference), flags };
 
     match shows_growth {
-        true => println!("{:24}  tenth ms      MB    all ms      MB     time  memory  MLIR time", "row"),
-        false => println!("{:24}   ours ms      MB   MLIR ms      MB    speed  target  memory  output", "row"),
+        true => {
+            println!("{:24}  tenth ms      MB    all ms      MB     time  memory  MLIR time", "row")
+        }
+        false => println!(
+            "{:24}   ours ms      MB   MLIR ms      MB    speed  target  memory  output",
+            "row"
+        ),
     }
     let mut failed = false;
     for row in rows::ROWS.iter().filter(|row| !shows_growth || row.size != rows::FIXED) {
@@ -191,7 +208,8 @@ fn main() -> io::Result<()> {
             continue;
         }
         let figures = if shows_growth { growth(&workshop, row) } else { compare(&workshop, row) };
-        let figures = figures.map(|figures| figures.unwrap_or("skipped: its input is not here".to_owned()));
+        let figures =
+            figures.map(|figures| figures.unwrap_or("skipped: its input is not here".to_owned()));
         failed |= figures.is_err();
         println!("{:24} {}", row.name, figures.unwrap_or_else(|error| format!("failed: {error}")));
     }

@@ -30,7 +30,12 @@ const LOCATIONS: &[&str] = &["--allow-unregistered-dialect", "--mlir-print-debug
 const CANONICALIZE: &[&str] = &["--allow-unregistered-dialect", "--canonicalize"];
 const MARKER: &[u8] = b"// -----\n";
 
-const fn row(name: &'static str, target: f64, size: usize, prepare: fn(&Workshop, usize) -> Prepared) -> Row {
+const fn row(
+    name: &'static str,
+    target: f64,
+    size: usize,
+    prepare: fn(&Workshop, usize) -> Prepared,
+) -> Row {
     Row { name, target, size, prepare }
 }
 
@@ -43,30 +48,47 @@ pub(crate) const ROWS: &[Row] = &[
     row("dense_hex", 2.0, 16, |w, n| print(w, GENERIC, inputs::hex_constants, n)),
     row("dense_strings", 2.0, 1_000_000, |w, n| print(w, CUSTOM, shapes::dense_strings, n)),
     row("long_binary_string", 2.0, 10_000_000, |w, n| print(w, CUSTOM, shapes::binary_string, n)),
-    row("long_opaque_attribute", 2.0, 1_000_000, |w, n| print(w, CUSTOM, shapes::opaque_attribute, n)),
+    row("long_opaque_attribute", 2.0, 1_000_000, |w, n| {
+        print(w, CUSTOM, shapes::opaque_attribute, n)
+    }),
     row("corpus", 2.0, FIXED, |w, _| corpus(w)),
     row("one_huge_function", 2.0, 400_000, |w, n| print(w, GENERIC, inputs::huge_function, n)),
-    row("huge_local_function", 2.0, 400_000, |w, n| print(w, GENERIC, inputs::huge_local_function, n)),
+    row("huge_local_function", 2.0, 400_000, |w, n| {
+        print(w, GENERIC, inputs::huge_local_function, n)
+    }),
     row("many_blocks", 2.0, 200_000, |w, n| print(w, GENERIC, inputs::many_blocks, n)),
     row("many_calls", 2.0, 200_000, |w, n| print(w, GENERIC, inputs::many_calls, n)),
-    row("many_types_and_maps", 2.0, 200_000, |w, n| print(w, GENERIC, inputs::many_types_and_maps, n)),
+    row("many_types_and_maps", 2.0, 200_000, |w, n| {
+        print(w, GENERIC, inputs::many_types_and_maps, n)
+    }),
     row("many_results", 2.0, 500_000, |w, n| print(w, CUSTOM, shapes::many_results, n)),
-    row("many_location_aliases", 2.0, 30_000, |w, n| print(w, LOCATIONS, shapes::location_aliases, n)),
+    row("many_location_aliases", 2.0, 30_000, |w, n| {
+        print(w, LOCATIONS, shapes::location_aliases, n)
+    }),
     row("many_distinct", 2.0, 100_000, |w, n| print(w, CUSTOM, shapes::distinct_attributes, n)),
     row("deep_regions", 2.0, 200, |w, n| print(w, GENERIC, inputs::deep_regions, n)),
     row("tiny_files", 2.0, 3_000, tiny_files),
-    row("passes_10000_functions", 4.0, 10_000, |w, n| passes(w, "cse,convert-scf-to-cf", kernels::write, n)),
+    row("passes_10000_functions", 4.0, 10_000, |w, n| {
+        passes(w, "cse,convert-scf-to-cf", kernels::write, n)
+    }),
     row("long_pipeline", 2.0, 4_000, |w, n| passes(w, &["cse"; 20].join(","), kernels::write, n)),
     row("cse_one_huge_function", 2.0, 400_000, |w, n| passes(w, "cse", inputs::huge_function, n)),
     row("cse_many_blocks", 2.0, 200_000, |w, n| passes(w, "cse", inputs::many_blocks, n)),
     row("cse_irreducible", 2.0, 50_000, |w, n| passes(w, "cse", shapes::irreducible, n)),
     row("cse_tiny_functions", 2.0, 50_000, |w, n| passes(w, "cse", shapes::tiny_functions, n)),
-    row("canonicalize_deep_loops", 2.0, 200, |w, n| passes(w, "canonicalize", shapes::deep_loops, n)),
-    row("canonicalize_tensors", 2.0, 1_000, |w, n| passes(w, "canonicalize", shapes::tensor_arithmetic, n)),
-    row("canonicalize_backwards", 2.0, 100_000, |w, n| print(w, CANONICALIZE, shapes::backward_chain, n)),
+    row("canonicalize_deep_loops", 2.0, 200, |w, n| {
+        passes(w, "canonicalize", shapes::deep_loops, n)
+    }),
+    row("canonicalize_tensors", 2.0, 1_000, |w, n| {
+        passes(w, "canonicalize", shapes::tensor_arithmetic, n)
+    }),
+    row("canonicalize_backwards", 2.0, 100_000, |w, n| {
+        print(w, CANONICALIZE, shapes::backward_chain, n)
+    }),
     row("llvm_3_functions", 2.0, FIXED, |w, _| to_llvm(w, translation::functions, 3)),
     row("llvm_10000_functions", 2.0, 10_000, |w, n| to_llvm(w, translation::functions, n)),
-    // MLIR takes most of a minute on this row, and on `llvm_many_calls`, at the sizes of the rows above.
+    // MLIR takes most of a minute on this row, and on `llvm_many_calls`, at the sizes of the rows
+    // above.
     row("llvm_one_huge_function", 2.0, 100_000, |w, n| to_llvm(w, inputs::huge_function, n)),
     row("llvm_many_blocks", 2.0, 200_000, |w, n| to_llvm(w, inputs::many_blocks, n)),
     row("llvm_many_calls", 2.0, 20_000, |w, n| to_llvm(w, inputs::many_calls, n)),
@@ -76,7 +98,11 @@ pub(crate) const ROWS: &[Row] = &[
 ];
 
 impl Workshop {
-    fn write(&self, name: &str, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<PathBuf> {
+    fn write(
+        &self,
+        name: &str,
+        contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<PathBuf> {
         let path = self.folder.join(name);
         let mut file = BufWriter::new(File::create(&path)?);
         contents(&mut file)?;
@@ -100,7 +126,12 @@ fn print(workshop: &Workshop, flags: &[&str], contents: Generator, size: usize) 
 }
 
 fn passes(workshop: &Workshop, passes: &str, contents: Generator, size: usize) -> Prepared {
-    print(workshop, &[&format!("--pass-pipeline=builtin.module(func.func({passes}))")], contents, size)
+    print(
+        workshop,
+        &[&format!("--pass-pipeline=builtin.module(func.func({passes}))")],
+        contents,
+        size,
+    )
 }
 
 /// MLIR takes two tools for this. Bytecode is its fastest way from one to the other.
@@ -109,7 +140,10 @@ fn to_llvm(workshop: &Workshop, contents: Generator, size: usize) -> Prepared {
     let translate = std::env::var_os("MLIR_TRANSLATE").unwrap_or("mlir-translate-22".into());
     Ok(Some(Job {
         ours: arguments(&["--mlir-to-llvmir"], &input),
-        reference: arguments(&["--convert-to-llvm", "--reconcile-unrealized-casts", "--emit-bytecode"], &input),
+        reference: arguments(
+            &["--convert-to-llvm", "--reconcile-unrealized-casts", "--emit-bytecode"],
+            &input,
+        ),
         reference_filter: vec![translate, "--mlir-to-llvmir".into()],
     }))
 }

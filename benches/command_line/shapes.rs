@@ -5,7 +5,11 @@ use std::io::{Result, Write};
 use fastrand::Rng;
 
 /// Writes `count` items with commas between them.
-fn list(out: &mut dyn Write, count: usize, mut item: impl FnMut(&mut dyn Write, usize) -> Result<()>) -> Result<()> {
+fn list(
+    out: &mut dyn Write,
+    count: usize,
+    mut item: impl FnMut(&mut dyn Write, usize) -> Result<()>,
+) -> Result<()> {
     (0..count).try_for_each(|index| {
         write!(out, "{}", if index == 0 { "" } else { ", " })?;
         item(out, index)
@@ -50,7 +54,8 @@ pub(crate) fn opaque_attribute(out: &mut dyn Write, count: usize) -> Result<()> 
 
 /// They are numbered across the file, so it is neither parsed nor printed in parallel.
 pub(crate) fn distinct_attributes(out: &mut dyn Write, count: usize) -> Result<()> {
-    (0..count).try_for_each(|i| writeln!(out, r#""bench.op"() {{id = distinct[{i}]<{i}>}} : () -> ()"#))
+    (0..count)
+        .try_for_each(|i| writeln!(out, r#""bench.op"() {{id = distinct[{i}]<{i}>}} : () -> ()"#))
 }
 
 /// Functions whose locations are defined at the end of the file, as front ends write them.
@@ -60,7 +65,10 @@ pub(crate) fn location_aliases(out: &mut dyn Write, count: usize) -> Result<()> 
         writeln!(out, "  return loc(#call{i})\n}} loc(#line{i})")?;
     }
     (0..count).try_for_each(|i| {
-        writeln!(out, "#line{i} = loc(\"model.py\":{i}:3)\n#name{i} = loc(\"layer{i}\"(#line{i}))")?;
+        writeln!(
+            out,
+            "#line{i} = loc(\"model.py\":{i}:3)\n#name{i} = loc(\"layer{i}\"(#line{i}))"
+        )?;
         writeln!(out, "#call{i} = loc(callsite(#name{i} at #line{}))", i / 2)
     })
 }
@@ -81,7 +89,11 @@ pub(crate) fn tiny_functions(out: &mut dyn Write, count: usize) -> Result<()> {
     let mut rng = Rng::with_seed(0);
     (0..count).try_for_each(|i| {
         writeln!(out, "func.func @f{i}(%a: i32) -> i32 {{")?;
-        writeln!(out, "  %0 = call @f{}(%a) : (i32) -> i32\n  return %0 : i32\n}}", rng.usize(..count))
+        writeln!(
+            out,
+            "  %0 = call @f{}(%a) : (i32) -> i32\n  return %0 : i32\n}}",
+            rng.usize(..count)
+        )
     })
 }
 
@@ -89,9 +101,18 @@ pub(crate) fn tiny_functions(out: &mut dyn Write, count: usize) -> Result<()> {
 pub(crate) fn deep_loops(out: &mut dyn Write, count: usize) -> Result<()> {
     const DEPTH: usize = 200;
     (0..count).try_for_each(|number| {
-        writeln!(out, "func.func @f{number}(%i0: index, %n: index, %step: index, %m: memref<?xindex>) {{")?;
-        (0..DEPTH).try_for_each(|level| writeln!(out, "scf.for %i{} = %i{level} to %n step %step {{", level + 1))?;
-        writeln!(out, "memref.store %n, %m[%i{DEPTH}] : memref<?xindex>\n{}return\n}}", "}\n".repeat(DEPTH))
+        writeln!(
+            out,
+            "func.func @f{number}(%i0: index, %n: index, %step: index, %m: memref<?xindex>) {{"
+        )?;
+        (0..DEPTH).try_for_each(|level| {
+            writeln!(out, "scf.for %i{} = %i{level} to %n step %step {{", level + 1)
+        })?;
+        writeln!(
+            out,
+            "memref.store %n, %m[%i{DEPTH}] : memref<?xindex>\n{}return\n}}",
+            "}\n".repeat(DEPTH)
+        )
     })
 }
 
@@ -102,7 +123,9 @@ pub(crate) fn tensor_arithmetic(out: &mut dyn Write, count: usize) -> Result<()>
     write!(out, "func.func @f() -> {TYPE} {{\n  %0 = arith.constant dense<[")?;
     list(out, 10_000, |out, _| write!(out, "{}", rng.i32(..)))?;
     writeln!(out, "]> : {TYPE}")?;
-    (0..count).try_for_each(|i| writeln!(out, "  %{} = arith.{} %{i}, %0 : {TYPE}", i + 1, ["addi", "muli"][i % 2]))?;
+    (0..count).try_for_each(|i| {
+        writeln!(out, "  %{} = arith.{} %{i}, %0 : {TYPE}", i + 1, ["addi", "muli"][i % 2])
+    })?;
     writeln!(out, "  return %{count} : {TYPE}\n}}")
 }
 

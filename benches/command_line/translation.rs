@@ -4,7 +4,8 @@ use std::io::{Result, Write};
 
 use fastrand::Rng;
 
-const OPERATIONS: &[&str] = &["addi", "subi", "muli", "andi", "xori", "shrui", "maxsi", "floordivsi"];
+const OPERATIONS: &[&str] =
+    &["addi", "subi", "muli", "andi", "xori", "shrui", "maxsi", "floordivsi"];
 
 pub(crate) fn functions(out: &mut dyn Write, count: usize) -> Result<()> {
     let mut rng = Rng::with_seed(0);
@@ -15,7 +16,12 @@ pub(crate) fn functions(out: &mut dyn Write, count: usize) -> Result<()> {
             let operation = OPERATIONS[rng.usize(..OPERATIONS.len())];
             match rng.u8(..4) {
                 0 => writeln!(out, "  %v{i} = arith.constant {} : i32", rng.i32(1..32))?,
-                _ => writeln!(out, "  %v{i} = arith.{operation} %v{}, %v{} : i32", i - 1, rng.usize(..i))?,
+                _ => writeln!(
+                    out,
+                    "  %v{i} = arith.{operation} %v{}, %v{} : i32",
+                    i - 1,
+                    rng.usize(..i)
+                )?,
             }
         }
         let (start, callee) = (f64::from(rng.u8(..64)) / 8.0, rng.usize(..count));

@@ -1,8 +1,9 @@
-//! Times building, reading and editing IR through the Rust API beside MLIR 22's C++ one, in one run.
+//! Times building, reading and editing IR through the Rust API beside MLIR 22's C++ one, in one
+//! run.
 //!
-//! `peer/mlir_editing.cpp` takes the same steps. A row is the median of its rounds, in nanoseconds for
-//! each operation, and both sides use the system's allocator. Arguments that are not flags choose the
-//! rows whose names contain them.
+//! `peer/mlir_editing.cpp` takes the same steps. A row is the median of its rounds, in nanoseconds
+//! for each operation, and both sides use the system's allocator. Arguments that are not flags
+//! choose the rows whose names contain them.
 
 #[path = "../support/peer.rs"]
 mod peer;
@@ -23,7 +24,12 @@ struct Rows(Vec<(&'static str, Vec<f64>)>);
 impl Rows {
     /// Times a step that does something `count` times.
     #[inline(never)]
-    fn step<T>(&mut self, name: &'static str, count: usize, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    fn step<T>(
+        &mut self,
+        name: &'static str,
+        count: usize,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let start = Instant::now();
         let made = std::hint::black_box(work()?);
         let each = start.elapsed().as_secs_f64() * 1e9 / count as f64;
@@ -43,9 +49,13 @@ fn main() -> Result<()> {
     for (size, rounds) in SIZES {
         let (mut rows, mut checksum) = (Rows::default(), 0);
         for _ in 0..rounds {
-            checksum = steps::in_a_function(&context, size, &mut rows)? + steps::symbols(&context, size, &mut rows)?;
+            checksum = steps::in_a_function(&context, size, &mut rows)?
+                + steps::symbols(&context, size, &mut rows)?;
         }
-        assert!(mlir.figure("checksum", size).is_none_or(|theirs| theirs == checksum as f64), "the sides differ");
+        assert!(
+            mlir.figure("checksum", size).is_none_or(|theirs| theirs == checksum as f64),
+            "the sides differ"
+        );
         for (name, mut times) in rows.0.into_iter().filter(|(name, _)| mlir.is_chosen(name)) {
             times.sort_by(f64::total_cmp);
             mlir.compare(name, name, size, times[rounds / 2]);

@@ -1,4 +1,5 @@
-//! One round of the steps. Each function gives a sum of what it counted, which MLIR's side must match.
+//! One round of the steps. Each function gives a sum of what it counted, which MLIR's side must
+//! match.
 
 use std::hint::black_box;
 
@@ -25,7 +26,8 @@ fn function<'c>(
     builder.point = InsertPoint::End(entry);
     let mut recent = [builder.block(entry)?.argument(0).expect("it has one").id(); 64];
     for number in 0..size {
-        recent[(number + 1) % 64] = build(&mut builder, number, recent[number % 64], recent[scattered(number, 64)])?;
+        recent[(number + 1) % 64] =
+            build(&mut builder, number, recent[number % 64], recent[scattered(number, 64)])?;
     }
     Ok(function)
 }
@@ -35,7 +37,9 @@ pub(crate) fn in_a_function(context: &Context, size: usize, rows: &mut Rows) -> 
     let (i32, mut sum) = (Type::i32(context), 0);
     let by_name = rows.step("build_by_name", size, || {
         function(module, size, |builder, number, left, right| {
-            Ok(builder.build(["arith.addi", "arith.muli"][number % 2], &[left, right], &[i32])?.result(0))
+            Ok(builder
+                .build(["arith.addi", "arith.muli"][number % 2], &[left, right], &[i32])?
+                .result(0))
         })
     })?;
     rows.step("erase_function", size, || module.erase(by_name))?;
@@ -57,11 +61,14 @@ pub(crate) fn in_a_function(context: &Context, size: usize, rows: &mut Rows) -> 
     let ops: Vec<OpId> = top.children().map(Op::id).collect();
 
     // What every node costs an edit, where MLIR follows a pointer. A move finds about ten.
-    rows.step("find_by_id", size, || ops.iter().try_for_each(|&op| module.op(op).map(|op| _ = black_box(op))))?;
+    rows.step("find_by_id", size, || {
+        ops.iter().try_for_each(|&op| module.op(op).map(|op| _ = black_box(op)))
+    })?;
 
     let copy = rows.step("clone_function", size, || module.duplicate(function))?;
     module.erase(copy)?;
-    let copy = rows.step("clone_with_mapping", size, || module.clone_op(function, &mut Mapping::default()))?;
+    let copy = rows
+        .step("clone_with_mapping", size, || module.clone_op(function, &mut Mapping::default()))?;
     module.erase(copy)?;
 
     let mut copies = ops.clone();
@@ -75,13 +82,19 @@ pub(crate) fn in_a_function(context: &Context, size: usize, rows: &mut Rows) -> 
     rows.step("replace_uses", size, || {
         pairs().try_for_each(|(op, copy)| module.replace_all_uses(op.result(0), copy.result(0)))
     })?;
-    rows.step("move", size, || pairs().try_for_each(|(op, copy)| module.insert(InsertPoint::Before(op), copy)))?;
+    rows.step("move", size, || {
+        pairs().try_for_each(|(op, copy)| module.insert(InsertPoint::Before(op), copy))
+    })?;
     rows.step("erase", size, || ops.iter().try_for_each(|&op| module.erase(op)))?;
 
     let (ops, mark) = (copies, Attribute::unit(context));
-    rows.step("set_attribute", size, || ops.iter().try_for_each(|&op| module.set_attribute(op, "mark", mark)))?;
+    rows.step("set_attribute", size, || {
+        ops.iter().try_for_each(|&op| module.set_attribute(op, "mark", mark))
+    })?;
     sum += rows.step("is_before", size, || {
-        let is_before = |number| Ok(module.op(ops[number])?.is_before(module.op(ops[scattered(number, size)])?));
+        let is_before = |number| {
+            Ok(module.op(ops[number])?.is_before(module.op(ops[scattered(number, size)])?))
+        };
         (0..size).map(|number| is_before(number).map(usize::from)).sum::<Result<usize>>()
     })?;
     // MLIR renumbers the whole block every few insertions, so these are few.
@@ -94,13 +107,16 @@ pub(crate) fn in_a_function(context: &Context, size: usize, rows: &mut Rows) -> 
         ops[..50].iter().map(move_and_ask).sum::<Result<usize>>()
     })?;
     let cuts: Vec<OpId> = module.op(function)?.children().step_by(4).map(Op::id).collect();
-    rows.step("split_block", cuts.len(), || cuts.iter().rev().try_for_each(|&op| module.split_block(op).map(drop)))?;
+    rows.step("split_block", cuts.len(), || {
+        cuts.iter().rev().try_for_each(|&op| module.split_block(op).map(drop))
+    })?;
     Ok(sum + module.op(function)?.regions().flat_map(Region::blocks).count())
 }
 
 pub(crate) fn symbols(context: &Context, size: usize, rows: &mut Rows) -> Result<usize> {
     let module = &mut Module::new(context)?;
-    let names: Vec<_> = (0..size).map(|number| StringAttr::new(context, format!("f{number}"))).collect();
+    let names: Vec<_> =
+        (0..size).map(|number| StringAttr::new(context, format!("f{number}"))).collect();
     let ty = Type::function(context, &[], &[])?;
     let mut builder = module.builder(InsertPoint::End(module.body()?), Location::unknown(context));
     let declare = |&name| {
@@ -111,11 +127,15 @@ pub(crate) fn symbols(context: &Context, size: usize, rows: &mut Rows) -> Result
     let functions = names.iter().map(declare).collect::<Result<Vec<_>>>()?;
 
     let mut table = SymbolTable::new(module.root());
-    rows.step("symbol_insert", size, || functions.iter().try_for_each(|&it| table.insert(module, it).map(drop)))?;
+    rows.step("symbol_insert", size, || {
+        functions.iter().try_for_each(|&it| table.insert(module, it).map(drop))
+    })?;
     let mut table = rows.step("symbol_index", size, || Ok(SymbolTable::new(module.root())))?;
     let found = rows.step("symbol_lookup", size, || {
         Ok((0..size).filter_map(|number| table.lookup(names[scattered(number, size)])).count())
     })?;
-    rows.step("symbol_erase", size, || functions.iter().try_for_each(|&it| table.erase(module, it)))?;
+    rows.step("symbol_erase", size, || {
+        functions.iter().try_for_each(|&it| table.erase(module, it))
+    })?;
     Ok(found + module.root().children().count())
 }

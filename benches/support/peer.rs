@@ -11,7 +11,10 @@ pub(crate) type Figures = HashMap<(String, usize), f64>;
 pub(crate) fn figures(text: &str) -> Figures {
     let figure = |line: &str| {
         let mut columns = line.split_whitespace();
-        Some(((columns.next()?.to_owned(), columns.next()?.parse().ok()?), columns.last()?.parse().ok()?))
+        Some((
+            (columns.next()?.to_owned(), columns.next()?.parse().ok()?),
+            columns.last()?.parse().ok()?,
+        ))
     };
     text.lines().filter_map(figure).collect()
 }
@@ -28,7 +31,8 @@ impl Peer {
         let text: Result<String, _> = programs.iter().map(|program| measure(program)).collect();
         let text = text.inspect_err(|reason| println!("# timing our side only: {reason}"));
         println!("{:<24} {counted:>7} {:>12} {:>12} {:>8}", "row", "ours_ns", "mlir_ns", "ratio");
-        let filters = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+        let filters =
+            std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
         Peer { figures: figures(&text.unwrap_or_default()), filters }
     }
 
@@ -42,10 +46,16 @@ impl Peer {
     }
 
     /// Prints our time beside that of `mlir_row`, and gives the ratio.
-    pub(crate) fn compare(&self, name: &str, mlir_row: &str, number: usize, ours: f64) -> Option<f64> {
+    pub(crate) fn compare(
+        &self,
+        name: &str,
+        mlir_row: &str,
+        number: usize,
+        ours: f64,
+    ) -> Option<f64> {
         let mlir = self.figure(mlir_row, number);
-        let [time, ratio] =
-            [mlir, mlir.map(|mlir| mlir / ours)].map(|it| it.map_or("-".into(), |it| format!("{it:.2}")));
+        let [time, ratio] = [mlir, mlir.map(|mlir| mlir / ours)]
+            .map(|it| it.map_or("-".into(), |it| format!("{it:.2}")));
         println!("{name:<24} {number:>7} {ours:>12.2} {time:>12} {ratio:>8}");
         mlir.map(|mlir| mlir / ours)
     }
@@ -64,17 +74,31 @@ fn measure(name: &str) -> Result<String, String> {
     let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
     if modified(&program) < modified(&source) {
         let mut compile = Command::new("g++");
-        compile.args(["-O2", "-DNDEBUG", "-std=c++17", &format!("-I{prefix}/include")]).arg(&source);
-        compile.args([&format!("-L{prefix}/lib"), "-lMLIR", "-lLLVM", &format!("-Wl,-rpath,{prefix}/lib"), "-o"]);
+        compile
+            .args(["-O2", "-DNDEBUG", "-std=c++17", &format!("-I{prefix}/include")])
+            .arg(&source);
+        compile.args([
+            &format!("-L{prefix}/lib"),
+            "-lMLIR",
+            "-lLLVM",
+            &format!("-Wl,-rpath,{prefix}/lib"),
+            "-o",
+        ]);
         output(compile.arg(&program))?;
     }
     output(&mut Command::new(program))
 }
 
 fn output(command: &mut Command) -> Result<String, String> {
-    let output = command.output().map_err(|error| format!("could not run {:?}: {error}", command.get_program()))?;
+    let output = command
+        .output()
+        .map_err(|error| format!("could not run {:?}: {error}", command.get_program()))?;
     match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(format!("{:?} failed: {}", command.get_program(), String::from_utf8_lossy(&output.stderr))),
+        false => Err(format!(
+            "{:?} failed: {}",
+            command.get_program(),
+            String::from_utf8_lossy(&output.stderr)
+        )),
     }
 }

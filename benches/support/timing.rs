@@ -8,7 +8,8 @@ const ROUNDS: usize = 7;
 /// Nanoseconds a call, on the slowest of `threads` threads that each make `calls` calls, as the
 /// median of seven rounds. No two calls get the same number.
 pub(crate) fn time(threads: usize, calls: usize, call: impl Fn(usize) + Sync) -> f64 {
-    let mut rounds: Vec<f64> = (0..ROUNDS).map(|round| time_round(threads, calls, round, &call)).collect();
+    let mut rounds: Vec<f64> =
+        (0..ROUNDS).map(|round| time_round(threads, calls, round, &call)).collect();
     rounds.sort_by(f64::total_cmp);
     rounds[ROUNDS / 2]
 }
@@ -26,7 +27,10 @@ fn time_round(threads: usize, calls: usize, round: usize, call: &(impl Fn(usize)
     };
     std::thread::scope(|scope| {
         let threads: Vec<_> = (0..threads).map(|thread| scope.spawn(move || run(thread))).collect();
-        threads.into_iter().map(|thread| thread.join().expect("the call does not panic")).fold(0.0, f64::max)
+        threads
+            .into_iter()
+            .map(|thread| thread.join().expect("the call does not panic"))
+            .fold(0.0, f64::max)
     })
 }
 

@@ -24,22 +24,31 @@ pub(crate) fn run(report: &Report) {
     let context = &Context::with_registry(&all).unwrap();
     context.load_all().unwrap();
     report.row("append_same_registry", 1, 2000, |_| context.append_registry(&all).unwrap());
-    report.row_against("fork_versus_load_all", "context_load_all", 1, 300, |_| keep(context.fork()));
+    report
+        .row_against("fork_versus_load_all", "context_load_all", 1, 300, |_| keep(context.fork()));
 
     let (loaded, operations) = (context.loaded_dialects(), context.loaded_operations().unwrap());
     let dialect_names = &*samples(loaded.len(), |number| loaded[number].namespace().to_owned());
-    let operation_names = &*samples(operations.len(), |number| operations[number].as_str().to_owned());
-    let (loaded, operations) = (loaded.first_chunk::<32>().unwrap(), operations.first_chunk::<1024>().unwrap());
+    let operation_names =
+        &*samples(operations.len(), |number| operations[number].as_str().to_owned());
+    let (loaded, operations) =
+        (loaded.first_chunk::<32>().unwrap(), operations.first_chunk::<1024>().unwrap());
     let calls = 2_000_000;
     for threads in [1, 2] {
-        report.row("dialect_by_type", threads, calls, move |_| keep(context.load::<Arith>().unwrap()));
+        report.row("dialect_by_type", threads, calls, move |_| {
+            keep(context.load::<Arith>().unwrap())
+        });
         report.row("dialect_by_name", threads, calls, move |i| {
             keep(context.load_by_name(&dialect_names[i & 1023]).unwrap())
         });
-        report.row("op_name", threads, calls, move |i| keep(context.operation_name(&operation_names[i & 1023])));
+        report.row("op_name", threads, calls, move |i| {
+            keep(context.operation_name(&operation_names[i & 1023]))
+        });
         report.row("op_interface", threads, calls, move |i| {
             keep(operations[i & 1023].has_interface::<InferType>().unwrap())
         });
-        report.row("dialect_interface", threads, calls, move |i| keep(loaded[i & 31].interface::<Inliner>().unwrap()));
+        report.row("dialect_interface", threads, calls, move |i| {
+            keep(loaded[i & 31].interface::<Inliner>().unwrap())
+        });
     }
 }

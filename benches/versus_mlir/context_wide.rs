@@ -24,7 +24,9 @@ static IS_WANTED: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool:
 
 /// Counts until the result drops, once [`time_in`] has been called.
 pub(crate) fn count_this_thread() -> impl Sized {
-    IS_WANTED.load(std::sync::atomic::Ordering::Relaxed).then(|| tracing::subscriber::set_default(Stopwatch))
+    IS_WANTED
+        .load(std::sync::atomic::Ordering::Relaxed)
+        .then(|| tracing::subscriber::set_default(Stopwatch))
 }
 
 struct Stopwatch;

@@ -1,8 +1,8 @@
 //! Times the registry, the context and the uniquer beside MLIR 22, in one run.
 //!
-//! `peer/mlir_costs.cpp` and `peer/mlir_writers.cpp` define the rows, and `peer/targets.tsv` the ratios
-//! aimed at. Arguments that are not flags choose the rows whose names contain them. With the feature
-//! `tracing`, it also measures the share of the writers' time that is serial.
+//! `peer/mlir_costs.cpp` and `peer/mlir_writers.cpp` define the rows, and `peer/targets.tsv` the
+//! ratios aimed at. Arguments that are not flags choose the rows whose names contain them. With the
+//! feature `tracing`, it also measures the share of the writers' time that is serial.
 
 #[path = "../../tests/catalogue/mod.rs"]
 mod catalogue;
@@ -41,7 +41,14 @@ impl Report {
         self.row_against(name, name, threads, calls, call);
     }
 
-    fn row_against(&self, name: &str, mlir_row: &str, threads: usize, calls: usize, call: impl Fn(usize) + Sync) {
+    fn row_against(
+        &self,
+        name: &str,
+        mlir_row: &str,
+        threads: usize,
+        calls: usize,
+        call: impl Fn(usize) + Sync,
+    ) {
         if self.mlir.is_chosen(name) {
             self.record(name, mlir_row, threads, timing::time(threads, calls, call));
         }
@@ -50,7 +57,9 @@ impl Report {
     /// Prints our time beside MLIR's, and gives it back.
     fn record(&self, name: &str, mlir_row: &str, threads: usize, ours: f64) -> f64 {
         let ratio = self.mlir.compare(name, mlir_row, threads, ours).unwrap_or(f64::INFINITY);
-        if let Some(target) = self.targets.get(&(name.to_owned(), threads)).filter(|target| ratio < **target) {
+        if let Some(target) =
+            self.targets.get(&(name.to_owned(), threads)).filter(|target| ratio < **target)
+        {
             println!("# below the target of {target}");
         }
         ours

@@ -11,14 +11,16 @@ pub(crate) fn run(report: &Report) {
         let registry = dialects(&names[..47]);
         names[..92].iter().for_each(|name| add_extension(&registry, name));
     });
-    // What any registry of closures must do: the caller's two strings for each, and a box to keep them.
+    // What any registry of closures must do: the caller's two strings for each, and a box to keep
+    // them.
     report.row_against("fill_from_data_floor", "fill_from_data", 1, 300, |_| {
         let entries = names[..47].iter().chain(&names[..92]);
         keep(entries.map(|name| Box::new((name.clone(), name.clone()))).collect::<Vec<_>>());
     });
     for names in [&names[..1_000], names] {
-        let sized =
-            |name: &str, call: &(dyn Fn() + Sync)| report.row(&format!("{name}_{}", names.len()), 1, 1, |_| call());
+        let sized = |name: &str, call: &(dyn Fn() + Sync)| {
+            report.row(&format!("{name}_{}", names.len()), 1, 1, |_| call())
+        };
         sized("extensions", &|| {
             let registry = dialects(&[]);
             names.iter().for_each(|name| add_extension(&registry, name));

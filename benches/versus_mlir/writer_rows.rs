@@ -47,18 +47,26 @@ type Timed<'a> = (&'static str, &'static str, Box<dyn Fn(usize) -> f64 + 'a>);
 pub(crate) fn run(report: &Report) {
     // It stands for the program's own data, which MLIR's side also refers to without copying.
     let data: &'static Data = Box::leak(Box::new(Data::new()));
-    let rows: Vec<_> = rows(data).into_iter().filter(|(name, ..)| report.mlir.is_chosen(name)).collect();
+    let rows: Vec<_> =
+        rows(data).into_iter().filter(|(name, ..)| report.mlir.is_chosen(name)).collect();
     let mut alone = Vec::new();
     for (name, mlir_row, time) in &rows {
-        let [one, two] = [1, 2].map(|threads| report.record(name, mlir_row, threads, time(threads)));
-        let is_short = one / two < LEAST_GAIN && report.targets.contains_key(&(name.to_string(), 1));
-        println!("# a second thread gains {:.2}{}", one / two, if is_short { ", below the target" } else { "" });
+        let [one, two] =
+            [1, 2].map(|threads| report.record(name, mlir_row, threads, time(threads)));
+        let is_short =
+            one / two < LEAST_GAIN && report.targets.contains_key(&(name.to_string(), 1));
+        println!(
+            "# a second thread gains {:.2}{}",
+            one / two,
+            if is_short { ", below the target" } else { "" }
+        );
         alone.push(one);
     }
     // Last, since listening slows the rows down.
     #[cfg(feature = "tracing")]
     for ((name, _, time), alone) in rows.iter().zip(alone) {
-        let (items, total) = (ITEMS_DONE.load(Ordering::Relaxed), crate::context_wide::time_in(|| _ = time(1)));
+        let (items, total) =
+            (ITEMS_DONE.load(Ordering::Relaxed), crate::context_wide::time_in(|| _ = time(1)));
         let each = total.as_secs_f64() * 1e9 / (ITEMS_DONE.load(Ordering::Relaxed) - items) as f64;
         println!("# {name} spends {:.2}% in context-wide sections", 100.0 * each / alone);
     }
@@ -68,7 +76,9 @@ static ITEMS_DONE: AtomicUsize = AtomicUsize::new(0);
 
 fn rows(data: &'static Data) -> Vec<Timed<'static>> {
     let nothing = |_: &Context, _| {};
-    let load = |context: &Context, number: usize| keep(context.load_by_name(&data.namespaces[number]).unwrap());
+    let load = |context: &Context, number: usize| {
+        keep(context.load_by_name(&data.namespaces[number]).unwrap())
+    };
     let ask = |context: &Context, name: usize| {
         assert_eq!(
             context.operation_name(&data.names[name]).has_interface::<Declared>().unwrap(),
@@ -84,9 +94,11 @@ fn rows(data: &'static Data) -> Vec<Timed<'static>> {
             load(context, name / OPERATIONS);
         }
     };
-    let load_and_ask_name = move |context: &Context, name| (load_for_name(context, name), ask(context, name)).1;
+    let load_and_ask_name =
+        move |context: &Context, name| (load_for_name(context, name), ask(context, name)).1;
     // A name's second lookup indexes it, and has a row of its own.
-    let warm_name = move |context: &Context, name| (0..2).for_each(|_| load_and_ask_name(context, name));
+    let warm_name =
+        move |context: &Context, name| (0..2).for_each(|_| load_and_ask_name(context, name));
     let warm = move |context: &Context, number| (0..2).for_each(|_| load_and_ask(context, number));
     let extension = |number: usize| {
         let name = &*data.names[number * OPERATIONS];
@@ -95,7 +107,12 @@ fn rows(data: &'static Data) -> Vec<Timed<'static>> {
         })
     };
     let ask_late = |context: &Context, number: usize| {
-        assert!(context.operation_name(&data.names[number * OPERATIONS]).has_interface::<Late>().unwrap());
+        assert!(
+            context
+                .operation_name(&data.names[number * OPERATIONS])
+                .has_interface::<Late>()
+                .unwrap()
+        );
     };
     let append = move |context: &Context, number| {
         let one = DialectRegistry::new();
@@ -107,11 +124,16 @@ fn rows(data: &'static Data) -> Vec<Timed<'static>> {
         context.add_extension(extension(number)).unwrap();
         ask_late(context, number);
     };
-    let miss = |context: &Context, number: usize| keep(context.find_dialect(&data.absent[number]).unwrap());
-    let miss_loaded = |context: &Context, number: usize| keep(context.loaded_by_name(&data.absent[number]));
+    let miss = |context: &Context, number: usize| {
+        keep(context.find_dialect(&data.absent[number]).unwrap())
+    };
+    let miss_loaded =
+        |context: &Context, number: usize| keep(context.loaded_by_name(&data.absent[number]));
     // Each half of the items covers all of the dialects.
     let same = move |context: &Context, item| load_and_ask(context, item % DIALECTS);
-    let warm_for_job = move |context: &Context, job: usize| (job * 3..job * 3 + 3).for_each(|it| load(context, it));
+    let warm_for_job = move |context: &Context, job: usize| {
+        (job * 3..job * 3 + 3).for_each(|it| load(context, it))
+    };
     let job = move |context: &Context, job: usize| {
         let fork = context.fork();
         (job * 3..job * 3 + 3).for_each(|number| load_and_ask(&fork, number));
@@ -142,15 +164,18 @@ fn rows(data: &'static Data) -> Vec<Timed<'static>> {
 
 impl Data {
     fn new() -> Self {
-        let mnemonic =
-            |number: usize| format!("operation_{}{}", "x".repeat(number % 6 + 2), char::from(b'a' + number as u8));
+        let mnemonic = |number: usize| {
+            format!("operation_{}{}", "x".repeat(number % 6 + 2), char::from(b'a' + number as u8))
+        };
         let mnemonics: &[String] = (0..OPERATIONS).map(mnemonic).collect::<Vec<_>>().leak();
-        let namespaces: Vec<_> = (0..DIALECTS).map(|number| format!("dialect_{}", 100 + number)).collect();
+        let namespaces: Vec<_> =
+            (0..DIALECTS).map(|number| format!("dialect_{}", 100 + number)).collect();
         let registry = DialectRegistry::new();
         for namespace in &namespaces {
             let inserted = registry.insert_dynamic(namespace.clone(), move |dialect| {
                 for (number, mnemonic) in mnemonics.iter().enumerate() {
-                    let mut operation = dialect.operation([dialect.namespace(), ".", mnemonic].concat());
+                    let mut operation =
+                        dialect.operation([dialect.namespace(), ".", mnemonic].concat());
                     if number % 2 == 0 {
                         operation.attach::<Declared>(Declared);
                     }
@@ -191,13 +216,18 @@ impl<Prepare: Fn(&Context, usize) + Sync, Work: Fn(&Context, usize) + Sync> Row<
             #[cfg(feature = "tracing")]
             let _counted = crate::context_wide::count_this_thread();
             let start = Instant::now();
-            (0..self.passes).for_each(|_| items.clone().for_each(|item| (self.work)(&context, item)));
+            (0..self.passes)
+                .for_each(|_| items.clone().for_each(|item| (self.work)(&context, item)));
             start.elapsed().as_secs_f64() * 1e9 / (self.items * self.passes) as f64
         };
         ITEMS_DONE.fetch_add(self.items * self.passes, Ordering::Relaxed);
         std::thread::scope(|scope| {
-            let threads: Vec<_> = (0..threads).map(|thread| scope.spawn(move || run(thread))).collect();
-            threads.into_iter().map(|thread| thread.join().expect("the work does not panic")).fold(0.0, f64::max)
+            let threads: Vec<_> =
+                (0..threads).map(|thread| scope.spawn(move || run(thread))).collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().expect("the work does not panic"))
+                .fold(0.0, f64::max)
         })
     }
 }

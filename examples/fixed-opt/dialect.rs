@@ -1,8 +1,11 @@
-//! The `fixed` dialect. `!fixed.q<12>` is a signed 32-bit number, of which 12 bits are the fraction.
+//! The `fixed` dialect. `!fixed.q<12>` is a signed 32-bit number, of which 12 bits are the
+//! fraction.
 
 use dialect_registry::define::attr::Kind;
 use dialect_registry::define::*;
-use dialect_registry::{Attribute, Dialect, DialectBuilder, Effects, Error, Parametric, Printer, Result, Type};
+use dialect_registry::{
+    Attribute, Dialect, DialectBuilder, Effects, Error, Parametric, Printer, Result, Type,
+};
 
 pub(crate) struct Fixed;
 
@@ -38,7 +41,8 @@ impl Parametric for QType {
     }
 }
 
-const FIXED: TypeConstraint = TypeConstraint::new("fixed-point number", |ty| fraction_bits(ty).is_some());
+const FIXED: TypeConstraint =
+    TypeConstraint::new("fixed-point number", |ty| fraction_bits(ty).is_some());
 
 operations! {
     /// An integer as a fixed-point number.

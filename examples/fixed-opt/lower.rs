@@ -1,10 +1,12 @@
 //! `lower-fixed`, which turns fixed-point numbers into `i32`.
 //!
-//! The pass knows no operation by name. It asks each one that touches such a number for the interface
-//! [`Lower`], which extensions attach, to our own operations and to those of `arith` and `scf`.
+//! The pass knows no operation by name. It asks each one that touches such a number for the
+//! interface [`Lower`], which extensions attach, to our own operations and to those of `arith` and
+//! `scf`.
 
 use dialect_registry::dialects::arith::{
-    AddIOp, Arith, CmpIOp, CmpIPredicate, ConstantOp, DivSIOp, ExtSIOp, MulIOp, ShLIOp, ShRSIOp, TruncIOp,
+    AddIOp, Arith, CmpIOp, CmpIPredicate, ConstantOp, DivSIOp, ExtSIOp, MulIOp, ShLIOp, ShRSIOp,
+    TruncIOp,
 };
 use dialect_registry::dialects::scf::Scf;
 use dialect_registry::*;
@@ -15,7 +17,12 @@ use crate::dialect::{Fixed, fraction_bits};
 trait Lower: Send + Sync {
     /// Builds what replaces its result, or nothing if the operation can stay. `operands` are `i32`
     /// already, of which `bits` bits are the fraction.
-    fn lower(&self, builder: &mut Builder<'_, '_>, operands: &[ValueId], bits: i64) -> Result<Option<ValueId>>;
+    fn lower(
+        &self,
+        builder: &mut Builder<'_, '_>,
+        operands: &[ValueId],
+        bits: i64,
+    ) -> Result<Option<ValueId>>;
 }
 interface!(dyn Lower);
 
@@ -31,7 +38,12 @@ impl Lower for Stays {
 struct Becomes(fn(&mut Builder<'_, '_>, &[ValueId], i64) -> Result<ValueId>);
 
 impl Lower for Becomes {
-    fn lower(&self, builder: &mut Builder<'_, '_>, operands: &[ValueId], bits: i64) -> Result<Option<ValueId>> {
+    fn lower(
+        &self,
+        builder: &mut Builder<'_, '_>,
+        operands: &[ValueId],
+        bits: i64,
+    ) -> Result<Option<ValueId>> {
         self.0(builder, operands, bits).map(Some)
     }
 }
@@ -52,7 +64,10 @@ pub(crate) fn add_models(registry: &DialectRegistry) {
         for (name, model) in [
             ("fixed.from_int", Becomes(|b, x, bits| scale_up(b, x[0], bits))),
             ("fixed.to_int", Becomes(|b, x, bits| scale_down(b, x[0], bits))),
-            ("fixed.less", Becomes(|b, x, _| CmpIOp::build(b, CmpIPredicate::Slt, x[0], x[1]).value())),
+            (
+                "fixed.less",
+                Becomes(|b, x, _| CmpIOp::build(b, CmpIPredicate::Slt, x[0], x[1]).value()),
+            ),
             ("fixed.add", Becomes(|b, x, _| AddIOp::build(b, x[0], x[1]).value())),
             ("fixed.mul", Becomes(multiply)),
             ("fixed.div", Becomes(divide)),
@@ -120,12 +135,19 @@ impl Pass for LowerFixed {
         let (mut numbers, mut work) = (Vec::new(), Vec::new());
         for op in module.root().walk() {
             let arguments = op.regions().flat_map(Region::blocks).flat_map(Block::arguments);
-            let defined = op.results().chain(arguments).filter(|value| fraction_bits(value.ty()).is_some());
-            let Some(bits) = op.operands().chain(defined.clone()).find_map(|value| fraction_bits(value.ty())) else {
+            let defined =
+                op.results().chain(arguments).filter(|value| fraction_bits(value.ty()).is_some());
+            let Some(bits) =
+                op.operands().chain(defined.clone()).find_map(|value| fraction_bits(value.ty()))
+            else {
                 continue;
             };
             let model = op.interface::<dyn Lower>()?;
-            work.push((op.id(), model.ok_or_else(|| op.error("has no lowering for fixed-point numbers"))?, bits));
+            work.push((
+                op.id(),
+                model.ok_or_else(|| op.error("has no lowering for fixed-point numbers"))?,
+                bits,
+            ));
             numbers.extend(defined.map(Value::id));
         }
         for number in numbers {

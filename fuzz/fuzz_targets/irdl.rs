@@ -14,7 +14,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     context.attach_diagnostic_handler(|_| true);
     let mut pieces = text.split("// -----");
     let definitions = Source::new("definitions", pieces.next().unwrap_or_default().as_bytes());
-    let Ok(dialects) = Reader::new().skip_predicates(text.len() % 2 == 0).parse(&context, definitions) else { return };
+    let Ok(dialects) =
+        Reader::new().skip_predicates(text.len() % 2 == 0).parse(&context, definitions)
+    else {
+        return;
+    };
     if irdl::append(&context, dialects.clone()).is_err() {
         return assert_eq!(context.available_dialects(), ["builtin"]);
     }

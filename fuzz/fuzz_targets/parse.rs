@@ -1,4 +1,5 @@
-//! Any bytes either get an error with a place, or parse to a module whose text parses and prints the same.
+//! Any bytes either get an error with a place, or parse to a module whose text parses and prints
+//! the same.
 //!
 //! `cargo +nightly fuzz run parse -- -dict=fuzz/mlir.dict`
 
@@ -27,7 +28,10 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
         Err(error) => {
             // A verifier error takes its place from the operation, whose location may be unknown.
             let shown = error.to_string();
-            return assert!(error.position().is_some() || text.windows(3).any(|word| word == b"loc"), "{shown}");
+            return assert!(
+                error.position().is_some() || text.windows(3).any(|word| word == b"loc"),
+                "{shown}"
+            );
         }
     };
     let custom = PrintOptions::default();

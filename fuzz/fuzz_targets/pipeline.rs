@@ -2,7 +2,9 @@
 
 #![no_main]
 
-use dialect_registry::{Diagnostic, Module, Pass, PassOptions, PassRegistry, PassRun, Pipeline, pass_fn, transforms};
+use dialect_registry::{
+    Diagnostic, Module, Pass, PassOptions, PassRegistry, PassRun, Pipeline, pass_fn, transforms,
+};
 
 /// Has the kinds of option that the bundled passes lack.
 #[derive(Default)]

@@ -7,7 +7,9 @@ use std::borrow::Borrow;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Ordering};
+pub(crate) use loom::sync::atomic::{
+    AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Ordering,
+};
 pub(crate) use loom::sync::{Condvar, Mutex, MutexGuard, RwLock};
 use loom::sync::{RwLockReadGuard, RwLockWriteGuard};
 pub(crate) use loom::{lazy_static, thread_local};
@@ -33,7 +35,11 @@ pub(crate) struct OnceLock<T> {
 
 impl<T> OnceLock<T> {
     pub(crate) fn new() -> Self {
-        Self { is_set: AtomicBool::new(false), filling: Mutex::new(()), value: std::sync::OnceLock::new() }
+        Self {
+            is_set: AtomicBool::new(false),
+            filling: Mutex::new(()),
+            value: std::sync::OnceLock::new(),
+        }
     }
 
     pub(crate) fn get(&self) -> Option<&T> {
@@ -81,7 +87,8 @@ impl Conflict {
     }
 }
 
-/// One `Release` store and one `Acquire` load. That is weaker than the real one: a load may be stale.
+/// One `Release` store and one `Acquire` load. That is weaker than the real one: a load may be
+/// stale.
 pub(crate) struct ArcSwap<T> {
     current: AtomicUsize,
     conflict: Conflict,
@@ -90,7 +97,11 @@ pub(crate) struct ArcSwap<T> {
 
 impl<T> ArcSwap<T> {
     pub(crate) fn new(value: Arc<T>) -> Self {
-        Self { current: AtomicUsize::new(0), conflict: Conflict::new(), values: boxcar::vec![value] }
+        Self {
+            current: AtomicUsize::new(0),
+            conflict: Conflict::new(),
+            values: boxcar::vec![value],
+        }
     }
 
     pub(crate) fn load_full(&self) -> Arc<T> {
@@ -132,14 +143,23 @@ impl<K: Clone + Eq, V, S> DashMap<K, V, S> {
         K: Borrow<Q>,
     {
         self.conflict.access();
-        self.cells.iter().map(|(_, cell)| cell).find(|(other, _)| other.borrow() == key).map(|(_, lock)| lock)
+        self.cells
+            .iter()
+            .map(|(_, cell)| cell)
+            .find(|(other, _)| other.borrow() == key)
+            .map(|(_, lock)| lock)
     }
 
-    /// Loom switches threads only at its own operations, so not finding a cell and adding it are one step.
+    /// Loom switches threads only at its own operations, so not finding a cell and adding it are
+    /// one step.
     pub(crate) fn entry(&self, key: K) -> Entry<'_, K, V> {
         let add = || &self.cells[self.cells.push((key.clone(), RwLock::new(None)))].1;
         let guard = self.find::<K>(&key).unwrap_or_else(add).write().unwrap();
-        if guard.is_some() { Entry::Occupied(Place(key, guard)) } else { Entry::Vacant(Place(key, guard)) }
+        if guard.is_some() {
+            Entry::Occupied(Place(key, guard))
+        } else {
+            Entry::Vacant(Place(key, guard))
+        }
     }
 
     pub(crate) fn insert(&self, key: K, value: V) {
@@ -163,7 +183,9 @@ impl<K: Clone + Eq, V, S> DashMap<K, V, S> {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Ref<'_, K, V>> {
         self.conflict.access();
-        (0..).map_while(|position| self.cells.get(position)).filter_map(|(_, lock)| Ref::filled(lock))
+        (0..)
+            .map_while(|position| self.cells.get(position))
+            .filter_map(|(_, lock)| Ref::filled(lock))
     }
 }
 

@@ -1,4 +1,5 @@
-//! The dialect `builtin`, and the public constructors of registries and contexts, which all have it.
+//! The dialect `builtin`, and the public constructors of registries and contexts, which all have
+//! it.
 //!
 //! This is the one place where the core meets the IR.
 
@@ -11,7 +12,8 @@ use crate::{Context, Dialect, DialectBuilder, DialectDefinition, DialectRegistry
 
 /// The `builtin` dialect. It is in every registry and is loaded in every context.
 ///
-/// With the feature `ir` it has MLIR's builtin operations, types and attributes, and otherwise nothing.
+/// With the feature `ir` it has MLIR's builtin operations, types and attributes, and otherwise
+/// nothing.
 pub struct Builtin;
 
 impl Dialect for Builtin {
@@ -25,8 +27,9 @@ impl Dialect for Builtin {
 }
 
 /// An initialized dialect belongs to no context, so all of them share this one.
-static BUILTIN: LazyLock<Arc<Built>> =
-    LazyLock::new(|| DialectDefinition::of::<Builtin>().build().expect("builtin's declarations are valid"));
+static BUILTIN: LazyLock<Arc<Built>> = LazyLock::new(|| {
+    DialectDefinition::of::<Builtin>().build().expect("builtin's declarations are valid")
+});
 
 impl DialectRegistry {
     /// A registry that holds `builtin` alone.
@@ -55,7 +58,8 @@ impl Context {
     /// A context that knows `builtin` alone.
     pub fn new() -> Self {
         lazy_static! {
-            static ref BARE: Arc<Frozen> = DialectRegistry::new().freeze().expect("builtin has no dependencies");
+            static ref BARE: Arc<Frozen> =
+                DialectRegistry::new().freeze().expect("builtin has no dependencies");
         }
         Self::first(Arc::clone(&BARE), &BUILTIN).expect("builtin loads")
     }

@@ -12,12 +12,12 @@ pub(crate) mod sync;
 
 pub use builtin::Builtin;
 pub use context::{
-    AnyDialect, AttributeName, Checkpoint, Context, LoadedDialect, Name, NameKind, OpenPromise, OperationName,
-    Parallelism, PendingExtension, TypeName, kinds, serially,
+    AnyDialect, AttributeName, Checkpoint, Context, LoadedDialect, Name, NameKind, OpenPromise,
+    OperationName, Parallelism, PendingExtension, TypeName, kinds, serially,
 };
 pub use dialect::{
-    Accepts, Dependency, Dialect, DialectBuilder, DialectDefinition, Extension, ExtensionFn, Interface, Key, Kind,
-    Model, ModelOf, Stage, Target, Verifier,
+    Accepts, Dependency, Dialect, DialectBuilder, DialectDefinition, Extension, ExtensionFn,
+    Interface, Key, Kind, Model, ModelOf, Stage, Target, Verifier,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use registry::{DialectList, DialectRegistry, RegistryDifference};

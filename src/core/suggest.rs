@@ -1,7 +1,10 @@
 //! Near names for error messages.
 
 /// The candidate that `name` is most likely a misspelling of, if any is close.
-pub(crate) fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+pub(crate) fn nearest<T: AsRef<str>>(
+    name: &str,
+    candidates: impl IntoIterator<Item = T>,
+) -> Option<T> {
     // Comparing two names takes quadratic time, and nobody types a huge one.
     const LONGEST: usize = 100;
     if name.len() > LONGEST {
@@ -18,6 +21,10 @@ pub(crate) fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<I
 }
 
 /// ` (did you mean 'NAME'?)`, or nothing if no candidate is close.
-pub(crate) fn did_you_mean<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T>) -> String {
-    nearest(name, candidates).map_or_else(String::new, |near| format!(" (did you mean '{}'?)", near.as_ref()))
+pub(crate) fn did_you_mean<T: AsRef<str>>(
+    name: &str,
+    candidates: impl IntoIterator<Item = T>,
+) -> String {
+    nearest(name, candidates)
+        .map_or_else(String::new, |near| format!(" (did you mean '{}'?)", near.as_ref()))
 }

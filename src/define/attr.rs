@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 
 use crate::parser::{Delimiter, Parser};
-use crate::{Attribute, AttributeKind, Context, Diagnostic, Error, Printer, Result, StringAttr, Type};
+use crate::{
+    Attribute, AttributeKind, Context, Diagnostic, Error, Printer, Result, StringAttr, Type,
+};
 
 /// A kind of attribute that a declaration can name. [`attribute_kind!`](crate::attribute_kind),
 /// [`enumeration!`](crate::enumeration) and [`flags!`](crate::flags) make new ones.
@@ -13,8 +15,8 @@ pub trait Kind {
 
     /// Completes the message `attribute 'x' failed to satisfy constraint: …`.
     const SUMMARY: &'static str;
-    /// The name of MLIR's constraint that it is, or refines, such as `I64Attr`. Bindings go by it to
-    /// convert their own values.
+    /// The name of MLIR's constraint that it is, or refines, such as `I64Attr`. Bindings go by it
+    /// to convert their own values.
     const CLASS: &'static str;
     /// The keywords of an enumeration, by number.
     const CASES: &'static [&'static str] = &[];
@@ -214,7 +216,8 @@ kinds! {
         print: |attribute, printer| printer.attribute_eliding_type(attribute),
     }
 
-    /// The name of the symbol that an operation defines: a string, which a format writes as `@name`.
+    /// The name of the symbol that an operation defines: a string, which a format writes as
+    /// `@name`.
     SymbolName("SymbolNameAttr", "string attribute") -> StringAttr<'c> {
         get: |attribute| attribute.as_string(),
         make: |_, value| Ok(value.into()),
@@ -281,7 +284,8 @@ fn integer_of_width(attribute: Attribute<'_>, width: u32) -> Option<i64> {
 
 #[inline]
 fn array_of_width(attribute: Attribute<'_>, width: u32) -> Option<Attribute<'_>> {
-    (attribute.as_dense_array()?.element_type().signless_width() == Some(width)).then_some(attribute)
+    (attribute.as_dense_array()?.element_type().signless_width() == Some(width))
+        .then_some(attribute)
 }
 
 /// An attribute that starts with `sigil`, or an alias.

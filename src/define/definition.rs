@@ -6,8 +6,8 @@ use super::plan::Plan;
 use super::{Directive, Part, TypeRule};
 use crate::parser::{OpParser, ParseOperation, ParsedOperation};
 use crate::{
-    Attribute, Diagnostic, DialectBuilder, Effects, Fold, FoldResults, Model, NameHints, Op, OpHooks, OpPrinter,
-    Region, Result, SideEffects, Stage, SymbolTables, Target, Traits,
+    Attribute, Diagnostic, DialectBuilder, Effects, Fold, FoldResults, Model, NameHints, Op,
+    OpHooks, OpPrinter, Region, Result, SideEffects, Stage, SymbolTables, Target, Traits,
 };
 
 type Verify = fn(Op<'_, '_>) -> Result<(), Diagnostic>;
@@ -89,15 +89,16 @@ impl OpDefinition {
         self
     }
 
-    /// How the types of its parts depend on each other. The rules are verified, and they let formats
-    /// and builders leave types out.
+    /// How the types of its parts depend on each other. The rules are verified, and they let
+    /// formats and builders leave types out.
     #[must_use]
     pub const fn types(mut self, rules: &'static [TypeRule]) -> Self {
         self.rules = rules;
         self
     }
 
-    /// The operation that ends the one block of each region. A format leaves it out where it is bare.
+    /// The operation that ends the one block of each region. A format leaves it out where it is
+    /// bare.
     #[must_use]
     pub const fn implicit_terminator(mut self, name: &'static str) -> Self {
         self.implicit_terminator = Some(name);
@@ -121,8 +122,9 @@ impl OpDefinition {
         parents: &'static [&'static str],
         /// The dialect whose prefix may be left out in its regions.
         default_dialect: &'static str,
-        /// Its custom form, in MLIR's assembly format language. `docs/defining-dialects.md` lists the
-        /// elements. It is compiled when first used; [`check`](Self::check) does that in a test.
+        /// Its custom form, in MLIR's assembly format language. `docs/defining-dialects.md` lists
+        /// the elements. It is compiled when first used; [`check`](Self::check) does that in a
+        /// test.
         format: &'static str => Some,
         /// What `custom<…>` refers to in its format.
         directives: &'static [Directive],

@@ -7,8 +7,8 @@ use super::attr::Kind;
 use super::layout::List;
 use super::rules::{ByPart, of_part};
 use crate::{
-    Attribute, BlockId, Builder, Context, Dictionary, Error, NamedAttribute, OpId, OperationState, RegionId, Result,
-    Type, ValueId,
+    Attribute, BlockId, Builder, Context, Dictionary, Error, NamedAttribute, OpId, OperationState,
+    RegionId, Result, Type, ValueId,
 };
 
 /// An operation that is being built: what the `build` function of a view returns.
@@ -18,7 +18,8 @@ use crate::{
 #[must_use = "nothing is built until `finish` or `value` is called"]
 pub struct Draft<'b, 'm, 'c>(Box<Sketch<'b, 'm, 'c>>);
 
-/// Boxed, since each call on a [`Draft`] moves it, and that would cost more than the rest of building.
+/// Boxed, since each call on a [`Draft`] moves it, and that would cost more than the rest of
+/// building.
 struct Sketch<'b, 'm, 'c> {
     builder: &'b mut Builder<'m, 'c>,
     definition: &'static OpDefinition,
@@ -36,7 +37,10 @@ impl OpDefinition {
         // Allocating first lets it be written in place.
         let (room, state) = (Box::new_uninit(), OperationState::new(name, builder.location));
         let (attributes, sizes) = (SmallVec::new(), [SmallVec::new(), SmallVec::new()]);
-        Draft(Box::write(room, Sketch { builder, definition: self, state, attributes, sizes, error: None }))
+        Draft(Box::write(
+            room,
+            Sketch { builder, definition: self, state, attributes, sizes, error: None },
+        ))
     }
 
     /// Whether a [`Draft`] finds the result types from the operands and attributes.
@@ -103,12 +107,16 @@ impl<'c> Draft<'_, '_, 'c> {
     pub fn value(mut self) -> Result<ValueId> {
         self.0.complete()?;
         if self.0.state.result_types.is_empty() {
-            return Err(Error::new(format_args!("'{}' has no result here; use `finish`", self.0.definition.name)));
+            return Err(Error::new(format_args!(
+                "'{}' has no result here; use `finish`",
+                self.0.definition.name
+            )));
         }
         Ok(self.0.builder.add(&self.0.state)?.result(0))
     }
 
-    /// All that [`Module::create`](crate::Module::create) needs, to make the operation without inserting it.
+    /// All that [`Module::create`](crate::Module::create) needs, to make the operation without
+    /// inserting it.
     pub fn into_state(mut self) -> Result<OperationState<'c>> {
         self.0.complete()?;
         Ok(self.0.state)
@@ -143,8 +151,13 @@ impl<'c> Sketch<'_, '_, 'c> {
             return Ok(());
         }
         let dictionary = Dictionary::new(context, &self.attributes)?;
-        // Inherent attributes would be moved to the properties anyway, at the cost of a second dictionary.
-        match self.attributes.iter().all(|entry| plan.inherent.iter().any(|known| entry.name == known.name())) {
+        // Inherent attributes would be moved to the properties anyway, at the cost of a second
+        // dictionary.
+        match self
+            .attributes
+            .iter()
+            .all(|entry| plan.inherent.iter().any(|known| entry.name == known.name()))
+        {
             true => self.state.properties = Some(dictionary.into()),
             false => self.state.attributes = Some(dictionary),
         }
@@ -154,14 +167,17 @@ impl<'c> Sketch<'_, '_, 'c> {
     fn infer_results(&mut self) -> Result<()> {
         let layout = &self.definition.plan().layout;
         let (mut types, mut operands) = (ByPart::new(), self.state.operands.iter());
-        for (&part, &size) in layout.list(List::Operands).parts.iter().zip(&self.sizes[List::Operands as usize]) {
+        for (&part, &size) in
+            layout.list(List::Operands).parts.iter().zip(&self.sizes[List::Operands as usize])
+        {
             for &operand in operands.by_ref().take(size as usize) {
                 types.push((part as u8, self.builder.value(operand)?.ty()));
             }
         }
         self.definition.infer_results(self.builder.context(), &self.attributes, &mut types)?;
         for &part in &layout.list(List::Results).parts {
-            let size = of_part(&types, part).inspect(|&ty| self.state.result_types.push(ty)).count();
+            let size =
+                of_part(&types, part).inspect(|&ty| self.state.result_types.push(ty)).count();
             self.sizes[List::Results as usize].push(size as i32);
         }
         Ok(())
@@ -179,7 +195,9 @@ impl OpDefinition {
     ) -> Result<()> {
         let results = self.plan().layout.list(List::Results);
         match &self.plan().compiled()?.results {
-            Some(inferences) if !results.parts.is_empty() => inferences.run(self, context, [attributes, &[]], types),
+            Some(inferences) if !results.parts.is_empty() => {
+                inferences.run(self, context, [attributes, &[]], types)
+            }
             _ if results.singles() == 0 => Ok(()),
             _ => Err(Error::new(format_args!(
                 "the result types of '{}' cannot be inferred; give them with `results`",

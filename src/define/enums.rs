@@ -3,7 +3,8 @@
 use super::attr::{self, Kind, Parsed};
 use crate::parser::{Delimiter, ParseAttribute, Parser};
 use crate::{
-    Attribute, AttributeName, Context, Diagnostic, DialectBuilder, Error, Model, Parametric, Printer, Result, Type,
+    Attribute, AttributeName, Context, Diagnostic, DialectBuilder, Error, Model, Parametric,
+    Printer, Result, Type,
 };
 
 /// Declares a Rust enum that is a [kind](attr::Kind) of attribute. It is stored as an `i32` or
@@ -71,12 +72,21 @@ macro_rules! enumeration {
 }
 
 /// Reads one of `cases`, bare or in quotes. Another bare word is left for what follows.
-pub fn parse_case<'c>(parser: &mut Parser<'c, '_>, cases: &[&str], ty: fn(&'c Context) -> Type<'c>) -> Parsed<'c> {
+pub fn parse_case<'c>(
+    parser: &mut Parser<'c, '_>,
+    cases: &[&str],
+    ty: fn(&'c Context) -> Type<'c>,
+) -> Parsed<'c> {
     let start = parser.offset();
     let number = match parser.optional_string()? {
-        Some(text) => Some(cases.iter().position(|case| case.as_bytes() == &*text).ok_or_else(|| {
-            parser.error_at(start, format_args!("invalid attribute specification: expected one of {cases:?}"))
-        })?),
+        Some(text) => {
+            Some(cases.iter().position(|case| case.as_bytes() == &*text).ok_or_else(|| {
+                parser.error_at(
+                    start,
+                    format_args!("invalid attribute specification: expected one of {cases:?}"),
+                )
+            })?)
+        }
         None => cases.iter().position(|case| parser.eat_keyword(case)),
     };
     Ok(number.map(|number| Attribute::integer(ty(parser.context()), number as i64)).transpose()?)
@@ -189,7 +199,11 @@ impl FlagSet {
 
     /// The attribute with these bits.
     pub fn attribute<'c>(&self, context: &'c Context, bits: u32) -> Result<Attribute<'c>> {
-        Attribute::dialect(context.attribute_name(self.name), &[attr::I32::make(context, bits as i32)?], None)
+        Attribute::dialect(
+            context.attribute_name(self.name),
+            &[attr::I32::make(context, bits as i32)?],
+            None,
+        )
     }
 
     /// Reads `<a, b>`, or the attribute in full, if either is next.
@@ -205,7 +219,8 @@ impl FlagSet {
         let known = || self.flags.iter().chain(&[("none", 0)]);
         parser.in_angles(|parser| {
             parser.list(Delimiter::None, |parser| {
-                let Some((_, flag)) = known().find(|(keyword, _)| parser.eat_keyword(keyword)) else {
+                let Some((_, flag)) = known().find(|(keyword, _)| parser.eat_keyword(keyword))
+                else {
                     let keywords: Vec<_> = known().map(|(keyword, _)| *keyword).collect();
                     return Err(parser.error(format_args!(
                         "expected {} to be one of: {}",
@@ -231,7 +246,10 @@ impl Parametric for FlagSet {
         let all = self.flags.iter().fold(0, |all, (_, flag)| all | flag);
         match bits(parameters) {
             Some(bits) if bits & !all == 0 => Ok(()),
-            _ => Err(Error::new(format_args!("#{} takes one i32 parameter, with bits from {all:#x}", self.name))),
+            _ => Err(Error::new(format_args!(
+                "#{} takes one i32 parameter, with bits from {all:#x}",
+                self.name
+            ))),
         }
     }
 

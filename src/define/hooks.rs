@@ -3,7 +3,10 @@
 use super::layout::List;
 use super::{OpDefinition, Role, verify};
 use crate::parser::{OpParser, ParseOperation, ParsedOperation};
-use crate::{Diagnostic, InherentAttribute, NameHints, Op, OpHooks, OpPrinter, Region, SymbolTables, Traits, Type};
+use crate::{
+    Diagnostic, InherentAttribute, NameHints, Op, OpHooks, OpPrinter, Region, SymbolTables, Traits,
+    Type,
+};
 
 impl OpHooks for OpDefinition {
     fn traits(&self) -> Traits {
@@ -26,7 +29,11 @@ impl OpHooks for OpDefinition {
         self.verify_regions.map_or(Ok(()), |hook| hook(op))
     }
 
-    fn verify_symbol_uses<'a, 'c>(&self, op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Result<(), Diagnostic> {
+    fn verify_symbol_uses<'a, 'c>(
+        &self,
+        op: Op<'a, 'c>,
+        symbols: &SymbolTables<'a, 'c>,
+    ) -> Result<(), Diagnostic> {
         self.verify_symbol_uses.map_or(Ok(()), |hook| hook(op, symbols))
     }
 
@@ -39,10 +46,15 @@ impl OpHooks for OpDefinition {
 
     fn infer_result_types<'c>(&self, op: Op<'_, 'c>) -> Option<Vec<Type<'c>>> {
         let layout = &self.plan().layout;
-        let groups = layout.list(List::Operands).parts.iter().map(|&part| layout.values(op, part).types());
+        let groups =
+            layout.list(List::Operands).parts.iter().map(|&part| layout.values(op, part).types());
         let sizes: Vec<_> = groups.clone().map(|types| types.len() as i32).collect();
         let operands: Vec<_> = groups.flatten().collect();
-        Some(self.result_types(op.context(), &operands, &sizes, op.inherent_attributes()).ok()?.into_vec())
+        Some(
+            self.result_types(op.context(), &operands, &sizes, op.inherent_attributes())
+                .ok()?
+                .into_vec(),
+        )
     }
 
     fn has_custom_form(&self) -> bool {
@@ -52,7 +64,9 @@ impl OpHooks for OpDefinition {
     fn print<'a, 'c>(&self, op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
         if let Some(hook) = self.print {
             hook(op, printer);
-        } else if let Some(format) = self.plan().compiled().ok().and_then(|compiled| compiled.format.as_ref()) {
+        } else if let Some(format) =
+            self.plan().compiled().ok().and_then(|compiled| compiled.format.as_ref())
+        {
             format.print(self, op, printer);
         }
     }
@@ -91,11 +105,17 @@ impl OpDefinition {
 }
 
 impl ParseOperation for OpDefinition {
-    fn parse<'c>(&self, parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result<(), Diagnostic> {
+    fn parse<'c>(
+        &self,
+        parser: &mut OpParser<'c, '_>,
+        op: &mut ParsedOperation<'c>,
+    ) -> Result<(), Diagnostic> {
         match (&self.plan().compiled()?.format, self.parse) {
             (Some(format), _) => format.parse(self, parser, op),
             (None, Some(hook)) => hook(parser, op),
-            (None, None) => Err(Diagnostic::error(format_args!("'{}' has no custom assembly form", self.name))),
+            (None, None) => {
+                Err(Diagnostic::error(format_args!("'{}' has no custom assembly form", self.name)))
+            }
         }
     }
 }

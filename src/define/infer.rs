@@ -22,7 +22,8 @@ impl OpDefinition {
     ) -> Result<SmallVec<[Type<'c>; 2]>> {
         let (layout, mut types) = (&self.plan().layout, ByPart::new());
         let list = layout.list(List::Operands);
-        let (mut spare, mut operands) = (operands.len().saturating_sub(list.singles()), operands.iter());
+        let (mut spare, mut operands) =
+            (operands.len().saturating_sub(list.singles()), operands.iter());
         for (index, &part) in list.parts.iter().enumerate() {
             let size = match self.parts[part].arity {
                 _ if sizes.len() == list.parts.len() => sizes[index] as usize,
@@ -32,6 +33,11 @@ impl OpDefinition {
             operands.by_ref().take(size).for_each(|&ty| types.push((part as u8, ty)));
         }
         self.infer_results(context, attributes, &mut types)?;
-        Ok(layout.list(List::Results).parts.iter().flat_map(|&part| of_part(&types, part)).collect())
+        Ok(layout
+            .list(List::Results)
+            .parts
+            .iter()
+            .flat_map(|&part| of_part(&types, part))
+            .collect())
     }
 }

@@ -80,16 +80,23 @@ impl Layout {
         let mut layout = Layout::default();
         for (index, part) in definition.parts.iter().enumerate() {
             let place = List::of(part.role).map(|list| {
-                let (division, is_single) = (&mut layout.lists[list as usize], part.arity == Arity::Single);
-                let place =
-                    Place { list, position: division.parts.len(), flexible_before: division.flexible, is_single };
+                let (division, is_single) =
+                    (&mut layout.lists[list as usize], part.arity == Arity::Single);
+                let place = Place {
+                    list,
+                    position: division.parts.len(),
+                    flexible_before: division.flexible,
+                    is_single,
+                };
                 division.parts.push(index);
                 division.flexible += usize::from(!is_single);
                 place
             });
             layout.places.push(place);
         }
-        for (division, name) in layout.lists.iter_mut().zip(["operandSegmentSizes", "resultSegmentSizes"]) {
+        for (division, name) in
+            layout.lists.iter_mut().zip(["operandSegmentSizes", "resultSegmentSizes"])
+        {
             division.segments = (division.flexible > 1 && !definition.equal_sizes).then_some(name);
         }
         layout
@@ -109,7 +116,8 @@ impl Layout {
         fn zeros<const N: usize>(context: &Context) -> Result<Attribute<'_>> {
             Ok(Attribute::i32_array(context, &[0; N]))
         }
-        let defaults = [zeros::<2>, zeros::<3>, zeros::<4>, zeros::<5>, zeros::<6>, zeros::<7>, zeros::<8>];
+        let defaults =
+            [zeros::<2>, zeros::<3>, zeros::<4>, zeros::<5>, zeros::<6>, zeros::<7>, zeros::<8>];
         self.lists.iter().filter_map(move |division| {
             let name = division.segments?;
             Some(match defaults.get(division.flexible - 2).filter(|_| division.singles() == 0) {
@@ -244,7 +252,8 @@ impl<T> DoubleEndedIterator for Group<'_, '_, T> {
 
 impl<T> ExactSizeIterator for Group<'_, '_, T> {}
 
-/// Reading an operation by the index of a part among [`parts`](Self::parts). A part of another role has no members.
+/// Reading an operation by the index of a part among [`parts`](Self::parts). A part of another role
+/// has no members.
 impl OpDefinition {
     /// The operands or results that make up a part.
     #[inline]
@@ -267,8 +276,8 @@ impl OpDefinition {
         Group { op, range: self.range_in(List::Successors, op, part), get: Op::successor }
     }
 
-    /// The names of the attributes that hold the sizes of its operand parts and of its result parts,
-    /// where it needs them.
+    /// The names of the attributes that hold the sizes of its operand parts and of its result
+    /// parts, where it needs them.
     pub fn segment_attributes(&self) -> [Option<&'static str>; 2] {
         [List::Operands, List::Results].map(|list| self.plan().layout.list(list).segments)
     }

@@ -1,4 +1,5 @@
-//! The declaration syntax. It expands to data and one-line accessors; the logic is in the other files.
+//! The declaration syntax. It expands to data and one-line accessors; the logic is in the other
+//! files.
 
 /// Declares operations. For each it makes a typed view, with an accessor for each part and a
 /// `build` function, and an [`OpDefinition`](crate::define::OpDefinition).
@@ -28,8 +29,8 @@
 /// # Panics
 ///
 /// An accessor panics if its part is required and the operation lacks it, which cannot be once the
-/// operation verifies. The `verify` hook runs after the operation's own parts have been checked, but
-/// before the operations in its regions have.
+/// operation verifies. The `verify` hook runs after the operation's own parts have been checked,
+/// but before the operations in its regions have.
 #[macro_export]
 macro_rules! operations {
     ($(
@@ -170,7 +171,8 @@ macro_rules! __part {
 
     // Gathers the parameters of `build`, and the calls that pass them on.
     (@build [$vis:vis] $c:lifetime [$($parameters:tt)*] [$($calls:tt)*]) => {
-        /// Starts to build one, from its required attributes and its operands, regions and successors.
+        /// Starts to build one, from its required attributes and its operands, regions and
+        /// successors.
         #[allow(clippy::too_many_arguments, reason = "there is one for each part")]
         $vis fn build<'b, 'm>(
             builder: &'b mut $crate::Builder<'m, $c>, $($parameters)*
@@ -206,7 +208,8 @@ macro_rules! __part {
     };
 }
 
-/// [Defines](crate::DialectBuilder::define) several operations: `define_all!(dialect; AddOp, MulOp)`.
+/// [Defines](crate::DialectBuilder::define) several operations:
+/// `define_all!(dialect; AddOp, MulOp)`.
 #[macro_export]
 macro_rules! define_all {
     ($dialect:expr; $($view:ty),* $(,)?) => {
@@ -251,6 +254,9 @@ pub mod support {
     #[cold]
     #[track_caller]
     fn missing(op: Op<'_, '_>, name: &str) -> ! {
-        panic!("'{}' has no valid '{name}'; verify an operation before reading it through a view", op.name().as_str())
+        panic!(
+            "'{}' has no valid '{name}'; verify an operation before reading it through a view",
+            op.name().as_str()
+        )
     }
 }

@@ -67,7 +67,9 @@ pub use draft::Draft;
 pub use enums::FlagSet;
 pub use format::{Directive, Parsing, Printing};
 pub use layout::{Blocks, Group, Regions, Values};
-pub use part::{ANY_REGION, AT_MOST_ONE_BLOCK, Arity, DefaultValue, Part, RegionConstraint, Role, SINGLE_BLOCK};
+pub use part::{
+    ANY_REGION, AT_MOST_ONE_BLOCK, Arity, DefaultValue, Part, RegionConstraint, Role, SINGLE_BLOCK,
+};
 pub use rules::TypeRule::{self, AllSame, Derived, DerivedList, Same};
 pub(crate) use terminator::ensure_block;
 #[cfg(feature = "scf")]

@@ -71,8 +71,11 @@ pub const ANY_REGION: RegionConstraint =
 pub const SINGLE_BLOCK: RegionConstraint =
     RegionConstraint { summary: "region with 1 blocks", may_be_empty: false, may_branch: false };
 /// A region with one block or none.
-pub const AT_MOST_ONE_BLOCK: RegionConstraint =
-    RegionConstraint { summary: "region with at most 1 blocks", may_be_empty: true, may_branch: false };
+pub const AT_MOST_ONE_BLOCK: RegionConstraint = RegionConstraint {
+    summary: "region with at most 1 blocks",
+    may_be_empty: true,
+    may_branch: false,
+};
 
 impl Part {
     /// The constraint on its types, if it is an operand or a result.

@@ -38,10 +38,16 @@ impl Plan {
             _ => None,
         });
         let inherent = declared.chain(layout.inherent_segments()).collect();
-        let compiled = compile(definition, &layout)
-            .map_err(|cause| Error::new(format_args!("the definition of '{}' is malformed: {cause}", definition.name)));
-        let lists = [List::Operands, List::Results, List::Regions, List::Successors].map(|list| layout.list(list));
-        let lengths = lists.iter().all(|list| list.flexible == 0).then(|| lists.map(|list| list.parts.len()));
+        let compiled = compile(definition, &layout).map_err(|cause| {
+            Error::new(format_args!(
+                "the definition of '{}' is malformed: {cause}",
+                definition.name
+            ))
+        });
+        let lists = [List::Operands, List::Results, List::Regions, List::Successors]
+            .map(|list| layout.list(list));
+        let lengths =
+            lists.iter().all(|list| list.flexible == 0).then(|| lists.map(|list| list.parts.len()));
         Plan { layout, lengths, inherent, compiled }
     }
 
@@ -56,8 +62,8 @@ fn compile(definition: &OpDefinition, layout: &Layout) -> Result<Compiled, Strin
     if parts.len() > MAX_PARTS {
         return Err(format!("it has more than {MAX_PARTS} parts; make some of them variadic"));
     }
-    if let Some(index) =
-        (0..parts.len()).find(|&index| parts[..index].iter().any(|part| part.name == parts[index].name))
+    if let Some(index) = (0..parts.len())
+        .find(|&index| parts[..index].iter().any(|part| part.name == parts[index].name))
     {
         return Err(format!("two of its parts are called '{}'", parts[index].name));
     }
@@ -69,9 +75,19 @@ fn compile(definition: &OpDefinition, layout: &Layout) -> Result<Compiled, Strin
     {
         return Err("give it either `format`, or both `parse` and `print`".into());
     }
-    let rules = definition.rules.iter().map(|rule| Rule::new(rule, parts)).collect::<Result<Vec<_>, _>>()?;
-    let results =
-        Inferences::new(parts, &rules, layout.list(List::Operands).set(), layout.list(List::Results).set()).ok();
-    let format = definition.format.map(|text| Format::new(text, definition, layout, &rules)).transpose()?;
+    let rules = definition
+        .rules
+        .iter()
+        .map(|rule| Rule::new(rule, parts))
+        .collect::<Result<Vec<_>, _>>()?;
+    let results = Inferences::new(
+        parts,
+        &rules,
+        layout.list(List::Operands).set(),
+        layout.list(List::Results).set(),
+    )
+    .ok();
+    let format =
+        definition.format.map(|text| Format::new(text, definition, layout, &rules)).transpose()?;
     Ok(Compiled { rules, results, format })
 }

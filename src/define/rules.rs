@@ -18,7 +18,12 @@ pub enum TypeRule {
     Same(&'static [&'static str]),
     /// Each member of `to` has the type that `derive` gives for the single part `from`. `summary`
     /// completes the message `failed to verify that …`.
-    Derived { from: &'static str, to: &'static str, summary: &'static str, derive: fn(Type<'_>) -> Option<Type<'_>> },
+    Derived {
+        from: &'static str,
+        to: &'static str,
+        summary: &'static str,
+        derive: fn(Type<'_>) -> Option<Type<'_>>,
+    },
     /// Like `Derived`, with a type for each member of `to`.
     DerivedList {
         from: &'static str,
@@ -37,7 +42,10 @@ pub(super) struct Rule {
 
 pub(super) fn find_part(parts: &[Part], name: &str) -> Result<usize, String> {
     parts.iter().position(|part| part.name == name).ok_or_else(|| {
-        format!("it has no part called '{name}'{}", did_you_mean(name, parts.iter().map(|part| part.name)))
+        format!(
+            "it has no part called '{name}'{}",
+            did_you_mean(name, parts.iter().map(|part| part.name))
+        )
     })
 }
 
@@ -56,11 +64,15 @@ impl Rule {
             index => Ok(index),
         };
         let parts: SmallVec<_> = match rule {
-            TypeRule::AllSame => (0..all.len()).filter(|&index| all[index].type_constraint().is_some()).collect(),
+            TypeRule::AllSame => {
+                (0..all.len()).filter(|&index| all[index].type_constraint().is_some()).collect()
+            }
             TypeRule::Same(names) => names.iter().map(find).collect::<Result<_, _>>()?,
             TypeRule::Derived { from, to, .. } | TypeRule::DerivedList { from, to, .. } => {
                 if all[find(from)?].arity != Arity::Single {
-                    return Err(format!("a type is derived from '{from}', which is optional or variadic"));
+                    return Err(format!(
+                        "a type is derived from '{from}', which is optional or variadic"
+                    ));
                 }
                 [from, to].into_iter().map(find).collect::<Result<_, _>>()?
             }
@@ -85,14 +97,19 @@ impl Rule {
             };
             wanted.is_some() && others.iter().all(|part| known(part) == wanted)
         });
-        if plainly_holds || self.holds(definition, op) { Ok(()) } else { Err(op.error(self.failure())) }
+        if plainly_holds || self.holds(definition, op) {
+            Ok(())
+        } else {
+            Err(op.error(self.failure()))
+        }
     }
 
     #[inline(never)]
     fn holds(&self, definition: &OpDefinition, op: Op<'_, '_>) -> bool {
         let types = |&part: &usize| {
             let Part { role, name, .. } = definition.parts[part];
-            let attribute = matches!(role, Role::Attribute(..)).then(|| op.property(name)).flatten();
+            let attribute =
+                matches!(role, Role::Attribute(..)).then(|| op.property(name)).flatten();
             definition.values(op, part).types().chain(attribute.map(type_of))
         };
         match *self.rule {
@@ -113,7 +130,9 @@ impl Rule {
     fn failure(&self) -> String {
         match self.rule {
             TypeRule::AllSame => "requires the same type for all operands and results".into(),
-            TypeRule::Same(names) => format!("failed to verify that all of {{{}}} have same type", names.join(", ")),
+            TypeRule::Same(names) => {
+                format!("failed to verify that all of {{{}}} have same type", names.join(", "))
+            }
             TypeRule::Derived { summary, .. } | TypeRule::DerivedList { summary, .. } => {
                 format!("failed to verify that {summary}")
             }
@@ -124,10 +143,15 @@ impl Rule {
     fn source_for(&self, to: usize, parts: &[Part], known: u64) -> Option<usize> {
         let sources = match self.rule {
             TypeRule::AllSame | TypeRule::Same(_) if self.parts.contains(&to) => &self.parts[..],
-            TypeRule::Derived { .. } | TypeRule::DerivedList { .. } if self.parts[1] == to => &self.parts[..1],
+            TypeRule::Derived { .. } | TypeRule::DerivedList { .. } if self.parts[1] == to => {
+                &self.parts[..1]
+            }
             _ => &[],
         };
-        sources.iter().copied().find(|&from| known >> from & 1 == 1 && parts[from].arity == Arity::Single)
+        sources
+            .iter()
+            .copied()
+            .find(|&from| known >> from & 1 == 1 && parts[from].arity == Arity::Single)
     }
 }
 
@@ -159,9 +183,16 @@ enum Source {
 }
 
 impl Inferences {
-    /// How to get from the `known` parts to the `wanted` ones, or one of those that cannot be reached.
-    pub(super) fn new(parts: &[Part], rules: &[Rule], mut known: u64, wanted: u64) -> Result<Self, usize> {
-        let attributes = parts.iter().enumerate().filter(|(_, part)| matches!(part.role, Role::Attribute(..)));
+    /// How to get from the `known` parts to the `wanted` ones, or one of those that cannot be
+    /// reached.
+    pub(super) fn new(
+        parts: &[Part],
+        rules: &[Rule],
+        mut known: u64,
+        wanted: u64,
+    ) -> Result<Self, usize> {
+        let attributes =
+            parts.iter().enumerate().filter(|(_, part)| matches!(part.role, Role::Attribute(..)));
         known = attributes.fold(known, |known, (index, _)| known | 1 << index);
         let mut inferences = Inferences { steps: Vec::new(), uniform: 0 };
         while wanted & !known != 0 {
@@ -194,13 +225,20 @@ impl Inferences {
                 Source::Rule(rule, from) => (rule, *from),
             };
             let part = &definition.parts[from];
-            let attribute = || attributes.into_iter().flatten().find(|entry| entry.name == part.name);
-            let known = of_part(types, from).next().or_else(|| attribute().map(|entry| type_of(entry.value)));
-            let Some(known) = known else { return Err(Error::new(format_args!("'{}' is missing", part.name))) };
+            let attribute =
+                || attributes.into_iter().flatten().find(|entry| entry.name == part.name);
+            let known = of_part(types, from)
+                .next()
+                .or_else(|| attribute().map(|entry| type_of(entry.value)));
+            let Some(known) = known else {
+                return Err(Error::new(format_args!("'{}' is missing", part.name)));
+            };
             let unfit = || unfit(definition, rule, part, known);
             match rule.rule {
                 TypeRule::AllSame | TypeRule::Same(_) => types.push((to, known)),
-                TypeRule::Derived { derive, .. } => types.push((to, derive(known).ok_or_else(unfit)?)),
+                TypeRule::Derived { derive, .. } => {
+                    types.push((to, derive(known).ok_or_else(unfit)?))
+                }
                 TypeRule::DerivedList { derive, .. } => {
                     types.extend(derive(known).ok_or_else(unfit)?.iter().map(|&ty| (to, ty)));
                 }
@@ -213,7 +251,9 @@ impl Inferences {
 #[cold]
 fn unfit(definition: &OpDefinition, rule: &Rule, part: &Part, ty: Type<'_>) -> Error {
     let cause = match part.type_constraint().filter(|constraint| !constraint.accepts(ty)) {
-        Some(constraint) => format!("'{}' must be {}, but got '{ty}'", part.name, constraint.summary()),
+        Some(constraint) => {
+            format!("'{}' must be {}, but got '{ty}'", part.name, constraint.summary())
+        }
         None => rule.failure(),
     };
     Error::new(format_args!("'{}' op {cause}", definition.name))
@@ -222,9 +262,11 @@ fn unfit(definition: &OpDefinition, rule: &Rule, part: &Part, ty: Type<'_>) -> E
 impl Source {
     fn find(to: usize, parts: &[Part], rules: &[Rule], known: u64) -> Option<Source> {
         let part = &parts[to];
-        let built = part.type_constraint().and_then(|constraint| constraint.build).map(Source::Constraint);
-        let derived =
-            rules.iter().filter_map(|rule| Some(Source::Rule(rule.clone(), rule.source_for(to, parts, known)?)));
+        let built =
+            part.type_constraint().and_then(|constraint| constraint.build).map(Source::Constraint);
+        let derived = rules.iter().filter_map(|rule| {
+            Some(Source::Rule(rule.clone(), rule.source_for(to, parts, known)?))
+        });
         // One type does not say how many results there are.
         let needs_list = matches!(part.role, Role::Result(_)) && part.arity != Arity::Single;
         built.into_iter().chain(derived).find(|source| source.is_list() || !needs_list)

@@ -11,15 +11,21 @@ pub fn ensure_terminator<'c>(
     location: Location<'c>,
 ) -> Result<()> {
     match unterminated_block(module, region)? {
-        Some(block) => module.builder(InsertPoint::End(block), location).build(name, &[], &[]).map(drop),
+        Some(block) => {
+            module.builder(InsertPoint::End(block), location).build(name, &[], &[]).map(drop)
+        }
         None => Ok(()),
     }
 }
 
 /// The [last block](ensure_block) of `region`, if it has no terminator.
-pub(crate) fn unterminated_block(module: &mut Module<'_>, region: RegionId) -> Result<Option<BlockId>> {
+pub(crate) fn unterminated_block(
+    module: &mut Module<'_>,
+    region: RegionId,
+) -> Result<Option<BlockId>> {
     let block = ensure_block(module, region)?;
-    let is_terminated = module.block(block)?.last_op().is_some_and(|last| last.has_trait(Traits::TERMINATOR));
+    let is_terminated =
+        module.block(block)?.last_op().is_some_and(|last| last.has_trait(Traits::TERMINATOR));
     Ok((!is_terminated).then_some(block))
 }
 

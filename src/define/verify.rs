@@ -32,7 +32,9 @@ pub(super) fn declared_rules(definition: &OpDefinition, op: Op<'_, '_>) -> Outco
             Role::Attribute(constraint, _) => match op.property(part.name) {
                 Some(value) if !constraint.accepts(value) => {
                     let (name, summary) = (part.name, constraint.summary);
-                    return Err(op.error(format_args!("attribute '{name}' failed to satisfy constraint: {summary}")));
+                    return Err(op.error(format_args!(
+                        "attribute '{name}' failed to satisfy constraint: {summary}"
+                    )));
                 }
                 None if part.arity == Arity::Single => {
                     return Err(op.error(format_args!("requires attribute '{}'", part.name)));
@@ -51,7 +53,9 @@ pub(super) fn declared_rules(definition: &OpDefinition, op: Op<'_, '_>) -> Outco
 
 fn counts(definition: &OpDefinition, op: Op<'_, '_>) -> Outcome {
     let lists = [List::Regions, List::Results, List::Successors, List::Operands];
-    lists.into_iter().try_for_each(|list| count(definition, op, list, definition.plan().layout.list(list)))
+    lists
+        .into_iter()
+        .try_for_each(|list| count(definition, op, list, definition.plan().layout.list(list)))
 }
 
 #[inline]
@@ -63,7 +67,8 @@ fn count(definition: &OpDefinition, op: Op<'_, '_>, list: List, division: &Divis
     match division.segments {
         Some(name) => segments(definition, op, list, division, name),
         None if !is_exact && (found - least) % division.flexible != 0 => {
-            Err(op.error(format_args!("requires its variadic {}s to have the same size", noun(list))))
+            Err(op
+                .error(format_args!("requires its variadic {}s to have the same size", noun(list))))
         }
         None => Ok(()),
     }
@@ -79,7 +84,9 @@ fn wrong_count(list: List, wanted: usize, is_exact: bool, found: usize) -> Strin
     match (list, wanted, is_exact) {
         (List::Successors, 1, true) => format!("requires 1 successor but found {found}"),
         (List::Successors, _, true) => format!("requires {wanted} successors but found {found}"),
-        (List::Successors, _, false) => format!("requires at least {wanted} successors but found {found}"),
+        (List::Successors, _, false) => {
+            format!("requires at least {wanted} successors but found {found}")
+        }
         (_, 0, true) => format!("requires zero {noun}s"),
         (List::Operands, 1, true) => "requires a single operand".into(),
         (_, 1, true) => format!("requires one {noun}"),
@@ -88,7 +95,13 @@ fn wrong_count(list: List, wanted: usize, is_exact: bool, found: usize) -> Strin
     }
 }
 
-fn segments(definition: &OpDefinition, op: Op<'_, '_>, list: List, division: &Division, name: &str) -> Outcome {
+fn segments(
+    definition: &OpDefinition,
+    op: Op<'_, '_>,
+    list: List,
+    division: &Division,
+    name: &str,
+) -> Outcome {
     let noun = noun(list);
     let Some(sizes) = op.property(name).and_then(attr::DenseI32Array::get).map(ints) else {
         return Err(op.error(format_args!("requires dense i32 array attribute '{name}'")));
@@ -96,7 +109,8 @@ fn segments(definition: &OpDefinition, op: Op<'_, '_>, list: List, division: &Di
     let (wanted, found) = (division.parts.len(), sizes.clone().count());
     if wanted != found {
         return Err(op.error(format_args!(
-            "'{name}' attribute for specifying {noun} segments must have {wanted} elements, but got {found}"
+            "'{name}' attribute for specifying {noun} segments must have {wanted} elements, but \
+             got {found}"
         )));
     }
     if sizes.clone().any(|size| size < 0) {
@@ -105,14 +119,16 @@ fn segments(definition: &OpDefinition, op: Op<'_, '_>, list: List, division: &Di
     let (total, len) = (sizes.clone().sum::<i64>(), list.len(op));
     if total != len as i64 {
         return Err(op.error(format_args!(
-            "{noun} count ({len}) does not match with the total size ({total}) specified in attribute '{name}'"
+            "{noun} count ({len}) does not match with the total size ({total}) specified in \
+             attribute '{name}'"
         )));
     }
     let mut sized = division.parts.iter().map(|&part| &definition.parts[part]).zip(sizes);
     match sized.find(|(part, size)| part.arity == Arity::Single && *size != 1) {
-        Some((part, size)) => {
-            Err(op.error(format_args!("requires one {noun} '{}', but '{name}' gives it {size}", part.name)))
-        }
+        Some((part, size)) => Err(op.error(format_args!(
+            "requires one {noun} '{}', but '{name}' gives it {size}",
+            part.name
+        ))),
         None => Ok(()),
     }
 }
@@ -126,13 +142,19 @@ fn parent(parents: &[&str], op: Op<'_, '_>) -> Outcome {
 }
 
 #[inline(never)]
-fn values(layout: &Layout, op: Op<'_, '_>, index: usize, part: &Part, constraint: &TypeConstraint) -> Outcome {
+fn values(
+    layout: &Layout,
+    op: Op<'_, '_>,
+    index: usize,
+    part: &Part,
+    constraint: &TypeConstraint,
+) -> Outcome {
     let (list, range) = layout.range(op, index);
     if part.arity == Arity::Optional && range.len() > 1 {
         let (noun, start, found) = (noun(list), range.start, range.len());
-        return Err(
-            op.error(format_args!("{noun} group starting at #{start} requires 0 or 1 element, but found {found}"))
-        );
+        return Err(op.error(format_args!(
+            "{noun} group starting at #{start} requires 0 or 1 element, but found {found}"
+        )));
     }
     for position in range {
         let value = if list == List::Operands { op.operand(position) } else { op.result(position) };
@@ -153,25 +175,45 @@ fn wrong_type(
     ty: Type<'_>,
 ) -> Diagnostic {
     let variadic = if part.arity == Arity::Variadic { "variadic of " } else { "" };
-    op.error(format_args!("{} #{position} must be {variadic}{}, but got '{ty}'", noun(list), constraint.summary()))
+    op.error(format_args!(
+        "{} #{position} must be {variadic}{}, but got '{ty}'",
+        noun(list),
+        constraint.summary()
+    ))
 }
 
-fn regions(definition: &OpDefinition, op: Op<'_, '_>, part: usize, constraint: &RegionConstraint) -> Outcome {
+fn regions(
+    definition: &OpDefinition,
+    op: Op<'_, '_>,
+    part: usize,
+    constraint: &RegionConstraint,
+) -> Outcome {
     for region in definition.regions(op, part) {
-        let fits =
-            if region.is_empty() { constraint.may_be_empty } else { constraint.may_branch || region.has_one_block() };
+        let fits = if region.is_empty() {
+            constraint.may_be_empty
+        } else {
+            constraint.may_branch || region.has_one_block()
+        };
         if !fits {
-            let (index, name, summary) = (region.index(), definition.parts[part].name, constraint.summary);
-            return Err(op.error(format_args!("region #{index} ('{name}') failed to verify constraint: {summary}")));
+            let (index, name, summary) =
+                (region.index(), definition.parts[part].name, constraint.summary);
+            return Err(op.error(format_args!(
+                "region #{index} ('{name}') failed to verify constraint: {summary}"
+            )));
         }
     }
     Ok(())
 }
 
 pub(super) fn terminators(op: Op<'_, '_>, wanted: &str) -> Outcome {
-    let mut found = op.regions().filter_map(|region| region.entry()?.last_op()).map(|last| last.name().as_str());
+    let mut found = op
+        .regions()
+        .filter_map(|region| region.entry()?.last_op())
+        .map(|last| last.name().as_str());
     let Some(found) = found.find(|&name| name != wanted) else { return Ok(()) };
     Err(op
         .error(format_args!("expects regions to end with '{wanted}', found '{found}'"))
-        .with_note(op.note(format_args!("in custom textual format, the absence of terminator implies '{wanted}'"))))
+        .with_note(op.note(format_args!(
+            "in custom textual format, the absence of terminator implies '{wanted}'"
+        ))))
 }

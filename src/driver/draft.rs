@@ -1,4 +1,5 @@
-//! A file that has no name until it is complete, so that nothing stays behind however the process ends.
+//! A file that has no name until it is complete, so that nothing stays behind however the process
+//! ends.
 
 use std::fs::{File, Permissions};
 use std::io::{self, Seek};
@@ -14,7 +15,8 @@ pub(super) struct Draft {
 impl Draft {
     /// An empty file on the file system of `target`.
     pub(super) fn new(target: PathBuf, permissions: Option<Permissions>) -> io::Result<Self> {
-        let file = linkable(folder_of(&target)).or_else(|_| tempfile::tempfile_in(folder_of(&target)))?;
+        let file =
+            linkable(folder_of(&target)).or_else(|_| tempfile::tempfile_in(folder_of(&target)))?;
         Ok(Draft { file, target, permissions })
     }
 
@@ -22,14 +24,18 @@ impl Draft {
         &self.file
     }
 
-    /// Replaces the target in one step. Only a rename can do that, so the file has another name for a moment.
+    /// Replaces the target in one step. Only a rename can do that, so the file has another name for
+    /// a moment.
     pub(super) fn publish(self) -> io::Result<()> {
         let (names, folder) = (tempfile::Builder::new(), folder_of(&self.target));
         self.set_permissions(&self.file)?;
-        let named = names.make_in(folder, |path| link(&self.file, path)).map(|linked| linked.into_temp_path());
+        let named = names
+            .make_in(folder, |path| link(&self.file, path))
+            .map(|linked| linked.into_temp_path());
         let named = named.or_else(|_| {
             // `tempfile` alone would make the copy private, whatever the umask says.
-            let (mut copy, path) = names.make_in(folder, |path| File::create_new(path))?.into_parts();
+            let (mut copy, path) =
+                names.make_in(folder, |path| File::create_new(path))?.into_parts();
             self.set_permissions(&copy)?;
             self.file().rewind()?;
             io::copy(&mut self.file(), &mut copy).map(|_| path)
@@ -50,7 +56,8 @@ fn folder_of(target: &Path) -> &Path {
 #[cfg(target_os = "linux")]
 fn linkable(folder: &Path) -> io::Result<File> {
     use rustix::fs::{Mode, OFlags, open};
-    Ok(open(folder, OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC, Mode::from_raw_mode(0o666))?.into())
+    Ok(open(folder, OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC, Mode::from_raw_mode(0o666))?
+        .into())
 }
 
 #[cfg(target_os = "linux")]

@@ -45,7 +45,11 @@ enum Place {
 }
 
 /// Every difference between `diagnostics` and what `source` expects, as errors.
-pub(super) fn mismatches(source: &Source<'_>, diagnostics: &[Diagnostic], strictness: Strictness) -> Vec<Diagnostic> {
+pub(super) fn mismatches(
+    source: &Source<'_>,
+    diagnostics: &[Diagnostic],
+    strictness: Strictness,
+) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     let mut expectations = read_expectations(source, &mut errors);
     let mut by_line = HashMap::<_, Vec<usize>>::new();
@@ -68,12 +72,15 @@ pub(super) fn mismatches(source: &Source<'_>, diagnostics: &[Diagnostic], strict
                 }
             }
             if !expected && strictness == Strictness::All {
-                let message = format!("unexpected {}: {}", diagnostic.severity(), diagnostic.message());
+                let message =
+                    format!("unexpected {}: {}", diagnostic.severity(), diagnostic.message());
                 errors.push(Diagnostic::error(message).at(position.cloned()));
             }
         }
     }
-    for Expectation { severity, text, written_at, .. } in expectations.into_iter().filter(|e| !e.met) {
+    for Expectation { severity, text, written_at, .. } in
+        expectations.into_iter().filter(|e| !e.met)
+    {
         let message = format!("expected {severity} \"{text}\" was not produced");
         errors.push(Diagnostic::error(message).at(written_at));
     }
@@ -98,7 +105,9 @@ fn read_expectations(source: &Source<'_>, errors: &mut Vec<Diagnostic>) -> Vec<E
     let text = String::from_utf8_lossy(source.text());
     for (line, text) in (i64::from(source.first_line())..).zip(text.lines()) {
         let Some(comment) = find_comment(text) else {
-            waiting_for_plain_line.drain(..).for_each(|index| expectations[index].line = Some(line));
+            waiting_for_plain_line
+                .drain(..)
+                .for_each(|index| expectations[index].line = Some(line));
             last_plain_line = line;
             continue;
         };
@@ -148,7 +157,13 @@ fn find_comment(line: &str) -> Option<Comment<'_>> {
             distance if distance.starts_with(['+', '-']) => Place::Relative(distance.parse().ok()?),
             _ => return None,
         };
-        Some(Comment { column: start + 1, severity, is_pattern: kind.ends_with("-re"), place, text })
+        Some(Comment {
+            column: start + 1,
+            severity,
+            is_pattern: kind.ends_with("-re"),
+            place,
+            text,
+        })
     })
 }
 

@@ -24,9 +24,11 @@ pub(super) fn flags() -> [Arg; 2] {
 /// Registers the dialects of all the files as one batch, so they may name each other in any order.
 pub(super) fn register_files(context: &Context, matches: &ArgMatches) -> Result<(), Diagnostic> {
     let Some(paths) = matches.get_many::<PathBuf>("irdl-file") else { return Ok(()) };
-    let files = paths.map(|path| read(path).map_err(|error| file_error("cannot open input file", path, &error)));
+    let files = paths
+        .map(|path| read(path).map_err(|error| file_error("cannot open input file", path, &error)));
     let files = files.collect::<Result<Vec<_>, _>>()?;
-    let sources: Vec<_> = files.iter().map(|(name, text)| Source::new(name.clone(), text)).collect();
+    let sources: Vec<_> =
+        files.iter().map(|(name, text)| Source::new(name.clone(), text)).collect();
 
     let register = || {
         let (mut reader, mut dialects) = (Reader::new(), Vec::new());

@@ -10,11 +10,18 @@ use crate::{Diagnostic, Module, Severity, Source};
 
 impl Session {
     /// A fault in the input is reported and fails the run. Only a fault in writing is returned.
-    pub(super) fn job(&self, source: &Source<'_>, allowance: Allowance, out: &mut dyn Write) -> io::Result<()> {
-        let (compiled, mut diagnostics) = self.context.capture_diagnostics(|| self.compile(source, allowance));
+    pub(super) fn job(
+        &self,
+        source: &Source<'_>,
+        allowance: Allowance,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let (compiled, mut diagnostics) =
+            self.context.capture_diagnostics(|| self.compile(source, allowance));
         let compiled = compiled.map_err(|error| diagnostics.push(error)).ok();
         if let Some(strictness) = self.options.verify_diagnostics {
-            let reports = diagnostics.extract_if(.., |diagnostic| diagnostic.report_text().is_some());
+            let reports =
+                diagnostics.extract_if(.., |diagnostic| diagnostic.report_text().is_some());
             reports.for_each(|report| self.context.emit(report));
             diagnostics = expectations::mismatches(source, &diagnostics, strictness);
         }
@@ -38,10 +45,15 @@ impl Session {
 
     /// Everything between reading and printing. The module verifies, and comes with its LLVM IR if
     /// that is what is to be printed.
-    fn compile(&self, source: &Source<'_>, allowance: Allowance) -> Result<(Module<'_>, Option<String>), Diagnostic> {
+    fn compile(
+        &self,
+        source: &Source<'_>,
+        allowance: Allowance,
+    ) -> Result<(Module<'_>, Option<String>), Diagnostic> {
         let options = ParseOptions { verify: false, implicit_module: self.options.implicit_module };
-        let mut module =
-            self.times.time("Parser", || parse_module_within(allowance, &self.context, source, &options))?;
+        let mut module = self
+            .times
+            .time("Parser", || parse_module_within(allowance, &self.context, source, &options))?;
         self.times.time("Verifier", || module.verify())?;
         self.transform(&mut module, allowance)?;
         let translate = || self.times.time("Translation", || translate_verified(module.root()));
@@ -49,7 +61,12 @@ impl Session {
         Ok((module, llvm_ir))
     }
 
-    fn print(&self, module: &Module<'_>, allowance: Allowance, out: &mut dyn Write) -> io::Result<()> {
+    fn print(
+        &self,
+        module: &Module<'_>,
+        allowance: Allowance,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         module.root().write_within(allowance, out, &self.options.printing())?;
         writeln!(out)
     }

@@ -1,8 +1,8 @@
 //! The command-line tool, as a function that any compiler can call with its own dialects.
 //!
 //! The input is a list of files, each of which may be split into pieces. Every piece is a *job*:
-//! parse, verify, run passes, print. Jobs run in parallel on one context. Their output and diagnostics come in
-//! the order of the input, so a run gives the same bytes at any thread count.
+//! parse, verify, run passes, print. Jobs run in parallel on one context. Their output and
+//! diagnostics come in the order of the input, so a run gives the same bytes at any thread count.
 
 mod draft;
 mod expectations;
@@ -86,12 +86,19 @@ struct Session {
 }
 
 impl Session {
-    fn new(registry: &DialectRegistry, passes: &PassRegistry, matches: &ArgMatches) -> Result<Self, Diagnostic> {
+    fn new(
+        registry: &DialectRegistry,
+        passes: &PassRegistry,
+        matches: &ArgMatches,
+    ) -> Result<Self, Diagnostic> {
         let options = Options::new(matches);
         if options.inputs.iter().filter(|&path| path == "-").count() > 1 {
-            return Err(Diagnostic::error("standard input can be read only once; name '-' once among the inputs"));
+            return Err(Diagnostic::error(
+                "standard input can be read only once; name '-' once among the inputs",
+            ));
         }
-        let (start, times) = (Instant::now(), if options.timing { Times::enabled() } else { Times::default() });
+        let (start, times) =
+            (Instant::now(), if options.timing { Times::enabled() } else { Times::default() });
         let context = Context::with_registry(registry)?;
         context.allow_unregistered_dialects(options.allow_unregistered);
         if !options.threading {
@@ -107,9 +114,12 @@ impl Session {
     fn run(&self) -> bool {
         let path = &self.options.output;
         match self.write_output(path) {
-            // The reader has all that it wants, as `head` does. A pipe named by `-o` was to get everything.
+            // The reader has all that it wants, as `head` does. A pipe named by `-o` was to get
+            // everything.
             Err(error) if path == "-" && error.kind() == io::ErrorKind::BrokenPipe => {}
-            Err(error) if path == "-" => self.fail(Diagnostic::error(format_args!("cannot write the output: {error}"))),
+            Err(error) if path == "-" => {
+                self.fail(Diagnostic::error(format_args!("cannot write the output: {error}")))
+            }
             Err(error) => self.fail(file_error("cannot write output file", path, &error)),
             Ok(()) => {}
         }
@@ -126,10 +136,16 @@ impl Session {
 
     fn write_output(&self, path: &Path) -> io::Result<()> {
         if self.options.show_dialects {
-            return writeln!(io::stdout(), "Available Dialects: {}", self.context.available_dialects().join(","));
+            return writeln!(
+                io::stdout(),
+                "Available Dialects: {}",
+                self.context.available_dialects().join(",")
+            );
         }
         let mut output = Output::open(path)?;
-        self.in_order(&self.options.inputs, output.writer(), |path: &PathBuf, out| self.file(path, out))?;
+        self.in_order(&self.options.inputs, output.writer(), |path: &PathBuf, out| {
+            self.file(path, out)
+        })?;
         output.finish(!self.failed.load(Ordering::Relaxed))
     }
 
@@ -142,7 +158,9 @@ impl Session {
             }
         };
         let source = Source::new(name, &text);
-        let Some(marker) = &self.options.input_marker else { return self.job(&source, Allowance::default(), out) };
+        let Some(marker) = &self.options.input_marker else {
+            return self.job(&source, Allowance::default(), out);
+        };
         let pieces = split::split(&source, marker);
         let allowance = Allowance::default().divided_among(pieces.len());
         self.in_order(&pieces, out, |piece, out| self.job(piece, allowance, out))

@@ -43,13 +43,20 @@ pub(super) fn is_on(matches: &ArgMatches, name: &str) -> bool {
 }
 
 fn with_optional_value(name: &'static str, value: &'static str, default: &'static str) -> Arg {
-    Arg::new(name).long(name).value_name(value).num_args(0..=1).require_equals(true).default_missing_value(default)
+    Arg::new(name)
+        .long(name)
+        .value_name(value)
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_missing_value(default)
 }
 
 pub(super) fn command() -> Command {
     let command = Command::new("dialect-opt")
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Reads MLIR text, verifies it, runs passes and prints it. Flags take one dash or two.")
+        .about(
+            "Reads MLIR text, verifies it, runs passes and prints it. Flags take one dash or two.",
+        )
         .args_override_self(true)
         .args([
             Arg::new("inputs")

@@ -61,7 +61,8 @@ fn descriptor(path: &Path) -> Option<u32> {
     (path.parent()?.canonicalize().ok()? == fs::canonicalize("/dev/fd").ok()?).then_some(number)
 }
 
-/// The file or descriptor that `path` leads to, which need not exist, so that a symbolic link stays one.
+/// The file or descriptor that `path` leads to, which need not exist, so that a symbolic link stays
+/// one.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     const MAX_LINKS: usize = 40;
     let mut path = std::path::absolute(path)?;

@@ -19,7 +19,12 @@ const PASS_FLAG: &str = "pass:";
 /// Adds the flags about pipelines, and one for each pass whose name is still free.
 pub(super) fn with_flags(command: Command, passes: &PassRegistry) -> Command {
     let names = |name: &'static str, help: &'static str| {
-        Arg::new(name).long(name).value_name("PASSES").value_delimiter(',').action(ArgAction::Append).help(help)
+        Arg::new(name)
+            .long(name)
+            .value_name("PASSES")
+            .value_delimiter(',')
+            .action(ArgAction::Append)
+            .help(help)
     };
     let command = command.next_help_heading("Pipeline").args([
         Arg::new("pass-pipeline")
@@ -33,11 +38,15 @@ pub(super) fn with_flags(command: Command, passes: &PassRegistry) -> Command {
         names("mlir-print-ir-after", "Print the IR after these passes"),
         switch("mlir-print-ir-before-all", "Print the IR before each pass"),
         switch("mlir-print-ir-after-all", "Print the IR after each pass"),
-        switch("mlir-print-ir-after-change", "Print the IR after a pass only if it changed something"),
+        switch(
+            "mlir-print-ir-after-change",
+            "Print the IR after a pass only if it changed something",
+        ),
         switch("mlir-print-ir-after-failure", "Print the IR after a pass that fails"),
     ]);
     let is_free = |info: &PassInfo| {
-        let taken = command.get_arguments().filter_map(Arg::get_long).chain(["help", "version", "o"]);
+        let taken =
+            command.get_arguments().filter_map(Arg::get_long).chain(["help", "version", "o"]);
         !taken.into_iter().any(|flag| flag == info.name)
     };
     let flags: Vec<_> = passes.list().into_iter().filter(is_free).map(pass_flag).collect();
@@ -45,8 +54,10 @@ pub(super) fn with_flags(command: Command, passes: &PassRegistry) -> Command {
 }
 
 fn pass_flag(info: PassInfo) -> Arg {
-    let options =
-        info.options.iter().map(|option| format!("\n  {}={}  {}", option.name, option.value, option.description));
+    let options = info
+        .options
+        .iter()
+        .map(|option| format!("\n  {}={}  {}", option.name, option.value, option.description));
     Arg::new(format!("{PASS_FLAG}{}", info.name))
         .long(info.name)
         .value_name("OPTIONS")
@@ -70,11 +81,13 @@ pub(super) fn manager(
         (Some(text), true) => PassManager::parse(text, passes)?,
         (Some(_), false) => {
             return Err(Diagnostic::error(
-                "'--pass-pipeline' option can't be used with individual pass options; put them all in the pipeline",
+                "'--pass-pipeline' option can't be used with individual pass options; put them all \
+                 in the pipeline",
             ));
         }
         (None, false) => {
-            let mut manager = PassManager::new(if options.implicit_module { "builtin.module" } else { "any" });
+            let mut manager =
+                PassManager::new(if options.implicit_module { "builtin.module" } else { "any" });
             for text in flagged {
                 manager.add_text_with(&text, passes, Nesting::Implicit)?;
             }
@@ -100,7 +113,9 @@ fn flagged_passes(matches: &ArgMatches) -> Vec<String> {
     let mut flagged = Vec::new();
     for id in matches.ids().map(|id| id.as_str()) {
         let Some(name) = id.strip_prefix(PASS_FLAG) else { continue };
-        let texts = matches.get_many::<String>(id).unwrap_or_default().map(|options| match options.as_str() {
+        let texts = matches.get_many::<String>(id).unwrap_or_default().map(|options| match options
+            .as_str()
+        {
             "" => name.to_owned(),
             _ => format!("{name}{{{options}}}"),
         });
@@ -110,14 +125,20 @@ fn flagged_passes(matches: &ArgMatches) -> Vec<String> {
     flagged.into_iter().map(|(_, text)| text).collect()
 }
 
-fn printing(matches: &ArgMatches, options: &Options, passes: &PassRegistry) -> Result<IrPrinting, Diagnostic> {
+fn printing(
+    matches: &ArgMatches,
+    options: &Options,
+    passes: &PassRegistry,
+) -> Result<IrPrinting, Diagnostic> {
     let known: Vec<_> = passes.list().into_iter().map(|info| info.name).collect();
     let selection = |flag: &str| {
         let names: Vec<String> = matches.get_many(flag).unwrap_or_default().cloned().collect();
         match names.iter().find(|name| !known.contains(name)) {
             Some(name) => {
                 let near = did_you_mean(name, &known);
-                Err(Diagnostic::error(format_args!("--{flag}: '{name}' is not a registered pass{near}")))
+                Err(Diagnostic::error(format_args!(
+                    "--{flag}: '{name}' is not a registered pass{near}"
+                )))
             }
             None if is_on(matches, &format!("{flag}-all")) => Ok(PassSelection::All),
             None => Ok(PassSelection::Named(names)),
@@ -139,10 +160,18 @@ fn printing(matches: &ArgMatches, options: &Options, passes: &PassRegistry) -> R
 
 impl Session {
     /// Runs the passes, if there are any, on a module that verifies. So does the result.
-    pub(super) fn transform(&self, module: &mut Module<'_>, allowance: Allowance) -> Result<(), Diagnostic> {
+    pub(super) fn transform(
+        &self,
+        module: &mut Module<'_>,
+        allowance: Allowance,
+    ) -> Result<(), Diagnostic> {
         let Some(manager) = &self.passes else { return Ok(()) };
         let root = module.root().id();
         self.times.time(PASSES, || manager.run_emitting_reports(module, root, None, allowance))?;
-        if self.options.verify_each { Ok(()) } else { self.times.time("Verifier", || module.verify()) }
+        if self.options.verify_each {
+            Ok(())
+        } else {
+            self.times.time("Verifier", || module.verify())
+        }
     }
 }

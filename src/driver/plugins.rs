@@ -1,4 +1,5 @@
-//! `--load-dialect-plugin`. Plugins load before the other flags are read, since their passes are flags too.
+//! `--load-dialect-plugin`. Plugins load before the other flags are read, since their passes are
+//! flags too.
 
 use std::ffi::{OsStr, OsString};
 
@@ -26,9 +27,12 @@ pub(super) fn load(
     registry: &DialectRegistry,
     passes: &PassRegistry,
 ) -> Result<(), Diagnostic> {
-    let is_flag = |name: &[u8]| [FLAG, ALIAS].iter().any(|flag| name.strip_prefix(b"--") == Some(flag.as_bytes()));
-    let has_flag =
-        |argument: &OsStr| argument.as_encoded_bytes().split(|&byte| byte == b'=').next().is_some_and(is_flag);
+    let is_flag = |name: &[u8]| {
+        [FLAG, ALIAS].iter().any(|flag| name.strip_prefix(b"--") == Some(flag.as_bytes()))
+    };
+    let has_flag = |argument: &OsStr| {
+        argument.as_encoded_bytes().split(|&byte| byte == b'=').next().is_some_and(is_flag)
+    };
     let (mut ours, mut wants_value) = (Vec::new(), false);
     for argument in arguments.iter().take_while(|argument| *argument != "--") {
         ours.extend((wants_value || has_flag(argument)).then_some(argument));

@@ -18,11 +18,18 @@ impl Session {
         writeln!(out, "  Total Execution Time: {:.4} seconds\n", total.as_secs_f64())?;
         writeln!(out, "  ----Wall Time----  ----Name----")?;
         let mut row = |name: &str, elapsed: Duration| {
-            writeln!(out, "{:10.4} ({:5.1}%)  {name}", elapsed.as_secs_f64(), 100.0 * elapsed.div_duration_f64(total))
+            writeln!(
+                out,
+                "{:10.4} ({:5.1}%)  {name}",
+                elapsed.as_secs_f64(),
+                100.0 * elapsed.div_duration_f64(total)
+            )
         };
         for (phase, elapsed) in &phases {
             row(phase, *elapsed)?;
-            for (pass, elapsed) in self.passes.iter().filter(|_| phase == PASSES).flat_map(PassManager::times) {
+            for (pass, elapsed) in
+                self.passes.iter().filter(|_| phase == PASSES).flat_map(PassManager::times)
+            {
                 row(&format!("  {pass}"), elapsed)?;
             }
         }

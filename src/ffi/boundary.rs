@@ -42,7 +42,9 @@ impl Failure {
     #[cold]
     pub fn in_function(self, function: &str) -> Diagnostic {
         match self {
-            Failure::Call(error) => Diagnostic::from(error).with_prefix(format_args!("{function}: ")),
+            Failure::Call(error) => {
+                Diagnostic::from(error).with_prefix(format_args!("{function}: "))
+            }
             Failure::Input(diagnostic) => diagnostic,
         }
     }
@@ -134,10 +136,11 @@ fn fail(function: &str, failure: Failure, report: &dyn Fn(&mut Option<Diagnostic
 /// Defines C functions. A body may use `?`, and may give anything that is [`IntoC`] of its result.
 ///
 /// For a function that takes a few nanoseconds, the stack frame that failure needs is most of the
-/// cost. `#[quick(EXPRESSION)]` is tried first, outside that frame: it gives what the body would, or
-/// gives up with `?` having changed nothing. It must not panic.
+/// cost. `#[quick(EXPRESSION)]` is tried first, outside that frame: it gives what the body would,
+/// or gives up with `?` having changed nothing. It must not panic.
 ///
-/// A name that is not MLIR's or ours is refused, since its symbol could take the place of any other:
+/// A name that is not MLIR's or ours is refused, since its symbol could take the place of any
+/// other:
 ///
 /// ```compile_fail,E0080
 /// dialect_registry::c_api!(fn drand48() {});
@@ -161,7 +164,8 @@ macro_rules! c_api {
             pub unsafe extern "C" fn $name($($argument: $ty),*) $(-> $result)? {
                 $(#[doc = stringify!($quick)] #[inline(never)])?
                 unsafe extern "C" fn in_full($($argument: $ty),*) $(-> $result)? {
-                    // SAFETY: the caller keeps the C API's contract, which is all that bodies rely on.
+                    // SAFETY: the caller keeps the C API's contract, which is all that bodies rely
+                    // on.
                     unsafe {
                         $crate::ffi::guarded(
                             stringify!($name),
@@ -190,7 +194,10 @@ pub fn attempt<T>(quick: impl FnOnce() -> Option<T>) -> Option<T> {
 
 /// Stops the build unless `name` belongs to the C API.
 pub const fn check_symbol(name: &str) {
-    let is_ours = matches!(name.as_bytes(), [b'm', b'l', b'i', b'r', b'A'..=b'Z', ..] | [b'd', b'r', b'A'..=b'Z', ..]);
+    let is_ours = matches!(
+        name.as_bytes(),
+        [b'm', b'l', b'i', b'r', b'A'..=b'Z', ..] | [b'd', b'r', b'A'..=b'Z', ..]
+    );
     assert!(is_ours, "the name of a C function must start with `mlir` or `dr` and a capital");
 }
 

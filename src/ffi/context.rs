@@ -16,12 +16,14 @@ c_api!(
         context.get()?.allows_unregistered_dialects()
     }
 
-    /// The dialect of a namespace, loaded first if need be. Null, with no diagnostic, if none is registered.
+    /// The dialect of a namespace, loaded first if need be. Null, with no diagnostic, if none is
+    /// registered.
     fn mlirContextGetOrLoadDialect(context: MlirContext, name: MlirStringRef) -> MlirDialect {
         context.get()?.find_dialect(name.text()?)?
     }
 
-    /// Whether a registered dialect declares an operation. Unlike in MLIR, asking loads that dialect.
+    /// Whether a registered dialect declares an operation. Unlike in MLIR, asking loads that
+    /// dialect.
     fn mlirContextIsRegisteredOperation(context: MlirContext, name: MlirStringRef) -> bool {
         context.get()?.is_registered_operation(name.text()?)?
     }
@@ -68,7 +70,10 @@ c_api!(
 
     /// Reports an error to the context of `location`.
     fn mlirEmitError(location: MlirLocation, message: *const c_char) {
-        let (location, message) = (location.get()?, mlirStringRefCreateFromCString(message).bytes()?);
-        location.context().emit(Diagnostic::error(String::from_utf8_lossy(message)).at_location(location));
+        let (location, message) =
+            (location.get()?, mlirStringRefCreateFromCString(message).bytes()?);
+        location
+            .context()
+            .emit(Diagnostic::error(String::from_utf8_lossy(message)).at_location(location));
     }
 );

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use super::{Argument, Failure, IntoC, Outcome, items, misuse, report_to};
 use crate::{
-    Attribute, Context, Diagnostic, Dictionary, LoadedDialect, Location, NamedAttribute, StringAttr, Type, c_structs,
+    Attribute, Context, Diagnostic, Dictionary, LoadedDialect, Location, NamedAttribute,
+    StringAttr, Type, c_structs,
 };
 
 c_structs!(
@@ -187,7 +188,9 @@ impl Handle for MlirNamedAttribute {
     #[inline]
     unsafe fn optional(self) -> Option<Self::Target> {
         // SAFETY: the C API's contract.
-        unsafe { Some(NamedAttribute { name: self.name.optional()?, value: self.attribute.optional()? }) }
+        unsafe {
+            Some(NamedAttribute { name: self.name.optional()?, value: self.attribute.optional()? })
+        }
     }
 }
 

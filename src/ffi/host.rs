@@ -18,7 +18,9 @@ c_structs!(
         /// The identity of the plugin, ending in a zero.
         pub key: *const c_char,
         /// Fills the bundle, once in a process. `host` stays valid for ever.
-        pub describe: Option<unsafe extern "C" fn(host: *const DrHost, bundle: DrBundle) -> MlirLogicalResult>,
+        pub describe: Option<
+            unsafe extern "C" fn(host: *const DrHost, bundle: DrBundle) -> MlirLogicalResult,
+        >,
     }
 );
 

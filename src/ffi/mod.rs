@@ -10,7 +10,11 @@
 //! that another is using. The folder is public for that package's sake, so whatever relies on the
 //! contract, or stores what is later relied on, is `unsafe` or private.
 
-#![allow(non_snake_case, clippy::missing_safety_doc, reason = "MLIR's names, and one contract for all")]
+#![allow(
+    non_snake_case,
+    clippy::missing_safety_doc,
+    reason = "MLIR's names, and one contract for all"
+)]
 
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("the C API needs a 64-bit little-endian target; turn off the `plugins` feature");

@@ -36,7 +36,8 @@ impl MlirStringRef {
     #[inline(always)]
     pub unsafe fn present<'a>(self) -> Option<&'a [u8]> {
         // SAFETY: the C API's contract.
-        (!self.data.is_null()).then(|| unsafe { std::slice::from_raw_parts(self.data.cast(), self.length) })
+        (!self.data.is_null())
+            .then(|| unsafe { std::slice::from_raw_parts(self.data.cast(), self.length) })
     }
 
     /// The bytes, which must be UTF-8.
@@ -44,7 +45,8 @@ impl MlirStringRef {
     pub unsafe fn text<'a>(self) -> Outcome<&'a str> {
         // SAFETY: the C API's contract.
         let bytes = unsafe { self.bytes() }?;
-        str::from_utf8(bytes).map_err(|_| misuse(format_args!("\"{}\" is not UTF-8", bytes.escape_ascii())))
+        str::from_utf8(bytes)
+            .map_err(|_| misuse(format_args!("\"{}\" is not UTF-8", bytes.escape_ascii())))
     }
 }
 
@@ -154,7 +156,10 @@ pub struct OwnedData {
 impl OwnedData {
     /// # Safety
     /// Any thread may call `release` with `data`, once.
-    pub unsafe fn new(data: *mut c_void, release: Option<unsafe extern "C" fn(*mut c_void)>) -> Self {
+    pub unsafe fn new(
+        data: *mut c_void,
+        release: Option<unsafe extern "C" fn(*mut c_void)>,
+    ) -> Self {
         OwnedData { data: UserData(data), release }
     }
 
@@ -185,8 +190,12 @@ impl Sink {
     /// Like [`new`](Self::new), for errors, which must not be lost if `callback` is null.
     pub unsafe fn or_standard_error(callback: MlirStringCallback, data: *mut c_void) -> Self {
         unsafe extern "C" fn to_standard_error(text: MlirStringRef, _: *mut c_void) {
-            // SAFETY: it comes from `send`. With standard error closed there is nowhere left to report to.
-            let _ = io::Write::write_all(&mut io::stderr(), unsafe { text.bytes() }.unwrap_or_default());
+            // SAFETY: it comes from `send`. With standard error closed there is nowhere left to
+            // report to.
+            let _ = io::Write::write_all(
+                &mut io::stderr(),
+                unsafe { text.bytes() }.unwrap_or_default(),
+            );
         }
         Sink(callback.unwrap_or(to_standard_error), data)
     }
@@ -212,7 +221,10 @@ impl io::Write for Sink {
 c_api!(
     /// Refers to a string that ends in a zero, without copying it.
     fn mlirStringRefCreateFromCString(str: *const c_char) -> MlirStringRef {
-        MlirStringRef { data: str, length: if str.is_null() { 0 } else { CStr::from_ptr(str).count_bytes() } }
+        MlirStringRef {
+            data: str,
+            length: if str.is_null() { 0 } else { CStr::from_ptr(str).count_bytes() },
+        }
     }
 
     /// Whether two strings have the same bytes.

@@ -21,7 +21,8 @@ bitflags::bitflags! {
 }
 
 impl Effects {
-    /// It only computes its results, so it may be erased if they are unused, or merged with its like.
+    /// It only computes its results, so it may be erased if they are unused, or merged with its
+    /// like.
     pub const NONE: Self = Self::empty();
     /// What an operation without [`SideEffects`] is taken to do.
     pub const ANY: Self = Self::all().difference(Self::RECURSIVE);

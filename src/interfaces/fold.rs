@@ -45,7 +45,11 @@ pub trait Fold: Send + Sync {
     /// What the results of `op` equal. `operands` has the value of each operand that is a constant.
     ///
     /// Folding an operation says that it need not run: it is erased whatever its effects.
-    fn fold<'c>(&self, op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>>;
+    fn fold<'c>(
+        &self,
+        op: Op<'_, 'c>,
+        operands: &[Option<Attribute<'c>>],
+    ) -> Result<FoldResults<'c>>;
 }
 
 crate::interface!(dyn Fold);
@@ -54,7 +58,11 @@ impl<F> Fold for F
 where
     F: for<'c> Fn(Op<'_, 'c>, &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> + Send + Sync,
 {
-    fn fold<'c>(&self, op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
+    fn fold<'c>(
+        &self,
+        op: Op<'_, 'c>,
+        operands: &[Option<Attribute<'c>>],
+    ) -> Result<FoldResults<'c>> {
         self(op, operands)
     }
 }
@@ -76,7 +84,9 @@ crate::interface!(dyn MaterializeConstant);
 
 impl<F> MaterializeConstant for F
 where
-    F: for<'c> Fn(&mut Builder<'_, 'c>, Attribute<'c>, Type<'c>) -> Result<Option<OpId>> + Send + Sync,
+    F: for<'c> Fn(&mut Builder<'_, 'c>, Attribute<'c>, Type<'c>) -> Result<Option<OpId>>
+        + Send
+        + Sync,
 {
     fn materialize<'c>(
         &self,
@@ -88,8 +98,8 @@ where
     }
 }
 
-/// For an operation whose verifier refuses some constants as operands. A fold that would give it one
-/// is not made, since that would turn valid IR, which may never run, into invalid IR.
+/// For an operation whose verifier refuses some constants as operands. A fold that would give it
+/// one is not made, since that would turn valid IR, which may never run, into invalid IR.
 pub trait AcceptConstant: Send + Sync {
     /// Whether `op` stays valid if the operand at `index` becomes the constant `value`.
     fn accepts(&self, op: Op<'_, '_>, index: usize, value: Attribute<'_>) -> bool;
@@ -106,7 +116,9 @@ impl<F: Fn(Op<'_, '_>, usize, Attribute<'_>) -> bool + Send + Sync> AcceptConsta
 impl<'c> Op<'_, 'c> {
     /// Asks its own [`Fold`], and then its dialect's.
     pub fn fold(self, operands: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
-        let ask = |folder: Option<&dyn Fold>| folder.map_or(Ok(FoldResults::new()), |it| it.fold(self, operands));
+        let ask = |folder: Option<&dyn Fold>| {
+            folder.map_or(Ok(FoldResults::new()), |it| it.fold(self, operands))
+        };
         let own = ask(self.interface::<dyn Fold>()?)?;
         if !own.is_empty() {
             return Ok(own);

@@ -1,5 +1,5 @@
-//! The questions that passes ask of operations and dialects. The bundled passes know no operation by
-//! name, so they serve any dialect that answers these.
+//! The questions that passes ask of operations and dialects. The bundled passes know no operation
+//! by name, so they serve any dialect that answers these.
 
 mod effects;
 mod fold;

@@ -1,8 +1,8 @@
 //! The job that the code on this thread is part of.
 //!
-//! The mark follows the work, not the thread: [`Context::map_in_order`](crate::Context::map_in_order)
-//! hands it to each item, and takes it off a thread that waits, since a waiting rayon worker runs
-//! unrelated work on its own stack.
+//! The mark follows the work, not the thread:
+//! [`Context::map_in_order`](crate::Context::map_in_order) hands it to each item, and takes it off
+//! a thread that waits, since a waiting rayon worker runs unrelated work on its own stack.
 
 use std::any::Any;
 use std::cell::Cell;

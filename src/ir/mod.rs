@@ -17,8 +17,8 @@ pub(crate) use affine::Simplifier;
 pub use affine::{AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
 pub(crate) use allowance::Allowance;
 pub use attributes::{
-    Attribute, AttributeKind, Blob, ConstantHooks, DenseArray, DenseElements, Dictionary, IntegerValue, Location,
-    LocationKind, NamedAttribute, OwnedAttribute, Resource, StringAttr,
+    Attribute, AttributeKind, Blob, ConstantHooks, DenseArray, DenseElements, Dictionary,
+    IntegerValue, Location, LocationKind, NamedAttribute, OwnedAttribute, Resource, StringAttr,
 };
 pub(crate) use attributes::{IntegerRange, MAX_LISTED_RANK};
 pub use diagnostic::*;
@@ -29,7 +29,10 @@ pub use parametric::{Mention, Opaque, Parametric};
 use text::printer::Aliases;
 pub use text::printer::operations::{NameHints, OpPrinter, PrintOptions, RegionStyle};
 pub use text::printer::{Printer, ResourceGroup, ResourceValue};
-pub use types::{DYNAMIC, MemRefElement, MemRefLayout, OwnedType, Shaped, Signedness, Type, TypeKind, VectorElement};
+pub use types::{
+    DYNAMIC, MemRefElement, MemRefLayout, OwnedType, Shaped, Signedness, Type, TypeKind,
+    VectorElement,
+};
 pub use uniquer::MAX_NESTING;
 pub use verify::DominatorTree;
 pub(crate) use verify::{OpenUsers, Verified, blocks_by_dominance};

@@ -18,8 +18,8 @@ pub trait Parametric: Send + Sync {
         Ok(())
     }
 
-    /// Prints what follows the name, angle brackets included. Anything but `<…>` or nothing makes the
-    /// whole print as `#toy<name …>`.
+    /// Prints what follows the name, angle brackets included. Anything but `<…>` or nothing makes
+    /// the whole print as `#toy<name …>`.
     fn print<'c>(&self, parameters: &[Attribute<'c>], printer: &mut Printer<'_, 'c>) {
         printer.parameters(parameters);
     }
@@ -47,7 +47,8 @@ pub struct Opaque<'c> {
 /// attribute or a resource. The printer writes it anew, and defines what it needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mention<'c> {
-    /// Where in the body `#alias`, `!alias`, `distinct[..]<..>` or `dense_resource<..> : type` starts.
+    /// Where in the body `#alias`, `!alias`, `distinct[..]<..>` or `dense_resource<..> : type`
+    /// starts.
     pub start: usize,
     /// Where it ends.
     pub end: usize,
@@ -71,8 +72,8 @@ impl<'c> Opaque<'c> {
     /// registered, or once unregistered dialects are not allowed.
     fn recheck(self, check: impl FnOnce() -> Result<()>) -> Result<()> {
         let context = self.dialect.context();
-        let is_as_before =
-            context.allows_unregistered_dialects() && context.find_dialect(&self.dialect.to_str_lossy())?.is_none();
+        let is_as_before = context.allows_unregistered_dialects()
+            && context.find_dialect(&self.dialect.to_str_lossy())?.is_none();
         if is_as_before { Ok(()) } else { check() }
     }
 
@@ -81,25 +82,31 @@ impl<'c> Opaque<'c> {
         let mut letters = namespace.chars();
         ensure!(
             letters.next().is_some_and(|first| first.is_ascii_alphabetic() || first == '_')
-                && letters.all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '$')),
+                && letters
+                    .all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '$')),
             "invalid dialect namespace '{namespace}'"
         );
         let mut done = 0;
         for mention in self.mentions {
             ensure!(
-                done <= mention.start && mention.start < mention.end && mention.end <= self.body.len(),
+                done <= mention.start
+                    && mention.start < mention.end
+                    && mention.end <= self.body.len(),
                 "the mentions of an opaque {what} must be parts of its body, in order"
             );
             done = mention.end;
         }
         match context.find_dialect(&namespace)? {
             Some(dialect) => {
-                ensure!(allows(dialect), "dialect '{namespace}' does not allow {what}s that it has not declared")
+                ensure!(
+                    allows(dialect),
+                    "dialect '{namespace}' does not allow {what}s that it has not declared"
+                )
             }
             None => ensure!(
                 context.allows_unregistered_dialects(),
-                "{what} created with unregistered dialect '{namespace}': register it, or allow unregistered dialects \
-                 in the context (-allow-unregistered-dialect)"
+                "{what} created with unregistered dialect '{namespace}': register it, or allow \
+                 unregistered dialects in the context (-allow-unregistered-dialect)"
             ),
         }
         Ok(())
@@ -116,7 +123,11 @@ impl<'c> Type<'c> {
     }
 
     /// [`Type::opaque`], for a body that is known to read back.
-    pub(crate) fn from_opaque_text(dialect: StringAttr<'c>, body: &[u8], mentions: &[Mention<'c>]) -> Result<Self> {
+    pub(crate) fn from_opaque_text(
+        dialect: StringAttr<'c>,
+        body: &[u8],
+        mentions: &[Mention<'c>],
+    ) -> Result<Self> {
         let text = Opaque { dialect, body, mentions };
         let check = || text.check("type", LoadedDialect::allows_unknown_types);
         text.recheck(check)?;
@@ -135,7 +146,11 @@ impl<'c> Type<'c> {
 impl<'c> Attribute<'c> {
     /// An instance of the attribute that a dialect declares as `name`, followed by `: ty` if there
     /// is one. The dialect loads if need be.
-    pub fn dialect(name: AttributeName<'c>, parameters: &[Self], ty: Option<Type<'c>>) -> Result<Self> {
+    pub fn dialect(
+        name: AttributeName<'c>,
+        parameters: &[Self],
+        ty: Option<Type<'c>>,
+    ) -> Result<Self> {
         let ty = ty.and_then(Type::unless_none);
         recheck_instance(name, parameters)?;
         Self::intern(name.context(), AttributeKind::Dialect { name, parameters, ty }, || {
@@ -153,26 +168,38 @@ impl<'c> Attribute<'c> {
         let text = Opaque { dialect, body, mentions };
         let check = || text.check("attribute", LoadedDialect::allows_unknown_attributes);
         text.recheck(check)?;
-        Self::intern(dialect.context(), AttributeKind::Opaque { text, ty: ty.and_then(Type::unless_none) }, check)
+        Self::intern(
+            dialect.context(),
+            AttributeKind::Opaque { text, ty: ty.and_then(Type::unless_none) },
+            check,
+        )
     }
 
     /// The parameters, if this is an instance of the dialect attribute called `name`.
     pub fn parameters_of(self, name: &str) -> Option<&'c [Self]> {
         match self.kind() {
-            AttributeKind::Dialect { name: own, parameters, .. } if own.as_str() == name => Some(parameters),
+            AttributeKind::Dialect { name: own, parameters, .. } if own.as_str() == name => {
+                Some(parameters)
+            }
             _ => None,
         }
     }
 }
 
 /// The alias that a dialect wants for an instance that has been verified.
-pub(super) fn chosen_alias<K: NameKind>(name: Name<'_, K>, parameters: &[Attribute<'_>]) -> Option<String> {
+pub(super) fn chosen_alias<K: NameKind>(
+    name: Name<'_, K>,
+    parameters: &[Attribute<'_>],
+) -> Option<String> {
     name.interface::<dyn Parametric>().ok()??.alias(parameters)
 }
 
 /// Whether an instance has an alias, or could get one from a later append.
 pub(super) fn may_alias<K: NameKind>(name: Name<'_, K>, parameters: &[Attribute<'_>]) -> bool {
-    name.interface::<dyn Parametric>().ok().flatten().is_none_or(|hooks| hooks.alias(parameters).is_some())
+    name.interface::<dyn Parametric>()
+        .ok()
+        .flatten()
+        .is_none_or(|hooks| hooks.alias(parameters).is_some())
 }
 
 /// Checks that a dialect declares `name`, loading it if need be, and that it accepts `parameters`.
@@ -186,10 +213,13 @@ fn check_instance<'c, K: NameKind>(
     ensure!(namespace != "builtin", "the {what} `{text}` is made by its own constructor");
     if !name.is_registered()? {
         let dialect = name.context().load_by_name(namespace);
-        let dialect = dialect.map_err(|error| error.during(format_args!("cannot make the {what} `{text}`")))?;
+        let dialect = dialect
+            .map_err(|error| error.during(format_args!("cannot make the {what} `{text}`")))?;
         let mnemonic = text.split_once('.').map_or(text, |(_, mnemonic)| mnemonic);
         let hint = did_you_mean(text, declared(dialect)?.into_iter().map(|name| name.as_str()));
-        return Err(Error::new(format_args!("unknown {what} `{mnemonic}` in dialect `{namespace}`{hint}")));
+        return Err(Error::new(format_args!(
+            "unknown {what} `{mnemonic}` in dialect `{namespace}`{hint}"
+        )));
     }
     match name.interface::<dyn Parametric>()? {
         Some(hooks) => hooks.verify(parameters),

@@ -1,7 +1,7 @@
 //! The body of one function while it is written.
 //!
-//! Block arguments become phi nodes, whose inputs are known only once every branch is written. So the
-//! instructions go into one text, and the phi nodes are spliced in at the end.
+//! Block arguments become phi nodes, whose inputs are known only once every branch is written. So
+//! the instructions go into one text, and the phi nodes are spliced in at the end.
 //!
 //! A function may have millions of values and blocks, so none has an allocation of its own.
 
@@ -45,13 +45,17 @@ struct Edge {
 impl<'a, 'c> Function<'a, 'c> {
     pub(super) fn register(&mut self, ty: &str) -> Operand {
         self.registers += 1;
-        Operand { ty: ty.to_owned(), name: ["%v", itoa::Buffer::new().format(self.registers - 1)].concat() }
+        Operand {
+            ty: ty.to_owned(),
+            name: ["%v", itoa::Buffer::new().format(self.registers - 1)].concat(),
+        }
     }
 
     pub(super) fn define(&mut self, value: Value<'a, 'c>, operand: &Operand) {
         let start = self.spellings.len();
         self.spellings.extend([&*operand.ty, &operand.name]);
-        self.values.insert(value, Spelling([start, start + operand.ty.len(), self.spellings.len()]));
+        self.values
+            .insert(value, Spelling([start, start + operand.ty.len(), self.spellings.len()]));
     }
 
     pub(super) fn value(&self, value: Value<'a, 'c>) -> Option<Operand> {
@@ -63,7 +67,8 @@ impl<'a, 'c> Function<'a, 'c> {
         (&self.spellings[ty..name], &self.spellings[name..end])
     }
 
-    /// Gives `block` the next label. All of the source's come before any is [added](Self::add_block).
+    /// Gives `block` the next label. All of the source's come before any is
+    /// [added](Self::add_block).
     pub(super) fn declare_block(&mut self, block: Block<'a, 'c>) {
         self.labels.insert(block, self.labels.len());
     }
@@ -96,11 +101,16 @@ impl<'a, 'c> Function<'a, 'c> {
         let _ = writeln!(self.instructions, "  {text}");
     }
 
-    /// Has the current block pass `values` to the block `to`, and returns the label to branch to.
-    /// A phi tells its inputs apart by predecessor, so one edge `of_several` gets a block of its own.
+    /// Has the current block pass `values` to the block `to`, and returns the label to branch to. A
+    /// phi tells its inputs apart by predecessor, so one edge `of_several` gets a block of its own.
     ///
     /// Fails if a value is not defined.
-    pub(super) fn edge(&mut self, to: usize, values: &[Value<'a, 'c>], of_several: bool) -> Option<usize> {
+    pub(super) fn edge(
+        &mut self,
+        to: usize,
+        values: &[Value<'a, 'c>],
+        of_several: bool,
+    ) -> Option<usize> {
         if values.is_empty() {
             return Some(to);
         }
@@ -125,14 +135,21 @@ impl<'a, 'c> Function<'a, 'c> {
             copied = place;
             let label = self.labels[&block];
             let incoming;
-            (incoming, edges) = edges.split_at(edges.iter().take_while(|edge| edge.to == label).count());
+            (incoming, edges) =
+                edges.split_at(edges.iter().take_while(|edge| edge.to == label).count());
             for (index, argument) in block.arguments().enumerate() {
                 let (ty, name) = self.spell(self.values[&argument]);
                 out.extend(["  ", name, " = phi ", ty]);
                 for (position, edge) in incoming.iter().enumerate() {
                     let (_, input) = self.spell(self.passed[edge.first + index]);
                     let opening = if position == 0 { " [ " } else { ", [ " };
-                    out.extend([opening, input, ", %b", itoa::Buffer::new().format(edge.from), " ]"]);
+                    out.extend([
+                        opening,
+                        input,
+                        ", %b",
+                        itoa::Buffer::new().format(edge.from),
+                        " ]",
+                    ]);
                 }
                 out.push('\n');
             }

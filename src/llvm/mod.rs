@@ -1,7 +1,7 @@
 //! Translation to LLVM IR text.
 //!
-//! This module lays out functions and blocks. What each operation becomes is up to its dialect, through
-//! [`TranslateToLlvm`]. `func`, `arith` and `cf` promise that interface, and
+//! This module lays out functions and blocks. What each operation becomes is up to its dialect,
+//! through [`TranslateToLlvm`]. `func`, `arith` and `cf` promise that interface, and
 //! [`register_all_llvm_translations`](crate::transforms::llvm::register_all_llvm_translations)
 //! provides it.
 
@@ -19,7 +19,11 @@ use crate::ir::{Diagnostic, NamedAttribute, Op, Traits};
 pub trait TranslateToLlvm: Send + Sync {
     /// Writes `op` and [defines](Writer::define) its results. Returns `false`, having written
     /// nothing, if there is no translation for this operation.
-    fn translate<'a, 'c>(&self, op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<bool, Diagnostic>;
+    fn translate<'a, 'c>(
+        &self,
+        op: Op<'a, 'c>,
+        writer: &mut Writer<'a, 'c>,
+    ) -> Result<bool, Diagnostic>;
 }
 
 crate::interface!(
@@ -31,7 +35,11 @@ impl<F> TranslateToLlvm for F
 where
     F: for<'a, 'c> Fn(Op<'a, 'c>, &mut Writer<'a, 'c>) -> Result<bool, Diagnostic> + Send + Sync,
 {
-    fn translate<'a, 'c>(&self, op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<bool, Diagnostic> {
+    fn translate<'a, 'c>(
+        &self,
+        op: Op<'a, 'c>,
+        writer: &mut Writer<'a, 'c>,
+    ) -> Result<bool, Diagnostic> {
         self(op, writer)
     }
 }
@@ -61,7 +69,9 @@ pub fn translate_to_llvm_ir(op: Op<'_, '_>) -> Result<String, Diagnostic> {
 pub(crate) fn translate_verified(module: Op<'_, '_>) -> Result<String, Diagnostic> {
     if !module.has_trait(Traits::SYMBOL_TABLE) {
         // The functions that it calls would not be declared.
-        return Err(module.error("cannot be translated to LLVM IR alone; put it in a module and translate that"));
+        return Err(module.error(
+            "cannot be translated to LLVM IR alone; put it in a module and translate that",
+        ));
     }
     refuse_target_attributes(module, module.discardable_attributes())?;
     let mut writer = Writer::new(module);
@@ -71,14 +81,20 @@ pub(crate) fn translate_verified(module: Op<'_, '_>) -> Result<String, Diagnosti
 
 /// MLIR's lowering obeys these, for the width of `index`, linkage and the way arguments are passed.
 /// Leaving one out would give a program that links and then misbehaves.
-pub(crate) fn refuse_target_attributes(op: Op<'_, '_>, attributes: &[NamedAttribute<'_>]) -> Result<(), Diagnostic> {
+pub(crate) fn refuse_target_attributes(
+    op: Op<'_, '_>,
+    attributes: &[NamedAttribute<'_>],
+) -> Result<(), Diagnostic> {
     let is_for_target = |name: &[u8]| {
-        name.starts_with(b"llvm.") || name.starts_with(b"dlti.") || name == b"func.varargs" || name == b"CConv"
+        name.starts_with(b"llvm.")
+            || name.starts_with(b"dlti.")
+            || name == b"func.varargs"
+            || name == b"CConv"
     };
     match attributes.iter().find(|entry| is_for_target(entry.name.as_bytes())) {
         Some(NamedAttribute { name, .. }) => Err(op.error(format_args!(
-            "has the attribute '{name}', which the translation to LLVM IR cannot honour; remove it if the program \
-             does not depend on it"
+            "has the attribute '{name}', which the translation to LLVM IR cannot honour; remove it \
+             if the program does not depend on it"
         ))),
         None => Ok(()),
     }
@@ -86,7 +102,10 @@ pub(crate) fn refuse_target_attributes(op: Op<'_, '_>, attributes: &[NamedAttrib
 
 /// The extension that gives a dialect its translation.
 #[cfg(any(feature = "arith", feature = "func"))]
-pub(crate) fn translation(namespace: &'static str, model: impl TranslateToLlvm + Copy + 'static) -> crate::Extension {
+pub(crate) fn translation(
+    namespace: &'static str,
+    model: impl TranslateToLlvm + Copy + 'static,
+) -> crate::Extension {
     crate::Extension::by_name(format!("{namespace}-to-llvm"), [namespace], move |stage| {
         stage.dialect(namespace).attach::<dyn TranslateToLlvm>(model);
         Ok(())

@@ -56,9 +56,13 @@ pub fn type_name(ty: Type<'_>) -> Result<String> {
 pub fn global_name(name: &[u8]) -> Result<String> {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
     match name.first() {
-        Some(first) if !first.is_ascii_digit() && name.iter().all(is_plain) => Ok(format!("@{}", name.escape_ascii())),
+        Some(first) if !first.is_ascii_digit() && name.iter().all(is_plain) => {
+            Ok(format!("@{}", name.escape_ascii()))
+        }
         Some(_) if !name.contains(&0) => Ok(format!("@{}", quoted(name))),
-        _ => Err(Error::new("LLVM has no names that are empty or hold a zero byte; rename the symbol")),
+        _ => Err(Error::new(
+            "LLVM has no names that are empty or hold a zero byte; rename the symbol",
+        )),
     }
 }
 

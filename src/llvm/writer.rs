@@ -35,7 +35,10 @@ pub struct Writer<'a, 'c> {
 impl<'a, 'c> Writer<'a, 'c> {
     pub(super) fn new(module: Op<'a, 'c>) -> Self {
         let with_body = module.children().filter(|op| op.body().is_some());
-        Writer { defined: with_body.filter_map(|op| Some(op.symbol_name()?.as_bytes())).collect(), ..Writer::default() }
+        Writer {
+            defined: with_body.filter_map(|op| Some(op.symbol_name()?.as_bytes())).collect(),
+            ..Writer::default()
+        }
     }
 
     /// Whether the module has its own function of this name, which takes the place of a library's.
@@ -46,25 +49,30 @@ impl<'a, 'c> Writer<'a, 'c> {
     /// Translates `op` through its dialect.
     pub(super) fn operation(&mut self, op: Op<'a, 'c>) -> Result<(), Diagnostic> {
         let mut translate = || match op.name().dialect()? {
-            Some(dialect) => dialect.interface::<dyn TranslateToLlvm>()?.map_or(Ok(false), |it| it.translate(op, self)),
+            Some(dialect) => dialect
+                .interface::<dyn TranslateToLlvm>()?
+                .map_or(Ok(false), |it| it.translate(op, self)),
             None => Ok(false),
         };
         match translate() {
             Ok(true) => Ok(()),
             Ok(false) => Err(op.error(
-                "has no translation to LLVM IR; first lower it to scalar func, arith and cf operations \
-                 (for scf, with convert-scf-to-cf), or attach `TranslateToLlvm` to its dialect",
+                "has no translation to LLVM IR; first lower it to scalar func, arith and cf \
+                 operations (for scf, with convert-scf-to-cf), or attach `TranslateToLlvm` to its \
+                 dialect",
             )),
             Err(error) if error.position().is_some() => Err(error),
             Err(error) => {
-                let error = error.with_prefix(format_args!("cannot translate '{}': ", op.name().as_str()));
+                let error =
+                    error.with_prefix(format_args!("cannot translate '{}': ", op.name().as_str()));
                 Err(error.at(op.location().position()))
             }
         }
     }
 
     pub(super) fn finish(self) -> String {
-        let missing = self.externals.into_iter().filter(|(name, _)| !self.symbols.contains_key(name));
+        let missing =
+            self.externals.into_iter().filter(|(name, _)| !self.symbols.contains_key(name));
         let items = self.strings.into_iter().chain(self.items).chain(missing.map(|(_, text)| text));
         items.collect::<Vec<_>>().join("\n")
     }
@@ -90,7 +98,8 @@ impl<'a, 'c> Writer<'a, 'c> {
     fn check_signature(&self, name: &str, declared: &str) -> Result<()> {
         match self.symbols.get(name).or_else(|| self.externals.get(name)) {
             Some(earlier) if earlier != declared => Err(Error::new(format_args!(
-                "{name} would have two signatures, '{}' and '{}'; make them agree, or rename the function",
+                "{name} would have two signatures, '{}' and '{}'; make them agree, or rename the \
+                 function",
                 earlier.trim_end(),
                 declared.trim_end()
             ))),
@@ -99,7 +108,9 @@ impl<'a, 'c> Writer<'a, 'c> {
     }
 
     fn body(&mut self) -> Result<&mut Function<'a, 'c>> {
-        self.function.as_mut().ok_or_else(|| Error::new("it is outside any function; move it into one"))
+        self.function
+            .as_mut()
+            .ok_or_else(|| Error::new("it is outside any function; move it into one"))
     }
 
     /// Writes a function with all that is reachable in `body`, or declares it if that is empty.
@@ -111,12 +122,17 @@ impl<'a, 'c> Writer<'a, 'c> {
         body: Region<'a, 'c>,
     ) -> Result<(), Diagnostic> {
         if self.function.is_some() {
-            return Err(Diagnostic::error("LLVM has no functions inside functions; move it to the module"));
+            return Err(Diagnostic::error(
+                "LLVM has no functions inside functions; move it to the module",
+            ));
         }
         if name.starts_with(b"llvm.") && !body.is_empty() {
-            return Err(Diagnostic::error("LLVM keeps names that start with 'llvm.' for itself; rename the function"));
+            return Err(Diagnostic::error(
+                "LLVM keeps names that start with 'llvm.' for itself; rename the function",
+            ));
         }
-        let (results, inputs) = (type_names(results.iter().copied())?, type_names(inputs.iter().copied())?);
+        let (results, inputs) =
+            (type_names(results.iter().copied())?, type_names(inputs.iter().copied())?);
         intrinsics::check_signature(name, &inputs, &results)?;
         let (name, returned) = (global_name(name)?, self.return_type(&results));
         let declared = declaration(&returned, &name, &inputs);
@@ -153,12 +169,19 @@ impl<'a, 'c> Writer<'a, 'c> {
     }
 
     /// What each of `values` has become.
-    pub fn values(&mut self, values: impl IntoIterator<Item = Value<'a, 'c>>) -> Result<Vec<Operand>> {
+    pub fn values(
+        &mut self,
+        values: impl IntoIterator<Item = Value<'a, 'c>>,
+    ) -> Result<Vec<Operand>> {
         values.into_iter().map(|value| self.value(value)).collect()
     }
 
     /// Says what the results of `op` have become.
-    pub fn define(&mut self, op: Op<'a, 'c>, results: impl IntoIterator<Item = Operand>) -> Result<()> {
+    pub fn define(
+        &mut self,
+        op: Op<'a, 'c>,
+        results: impl IntoIterator<Item = Operand>,
+    ) -> Result<()> {
         let function = self.body()?;
         op.results().zip(results).for_each(|(value, operand)| function.define(value, &operand));
         Ok(())
@@ -177,7 +200,12 @@ impl<'a, 'c> Writer<'a, 'c> {
     }
 
     /// Calls `callee`, a [global](global_name) or a register, which has results of the given types.
-    pub fn call(&mut self, callee: &str, arguments: &[Operand], results: &[String]) -> Result<Vec<Operand>> {
+    pub fn call(
+        &mut self,
+        callee: &str,
+        arguments: &[Operand],
+        results: &[String],
+    ) -> Result<Vec<Operand>> {
         let returned = self.return_type(results);
         let call = format!("call {returned} {callee}({})", comma_separated(arguments));
         match results {
@@ -185,16 +213,22 @@ impl<'a, 'c> Writer<'a, 'c> {
             [only] => Ok(vec![self.instruction(only, call)?]),
             _ => {
                 let all = self.instruction(&returned, call)?;
-                let field =
-                    |(ty, index): (&String, u32)| self.instruction(ty, format_args!("extractvalue {all}, {index}"));
+                let field = |(ty, index): (&String, u32)| {
+                    self.instruction(ty, format_args!("extractvalue {all}, {index}"))
+                };
                 results.iter().zip(0..).map(field).collect()
             }
         }
     }
 
-    /// Like [`call`](Self::call), for an intrinsic or a library function, which it declares. It is an
-    /// error if the module or another call gives that name a different signature.
-    pub fn call_external(&mut self, name: &str, arguments: &[Operand], results: &[String]) -> Result<Vec<Operand>> {
+    /// Like [`call`](Self::call), for an intrinsic or a library function, which it declares. It is
+    /// an error if the module or another call gives that name a different signature.
+    pub fn call_external(
+        &mut self,
+        name: &str,
+        arguments: &[Operand],
+        results: &[String],
+    ) -> Result<Vec<Operand>> {
         let name = global_name(name.as_bytes())?;
         let inputs: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let returned = self.return_type(results);
@@ -213,7 +247,8 @@ impl<'a, 'c> Writer<'a, 'c> {
             _ => {
                 let mut all = Operand::new(&ty, "poison");
                 for (index, value) in values.iter().enumerate() {
-                    all = self.instruction(&ty, format_args!("insertvalue {all}, {value}, {index}"))?;
+                    all =
+                        self.instruction(&ty, format_args!("insertvalue {all}, {value}, {index}"))?;
                 }
                 self.statement(format_args!("ret {all}"))
             }
@@ -228,14 +263,24 @@ impl<'a, 'c> Writer<'a, 'c> {
         block: Block<'a, 'c>,
         values: impl IntoIterator<Item = Value<'a, 'c>>,
     ) -> Result<Operand> {
-        let (passed, function): (SmallVec<[_; 4]>, _) = (values.into_iter().collect(), self.body()?);
+        let (passed, function): (SmallVec<[_; 4]>, _) =
+            (values.into_iter().collect(), self.body()?);
         let target = function.label(block).filter(|_| passed.len() == block.num_arguments());
-        let target = target.ok_or_else(|| Error::new("a branch must pass one value to each argument of its block"))?;
-        function.edge(target, &passed, from.num_successors() > 1).map(label).ok_or_else(undefined_operand)
+        let target = target.ok_or_else(|| {
+            Error::new("a branch must pass one value to each argument of its block")
+        })?;
+        function
+            .edge(target, &passed, from.num_successors() > 1)
+            .map(label)
+            .ok_or_else(undefined_operand)
     }
 
     /// Goes on if `condition` holds. Otherwise it runs what `fail` writes, which must not return.
-    pub fn guard(&mut self, condition: &Operand, fail: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn guard(
+        &mut self,
+        condition: &Operand,
+        fail: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let (failure, rest) = (self.body()?.add_block(), self.body()?.add_block());
         self.statement(format_args!("br {condition}, {}, {}", label(rest), label(failure)))?;
         self.body()?.enter_added(failure);
@@ -248,7 +293,8 @@ impl<'a, 'c> Writer<'a, 'c> {
     /// A pointer to a constant that holds `bytes` and a zero.
     pub fn string(&mut self, bytes: &[u8]) -> Operand {
         // A bare number is never the name of a symbol, which would be in quotes.
-        let (number, size, text) = (self.strings.len(), bytes.len() + 1, quoted(&[bytes, b"\0"].concat()));
+        let (number, size, text) =
+            (self.strings.len(), bytes.len() + 1, quoted(&[bytes, b"\0"].concat()));
         self.strings.push(format!("@{number} = private constant [{size} x i8] c{text}\n"));
         Operand::new("ptr", format_args!("@{number}"))
     }

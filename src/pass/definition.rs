@@ -72,8 +72,8 @@ pub trait Pass: Send + Sync + 'static {
         Ok(())
     }
 
-    /// Like [`declare`](Self::declare), for dialects that are only registered before a run, and load
-    /// when the pass first builds something of theirs.
+    /// Like [`declare`](Self::declare), for dialects that are only registered before a run, and
+    /// load when the pass first builds something of theirs.
     fn declare_lazily(&self, needs: &DialectRegistry) -> Result<()> {
         Ok(())
     }
@@ -89,7 +89,8 @@ pub trait Pass: Send + Sync + 'static {
     fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic>;
 }
 
-type Body = dyn for<'c> Fn(&mut Module<'c>, &PassRun<'_, 'c>) -> Result<(), Diagnostic> + Send + Sync;
+type Body =
+    dyn for<'c> Fn(&mut Module<'c>, &PassRun<'_, 'c>) -> Result<(), Diagnostic> + Send + Sync;
 type Declaration = dyn Fn(&DialectRegistry) -> Result<()> + Send + Sync;
 
 /// A pass made by [`pass_fn`]. Clones share the closure.
@@ -117,7 +118,10 @@ pub struct FnPass {
 /// ```
 pub fn pass_fn<F>(name: impl Into<String>, body: F) -> FnPass
 where
-    F: for<'c> Fn(&mut Module<'c>, &PassRun<'_, 'c>) -> Result<(), Diagnostic> + Send + Sync + 'static,
+    F: for<'c> Fn(&mut Module<'c>, &PassRun<'_, 'c>) -> Result<(), Diagnostic>
+        + Send
+        + Sync
+        + 'static,
 {
     let (name, body) = (name.into(), Arc::new(body));
     FnPass { name, description: String::new(), anchor: None, declarations: Vec::new(), body }
@@ -140,7 +144,10 @@ impl FnPass {
 
     /// Adds to what it [declares](Pass::declare).
     #[must_use]
-    pub fn declaring(mut self, declare: impl Fn(&DialectRegistry) -> Result<()> + Send + Sync + 'static) -> Self {
+    pub fn declaring(
+        mut self,
+        declare: impl Fn(&DialectRegistry) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
         self.declarations.push(Arc::new(declare));
         self
     }

@@ -78,8 +78,8 @@ impl PassManager {
         self
     }
 
-    /// The time spent in each pass, by [title](super::Pass::title), and last in verifying after passes.
-    /// Each is a sum over threads and runs.
+    /// The time spent in each pass, by [title](super::Pass::title), and last in verifying after
+    /// passes. Each is a sum over threads and runs.
     pub fn times(&self) -> Vec<(String, Duration)> {
         let mut totals = self.settings.times.totals();
         // Which pass it first follows depends on the schedule.
@@ -93,7 +93,9 @@ impl PassManager {
     /// [emitted](crate::Context::emit), as when [verifying](crate::Op::verify). The module is then
     /// partly transformed, and may not verify.
     pub fn run(&self, module: &mut Module<'_>) -> Result<(), Diagnostic> {
-        let root = module.try_root().ok_or_else(|| Diagnostic::error("cannot run passes on a module with no root"))?;
+        let root = module
+            .try_root()
+            .ok_or_else(|| Diagnostic::error("cannot run passes on a module with no root"))?;
         self.run_on(module, root.id())
     }
 
@@ -103,8 +105,9 @@ impl PassManager {
         if outer.as_ref().is_some_and(|outer| outer.start_on(context).is_some()) {
             return self.run_emitting_reports(module, op, outer, Allowance::default());
         }
-        let (outcome, emitted) =
-            context.capture_diagnostics(|| self.run_emitting_reports(module, op, outer, Allowance::default()));
+        let (outcome, emitted) = context.capture_diagnostics(|| {
+            self.run_emitting_reports(module, op, outer, Allowance::default())
+        });
         for diagnostic in emitted {
             match (diagnostic.report_text(), &self.report_handler) {
                 (Some(text), Some(handler)) => handler(text),
@@ -130,7 +133,11 @@ impl PassManager {
 
 impl From<Pipeline> for PassManager {
     fn from(pipeline: Pipeline) -> Self {
-        let settings = Settings { verify_each: true, printing: IrPrinting::default(), times: Times::default() };
+        let settings = Settings {
+            verify_each: true,
+            printing: IrPrinting::default(),
+            times: Times::default(),
+        };
         PassManager { pipeline, settings, report_handler: None }
     }
 }

@@ -1,10 +1,10 @@
 //! Passes, pipelines of them, and the manager that runs a pipeline in parallel.
 //!
-//! A [`Pipeline`] is a tree: passes, and nested pipelines that run on the operations directly inside
-//! its own. A run first gives the context what the passes declare, and then walks that tree. At a
-//! nested pipeline, each matching operation is lent to a worker as a module of its own. Every one of
-//! them runs even if another fails, and what they emit is replayed in source order, so the outcome
-//! never depends on scheduling.
+//! A [`Pipeline`] is a tree: passes, and nested pipelines that run on the operations directly
+//! inside its own. A run first gives the context what the passes declare, and then walks that tree.
+//! At a nested pipeline, each matching operation is lent to a worker as a module of its own. Every
+//! one of them runs even if another fails, and what they emit is replayed in source order, so the
+//! outcome never depends on scheduling.
 
 mod definition;
 mod manager;

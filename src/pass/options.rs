@@ -51,7 +51,11 @@ impl<T: OptionValue + Default> OptionValue for Vec<T> {
             let mut item = T::default();
             item.set(text).map(|()| item)
         };
-        *self = if text.is_empty() { Vec::new() } else { text.split(',').map(item).collect::<Result<_>>()? };
+        *self = if text.is_empty() {
+            Vec::new()
+        } else {
+            text.split(',').map(item).collect::<Result<_>>()?
+        };
         Ok(())
     }
 
@@ -67,7 +71,12 @@ type Visitor<'a> = dyn FnMut(&str, &str, &mut dyn OptionValue) + 'a;
 
 impl PassOptions<'_> {
     /// Lists one option. What `value` holds when the pass is made is its default.
-    pub fn add(&mut self, name: &str, description: &str, value: &mut impl OptionValue) -> &mut Self {
+    pub fn add(
+        &mut self,
+        name: &str,
+        description: &str,
+        value: &mut impl OptionValue,
+    ) -> &mut Self {
         (self.0)(name, description, value);
         self
     }
@@ -87,7 +96,11 @@ pub struct PassOption {
 pub(super) fn list(pass: &mut dyn Pass) -> Vec<PassOption> {
     let mut all = Vec::new();
     pass.options(&mut PassOptions(&mut |name, description, value| {
-        all.push(PassOption { name: name.to_owned(), description: description.to_owned(), value: value.to_text() });
+        all.push(PassOption {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            value: value.to_text(),
+        });
     }));
     all
 }

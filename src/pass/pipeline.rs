@@ -40,7 +40,8 @@ pub(super) enum Step {
     Pass(Arc<AddedPass>),
     /// Boxed, so that bindings can point at it while its parent grows.
     Nested(Box<Pipeline>),
-    /// One pass, in a pipeline that runs on the operation at hand if that matches, and else is nested.
+    /// One pass, in a pipeline that runs on the operation at hand if that matches, and else is
+    /// nested.
     HereOrNested(Box<Pipeline>),
 }
 
@@ -56,10 +57,15 @@ pub(super) struct AddedPass {
 fn needs_of(pass: &dyn Pass) -> Result<Option<DialectRegistry>> {
     let needs = DialectRegistry::new();
     pass.declare(&needs)?;
-    needs.dialect_names().into_iter().filter(|name| name != BUILTIN).for_each(|name| needs.add_preload(name));
+    needs
+        .dialect_names()
+        .into_iter()
+        .filter(|name| name != BUILTIN)
+        .for_each(|name| needs.add_preload(name));
     pass.declare_lazily(&needs)?;
-    let is_needy =
-        needs.dialect_names().len() > 1 || !needs.extension_keys().is_empty() || !needs.preload_names().is_empty();
+    let is_needy = needs.dialect_names().len() > 1
+        || !needs.extension_keys().is_empty()
+        || !needs.preload_names().is_empty();
     Ok(is_needy.then_some(needs))
 }
 
@@ -94,24 +100,27 @@ impl Pipeline {
     pub fn add_boxed(&mut self, mut pass: Box<dyn Pass>) -> Result<&mut Self> {
         if let Some(wanted) = pass.anchor().filter(|&wanted| !self.matches(wanted)) {
             return Err(Error::new(format_args!(
-                "Can't add pass '{}' restricted to '{wanted}' on a PassManager intended to run on '{}', \
-                 did you intend to nest? Write {wanted}({0})",
+                "Can't add pass '{}' restricted to '{wanted}' on a PassManager intended to run on \
+                 '{}', did you intend to nest? Write {wanted}({0})",
                 pass.name(),
                 self.anchor
             )));
         }
-        let needs =
-            needs_of(&*pass).map_err(|error| error.during(format_args!("in what pass '{}' declares", pass.name())))?;
+        let needs = needs_of(&*pass).map_err(|error| {
+            error.during(format_args!("in what pass '{}' declares", pass.name()))
+        })?;
         let options = options::list(&mut *pass);
         self.steps.push(Step::Pass(Arc::new(AddedPass { pass, options, needs })));
         Ok(self)
     }
 
-    /// Like [`add_boxed`](Self::add_boxed), but a pass for another operation gets a nested pipeline of
-    /// its own. In an outermost pipeline for `any` operation, each run decides whether it needs one.
+    /// Like [`add_boxed`](Self::add_boxed), but a pass for another operation gets a nested pipeline
+    /// of its own. In an outermost pipeline for `any` operation, each run decides whether it needs
+    /// one.
     pub fn add_or_nest(&mut self, pass: Box<dyn Pass>) -> Result<&mut Self> {
         let is_undecided = self.anchor == ANY && self.depth == 0;
-        let Some(anchor) = pass.anchor().filter(|&anchor| is_undecided || !self.matches(anchor)) else {
+        let Some(anchor) = pass.anchor().filter(|&anchor| is_undecided || !self.matches(anchor))
+        else {
             return self.add_boxed(pass);
         };
         let mut own = self.inner(anchor.to_owned())?;
@@ -120,7 +129,8 @@ impl Pipeline {
         Ok(self)
     }
 
-    /// Adds a list such as `cse,func.func(canonicalize)` at the end: all of it, or on an error none.
+    /// Adds a list such as `cse,func.func(canonicalize)` at the end: all of it, or on an error
+    /// none.
     pub fn add_text(&mut self, text: &str, passes: &PassRegistry) -> Result<&mut Self, Diagnostic> {
         self.add_text_with(text, passes, Nesting::Explicit)
     }
@@ -132,7 +142,8 @@ impl Pipeline {
         nesting: Nesting,
     ) -> Result<&mut Self, Diagnostic> {
         let before = self.steps.len();
-        text::parse_elements(text, passes, self, nesting).inspect_err(|_| self.steps.truncate(before))?;
+        text::parse_elements(text, passes, self, nesting)
+            .inspect_err(|_| self.steps.truncate(before))?;
         Ok(self)
     }
 
@@ -152,7 +163,8 @@ impl Pipeline {
         let depth = self.depth + 1;
         if depth >= MAX_PIPELINE_DEPTH {
             return Err(Error::new(format_args!(
-                "pipelines nest deeper than the limit of {MAX_PIPELINE_DEPTH}; run the inner passes further out"
+                "pipelines nest deeper than the limit of {MAX_PIPELINE_DEPTH}; run the inner \
+                 passes further out"
             )));
         }
         Ok(Box::new(Pipeline { depth, ..Pipeline::new(anchor) }))
@@ -166,18 +178,23 @@ impl Pipeline {
     /// The first of its own passes that cannot run on operations called `name`.
     pub(super) fn pass_unfit_for(&self, name: &str) -> Option<&dyn Pass> {
         self.steps.iter().find_map(|step| match step {
-            Step::Pass(added) if added.pass.anchor().is_some_and(|anchor| anchor != name) => Some(&*added.pass),
+            Step::Pass(added) if added.pass.anchor().is_some_and(|anchor| anchor != name) => {
+                Some(&*added.pass)
+            }
             _ => None,
         })
     }
 
     /// Its passes and those of its nested pipelines, in order.
     pub(super) fn all_passes(&self) -> Vec<&AddedPass> {
-        let (mut passes, mut pending): (_, Vec<_>) = (Vec::new(), self.steps.iter().rev().collect());
+        let (mut passes, mut pending): (_, Vec<_>) =
+            (Vec::new(), self.steps.iter().rev().collect());
         while let Some(step) = pending.pop() {
             match step {
                 Step::Pass(added) => passes.push(&**added),
-                Step::Nested(nested) | Step::HereOrNested(nested) => pending.extend(nested.steps.iter().rev()),
+                Step::Nested(nested) | Step::HereOrNested(nested) => {
+                    pending.extend(nested.steps.iter().rev())
+                }
             }
         }
         passes
@@ -192,7 +209,9 @@ impl fmt::Display for Pipeline {
             match step {
                 Step::Pass(added) => added.fmt(f)?,
                 Step::Nested(nested) => nested.fmt(f)?,
-                Step::HereOrNested(own) => own.all_passes().iter().try_for_each(|added| added.fmt(f))?,
+                Step::HereOrNested(own) => {
+                    own.all_passes().iter().try_for_each(|added| added.fmt(f))?
+                }
             }
         }
         f.write_str(")")

@@ -55,7 +55,13 @@ impl IrPrinting {
     }
 
     #[inline]
-    pub(super) fn after_pass(&self, pass: &dyn Pass, op: Op<'_, '_>, failed: bool, before: Option<String>) {
+    pub(super) fn after_pass(
+        &self,
+        pass: &dyn Pass,
+        op: Op<'_, '_>,
+        failed: bool,
+        before: Option<String>,
+    ) {
         if self.after.contains(pass) || (failed && self.after_failure) {
             let text = self.text(op);
             if failed || before.is_none_or(|before| before != text) {
@@ -73,6 +79,7 @@ impl IrPrinting {
 
 fn dump(op: Op<'_, '_>, when: &str, pass: &dyn Pass, outcome: &str, text: &str) {
     let (title, name) = (pass.title(), pass.name());
-    let dump = format!("// -----// IR Dump {when} {title}{outcome} ({name}) //----- //\n{text}\n\n");
+    let dump =
+        format!("// -----// IR Dump {when} {title}{outcome} ({name}) //----- //\n{text}\n\n");
     op.context().emit(Diagnostic::report(&dump));
 }

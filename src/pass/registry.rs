@@ -6,7 +6,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 use super::{Pass, PassOption, Pipeline, options};
 use crate::{Error, Key, Result};
 
-/// Passes and ready-made pipelines, by name. A new one is empty. Any thread may add to it at any time.
+/// Passes and ready-made pipelines, by name. A new one is empty. Any thread may add to it at any
+/// time.
 ///
 /// ```
 /// use dialect_registry::{PassRegistry, Pipeline, transforms};
@@ -68,31 +69,56 @@ impl PassRegistry {
     ) -> Result<()> {
         let mut sample = make();
         let options = options::list(&mut sample);
-        let info = PassInfo { name: sample.name().to_owned(), description: sample.description().to_owned(), options };
-        self.insert(Registration { key: key.into(), info, entry: Entry::Pass(Arc::new(move || Box::new(make()))) })
+        let info = PassInfo {
+            name: sample.name().to_owned(),
+            description: sample.description().to_owned(),
+            options,
+        };
+        self.insert(Registration {
+            key: key.into(),
+            info,
+            entry: Entry::Pass(Arc::new(move || Box::new(make()))),
+        })
     }
 
-    /// Registers a name that stands for whatever `build` adds to the pipeline that it is written in.
+    /// Registers a name that stands for whatever `build` adds to the pipeline that it is written
+    /// in.
     pub fn register_pipeline<F>(&self, name: &str, description: &str, build: F) -> Result<()>
     where
         F: Fn(&mut Pipeline) -> Result<()> + Send + Sync + 'static,
     {
-        let info = PassInfo { name: name.to_owned(), description: description.to_owned(), options: Vec::new() };
-        self.insert(Registration { key: Key::for_value::<F>(), info, entry: Entry::Pipeline(Arc::new(build)) })
+        let info = PassInfo {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            options: Vec::new(),
+        };
+        self.insert(Registration {
+            key: Key::for_value::<F>(),
+            info,
+            entry: Entry::Pipeline(Arc::new(build)),
+        })
     }
 
     /// Everything that is registered, in order of name.
     pub fn list(&self) -> Vec<PassInfo> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).values().map(|known| known.info.clone()).collect()
+        self.0
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .values()
+            .map(|known| known.info.clone())
+            .collect()
     }
 
     /// A refused `new` is user code, and drops after the lock does.
     fn insert(&self, new: Registration) -> Result<()> {
         let name = &new.info.name;
         let is_allowed = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-        if !name.starts_with(|c: char| c.is_alphanumeric() || c == '_') || !name.chars().all(is_allowed) {
+        if !name.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+            || !name.chars().all(is_allowed)
+        {
             return Err(Error::new(format_args!(
-                "{name:?} cannot name a pass: start with a letter, and go on with letters, digits, '-', '_' and '.'"
+                "{name:?} cannot name a pass: start with a letter, and go on with letters, digits, \
+                 '-', '_' and '.'"
             )));
         }
         let mut all = self.0.write().unwrap_or_else(PoisonError::into_inner);
@@ -110,6 +136,10 @@ impl PassRegistry {
     }
 
     pub(super) fn entry(&self, name: &str) -> Option<Entry> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(name).map(|known| known.entry.clone())
+        self.0
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(name)
+            .map(|known| known.entry.clone())
     }
 }

@@ -12,7 +12,10 @@ use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline};
 use crate::core::dialect::namespace_of;
 use crate::core::error::catch_panic;
 use crate::core::suggest::did_you_mean;
-use crate::ir::{Allowance, Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits, Verified};
+use crate::ir::{
+    Allowance, Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits,
+    Verified,
+};
 use crate::{Context, DialectRegistry, Error};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
@@ -93,20 +96,29 @@ impl<'a, 'c> PassRun<'a, 'c> {
         check_fit(pipeline, target)?;
         if outer.as_ref().is_some_and(|outer| outer.depth() >= MAX_PIPELINE_DEPTH) {
             return Err(target.plain_error(format_args!(
-                "pipelines started inside passes nest deeper than the limit of {MAX_PIPELINE_DEPTH}; \
-                 does a pass start itself?"
+                "pipelines started inside passes nest deeper than the limit of \
+                 {MAX_PIPELINE_DEPTH}; does a pass start itself?"
             )));
         }
         prepare(pipeline, context, outer.as_deref())?;
         let running = Running::new(context, outer);
-        let run =
-            PassRun { context, settings, running: &running, symbols, is_nested: false, is_unchanged: None, allowance };
+        let run = PassRun {
+            context,
+            settings,
+            running: &running,
+            symbols,
+            is_nested: false,
+            is_unchanged: None,
+            allowance,
+        };
         running.enter(|| {
             if module.try_root().is_some_and(|root| root.id() == op) {
                 return run.steps(pipeline, module, op).map(drop);
             }
             check_isolated(module.op(op)?)?;
-            module.with_isolated(op, |part, symbols| run.seeing(symbols).steps(pipeline, part, op).map(drop))?
+            module.with_isolated(op, |part, symbols| {
+                run.seeing(symbols).steps(pipeline, part, op).map(drop)
+            })?
         })
     }
 
@@ -119,26 +131,41 @@ impl<'a, 'c> PassRun<'a, 'c> {
     fn steps(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
         pipeline.steps.iter().try_fold(None, |checked, step| match step {
             Step::Pass(added) => self.pass(&*added.pass, module, root, checked),
-            Step::HereOrNested(own) if own.matches(module.op(root)?.name().as_str()) => self.steps(own, module, root),
-            Step::Nested(nested) | Step::HereOrNested(nested) => Ok(self.nested(nested, module, root)?.or(checked)),
+            Step::HereOrNested(own) if own.matches(module.op(root)?.name().as_str()) => {
+                self.steps(own, module, root)
+            }
+            Step::Nested(nested) | Step::HereOrNested(nested) => {
+                Ok(self.nested(nested, module, root)?.or(checked))
+            }
         })
     }
 
-    fn pass(&self, pass: &dyn Pass, module: &mut Module<'c>, root: OpId, checked: Checked) -> Outcome<Checked> {
-        let (before, version) = (self.settings.printing.before_pass(pass, module.op(root)?), module.version());
+    fn pass(
+        &self,
+        pass: &dyn Pass,
+        module: &mut Module<'c>,
+        root: OpId,
+        checked: Checked,
+    ) -> Outcome<Checked> {
+        let (before, version) =
+            (self.settings.printing.before_pass(pass, module.op(root)?), module.version());
         let is_unchanged = AtomicBool::new(false);
         let run = PassRun { is_unchanged: Some(&is_unchanged), ..self.seeing(None) };
         let outcome = self.timed(pass.title(), || pass.run(module, &run));
         let Some(op) = module.try_root().filter(|op| op.id() == root) else {
             let name = pass.name();
-            return Err(Diagnostic::error(format_args!("pass '{name}' replaced the operation that it runs on")));
+            return Err(Diagnostic::error(format_args!(
+                "pass '{name}' replaced the operation that it runs on"
+            )));
         };
         let outcome = outcome.map_err(|error| blame(pass, op, error)).and_then(|()| {
             let is_known = is_unchanged.into_inner() || checked.is_some() && version.is_some();
             if is_known && module.version() == version {
                 return Ok(checked);
             }
-            let after = |error: Diagnostic| error.with_note(op.note(format_args!("after pass '{}'", pass.name())));
+            let after = |error: Diagnostic| {
+                error.with_note(op.note(format_args!("after pass '{}'", pass.name())))
+            };
             self.verify(op, None).map_err(after)
         });
         self.settings.printing.after_pass(pass, op, outcome.is_err(), before);
@@ -152,28 +179,44 @@ impl<'a, 'c> PassRun<'a, 'c> {
             check_anchor(pipeline.anchor(), parent)?;
             return Ok(None);
         }
-        let summary = parent.has_trait(Traits::SYMBOL_TABLE).then(|| Box::new(SymbolSummary::new(parent)));
-        let inner = PassRun { is_nested: true, ..self.seeing(summary.as_ref().map(|summary| summary as _)) };
+        let summary =
+            parent.has_trait(Traits::SYMBOL_TABLE).then(|| Box::new(SymbolSummary::new(parent)));
+        let inner = PassRun {
+            is_nested: true,
+            ..self.seeing(summary.as_ref().map(|summary| summary as _))
+        };
         let verified = inner.on_each(pipeline, module, &targets)?;
         // Each target has been verified alone, but not against the others: calls, say.
         self.verify(module.op(root)?, Some(&verified))
     }
 
-    fn on_each(&self, pipeline: &Pipeline, module: &mut Module<'c>, targets: &[OpId]) -> Outcome<Verified> {
+    fn on_each(
+        &self,
+        pipeline: &Pipeline,
+        module: &mut Module<'c>,
+        targets: &[OpId],
+    ) -> Outcome<Verified> {
         let run = PassRun { allowance: self.allowance.divided_among(targets.len()), ..*self };
-        let outcomes = module.for_each_isolated(targets, |index, part| run.steps(pipeline, part, targets[index]))?;
+        let outcomes = module
+            .for_each_isolated(targets, |index, part| run.steps(pipeline, part, targets[index]))?;
         let (mut verified, mut last_error) = (Verified::with_capacity(targets.len()), None);
         for (&target, outcome) in targets.iter().zip(outcomes) {
             match outcome {
                 Ok(checked) => verified.extend(checked.map(|users| (target, users))),
-                Err(error) => last_error.replace(error).into_iter().for_each(|earlier| self.context.emit(earlier)),
+                Err(error) => last_error
+                    .replace(error)
+                    .into_iter()
+                    .for_each(|earlier| self.context.emit(earlier)),
             }
         }
         last_error.map_or(Ok(verified), Err)
     }
 
     fn verify(&self, op: Op<'_, 'c>, verified: Option<&Verified>) -> Outcome<Checked> {
-        self.settings.verify_each.then(|| self.timed("Verifier", || op.verify_around(verified))).transpose()
+        self.settings
+            .verify_each
+            .then(|| self.timed("Verifier", || op.verify_around(verified)))
+            .transpose()
     }
 
     /// Runs code of a pass or a dialect, [guarded] and timed.
@@ -189,17 +232,19 @@ fn guarded<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
 
 fn too_late(change: &str) -> Error {
     Error::new(format_args!(
-        "{change} while a pipeline is using it; register it before the outer pipeline runs, or declare it in the \
-         outer pass"
+        "{change} while a pipeline is using it; register it before the outer pipeline runs, or \
+         declare it in the outer pass"
     ))
 }
 
 /// Gives the context what the passes declare, before any of them runs.
 fn prepare(pipeline: &Pipeline, context: &Context, outer: Option<&Running>) -> Outcome {
     let passes = pipeline.all_passes();
-    let needy: Vec<_> = passes.iter().filter_map(|added| Some((&*added.pass, added.needs.as_ref()?))).collect();
-    let for_pass =
-        |pass: &dyn Pass, error: Diagnostic| error.with_prefix(format_args!("cannot prepare pass '{}': ", pass.name()));
+    let needy: Vec<_> =
+        passes.iter().filter_map(|added| Some((&*added.pass, added.needs.as_ref()?))).collect();
+    let for_pass = |pass: &dyn Pass, error: Diagnostic| {
+        error.with_prefix(format_args!("cannot prepare pass '{}': ", pass.name()))
+    };
     if !needy.is_empty() {
         // One append, so that a pass may name a dialect that only a later one defines.
         let all = DialectRegistry::new();
@@ -214,15 +259,17 @@ fn prepare(pipeline: &Pipeline, context: &Context, outer: Option<&Running>) -> O
     for (pass, needs) in needy {
         context.preload(needs).map_err(|error| for_pass(pass, error.into()))?;
     }
-    passes
-        .iter()
-        .try_for_each(|added| guarded(|| added.pass.prepare(context)).map_err(|error| for_pass(&*added.pass, error)))
+    passes.iter().try_for_each(|added| {
+        guarded(|| added.pass.prepare(context)).map_err(|error| for_pass(&*added.pass, error))
+    })
 }
 
 /// The operations directly in `parent` that a nested pipeline runs on.
 fn targets(pipeline: &Pipeline, parent: Op<'_, '_>) -> Outcome<Vec<OpId>> {
     let mut targets = Vec::new();
-    for op in parent.children().filter(|op| !pipeline.is_empty() && pipeline.matches(op.name().as_str())) {
+    for op in
+        parent.children().filter(|op| !pipeline.is_empty() && pipeline.matches(op.name().as_str()))
+    {
         if pipeline.anchor() != ANY {
             check_isolated(op)?;
         }
@@ -233,8 +280,8 @@ fn targets(pipeline: &Pipeline, parent: Op<'_, '_>) -> Outcome<Vec<OpId>> {
     Ok(targets)
 }
 
-/// A misspelt anchor matches nothing, and its passes would silently never run. One of a dialect that
-/// is not registered may just be meant for other inputs.
+/// A misspelt anchor matches nothing, and its passes would silently never run. One of a dialect
+/// that is not registered may just be meant for other inputs.
 fn check_anchor(anchor: &str, parent: Op<'_, '_>) -> Outcome {
     if anchor == ANY {
         return Ok(());
@@ -264,7 +311,9 @@ fn check_fit(pipeline: &Pipeline, op: Op<'_, '_>) -> Outcome {
     }
     pipeline.pass_unfit_for(name).map_or(Ok(()), |pass| {
         let (pass, anchor) = (pass.name(), pass.anchor().unwrap_or_default());
-        Err(op.error(format_args!("trying to schedule a pass on an unsupported operation; write {anchor}({pass})")))
+        Err(op.error(format_args!(
+            "trying to schedule a pass on an unsupported operation; write {anchor}({pass})"
+        )))
     })
 }
 
@@ -286,7 +335,14 @@ fn blame(pass: &dyn Pass, op: Op<'_, '_>, error: Diagnostic) -> Diagnostic {
     if error.position().is_some() {
         return error;
     }
-    let symbol = op.symbol_name().map(|name| format!(" @{}", name.to_str_lossy().escape_debug())).unwrap_or_default();
-    let error = error.with_prefix(format_args!("pass '{}' failed on '{}'{symbol}: ", pass.name(), op.name().as_str()));
+    let symbol = op
+        .symbol_name()
+        .map(|name| format!(" @{}", name.to_str_lossy().escape_debug()))
+        .unwrap_or_default();
+    let error = error.with_prefix(format_args!(
+        "pass '{}' failed on '{}'{symbol}: ",
+        pass.name(),
+        op.name().as_str()
+    ));
     error.at(op.location().position())
 }

@@ -1,8 +1,8 @@
 //! Which pipeline the code on this thread runs inside.
 //!
-//! A pipeline started inside a pass must know that it is one, however the pass starts it. Other passes
-//! are running meanwhile, so it may bring new dialects, but nothing that would change an answer about
-//! those that were there when the outermost pipeline began.
+//! A pipeline started inside a pass must know that it is one, however the pass starts it. Other
+//! passes are running meanwhile, so it may bring new dialects, but nothing that would change an
+//! answer about those that were there when the outermost pipeline began.
 
 use std::sync::Arc;
 

@@ -43,7 +43,12 @@ pub(super) fn parse_pipeline(text: &str, passes: &PassRegistry) -> Outcome<Pipel
     Ok(pipeline)
 }
 
-pub(super) fn parse_elements(text: &str, passes: &PassRegistry, into: &mut Pipeline, nesting: Nesting) -> Outcome {
+pub(super) fn parse_elements(
+    text: &str,
+    passes: &PassRegistry,
+    into: &mut Pipeline,
+    nesting: Nesting,
+) -> Outcome {
     let mut parser = Parser::new(text, passes, nesting);
     parser.elements(into)?;
     parser.end(EXPECTED_COMMA)
@@ -68,7 +73,10 @@ impl<'a> Parser<'a> {
     fn body(&mut self, pipeline: &mut Pipeline, open: usize) -> Outcome {
         self.elements(pipeline)?;
         match self.peek() {
-            None => Err(self.error_at(open, "encountered unbalanced parentheses while parsing pipeline; add a ')'")),
+            None => Err(self.error_at(
+                open,
+                "encountered unbalanced parentheses while parsing pipeline; add a ')'",
+            )),
             _ if self.eat(')') => Ok(()),
             _ => Err(self.error(EXPECTED_COMMA)),
         }
@@ -110,7 +118,9 @@ impl<'a> Parser<'a> {
                 }
             }
             Some(Entry::Pipeline(_)) if self.peek() == Some('{') => {
-                return Err(self.error(format_args!("'{name}' is a pipeline, which takes no options")));
+                return Err(
+                    self.error(format_args!("'{name}' is a pipeline, which takes no options"))
+                );
             }
             Some(Entry::Pipeline(build)) => build(pipeline),
             None => return Err(self.unknown_pass(start, &name)),
@@ -121,11 +131,15 @@ impl<'a> Parser<'a> {
     fn unknown_pass(&self, start: usize, name: &str) -> Diagnostic {
         let known: Vec<_> = self.passes.list().into_iter().map(|info| info.name).collect();
         let cure = match known.is_empty() {
-            true => "; none is registered, so call `register_all_passes` or register your own".to_owned(),
+            true => "; none is registered, so call `register_all_passes` or register your own"
+                .to_owned(),
             false => did_you_mean(name, known),
         };
         let name = name.escape_debug();
-        self.error_at(start, format_args!("'{name}' does not refer to a registered pass or pass pipeline{cure}"))
+        self.error_at(
+            start,
+            format_args!("'{name}' does not refer to a registered pass or pass pipeline{cure}"),
+        )
     }
 
     fn options(&mut self, pass: &mut dyn Pass) -> Outcome {
@@ -137,24 +151,35 @@ impl<'a> Parser<'a> {
             let (start, name) = (self.offset(), self.word()?);
             if name.is_empty() {
                 return Err(match self.rest.contains('}') {
-                    true => self.error("expected the name of an option; options are separated by spaces"),
+                    true => self
+                        .error("expected the name of an option; options are separated by spaces"),
                     false => self.missing_brace(open),
                 });
             }
-            let (value_start, value) = if self.eat('=') { self.value(open)? } else { (start, String::new()) };
+            let (value_start, value) =
+                if self.eat('=') { self.value(open)? } else { (start, String::new()) };
             let failed = |offset, pass: &dyn Pass, cause: fmt::Arguments<'_>| {
                 self.error_at(offset, format_args!("failed to add `{}`: {cause}", pass.name()))
             };
             match options::set(pass, &name, &value) {
                 Some(Ok(())) => {}
                 Some(Err(error)) => {
-                    return Err(failed(value_start, pass, format_args!("bad value for option {name}: {error}")));
+                    return Err(failed(
+                        value_start,
+                        pass,
+                        format_args!("bad value for option {name}: {error}"),
+                    ));
                 }
                 None => {
-                    let known: Vec<_> = options::list(pass).into_iter().map(|option| option.name).collect();
+                    let known: Vec<_> =
+                        options::list(pass).into_iter().map(|option| option.name).collect();
                     let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
                     let name = name.escape_debug();
-                    return Err(failed(start, pass, format_args!("no such option {name} (its options: {known})")));
+                    return Err(failed(
+                        start,
+                        pass,
+                        format_args!("no such option {name} (its options: {known})"),
+                    ));
                 }
             }
         }
@@ -172,7 +197,9 @@ impl<'a> Parser<'a> {
             let next = self.rest.chars().next().ok_or_else(|| self.missing_brace(open))?;
             let so_far = &whole[..whole.len() - self.rest.len()];
             match next {
-                _ if depth == 0 && (next == '}' || next.is_whitespace()) => return Ok((start, so_far.to_owned())),
+                _ if depth == 0 && (next == '}' || next.is_whitespace()) => {
+                    return Ok((start, so_far.to_owned()));
+                }
                 '"' | '\'' => {
                     self.quoted()?;
                     continue;
@@ -202,7 +229,8 @@ impl<'a> Parser<'a> {
         let (start, quote, mut text) = (self.offset(), &self.rest[..1], String::new());
         loop {
             let closed = self.rest[1..].split_once(quote);
-            let (inside, rest) = closed.ok_or_else(|| self.error_at(start, format_args!("missing closing {quote}")))?;
+            let (inside, rest) = closed
+                .ok_or_else(|| self.error_at(start, format_args!("missing closing {quote}")))?;
             text += inside;
             self.rest = rest;
             if !rest.starts_with(quote) {

@@ -18,7 +18,8 @@ impl Times {
         let started = self.0.as_ref().map(|totals| (totals, Instant::now()));
         let result = work();
         if let Some((totals, start)) = started {
-            let (elapsed, mut totals) = (start.elapsed(), totals.lock().unwrap_or_else(PoisonError::into_inner));
+            let (elapsed, mut totals) =
+                (start.elapsed(), totals.lock().unwrap_or_else(PoisonError::into_inner));
             match totals.iter_mut().find(|(known, _)| known == title) {
                 Some((_, total)) => *total += elapsed,
                 None => totals.push((title.to_owned(), elapsed)),
@@ -28,6 +29,8 @@ impl Times {
     }
 
     pub(crate) fn totals(&self) -> Vec<(String, Duration)> {
-        self.0.as_ref().map_or_else(Vec::new, |totals| totals.lock().unwrap_or_else(PoisonError::into_inner).clone())
+        self.0.as_ref().map_or_else(Vec::new, |totals| {
+            totals.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        })
     }
 }

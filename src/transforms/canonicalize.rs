@@ -10,8 +10,14 @@ use smallvec::SmallVec;
 
 use super::fold_budget::FoldBudget;
 use crate::ir::blocks_by_dominance;
-use crate::ir::{Attribute, Block, BlockId, Diagnostic, InsertPoint, Module, Op, OpId, Traits, Type, Value, ValueId};
-use crate::{AcceptConstant, Effects, Folded, MaterializeConstant, OperationName, Pass, PassOptions, PassRun, Result};
+use crate::ir::{
+    Attribute, Block, BlockId, Diagnostic, InsertPoint, Module, Op, OpId, Traits, Type, Value,
+    ValueId,
+};
+use crate::{
+    AcceptConstant, Effects, Folded, MaterializeConstant, OperationName, Pass, PassOptions,
+    PassRun, Result,
+};
 
 /// `canonicalize`: [folds](crate::Fold) operations, gathers constants at the start of their
 /// function, and erases dead operations and unreachable blocks. It has no rewrite patterns, so it
@@ -60,8 +66,13 @@ impl Pass for Canonicalize {
 /// Returns whether anything folded.
 fn sweep<'c>(module: &mut Module<'c>, budget: &mut FoldBudget<'c>) -> Result<bool, Diagnostic> {
     let ops = list_reachable(module)?;
-    let mut folder =
-        Folder { module, budget, constants: HashMap::default(), gathered: HashSet::default(), made: Vec::new() };
+    let mut folder = Folder {
+        module,
+        budget,
+        constants: HashMap::default(),
+        gathered: HashSet::default(),
+        made: Vec::new(),
+    };
     let mut has_folded = false;
     for &(op, home) in &ops {
         has_folded |= folder.visit(op, home)?;
@@ -78,7 +89,9 @@ fn erase_dead(module: &mut Module<'_>, ops: impl Iterator<Item = OpId>) -> Resul
     for id in ops {
         let Ok(op) = module.op(id) else { continue };
         let own = op.own_effects()?;
-        if !own.are_unobservable() || own.intersects(Effects::RECURSIVE) && hold_effects.contains(&id) {
+        if !own.are_unobservable()
+            || own.intersects(Effects::RECURSIVE) && hold_effects.contains(&id)
+        {
             hold_effects.extend(op.parent_op().map(Op::id));
         } else if op.is_unused() && op.is_erasable() {
             module.erase(id)?;
@@ -98,19 +111,25 @@ fn list_reachable(module: &mut Module<'_>) -> Result<Vec<(OpId, BlockId)>> {
         let first_child = pending.len();
         for region in op.regions() {
             let blocks = blocks_by_dominance(region);
-            let home = home.filter(|_| !op.might_have_trait(Traits::ISOLATED)).or(blocks.first().map(|entry| entry.0));
+            let home = home
+                .filter(|_| !op.might_have_trait(Traits::ISOLATED))
+                .or(blocks.first().map(|entry| entry.0));
             for &(block, _) in &blocks {
                 let block = module.block(block)?;
                 match region.has_dominance() {
                     true => pending.extend(block.ops().map(|child| (child, home))),
-                    false => pending.extend(users_first(block).into_iter().rev().map(|child| (child, home))),
+                    false => pending
+                        .extend(users_first(block).into_iter().rev().map(|child| (child, home))),
                 }
             }
             if blocks.len() < region.blocks().count()
                 && !op.hooks()?.is_some_and(|hooks| hooks.fixes_block_count(op, region))
             {
                 let reached: HashSet<_> = blocks.iter().map(|&(block, _)| block).collect();
-                let others = region.blocks().map(|block| block.id()).filter(|block| !reached.contains(block));
+                let others = region
+                    .blocks()
+                    .map(|block| block.id())
+                    .filter(|block| !reached.contains(block));
                 unreachable.push(others.collect::<Vec<_>>());
             }
         }
@@ -120,10 +139,12 @@ fn list_reachable(module: &mut Module<'_>) -> Result<Vec<(OpId, BlockId)>> {
     Ok(ops)
 }
 
-/// The operations of a graph region's block, each after those that use it or hold a use of it, as far
-/// as cycles allow. Where the text has definitions first, this is its reverse.
+/// The operations of a graph region's block, each after those that use it or hold a use of it, as
+/// far as cycles allow. Where the text has definitions first, this is its reverse.
 fn users_first<'a, 'c>(block: Block<'a, 'c>) -> Vec<Op<'a, 'c>> {
-    let in_block = |user: Op<'a, 'c>| [user].into_iter().chain(user.ancestors()).find(|op| op.block() == Some(block));
+    let in_block = |user: Op<'a, 'c>| {
+        [user].into_iter().chain(user.ancestors()).find(|op| op.block() == Some(block))
+    };
     let (mut order, mut seen) = (Vec::new(), HashSet::default());
     // An operation is here twice: to list its users, and then to follow them.
     let mut pending: Vec<_> = block.ops().map(|op| (op, false)).collect();
@@ -133,7 +154,8 @@ fn users_first<'a, 'c>(block: Block<'a, 'c>) -> Vec<Op<'a, 'c>> {
         } else if seen.insert(op.id()) {
             pending.push((op, true));
             let users = op.results().flat_map(Value::users).filter_map(in_block);
-            pending.extend(users.filter(|user| !seen.contains(&user.id())).map(|user| (user, false)));
+            pending
+                .extend(users.filter(|user| !seen.contains(&user.id())).map(|user| (user, false)));
         }
     }
     order
@@ -162,9 +184,13 @@ impl<'c> Folder<'_, 'c> {
             self.gather(id, home, value, result.ty())?;
             return Ok(false);
         }
-        let mut operands = op.operands().map(|operand| operand.constant()).collect::<Result<SmallVec<[_; 4]>>>()?;
+        let mut operands = op
+            .operands()
+            .map(|operand| operand.constant())
+            .collect::<Result<SmallVec<[_; 4]>>>()?;
         if op.has_trait(Traits::COMMUTATIVE) && !operands.is_sorted_by_key(Option::is_some) {
-            let mut pairs: SmallVec<[_; 4]> = op.operands().map(|operand| operand.id()).zip(operands).collect();
+            let mut pairs: SmallVec<[_; 4]> =
+                op.operands().map(|operand| operand.id()).zip(operands).collect();
             pairs.sort_by_key(|(_, constant)| constant.is_some());
             let values: SmallVec<[_; 4]>;
             (values, operands) = pairs.into_iter().unzip();
@@ -174,7 +200,9 @@ impl<'c> Folder<'_, 'c> {
         if !self.budget.spend(op, &operands) {
             return Ok(false);
         }
-        let results = op.fold(&operands).map_err(|error| op.error(format_args!("failed to fold: {error}")))?;
+        let results = op
+            .fold(&operands)
+            .map_err(|error| op.error(format_args!("failed to fold: {error}")))?;
         if results.is_empty() || !is_replacement(op, &results)? || !suits_users(op, &results)? {
             return Ok(false);
         }
@@ -192,7 +220,13 @@ impl<'c> Folder<'_, 'c> {
     }
 
     /// Merges a constant with its like, or else moves it among those at the start of `home`.
-    fn gather(&mut self, id: OpId, home: BlockId, value: Attribute<'c>, ty: Type<'c>) -> Result<()> {
+    fn gather(
+        &mut self,
+        id: OpId,
+        home: BlockId,
+        value: Attribute<'c>,
+        ty: Type<'c>,
+    ) -> Result<()> {
         let op = self.module.op(id)?;
         let first = *self.constants.entry((home, op.name(), value, ty)).or_insert(id);
         if first != id {
@@ -205,16 +239,25 @@ impl<'c> Folder<'_, 'c> {
     }
 
     /// Builds, in front of `id`, a constant to replace its result `index`.
-    fn materialize(&mut self, id: OpId, index: usize, value: Attribute<'c>) -> Result<Option<ValueId>, Diagnostic> {
-        let (dialect, ty) = (self.module.op(id)?.name().dialect()?, self.module.value(id.result(index))?.ty());
-        let hook = dialect.map_or(Ok(None), |dialect| dialect.interface::<dyn MaterializeConstant>())?;
+    fn materialize(
+        &mut self,
+        id: OpId,
+        index: usize,
+        value: Attribute<'c>,
+    ) -> Result<Option<ValueId>, Diagnostic> {
+        let (dialect, ty) =
+            (self.module.op(id)?.name().dialect()?, self.module.value(id.result(index))?.ty());
+        let hook =
+            dialect.map_or(Ok(None), |dialect| dialect.interface::<dyn MaterializeConstant>())?;
         let Some(hook) = hook else { return Ok(None) };
-        let Some(made) = hook.materialize(&mut self.module.builder_before(id)?, value, ty)? else { return Ok(None) };
+        let Some(made) = hook.materialize(&mut self.module.builder_before(id)?, value, ty)? else {
+            return Ok(None);
+        };
         if !self.module.op(made)?.result_types().eq([ty]) {
             let op = self.module.op(id)?;
-            return Err(
-                op.error(format_args!("folded to {value}, for which its dialect built no constant of type {ty}"))
-            );
+            return Err(op.error(format_args!(
+                "folded to {value}, for which its dialect built no constant of type {ty}"
+            )));
         }
         self.made.push(made);
         Ok(Some(made.result(0)))
@@ -225,14 +268,18 @@ impl<'c> Folder<'_, 'c> {
 fn is_replacement<'c>(op: Op<'_, 'c>, results: &[Folded<'c>]) -> Result<bool, Diagnostic> {
     if results.len() != op.num_results() {
         let (given, wanted) = (results.len(), op.num_results());
-        return Err(op.error(format_args!("folded to {given} results, but has {wanted}; correct its fold hook")));
+        return Err(op.error(format_args!(
+            "folded to {given} results, but has {wanted}; correct its fold hook"
+        )));
     }
     for (folded, ty) in results.iter().zip(op.result_types()) {
         let &Folded::Value(value) = folded else { continue };
         let value = op.module().value(value)?;
         if value.ty() != ty {
             let found = value.ty();
-            return Err(op.error(format_args!("folded to a value of type {found}, not {ty}; correct its fold hook")));
+            return Err(op.error(format_args!(
+                "folded to a value of type {found}, not {ty}; correct its fold hook"
+            )));
         }
         if value.defining_op() == Some(op) {
             return Ok(false);

@@ -67,7 +67,9 @@ impl Walk<'_, '_> {
     /// need be reached.
     fn regions(&mut self, op: OpId, mut era: usize, depth: usize) -> Result<Option<Effects>> {
         if depth > MAX_REGION_DEPTH {
-            return Err(Error::new(format_args!("regions nest deeper than the limit of {MAX_REGION_DEPTH}")));
+            return Err(Error::new(format_args!(
+                "regions nest deeper than the limit of {MAX_REGION_DEPTH}"
+            )));
         }
         if self.module.op(op)?.might_have_trait(Traits::ISOLATED) {
             era = self.new_era();
@@ -136,7 +138,9 @@ impl Walk<'_, '_> {
             self.module.set_location(earlier, location)?;
         }
         self.redundant.push(op);
-        (0..results).try_for_each(|index| self.module.replace_all_uses(op.result(index), earlier.result(index)))
+        (0..results).try_for_each(|index| {
+            self.module.replace_all_uses(op.result(index), earlier.result(index))
+        })
     }
 }
 
@@ -206,7 +210,12 @@ impl<'c> Known<'c> {
             Entry::Occupied(found) => Some(*found.get()),
             Entry::Vacant(place) => {
                 place.insert(entries.len());
-                entries.push(KnownOp { op: op.id(), hash, words: start..words.len(), regions: Vec::new() });
+                entries.push(KnownOp {
+                    op: op.id(),
+                    hash,
+                    words: start..words.len(),
+                    regions: Vec::new(),
+                });
                 None
             }
         }

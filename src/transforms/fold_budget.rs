@@ -1,6 +1,7 @@
 //! The bound on all the folding of one run.
 //!
-//! A constant lasts as long as the context, and one short line can ask for a megabyte of arithmetic.
+//! A constant lasts as long as the context, and one short line can ask for a megabyte of
+//! arithmetic.
 
 use foldhash::HashSet;
 
@@ -9,7 +10,8 @@ use crate::ir::{Allowance, Attribute, Op};
 /// A fold that costs no more than this is always made.
 const FREE: usize = 1 << 10;
 
-/// How many times over each large constant of the input may be computed with, besides the allowance.
+/// How many times over each large constant of the input may be computed with, besides the
+/// allowance.
 const FOLDS_PER_INPUT: usize = 4;
 
 /// The least that an element costs, since time goes by elements and not by bytes.
@@ -49,8 +51,11 @@ impl<'c> FoldBudget<'c> {
         let types = op.result_types().chain(constants().filter_map(|constant| constant.ty()));
         let size = types.filter_map(|ty| ty.element_or_self().storage_size()).max().unwrap_or(0);
         // Elements are computed one by one only if all operands are known.
-        let listed = constants().filter_map(|constant| constant.as_dense()).filter(|dense| !dense.is_splat());
-        let count = if operands.contains(&None) { None } else { listed.map(|dense| dense.len()).max() };
+        let listed = constants()
+            .filter_map(|constant| constant.as_dense())
+            .filter(|dense| !dense.is_splat());
+        let count =
+            if operands.contains(&None) { None } else { listed.map(|dense| dense.len()).max() };
         let cost = element_cost(size).saturating_mul(count.unwrap_or(1) as usize);
         cost <= FREE || self.left.checked_sub(cost).inspect(|&left| self.left = left).is_some()
     }

@@ -1,5 +1,6 @@
 //! The passes that come with the crate. Apart from lowerings, they know operations only through
-//! interfaces, such as [`SideEffects`](crate::SideEffects) and [`Fold`](crate::Fold), so they serve every dialect.
+//! interfaces, such as [`SideEffects`](crate::SideEffects) and [`Fold`](crate::Fold), so they serve
+//! every dialect.
 
 mod canonicalize;
 mod cse;

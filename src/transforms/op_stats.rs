@@ -32,7 +32,8 @@ impl Pass for PrintOpStats {
     fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
         let mut counts = HashMap::<_, u64>::default();
         module.root().walk().for_each(|op| *counts.entry(op.name()).or_default() += 1);
-        let mut rows: Vec<_> = counts.into_iter().map(|(name, count)| (name.as_str(), count)).collect();
+        let mut rows: Vec<_> =
+            counts.into_iter().map(|(name, count)| (name.as_str(), count)).collect();
         rows.sort_unstable();
         let rows: Vec<_> = rows.into_iter().map(|(name, count)| (escaped(name), count)).collect();
         run.report(&if self.json { json(&rows) } else { table(&rows) });
@@ -51,7 +52,8 @@ fn escaped(name: &str) -> String {
 }
 
 fn json(rows: &[(String, u64)]) -> String {
-    let members: Vec<_> = rows.iter().map(|(name, count)| format!("  \"{name}\" : {count}")).collect();
+    let members: Vec<_> =
+        rows.iter().map(|(name, count)| format!("  \"{name}\" : {count}")).collect();
     format!("{{\n{}\n}}\n", members.join(",\n"))
 }
 
@@ -59,11 +61,16 @@ fn json(rows: &[(String, u64)]) -> String {
 fn table(rows: &[(String, u64)]) -> String {
     /// One very long name must not widen every row.
     const MAX_WIDTH: usize = 200;
-    let names: Vec<_> = rows.iter().map(|(name, _)| name.split_at(name.find('.').map_or(0, |dot| dot + 1))).collect();
+    let names: Vec<_> = rows
+        .iter()
+        .map(|(name, _)| name.split_at(name.find('.').map_or(0, |dot| dot + 1)))
+        .collect();
     let width = |part: &str| part.chars().count().min(MAX_WIDTH);
     let left = names.iter().map(|(dialect, _)| width(dialect)).max().unwrap_or(0) + 2;
     let right = names.iter().map(|(_, op)| width(op)).max().unwrap_or(0);
-    let lines =
-        names.iter().zip(rows).map(|((dialect, op), (_, count))| format!("{dialect:>left$}{op:right$} , {count}\n"));
+    let lines = names
+        .iter()
+        .zip(rows)
+        .map(|((dialect, op), (_, count))| format!("{dialect:>left$}{op:right$} , {count}\n"));
     format!("Operations encountered:\n-----------------------\n{}", lines.collect::<String>())
 }

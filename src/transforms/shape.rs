@@ -34,7 +34,11 @@ pub(super) fn write_outside<'c>(op: Op<'_, 'c>, words: &mut Vec<Word<'c>>) {
 }
 
 #[inline]
-fn write_head<'a, 'c>(op: Op<'a, 'c>, words: &mut Vec<Word<'c>>, identify: impl Fn(Value<'a, 'c>) -> (u64, u32)) {
+fn write_head<'a, 'c>(
+    op: Op<'a, 'c>,
+    words: &mut Vec<Word<'c>>,
+    identify: impl Fn(Value<'a, 'c>) -> (u64, u32),
+) {
     words.push(Word::Name(op.name()));
     words.extend(op.properties().map(Word::Properties));
     words.extend(op.attribute_dictionary().map(Word::Attributes));
@@ -49,9 +53,14 @@ pub(super) fn write_regions<'a, 'c>(outer: Op<'a, 'c>, words: &mut Vec<Word<'c>>
     for op in outer.walk() {
         if op != outer {
             // A value used ahead of its definition keeps its stamp, so no other shape can match.
-            write_head(op, words, |value| values.get(&value).map_or_else(|| value.id().stamp(), |&number| (0, number)));
+            write_head(op, words, |value| {
+                values.get(&value).map_or_else(|| value.id().stamp(), |&number| (0, number))
+            });
             words.push(Word::Number(op.num_successors()));
-            words.extend(op.successors().map(|block| Word::Number(blocks.get(&block).copied().unwrap_or(usize::MAX))));
+            words.extend(
+                op.successors()
+                    .map(|block| Word::Number(blocks.get(&block).copied().unwrap_or(usize::MAX))),
+            );
             op.results().for_each(|result| _ = values.insert(result, values.len() as u32));
         }
         words.push(Word::Number(op.num_regions()));
@@ -59,7 +68,9 @@ pub(super) fn write_regions<'a, 'c>(outer: Op<'a, 'c>, words: &mut Vec<Word<'c>>
             words.push(Word::Number(region.blocks().count()));
             for block in region.blocks() {
                 blocks.insert(block, blocks.len());
-                block.arguments().for_each(|argument| _ = values.insert(argument, values.len() as u32));
+                block
+                    .arguments()
+                    .for_each(|argument| _ = values.insert(argument, values.len() as u32));
                 words.extend(block.argument_types().map(Word::Type));
                 words.push(Word::Number(block.ops().count()));
             }

@@ -25,7 +25,9 @@ TOTAL = ["addi", "subi", "muli", "andi", "ori", "xori", "maxsi", "maxui", "minsi
 DIVISIONS = ["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"]
 FLOAT_OPS = ["addf", "subf", "mulf", "divf", "remf", "maximumf", "minimumf", "maxnumf", "minnumf"]
 INTEGER_PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
-FLOAT_PREDICATES = ["false", "true", "ord", "uno"] + [a + b for a in "ou" for b in ["eq", "ne", "lt", "le", "gt", "ge"]]
+FLOAT_PREDICATES = ["false", "true", "ord", "uno"] + [
+    a + b for a in "ou" for b in ["eq", "ne", "lt", "le", "gt", "ge"]
+]
 
 FUNCTIONS, STEPS = 8, 60
 SUPPORT = """
@@ -75,7 +77,9 @@ class Function:
         if ty in FLOATS:
             return self.emit(f"constant 0x{bits:X} : {ty}")
         width = WIDTHS[ty]
-        return self.emit(f"constant {(bits + (1 << width - 1)) % (1 << width) - (1 << width - 1)} : {ty}")
+        return self.emit(
+            f"constant {(bits + (1 << width - 1)) % (1 << width) - (1 << width - 1)} : {ty}"
+        )
 
     def float_bits(self, ty, exponent, fraction=0):
         """A positive float with an unbiased exponent, or with None an infinity or NaN."""
@@ -91,12 +95,17 @@ class Function:
         rng = self.rng
         if ty in WIDTHS:
             top = 1 << WIDTHS[ty] - 1
-            return self.constant(ty, rng.choice([0, 1, -1, 2, top, top - 1, rng.randint(-9, 9), rng.getrandbits(128)]))
+            return self.constant(
+                ty,
+                rng.choice([0, 1, -1, 2, top, top - 1, rng.randint(-9, 9), rng.getrandbits(128)]),
+            )
         width, size = FLOATS[ty]
         infinity, fraction = self.float_bits(ty, None), rng.getrandbits(width - size - 1)
         ordinary = [self.float_bits(ty, rng.randint(-3, 14), fraction), rng.randrange(infinity)]
         special = [0, 1, self.float_bits(ty, 0), infinity, infinity - 1, self.quiet_nan(ty)]
-        return self.constant(ty, rng.choice(special + 3 * ordinary) | rng.getrandbits(1) << width - 1)
+        return self.constant(
+            ty, rng.choice(special + 3 * ordinary) | rng.getrandbits(1) << width - 1
+        )
 
     def pick(self, ty):
         if self.pool[ty] and self.rng.random() < 0.55:
@@ -144,9 +153,13 @@ class Function:
             name = "ceildivsi"
         unsafe = self.equals(b, 0, ty)
         if name.endswith("si"):
-            overflows = self.emit(f"andi {self.equals(a, 1 << WIDTHS[ty] - 1, ty)}, {self.equals(b, -1, ty)} : i1")
+            overflows = self.emit(
+                f"andi {self.equals(a, 1 << WIDTHS[ty] - 1, ty)}, {self.equals(b, -1, ty)} : i1"
+            )
             unsafe = self.emit(f"ori {unsafe}, {overflows} : i1")
-        self.keep(self.emit(f"{name} {a}, {self.select(unsafe, self.constant(ty, 1), b, ty)} : {ty}"), ty)
+        self.keep(
+            self.emit(f"{name} {a}, {self.select(unsafe, self.constant(ty, 1), b, ty)} : {ty}"), ty
+        )
 
     def shift(self):
         name, a, b, ty = self.binary(["shli", "shrsi", "shrui"], WIDTHS)
@@ -188,11 +201,15 @@ class Function:
             names = ["extsi", "extui"] if old < new else ["trunci"]
         elif kinds == (True, True):
             # The C runtime may have no rounding from f64 to bf16.
-            names = ["extf"] * (old < new) + ["truncf"] * (old > new and (source, target) != ("f64", "bf16"))
+            names = ["extf"] * (old < new) + ["truncf"] * (
+                old > new and (source, target) != ("f64", "bf16")
+            )
         else:
             # LLVM's x86 code reaches the 16-bit floats through f32, and so rounds wide integers twice.
             from_integer = ["sitofp", "uitofp"] * (new > 16 or old <= 16)
-            names = (["fptosi", "fptoui"] if kinds[0] else from_integer) + ["bitcast"] * (old == new)
+            names = (["fptosi", "fptoui"] if kinds[0] else from_integer) + ["bitcast"] * (
+                old == new
+            )
         if not names:
             return
         name = rng.choice(names)
@@ -200,10 +217,15 @@ class Function:
             value = self.one_nan(value, source)
         if name.startswith("fpto"):
             exponent = min(new - (name == "fptosi"), (1 << FLOATS[source][1] - 1) - 1)
-            limit, zero = self.constant(source, self.float_bits(source, exponent)), self.constant(source, 0)
+            limit, zero = (
+                self.constant(source, self.float_bits(source, exponent)),
+                self.constant(source, 0),
+            )
             floor = self.emit(f"negf {limit} : {source}") if name == "fptosi" else zero
             for predicate, bound in [("olt", limit), ("oge", floor)]:
-                value = self.select(self.emit(f"cmpf {predicate}, {value}, {bound} : {source}"), value, zero, source)
+                value = self.select(
+                    self.emit(f"cmpf {predicate}, {value}, {bound} : {source}"), value, zero, source
+                )
         value = self.emit(f"{name} {value} : {source} to {target}")
         self.keep(self.one_nan(value, target) if name == "bitcast" and kinds[1] else value, target)
 
@@ -211,7 +233,9 @@ class Function:
         """Two in a row, which may fold into one or none."""
         first, second = self.rng.sample(TYPES, 2)
         self.cast(first, second)
-        self.cast(second, self.rng.choice([first, self.rng.choice([ty for ty in TYPES if ty != second])]))
+        self.cast(
+            second, self.rng.choice([first, self.rng.choice([ty for ty in TYPES if ty != second])])
+        )
 
     def branch(self):
         ty = self.rng.choice(TYPES)
@@ -220,7 +244,9 @@ class Function:
         if self.rng.random() < 0.5:
             self.lines.append(f"cf.cond_br {self.pick('i1')}, {a}, {side}")
         else:
-            self.lines.append(f"cf.switch {self.pick('i8')} : i8, [default: {side}, 0: {a}, -1: {b}]")
+            self.lines.append(
+                f"cf.switch {self.pick('i8')} : i8, [default: {side}, 0: {a}, -1: {b}]"
+            )
         self.lines.append(f"{side}:")
         outer = {ty: list(values) for ty, values in self.pool.items()}
         self.step()
@@ -234,11 +260,23 @@ class Function:
         self.keep(counter, "i8")
         self.total()
         following = self.emit(f"addi {counter}, {self.constant('i8', 1)} : i8")
-        self.lines += [f"cf.cond_br {self.equals(following, 3, 'i8')}, {end}, {head}({following} : i8)", f"{end}:"]
+        self.lines += [
+            f"cf.cond_br {self.equals(following, 3, 'i8')}, {end}, {head}({following} : i8)",
+            f"{end}:",
+        ]
 
     def step(self):
-        common = [self.total, self.division, self.floating, self.floating, self.comparison, self.casts]
-        self.rng.choice([*common, *common, self.shift, self.extended, self.choice, self.branch, self.loop])()
+        common = [
+            self.total,
+            self.division,
+            self.floating,
+            self.floating,
+            self.comparison,
+            self.casts,
+        ]
+        self.rng.choice(
+            [*common, *common, self.shift, self.extended, self.choice, self.branch, self.loop]
+        )()
 
 
 def program(seed):
@@ -259,7 +297,10 @@ def program(seed):
         callee, first, second = main.name(), main.name(), main.name()
         call = rng.choice([f"call {name}", f"call_indirect {callee}"])
         arguments = ", ".join(main.random_constant(ty) for ty in TYPES)
-        main.lines += [f"{callee} = constant {name} : {ty}", f"{first}, {second} = {call}({arguments}) : {ty}"]
+        main.lines += [
+            f"{callee} = constant {name} : {ty}",
+            f"{first}, {second} = {call}({arguments}) : {ty}",
+        ]
         main.keep(first, "i16")
         main.keep(second, "f64")
     main.lines.append(f"return {main.constant('i32', 0)} : i32")
@@ -267,7 +308,9 @@ def program(seed):
 
 
 def run(command, text):
-    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True, timeout=120).stdout
+    return subprocess.run(
+        command, input=text, stdout=subprocess.PIPE, text=True, check=True, timeout=120
+    ).stdout
 
 
 def main():
@@ -283,7 +326,9 @@ def main():
         lli = ["lli-22", "-O0", "-mattr=-avx512bf16,-avxneconvert", f"--extra-module={support}"]
         for seed in range(first, first + count):
             text = program(seed)
-            folded = run([tool, "--pass-pipeline=builtin.module(func.func(canonicalize,cse))"], text)
+            folded = run(
+                [tool, "--pass-pipeline=builtin.module(func.func(canonicalize,cse))"], text
+            )
             # Not --arith-expand, whose maximumf and minimumf do not order the two zeros.
             lowered = run(["mlir-opt-22", "--convert-to-llvm"], text)
             expected = run(lli, run([tool, "--mlir-to-llvmir"], text)).splitlines()
@@ -294,12 +339,19 @@ def main():
                 found = run(lli, translated).splitlines()
                 if found != expected:
                     wrong += 1
-                    difference = next((pair for pair in zip(expected, found, strict=False) if pair[0] != pair[1]), None)
-                    print(f"seed {seed}, {label}: (number, bits) as written and there: {difference}")
+                    difference = next(
+                        (pair for pair in zip(expected, found, strict=False) if pair[0] != pair[1]),
+                        None,
+                    )
+                    print(
+                        f"seed {seed}, {label}: (number, bits) as written and there: {difference}"
+                    )
             values += len(expected)
             before += text.count("arith.") - text.count("arith.constant")
             after += folded.count("arith.") - folded.count("arith.constant")
-    print(f"{count} programs, {values} values printed, {before} operations folded to {after}, {wrong} wrong")
+    print(
+        f"{count} programs, {values} values printed, {before} operations folded to {after}, {wrong} wrong"
+    )
     return int(wrong > 0 or values == 0 or after > 0.8 * before)
 
 

@@ -56,12 +56,16 @@ fn simplifying_keeps_the_value() {
 #[test]
 fn expressions_simplify_as_in_mlir() -> Result<()> {
     let context = &Context::new();
-    let (d0, d1, s0) = (AffineExpr::dim(context, 0), AffineExpr::dim(context, 1), AffineExpr::symbol(context, 0));
+    let (d0, d1, s0) =
+        (AffineExpr::dim(context, 0), AffineExpr::dim(context, 1), AffineExpr::symbol(context, 0));
     let by = |op, left, value| AffineExpr::binary(op, left, AffineExpr::constant(context, value));
     assert_prints(AffineExpr::binary(Add, d1, d0), "d0 + d1");
     assert_prints(AffineExpr::binary(Add, by(Add, s0, -2)?, d0), "d0 + s0 - 2");
     assert_prints(d0.minus(by(Mul, by(FloorDiv, d0, 4)?, 4)?), "d0 mod 4");
-    assert_prints(by(FloorDiv, AffineExpr::binary(Add, by(Mul, d0, 8)?, d1)?, 4), "d0 * 2 + d1 floordiv 4");
+    assert_prints(
+        by(FloorDiv, AffineExpr::binary(Add, by(Mul, d0, 8)?, d1)?, 4),
+        "d0 * 2 + d1 floordiv 4",
+    );
     assert_prints(d0.minus(AffineExpr::binary(Add, d1, s0)?), "d0 - (d1 + s0)");
     assert_prints(by(Add, by(Add, d0, i64::MAX)?, 1), "d0 + 9223372036854775807 + 1");
     assert_prints(by(Add, d0, i64::MIN), "d0 + (-9223372036854775807 - 1)");
@@ -72,6 +76,7 @@ fn expressions_simplify_as_in_mlir() -> Result<()> {
 #[test]
 fn sharing_cannot_build_an_expression_too_large_to_print() {
     let context = &Context::new();
-    let doubled = (0..40).try_fold(AffineExpr::symbol(context, 0), |expr, _| AffineExpr::binary(Mod, expr, expr));
+    let doubled = (0..40)
+        .try_fold(AffineExpr::symbol(context, 0), |expr, _| AffineExpr::binary(Mod, expr, expr));
     assert_refused(doubled, "more than a million terms");
 }

@@ -17,7 +17,10 @@ fn types_print_as_in_mlir() {
     );
     assert_prints(Type::unranked_memref(f32, number(1)), "memref<*xf32, 1>");
     let layout = Attribute::strided(context, DYNAMIC, &[1]);
-    assert_prints(Type::memref_with(&[4], f32, Some(layout), number(3)), "memref<4xf32, strided<[1], offset: ?>, 3>");
+    assert_prints(
+        Type::memref_with(&[4], f32, Some(layout), number(3)),
+        "memref<4xf32, strided<[1], offset: ?>, 3>",
+    );
 }
 
 #[test]
@@ -28,7 +31,10 @@ fn different_spellings_of_a_default_are_one_type() {
     let zero = Attribute::integer(Type::i32(context), 0).ok();
     assert_eq!(Type::memref_with(&[4], f32, identity, zero), Type::memref(&[4], f32));
     assert_eq!(Type::scalable_vector(&[4], &[false], f32), Type::vector(&[4], f32));
-    assert_eq!(Attribute::typed_string("a", Type::none(context)), Ok(Attribute::string(context, "a")));
+    assert_eq!(
+        Attribute::typed_string("a", Type::none(context)),
+        Ok(Attribute::string(context, "a"))
+    );
 }
 
 #[test]
@@ -44,13 +50,22 @@ fn constructors_refuse_what_mlir_refuses() {
     assert_refused(Type::unranked_tensor(none), "invalid tensor element type");
     assert_refused(Type::memref(&[], none), "invalid memref element type");
     assert_refused(Type::memref_with(&[1, 1], f32, identity, None), "layout mismatch");
-    assert_refused(Type::memref_with(&[1], f32, Some(Attribute::strided(context, 0, &[])), None), "number of strides");
+    assert_refused(
+        Type::memref_with(&[1], f32, Some(Attribute::strided(context, 0, &[])), None),
+        "number of strides",
+    );
     assert_refused(Type::memref_with(&[1], f32, Some(unit), None), "not a memref layout");
     assert_refused(Type::unranked_memref(f32, Some(unit)), "unsupported memory space");
     assert_refused(Attribute::integer(f32, 1), "expected integer or index type");
     assert_refused(Attribute::float(none, 1.0), "expected floating point type");
-    assert_refused(Attribute::affine_map(context, 1, 0, &[AffineExpr::symbol(context, 0)]), "only 0 symbols");
-    assert_refused(Dictionary::new(context, &[NamedAttribute::new("a", unit); 2]), "duplicate key 'a'");
+    assert_refused(
+        Attribute::affine_map(context, 1, 0, &[AffineExpr::symbol(context, 0)]),
+        "only 0 symbols",
+    );
+    assert_refused(
+        Dictionary::new(context, &[NamedAttribute::new("a", unit); 2]),
+        "duplicate key 'a'",
+    );
 }
 
 #[test]
@@ -58,11 +73,13 @@ fn wrapping_constructors_keep_the_low_bits_at_any_width() {
     let context = &Context::new();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..3000 {
-        let (width, unsigned, value) = (random.u32(2..128), random.bool(), random.i128(..) >> random.u32(..128));
+        let (width, unsigned, value) =
+            (random.u32(2..128), random.bool(), random.i128(..) >> random.u32(..128));
         let signedness = if unsigned { Signedness::Unsigned } else { Signedness::Signless };
         let ty = Type::integer_with(context, width, signedness).unwrap();
         let top = value << (128 - width);
-        let expected = if unsigned { (top as u128 >> (128 - width)) as i128 } else { top >> (128 - width) };
+        let expected =
+            if unsigned { (top as u128 >> (128 - width)) as i128 } else { top >> (128 - width) };
         let made = Attribute::wrapping_big_integer(ty, &value.into()).unwrap();
         assert_eq!(made.to_string(), format!("{expected} : {ty}"));
         assert_eq!(made.as_integer().unwrap().low_bits(), expected as u64);
@@ -71,26 +88,36 @@ fn wrapping_constructors_keep_the_low_bits_at_any_width() {
         }
     }
     assert_eq!(Attribute::integer(Type::i1(context), 1), Ok(Attribute::bool(context, true)));
-    assert_prints(Attribute::integer(Type::integer(context, Type::MAX_INTEGER_WIDTH).unwrap(), -1), "-1 : i16777215");
+    assert_prints(
+        Attribute::integer(Type::integer(context, Type::MAX_INTEGER_WIDTH).unwrap(), -1),
+        "-1 : i16777215",
+    );
 }
 
 #[test]
 fn dictionaries_are_sorted_and_edited_by_name() {
     let context = &Context::new();
     let number = |value| Attribute::integer(Type::i64(context), value).unwrap();
-    let entries: Vec<_> = (0..20).rev().map(|key| NamedAttribute::new(format!("k{key}"), number(key))).collect();
+    let entries: Vec<_> =
+        (0..20).rev().map(|key| NamedAttribute::new(format!("k{key}"), number(key))).collect();
     let large = Dictionary::new(context, &entries).unwrap();
     assert!((0..20).all(|key| large.get(format!("k{key}")) == Some(number(key))));
     assert_eq!(large.without("k7").get("k7"), None);
     assert_eq!(large.without("k7").with("k7", number(7)), Ok(large));
-    let small = Dictionary::empty(context).with("b c", number(1)).unwrap().with("a", Attribute::unit(context));
+    let small = Dictionary::empty(context)
+        .with("b c", number(1))
+        .unwrap()
+        .with("a", Attribute::unit(context));
     assert_prints(small, r#"{a, "b c" = 1 : i64}"#);
 }
 
 #[test]
 fn any_bytes_are_escaped() {
     let context = &Context::new();
-    assert_eq!(Attribute::string(context, b"a\"\\\n\xFF~\x7F").to_string(), r#""a\22\\\0A\FF~\7F""#);
+    assert_eq!(
+        Attribute::string(context, b"a\"\\\n\xFF~\x7F").to_string(),
+        r#""a\22\\\0A\FF~\7F""#
+    );
     let [root, nested] = ["a.b", "1é"].map(|name| StringAttr::new(context, name));
     assert_prints(Attribute::symbol_ref(root, &[nested]), r#"@a.b::@"1\C3\A9""#);
 }
@@ -100,7 +127,8 @@ fn locations_are_simplified_and_survive_being_attributes() {
     let context = &Context::new();
     let file = StringAttr::new(context, "f");
     let (point, unknown) = (Location::file(file, 1, 2), Location::unknown(context));
-    let (short, long) = (Location::range(file, (1, 2), (1, 5)), Location::range(file, (1, 2), (3, 4)));
+    let (short, long) =
+        (Location::range(file, (1, 2), (1, 5)), Location::range(file, (1, 2), (3, 4)));
     assert_eq!(Location::range(file, (1, 2), (1, 2)), point);
     assert_eq!(Location::fused(context, &[unknown, point, point], None), Ok(point));
     let pair = Location::fused(context, &[point, short], None).unwrap();

@@ -3,8 +3,15 @@ use dialect_registry::*;
 
 use crate::{assert_prints, assert_refused};
 
-fn integers<'c>(element: Type<'c>, shape: &[i64], values: impl IntoIterator<Item = i64>) -> Result<Attribute<'c>> {
-    let values: Vec<_> = values.into_iter().map(|value| Attribute::wrapping_integer(element, value).unwrap()).collect();
+fn integers<'c>(
+    element: Type<'c>,
+    shape: &[i64],
+    values: impl IntoIterator<Item = i64>,
+) -> Result<Attribute<'c>> {
+    let values: Vec<_> = values
+        .into_iter()
+        .map(|value| Attribute::wrapping_integer(element, value).unwrap())
+        .collect();
     Attribute::dense(Type::tensor(shape, element)?, &values)
 }
 
@@ -12,21 +19,33 @@ fn integers<'c>(element: Type<'c>, shape: &[i64], values: impl IntoIterator<Item
 fn dense_elements_print_as_in_mlir() {
     let context = &Context::new();
     let (i1, i3) = (Type::i1(context), Type::integer(context, 3).unwrap());
-    assert_prints(integers(i3, &[2, 1, 2], [1, -1, 3, 4]), "dense<[[[1, -1]], [[3, -4]]]> : tensor<2x1x2xi3>");
+    assert_prints(
+        integers(i3, &[2, 1, 2], [1, -1, 3, 4]),
+        "dense<[[[1, -1]], [[3, -4]]]> : tensor<2x1x2xi3>",
+    );
     assert_prints(integers(i3, &[3], [7, -1, 15]), "dense<-1> : tensor<3xi3>");
     assert_prints(integers(i3, &[2, 0], []), "dense<> : tensor<2x0xi3>");
-    assert_prints(integers(i1, &[1 << 40, 1 << 40], [1]), "dense<true> : tensor<1099511627776x1099511627776xi1>");
+    assert_prints(
+        integers(i1, &[1 << 40, 1 << 40], [1]),
+        "dense<true> : tensor<1099511627776x1099511627776xi1>",
+    );
     let packed = integers(i1, &[101], 0..101).unwrap();
     assert_eq!(packed.to_string(), r#"dense<"0xAAAAAAAAAAAAAAAAAAAAAAAA0A"> : tensor<101xi1>"#);
     assert_eq!(
-        Attribute::dense_from_packed_bytes(packed.ty().unwrap(), &[&[0xAA; 12][..], &[0x0A]].concat()),
+        Attribute::dense_from_packed_bytes(
+            packed.ty().unwrap(),
+            &[&[0xAA; 12][..], &[0x0A]].concat()
+        ),
         Ok(packed)
     );
     assert_eq!(Attribute::i32_array(context, &[1, -2]).to_string(), "array<i32: 1, -2>");
     assert_refused(integers(i3, &[3], [1, 2]), "neither one nor all");
     assert_refused(integers(i3, &[DYNAMIC], [1]), "static shape");
     assert_refused(Attribute::dense_array(i3, &[1]), "multiple of 8");
-    assert_prints(Attribute::dense_array(Type::integer(context, 0).unwrap(), &[0, 0]), "array<i0: 0, 0>");
+    assert_prints(
+        Attribute::dense_array(Type::integer(context, 0).unwrap(), &[0, 0]),
+        "array<i0: 0, 0>",
+    );
 }
 
 #[test]
@@ -44,9 +63,17 @@ fn dense_elements_give_back_what_they_were_made_of() {
             true => Attribute::from_float(context, FloatValue::from_bits(format, random.u128(..))),
             false => Attribute::wrapping_big_integer(scalar, &random.i128(..).into()).unwrap(),
         };
-        let element = |_| if complex { Attribute::array(context, &[number(), number()]).unwrap() } else { number() };
+        let element = |_| {
+            if complex {
+                Attribute::array(context, &[number(), number()]).unwrap()
+            } else {
+                number()
+            }
+        };
         let elements: Vec<_> = (0..count).map(element).collect();
-        let ty = Type::tensor(&[count], if complex { Type::complex(scalar).unwrap() } else { scalar }).unwrap();
+        let ty =
+            Type::tensor(&[count], if complex { Type::complex(scalar).unwrap() } else { scalar })
+                .unwrap();
         let dense = Attribute::dense(ty, &elements).unwrap().as_dense().unwrap();
         assert_eq!((0..).map_while(|index| dense.get(index)).collect::<Vec<_>>(), elements);
     }
@@ -87,7 +114,9 @@ fn a_resource_is_read_once_it_has_contents() -> Result<()> {
 struct Codec;
 
 fn body(constant: Attribute<'_>) -> &[u8] {
-    let AttributeKind::Opaque { text, .. } = constant.kind() else { panic!("{constant} is not opaque") };
+    let AttributeKind::Opaque { text, .. } = constant.kind() else {
+        panic!("{constant} is not opaque")
+    };
     text.body
 }
 
@@ -101,8 +130,14 @@ impl ConstantHooks for Codec {
         }
     }
 
-    fn extract_element<'c>(&self, constant: Attribute<'c>, _: &[u64]) -> Result<Option<Attribute<'c>>> {
-        (body(constant) == b"seven").then(|| Attribute::integer(Type::i32(constant.context()), 7)).transpose()
+    fn extract_element<'c>(
+        &self,
+        constant: Attribute<'c>,
+        _: &[u64],
+    ) -> Result<Option<Attribute<'c>>> {
+        (body(constant) == b"seven")
+            .then(|| Attribute::integer(Type::i32(constant.context()), 7))
+            .transpose()
     }
 }
 
@@ -117,11 +152,21 @@ fn a_dialect_reads_its_opaque_constants() -> Result<()> {
     let context = &Context::with_registry(&registry)?;
     context.allow_unregistered_dialects(true);
     let ty = Type::tensor(&[4], Type::i32(context))?;
-    let constant =
-        |dialect, body: &str| Attribute::opaque(StringAttr::new(context, dialect), body.as_bytes(), &[], Some(ty));
-    assert_eq!(constant("codec", "iota")?.decode()?.unwrap().to_string(), "dense<[0, 1, 2, 3]> : tensor<4xi32>");
-    assert_eq!(constant("codec", "iota")?.extract_element(&[2])?.and_then(Attribute::as_i64), Some(2));
-    assert_eq!(constant("codec", "seven")?.extract_element(&[2])?.and_then(Attribute::as_i64), Some(7));
+    let constant = |dialect, body: &str| {
+        Attribute::opaque(StringAttr::new(context, dialect), body.as_bytes(), &[], Some(ty))
+    };
+    assert_eq!(
+        constant("codec", "iota")?.decode()?.unwrap().to_string(),
+        "dense<[0, 1, 2, 3]> : tensor<4xi32>"
+    );
+    assert_eq!(
+        constant("codec", "iota")?.extract_element(&[2])?.and_then(Attribute::as_i64),
+        Some(2)
+    );
+    assert_eq!(
+        constant("codec", "seven")?.extract_element(&[2])?.and_then(Attribute::as_i64),
+        Some(7)
+    );
     assert_eq!(constant("codec", "seven")?.decode()?, None);
     assert_eq!(constant("stranger", "iota")?.extract_element(&[2])?, None);
     assert_refused(constant("codec", "wrong")?.decode(), "dense elements of the same type");

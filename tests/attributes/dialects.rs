@@ -50,13 +50,18 @@ fn asking_for_a_type_or_attribute_on_a_worker_loads_its_dialect() {
     let asks: [fn(&Context) -> String; 2] = [
         |context| pointer_to(Type::i32(context)).unwrap().to_string(),
         |context| {
-            Attribute::dialect(context.attribute_name("toy.flag"), &[], Some(Type::i1(context))).unwrap().to_string()
+            Attribute::dialect(context.attribute_name("toy.flag"), &[], Some(Type::i1(context)))
+                .unwrap()
+                .to_string()
         },
     ];
     for (ask, expected) in asks.into_iter().zip(["!toy.ptr<to i32>", "#toy.flag : i1"]) {
         let context = Context::with_registry(&registry()).unwrap();
         assert!(context.loaded_by_name("toy").is_none());
-        assert_eq!(std::thread::scope(|scope| scope.spawn(|| ask(&context)).join().unwrap()), expected);
+        assert_eq!(
+            std::thread::scope(|scope| scope.spawn(|| ask(&context)).join().unwrap()),
+            expected
+        );
         assert!(context.loaded_by_name("toy").is_some());
     }
 }
@@ -81,12 +86,20 @@ fn an_undeclared_name_and_an_unregistered_dialect_are_different_errors() {
 #[test]
 fn parameters_are_verified_and_have_a_default_syntax() {
     let context = &Context::with_registry(&registry()).unwrap();
-    let parameters =
-        [Attribute::from_type(Type::f32(context)).unwrap(), Attribute::integer(Type::i64(context), 4).unwrap()];
-    assert_refused(Type::dialect(context.type_name("toy.ptr"), &parameters), "a pointer takes one type");
+    let parameters = [
+        Attribute::from_type(Type::f32(context)).unwrap(),
+        Attribute::integer(Type::i64(context), 4).unwrap(),
+    ];
+    assert_refused(
+        Type::dialect(context.type_name("toy.ptr"), &parameters),
+        "a pointer takes one type",
+    );
     let made = Type::dialect(context.type_name("toy.box"), &parameters).unwrap();
     assert_eq!(made.to_string(), "!toy.box<f32, 4 : i64>");
-    assert_eq!((made.parameters_of("toy.box"), made.parameters_of("toy.ptr")), (Some(&parameters[..]), None));
+    assert_eq!(
+        (made.parameters_of("toy.box"), made.parameters_of("toy.ptr")),
+        (Some(&parameters[..]), None)
+    );
 }
 
 #[test]
@@ -102,7 +115,10 @@ fn memrefs_hold_what_opts_in_and_anything_opaque() -> Result<()> {
         Type::memref(&[2], Type::dialect(context.type_name("toy.box"), &[])?),
         "invalid memref element type",
     );
-    assert_prints(Type::vector(&[2], Type::opaque(StringAttr::new(context, "x"), b"t", &[])?), "vector<2x!x.t>");
+    assert_prints(
+        Type::vector(&[2], Type::opaque(StringAttr::new(context, "x"), b"t", &[])?),
+        "vector<2x!x.t>",
+    );
     Ok(())
 }
 

@@ -1,6 +1,8 @@
 //! The constructors and the parser agree on which values a type holds.
 
-use dialect_registry::{Attribute, BigInt, Context, FloatFormat, Type, parse_attribute, parse_type};
+use dialect_registry::{
+    Attribute, BigInt, Context, FloatFormat, Type, parse_attribute, parse_type,
+};
 
 use crate::assert_refused;
 
@@ -16,11 +18,15 @@ fn an_integer_fits_exactly_within_the_range_of_its_type() {
     }
     for (name, least, most) in ranges {
         let ty = parse_type(context, name.as_str()).unwrap();
-        for (value, fits) in [(&least - 1, false), (least, true), (&most + 1, false), (most, true)] {
+        for (value, fits) in [(&least - 1, false), (least, true), (&most + 1, false), (most, true)]
+        {
             let made = Attribute::big_integer(ty, &value).ok();
             assert_eq!(made.is_some(), fits, "{value} : {ty}");
             assert_eq!(parse_attribute(context, format!("{value} : {ty}").as_str()).ok(), made);
-            assert_eq!(parse_attribute(context, format!("dense<{value}> : tensor<{ty}>").as_str()).is_ok(), fits);
+            assert_eq!(
+                parse_attribute(context, format!("dense<{value}> : tensor<{ty}>").as_str()).is_ok(),
+                fits
+            );
             if let Ok(value) = i128::try_from(&value) {
                 assert_eq!(ty.check_integer(value).is_ok(), fits, "{value} : {ty}");
             }
@@ -29,7 +35,10 @@ fn an_integer_fits_exactly_within_the_range_of_its_type() {
             }
         }
     }
-    assert_refused(Attribute::integer(parse_type(context, "si8").unwrap(), 200), "200 does not fit in 'si8'");
+    assert_refused(
+        Attribute::integer(parse_type(context, "si8").unwrap(), 200),
+        "200 does not fit in 'si8'",
+    );
 }
 
 #[test]
@@ -57,6 +66,15 @@ fn a_float_fits_unless_the_format_lacks_its_range_sign_or_class() {
             assert_eq!(parse_attribute(context, format!("{value:.1} : {ty}").as_str()).ok(), made);
         }
     }
-    assert!(Attribute::float(Type::float(context, F8E4M3FN), f64::NAN).unwrap().as_float().unwrap().is_nan());
-    assert_refused(Attribute::float(Type::float(context, F4E2M1FN), f64::NAN), "NaN does not fit in 'f4E2M1FN'");
+    assert!(
+        Attribute::float(Type::float(context, F8E4M3FN), f64::NAN)
+            .unwrap()
+            .as_float()
+            .unwrap()
+            .is_nan()
+    );
+    assert_refused(
+        Attribute::float(Type::float(context, F4E2M1FN), f64::NAN),
+        "NaN does not fit in 'f4E2M1FN'",
+    );
 }

@@ -40,7 +40,10 @@ fn every_value_reads_back_from_its_text() {
             let value = match round % 2 {
                 _ if format.width() <= 8 => FloatValue::from_bits(format, round),
                 0 => FloatValue::from_bits(format, random.u128(..)),
-                _ => FloatValue::from_f64(format, f64::from(random.i32(..) >> random.u32(..32)) / 1000.0),
+                _ => FloatValue::from_f64(
+                    format,
+                    f64::from(random.i32(..) >> random.u32(..32)) / 1000.0,
+                ),
             };
             assert_eq!(read(format, &value.to_string()), Some(value));
             if !value.is_nan() {
@@ -55,10 +58,18 @@ fn rounding_agrees_with_the_hardware_and_the_standard_library() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..3000 {
         // Few low bits make ties common.
-        let wide = f64::from_bits(random.u64(0x3600 << 48..0x4900 << 48) & u64::MAX << random.u32(..30));
-        assert_eq!(FloatValue::from_f64(F80, wide).convert(F32).bits(), (wide as f32).to_bits().into());
+        let wide =
+            f64::from_bits(random.u64(0x3600 << 48..0x4900 << 48) & u64::MAX << random.u32(..30));
+        assert_eq!(
+            FloatValue::from_f64(F80, wide).convert(F32).bits(),
+            (wide as f32).to_bits().into()
+        );
         let text = format!("{}.{}e{}", random.u64(..), random.u64(..), random.i32(-350..300));
-        assert_eq!(FloatValue::from_decimal(F128, &text).unwrap().to_f64(), text.parse::<f64>().unwrap(), "{text}");
+        assert_eq!(
+            FloatValue::from_decimal(F128, &text).unwrap().to_f64(),
+            text.parse::<f64>().unwrap(),
+            "{text}"
+        );
     }
 }
 
@@ -74,13 +85,17 @@ fn a_literal_is_rounded_once() {
     for &format in FloatFormat::ALL.iter().filter(|format| format.width() <= 32) {
         for _ in 0..100 {
             let below = random.u128(..1 << (format.width() - 1));
-            let [low, high] = [below, below + 1].map(|bits| FloatValue::from_bits(format, bits).to_f64());
+            let [low, high] =
+                [below, below + 1].map(|bits| FloatValue::from_bits(format, bits).to_f64());
             if low < high && high.is_finite() {
                 let halfway = format!("{:.200}", low.midpoint(high));
                 let last = halfway.rfind(|digit| !"0.".contains(digit)).unwrap();
                 let (kept, nines) = (&halfway[..last], halfway[last + 1..].replace('0', "9"));
                 let less = format!("{kept}{}{nines}", halfway.as_bytes()[last] - b'1');
-                assert_eq!([bits(format, &less), bits(format, &format!("{halfway}1"))], [below, below + 1]);
+                assert_eq!(
+                    [bits(format, &less), bits(format, &format!("{halfway}1"))],
+                    [below, below + 1]
+                );
             }
         }
     }
@@ -89,7 +104,10 @@ fn a_literal_is_rounded_once() {
 #[test]
 fn wide_formats_keep_what_an_f64_would_lose() {
     let bits = |text: &str| FloatValue::from_decimal(F128, text).unwrap().bits();
-    assert_eq!(bits("3.14159265358979323846264338327950288"), 0x4000_921F_B544_42D1_8469_898C_C517_01B8);
+    assert_eq!(
+        bits("3.14159265358979323846264338327950288"),
+        0x4000_921F_B544_42D1_8469_898C_C517_01B8
+    );
     assert_eq!(bits("6.5e-4966"), 1);
     assert_eq!(bits("1.0e99999999999999999999"), 0x7FFF << 112);
     assert_eq!(bits("1.0e-99999999999999999999"), 0);

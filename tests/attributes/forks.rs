@@ -43,8 +43,10 @@ fn job(base: &Context, number: i64) {
     let ty = Type::tensor(&[number], Type::f32(&context)).unwrap();
     let resource = Resource::new(&context, "weights");
     resource.set_blob(Blob { alignment: 4, bytes: vec![0; 1000] }).unwrap();
-    let parameters =
-        [Attribute::string(&context, format!("job {number}")), Attribute::dense_resource(ty, resource).unwrap()];
+    let parameters = [
+        Attribute::string(&context, format!("job {number}")),
+        Attribute::dense_resource(ty, resource).unwrap(),
+    ];
     let made = Type::dialect(context.type_name("toy.box"), &parameters).unwrap();
     assert_eq!(made.context().id(), context.id());
 }

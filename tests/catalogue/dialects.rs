@@ -2,7 +2,8 @@
 //! extension. The numbers are positions in `mlir-22.json`, which says what each one declares.
 
 use dialect_registry::{
-    Builtin, Dependency, Dialect, DialectBuilder, DialectDefinition, DialectRegistry, Extension, Result, Stage,
+    Builtin, Dependency, Dialect, DialectBuilder, DialectDefinition, DialectRegistry, Extension,
+    Result, Stage,
 };
 
 use super::CATALOGUE;

@@ -11,7 +11,8 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use dialect_registry::{
-    Accepts, Context, DialectBuilder, DialectRegistry, Interface, Kind, Model, Result, Stage, Target,
+    Accepts, Context, DialectBuilder, DialectRegistry, Interface, Kind, Model, Result, Stage,
+    Target,
 };
 use serde::Deserialize;
 
@@ -94,8 +95,9 @@ pub struct Totals {
     pub dialect_models: usize,
 }
 
-pub static CATALOGUE: LazyLock<Catalogue> =
-    LazyLock::new(|| serde_json::from_str(include_str!("mlir-22.json")).expect("the catalogue is valid"));
+pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("mlir-22.json")).expect("the catalogue is valid")
+});
 
 /// A registry of all 48 dialects and 92 extensions.
 pub fn registry() -> DialectRegistry {
@@ -155,7 +157,8 @@ impl ExtensionRecord {
 
 /// Counts what `context` holds, as MLIR counted it. Nothing further loads.
 pub fn totals(context: &Context) -> Result<Totals> {
-    let numbered = |models: &[Model]| models.iter().filter(|model| model.interface_name() == NUMBERED).count();
+    let numbered =
+        |models: &[Model]| models.iter().filter(|model| model.interface_name() == NUMBERED).count();
     let dialects = context.loaded_dialects();
     let operations = context.loaded_operations()?;
     let mut totals = Totals {

@@ -3,7 +3,8 @@
 use std::sync::{Arc, Barrier};
 
 use dialect_registry::{
-    Context, Dependency, DialectDefinition, DialectRegistry, ErrorKind, Extension, Kind, Model, Result, interface,
+    Context, Dependency, DialectDefinition, DialectRegistry, ErrorKind, Extension, Kind, Model,
+    Result, interface,
 };
 
 use crate::support::*;
@@ -13,14 +14,23 @@ use crate::support::*;
 fn assert_refused(earlier: &[Extension], plugin: &DialectRegistry, kind: ErrorKind, phrase: &str) {
     let registry = registry_of(["a", "b", "c"].map(dialect), []);
     earlier.iter().for_each(|extension| _ = registry.add_extension(extension.clone()));
-    let answers = |context: &Context| ["a.op", "b.op", "c.op"].map(|operation| cycles(context, operation));
+    let answers =
+        |context: &Context| ["a.op", "b.op", "c.op"].map(|operation| cycles(context, operation));
     for preloaded in [&[][..], &["a"], &["b"], &["a", "b", "c"]] {
         let context = Context::with_registry(&registry).unwrap();
         preloaded.iter().for_each(|name| _ = context.load_by_name(name).unwrap());
-        let before = format!("{context:?} {:?} {:?}", context.available_dialects(), context.pending_extensions());
+        let before = format!(
+            "{context:?} {:?} {:?}",
+            context.available_dialects(),
+            context.pending_extensions()
+        );
         assert_error(context.append_registry(plugin), kind, &[phrase]);
         assert_eq!(
-            format!("{context:?} {:?} {:?}", context.available_dialects(), context.pending_extensions()),
+            format!(
+                "{context:?} {:?} {:?}",
+                context.available_dialects(),
+                context.pending_extensions()
+            ),
             before
         );
         let fresh = answers(&Context::with_registry(&registry).unwrap());
@@ -31,8 +41,18 @@ fn assert_refused(earlier: &[Extension], plugin: &DialectRegistry, kind: ErrorKi
 #[test]
 fn a_faulty_extension_on_an_earlier_dialect_is_refused() {
     let typo = || takes(1, "a.typo", &["plug", "a"]);
-    assert_refused(&[], &registry_of([dialect("plug")], [typo()]), ErrorKind::InvalidDeclaration, "'a.typo'");
-    assert_refused(&[typo()], &registry_of([dialect("plug")], []), ErrorKind::InvalidDeclaration, "'a.typo'");
+    assert_refused(
+        &[],
+        &registry_of([dialect("plug")], [typo()]),
+        ErrorKind::InvalidDeclaration,
+        "'a.typo'",
+    );
+    assert_refused(
+        &[typo()],
+        &registry_of([dialect("plug")], []),
+        ErrorKind::InvalidDeclaration,
+        "'a.typo'",
+    );
     for requires in [&["a"][..], &["a", "b"], &[]] {
         assert_refused(&[], &registry_of([], [failing(requires)]), ErrorKind::Other, "`failing`");
     }
@@ -40,15 +60,35 @@ fn a_faulty_extension_on_an_earlier_dialect_is_refused() {
         stage.add_extension(failing(&["a"]));
         Ok(())
     });
-    assert_refused(&[], &registry_of([dialect("plug")], [adds_failing]), ErrorKind::Other, "`failing`");
+    assert_refused(
+        &[],
+        &registry_of([dialect("plug")], [adds_failing]),
+        ErrorKind::Other,
+        "`failing`",
+    );
 }
 
 #[test]
 fn an_append_that_makes_an_earlier_dialect_need_what_cannot_load_is_refused() {
     let idle = || Extension::by_name("idle", ["a", "plug"], |_| Ok(()));
-    assert_refused(&[], &registry_of([], [loads("absent", &["a"])]), ErrorKind::UnknownDialect, "'absent'");
-    assert_refused(&[], &registry_of([broken("plug")], [loads("plug", &["a"])]), ErrorKind::Other, "broken");
-    assert_refused(&[], &registry_of([dialect("plug")], [idle(), failing(&["plug"])]), ErrorKind::Other, "`failing`");
+    assert_refused(
+        &[],
+        &registry_of([], [loads("absent", &["a"])]),
+        ErrorKind::UnknownDialect,
+        "'absent'",
+    );
+    assert_refused(
+        &[],
+        &registry_of([broken("plug")], [loads("plug", &["a"])]),
+        ErrorKind::Other,
+        "broken",
+    );
+    assert_refused(
+        &[],
+        &registry_of([dialect("plug")], [idle(), failing(&["plug"])]),
+        ErrorKind::Other,
+        "`failing`",
+    );
     let needy = Runs::default().dialect("plug", &["absent"]);
     assert_refused(&[idle()], &registry_of([needy], []), ErrorKind::UnknownDialect, "'absent'");
 }
@@ -57,14 +97,34 @@ fn an_append_that_makes_an_earlier_dialect_need_what_cannot_load_is_refused() {
 fn an_append_that_conflicts_with_anything_registered_is_refused() {
     let conflict = ErrorKind::ConflictingModels;
     let cheap = |requires| Runs::default().cost_of("a.op", requires);
-    for (earlier, late) in
-        [(&["a"][..], &["a"][..]), (&["a", "b"], &["a"]), (&["a"], &["c", "a"]), (&["a", "b"], &["a", "c"])]
-    {
-        assert_refused(&[cheap(earlier)], &registry_of([], [takes(2, "a.op", late)]), conflict, "'a.op'");
+    for (earlier, late) in [
+        (&["a"][..], &["a"][..]),
+        (&["a", "b"], &["a"]),
+        (&["a"], &["c", "a"]),
+        (&["a", "b"], &["a", "c"]),
+    ] {
+        assert_refused(
+            &[cheap(earlier)],
+            &registry_of([], [takes(2, "a.op", late)]),
+            conflict,
+            "'a.op'",
+        );
     }
-    assert_refused(&[], &registry_of([], [cheap(&["a"]), takes(2, "a.op", &["a"])]), conflict, "'a.op'");
-    let adds = |key: &'static str| Extension::by_name(key, ["a"], |stage| Ok(_ = stage.add_operation("a.new")));
-    assert_refused(&[adds("first")], &registry_of([], [adds("second")]), ErrorKind::InvalidDeclaration, "by both");
+    assert_refused(
+        &[],
+        &registry_of([], [cheap(&["a"]), takes(2, "a.op", &["a"])]),
+        conflict,
+        "'a.op'",
+    );
+    let adds = |key: &'static str| {
+        Extension::by_name(key, ["a"], |stage| Ok(_ = stage.add_operation("a.new")))
+    };
+    assert_refused(
+        &[adds("first")],
+        &registry_of([], [adds("second")]),
+        ErrorKind::InvalidDeclaration,
+        "by both",
+    );
 }
 
 #[test]
@@ -76,7 +136,11 @@ fn the_second_of_two_conflicting_hooks_is_refused_before_their_dialect_loads() -
         context.append_registry(&plugin)
     };
     append(Model::new::<dyn Cost>(Takes(3)))?;
-    assert_error(append(Model::new::<dyn Cost>(Cheap)), ErrorKind::ConflictingModels, &["dialect 'toy'"]);
+    assert_error(
+        append(Model::new::<dyn Cost>(Cheap)),
+        ErrorKind::ConflictingModels,
+        &["dialect 'toy'"],
+    );
     assert_eq!(loaded(&context), ["builtin"]);
     assert_eq!(context.load::<Toy>()?.interface::<dyn Cost>()?.map(Cost::cycles), Some(3));
     Ok(())
@@ -84,8 +148,11 @@ fn the_second_of_two_conflicting_hooks_is_refused_before_their_dialect_loads() -
 
 #[test]
 fn a_promise_for_an_earlier_dialect_must_come_with_its_model() {
-    let promises =
-        || Extension::by_name("promises", ["a"], |stage| Ok(_ = stage.operation("a.op").promise::<dyn Cost>()));
+    let promises = || {
+        Extension::by_name("promises", ["a"], |stage| {
+            Ok(_ = stage.operation("a.op").promise::<dyn Cost>())
+        })
+    };
     assert_refused(&[], &registry_of([], [promises()]), ErrorKind::OpenPromise, "nothing keeps");
     let context = context_of([dialect("a")], []);
     context.append_registry(&registry_of([], [promises(), takes(2, "a.op", &["a"])])).unwrap();
@@ -100,9 +167,17 @@ fn an_append_answers_to_the_owners_of_interfaces() {
         Ok(_ = owner.on_dependency(Kind::Operation, "a.op").attach::<Owned>(Owned(1)))
     });
     let context = context_of([dialect("a"), owner], []);
-    let rival = Extension::by_name("rival", ["a"], |stage| Ok(_ = stage.operation("a.op").attach::<Owned>(Owned(2))));
-    assert_error(context.add_extension(rival), ErrorKind::ConflictingModels, &["dialect 'owner'", "`rival`"]);
-    let promise = Extension::by_name("promise", ["a"], |stage| Ok(_ = stage.operation("a.op").promise::<Owned>()));
+    let rival = Extension::by_name("rival", ["a"], |stage| {
+        Ok(_ = stage.operation("a.op").attach::<Owned>(Owned(2)))
+    });
+    assert_error(
+        context.add_extension(rival),
+        ErrorKind::ConflictingModels,
+        &["dialect 'owner'", "`rival`"],
+    );
+    let promise = Extension::by_name("promise", ["a"], |stage| {
+        Ok(_ = stage.operation("a.op").promise::<Owned>())
+    });
     assert_eq!(context.add_extension(promise), Ok(true));
     assert_eq!(context.operation_name("a.op").interface::<Owned>().unwrap().unwrap().0, 1);
 }
@@ -111,7 +186,11 @@ fn an_append_answers_to_the_owners_of_interfaces() {
 fn an_append_runs_only_what_touches_earlier_dialects_and_loads_none_of_it() {
     let (earlier, own) = (Runs::default(), Runs::default());
     let context = context_of([earlier.dialect("a", &[])], []);
-    let plugin = [earlier.cost_of("a.op", &["a", "joined"]), own.cost_of("lazy.op", &["lazy"]), failing(&["bad"])];
+    let plugin = [
+        earlier.cost_of("a.op", &["a", "joined"]),
+        own.cost_of("lazy.op", &["lazy"]),
+        failing(&["bad"]),
+    ];
     let dialects = [earlier.dialect("joined", &[]), own.dialect("lazy", &["a"]), broken("bad")];
     context.append_registry(&registry_of(dialects, plugin)).unwrap();
     assert_eq!((earlier.count(), own.count(), loaded(&context)), (3, 0, vec!["builtin"]));
@@ -134,20 +213,35 @@ fn an_append_is_not_blamed_for_what_failed_already() {
     assert_eq!(context.is_registered_operation("a.marked"), Ok(true));
     assert_error(context.load_by_name("x"), ErrorKind::Other, &["broken"]);
     // But it may not tie a dialect that works to one that does not.
-    assert_error(context.add_extension(takes(1, "a.op", &["a", "y"])), ErrorKind::Other, &["`failing`"]);
+    assert_error(
+        context.add_extension(takes(1, "a.op", &["a", "y"])),
+        ErrorKind::Other,
+        &["`failing`"],
+    );
 }
 
 #[test]
 fn a_corrected_append_gets_none_of_the_refused_one() {
     let context = context_of([dialect("a")], []);
-    assert!(context.append_registry(&registry_of([], [takes(1, "a.op", &["a"]), failing(&["a"])])).is_err());
+    assert!(
+        context
+            .append_registry(&registry_of([], [takes(1, "a.op", &["a"]), failing(&["a"])]))
+            .is_err()
+    );
     context.append_registry(&registry_of([], [takes(2, "a.op", &["a"])])).unwrap();
     assert_eq!(cycles(&context, "a.op"), Some(2));
 
     let needing = |needs| Runs::default().dialect("new", needs);
-    assert_error(context.load_definition(&needing(&["typo"])), ErrorKind::UnknownDialect, &["'typo'"]);
+    assert_error(
+        context.load_definition(&needing(&["typo"])),
+        ErrorKind::UnknownDialect,
+        &["'typo'"],
+    );
     assert_eq!(context.find_dialect("new"), Ok(None));
-    assert!(context.fork().load_definition(&needing(&[])).is_ok() && context.load_definition(&needing(&[])).is_ok());
+    assert!(
+        context.fork().load_definition(&needing(&[])).is_ok()
+            && context.load_definition(&needing(&[])).is_ok()
+    );
 }
 
 #[test]
@@ -158,12 +252,14 @@ fn what_a_refused_append_made_serves_a_retry_and_drops_with_its_registry() {
     let (held, counted) = (Arc::downgrade(&token), runs.clone());
     let holds = move || (counted.add(), Model::new::<Holds>(Holds(held.upgrade().unwrap()))).1;
     let (for_dialect, for_extension) = (holds.clone(), holds);
-    let plug = DialectDefinition::dynamic("plug", move |plug| Ok(_ = plug.attach_model(for_dialect())));
+    let plug =
+        DialectDefinition::dynamic("plug", move |plug| Ok(_ = plug.attach_model(for_dialect())));
     let extension = Extension::by_name("holds", ["a"], move |stage| {
         stage.load("plug");
         Ok(_ = stage.dialect("a").attach_model(for_extension()))
     });
-    let (context, plugin) = (context_of([dialect("a")], []), registry_of([plug], [extension, failing(&["plug"])]));
+    let (context, plugin) =
+        (context_of([dialect("a")], []), registry_of([plug], [extension, failing(&["plug"])]));
     (0..3).for_each(|_| assert!(context.append_registry(&plugin).is_err()));
     assert_eq!((runs.count(), Arc::strong_count(&token)), (2, 3));
     drop(plugin);
@@ -177,10 +273,16 @@ fn a_constructor_that_comes_after_its_type_is_known_is_refused_whatever_is_loade
         let context = context_of([DialectDefinition::of::<Loops>()], []);
         is_loaded.then(|| context.load::<Loops>().unwrap());
         let refused = context.append_registry(&registry_of([configured()], []));
-        assert_error(refused, ErrorKind::InvalidDeclaration, &["'toy'", "register the constructor before"]);
+        assert_error(
+            refused,
+            ErrorKind::InvalidDeclaration,
+            &["'toy'", "register the constructor before"],
+        );
     }
     let context = context_of([configured()], []);
-    context.append_registry(&registry_of([DialectDefinition::of::<Loops>(), configured()], [])).unwrap();
+    context
+        .append_registry(&registry_of([DialectDefinition::of::<Loops>(), configured()], []))
+        .unwrap();
     assert_eq!(context.load::<Toy>().unwrap().version, 2);
 }
 

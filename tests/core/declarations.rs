@@ -24,14 +24,22 @@ fn a_namespace_is_not_empty_and_has_no_dot() {
             ErrorKind::InvalidDeclaration,
             &["no dot"],
         );
-        assert_error(Context::new().load_definition(&definition), ErrorKind::InvalidDeclaration, &["no dot"]);
+        assert_error(
+            Context::new().load_definition(&definition),
+            ErrorKind::InvalidDeclaration,
+            &["no dot"],
+        );
     }
 }
 
 #[test]
 fn members_are_named_after_their_dialect() {
     let invalid = ErrorKind::InvalidDeclaration;
-    assert_refused(|d| _ = d.operation("other.op"), invalid, &["dialect 'd'", "'other.op'", "'d.NAME'"]);
+    assert_refused(
+        |d| _ = d.operation("other.op"),
+        invalid,
+        &["dialect 'd'", "'other.op'", "'d.NAME'"],
+    );
     assert_refused(|d| _ = d.operation("dx.op"), invalid, &["'dx.op'"]);
     assert_refused(|d| _ = d.ty("d."), invalid, &["type 'd.'"]);
     assert_refused(|d| _ = d.attribute("d"), invalid, &["attribute 'd'"]);
@@ -92,7 +100,11 @@ fn a_dialect_says_which_unknown_members_it_allows() -> Result<()> {
         Ok(())
     }))?;
     assert_eq!(
-        (open.allows_unknown_operations(), open.allows_unknown_types(), open.allows_unknown_attributes()),
+        (
+            open.allows_unknown_operations(),
+            open.allows_unknown_types(),
+            open.allows_unknown_attributes()
+        ),
         (false, true, false)
     );
     assert!(!context.type_name("open.anything").is_registered()?);
@@ -102,7 +114,10 @@ fn a_dialect_says_which_unknown_members_it_allows() -> Result<()> {
 #[test]
 fn operations_types_and_attributes_have_separate_names() -> Result<()> {
     let context = context_of([toy()], []);
-    assert!(context.type_name("toy.matrix").is_registered()? && context.attribute_name("toy.matrix").is_registered()?);
+    assert!(
+        context.type_name("toy.matrix").is_registered()?
+            && context.attribute_name("toy.matrix").is_registered()?
+    );
     for name in ["toy.matrix", "toy", "toy.", "", ".", "toy.add.more", "tøy.add"] {
         assert!(!context.is_registered_operation(name)?, "{name}");
     }

@@ -23,19 +23,22 @@ impl std::io::Write for Log {
 fn events_say_who_loaded_what_and_why() {
     let log = Log::default();
     let writer = log.clone();
-    let subscriber =
-        tracing_subscriber::fmt().with_max_level(tracing::Level::DEBUG).with_writer(move || writer.clone());
+    let subscriber = tracing_subscriber::fmt()
+        .with_max_level(tracing::Level::DEBUG)
+        .with_writer(move || writer.clone());
     // Global, because tracing caches its interest in an event for all threads at once.
     subscriber.init();
     let loads_c = Extension::by_name("loads c", ["b"], |stage| {
         stage.load("c");
         Ok(())
     });
-    let context = context_of([Runs::default().dialect("a", &["b"]), dialect("b"), dialect("c")], [loads_c]);
+    let context =
+        context_of([Runs::default().dialect("a", &["b"]), dialect("b"), dialect("c")], [loads_c]);
     context.is_registered_operation("a.op").unwrap();
 
     let log = String::from_utf8(log.0.lock().unwrap().clone()).unwrap();
-    let ours = format!("context={} thread={:?} ", context.id(), std::thread::current().name().unwrap());
+    let ours =
+        format!("context={} thread={:?} ", context.id(), std::thread::current().name().unwrap());
     let events: Vec<_> = log.lines().filter_map(|line| Some(line.split_once(&ours)?.1)).collect();
     let expected = [
         r#"dialect="builtin" why="every context has it""#,

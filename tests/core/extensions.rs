@@ -36,12 +36,18 @@ fn an_extension_receives_its_dialects_typed_and_in_order() {
         stage.operation("loops.for").attach::<dyn Cost>(Takes(toy.version + 10));
         Ok(())
     });
-    assert_eq!(cycles(&context_of([DialectDefinition::of::<Loops>()], [extension]), "loops.for"), Some(11));
+    assert_eq!(
+        cycles(&context_of([DialectDefinition::of::<Loops>()], [extension]), "loops.for"),
+        Some(11)
+    );
 }
 
 #[test]
 fn a_typed_extension_refuses_an_impostor() {
-    let context = context_of([DialectDefinition::of::<Impostor>()], [Extension::new(|_: &mut Stage, _: &Toy| Ok(()))]);
+    let context = context_of(
+        [DialectDefinition::of::<Impostor>()],
+        [Extension::new(|_: &mut Stage, _: &Toy| Ok(()))],
+    );
     assert_error(context.load_by_name("toy"), ErrorKind::NamespaceClash, &["Toy", "Impostor"]);
 }
 
@@ -127,20 +133,28 @@ fn a_cycle_through_an_extension_ends_the_same_from_any_entry() {
         });
         let context = context_of([runs.dialect("a", &["b"]), runs.dialect("b", &[])], [loads_a]);
         on_threads(entries.len(), |thread| _ = context.load_by_name(entries[thread]).unwrap());
-        assert_eq!((loaded(&context), runs.count(), cycles(&context, "b.op")), (vec!["a", "b", "builtin"], 3, Some(1)));
+        assert_eq!(
+            (loaded(&context), runs.count(), cycles(&context, "b.op")),
+            (vec!["a", "b", "builtin"], 3, Some(1))
+        );
     }
 }
 
 #[test]
 fn an_extension_keyed_on_the_wrong_dialect_is_listed_and_then_refused() {
-    let context = context_of([dialect("a"), dialect("b")], [Runs::default().cost_of("a.op", &["b"])]);
+    let context =
+        context_of([dialect("a"), dialect("b")], [Runs::default().cost_of("a.op", &["b"])]);
     context.load_by_name("a").unwrap();
     let pending = context.pending_extensions();
     assert_eq!(
         (pending.len(), &pending[0].key, &pending[0].waiting_for[..]),
         (1, &Key::from("cost of a.op"), &["b".to_owned()][..])
     );
-    assert_error(context.load_by_name("b"), ErrorKind::InvalidDeclaration, &["`cost of a.op`", "make it require 'a'"]);
+    assert_error(
+        context.load_by_name("b"),
+        ErrorKind::InvalidDeclaration,
+        &["`cost of a.op`", "make it require 'a'"],
+    );
 }
 
 #[test]
@@ -155,21 +169,30 @@ fn an_extension_changes_only_what_it_may() {
         };
         let context = context_of(
             [toy()],
-            [extension("adder", |stage| _ = stage.add_operation("toy.added")), extension("wrong", change)],
+            [
+                extension("adder", |stage| _ = stage.add_operation("toy.added")),
+                extension("wrong", change),
+            ],
         );
         assert_error(context.load::<Toy>(), ErrorKind::InvalidDeclaration, &["`wrong`", phrase]);
     }
     assert_refused(|stage| _ = stage.operation("toy.ad"), "did you mean 'toy.add'");
     assert_refused(|stage| _ = stage.operation("toy.added"), "declares no operation");
     assert_refused(|stage| _ = stage.add_operation("toy.add"), "already declares");
-    assert_refused(|stage| _ = stage.add_operation("toy.added"), "added by both extension `adder` and");
+    assert_refused(
+        |stage| _ = stage.add_operation("toy.added"),
+        "added by both extension `adder` and",
+    );
     assert_refused(|stage| _ = stage.add_type("other.type"), "require 'other'");
     assert_refused(|stage| _ = stage.dialect("builtin"), "require 'builtin'");
     assert_refused(
         |stage| stage.add_extension(Extension::by_name("inner", ["toy", "other"], |_| Ok(()))),
         "to the registry instead",
     );
-    assert_refused(|stage| stage.add_extension(Extension::new(|_: &mut Stage| Ok(()))), "to the registry instead");
+    assert_refused(
+        |stage| stage.add_extension(Extension::new(|_: &mut Stage| Ok(()))),
+        "to the registry instead",
+    );
 }
 
 #[test]
@@ -214,16 +237,27 @@ fn extensions_that_come_one_at_a_time_are_checked_against_all_the_earlier_ones()
         }));
         context.append_registry(&registry).map_err(|error| error.kind())
     };
-    let weight = |number| context.operation_name(&format!("host.old{number}")).interface::<Weight>().unwrap();
+    let weight = |number| {
+        context.operation_name(&format!("host.old{number}")).interface::<Weight>().unwrap()
+    };
     for number in 0..99 {
-        assert!(weight(number).is_none() && !context.is_registered_operation(&format!("host.new{number}")).unwrap());
+        assert!(
+            weight(number).is_none()
+                && !context.is_registered_operation(&format!("host.new{number}")).unwrap()
+        );
         append(number.to_string(), number, number).unwrap();
         for earlier in 0..=number {
             assert_eq!(weight(earlier).unwrap().0, earlier);
             assert!(context.is_registered_operation(&format!("host.new{earlier}")).unwrap());
             assert_eq!(append(earlier.to_string(), 0, 0), Ok(()));
-            assert_eq!(append(format!("name {number} {earlier}"), earlier, 99), Err(ErrorKind::InvalidDeclaration));
-            assert_eq!(append(format!("model {number} {earlier}"), 99, earlier), Err(ErrorKind::ConflictingModels));
+            assert_eq!(
+                append(format!("name {number} {earlier}"), earlier, 99),
+                Err(ErrorKind::InvalidDeclaration)
+            );
+            assert_eq!(
+                append(format!("model {number} {earlier}"), 99, earlier),
+                Err(ErrorKind::ConflictingModels)
+            );
         }
     }
 }

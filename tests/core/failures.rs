@@ -13,9 +13,15 @@ fn a_failed_load_publishes_nothing_and_a_retry_reruns_only_what_failed() {
         1 => panic!("index {} out of range", 7),
         _ => Ok(()),
     });
-    let context =
-        context_of([others.dialect("a", &["b"]), others.dialect("b", &[])], [others.cost_of("a.op", &["a"]), flaky]);
-    assert_error(context.load_by_name("a"), ErrorKind::Other, &["while applying extension `flaky`: disk full"]);
+    let context = context_of(
+        [others.dialect("a", &["b"]), others.dialect("b", &[])],
+        [others.cost_of("a.op", &["a"]), flaky],
+    );
+    assert_error(
+        context.load_by_name("a"),
+        ErrorKind::Other,
+        &["while applying extension `flaky`: disk full"],
+    );
     assert_error(context.load_all(), ErrorKind::Panicked, &["`flaky`", "index 7 out of range"]);
     assert_eq!(loaded(&context), ["builtin"]);
     assert_eq!((cycles(&context, "a.op"), others.count(), attempts.count()), (Some(1), 3, 3));
@@ -59,8 +65,9 @@ fn a_missing_dialect_is_reported_with_who_needs_it_and_can_be_supplied() {
 #[test]
 fn a_load_from_inside_a_callback_is_its_own_transaction() {
     let door = Backdoor::default();
-    let outer =
-        door.dialect("outer", |context| context.load_by_name("toy").and(Err(Error::new("after the nested load"))));
+    let outer = door.dialect("outer", |context| {
+        context.load_by_name("toy").and(Err(Error::new("after the nested load")))
+    });
     let context = door.open(context_of([outer, toy()], []));
     assert_error(context.load_by_name("outer"), ErrorKind::Other, &["after the nested load"]);
     assert_eq!(loaded(&context), ["builtin", "toy"]);
@@ -83,13 +90,22 @@ fn a_callback_that_waits_for_itself_gets_the_chain_and_the_cure() {
 fn a_query_inside_a_callback_loads_like_any_other() {
     let door = Backdoor::default();
     let curious = door.dialect("curious", |context| {
-        assert_eq!((cycles(context, "a.op"), loaded(context)), (Some(1), vec!["a", "builtin", "toy"]));
-        assert_error(context.is_registered_operation("curious.op"), ErrorKind::LoadCycle, &["dialect 'curious' ->"]);
+        assert_eq!(
+            (cycles(context, "a.op"), loaded(context)),
+            (Some(1), vec!["a", "builtin", "toy"])
+        );
+        assert_error(
+            context.is_registered_operation("curious.op"),
+            ErrorKind::LoadCycle,
+            &["dialect 'curious' ->"],
+        );
         assert!(!context.in_parallel(|parallel| parallel));
         Ok(())
     });
-    let context =
-        door.open(context_of([curious, dialect("a"), toy()], [Runs::default().cost_of("a.op", &["a", "toy"])]));
+    let context = door.open(context_of(
+        [curious, dialect("a"), toy()],
+        [Runs::default().cost_of("a.op", &["a", "toy"])],
+    ));
     assert_eq!(context.is_registered_operation("curious.op"), Ok(false));
 }
 
@@ -106,7 +122,11 @@ fn an_extension_that_asks_about_its_own_dialect_gets_an_error_unless_it_is_appen
         })
     };
     let context = door.open(context_of([dialect("a"), dialect("b")], [asking("early", "a")]));
-    assert_error(context.load_by_name("a"), ErrorKind::LoadCycle, &["an extension of dialect 'a' ->"]);
+    assert_error(
+        context.load_by_name("a"),
+        ErrorKind::LoadCycle,
+        &["an extension of dialect 'a' ->"],
+    );
     // Its question loads `b`, so the append has to plan again, but not to run it again.
     assert_eq!((context.add_extension(asking("late", "b")), runs.count()), (Ok(true), 2));
 }
@@ -120,7 +140,10 @@ fn an_extension_may_append_to_its_own_dialect() {
         door.context().add_extension(Runs::default().cost_of("a.op", &["a"])).map(drop)
     });
     context.add_extension(outer).unwrap();
-    assert_eq!((cycles(&context, "a.op"), context.is_registered_operation("a.outer")), (Some(1), Ok(true)));
+    assert_eq!(
+        (cycles(&context, "a.op"), context.is_registered_operation("a.outer")),
+        (Some(1), Ok(true))
+    );
 }
 
 #[test]
@@ -147,7 +170,8 @@ fn waits_go_through_the_hook() {
             until(&STARTED);
             context.load_by_name("held")
         };
-        let waiter = std::thread::Builder::new().name("waiter".into()).spawn_scoped(scope, wait).unwrap();
+        let waiter =
+            std::thread::Builder::new().name("waiter".into()).spawn_scoped(scope, wait).unwrap();
         assert_eq!(context.load_by_name("held"), waiter.join().unwrap());
     });
 }

@@ -1,5 +1,6 @@
 use dialect_registry::{
-    Context, Dependency, DialectDefinition, ErrorKind, Extension, Kind, Model, Result, Stage, interface,
+    Context, Dependency, DialectDefinition, ErrorKind, Extension, Kind, Model, Result, Stage,
+    interface,
 };
 
 use crate::catalogue::Numbered;
@@ -15,8 +16,11 @@ fn attaching(key: &'static str, model: Model) -> Extension {
 #[test]
 fn attachment_reaches_existing_handles_and_no_other_context() -> Result<()> {
     let (context, other) = (context_of([toy()], []), context_of([toy()], []));
-    let (add, ty, attribute) =
-        (context.operation_name("toy.add"), context.type_name("toy.matrix"), context.attribute_name("toy.matrix"));
+    let (add, ty, attribute) = (
+        context.operation_name("toy.add"),
+        context.type_name("toy.matrix"),
+        context.attribute_name("toy.matrix"),
+    );
     assert!(
         !add.has_interface::<dyn Cost>()?
             && !ty.has_interface::<dyn Cost>()?
@@ -30,8 +34,12 @@ fn attachment_reaches_existing_handles_and_no_other_context() -> Result<()> {
         Ok(())
     });
     context.append_registry(&registry_of([], [costs]))?;
-    let models =
-        [add.interface()?, ty.interface()?, attribute.interface()?, context.load::<Toy>()?.interface::<dyn Cost>()?];
+    let models = [
+        add.interface()?,
+        ty.interface()?,
+        attribute.interface()?,
+        context.load::<Toy>()?.interface::<dyn Cost>()?,
+    ];
     assert_eq!(models.map(|model| model.map(Cost::cycles)), [1, 2, 3, 4].map(Some));
     assert_eq!((cycles(&context, "toy.mul"), cycles(&other, "toy.add")), (None, None));
     Ok(())
@@ -45,7 +53,10 @@ fn the_same_model_twice_is_harmless() {
     for (first, second) in [(plain(), plain()), (shared.clone(), shared), (keyed(), keyed())] {
         let context = context_of([toy()], [attaching("first", first), attaching("second", second)]);
         assert_eq!(
-            (cycles(&context, "toy.add"), context.operation_name("toy.add").models().unwrap().len()),
+            (
+                cycles(&context, "toy.add"),
+                context.operation_name("toy.add").models().unwrap().len()
+            ),
             (Some(1), 1)
         );
     }
@@ -53,8 +64,10 @@ fn the_same_model_twice_is_harmless() {
 
 #[test]
 fn two_different_models_give_one_error_in_any_order() {
-    let (first, second) =
-        (attaching("first", Model::new::<dyn Cost>(Cheap)), attaching("second", Model::new::<dyn Cost>(Takes(2))));
+    let (first, second) = (
+        attaching("first", Model::new::<dyn Cost>(Cheap)),
+        attaching("second", Model::new::<dyn Cost>(Takes(2))),
+    );
     let together = context_of([toy()], [first.clone(), second.clone()]).load::<Toy>().map(drop);
     assert_error(
         together.clone(),
@@ -75,7 +88,11 @@ fn an_extension_cannot_replace_a_declared_model() {
         Ok(())
     });
     let context = context_of([declared], [Runs::default().cost_of("a.op", &["a"])]);
-    assert_error(context.load_by_name("a"), ErrorKind::ConflictingModels, &["Takes` from its declaration"]);
+    assert_error(
+        context.load_by_name("a"),
+        ErrorKind::ConflictingModels,
+        &["Takes` from its declaration"],
+    );
 }
 
 #[test]
@@ -100,7 +117,10 @@ fn each_of_many_interfaces_gets_its_own_answer() {
     let context = context_of([many], []);
     macro_rules! check {
         ($number:tt) => {
-            assert_eq!(context.operation_name("a.op").has_interface::<Numbered<$number>>(), Ok($number % 3 != 0))
+            assert_eq!(
+                context.operation_name("a.op").has_interface::<Numbered<$number>>(),
+                Ok($number % 3 != 0)
+            )
         };
     }
     for_numbers!(check);
@@ -146,8 +166,10 @@ fn a_promise_can_be_kept_before_or_after_the_dialect_loads() -> Result<()> {
 
 #[test]
 fn collecting_dialects_with_an_interface_fails_on_an_open_promise() -> Result<()> {
-    let keeps = DialectDefinition::dynamic("keeps", |dialect| Ok(_ = dialect.attach::<dyn Cost>(Cheap)));
-    let promises = DialectDefinition::dynamic("promises", |dialect| Ok(_ = dialect.promise::<dyn Cost>()));
+    let keeps =
+        DialectDefinition::dynamic("keeps", |dialect| Ok(_ = dialect.attach::<dyn Cost>(Cheap)));
+    let promises =
+        DialectDefinition::dynamic("promises", |dialect| Ok(_ = dialect.promise::<dyn Cost>()));
     let context = context_of([keeps, promises], []);
     let names = || {
         Ok(context
@@ -159,7 +181,11 @@ fn collecting_dialects_with_an_interface_fails_on_an_open_promise() -> Result<()
     context.load_by_name("keeps")?;
     assert_eq!(names(), Ok(vec!["keeps"]));
     let promises = context.load_by_name("promises")?;
-    assert_error(names(), ErrorKind::OpenPromise, &["promised by dialect 'promises' but never implemented"]);
+    assert_error(
+        names(),
+        ErrorKind::OpenPromise,
+        &["promised by dialect 'promises' but never implemented"],
+    );
     assert_error(promises.interface::<dyn Cost>().map(drop), ErrorKind::OpenPromise, &[]);
     Ok(())
 }
@@ -168,7 +194,10 @@ fn collecting_dialects_with_an_interface_fails_on_an_open_promise() -> Result<()
 fn a_query_loads_only_what_could_change_its_answer() {
     let registry = registry_of(
         [],
-        [Runs::default().cost_of("d1.op", &["d1", "d50"]), Runs::default().cost_of("d2.op", &["d2", "d60", "absent"])],
+        [
+            Runs::default().cost_of("d1.op", &["d1", "d50"]),
+            Runs::default().cost_of("d2.op", &["d2", "d60", "absent"]),
+        ],
     );
     registry.insert_all((0..100).map(|number| dialect(&format!("d{number}")))).unwrap();
     let context = Context::with_registry(&registry).unwrap();
@@ -184,8 +213,10 @@ fn a_query_loads_only_what_could_change_its_answer() {
 fn what_a_query_loads_does_not_depend_on_what_was_loaded_before() {
     let after = |preloaded: &[&str]| {
         let waits_for_c = Extension::by_name("idle", ["a", "c"], |_| Ok(()));
-        let context =
-            context_of(["a", "b", "c"].map(dialect), [Runs::default().cost_of("a.op", &["a", "b"]), waits_for_c]);
+        let context = context_of(
+            ["a", "b", "c"].map(dialect),
+            [Runs::default().cost_of("a.op", &["a", "b"]), waits_for_c],
+        );
         preloaded.iter().for_each(|name| _ = context.load_by_name(name).unwrap());
         assert_eq!(cycles(&context, "a.op"), Some(1));
         loaded(&context).join(" ")
@@ -206,7 +237,10 @@ fn an_owned_interface_loads_its_owner_and_is_not_listed() -> Result<()> {
     assert!(!add.has_interface::<Offload>()?);
     context.append_registry(&registry_of([owner], []))?;
     assert_eq!((add.models()?, loaded(&context)), (&[][..], vec!["builtin", "toy"]));
-    assert!(add.has_interface::<Offload>()? && !context.operation_name("toy.mul").has_interface::<Offload>()?);
+    assert!(
+        add.has_interface::<Offload>()?
+            && !context.operation_name("toy.mul").has_interface::<Offload>()?
+    );
     assert_eq!((add.models()?, loaded(&context)), (&[][..], vec!["builtin", "omp", "toy"]));
     Ok(())
 }

@@ -2,8 +2,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Barrier, Mutex};
 
 use dialect_registry::{
-    Builtin, Context, Dependency, Dialect, DialectBuilder, DialectDefinition, DialectRegistry, Error, ErrorKind,
-    Extension, LoadedDialect, OperationName, Parallelism, Result,
+    Builtin, Context, Dependency, Dialect, DialectBuilder, DialectDefinition, DialectRegistry,
+    Error, ErrorKind, Extension, LoadedDialect, OperationName, Parallelism, Result,
 };
 
 use crate::support::*;
@@ -34,7 +34,9 @@ fn a_dialect_is_the_same_by_type_and_by_name() -> Result<()> {
     let by_name = context.load_by_name("toy")?;
     assert_eq!(context.load::<Toy>()?.untyped(), by_name);
     assert_eq!(by_name.downcast::<Toy>().map(|toy| toy.version), Some(1));
-    assert!(by_name.is::<Toy>() && !by_name.is::<Impostor>() && context.loaded::<Impostor>().is_none());
+    assert!(
+        by_name.is::<Toy>() && !by_name.is::<Impostor>() && context.loaded::<Impostor>().is_none()
+    );
     assert_eq!(by_name.context(), &context);
     assert_ne!(context.fork().load_by_name("toy")?, by_name);
     Ok(())
@@ -122,7 +124,12 @@ fn a_name_seen_before_its_dialect_stays_valid_and_becomes_registered() {
         (Ok(false), Ok(false), Ok(None))
     );
     on_threads(4, |thread| match thread {
-        0 => context.append_registry(&registry_of([dialect("a")], [Runs::default().cost_of("a.op", &["a"])])).unwrap(),
+        0 => context
+            .append_registry(&registry_of(
+                [dialect("a")],
+                [Runs::default().cost_of("a.op", &["a"])],
+            ))
+            .unwrap(),
         1 => _ = context.load::<Toy>().unwrap(),
         _ => {
             while !(by_append.is_registered().unwrap() && by_type.is_registered().unwrap()) {
@@ -131,7 +138,10 @@ fn a_name_seen_before_its_dialect_stays_valid_and_becomes_registered() {
             assert_eq!(by_append.has_interface::<dyn Cost>(), Ok(true));
         }
     });
-    assert_eq!((by_append, by_type.dialect()), (context.operation_name("a.op"), context.find_dialect("toy")));
+    assert_eq!(
+        (by_append, by_type.dialect()),
+        (context.operation_name("a.op"), context.find_dialect("toy"))
+    );
 }
 
 #[test]
@@ -158,8 +168,14 @@ fn a_slow_initializer_delays_only_the_threads_that_need_it() {
 
 #[test]
 fn load_all_shares_slow_initializers_with_the_chosen_pool_only() {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).thread_name(|_| "chosen".into()).build().unwrap();
-    for (parallelism, uses_pool) in [(Parallelism::Pool(Arc::new(pool)), true), (Parallelism::Off, false)] {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(2)
+        .thread_name(|_| "chosen".into())
+        .build()
+        .unwrap();
+    for (parallelism, uses_pool) in
+        [(Parallelism::Pool(Arc::new(pool)), true), (Parallelism::Off, false)]
+    {
         let threads = Arc::new(Mutex::new(Vec::new()));
         let slow = |name| {
             let threads = Arc::clone(&threads);
@@ -176,7 +192,8 @@ fn load_all_shares_slow_initializers_with_the_chosen_pool_only() {
         assert_eq!((threads.len(), loaded(&context).len()), (4, 5));
         assert_eq!(threads.iter().any(|thread| thread.name() == Some("chosen")), uses_pool);
         assert!(
-            threads.iter().all(|thread| thread.name() == Some("chosen") || thread.id() == std::thread::current().id())
+            threads.iter().all(|thread| thread.name() == Some("chosen")
+                || thread.id() == std::thread::current().id())
         );
     }
 }
@@ -203,9 +220,14 @@ fn state_belongs_to_one_dialect_in_one_context() -> Result<()> {
         let counter = context.load_by_name(name)?.state(|_| Ok(AtomicUsize::new(0)))?;
         Ok::<_, Error>(counter.fetch_add(1, Ordering::SeqCst))
     };
-    assert!(context.load_by_name("a")?.state::<AtomicUsize>(|_| Err(Error::new("not yet"))).is_err());
+    assert!(
+        context.load_by_name("a")?.state::<AtomicUsize>(|_| Err(Error::new("not yet"))).is_err()
+    );
     on_threads(8, |_| bump(&context, "a").unwrap());
-    assert_eq!((bump(&context, "a")?, bump(&context, "b")?, bump(&context.fork(), "a")?), (8, 0, 0));
+    assert_eq!(
+        (bump(&context, "a")?, bump(&context, "b")?, bump(&context.fork(), "a")?),
+        (8, 0, 0)
+    );
     assert_eq!(context.state::<AtomicUsize>().load(Ordering::SeqCst), 0);
     Ok(())
 }

@@ -11,7 +11,13 @@ fn the_rust_types_have_the_recorded_dependencies() {
     assert_eq!((registry.dialect_names().len(), registry.extension_keys().len()), (48, 92 + 1));
     for record in &CATALOGUE.dialects {
         let definition = registry.get(&record.name).unwrap();
-        assert!(definition.dependencies().iter().map(|dependency| dependency.namespace()).eq(&record.depends));
+        assert!(
+            definition
+                .dependencies()
+                .iter()
+                .map(|dependency| dependency.namespace())
+                .eq(&record.depends)
+        );
     }
 }
 
@@ -43,7 +49,11 @@ fn all_dialects_load_from_any_number_of_threads_in_any_order() {
                 );
             }
         });
-        assert_eq!(catalogue::totals(&context).unwrap(), CATALOGUE.after_loading_all, "{threads} threads");
+        assert_eq!(
+            catalogue::totals(&context).unwrap(),
+            CATALOGUE.after_loading_all,
+            "{threads} threads"
+        );
     }
 }
 

@@ -6,18 +6,29 @@ use crate::support::*;
 
 fn registry<const N: usize>(extensions: [Extension; N]) -> DialectRegistry {
     let needing = |name, needs| Runs::default().dialect(name, needs);
-    registry_of([dialect("a"), dialect("b"), dialect("c"), needing("p", &["a"]), needing("q", &["b"])], extensions)
+    registry_of(
+        [dialect("a"), dialect("b"), dialect("c"), needing("p", &["a"]), needing("q", &["b"])],
+        extensions,
+    )
 }
 
 /// Asks about each operation after each other one, and gives the answers if they always agree.
 #[track_caller]
-fn answers<const N: usize>(registry: &DialectRegistry, operations: [&str; N]) -> [Result<bool, ErrorKind>; N] {
+fn answers<const N: usize>(
+    registry: &DialectRegistry,
+    operations: [&str; N],
+) -> [Result<bool, ErrorKind>; N] {
     operations.map(|operation| {
-        let ask = |context: &Context| context.is_registered_operation(operation).map_err(|error| error.kind());
+        let ask = |context: &Context| {
+            context.is_registered_operation(operation).map_err(|error| error.kind())
+        };
         let fresh = ask(&Context::with_registry(registry).unwrap());
-        for (first, second) in operations.iter().flat_map(|first| operations.map(|second| (first, second))) {
+        for (first, second) in
+            operations.iter().flat_map(|first| operations.map(|second| (first, second)))
+        {
             let context = Context::with_registry(registry).unwrap();
-            let _ = (context.is_registered_operation(first), context.is_registered_operation(second));
+            let _ =
+                (context.is_registered_operation(first), context.is_registered_operation(second));
             assert_eq!(ask(&context), fresh, "{operation} after {first} and {second}");
         }
         fresh
@@ -26,12 +37,17 @@ fn answers<const N: usize>(registry: &DialectRegistry, operations: [&str; N]) ->
 
 #[test]
 fn a_conflict_between_joint_extensions_spoils_only_the_dialect_that_it_is_on() {
-    let conflicting = registry([Runs::default().cost_of("a.op", &["a", "b"]), takes(2, "a.op", &["a", "c"])]);
+    let conflicting =
+        registry([Runs::default().cost_of("a.op", &["a", "b"]), takes(2, "a.op", &["a", "c"])]);
     assert_eq!(
         answers(&conflicting, ["a.op", "b.op", "c.op"]),
         [Err(ErrorKind::ConflictingModels), Ok(true), Ok(true)]
     );
-    assert_error(Context::with_registry(&conflicting).unwrap().load_all(), ErrorKind::ConflictingModels, &["'a.op'"]);
+    assert_error(
+        Context::with_registry(&conflicting).unwrap().load_all(),
+        ErrorKind::ConflictingModels,
+        &["'a.op'"],
+    );
 }
 
 #[test]
@@ -67,8 +83,11 @@ fn a_joint_extension_on_a_dialect_and_its_dependency_is_part_of_loading_it() {
 #[test]
 fn a_joint_extension_runs_when_its_last_dialect_loads() {
     let runs = Runs::default();
-    let context =
-        Context::with_registry(&registry([runs.cost_of("a.op", &["a", "b"]), loads("c", &["a", "b"])])).unwrap();
+    let context = Context::with_registry(&registry([
+        runs.cost_of("a.op", &["a", "b"]),
+        loads("c", &["a", "b"]),
+    ]))
+    .unwrap();
     context.load_by_name("a").unwrap();
     assert_eq!((runs.count(), context.pending_extensions().len()), (0, 2));
     context.load_by_name("q").unwrap();
@@ -90,7 +109,15 @@ fn a_key_may_be_nested_on_each_dialect() {
     assert_eq!(answers(&registry, ["a.debug", "b.debug", "p.debug"]), [Ok(true); 3]);
     let context = Context::with_registry(&registry).unwrap();
     context.load_all().unwrap();
-    assert_eq!(context.loaded_operations().unwrap().iter().filter(|name| name.as_str().ends_with(".debug")).count(), 6);
+    assert_eq!(
+        context
+            .loaded_operations()
+            .unwrap()
+            .iter()
+            .filter(|name| name.as_str().ends_with(".debug"))
+            .count(),
+        6
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use dialect_registry::{
-    Builtin, Context, DialectDefinition, DialectRegistry, ErrorKind, Extension, Key, Model, Result, Stage,
+    Builtin, Context, DialectDefinition, DialectRegistry, ErrorKind, Extension, Key, Model, Result,
+    Stage,
 };
 
 use crate::support::*;
@@ -14,7 +15,9 @@ fn a_new_registry_holds_builtin() {
 #[test]
 fn a_repeat_is_a_no_op_and_the_first_constructor_stays() {
     let registry = DialectRegistry::new();
-    registry.insert_definition(DialectDefinition::with_constructor(|_| Ok(Toy { version: 7 }))).unwrap();
+    registry
+        .insert_definition(DialectDefinition::with_constructor(|_| Ok(Toy { version: 7 })))
+        .unwrap();
     registry.insert::<(Toy, Loops)>().unwrap();
     assert_eq!(registry.dialect_names(), ["builtin", "loops", "toy"]);
     assert_eq!(Context::with_registry(&registry).unwrap().load::<Toy>().unwrap().version, 7);
@@ -28,7 +31,11 @@ fn a_second_dialect_for_a_namespace_is_an_error_naming_both() {
         ErrorKind::NamespaceClash,
         &["'toy'", "support::Toy", "support::Impostor"],
     );
-    assert_error(registry.insert_dynamic("toy", |_| Ok(())), ErrorKind::NamespaceClash, &["support::Toy", "closure"]);
+    assert_error(
+        registry.insert_dynamic("toy", |_| Ok(())),
+        ErrorKind::NamespaceClash,
+        &["support::Toy", "closure"],
+    );
     assert_eq!(registry.get("toy"), Some(toy()));
 }
 
@@ -41,7 +48,11 @@ fn a_merge_that_clashes_changes_nothing() {
     );
     source.add_preload("a");
     assert_error(source.append_to(&target), ErrorKind::NamespaceClash, &["Toy", "Impostor"]);
-    assert_error(DialectRegistry::new().insert::<(Loops, Toy, Impostor)>(), ErrorKind::NamespaceClash, &[]);
+    assert_error(
+        DialectRegistry::new().insert::<(Loops, Toy, Impostor)>(),
+        ErrorKind::NamespaceClash,
+        &[],
+    );
     assert!(target.difference(&registry_of([toy()], [])).is_empty());
 
     let context = Context::with_registry(&target).unwrap();
@@ -54,7 +65,11 @@ fn a_merge_that_clashes_changes_nothing() {
 fn a_dependency_that_clashes_with_a_registered_dialect_is_refused() {
     let registry = DialectRegistry::new();
     registry.insert::<(Loops, Impostor)>().unwrap();
-    assert_error(Context::with_registry(&registry), ErrorKind::NamespaceClash, &["dependencies of dialect 'loops'"]);
+    assert_error(
+        Context::with_registry(&registry),
+        ErrorKind::NamespaceClash,
+        &["dependencies of dialect 'loops'"],
+    );
 }
 
 #[test]
@@ -87,11 +102,17 @@ fn adding_an_extension_says_whether_it_was_new() {
         [true, true, false]
     );
     assert_eq!(
-        [add(Extension::keyed(Key::of::<Cheap>(), first)), add(Extension::keyed(Key::of::<Cheap>(), second))],
+        [
+            add(Extension::keyed(Key::of::<Cheap>(), first)),
+            add(Extension::keyed(Key::of::<Cheap>(), second))
+        ],
         [true, false]
     );
     assert_eq!(
-        [add(Extension::keyed("key", first)), add(Extension::by_name("key", ["other"], |_| Ok(())))],
+        [
+            add(Extension::keyed("key", first)),
+            add(Extension::by_name("key", ["other"], |_| Ok(())))
+        ],
         [true, false]
     );
     assert_eq!(registry.extension_keys()[2..], [Key::of::<Cheap>(), Key::from("key")]);
@@ -113,10 +134,15 @@ fn closures_from_one_line_with_different_data_both_run() {
 
 #[test]
 fn subsets_compare_identities_and_extension_keys() {
-    let (small, large) =
-        (registry_of([toy()], []), registry_of([toy()], [Runs::default().cost_of("toy.add", &["toy"])]));
+    let (small, large) = (
+        registry_of([toy()], []),
+        registry_of([toy()], [Runs::default().cost_of("toy.add", &["toy"])]),
+    );
     assert!(small.is_subset_of(&large) && !large.is_subset_of(&small));
-    assert_eq!(large.difference(&small).to_string(), "only in the first: extension `cost of toy.add` on toy\n");
+    assert_eq!(
+        large.difference(&small).to_string(),
+        "only in the first: extension `cost of toy.add` on toy\n"
+    );
     assert!(!registry_of([DialectDefinition::of::<Impostor>()], []).is_subset_of(&large));
     large.append_to(&small).unwrap();
     small.append_to(&small).unwrap();
@@ -145,22 +171,33 @@ fn preloading_names_the_missing_dialect_and_loads_none() {
     registry.add_preload("a");
     registry.add_preload("x");
     let context = Context::with_registry(&registry).unwrap();
-    assert_error(context.preload(&registry), ErrorKind::UnknownDialect, &["preloading", "'x' is not registered"]);
+    assert_error(
+        context.preload(&registry),
+        ErrorKind::UnknownDialect,
+        &["preloading", "'x' is not registered"],
+    );
     assert_eq!(loaded(&context), ["builtin"]);
 }
 
 #[test]
 fn hooks_register_once_for_each_identity_and_dialect() {
     let registry = DialectRegistry::new();
-    let (cheap, keyed) = (|| Model::new::<dyn Cost>(Cheap), || Model::keyed::<dyn Cost>("five", Takes(5)));
+    let (cheap, keyed) =
+        (|| Model::new::<dyn Cost>(Cheap), || Model::keyed::<dyn Cost>("five", Takes(5)));
     assert_eq!(
-        [registry.add_hook("a", cheap()), registry.add_hook("b", cheap()), registry.add_hook("a", cheap())],
+        [
+            registry.add_hook("a", cheap()),
+            registry.add_hook("b", cheap()),
+            registry.add_hook("a", cheap())
+        ],
         [true, true, false]
     );
     assert_eq!([registry.add_hook("c", keyed()), registry.add_hook("c", keyed())], [true, false]);
     registry.insert_all([dialect("a"), dialect("b"), dialect("c")]).unwrap();
     let context = Context::with_registry(&registry).unwrap();
-    let cost = |name| context.load_by_name(name).unwrap().interface::<dyn Cost>().unwrap().map(Cost::cycles);
+    let cost = |name| {
+        context.load_by_name(name).unwrap().interface::<dyn Cost>().unwrap().map(Cost::cycles)
+    };
     assert_eq!(["a", "b", "c", "builtin"].map(cost), [Some(1), Some(1), Some(5), None]);
 }
 
@@ -185,15 +222,26 @@ fn hooks_with_one_key_are_the_same_only_if_their_models_are() {
         Context::with_registry(&registry)
     };
     let namesake = with(Model::keyed::<other::Cost>("v1", other::Cost(2))).unwrap();
-    assert_eq!(namesake.load_by_name("builtin").unwrap().interface::<other::Cost>().unwrap().unwrap().0, 2);
-    assert_error(with(Model::keyed::<dyn Cost>("v1", Twice(1))), ErrorKind::ConflictingModels, &["Takes", "Twice"]);
+    assert_eq!(
+        namesake.load_by_name("builtin").unwrap().interface::<other::Cost>().unwrap().unwrap().0,
+        2
+    );
+    assert_error(
+        with(Model::keyed::<dyn Cost>("v1", Twice(1))),
+        ErrorKind::ConflictingModels,
+        &["Takes", "Twice"],
+    );
 }
 
 #[test]
 fn a_hook_for_a_dialect_that_nobody_registered_is_an_error() {
     let hooks = DialectRegistry::new();
     hooks.add_hook("toy", Model::new::<dyn Cost>(Cheap));
-    assert_error(Context::with_registry(&hooks), ErrorKind::UnknownDialect, &["hook", "Cheap", "'toy'"]);
+    assert_error(
+        Context::with_registry(&hooks),
+        ErrorKind::UnknownDialect,
+        &["hook", "Cheap", "'toy'"],
+    );
     assert_error(Context::new().append_registry(&hooks), ErrorKind::UnknownDialect, &["hook"]);
     context_of([toy()], []).append_registry(&hooks).unwrap();
 }
@@ -223,11 +271,16 @@ fn a_closure_that_is_turned_away_may_use_the_registry_as_it_drops() {
             self.0.add_preload(self.0.extension_keys().len().to_string());
         }
     }
-    static REGISTRY: std::sync::LazyLock<DialectRegistry> = std::sync::LazyLock::new(DialectRegistry::new);
+    static REGISTRY: std::sync::LazyLock<DialectRegistry> =
+        std::sync::LazyLock::new(DialectRegistry::new);
     for _ in 0..2 {
         let (first, second) = (UsesRegistry(&REGISTRY), UsesRegistry(&REGISTRY));
         REGISTRY.add_extension(Extension::by_name("key", ["a"], move |_| Ok(_ = &first)));
-        REGISTRY.insert_definition(DialectDefinition::new("a", "key", Vec::new(), move |_| Ok(_ = &second))).unwrap();
+        REGISTRY
+            .insert_definition(DialectDefinition::new("a", "key", Vec::new(), move |_| {
+                Ok(_ = &second)
+            }))
+            .unwrap();
     }
     assert_eq!(REGISTRY.preload_names(), ["1"]);
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
 use dialect_registry::{
-    Context, Dependency, Dialect, DialectBuilder, DialectDefinition, DialectRegistry, Error, ErrorKind, Extension,
-    Result, interface,
+    Context, Dependency, Dialect, DialectBuilder, DialectDefinition, DialectRegistry, Error,
+    ErrorKind, Extension, Result, interface,
 };
 
 pub(crate) trait Cost: Send + Sync {
@@ -81,7 +81,8 @@ impl Runs {
 
     /// A dialect with the one operation `NAME.op`.
     pub(crate) fn dialect(&self, name: &str, dependencies: &[&'static str]) -> DialectDefinition {
-        let dependencies: Vec<_> = dependencies.iter().map(|name| Dependency::named(name)).collect();
+        let dependencies: Vec<_> =
+            dependencies.iter().map(|name| Dependency::named(name)).collect();
         let runs = self.clone();
         DialectDefinition::new(name.to_owned(), name.to_owned(), dependencies, move |dialect| {
             runs.add();
@@ -116,7 +117,11 @@ impl Backdoor {
         self.0.get().and_then(Weak::upgrade).unwrap()
     }
 
-    pub(crate) fn dialect(&self, name: &'static str, initialize: fn(&Context) -> Result<()>) -> DialectDefinition {
+    pub(crate) fn dialect(
+        &self,
+        name: &'static str,
+        initialize: fn(&Context) -> Result<()>,
+    ) -> DialectDefinition {
         let door = self.clone();
         DialectDefinition::dynamic(name, move |_| initialize(&door.context()))
     }

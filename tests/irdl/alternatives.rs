@@ -46,9 +46,17 @@ fn a_later_value_can_undo_an_earlier_choice() {
 
 /// `count` results that each satisfy `alternatives`, and then an `i1`.
 fn many_choices(count: usize, alternatives: &str) -> Context {
-    let choice = |n| format!("%own{n} = irdl.base \"!builtin.integer\"  %{n} = irdl.any_of({alternatives}, %own{n})\n");
-    let (choices, results): (String, String) = (0..count).map(|n| (choice(n), format!("r{n}: %{n}, "))).unzip();
-    context(&format!("%i1 = irdl.is i1  %i8 = irdl.is i8  {choices} irdl.results({results} last: %i1)"))
+    let choice = |n| {
+        format!(
+            "%own{n} = irdl.base \"!builtin.integer\"  %{n} = irdl.any_of({alternatives}, \
+             %own{n})\n"
+        )
+    };
+    let (choices, results): (String, String) =
+        (0..count).map(|n| (choice(n), format!("r{n}: %{n}, "))).unzip();
+    context(&format!(
+        "%i1 = irdl.is i1  %i8 = irdl.is i8  {choices} irdl.results({results} last: %i1)"
+    ))
 }
 
 #[test]
@@ -58,5 +66,8 @@ fn only_choices_that_bind_are_tried_again_and_not_without_end() {
     assert_eq!(fault_of(&plain, &valid), None);
     assert_eq!(fault_of(&binding, &valid), None);
     assert_eq!(fault_of(&plain, &invalid).unwrap(), "expected 'i1' but got 'i8'");
-    assert_mentions(fault_of(&binding, &invalid).unwrap(), &["steps", "alternatives that do not overlap"]);
+    assert_mentions(
+        fault_of(&binding, &invalid).unwrap(),
+        &["steps", "alternatives that do not overlap"],
+    );
 }

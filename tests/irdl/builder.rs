@@ -2,10 +2,12 @@
 
 use dialect_registry::irdl::Variadicity::{Optional, Single, Variadic};
 use dialect_registry::irdl::{
-    self, Constraint, DialectSpec, OperationSpec, ParametricSpec, RegionSpec, Variable, VerifyOperation,
+    self, Constraint, DialectSpec, OperationSpec, ParametricSpec, RegionSpec, Variable,
+    VerifyOperation,
 };
 use dialect_registry::{
-    Attribute, Context, Diagnostic, Fold, FoldResults, Folded, Model, Module, Op, OpHooks, Result, Traits,
+    Attribute, Context, Diagnostic, Fold, FoldResults, Folded, Model, Module, Op, OpHooks, Result,
+    Traits,
 };
 
 use crate::{assert_mentions, fault, read};
@@ -58,13 +60,20 @@ fn a_host_adds_traits_and_callbacks_to_what_it_read() {
     let context = Context::new();
     irdl::append(&context, dialects).unwrap();
 
-    let module = Module::parse(&context, r#""toy.constant"() {value = 3 : i8} : () -> i8"#).unwrap();
+    let module =
+        Module::parse(&context, r#""toy.constant"() {value = 3 : i8} : () -> i8"#).unwrap();
     let value = module.root().children().next().unwrap().result(0).unwrap().constant().unwrap();
     assert_eq!(value.unwrap().as_i64(), Some(3));
     let faults = |text| fault(&context, text).unwrap();
-    assert_mentions(faults(r#""toy.constant"() {value = 3} : () -> i8"#), &["has another type than its value"]);
+    assert_mentions(
+        faults(r#""toy.constant"() {value = 3} : () -> i8"#),
+        &["has another type than its value"],
+    );
     assert_mentions(faults(r#""toy.constant"() : () -> i8"#), &["is expected but not provided"]);
-    assert_mentions(faults(r#""toy.end"() : () -> () "toy.end"() : () -> ()"#), &["must be the last operation"]);
+    assert_mentions(
+        faults(r#""toy.end"() : () -> () "toy.end"() : () -> ()"#),
+        &["must be the last operation"],
+    );
 }
 
 #[test]
@@ -89,29 +98,45 @@ fn callbacks_are_part_of_the_identity() {
 #[test]
 fn faults_in_a_built_definition_name_the_member() {
     let refused = |define: fn(&mut OperationSpec), message| {
-        assert_mentions(irdl::append(&Context::new(), [toy(define)]).unwrap_err(), &["in operation 'toy.op'", message]);
+        assert_mentions(
+            irdl::append(&Context::new(), [toy(define)]).unwrap_err(),
+            &["in operation 'toy.op'", message],
+        );
     };
     refused(|op| _ = op.constraint(Constraint::AllOf(vec![Variable(0)])), "refers to itself");
-    refused(|op| _ = op.constraint(Constraint::AnyOf(vec![Variable(7)])), "use only earlier constraints");
+    refused(
+        |op| _ = op.constraint(Constraint::AnyOf(vec![Variable(7)])),
+        "use only earlier constraints",
+    );
     refused(|op| _ = op.constraint(Constraint::AllOf(vec![])), "at least one");
     refused(|op| _ = op.constraint(Constraint::Is("i3x".into())), "invalid constraint `is i3x`");
     refused(|op| _ = op.constraint(Constraint::Base("é.t".into())), "should start with");
     refused(|op| _ = op.operand("a", Variable(0), Single), "not one of this definition");
-    refused(|op| _ = op.region("a", RegionSpec::default()).region("a", RegionSpec::default()), "used twice");
-    refused(|op| _ = op.verify(|_| Ok(())).verify(|op| Err(op.error("no"))), "two different models");
+    refused(
+        |op| _ = op.region("a", RegionSpec::default()).region("a", RegionSpec::default()),
+        "used twice",
+    );
+    refused(
+        |op| _ = op.verify(|_| Ok(())).verify(|op| Err(op.error("no"))),
+        "two different models",
+    );
     refused(|op| _ = op.attach::<dyn OpHooks>(Traits::TERMINATOR), "its constraints are its");
 
     assert_mentions(DialectSpec::new("a.b").build().unwrap_err(), &["invalid dialect name"]);
     let mut dependent = toy(|_| {});
     dependent.depends_on("absent");
-    assert_mentions(irdl::append(&Context::new(), [dependent]).unwrap_err(), &["depends on 'absent'"]);
+    assert_mentions(
+        irdl::append(&Context::new(), [dependent]).unwrap_err(),
+        &["depends on 'absent'"],
+    );
 }
 
 #[test]
 fn a_value_that_needs_itself_is_an_error() {
     let with_parameter = |values: &[&str]| {
         let (mut dialect, mut ty) = (DialectSpec::new("toy"), ParametricSpec::new("t"));
-        let values = values.iter().map(|&value| ty.constraint(Constraint::Is(value.into()))).collect();
+        let values =
+            values.iter().map(|&value| ty.constraint(Constraint::Is(value.into()))).collect();
         let either = ty.constraint(Constraint::AnyOf(values));
         ty.parameter("inner", either);
         dialect.add_type(ty);

@@ -27,26 +27,44 @@ fn empty_names_are_refused() {
 
 #[test]
 fn repeated_names_are_refused() {
-    refused("irdl.type @t { %0 = irdl.base @d::@t irdl.parameters(a: %0) }\n>irdl.type @t", "redefinition of symbol");
+    refused(
+        "irdl.type @t { %0 = irdl.base @d::@t irdl.parameters(a: %0) }\n>irdl.type @t",
+        "redefinition of symbol",
+    );
     refused("irdl.type @t\n>irdl.type @\"!t\"", "redefinition of the type named 't'");
-    refused(r#">irdl.operation @o { %0 = irdl.any irdl.attributes {"a" = %0, "a" = %0} }"#, "used twice");
+    refused(
+        r#">irdl.operation @o { %0 = irdl.any irdl.attributes {"a" = %0, "a" = %0} }"#,
+        "used twice",
+    );
 }
 
 #[test]
 fn dangling_references_are_refused() {
     refused("irdl.type @t {\n>%0 = irdl.base @d::@u }", "symbol '@d::@u' not found");
-    refused("irdl.type @t {\n>%0 = irdl.base \"!builtin.intger\" }", "(did you mean 'builtin.integer'?)");
-    refused("irdl.type @t {\n>%0 = irdl.base \"!builtin.string\" }", "(did you mean '#builtin.string'?)");
+    refused(
+        "irdl.type @t {\n>%0 = irdl.base \"!builtin.intger\" }",
+        "(did you mean 'builtin.integer'?)",
+    );
+    refused(
+        "irdl.type @t {\n>%0 = irdl.base \"!builtin.string\" }",
+        "(did you mean '#builtin.string'?)",
+    );
     refused("irdl.type @t {\n>%0 = irdl.base \"#d.t\" }", "no registered attribute with name #d.t");
     refused("irdl.type @t {\n>%0 = irdl.base \"!other.t\" }", "register the dialect 'other' first");
     refused("irdl.type @t {\n>%0 = irdl.base \"!\" }", "has no namespace");
-    refused("%0 = irdl.c_pred \"x\"\nirdl.type @t {\n>irdl.parameters(a: %0) }", "of the same definition");
+    refused(
+        "%0 = irdl.c_pred \"x\"\nirdl.type @t {\n>irdl.parameters(a: %0) }",
+        "of the same definition",
+    );
 }
 
 #[test]
 fn a_constraint_that_refers_to_itself_is_refused() {
     refused("irdl.type @t {\n>%0 = irdl.all_of(%0) }", "does not dominate");
-    refused("irdl.type @t {\n>%0 = irdl.any_of(%1)\n%1 = irdl.parametric @d::@t<%0> }", "does not dominate");
+    refused(
+        "irdl.type @t {\n>%0 = irdl.any_of(%1)\n%1 = irdl.parametric @d::@t<%0> }",
+        "does not dominate",
+    );
 }
 
 #[test]
@@ -65,8 +83,8 @@ fn any_of_two_bases_loads() {
              irdl.results(value: %2)
            } }"#,
     );
-    let accepted =
-        ["i3", "vector<2xf32>", "f32"].map(|ty| fault(&context, &format!(r#""d.o"() : () -> {ty}"#)).is_none());
+    let accepted = ["i3", "vector<2xf32>", "f32"]
+        .map(|ty| fault(&context, &format!(r#""d.o"() : () -> {ty}"#)).is_none());
     assert_eq!(accepted, [true, true, false]);
 }
 
@@ -83,20 +101,26 @@ fn cpp_is_refused_unless_supplied_or_skipped() {
     irdl::append(&context, reader.skip_predicates(true).parse(&context, text).unwrap()).unwrap();
     irdl::append(&context, reader.parse(&context, text).unwrap()).unwrap();
     assert_eq!(fault(&context, r#""d.o"() : () -> (index, f32)"#), None);
-    assert_eq!(fault(&context, r#""d.o"() : () -> (i1, f32)"#).unwrap(), "'i1' does not satisfy the constraint");
+    assert_eq!(
+        fault(&context, r#""d.o"() : () -> (i1, f32)"#).unwrap(),
+        "'i1' does not satisfy the constraint"
+    );
 }
 
 #[test]
 fn names_from_tablegen_are_accepted_along_with_skipping() {
-    let (context, text) = (Context::new(), r#"irdl.dialect @d { irdl.operation @"bool.constant" }"#);
+    let (context, text) =
+        (Context::new(), r#"irdl.dialect @d { irdl.operation @"bool.constant" }"#);
     assert!(Reader::new().parse(&context, text).is_err());
-    irdl::append(&context, Reader::new().skip_predicates(true).parse(&context, text).unwrap()).unwrap();
+    irdl::append(&context, Reader::new().skip_predicates(true).parse(&context, text).unwrap())
+        .unwrap();
     assert!(context.is_registered_operation("d.bool.constant").unwrap());
 }
 
 #[test]
 fn a_value_that_aliases_make_huge_is_refused() {
     let aliases: String = (0..40).map(|n| format!("#a{} = [#a{n}, #a{n}]\n", n + 1)).collect();
-    let text = format!("#a0 = 1 {aliases} irdl.dialect @d {{ irdl.type @t {{ %0 = irdl.is #a40 }} }}");
+    let text =
+        format!("#a0 = 1 {aliases} irdl.dialect @d {{ irdl.type @t {{ %0 = irdl.is #a40 }} }}");
     assert_mentions(load(&Context::new(), &text).unwrap_err(), &["more than 64 KiB"]);
 }

@@ -55,7 +55,8 @@ struct Definition(Vec<Rule>);
 impl Definition {
     fn random(rng: &mut Rng) -> Self {
         let rule = |index: usize| {
-            let (kind, count) = (if index < 3 { rng.usize(..4) } else { rng.usize(2..10) }, rng.usize(1..=2));
+            let (kind, count) =
+                (if index < 3 { rng.usize(..4) } else { rng.usize(2..10) }, rng.usize(1..=2));
             let mut earlier = |count| (0..count).map(|_| rng.usize(..index)).collect();
             match kind {
                 0 => Rule::Any,
@@ -78,7 +79,9 @@ impl Definition {
                 Rule::Is(leaf) => format!("is {leaf}"),
                 Rule::Integer => r#"base "!builtin.integer""#.to_owned(),
                 Rule::Node(arity) => format!("base @d::@{}", NODES[arity - 1]),
-                Rule::Parametric(rules) => format!("parametric @d::@{}<{}>", NODES[rules.len() - 1], join("%", rules)),
+                Rule::Parametric(rules) => {
+                    format!("parametric @d::@{}<{}>", NODES[rules.len() - 1], join("%", rules))
+                }
                 Rule::AnyOf(rules) => format!("any_of({})", join("%", rules)),
                 Rule::AllOf(rules) => format!("all_of({})", join("%", rules)),
             };
@@ -104,7 +107,9 @@ impl Definition {
             (_, Rule::Parametric(rules)) => {
                 Ty::Node(rules.iter().map(|&rule| self.example(rule, chosen, rng)).collect())
             }
-            (_, Rule::AnyOf(rules) | Rule::AllOf(rules)) => self.example(rules[rng.usize(..rules.len())], chosen, rng),
+            (_, Rule::AnyOf(rules) | Rule::AllOf(rules)) => {
+                self.example(rules[rng.usize(..rules.len())], chosen, rng)
+            }
         };
         chosen[index].insert(ty).clone()
     }
@@ -147,7 +152,8 @@ pub(crate) struct Sample {
 }
 
 pub(crate) fn sample(seed: u64, operations: usize) -> Sample {
-    let (rng, mut accepted, mut uses, mut refused) = (&mut Rng::with_seed(seed), String::new(), Vec::new(), Vec::new());
+    let (rng, mut accepted, mut uses, mut refused) =
+        (&mut Rng::with_seed(seed), String::new(), Vec::new(), Vec::new());
     while uses.len() < 10 * operations {
         let (definition, name) = (Definition::random(rng), format!("o{}", uses.len()));
         let text = definition.text(&name);
@@ -157,9 +163,14 @@ pub(crate) fn sample(seed: u64, operations: usize) -> Sample {
         }
         accepted += &text;
         for _ in 0..10 {
-            let (mut chosen, bound) = (vec![None; definition.0.len()], vec![None; definition.0.len()]);
-            let types: Vec<_> = definition.results().map(|index| definition.example(index, &mut chosen, rng)).collect();
-            let is_valid = definition.holds(&definition.results().zip(&types).collect::<Vec<_>>(), bound);
+            let (mut chosen, bound) =
+                (vec![None; definition.0.len()], vec![None; definition.0.len()]);
+            let types: Vec<_> = definition
+                .results()
+                .map(|index| definition.example(index, &mut chosen, rng))
+                .collect();
+            let is_valid =
+                definition.holds(&definition.results().zip(&types).collect::<Vec<_>>(), bound);
             uses.push((format!("\"d.{name}\"() : () -> ({})\n", join("", &types)), is_valid));
         }
     }

@@ -23,7 +23,8 @@ fn registry_with(text: &str) -> DialectRegistry {
 #[test]
 fn a_dialect_loads_on_first_use_in_each_context_and_fork() {
     let registry = registry_with(TOY);
-    let (first, second) = (Context::with_registry(&registry).unwrap(), Context::with_registry(&registry).unwrap());
+    let (first, second) =
+        (Context::with_registry(&registry).unwrap(), Context::with_registry(&registry).unwrap());
     let early_fork = first.fork();
     assert_eq!(fault(&first, USE), None);
     assert!(first.loaded_by_name("toy").is_some());
@@ -32,7 +33,10 @@ fn a_dialect_loads_on_first_use_in_each_context_and_fork() {
     assert!(second.loaded_by_name("toy").is_none() && early_fork.loaded_by_name("toy").is_none());
     for context in [&second, &early_fork, &late_fork] {
         assert_eq!(fault(context, USE), None);
-        assert_eq!(fault(context, &USE.replace("i32", "i8")).unwrap(), "expected 'i32' but got 'i8'");
+        assert_eq!(
+            fault(context, &USE.replace("i32", "i8")).unwrap(),
+            "expected 'i32' but got 'i8'"
+        );
     }
 }
 
@@ -42,8 +46,13 @@ fn the_same_definition_again_changes_nothing() {
     assert_eq!((fault(&first, USE), fault(&second, USE)), (None, None));
     load(&first, TOY).unwrap();
     let lines: Vec<_> = TOY.lines().collect();
-    load(&first, &["// Moved and renamed.", lines[0], lines[2], lines[1], lines[3]].join("\n").replace("%0", "%x"))
-        .unwrap();
+    load(
+        &first,
+        &["// Moved and renamed.", lines[0], lines[2], lines[1], lines[3]]
+            .join("\n")
+            .replace("%0", "%x"),
+    )
+    .unwrap();
     assert_eq!(fault(&first, USE), None);
 }
 
@@ -56,7 +65,10 @@ fn a_changed_definition_is_an_error_that_names_both() {
         assert_eq!(error.cause().unwrap().kind(), ErrorKind::NamespaceClash);
         assert_eq!(error.position().unwrap().line, 2);
         assert_mentions(error.message(), &["'toy'", "at in.irdl:1:1", "at in.irdl:2:1"]);
-        assert_mentions(irdl::register(&registry_with(TOY), read(&changed).unwrap()).unwrap_err(), &["in.irdl:1:1"]);
+        assert_mentions(
+            irdl::register(&registry_with(TOY), read(&changed).unwrap()).unwrap_err(),
+            &["in.irdl:1:1"],
+        );
     }
     assert!(!context.is_registered_operation("toy.more").unwrap());
     assert_eq!(fault(&context, USE), None);
@@ -70,7 +82,9 @@ fn the_namespace_of_a_native_dialect_is_refused() {
 
 #[test]
 fn a_failed_batch_leaves_nothing_and_the_corrected_one_loads() {
-    let batch = |last: &str| format!("{TOY} irdl.dialect @last {{ irdl.type @t {{ %0 = irdl.base \"{last}\" }} }}");
+    let batch = |last: &str| {
+        format!("{TOY} irdl.dialect @last {{ irdl.type @t {{ %0 = irdl.base \"{last}\" }} }}")
+    };
     let (registry, context) = (DialectRegistry::new(), Context::new());
     assert!(irdl::register(&registry, read(&batch("!toy.bx")).unwrap()).is_err());
     assert!(load(&context, &batch("!toy.bx")).is_err());
@@ -114,10 +128,17 @@ fn eight_threads_parse_uses_of_one_unloaded_dialect() {
         let parse = || {
             start.wait();
             assert!(fault(&context, &USE.replace("i32", "i8")).is_some());
-            Module::parse(&context, USE).unwrap().root().children().flat_map(|op| op.result_types()).next().unwrap()
+            Module::parse(&context, USE)
+                .unwrap()
+                .root()
+                .children()
+                .flat_map(|op| op.result_types())
+                .next()
+                .unwrap()
         };
-        let types =
-            std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(parse)).map(|thread| thread.join().unwrap()));
+        let types = std::thread::scope(|scope| {
+            [(); 8].map(|()| scope.spawn(parse)).map(|thread| thread.join().unwrap())
+        });
         assert_eq!(types, [types[0]; 8]);
         assert_eq!(RUNS.load(Ordering::Relaxed), round);
     }
@@ -154,7 +175,10 @@ fn dialects_may_name_each_other() {
         let context = Context::with_registry(&registry).unwrap();
         context.load_by_name(this).unwrap();
         assert!(context.loaded_by_name(other).is_some());
-        assert!(dialect_registry::parse_type(&context, "!even.list<!odd.list<!even.list<unit>>>").is_ok());
+        assert!(
+            dialect_registry::parse_type(&context, "!even.list<!odd.list<!even.list<unit>>>")
+                .is_ok()
+        );
         assert!(dialect_registry::parse_type(&context, "!even.list<!even.list<unit>>").is_err());
     }
 }
@@ -172,7 +196,10 @@ fn the_dialects_that_constraints_name_load_with_it_and_no_sooner() {
     let context = Context::with_registry(&registry).unwrap();
     let text = r#"irdl.dialect @d { irdl.type @t { %0 = irdl.base "!by_base.t" %1 = irdl.is !by_value.t } }"#;
     irdl::append(&context, Reader::new().parse(&context, text).unwrap()).unwrap();
-    let loaded = || ["by_base", "by_value", "unrelated", "irdl"].map(|name| context.loaded_by_name(name).is_some());
+    let loaded = || {
+        ["by_base", "by_value", "unrelated", "irdl"]
+            .map(|name| context.loaded_by_name(name).is_some())
+    };
     assert_eq!(loaded(), [false; 4]);
     context.load_by_name("d").unwrap();
     assert_eq!(loaded(), [true, true, false, false]);
@@ -180,8 +207,7 @@ fn the_dialects_that_constraints_name_load_with_it_and_no_sooner() {
 
 #[test]
 fn a_parsed_module_is_read_only_if_irdl_is_registered() {
-    let generic =
-        r#""irdl.dialect"() <{sym_name = "d"}> ({ "irdl.type"() <{sym_name = "t"}> ({^bb0:}) : () -> () }) : () -> ()"#;
+    let generic = r#""irdl.dialect"() <{sym_name = "d"}> ({ "irdl.type"() <{sym_name = "t"}> ({^bb0:}) : () -> () }) : () -> ()"#;
     let without = Context::new();
     without.allow_unregistered_dialects(true);
     let error = Reader::new().read(Module::parse(&without, generic).unwrap().root()).unwrap_err();

@@ -7,9 +7,11 @@ use dialect_registry::irdl::{Constraint, DialectSpec, MAX_PARAMETRIC_BASES, Para
 
 use crate::{assert_mentions, context_with, fault};
 
-/// Constraints up to `%length`, each a link above `is i1`. In a link, `@` is the one below and `$` its number.
+/// Constraints up to `%length`, each a link above `is i1`. In a link, `@` is the one below and `$`
+/// its number.
 fn chain(length: usize, link: &[&str]) -> String {
-    let mut text = "%0 = irdl.is i1  %any = irdl.any  %integer = irdl.base \"!builtin.integer\"\n".to_owned();
+    let mut text =
+        "%0 = irdl.is i1  %any = irdl.any  %integer = irdl.base \"!builtin.integer\"\n".to_owned();
     for (below, link) in link.iter().cycle().take(length).enumerate() {
         let link = link.replace('@', &format!("%{below}")).replace('$', &below.to_string());
         writeln!(text, "%is{below} = irdl.is ui{below}  %{} = {link}", below + 1).unwrap();
@@ -17,7 +19,8 @@ fn chain(length: usize, link: &[&str]) -> String {
     text
 }
 
-/// A context where `d.o` has a result, and `!d.t` and `#d.a` a parameter, at the top of a [`chain`].
+/// A context where `d.o` has a result, and `!d.t` and `#d.a` a parameter, at the top of a
+/// [`chain`].
 fn context_with_chain(length: usize, link: &[&str]) -> Context {
     let chain = chain(length, link);
     context_with(&format!(
@@ -32,7 +35,10 @@ fn context_with_chain(length: usize, link: &[&str]) -> Context {
 fn check_chain(length: usize, link: &[&str]) {
     let context = context_with_chain(length, link);
     assert_eq!(fault(&context, r#""d.o"() : () -> i1"#), None);
-    assert_eq!(fault(&context, r#""d.o"() : () -> i8"#).unwrap(), "'i8' does not satisfy the constraint");
+    assert_eq!(
+        fault(&context, r#""d.o"() : () -> i8"#).unwrap(),
+        "'i8' does not satisfy the constraint"
+    );
 }
 
 #[test]
@@ -44,7 +50,11 @@ fn shared_constraints_are_tried_once() {
 #[test]
 fn a_long_chain_needs_no_stack() {
     let thread = std::thread::Builder::new().stack_size(256 << 10);
-    thread.spawn(|| check_chain(20_000, &["irdl.all_of(@)", "irdl.any_of(@)"])).unwrap().join().unwrap();
+    thread
+        .spawn(|| check_chain(20_000, &["irdl.all_of(@)", "irdl.any_of(@)"]))
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[test]
@@ -56,8 +66,14 @@ fn long_chains_are_simplified_to_fit_the_bound_on_steps() {
     check_chain(3000, &["irdl.all_of(@, %0)", "irdl.any_of(@, %0)"]);
 
     let context = context_with_chain(3000, &["irdl.any_of(@, %is$)"]);
-    assert_eq!(fault(&context, r#""d.o"() {a = #d.a<ui7>, t = !d.t<ui1500>} : () -> ui2999"#), None);
-    assert_eq!(fault(&context, r#""d.o"() : () -> ui3000"#).unwrap(), "'ui3000' does not satisfy the constraint");
+    assert_eq!(
+        fault(&context, r#""d.o"() {a = #d.a<ui7>, t = !d.t<ui1500>} : () -> ui2999"#),
+        None
+    );
+    assert_eq!(
+        fault(&context, r#""d.o"() : () -> ui3000"#).unwrap(),
+        "'ui3000' does not satisfy the constraint"
+    );
 }
 
 #[test]
@@ -66,7 +82,10 @@ fn a_chain_that_stays_long_is_refused_at_each_use() {
     check_chain(400, &link);
     let context = context_with_chain(3000, &link);
     for text in [r#""d.o"() : () -> i1"#, "!t = !d.t<i1>", "#a = #d.a<i1>"].repeat(2) {
-        assert_mentions(fault(&context, text).unwrap(), &["more than 2048 steps", "fewer nested constraints"]);
+        assert_mentions(
+            fault(&context, text).unwrap(),
+            &["more than 2048 steps", "fewer nested constraints"],
+        );
     }
 }
 
@@ -74,7 +93,9 @@ fn a_chain_that_stays_long_is_refused_at_each_use() {
 fn too_many_parametric_bases_are_refused() {
     let build = |count| {
         let (mut dialect, mut ty) = (DialectSpec::new("d"), ParametricSpec::new("t"));
-        let all = (0..count).map(|n| ty.constraint(Constraint::Parametric(format!("!d.t{n}"), Vec::new()))).collect();
+        let all = (0..count)
+            .map(|n| ty.constraint(Constraint::Parametric(format!("!d.t{n}"), Vec::new())))
+            .collect();
         ty.constraint(Constraint::AnyOf(all));
         dialect.add_type(ty).build()
     };

@@ -12,7 +12,10 @@ fn left(name: &str, body: &str) -> usize {
 fn loads_merge_unless_something_may_write_between_them() {
     let loads_around = |between: &str| {
         let load = "memref.load %m[] : memref<f32>";
-        left("memref.load", &format!(r#"%a = {load} {between} %b = {load} "t.use"(%a, %b) : (f32, f32) -> ()"#))
+        left(
+            "memref.load",
+            &format!(r#"%a = {load} {between} %b = {load} "t.use"(%a, %b) : (f32, f32) -> ()"#),
+        )
     };
     assert_eq!(loads_around("%n = memref.alloc() : memref<f32>"), 1);
     assert_eq!(loads_around("scf.if %c {}"), 1);
@@ -24,7 +27,13 @@ fn loads_merge_unless_something_may_write_between_them() {
 fn allocations_never_merge_but_may_be_dead() {
     let two = "%a = memref.alloc() : memref<f32>  %b = memref.alloc() : memref<f32>";
     assert_eq!(left("memref.alloc", two), 0);
-    assert_eq!(left("memref.alloc", &format!(r#"{two} "t.use"(%a, %b) : (memref<f32>, memref<f32>) -> ()"#)), 2);
+    assert_eq!(
+        left(
+            "memref.alloc",
+            &format!(r#"{two} "t.use"(%a, %b) : (memref<f32>, memref<f32>) -> ()"#)
+        ),
+        2
+    );
     assert_eq!(left("memref.dealloc", "memref.dealloc %m : memref<f32>"), 1);
 }
 
@@ -35,5 +44,8 @@ fn an_operation_is_dead_if_it_is_unused_and_only_reads_or_allocates() {
     let context = context();
     let module = dialect_registry::parse_module(&context, &function("%c: i1", body)).unwrap();
     let ops = module.root().children().flat_map(|function| function.children());
-    assert_eq!(ops.map(|op| op.is_dead().unwrap()).collect::<Vec<_>>(), [false, true, true, false, true, false]);
+    assert_eq!(
+        ops.map(|op| op.is_dead().unwrap()).collect::<Vec<_>>(),
+        [false, true, true, false, true, false]
+    );
 }

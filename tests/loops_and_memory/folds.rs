@@ -80,7 +80,8 @@ fn a_fold_does_not_give_a_parallel_loop_a_step_that_its_verifier_refuses() {
                %step = {step} : index  %lower = arith.subi %four, %four : index
                scf.parallel (%i) = (%lower) to (%n) step (%step) {{ "t.work"() : () -> () }}"#
         );
-        let text = after(Canonicalize::default(), &context, &function("%n: index", &body)).to_string();
+        let text =
+            after(Canonicalize::default(), &context, &function("%n: index", &body)).to_string();
         assert!(text.contains(&format!("(%c0) to (%arg0) {printed}")), "{text}");
     }
 }

@@ -54,12 +54,22 @@ fn a_region_that_must_keep_its_blocks_is_refused_before_any_change() {
             "memref.alloca_scope",
             format!("scf.if %c {{ memref.alloca_scope {{ scf.forall () in () {{ {branch} }} }} }}"),
         ),
-        ("builtin.module", format!("builtin.module {{ %d = arith.constant true {} }}", branch.replace("%c", "%d"))),
-        ("x.graph", format!(r#""x.graph"() ({{ {branch} %v = "x.loop"(%v) : (i1) -> i1 }}) : () -> ()"#)),
+        (
+            "builtin.module",
+            format!("builtin.module {{ %d = arith.constant true {} }}", branch.replace("%c", "%d")),
+        ),
+        (
+            "x.graph",
+            format!(r#""x.graph"() ({{ {branch} %v = "x.loop"(%v) : (i1) -> i1 }}) : () -> ()"#),
+        ),
         ("x.unended", format!(r#""x.unended"() ({{ {branch} }}) : () -> ()"#)),
     ] {
-        let error = refusal(&context, &function("%c: i1", &format!("scf.if %c {{}} {body} scf.if %c {{}}")));
-        let wanted = format!(":3:1: error: 'scf.if' op cannot be lowered to branches inside '{owner}'");
+        let error = refusal(
+            &context,
+            &function("%c: i1", &format!("scf.if %c {{}} {body} scf.if %c {{}}")),
+        );
+        let wanted =
+            format!(":3:1: error: 'scf.if' op cannot be lowered to branches inside '{owner}'");
         assert!(error.contains(&wanted), "{error}");
     }
     for body in [
@@ -154,8 +164,13 @@ fn a_reduction_is_carried_through_the_loop() {
 #[test]
 fn a_switch_compares_the_whole_index() {
     let body = "scf.index_switch %n case 4294967299 { scf.yield } case -3 { scf.yield } default {}";
-    let lowered = body_of(&after(ConvertScfToCf::default(), &context(), &function("%n: index", body))).join(" ");
-    assert!(lowered.contains("cf.switch %0 : i64, [ default: ^bb3, 4294967299: ^bb1, -3: ^bb2 ]"), "{lowered}");
+    let lowered =
+        body_of(&after(ConvertScfToCf::default(), &context(), &function("%n: index", body)))
+            .join(" ");
+    assert!(
+        lowered.contains("cf.switch %0 : i64, [ default: ^bb3, 4294967299: ^bb1, -3: ^bb2 ]"),
+        "{lowered}"
+    );
 }
 
 #[test]
@@ -194,17 +209,27 @@ fn a_step_is_guarded_if_some_run_of_the_loop_would_wrap() {
     let context = &context();
     for (keyword, least, largest) in [("", -4, 3), ("unsigned", 0, 7)] {
         let choices = |from: i64| (from..=largest).map(Some).chain([None]);
-        let values = |choice: Option<i64>, from| choice.map_or(from..=largest, |known| known..=known);
-        for (lower, upper) in choices(least).flat_map(|lower| choices(least).map(move |upper| (lower, upper))) {
+        let values =
+            |choice: Option<i64>, from| choice.map_or(from..=largest, |known| known..=known);
+        for (lower, upper) in
+            choices(least).flat_map(|lower| choices(least).map(move |upper| (lower, upper)))
+        {
             for step in choices(1) {
                 let wraps = |(first, end): (i64, i64)| {
-                    values(step, 1).any(|step| (first..end).step_by(step as usize).any(|at| at + step > largest))
+                    values(step, 1).any(|step| {
+                        (first..end).step_by(step as usize).any(|at| at + step > largest)
+                    })
                 };
-                let mut runs = values(lower, least).flat_map(|first| values(upper, least).map(move |end| (first, end)));
+                let mut runs = values(lower, least)
+                    .flat_map(|first| values(upper, least).map(move |end| (first, end)));
                 let (numbers, can_wrap) = ([lower, upper, step], runs.any(wraps));
                 // With an unknown step, a guard may be there for nothing.
                 if can_wrap || step.is_some() {
-                    assert_eq!(is_guarded(context, keyword, "i3", numbers), can_wrap, "{keyword} {numbers:?}");
+                    assert_eq!(
+                        is_guarded(context, keyword, "i3", numbers),
+                        can_wrap,
+                        "{keyword} {numbers:?}"
+                    );
                 }
             }
         }
@@ -220,7 +245,8 @@ fn a_loop_whose_length_is_a_multiple_of_its_step_needs_no_guard() {
             "%step = arith.constant 6 : i8  %length = arith.constant {length} : i8  %end = arith.addi %n, %length : i8
              scf.for %i = %n to %end step %step : i8 {{}}"
         );
-        let text = after(ConvertScfToCf::default(), &context(), &function("%n: i8", &body)).to_string();
+        let text =
+            after(ConvertScfToCf::default(), &context(), &function("%n: i8", &body)).to_string();
         assert_eq!(text.contains("minui"), is_guarded, "{text}");
     }
 }
@@ -242,14 +268,20 @@ fn a_parallel_loop_that_would_grow_quadratically_is_refused() {
         manager.run(&mut parse_module(&context, function("%n: index", &body).as_str()).unwrap())
     };
     assert!(lower(32, 100).is_ok() && lower(100, 32).is_ok());
-    assert!(lower(33, 33).unwrap_err().message().contains("more than 32 of both dimensions and reductions"));
+    assert!(
+        lower(33, 33)
+            .unwrap_err()
+            .message()
+            .contains("more than 32 of both dimensions and reductions")
+    );
 }
 
 #[test]
 fn shared_outputs_are_refused_before_anything_changes() {
     let context = context();
     let body = "scf.if %c {}  %r = scf.forall (%i) in (2) shared_outs(%o = %t) -> tensor<2xi8> {}  scf.if %c {}";
-    let mut module = parse_module(&context, function("%c: i1, %t: tensor<2xi8>", body).as_str()).unwrap();
+    let mut module =
+        parse_module(&context, function("%c: i1, %t: tensor<2xi8>", body).as_str()).unwrap();
     let before = module.root().to_string();
     let mut manager = PassManager::new("builtin.module");
     manager.add(ConvertScfToCf::default()).unwrap();
@@ -263,7 +295,11 @@ fn a_chain_of_loops_hands_its_value_to_every_user() {
     for link in 1..=300 {
         let previous = link - 1;
         let after = "{ ^bb0(%a: i8): scf.yield }";
-        writeln!(body, "%v{link} = scf.while : () -> i8 {{ scf.condition(%c) %v{previous} : i8 }} do {after}").unwrap();
+        writeln!(
+            body,
+            "%v{link} = scf.while : () -> i8 {{ scf.condition(%c) %v{previous} : i8 }} do {after}"
+        )
+        .unwrap();
     }
     let context = context();
     let module = after(ConvertScfToCf::default(), &context, &function("%c: i1, %v0: i8", &body));
@@ -275,10 +311,25 @@ fn a_chain_of_loops_hands_its_value_to_every_user() {
 fn loops_nested_to_the_limit_are_read_printed_and_lowered() {
     let depth = dialect_registry::MAX_REGION_DEPTH - 3;
     let context = context();
-    for opening in ["scf.for %i# = %n to %n step %n {", "scf.forall (%i#) in (2) {", "scf.index_switch %n default {"] {
-        let openings: String = (0..depth).map(|level| opening.replace('#', &level.to_string())).collect();
+    for opening in [
+        "scf.for %i# = %n to %n step %n {",
+        "scf.forall (%i#) in (2) {",
+        "scf.index_switch %n default {",
+    ] {
+        let openings: String =
+            (0..depth).map(|level| opening.replace('#', &level.to_string())).collect();
         let text = function("%n: index", &(openings + &"}".repeat(depth)));
-        assert_eq!(parse_module(&context, text.as_str()).unwrap().root().to_string().matches("scf.").count(), depth);
-        assert!(!after(ConvertScfToCf::default(), &context, &text).root().to_string().contains("scf."));
+        assert_eq!(
+            parse_module(&context, text.as_str())
+                .unwrap()
+                .root()
+                .to_string()
+                .matches("scf.")
+                .count(),
+            depth
+        );
+        assert!(
+            !after(ConvertScfToCf::default(), &context, &text).root().to_string().contains("scf.")
+        );
     }
 }

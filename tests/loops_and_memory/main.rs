@@ -8,7 +8,9 @@ mod lowering;
 mod rules;
 mod syntax;
 
-use dialect_registry::{Context, DialectRegistry, Module, Pass, PassManager, parse_module, register_all_dialects};
+use dialect_registry::{
+    Context, DialectRegistry, Module, Pass, PassManager, parse_module, register_all_dialects,
+};
 
 /// A context that has the standard dialects, and keeps what it does not know.
 fn context() -> Context {
@@ -22,7 +24,9 @@ fn context() -> Context {
 
 /// Valid modules that between them have every operation, in most of its forms.
 fn samples() -> impl Iterator<Item = &'static str> {
-    [include_str!("scf.mlir"), include_str!("memref.mlir")].into_iter().flat_map(|file| file.split("// -----\n"))
+    [include_str!("scf.mlir"), include_str!("memref.mlir")]
+        .into_iter()
+        .flat_map(|file| file.split("// -----\n"))
 }
 
 fn function(arguments: &str, body: &str) -> String {
@@ -33,7 +37,10 @@ fn function(arguments: &str, body: &str) -> String {
 fn body_of(module: &Module<'_>) -> Vec<String> {
     let text = module.root().to_string();
     let lines = text.lines().map(|line| line.split("  //").next().unwrap_or(line).trim());
-    let body = lines.skip_while(|line| !line.starts_with("func.func")).skip(1).take_while(|&line| line != "return");
+    let body = lines
+        .skip_while(|line| !line.starts_with("func.func"))
+        .skip(1)
+        .take_while(|&line| line != "return");
     body.map(str::to_owned).collect()
 }
 

@@ -2,7 +2,8 @@ use dialect_registry::parse_module;
 
 use crate::{context, function, samples};
 
-const ARGUMENTS: &str = "%i: index, %c: i1, %n: i32, %x: f32, %m: memref<4x8xf32>, %v: memref<?xf32>";
+const ARGUMENTS: &str =
+    "%i: index, %c: i1, %n: i32, %x: f32, %m: memref<4x8xf32>, %v: memref<?xf32>";
 
 fn verdict(text: &str) -> Result<(), String> {
     parse_module(&context(), text).map(drop).map_err(|error| error.to_string())
@@ -20,7 +21,10 @@ fn refuses(cases: &str) {
 
 /// What becomes of `operation`, in which `$` stands for an operand of type `source`.
 fn on(source: &str, operation: &str, result: &str) -> Result<(), String> {
-    verdict(&function(&format!("%s: {source}, %i: index"), &format!("%r = {operation} {result}").replace('$', source)))
+    verdict(&function(
+        &format!("%s: {source}, %i: index"),
+        &format!("%r = {operation} {result}").replace('$', source),
+    ))
 }
 
 #[test]
@@ -57,7 +61,8 @@ fn parallel_loops_must_be_consistent() {
 
 #[test]
 fn a_step_that_a_broken_constant_defines_later_is_an_error() {
-    let text = r#"scf.parallel (%i) = (%c) to (%c) step (%c) {}  %c = "arith.constant"() : () -> index"#;
+    let text =
+        r#"scf.parallel (%i) = (%c) to (%c) step (%c) {}  %c = "arith.constant"() : () -> index"#;
     assert!(verdict(text).unwrap_err().contains("requires attribute 'value'"));
 }
 
@@ -102,7 +107,10 @@ fn a_cast_may_only_add_or_drop_knowledge() {
     let cast = |from, to| on(from, "memref.cast %s : $ to", to).is_ok();
     assert!(cast("memref<4x8xf32>", "memref<?x8xf32, strided<[8, ?], offset: ?>>"));
     assert!(cast("memref<4x8xf32>", "memref<4x8xf32, affine_map<(i, j)[s] -> (j + s * i)>>"));
-    assert!(cast("memref<8xf32>", "memref<8xf32, affine_map<(i) -> ((i floordiv 4) * 4 + i mod 4)>>"));
+    assert!(cast(
+        "memref<8xf32>",
+        "memref<8xf32, affine_map<(i) -> ((i floordiv 4) * 4 + i mod 4)>>"
+    ));
     assert!(!cast("memref<8xf32>", "memref<8xf32, affine_map<(i) -> (i mod 4)>>"));
     assert!(!cast("memref<4x8xf32>", "memref<4x8xf32, strided<[9, 1]>>"));
     assert!(!cast("memref<4xf32>", "memref<5xf32>"));
@@ -112,11 +120,22 @@ fn a_cast_may_only_add_or_drop_knowledge() {
 
 #[test]
 fn a_subview_has_the_layout_that_its_slice_implies() {
-    let slice = |lists: &str, to| on("memref<8x4x16xf32>", &format!("memref.subview %s{lists} : $ to"), to);
-    assert_eq!(slice("[1, 0, 2] [2, 1, 1] [2, 1, 1]", "memref<2x1xf32, strided<[128, 16], offset: 66>>"), Ok(()));
-    assert_eq!(slice("[1, 0, 2] [2, 1, 1] [2, 1, 1]", "memref<2x1xf32, strided<[128, 1], offset: 66>>"), Ok(()));
+    let slice =
+        |lists: &str, to| on("memref<8x4x16xf32>", &format!("memref.subview %s{lists} : $ to"), to);
+    assert_eq!(
+        slice("[1, 0, 2] [2, 1, 1] [2, 1, 1]", "memref<2x1xf32, strided<[128, 16], offset: 66>>"),
+        Ok(())
+    );
+    assert_eq!(
+        slice("[1, 0, 2] [2, 1, 1] [2, 1, 1]", "memref<2x1xf32, strided<[128, 1], offset: 66>>"),
+        Ok(())
+    );
     for (lists, to, message) in [
-        ("[1, 0, 2] [2, 1, 1] [2, 1, 1]", "memref<2x1xf32, strided<[128, 2], offset: 66>>", "result layout"),
+        (
+            "[1, 0, 2] [2, 1, 1] [2, 1, 1]",
+            "memref<2x1xf32, strided<[128, 2], offset: 66>>",
+            "result layout",
+        ),
         ("[%i, 0, 0] [1, 1, 16] [1, 1, 1]", "memref<16xf32>", "strided<[64, 16, 1], offset: ?>"),
         ("[0, 0, 0] [2, 1, 16] [1, 1, 1]", "memref<16xf32>", "result sizes"),
         ("[0, 0, 0] [1, 1, 17] [1, 1, 1]", "memref<17xf32>", "runs out-of-bounds: 16 >= 16"),
@@ -132,9 +151,15 @@ fn only_contiguous_dimensions_collapse() {
     let collapse = |from, to| on(from, "memref.collapse_shape %s [[0, 1]] : $ into", to);
     assert_eq!(collapse("memref<2x4xi8, strided<[8, 2]>>", "memref<8xi8, strided<[2]>>"), Ok(()));
     assert_eq!(collapse("memref<1x4xi8, strided<[99, 2]>>", "memref<4xi8, strided<[2]>>"), Ok(()));
-    assert!(collapse("memref<2x4xi8, strided<[9, 2]>>", "memref<8xi8>").unwrap_err().contains("non-contiguous"));
+    assert!(
+        collapse("memref<2x4xi8, strided<[9, 2]>>", "memref<8xi8>")
+            .unwrap_err()
+            .contains("non-contiguous")
+    );
     assert!(collapse("memref<2x4xi8>", "memref<6xi8>").unwrap_err().contains("group size (8)"));
-    assert!(collapse("memref<2x4x1xi8>", "memref<8xi8>").unwrap_err().contains("expanded rank (3)"));
+    assert!(
+        collapse("memref<2x4x1xi8>", "memref<8xi8>").unwrap_err().contains("expanded rank (3)")
+    );
 }
 
 #[test]
@@ -173,10 +198,18 @@ fn damaged_modules_are_refused_or_read_back() {
                 .collect();
             for _ in 0..40 {
                 let (start, old) = places[random.usize(..places.len())];
-                let damaged = [&text[..start], words[random.usize(..words.len())], &text[start + old.len()..]].concat();
+                let damaged = [
+                    &text[..start],
+                    words[random.usize(..words.len())],
+                    &text[start + old.len()..],
+                ]
+                .concat();
                 if let Ok(module) = parse_module(&context, damaged.as_str()) {
                     let printed = module.root().to_string();
-                    assert_eq!(parse_module(&context, printed.as_str()).unwrap().root().to_string(), printed);
+                    assert_eq!(
+                        parse_module(&context, printed.as_str()).unwrap().root().to_string(),
+                        printed
+                    );
                     accepted += 1;
                 }
             }
@@ -203,11 +236,21 @@ fn a_subview_is_valid_exactly_if_all_its_elements_are_in_the_source() {
         for (size, stride) in (0..4).flat_map(|size| (-2..3).map(move |stride| (size, stride))) {
             let slice = format!("memref.subview %s[{first}] [{size}] [{stride}] : $ to");
             let result = format!("memref<{size}xi8, strided<[{stride}], offset: {first}>>");
-            let is_valid = first <= limit && (0..size).all(|index| (0..limit).contains(&(first + index * stride)));
-            assert_eq!(on(&format!("memref<{limit}xi8>"), &slice, &result).is_ok(), is_valid, "{limit}: {slice}");
+            let is_valid = first <= limit
+                && (0..size).all(|index| (0..limit).contains(&(first + index * stride)));
+            assert_eq!(
+                on(&format!("memref<{limit}xi8>"), &slice, &result).is_ok(),
+                is_valid,
+                "{limit}: {slice}"
+            );
         }
     }
-    on("memref<8xi8>", "memref.subview %s[8] [%i] [1] : $ to", "memref<?xi8, strided<[1], offset: 8>>").unwrap();
+    on(
+        "memref<8xi8>",
+        "memref.subview %s[8] [%i] [1] : $ to",
+        "memref<?xi8, strided<[1], offset: 8>>",
+    )
+    .unwrap();
 }
 
 #[test]

@@ -27,7 +27,9 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-BLOCK = re.compile(r"^```(?P<info>[^`\n]*)\n(?P<body>.*?)^```\n(?:\n```text\n(?P<shown>.*?)^```\n)?", re.M | re.S)
+BLOCK = re.compile(
+    r"^```(?P<info>[^`\n]*)\n(?P<body>.*?)^```\n(?:\n```text\n(?P<shown>.*?)^```\n)?", re.M | re.S
+)
 # What CI runs anyway.
 STEPS = set(re.findall(r"^step (.*)", (ROOT / ".ci/run").read_text(), re.M))
 
@@ -44,7 +46,9 @@ def broken_links(page: Path) -> Iterator[str]:
             yield f"{link} does not exist"
         elif anchor:
             headings = re.findall(r"^#+ (.*)", prose(target), re.M)
-            if anchor not in (re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings):
+            if anchor not in (
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ):
                 yield f"{link} names no heading"
 
 
@@ -74,7 +78,9 @@ def failing_snippets(page: Path, folder: Path, slow: bool) -> Iterator[str]:
     commands = "".join(block["body"] for block in blocks if block["info"].startswith("sh"))
     for block in blocks:
         match re.split("[ ,]", block["info"]):
-            case ["rust", *_] if f'include_str!("../{page.relative_to(ROOT)}")' in (ROOT / "src/lib.rs").read_text():
+            case ["rust", *_] if (
+                f'include_str!("../{page.relative_to(ROOT)}")' in (ROOT / "src/lib.rs").read_text()
+            ):
                 pass
             case ["python"] if page.name == "python.md":
                 pass
@@ -84,7 +90,9 @@ def failing_snippets(page: Path, folder: Path, slow: bool) -> Iterator[str]:
                 script = "\n".join(line for line in block["body"].splitlines() if line not in STEPS)
                 script = re.sub(r"\bURL\b", ROOT.as_uri(), script).replace("$HOME", str(folder))
                 command = ["bash", "-euo", "pipefail", "-c", f"exec </dev/null 2>&1\n{script}"]
-                done = subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True)
+                done = subprocess.run(
+                    command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
+                )
                 if not (done.stdout == block["shown"] if block["shown"] else done.returncode == 0):
                     yield f"this exited with {done.returncode}:\n{script}\nand printed:\n{done.stdout}"
             case [_, name] if name in commands:
@@ -99,7 +107,10 @@ def main() -> int:
     for page in named or [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
         print(page.name, flush=True)
         with tempfile.TemporaryDirectory() as scratch:
-            for fault in (*broken_links(page), *failing_snippets(page, Path(scratch, "work"), "--slow" in sys.argv)):
+            for fault in (
+                *broken_links(page),
+                *failing_snippets(page, Path(scratch, "work"), "--slow" in sys.argv),
+            ):
                 print(f"error: {page.name}: {fault}")
                 failed = True
     return int(failed)

@@ -26,8 +26,14 @@ fn an_unknown_dialect_or_operation_is_an_error_that_names_it() {
     let context = Context::with_registry(&toy::registry()).unwrap();
     let mut module = Module::new(&context).unwrap();
     let mut builder = builder(&mut module);
-    assert_refused(builder.build("tyo.op", &[], &[]), "'tyo' is not registered (did you mean 'toy'?)");
-    assert_refused(builder.build("toy.cal", &[], &[]), "unknown operations (did you mean 'toy.call'?)");
+    assert_refused(
+        builder.build("tyo.op", &[], &[]),
+        "'tyo' is not registered (did you mean 'toy'?)",
+    );
+    assert_refused(
+        builder.build("toy.cal", &[], &[]),
+        "unknown operations (did you mean 'toy.call'?)",
+    );
     assert_eq!(module.root().walk().count(), 1);
 }
 
@@ -60,7 +66,10 @@ fn stale_and_foreign_ids_never_alias() {
     let new = builder(&mut module).build("toy.op", &[], &types).unwrap();
     for id in [old, foreign] {
         assert_refused(module.op(id), "not in this module");
-        assert_refused(builder(&mut module).build("toy.op", &[id.result(0)], &[]), "not in this module");
+        assert_refused(
+            builder(&mut module).build("toy.op", &[id.result(0)], &[]),
+            "not in this module",
+        );
     }
     assert_refused(module.value(new.result(1)), "has no result #1");
     assert_refused(module.value(new.result(usize::MAX)), "has no result");
@@ -71,11 +80,19 @@ fn a_builder_keeps_the_order_of_building_at_every_point() {
     let context = toy::context();
     let mut module = parse(&context, r#""x.old"() : () -> ()"#);
     let (old, body) = (find(&module, "x.old"), module.body().unwrap());
-    for (point, names) in [(InsertPoint::Start(body), ["x.a", "x.b"]), (InsertPoint::After(old), ["x.c", "x.d"])] {
+    for (point, names) in
+        [(InsertPoint::Start(body), ["x.a", "x.b"]), (InsertPoint::After(old), ["x.c", "x.d"])]
+    {
         let mut builder = module.builder(point, Location::unknown(&context));
         names.iter().for_each(|name| drop(builder.build(name, &[], &[])));
     }
-    assert!(module.root().children().map(|op| op.name().as_str()).eq(["x.a", "x.b", "x.old", "x.c", "x.d"]));
+    assert!(
+        module
+            .root()
+            .children()
+            .map(|op| op.name().as_str())
+            .eq(["x.a", "x.b", "x.old", "x.c", "x.d"])
+    );
 }
 
 #[test]
@@ -104,21 +121,30 @@ fn inherent_attributes_live_in_the_properties_and_have_defaults() {
     module.set_attribute(call, "a", Attribute::unit(&context)).unwrap();
     module.remove_attribute(call, "callee").unwrap();
     assert_eq!(text(&module), r#""toy.call"() <{tail = true}> {a, extra} : () -> ()"#);
-    assert!(module.op(call).unwrap().attributes().map(|entry| entry.name).eq(["a", "extra", "tail"]));
+    assert!(
+        module.op(call).unwrap().attributes().map(|entry| entry.name).eq(["a", "extra", "tail"])
+    );
 
     module.remove_attribute(call, "tail").unwrap();
     assert_eq!(text(&module), r#""toy.call"() <{tail = false}> {a, extra} : () -> ()"#);
-    let tail = Dictionary::new(&context, &[NamedAttribute::new("tail", Attribute::bool(&context, true))]).unwrap();
+    let tail =
+        Dictionary::new(&context, &[NamedAttribute::new("tail", Attribute::bool(&context, true))])
+            .unwrap();
     module.set_attributes(call, Some(tail)).unwrap();
     assert_eq!(text(&module), r#""toy.call"() <{tail = true}> : () -> ()"#);
-    assert_refused(module.set_properties(call, Some(Attribute::unit(&context))), "expected DictionaryAttr");
+    assert_refused(
+        module.set_properties(call, Some(Attribute::unit(&context))),
+        "expected DictionaryAttr",
+    );
 }
 
 #[test]
 fn an_unknown_property_of_an_operation_with_a_custom_form_becomes_discardable() {
     let context = toy::context();
-    let module =
-        parse(&context, r#""builtin.module"() <{x.a = 1, sym_name = "m"}> ({ ^b: }) {x.a = 2, x.b} : () -> ()"#);
+    let module = parse(
+        &context,
+        r#""builtin.module"() <{x.a = 1, sym_name = "m"}> ({ ^b: }) {x.a = 2, x.b} : () -> ()"#,
+    );
     let generic = |module: &Module| module.root().to_text(&PrintOptions::GENERIC);
     assert!(generic(&module).ends_with("}) {x.a = 1 : i64, x.b} : () -> ()\n"));
     assert_eq!(generic(&parse(&context, &module.to_string())), generic(&module));
@@ -142,10 +168,16 @@ fn inlining_a_block_replaces_its_arguments() {
     let mut module = parse(&context, text);
     let (value, outer) = (find(&module, "x.v").result(0), find(&module, "x.outer"));
     let block = module.op(outer).unwrap().body().unwrap().id();
-    assert_refused(module.inline_block(block, InsertPoint::Before(outer), &[]), "1 arguments with 0 values");
+    assert_refused(
+        module.inline_block(block, InsertPoint::Before(outer), &[]),
+        "1 arguments with 0 values",
+    );
     module.inline_block(block, InsertPoint::Before(outer), &[value]).unwrap();
     module.erase(outer).unwrap();
-    assert_eq!(module.to_string(), "module {\n  %0 = \"x.v\"() : () -> i1\n  \"x.use\"(%0) : (i1) -> ()\n}\n");
+    assert_eq!(
+        module.to_string(),
+        "module {\n  %0 = \"x.v\"() : () -> i1\n  \"x.use\"(%0) : (i1) -> ()\n}\n"
+    );
 }
 
 #[test]
@@ -193,11 +225,19 @@ fn a_tree_that_was_built_here_and_there_is_copied_and_erased_whole() {
 fn a_copy_that_fails_leaves_the_mapping_and_the_uses_as_they_were() {
     let context = toy::context();
     let text = r#"%v:2 = "x.v"() : () -> (i1, i1)  "x.outer"() ({ "x.use"(%v#0, %v#1) : (i1, i1) -> () }) : () -> ()"#;
-    let (source, mut target) = (parse(&context, text), parse(&context, r#"%w = "x.w"() : () -> i1"#));
+    let (source, mut target) =
+        (parse(&context, text), parse(&context, r#"%w = "x.w"() : () -> i1"#));
     let (value, mut mapping) = (find(&target, "x.w").result(0), Mapping::default());
     mapping.values.insert(find(&source, "x.v").result(0), value);
-    assert_refused(target.import(source.op(find(&source, "x.outer")).unwrap(), &mut mapping), "cannot copy 'x.use'");
-    assert!(target.value(value).unwrap().is_unused() && mapping.ops.is_empty() && mapping.values.len() == 1);
+    assert_refused(
+        target.import(source.op(find(&source, "x.outer")).unwrap(), &mut mapping),
+        "cannot copy 'x.use'",
+    );
+    assert!(
+        target.value(value).unwrap().is_unused()
+            && mapping.ops.is_empty()
+            && mapping.values.len() == 1
+    );
 }
 
 #[test]
@@ -206,10 +246,13 @@ fn a_copied_region_branches_within_itself_until_its_branches_are_redirected() {
     let text = r#""x.outer"() ({}, { "x.br"()[^next] : () -> ()  ^next: "x.loop"()[^next] : () -> () }) : () -> ()"#;
     let mut module = parse(&context, text);
     let region = module.op(find(&module, "x.outer")).unwrap().region(1).unwrap();
-    let (region, next, mut mapping) = (region.id(), region.last_block().unwrap().id(), Mapping::default());
+    let (region, next, mut mapping) =
+        (region.id(), region.last_block().unwrap().id(), Mapping::default());
     let copy = module.clone_region(region, &mut mapping).unwrap();
     assert_eq!((mapping.regions[&region], module.region(copy).unwrap().parent_op()), (copy, None));
-    let branches = |module: &Module| [next, mapping.block(next)].map(|to| module.block(to).unwrap().uses().count());
+    let branches = |module: &Module| {
+        [next, mapping.block(next)].map(|to| module.block(to).unwrap().uses().count())
+    };
     assert_eq!(branches(&module), [2, 2]);
 
     module.replace_all_block_uses(mapping.block(next), next).unwrap();
@@ -224,8 +267,9 @@ fn walks_go_through_every_region_in_both_orders() {
     let text = r#""x.a"() ({}, { "x.b"() ({ "x.c"() : () -> () }) : () -> () ^n: ^m: "x.d"() : () -> () }) : () -> ()"#;
     let module = parse(&context, text);
     let top = module.op(find(&module, "x.a")).unwrap();
-    let names =
-        |ops: &mut dyn Iterator<Item = Op>| ops.map(|op| op.name().as_str()[2..].to_owned()).collect::<String>();
+    let names = |ops: &mut dyn Iterator<Item = Op>| {
+        ops.map(|op| op.name().as_str()[2..].to_owned()).collect::<String>()
+    };
     assert_eq!(names(&mut top.walk()), "abcd");
     assert_eq!(names(&mut top.walk_post_order()), "cbda");
     let mut walk = top.walk();
@@ -246,8 +290,16 @@ fn a_symbol_table_renames_a_symbol_whose_name_is_taken() {
     module.verify().unwrap();
 
     let path = parse_attribute(&context, "@f_1::@inner").unwrap();
-    assert_eq!(SymbolTables::default().lookup(module.root(), path).and_then(Op::parent_op).map(Op::id), Some(copy));
-    assert!(SymbolSummary::new(module.root()).lookup(path).is_some_and(|symbol| !symbol.is_declaration));
+    assert_eq!(
+        SymbolTables::default().lookup(module.root(), path).and_then(Op::parent_op).map(Op::id),
+        Some(copy)
+    );
+    assert!(
+        SymbolSummary::new(module.root()).lookup(path).is_some_and(|symbol| !symbol.is_declaration)
+    );
     table.erase(&mut module, copy).unwrap();
-    assert_eq!((table.lookup(name), SymbolTables::default().lookup(module.root(), path)), (None, None));
+    assert_eq!(
+        (table.lookup(name), SymbolTables::default().lookup(module.root(), path)),
+        (None, None)
+    );
 }

@@ -26,7 +26,9 @@ fn a_handler_that_a_pass_attaches_gets_what_that_run_emits() {
         let (context, inside) = (module.context(), Log::default());
         let handler = listen(context, &inside, "mine");
         run.report("no diagnostic");
-        context.map_in_order(vec!["mine", "theirs"], |message| context.emit(Diagnostic::warning(message)));
+        context.map_in_order(vec!["mine", "theirs"], |message| {
+            context.emit(Diagnostic::warning(message))
+        });
         context.detach_diagnostic_handler(handler);
         assert_eq!(*inside.lock().unwrap(), ["mine", "theirs"]);
         Ok(())
@@ -46,7 +48,10 @@ fn a_handler_that_outlasts_its_capture_sees_each_diagnostic_once() {
             listen(&context, &newer, "nothing");
             context.emit(Diagnostic::warning("first"));
         });
-        inner.into_iter().chain([Diagnostic::warning("second")]).for_each(|diagnostic| context.emit(diagnostic));
+        inner
+            .into_iter()
+            .chain([Diagnostic::warning("second")])
+            .for_each(|diagnostic| context.emit(diagnostic));
         assert_eq!(*newer.lock().unwrap(), ["first", "second"]);
     });
     captured.into_iter().for_each(|diagnostic| context.emit(diagnostic));

@@ -16,7 +16,8 @@ fn append(module: &mut Module<'_>, name: &str) -> OpId {
 #[test]
 fn edits_made_in_parallel_come_back_with_their_ids() {
     let context = toy::context();
-    let mut module = parse(&context, &r#"module { module { "x.old"() : () -> () } module {} }"#.repeat(300));
+    let mut module =
+        parse(&context, &r#"module { module { "x.old"() : () -> () } module {} }"#.repeat(300));
     let outer = children(module.root());
     let made = module.for_each_isolated(&outer, |index, part| {
         assert!(part.root().id() == outer[index] && part.op(outer[(index + 1) % 300]).is_err());
@@ -24,9 +25,12 @@ fn edits_made_in_parallel_come_back_with_their_ids() {
         part.for_each_isolated(&children(part.root()), |_, inner| append(inner, "x.new")).unwrap()
     });
     for (made, &outer) in made.unwrap().iter().zip(&outer) {
-        assert!(made.iter().all(|&op| module.op(op).unwrap().ancestors().nth(1).unwrap().id() == outer));
+        assert!(
+            made.iter().all(|&op| module.op(op).unwrap().ancestors().nth(1).unwrap().id() == outer)
+        );
     }
-    let expected = r#"module { module { "x.new"() : () -> () } module { "x.new"() : () -> () } }"#.repeat(300);
+    let expected =
+        r#"module { module { "x.new"() : () -> () } module { "x.new"() : () -> () } }"#.repeat(300);
     assert_eq!(module.to_string(), parse(&context, &expected).to_string());
 }
 
@@ -52,7 +56,10 @@ fn a_lent_operation_keeps_its_operands_and_its_users() {
 #[test]
 fn what_is_not_isolated_is_not_lent() {
     let context = toy::context();
-    let mut module = parse(&context, r#"%a = "x.a"() : () -> i8  "x.b"() ({ "x.c"(%a) : (i8) -> () }) : () -> ()"#);
+    let mut module = parse(
+        &context,
+        r#"%a = "x.a"() : () -> i8  "x.b"() ({ "x.c"(%a) : (i8) -> () }) : () -> ()"#,
+    );
     let (before, b, c) = (module.to_string(), find(&module, "x.b"), find(&module, "x.c"));
     assert_refused(module.for_each_isolated(&[b], |_, _| ()), "'x.b' is not isolated");
     assert_refused(module.for_each_isolated(&[b, c], |_, _| ()), "none may hold another");
@@ -65,7 +72,9 @@ fn a_panic_leaves_every_operation_in_place() {
     let context = toy::context();
     let mut module = parse(&context, "module @a {} module @b {} module @c {}");
     let (before, ops) = (module.to_string(), children(module.root()));
-    let outcome = catch_unwind(AssertUnwindSafe(|| module.for_each_isolated(&ops, |index, _| assert_ne!(index, 1))));
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        module.for_each_isolated(&ops, |index, _| assert_ne!(index, 1))
+    }));
     assert!(outcome.is_err());
     assert_eq!(module.to_string(), before);
 }
@@ -101,8 +110,12 @@ fn repeated_passes_reuse_their_slots() {
 #[test]
 fn a_detached_operation_without_ties_can_be_given_to_an_annex() {
     let context = toy::context();
-    let mut module = parse(&context, r#"%a = "x.source"() : () -> i1  "x.user"(%a) : (i1) -> ()  module @free {}"#);
-    let (mut annex, ops) = (module.annex(), module.root().children().map(Op::id).collect::<Vec<_>>());
+    let mut module = parse(
+        &context,
+        r#"%a = "x.source"() : () -> i1  "x.user"(%a) : (i1) -> ()  module @free {}"#,
+    );
+    let (mut annex, ops) =
+        (module.annex(), module.root().children().map(Op::id).collect::<Vec<_>>());
     assert_refused(module.give_to(&mut annex, ops[2]), "detach it first");
     ops.iter().for_each(|&op| module.detach(op).unwrap());
     assert_eq!(module.detached_ops().count(), 3);

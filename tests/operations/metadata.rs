@@ -8,8 +8,9 @@ use crate::toy::{self, find, parse};
 /// A file in which `x.named` names the resource `w`, which is `value`, and `x.plain` names nothing.
 fn file<'c>(context: &'c Context, value: &str) -> Module<'c> {
     let ops = r#""x.named"() {from = #x.blob<w>} : () -> ()  "x.plain"() : () -> ()"#;
-    let groups =
-        format!(r#"dialect_resources: {{x: {{w: "{value}"}}}}, external_resources: {{tool: {{k: "{value}"}}}}"#);
+    let groups = format!(
+        r#"dialect_resources: {{x: {{w: "{value}"}}}}, external_resources: {{tool: {{k: "{value}"}}}}"#
+    );
     parse(context, &format!("{ops} {{-# {groups} #-}}"))
 }
 
@@ -29,7 +30,9 @@ fn joined<'c>(context: &'c Context, parts: &[(&str, &str)]) -> Module<'c> {
     let mut module = Module::new(context).unwrap();
     for (value, name) in parts {
         let source = file(context, value);
-        let copy = module.import(source.op(find(&source, name)).unwrap(), &mut Mapping::default()).unwrap();
+        let copy = module
+            .import(source.op(find(&source, name)).unwrap(), &mut Mapping::default())
+            .unwrap();
         module.insert(InsertPoint::End(module.body().unwrap()), copy).unwrap();
     }
     module
@@ -64,10 +67,19 @@ fn of_two_resources_with_one_key_the_one_that_is_named_keeps_it() {
 #[test]
 fn one_name_for_two_resources_is_an_error_before_anything_is_written() {
     let context = toy::context();
-    for parts in [&[("a", "x.named"), ("b", "x.named")][..], &[("a", "x.plain"), ("a", "x.named"), ("b", "x.named")]] {
+    for parts in [
+        &[("a", "x.named"), ("b", "x.named")][..],
+        &[("a", "x.plain"), ("a", "x.named"), ("b", "x.named")],
+    ] {
         let mut text = Vec::new();
-        let error = joined(&context, parts).root().write_to(&mut text, &PrintOptions::default()).unwrap_err();
-        assert!(error.to_string().contains("the resource 'w' of dialect 'x'") && text.is_empty(), "{error}");
+        let error = joined(&context, parts)
+            .root()
+            .write_to(&mut text, &PrintOptions::default())
+            .unwrap_err();
+        assert!(
+            error.to_string().contains("the resource 'w' of dialect 'x'") && text.is_empty(),
+            "{error}"
+        );
     }
 }
 

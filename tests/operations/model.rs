@@ -60,7 +60,10 @@ struct Tree {
 impl Model {
     fn values(&self) -> Vec<ValueId> {
         let results = self.ops.0.iter().flat_map(|(_, op)| &op.results);
-        results.chain(self.blocks.0.iter().flat_map(|(_, block)| &block.arguments)).copied().collect()
+        results
+            .chain(self.blocks.0.iter().flat_map(|(_, block)| &block.arguments))
+            .copied()
+            .collect()
     }
 
     fn tree(&self, op: OpId) -> Tree {
@@ -91,7 +94,8 @@ impl Model {
 
     fn replace(&mut self, old: &[ValueId], new: &[ValueId]) {
         for operand in self.ops.0.iter_mut().flat_map(|(_, op)| &mut op.operands) {
-            *operand = old.iter().position(|old| old == operand).map_or(*operand, |index| new[index]);
+            *operand =
+                old.iter().position(|old| old == operand).map_or(*operand, |index| new[index]);
         }
     }
 
@@ -136,7 +140,8 @@ impl Model {
         }
         for &id in &tree.blocks {
             let old = self.blocks.get(id);
-            let new = ModelBlock { arguments: all(&old.arguments, &value), ops: all(&old.ops, &op) };
+            let new =
+                ModelBlock { arguments: all(&old.arguments, &value), ops: all(&old.ops, &op) };
             self.blocks.0.push((block(id), new));
         }
         for &id in &tree.regions {
@@ -151,7 +156,10 @@ impl Model {
         };
         let assert_uses = |actual: Vec<Use>, expected: HashSet<(OpId, usize)>| {
             assert_eq!(actual.len(), expected.len());
-            assert_eq!(actual.iter().map(|used| (used.op().id(), used.index())).collect::<HashSet<_>>(), expected);
+            assert_eq!(
+                actual.iter().map(|used| (used.op().id(), used.index())).collect::<HashSet<_>>(),
+                expected
+            );
         };
         for (id, expected) in &self.ops.0 {
             let op = module.op(*id).unwrap();
@@ -168,31 +176,50 @@ impl Model {
             let block = module.block(*id).unwrap();
             assert!(block.ops().map(Op::id).eq(expected.ops.iter().copied()));
             assert!(block.ops_reversed().map(Op::id).eq(expected.ops.iter().rev().copied()));
-            assert!(block.ops().zip(block.ops().skip(1)).all(|(a, b)| a.is_before(b) && !b.is_before(a)));
+            assert!(
+                block
+                    .ops()
+                    .zip(block.ops().skip(1))
+                    .all(|(a, b)| a.is_before(b) && !b.is_before(a))
+            );
             assert!(block.arguments().map(Value::id).eq(expected.arguments.iter().copied()));
             assert!(
-                block.arguments().enumerate().all(|(index, value)| value.owner() == ValueOwner::Block(block, index))
+                block
+                    .arguments()
+                    .enumerate()
+                    .all(|(index, value)| value.owner() == ValueOwner::Block(block, index))
             );
-            assert_eq!(block.region().map(Region::id), self.regions.key_where(|blocks| blocks.contains(id)));
+            assert_eq!(
+                block.region().map(Region::id),
+                self.regions.key_where(|blocks| blocks.contains(id))
+            );
             assert_uses(
                 block.uses().collect(),
                 uses_where(&|op| op.successors.iter().map(|used| used == id).collect()),
             );
         }
         for (id, expected) in &self.regions.0 {
-            assert!(module.region(*id).unwrap().blocks().map(Block::id).eq(expected.iter().copied()));
+            assert!(
+                module.region(*id).unwrap().blocks().map(Block::id).eq(expected.iter().copied())
+            );
         }
         for value in self.values() {
-            let expected = uses_where(&|op| op.operands.iter().map(|&used| used == value).collect());
+            let expected =
+                uses_where(&|op| op.operands.iter().map(|&used| used == value).collect());
             assert_uses(module.value(value).unwrap().uses().collect(), expected);
         }
-        assert!(self.erased.iter().all(|&op| module.op(op).is_err() && module.value(op.result(0)).is_err()));
+        assert!(
+            self.erased
+                .iter()
+                .all(|&op| module.op(op).is_err() && module.value(op.result(0)).is_err())
+        );
     }
 }
 
 fn create(module: &mut Module<'_>, model: &mut Model, rng: &mut Rng) {
     let (context, values) = (module.context(), model.values());
-    let mut state = OperationState::new(context.operation_name("toy.op"), Location::unknown(context));
+    let mut state =
+        OperationState::new(context.operation_name("toy.op"), Location::unknown(context));
     state.operands.extend((0..rng.usize(..4)).filter_map(|_| rng.choice(&values).copied()));
     state.successors.extend(model.blocks.pick(rng).filter(|_| rng.usize(..6) == 0));
     state.result_types.resize(rng.usize(..3), Type::index(context));
@@ -206,7 +233,10 @@ fn create(module: &mut Module<'_>, model: &mut Model, rng: &mut Rng) {
     let op = module.create(&state).unwrap();
     let results = (0..state.result_types.len()).map(|index| op.result(index)).collect();
     let (operands, successors) = (state.operands.to_vec(), state.successors.to_vec());
-    model.ops.0.push((op, ModelOp { operands, successors, results, regions: state.regions.to_vec() }));
+    model
+        .ops
+        .0
+        .push((op, ModelOp { operands, successors, results, regions: state.regions.to_vec() }));
 }
 
 /// One random edit. `None` means that there was nothing to apply it to.
@@ -224,7 +254,9 @@ fn step(module: &mut Module<'_>, model: &mut Model, rng: &mut Rng) -> Option<()>
             let point = match (rng.bool(), index) {
                 (true, 0) => InsertPoint::Start(block),
                 (true, _) => InsertPoint::After(ops[index - 1]),
-                (false, _) => ops.get(index).map_or(InsertPoint::End(block), |&op| InsertPoint::Before(op)),
+                (false, _) => {
+                    ops.get(index).map_or(InsertPoint::End(block), |&op| InsertPoint::Before(op))
+                }
             };
             assert_eq!(module.insert(point, op).is_ok(), !tree.blocks.contains(&block));
             if !tree.blocks.contains(&block) {
@@ -253,13 +285,19 @@ fn step(module: &mut Module<'_>, model: &mut Model, rng: &mut Rng) -> Option<()>
             model.replace(&[old], &[new]);
         }
         8 => {
-            let new: Vec<_> = (0..rng.usize(..5)).filter_map(|_| rng.choice(&values).copied()).collect();
+            let new: Vec<_> =
+                (0..rng.usize(..5)).filter_map(|_| rng.choice(&values).copied()).collect();
             module.set_operands(op, &new).unwrap();
             model.ops.get_mut(op).operands = new;
         }
         9 => {
             let index = rng.usize(..=model.blocks.get(block).arguments.len());
-            let value = module.insert_argument(block, index, Type::index(context), Location::unknown(context));
+            let value = module.insert_argument(
+                block,
+                index,
+                Type::index(context),
+                Location::unknown(context),
+            );
             model.blocks.get_mut(block).arguments.insert(index, value.unwrap());
         }
         10 => {
@@ -273,13 +311,17 @@ fn step(module: &mut Module<'_>, model: &mut Model, rng: &mut Rng) -> Option<()>
             let ops = &mut model.blocks.get_mut(old).ops;
             let ops = ops.split_off(ops.iter().position(|&other| other == op)?);
             model.blocks.0.push((new, ModelBlock { arguments: Vec::new(), ops }));
-            let blocks = model.regions.get_mut(model.regions.key_where(|blocks| blocks.contains(&old))?);
+            let blocks =
+                model.regions.get_mut(model.regions.key_where(|blocks| blocks.contains(&old))?);
             blocks.insert(blocks.iter().position(|&other| other == old)? + 1, new);
         }
         12 => {
-            let (source, target) = (*rng.choice(&model.ops.get(op).regions)?, model.regions.pick(rng)?);
-            let mut held = model.regions.get(source).iter().flat_map(|&block| &model.blocks.get(block).ops);
-            let possible = source != target && held.all(|&op| !model.tree(op).regions.contains(&target));
+            let (source, target) =
+                (*rng.choice(&model.ops.get(op).regions)?, model.regions.pick(rng)?);
+            let mut held =
+                model.regions.get(source).iter().flat_map(|&block| &model.blocks.get(block).ops);
+            let possible =
+                source != target && held.all(|&op| !model.tree(op).regions.contains(&target));
             assert_eq!(module.inline_region(source, BlockPoint::Start(target)).is_ok(), possible);
             let blocks = possible.then(|| std::mem::take(model.regions.get_mut(source)))?;
             model.regions.get_mut(target).splice(..0, blocks);
@@ -303,15 +345,27 @@ fn step(module: &mut Module<'_>, model: &mut Model, rng: &mut Rng) -> Option<()>
             fn keys<K: Copy, V>(map: &Map<K, V>) -> Vec<K> {
                 map.0.iter().map(|entry| entry.0).collect()
             }
-            let all =
-                Tree { ops: keys(&model.ops), blocks: keys(&model.blocks), regions: keys(&model.regions), values };
-            model.add_image(&all, |id| new.op(id), |id| new.block(id), |id| new.region(id), |id| new.value(id));
+            let all = Tree {
+                ops: keys(&model.ops),
+                blocks: keys(&model.blocks),
+                regions: keys(&model.regions),
+                values,
+            };
+            model.add_image(
+                &all,
+                |id| new.op(id),
+                |id| new.block(id),
+                |id| new.region(id),
+                |id| new.value(id),
+            );
             model.ops.0.drain(..all.ops.len());
             model.blocks.0.drain(..all.blocks.len());
             model.regions.0.drain(..all.regions.len());
         }
         // Lending changes nothing, whether or not the operation turns out to be isolated.
-        _ => drop(module.for_each_isolated(&[op], |_, part| assert_eq!(part.root().walk().count(), tree.ops.len()))),
+        _ => drop(module.for_each_isolated(&[op], |_, part| {
+            assert_eq!(part.root().walk().count(), tree.ops.len())
+        })),
     }
     Some(())
 }
@@ -321,8 +375,12 @@ fn random_edits_agree_with_a_simple_model() {
     let context = crate::toy::context();
     for seed in 0..40 {
         let (mut rng, mut module) = (Rng::with_seed(seed), Module::without_root(&context));
-        let mut model =
-            Model { ops: Map(Vec::new()), blocks: Map(Vec::new()), regions: Map(Vec::new()), erased: Vec::new() };
+        let mut model = Model {
+            ops: Map(Vec::new()),
+            blocks: Map(Vec::new()),
+            regions: Map(Vec::new()),
+            erased: Vec::new(),
+        };
         for _ in 0..120 {
             step(&mut module, &mut model, &mut rng);
             model.assert_matches(&module);

@@ -34,7 +34,10 @@ fn a_part_prints_with_the_names_it_has_in_the_whole() {
     let context = toy::context();
     let module = parse(&context, BRANCHES);
     let pair = module.op(find(&module, "x.pair")).unwrap();
-    assert_eq!(pair.to_text(&PrintOptions::GENERIC), r#"%1:2 = "x.pair"(%arg1) <"any"> : (i1) -> (i1, i8)"#);
+    assert_eq!(
+        pair.to_text(&PrintOptions::GENERIC),
+        r#"%1:2 = "x.pair"(%arg1) <"any"> : (i1) -> (i1, i8)"#
+    );
     assert_eq!(pair.to_string(), r#"%0:2 = "x.pair"(%arg0) <"any"> : (i1) -> (i1, i8)"#);
     assert_eq!(pair.result(1).unwrap().name(&PrintOptions::default()), "%0#1");
     assert_eq!(pair.operand(0).unwrap().to_string(), "<block argument> of type 'i1' at index: 0");
@@ -86,14 +89,27 @@ fn aliases_follow_the_order_of_the_form_that_is_printed() {
     let text = r#"module attributes {x.a = affine_map<() -> (1)>} { "x.op"() {b = affine_map<() -> (2)>} : () -> () }"#;
     let module = parse(&context, text);
     assert!(module.to_string().starts_with("#map = affine_map<() -> (1)>\n#map1 = "));
-    assert!(module.root().to_text(&PrintOptions::GENERIC).starts_with("#map = affine_map<() -> (2)>\n#map1 = "));
-    assert!(!module.root().to_text(&PrintOptions { local_scope: true, ..PrintOptions::default() }).contains('#'));
+    assert!(
+        module
+            .root()
+            .to_text(&PrintOptions::GENERIC)
+            .starts_with("#map = affine_map<() -> (2)>\n#map1 = ")
+    );
+    assert!(
+        !module
+            .root()
+            .to_text(&PrintOptions { local_scope: true, ..PrintOptions::default() })
+            .contains('#')
+    );
 }
 
 #[test]
 fn locations_print_as_aliases_except_on_block_arguments() {
     let context = toy::context();
-    let module = parse(&context, r#"module { "x.op"() ({ ^b(%a: i1 loc("a")): }) : () -> () loc("op") } loc(unknown)"#);
+    let module = parse(
+        &context,
+        r#"module { "x.op"() ({ ^b(%a: i1 loc("a")): }) : () -> () loc("op") } loc(unknown)"#,
+    );
     let expected = r#"#loc2 = loc("a")
 module {
   "x.op"() ({
@@ -103,45 +119,71 @@ module {
 #loc = loc(unknown)
 #loc1 = loc("op")
 "#;
-    assert_eq!(module.root().to_text(&PrintOptions { debug_info: true, ..PrintOptions::default() }), expected);
+    assert_eq!(
+        module.root().to_text(&PrintOptions { debug_info: true, ..PrintOptions::default() }),
+        expected
+    );
 }
 
 #[test]
 fn ir_that_does_not_verify_prints_in_the_generic_form() {
     let context = toy::context();
-    assert!(parse(&context, "module attributes {bad} {}").to_string().starts_with("\"builtin.module\"()"));
+    assert!(
+        parse(&context, "module attributes {bad} {}")
+            .to_string()
+            .starts_with("\"builtin.module\"()")
+    );
 }
 
 #[test]
 fn a_failing_output_is_reported() {
     let context = toy::context();
     let module = parse(&context, &r#""x.op"() : () -> ()"#.repeat(10_000));
-    let error = module.root().write_to(&mut [0; 100].as_mut_slice(), &PrintOptions::GENERIC).unwrap_err();
+    let error =
+        module.root().write_to(&mut [0; 100].as_mut_slice(), &PrintOptions::GENERIC).unwrap_err();
     assert_eq!(error.kind(), std::io::ErrorKind::WriteZero);
 }
 
 /// Fills `region` with valid blocks whose operations use `visible` and what they define.
-fn fill<'c>(builder: &mut Builder<'_, 'c>, region: RegionId, visible: &[ValueId], depth: usize, rng: &mut Rng) {
+fn fill<'c>(
+    builder: &mut Builder<'_, 'c>,
+    region: RegionId,
+    visible: &[ValueId],
+    depth: usize,
+    rng: &mut Rng,
+) {
     let context = builder.context();
     let types = ["i1", "memref<2xf32, affine_map<(d0) -> (d0 * 2)>>", "() -> ()", "!x.t<1>"]
         .map(|ty| parse_type(context, ty).unwrap());
-    let some_types = |rng: &mut Rng| (0..rng.usize(..3)).map(|_| *rng.choice(&types).unwrap()).collect::<Vec<_>>();
-    let blocks: Vec<_> =
-        (0..rng.usize(..4)).map(|_| builder.start_block(BlockPoint::End(region), &some_types(rng)).unwrap()).collect();
+    let some_types = |rng: &mut Rng| {
+        (0..rng.usize(..3)).map(|_| *rng.choice(&types).unwrap()).collect::<Vec<_>>()
+    };
+    let blocks: Vec<_> = (0..rng.usize(..4))
+        .map(|_| builder.start_block(BlockPoint::End(region), &some_types(rng)).unwrap())
+        .collect();
     for &block in &blocks {
         let mut visible = visible.to_vec();
         visible.extend(builder.block(block).unwrap().arguments().map(Value::id));
         for remaining in (0..rng.usize(1..5)).rev() {
             builder.location = Location::file(StringAttr::new(context, "file"), rng.u32(..9), 1);
             let is_cast = remaining > 0 && rng.bool();
-            let mut state = builder.state(if is_cast { "builtin.unrealized_conversion_cast" } else { "x.op" });
-            state.operands.extend((0..rng.usize(..3)).filter_map(|_| rng.choice(&visible).copied()));
-            state.result_types.extend(some_types(rng).into_iter().chain(is_cast.then_some(types[0])));
+            let mut state =
+                builder.state(if is_cast { "builtin.unrealized_conversion_cast" } else { "x.op" });
+            state
+                .operands
+                .extend((0..rng.usize(..3)).filter_map(|_| rng.choice(&visible).copied()));
+            state
+                .result_types
+                .extend(some_types(rng).into_iter().chain(is_cast.then_some(types[0])));
             if remaining == 0 {
-                state.successors.extend((0..rng.usize(..3)).filter_map(|_| rng.choice(&blocks[1..]).copied()));
+                state
+                    .successors
+                    .extend((0..rng.usize(..3)).filter_map(|_| rng.choice(&blocks[1..]).copied()));
             }
             if rng.bool() {
-                let map = parse_attribute(context, &*format!("affine_map<() -> ({})>", rng.u8(..9))).unwrap();
+                let map =
+                    parse_attribute(context, &*format!("affine_map<() -> ({})>", rng.u8(..9)))
+                        .unwrap();
                 state = state.with_attribute("a b", map).unwrap();
             }
             while !is_cast && depth > 0 && rng.usize(..3) == 0 {
@@ -170,7 +212,11 @@ fn random_module(context: &Context, seed: u64, functions: usize) -> Module<'_> {
 }
 
 fn all_options() -> impl Iterator<Item = PrintOptions> {
-    (0..4).map(|bits| PrintOptions { generic: bits & 1 != 0, debug_info: bits & 2 != 0, ..PrintOptions::default() })
+    (0..4).map(|bits| PrintOptions {
+        generic: bits & 1 != 0,
+        debug_info: bits & 2 != 0,
+        ..PrintOptions::default()
+    })
 }
 
 #[test]
@@ -204,7 +250,14 @@ fn printing_in_parallel_gives_the_same_bytes() {
     }
     // A part is named in one go, without the arithmetic that lets functions print independently.
     let local = PrintOptions { local_scope: true, ..PrintOptions::GENERIC };
-    let names =
-        |text: String| text.split_whitespace().filter(|word| word.contains('%')).map(str::to_owned).collect::<Vec<_>>();
-    assert!(names(module.root().to_text(&local)) == names(module.root().to_text(&PrintOptions::GENERIC)));
+    let names = |text: String| {
+        text.split_whitespace()
+            .filter(|word| word.contains('%'))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    assert!(
+        names(module.root().to_text(&local))
+            == names(module.root().to_text(&PrintOptions::GENERIC))
+    );
 }

@@ -4,7 +4,8 @@ use dialect_registry::*;
 
 use crate::toy;
 
-/// A module that holds `depth - 1` nested operations called `name`, each with an empty one beside it.
+/// A module that holds `depth - 1` nested operations called `name`, each with an empty one beside
+/// it.
 fn nest<'c>(context: &'c Context, name: &str, depth: usize) -> Module<'c> {
     let mut module = Module::new(context).unwrap();
     let (body, mut inner) = (module.body().unwrap(), Vec::new());
@@ -32,7 +33,11 @@ fn the_deepest_nest_allowed_verifies_and_prints_on_a_worker() {
         let module = nest(&context, name, MAX_REGION_DEPTH);
         module.verify().unwrap();
         assert_eq!(module.to_string().matches('}').count(), 2 * MAX_REGION_DEPTH - 1);
-        assert!(nest(&context, name, MAX_REGION_DEPTH + 1).root().verify_all()[0].message().contains("limit of 256"));
+        assert!(
+            nest(&context, name, MAX_REGION_DEPTH + 1).root().verify_all()[0]
+                .message()
+                .contains("limit of 256")
+        );
     });
 }
 
@@ -42,7 +47,10 @@ fn a_far_deeper_nest_can_be_edited_but_is_not_printed() {
     let mut module = nest(&context, "x.op", 30_000);
     let top = module.root().children().next().unwrap().id();
     let copy = module.clone_op(top, &mut Mapping::default()).unwrap();
-    assert_eq!(module.op(copy).unwrap().walk_post_order().count(), module.op(top).unwrap().walk().count());
+    assert_eq!(
+        module.op(copy).unwrap().walk_post_order().count(),
+        module.op(top).unwrap().walk().count()
+    );
     module.erase(copy).unwrap();
     assert!(module.verify().is_err());
     let mut text = Vec::new();
@@ -58,14 +66,22 @@ fn a_long_chain_of_blocks_with_one_exit_and_one_value_stays_fast() {
     let (region, end) = (module.create_region(), InsertPoint::End(module.body().unwrap()));
     let mut builder = module.builder(end, Location::unknown(&context));
     builder.add(&builder.state("x.function").with_regions(&[region])).unwrap();
-    let mut block = builder.start_block(BlockPoint::End(region), &[Type::index(&context); 2]).unwrap();
+    let mut block =
+        builder.start_block(BlockPoint::End(region), &[Type::index(&context); 2]).unwrap();
     let values: Vec<_> = builder.block(block).unwrap().arguments().map(Value::id).collect();
     let exit = builder.start_block(BlockPoint::End(region), &[]).unwrap();
     builder.build("toy.end", &[], &[]).unwrap();
     for _ in 0..COUNT {
         let next = builder.start_block(BlockPoint::Before(exit), &[]).unwrap();
         builder.point = InsertPoint::End(std::mem::replace(&mut block, next));
-        builder.add(&builder.state("toy.end").with_operands(&values[..1]).with_successors(&[next, exit])).unwrap();
+        builder
+            .add(
+                &builder
+                    .state("toy.end")
+                    .with_operands(&values[..1])
+                    .with_successors(&[next, exit]),
+            )
+            .unwrap();
     }
     builder.point = InsertPoint::End(block);
     builder.build("toy.end", &[], &[]).unwrap();
@@ -80,7 +96,8 @@ fn a_long_chain_of_blocks_with_one_exit_and_one_value_stays_fast() {
 fn asking_for_the_order_between_insertions_at_one_place_stays_fast() {
     let context = toy::context();
     let mut module = Module::new(&context).unwrap();
-    let mut builder = module.builder(InsertPoint::End(module.body().unwrap()), Location::unknown(&context));
+    let mut builder =
+        module.builder(InsertPoint::End(module.body().unwrap()), Location::unknown(&context));
     let [first, last] = [(); 2].map(|()| builder.build("toy.op", &[], &[]).unwrap());
     let (mut rng, mut newest) = (fastrand::Rng::with_seed(1), last);
     for number in 0..120_000 {

@@ -15,8 +15,12 @@ impl Dialect for Toy {
         dialect.operation("toy.op").attach::<dyn OpHooks>(Traits::NONE);
         dialect.operation("toy.end").attach::<dyn OpHooks>(Traits::TERMINATOR);
         dialect.operation("toy.func").attach::<dyn OpHooks>(Traits::ISOLATED | Traits::SYMBOL);
-        dialect.operation("toy.island").attach::<dyn OpHooks>(Traits::ISOLATED | Traits::NO_TERMINATOR);
-        dialect.operation("toy.scope").attach::<dyn OpHooks>(Traits::NO_TERMINATOR | Traits::SINGLE_BLOCK);
+        dialect
+            .operation("toy.island")
+            .attach::<dyn OpHooks>(Traits::ISOLATED | Traits::NO_TERMINATOR);
+        dialect
+            .operation("toy.scope")
+            .attach::<dyn OpHooks>(Traits::NO_TERMINATOR | Traits::SINGLE_BLOCK);
         dialect.operation("toy.call").attach::<dyn OpHooks>(Call);
         dialect.operation("toy.named").attach::<dyn OpHooks>(Named);
         Ok(Toy)
@@ -35,12 +39,18 @@ impl OpHooks for Call {
         const {
             &[
                 InherentAttribute::new("callee"),
-                InherentAttribute::with_default("tail", |context| Ok(Attribute::bool(context, false))),
+                InherentAttribute::with_default("tail", |context| {
+                    Ok(Attribute::bool(context, false))
+                }),
             ]
         }
     }
 
-    fn verify_symbol_uses<'a, 'c>(&self, op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Checked {
+    fn verify_symbol_uses<'a, 'c>(
+        &self,
+        op: Op<'a, 'c>,
+        symbols: &SymbolTables<'a, 'c>,
+    ) -> Checked {
         let callee = op.property("callee").and_then(|callee| symbols.lookup(op, callee));
         callee.map(drop).ok_or_else(|| op.error("has no callee"))
     }
@@ -50,7 +60,11 @@ impl OpHooks for Call {
 struct Named;
 
 fn suggestions<'c>(op: Op<'_, 'c>, key: &str) -> impl Iterator<Item = Option<StringAttr<'c>>> {
-    op.attribute(key).and_then(Attribute::as_array).unwrap_or_default().iter().map(|name| name.as_string())
+    op.attribute(key)
+        .and_then(Attribute::as_array)
+        .unwrap_or_default()
+        .iter()
+        .map(|name| name.as_string())
 }
 
 impl OpHooks for Named {
@@ -81,7 +95,9 @@ impl OpHooks for Named {
 
     fn name_region<'a, 'c>(&self, region: Region<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
         let op = region.parent_op().unwrap();
-        for (argument, name) in region.blocks().flat_map(Block::arguments).zip(suggestions(op, "arguments")) {
+        for (argument, name) in
+            region.blocks().flat_map(Block::arguments).zip(suggestions(op, "arguments"))
+        {
             name.inspect(|name| hints.value(argument, name));
         }
         for (block, name) in region.blocks().zip(suggestions(op, "blocks")) {

@@ -7,7 +7,10 @@ use crate::toy::{self, Toy, find, parse};
 fn errors(text: &str) -> Vec<String> {
     let context = toy::context();
     let errors = parse(&context, &text.replace('$', ": () -> ()")).root().verify_all();
-    errors.iter().map(|error| format!("{}: {}", error.position().unwrap().line, error.message())).collect()
+    errors
+        .iter()
+        .map(|error| format!("{}: {}", error.position().unwrap().line, error.message()))
+        .collect()
 }
 
 fn function(body: &str) -> String {
@@ -30,9 +33,18 @@ fn blocks_end_in_exactly_one_terminator() {
     assert_valid(&function(r#""toy.end"() $"#));
     assert_invalid(&function("^b:"), "empty block: expect at least a terminator");
     assert_invalid(&function(r#""toy.op"() $"#), "block with no terminator");
-    assert_invalid(&function(r#""toy.end"() $ "toy.end"() $"#), "must be the last operation in the parent block");
-    assert_invalid(&function(r#""x.br"()[^b] $ "toy.end"() $ ^b: "toy.end"() $"#), "must terminate its parent block");
-    assert_invalid(&function(r#"^b: "toy.end"()[^b] $"#), "entry block of region may not have predecessors");
+    assert_invalid(
+        &function(r#""toy.end"() $ "toy.end"() $"#),
+        "must be the last operation in the parent block",
+    );
+    assert_invalid(
+        &function(r#""x.br"()[^b] $ "toy.end"() $ ^b: "toy.end"() $"#),
+        "must terminate its parent block",
+    );
+    assert_invalid(
+        &function(r#"^b: "toy.end"()[^b] $"#),
+        "entry block of region may not have predecessors",
+    );
     assert_invalid(r#""toy.scope"() ({ ^a: ^b: }) $"#, "expects region #0 to have 0 or 1 blocks");
 }
 
@@ -41,14 +53,18 @@ fn nothing_is_refused_on_account_of_an_opaque_operation() {
     assert_valid(&function(r#""x.may_terminate"() $"#));
     assert_valid(r#""x.may_need_none"() ({ "toy.op"() $ }, { ^b: }) $"#);
     assert_valid(r#""x.may_be_graph"() ({ %a = "toy.op"(%a) : (i1) -> i1 }) $"#);
-    assert_valid(&format!(r#""x.may_be_table"() ({{ {} "toy.call"() {{callee = @g}} $ }}) $"#, function("")));
+    assert_valid(&format!(
+        r#""x.may_be_table"() ({{ {} "toy.call"() {{callee = @g}} $ }}) $"#,
+        function("")
+    ));
 }
 
 #[test]
 fn definitions_dominate_their_uses() {
     let (define, user) = (r#"%a = "toy.op"() : () -> i1"#, r#""toy.end"(%a) : (i1) -> ()"#);
-    let diamond =
-        |top, side| function(&format!(r#"{top} "toy.end"()[^l, ^j] $ ^l: {side} "toy.end"()[^j] $ ^j: {user}"#));
+    let diamond = |top, side| {
+        function(&format!(r#"{top} "toy.end"()[^l, ^j] $ ^l: {side} "toy.end"()[^j] $ ^j: {user}"#))
+    };
     assert_valid(&diamond(define, ""));
     assert_invalid(&diamond("", define), "operand #0 does not dominate this use");
     assert_invalid(
@@ -59,7 +75,9 @@ fn definitions_dominate_their_uses() {
         &function(&format!(r#"%a = "toy.scope"() ({{ {user} }}) : () -> i1 "toy.end"() $"#)),
         "does not dominate",
     );
-    assert_valid(&function(&format!(r#""toy.end"() $ ^dead: {user} ^later: {define} "toy.end"() $"#)));
+    assert_valid(&function(&format!(
+        r#""toy.end"() $ ^dead: {user} ^later: {define} "toy.end"() $"#
+    )));
 }
 
 #[test]
@@ -71,7 +89,8 @@ fn isolated_operations_use_nothing_from_outside() {
 #[test]
 fn a_nested_operation_is_verified_against_its_surroundings() {
     let context = toy::context();
-    let body = r#"%a = "x.a"() : () -> i1  "toy.scope"() ({ "toy.op"(%a) : (i1) -> () }) $ "toy.end"() $"#;
+    let body =
+        r#"%a = "x.a"() : () -> i1  "toy.scope"() ({ "toy.op"(%a) : (i1) -> () }) $ "toy.end"() $"#;
     let mut module = parse(&context, &function(body).replace('$', ": () -> ()"));
     let (definition, scope) = (find(&module, "x.a"), find(&module, "toy.scope"));
     module.op(scope).unwrap().verify().unwrap();
@@ -85,12 +104,21 @@ fn a_nested_operation_is_verified_against_its_surroundings() {
 #[test]
 fn symbols_are_unique_and_references_resolve() {
     assert_valid(r#""toy.call"() {callee = @m::@n} $ module @m { module @n {} }"#);
-    assert_invalid(&function(r#""toy.call"() {callee = @g} $ "toy.end"() $"#), "'toy.call' op has no callee");
+    assert_invalid(
+        &function(r#""toy.call"() {callee = @g} $ "toy.end"() $"#),
+        "'toy.call' op has no callee",
+    );
     assert_invalid(r#"module @m { "toy.call"() {callee = @m} $ } module {}"#, "has no callee");
     assert_invalid("module @m {}\nmodule @m {}", "2: redefinition of symbol named 'm'");
     assert_invalid(r#""toy.func"() ({}) $"#, "requires string attribute 'sym_name'");
-    assert_invalid(r#"module @m attributes {sym_visibility = "x"} {}"#, "visibility expected to be one of");
-    assert_invalid(r#""toy.scope"() ({ module @m {} }) $"#, "symbol's parent must have the SymbolTable trait");
+    assert_invalid(
+        r#"module @m attributes {sym_visibility = "x"} {}"#,
+        "visibility expected to be one of",
+    );
+    assert_invalid(
+        r#""toy.scope"() ({ module @m {} }) $"#,
+        "symbol's parent must have the SymbolTable trait",
+    );
 }
 
 #[test]
@@ -103,8 +131,13 @@ fn the_builtin_operations_keep_their_rules() {
 
 #[test]
 fn errors_of_isolated_operations_come_in_source_order() {
-    let line =
-        |number| if number % 100 == 0 { "module { module attributes {bad} {} }\n" } else { "module { module {} }\n" };
+    let line = |number| {
+        if number % 100 == 0 {
+            "module { module attributes {bad} {} }\n"
+        } else {
+            "module { module {} }\n"
+        }
+    };
     let lines: Vec<_> = errors(&(1..=2000).map(line).collect::<String>())
         .iter()
         .map(|error| error.split(':').next().unwrap().parse::<u32>().unwrap())
@@ -116,8 +149,11 @@ trait Sink: Send + Sync {}
 
 interface!(
     dyn Sink,
-    verifier =
-        OpVerifier(|op| if op.num_results() == 0 { Ok(()) } else { Err(op.error("is a sink, so it has no results")) })
+    verifier = OpVerifier(|op| if op.num_results() == 0 {
+        Ok(())
+    } else {
+        Err(op.error("is a sink, so it has no results"))
+    })
 );
 
 #[test]
@@ -138,7 +174,14 @@ fn an_interface_attached_from_outside_is_verified() {
         module.verify().unwrap_err().to_string(),
         "test:1:6: error: 'toy.op' op is a sink, so it has no results"
     );
-    assert!(context.operation_name("toy.op").models().unwrap().iter().any(|model| model.interface_name() == "Sink"));
+    assert!(
+        context
+            .operation_name("toy.op")
+            .models()
+            .unwrap()
+            .iter()
+            .any(|model| model.interface_name() == "Sink")
+    );
 }
 
 #[test]
@@ -161,8 +204,9 @@ fn dominators_agree_with_their_definition_on_random_graphs() {
 
         let mut module = Module::without_root(&context);
         let (region, location) = (module.create_region(), Location::unknown(&context));
-        let ids: Vec<_> =
-            (0..count).map(|_| module.add_block(BlockPoint::End(region), &[], location).unwrap()).collect();
+        let ids: Vec<_> = (0..count)
+            .map(|_| module.add_block(BlockPoint::End(region), &[], location).unwrap())
+            .collect();
         for (&block, targets) in ids.iter().zip(&edges) {
             let mut builder = module.builder(InsertPoint::End(block), location);
             let targets: Vec<_> = targets.iter().map(|&target| ids[target]).collect();
@@ -172,7 +216,10 @@ fn dominators_agree_with_their_definition_on_random_graphs() {
         let (tree, blocks) = (DominatorTree::new(region), region.blocks().collect::<Vec<_>>());
         for (earlier, &block) in blocks.iter().enumerate() {
             let dominated = blocks.iter().map(|&later| tree.dominates(block, later));
-            assert!(dominated.eq(reached_without(earlier).into_iter().map(|reached| !reached)), "seed {seed}");
+            assert!(
+                dominated.eq(reached_without(earlier).into_iter().map(|reached| !reached)),
+                "seed {seed}"
+            );
         }
         let mut path = Vec::new();
         for (block, depth) in tree.pre_order() {

@@ -14,7 +14,10 @@ fn constants_fold_with_wrapping_and_what_is_dead_goes() {
         "%x = arith.constant 100 : i8\n %y = arith.addi %x, %x : i8\n %dead = arith.muli %a, %a : i8
          %z = arith.addi %y, %a : i8\n return %z : i8",
     );
-    assert_has(text, &["{ | %c-56_i8 = arith.constant -56 : i8 | %0 = arith.addi %arg0, %c-56_i8 : i8 | return"]);
+    assert_has(
+        text,
+        &["{ | %c-56_i8 = arith.constant -56 : i8 | %0 = arith.addi %arg0, %c-56_i8 : i8 | return"],
+    );
 }
 
 #[test]
@@ -42,7 +45,13 @@ fn constants_gather_at_the_start_of_their_own_function() {
            %s = arith.subi %r, %z : i8
            return %s : i8"#,
     );
-    assert_has(&text, &["-> i8 { | %c3_i8 = arith.constant 3 : i8 | %0 = scf.if", "({ | %c3_i8_0 = arith.constant"]);
+    assert_has(
+        &text,
+        &[
+            "-> i8 { | %c3_i8 = arith.constant 3 : i8 | %0 = scf.if",
+            "({ | %c3_i8_0 = arith.constant",
+        ],
+    );
     assert_eq!(text.matches("arith.constant").count(), 2);
 }
 
@@ -88,7 +97,10 @@ fn fold_toy<'c>(op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Result<Fo
     let operand = op.operand(0).unwrap();
     Ok(match (op.name().as_str(), operands[0].and_then(Attribute::as_i64)) {
         ("toy.same", _) => Some(operand.into()),
-        (_, value) => value.map(|value| Attribute::integer(operand.ty(), -value)).transpose()?.map(Folded::from),
+        (_, value) => value
+            .map(|value| Attribute::integer(operand.ty(), -value))
+            .transpose()?
+            .map(Folded::from),
     }
     .into_iter()
     .collect())
@@ -104,7 +116,10 @@ const TOY: &str = r#"func.func @f(%a: i8) -> (i8, i8) {
 #[test]
 fn a_fold_hook_added_to_the_registry_folds_the_dialect() {
     let folded = after_in(&toy(Some(Model::new::<dyn Fold>(fold_toy))), "canonicalize", TOY);
-    assert_has(folded, &["{ | %c-5_i8 = arith.constant -5 : i8 | return %c-5_i8, %arg0 : i8, i8 | }"]);
+    assert_has(
+        folded,
+        &["{ | %c-5_i8 = arith.constant -5 : i8 | return %c-5_i8, %arg0 : i8, i8 | }"],
+    );
     assert_eq!(after_in(&toy(None), "canonicalize", TOY).matches("toy.").count(), 2);
 }
 
@@ -113,7 +128,8 @@ fn a_hook_that_folds_to_the_wrong_type_is_an_error() {
     let context = toy(Some(Model::new::<dyn Fold>(fold_toy)));
     let text = r#"func.func @f(%a: i8) -> i9 { %y = "toy.same"(%a) : (i8) -> i9  return %y : i9 }"#;
     let mut module = parse_module(&context, text).unwrap();
-    let error = PassManager::parse("any(canonicalize)", &bundled()).unwrap().run(&mut module).unwrap_err();
+    let error =
+        PassManager::parse("any(canonicalize)", &bundled()).unwrap().run(&mut module).unwrap_err();
     assert_has(error, &["'toy.same' op folded to a value of type i8, not i9"]);
     module.verify().unwrap();
 }
@@ -143,7 +159,8 @@ fn a_dead_chain_that_a_graph_region_lists_backwards_goes_whole() {
 fn casts_between_type_systems_have_no_effects() {
     let cast = "builtin.unrealized_conversion_cast %a : i8 to";
     let text = format!(
-        "func.func @f(%a: i8) -> (i9, i9) {{ %x = {cast} i9  %y = {cast} i9  %z = {cast} i7  return %x, %y : i9, i9 }}"
+        "func.func @f(%a: i8) -> (i9, i9) {{ %x = {cast} i9  %y = {cast} i9  %z = {cast} i7  \
+         return %x, %y : i9, i9 }}"
     );
     assert_eq!(after("cse", &text).matches("_cast").count(), 1);
     assert_eq!(after("canonicalize", &text).matches("_cast").count(), 2);

@@ -4,7 +4,8 @@ use crate::support::*;
 
 /// How often `name` is left in a function with `body`.
 fn left(name: &str, body: &str) -> usize {
-    let text = format!("func.func @f(%a: i32, %b: i32, %c: i1, %m: memref<i32>) {{\n{body}\nreturn }}");
+    let text =
+        format!("func.func @f(%a: i32, %b: i32, %c: i1, %m: memref<i32>) {{\n{body}\nreturn }}");
     after("func.func(cse)", &text).matches(name).count()
 }
 
@@ -38,8 +39,8 @@ fn reads_merge_unless_something_may_write_between_them() {
 fn operations_with_regions_merge_if_their_bodies_are_equal() {
     let choice = |value: &str| {
         format!(
-            "scf.if %c -> i32 {{ %s = arith.addi %a, %b : i32\n %t = arith.muli %s, %s : i32\n \
-             %u = arith.subi %t, {value} : i32\n scf.yield %u : i32 }} else {{ scf.yield %a : i32 }}"
+            "scf.if %c -> i32 {{ %s = arith.addi %a, %b : i32\n %t = arith.muli %s, %s : i32\n %u \
+             = arith.subi %t, {value} : i32\n scf.yield %u : i32 }} else {{ scf.yield %a : i32 }}"
         )
     };
     assert_eq!(pair("scf.if", &choice("%s"), "", &choice("%s")), 1);
@@ -49,10 +50,18 @@ fn operations_with_regions_merge_if_their_bodies_are_equal() {
 
 #[test]
 fn only_a_dominating_operation_is_reused() {
-    let used = |name: &str| format!("%{name} = arith.constant 7 : i32\n\"my.use\"(%{name}) : (i32) -> ()\n");
+    let used = |name: &str| {
+        format!("%{name} = arith.constant 7 : i32\n\"my.use\"(%{name}) : (i32) -> ()\n")
+    };
     let (x, y, z) = (used("x"), used("y"), used("z"));
     assert_eq!(left("constant", &format!("{x} cf.br ^b\n^b: scf.if %c {{ {y} }}")), 1);
-    assert_eq!(left("constant", &format!("cf.cond_br %c, ^l, ^r\n^l: {x} cf.br ^j\n^r: {y} cf.br ^j\n^j: {z}")), 3);
+    assert_eq!(
+        left(
+            "constant",
+            &format!("cf.cond_br %c, ^l, ^r\n^l: {x} cf.br ^j\n^r: {y} cf.br ^j\n^j: {z}")
+        ),
+        3
+    );
     assert_eq!(left("constant", &format!("scf.if %c {{ {x} }} else {{ {y} }} {z}")), 3);
     // An unknown operation may be isolated.
     assert_eq!(left("constant", &format!("{x} \"my.scope\"() ({{ {y} }}) : () -> ()")), 2);
@@ -60,15 +69,22 @@ fn only_a_dominating_operation_is_reused() {
 
 #[test]
 fn unused_operations_go_unless_they_have_effects() {
-    assert_eq!(left("memref.", "%x = memref.load %m[] : memref<i32>\n%y = memref.alloc() : memref<i32>"), 0);
-    assert_eq!(left("memref.", "memref.store %a, %m[] : memref<i32>\nmemref.dealloc %m : memref<i32>"), 2);
+    assert_eq!(
+        left("memref.", "%x = memref.load %m[] : memref<i32>\n%y = memref.alloc() : memref<i32>"),
+        0
+    );
+    assert_eq!(
+        left("memref.", "memref.store %a, %m[] : memref<i32>\nmemref.dealloc %m : memref<i32>"),
+        2
+    );
 }
 
 #[test]
 fn operands_commute_only_outside_regions_as_in_mlir() {
     let choice = |operands: &str| {
         format!(
-            "scf.if %c -> i32 {{ %s = arith.addi {operands} : i32  scf.yield %s : i32 }} else {{ scf.yield %a : i32 }}"
+            "scf.if %c -> i32 {{ %s = arith.addi {operands} : i32  scf.yield %s : i32 }} else \
+             {{ scf.yield %a : i32 }}"
         )
     };
     assert_eq!(pair("scf.if", &choice("%a, %b"), "", &choice("%b, %a")), 2);

@@ -18,9 +18,15 @@ fn translate(text: &str) -> Result<String, Diagnostic> {
 fn without_the_extensions_the_error_names_the_call_that_adds_them() {
     let text = "func.func @f() { %0 = arith.constant 1 : i8\n return }";
     let registry = standard();
-    assert_has(translate_with(&registry, text).unwrap_err(), &["'func.func'", "register_all_llvm_translations"]);
+    assert_has(
+        translate_with(&registry, text).unwrap_err(),
+        &["'func.func'", "register_all_llvm_translations"],
+    );
     registry.add_extension(transforms::llvm::func_to_llvm());
-    assert_has(translate_with(&registry, text).unwrap_err(), &["-:1:23", "'arith'", "register_all_llvm_translations"]);
+    assert_has(
+        translate_with(&registry, text).unwrap_err(),
+        &["-:1:23", "'arith'", "register_all_llvm_translations"],
+    );
 }
 
 #[test]
@@ -50,7 +56,10 @@ fn names_and_messages_are_escaped() {
     let text = r#"func.func private @"0"()  func.func private @abort()
                   func.func @"a\22 {\0Aé"(%c: i1) { cf.assert %c, "\22\\\0A"  return }"#;
     let text = translate(text).unwrap();
-    assert_has(&text, &[r#"declare void @"0"()"#, r#"@"a\22 {\0A\C3\A9"(i1"#, r#"[4 x i8] c"\22\5C\0A\00""#]);
+    assert_has(
+        &text,
+        &[r#"declare void @"0"()"#, r#"@"a\22 {\0A\C3\A9"(i1"#, r#"[4 x i8] c"\22\5C\0A\00""#],
+    );
     assert_eq!(text.matches("declare void @abort").count(), 1);
 }
 
@@ -65,8 +74,14 @@ fn what_has_no_translation_is_an_error_with_a_place_and_a_cure() {
         ("module { module {} }", "'builtin.module' op has no translation"),
         (r#"func.func private @"a\00b"()"#, "rename the symbol"),
         ("func.func @llvm.mine() { return }", "rename the function"),
-        ("func.func @f(%x: f64) { %0 = arith.truncf %x upward : f64 to f32\n return }", "rounds upward"),
-        ("func.func @f(%x: i5000000) { arith.mului_extended %x, %x : i5000000\n return }", "'i10000000' has no"),
+        (
+            "func.func @f(%x: f64) { %0 = arith.truncf %x upward : f64 to f32\n return }",
+            "rounds upward",
+        ),
+        (
+            "func.func @f(%x: i5000000) { arith.mului_extended %x, %x : i5000000\n return }",
+            "'i10000000' has no",
+        ),
     ] {
         assert_has(translate(text).unwrap_err(), &["-:1:", message]);
     }
@@ -75,18 +90,31 @@ fn what_has_no_translation_is_an_error_with_a_place_and_a_cure() {
 #[test]
 fn a_structure_of_many_results_is_spelled_once() {
     let (values, types) = (["%x"; 100].join(", "), ["i8"; 100].join(", "));
-    let text = translate(&format!("func.func @f(%x: i8) -> ({types}) {{ return {values} : {types} }}")).unwrap();
-    assert_has(&text, &["%results0 = type { i8, ", "define %results0 @f(", "insertvalue %results0 %v99, i8 %v0, 99"]);
+    let text =
+        translate(&format!("func.func @f(%x: i8) -> ({types}) {{ return {values} : {types} }}"))
+            .unwrap();
+    assert_has(
+        &text,
+        &[
+            "%results0 = type { i8, ",
+            "define %results0 @f(",
+            "insertvalue %results0 %v99, i8 %v0, 99",
+        ],
+    );
     assert_eq!(text.matches(&types).count(), 1);
 }
 
 #[test]
 fn an_assertion_does_not_call_a_function_that_only_shares_the_name_of_abort() {
     let translate = |other: &str| {
-        translate(&format!("func.func @f(%c: i1) {{ cf.assert %c, \"no\" return }} func.func private {other}"))
+        translate(&format!(
+            "func.func @f(%c: i1) {{ cf.assert %c, \"no\" return }} func.func private {other}"
+        ))
     };
     assert!(translate("@abort()").unwrap().contains("call void @abort()"));
-    assert!(translate("@abort() { return }").unwrap_err().message().contains("rename that function"));
+    assert!(
+        translate("@abort() { return }").unwrap_err().message().contains("rename that function")
+    );
 }
 
 #[test]
@@ -96,7 +124,11 @@ fn attributes_that_change_the_calling_convention_or_the_target_are_not_dropped()
         ("func.func private @f(i8 {llvm.signext})", "llvm.signext"),
         ("func.func private @f() -> (i1 {llvm.zeroext})", "llvm.zeroext"),
         ("func.func @f() attributes {llvm.emit_c_interface} { return }", "llvm.emit_c_interface"),
-        ("func.func @f(%x: i8) { call @f(%x) {arg_attrs = [{llvm.signext}]} : (i8) -> () return }", "llvm.signext"),
+        (
+            "func.func @f(%x: i8) { call @f(%x) {arg_attrs = [{llvm.signext}]} : (i8) -> () return \
+             }",
+            "llvm.signext",
+        ),
         (r#"module attributes {llvm.data_layout = "e-p:32:32"} {}"#, "llvm.data_layout"),
         ("module attributes {dlti.dl_spec = 32} {}", "dlti.dl_spec"),
     ] {
@@ -108,22 +140,35 @@ fn attributes_that_change_the_calling_convention_or_the_target_are_not_dropped()
 #[test]
 fn a_function_is_not_translated_without_the_callees_in_its_module() {
     let context = context_on(&standard(), 0);
-    let module =
-        parse_module(&context, "func.func @f() { call @g() : () -> () return } func.func private @g()").unwrap();
+    let module = parse_module(
+        &context,
+        "func.func @f() { call @g() : () -> () return } func.func private @g()",
+    )
+    .unwrap();
     let error = llvm::translate_to_llvm_ir(module.root().children().next().unwrap()).unwrap_err();
     assert_has(error, &["put it in a module"]);
 }
 
 #[test]
 fn a_name_has_one_signature_whichever_comes_first() {
-    let user = r#"func.func @f(%x: i8, %c: i1) { arith.maxsi %x, %x : i8  cf.assert %c, "no"  return }"#;
-    for (other, agrees) in
-        [("@llvm.smax.i8(i8, i8) -> i8", true), ("@llvm.smax.i8(i1, i1) -> i1", false), ("@abort(i8)", false)]
-    {
-        for text in [format!("{user} func.func private {other}"), format!("func.func private {other} {user}")] {
+    let user =
+        r#"func.func @f(%x: i8, %c: i1) { arith.maxsi %x, %x : i8  cf.assert %c, "no"  return }"#;
+    for (other, agrees) in [
+        ("@llvm.smax.i8(i8, i8) -> i8", true),
+        ("@llvm.smax.i8(i1, i1) -> i1", false),
+        ("@abort(i8)", false),
+    ] {
+        for text in [
+            format!("{user} func.func private {other}"),
+            format!("func.func private {other} {user}"),
+        ] {
             match translate(&text) {
-                Ok(text) => assert!(agrees && text.matches("declare i8 @llvm.smax").count() == 1, "{text}"),
-                Err(error) => assert!(!agrees && error.message().contains("two signatures"), "{error}"),
+                Ok(text) => {
+                    assert!(agrees && text.matches("declare i8 @llvm.smax").count() == 1, "{text}")
+                }
+                Err(error) => {
+                    assert!(!agrees && error.message().contains("two signatures"), "{error}")
+                }
             }
         }
     }
@@ -151,9 +196,14 @@ fn a_known_intrinsic_must_be_declared_with_its_type() {
 #[test]
 fn a_signed_remainder_never_divides_by_minus_one() {
     let remainder = |divisor: &str| {
-        let body = format!("%minus = arith.constant -1 : i8  %r = arith.remsi %a, {divisor} : i8  return %r : i8");
+        let body = format!(
+            "%minus = arith.constant -1 : i8  %r = arith.remsi %a, {divisor} : i8  return %r : i8"
+        );
         translate(&format!("func.func @f(%a: i8, %b: i8) -> i8 {{ {body} }}")).unwrap()
     };
-    assert_has(remainder("%b"), &["%v2 = icmp eq i8 %v1, -1", "%v3 = select i1 %v2, i8 1, i8 %v1", "srem i8 %v0, %v3"]);
+    assert_has(
+        remainder("%b"),
+        &["%v2 = icmp eq i8 %v1, -1", "%v3 = select i1 %v2, i8 1, i8 %v1", "srem i8 %v0, %v3"],
+    );
     assert_has(remainder("%minus"), &["ret i8 0"]);
 }

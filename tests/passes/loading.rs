@@ -24,11 +24,14 @@ fn starters(inner: FnPass) -> [FnPass; 3] {
     let inner = Arc::new(just(inner));
     let (second, third) = (Arc::clone(&inner), Arc::clone(&inner));
     [
-        pass_fn("through-the-run", move |module, run| run.run_pipeline(&inner, module, module.root().id())),
+        pass_fn("through-the-run", move |module, run| {
+            run.run_pipeline(&inner, module, module.root().id())
+        }),
         pass_fn("with-a-manager", move |module, _| second.run(module)),
         pass_fn("on-other-workers", move |module, _| {
             let context = module.context();
-            let outcomes = context.map_in_order(vec![(); 8], |()| third.run(&mut Module::new(context)?));
+            let outcomes =
+                context.map_in_order(vec![(); 8], |()| third.run(&mut Module::new(context)?));
             assert!(outcomes.iter().all(|outcome| outcome.is_ok() == outcomes[0].is_ok()));
             third.run(module)
         }),
@@ -74,8 +77,12 @@ fn an_inner_pipeline_may_not_extend_a_dialect_in_use() {
         for outer in starters(bringing(extension.clone())) {
             let context = context_on(&standard(), threads);
             let mut module = functions(&context, 8);
-            let (outcome, others) = context.capture_diagnostics(|| on_functions([outer]).run(&mut module));
-            assert_has(outcome.unwrap_err(), &["`latecomer`", "dialect 'func'", "declare it in the outer pass"]);
+            let (outcome, others) =
+                context.capture_diagnostics(|| on_functions([outer]).run(&mut module));
+            assert_has(
+                outcome.unwrap_err(),
+                &["`latecomer`", "dialect 'func'", "declare it in the outer pass"],
+            );
             assert_eq!((others.len(), runs.get()), (7, 0));
         }
     }
@@ -103,10 +110,12 @@ fn a_run_after_another_or_on_another_context_is_not_inside_it() {
 
 #[test]
 fn appending_the_same_registry_in_mid_run_applies_it_once() {
-    let (registry, (extension, runs)) = (Arc::new(standard()), marking("mark", &["func"], "func.return"));
+    let (registry, (extension, runs)) =
+        (Arc::new(standard()), marking("mark", &["func"], "func.return"));
     registry.add_extension(extension);
     let context = context_on(&registry, 4);
-    let again = pass_fn("again", move |module, _| Ok(module.context().append_registry(&registry)?));
+    let again =
+        pass_fn("again", move |module, _| Ok(module.context().append_registry(&registry)?));
     on_functions([again]).run(&mut functions(&context, 1000)).unwrap();
     assert_eq!((runs.get(), context.pending_extensions().len()), (1, 0));
 }
@@ -141,7 +150,9 @@ fn host_threads_run_pipelines_on_one_context_without_preloading() {
                 let (context, start, dialects) = (&context, &start, &dialects);
                 scope.spawn(move || {
                     let used = [thread % 4, (thread + 1) % 4];
-                    let manager = on_functions(used.map(|index| declaring(building(NAMES[index]), &dialects[index].0)));
+                    let manager = on_functions(
+                        used.map(|index| declaring(building(NAMES[index]), &dialects[index].0)),
+                    );
                     start.wait();
                     let mut module = functions(context, 4);
                     manager.run(&mut module).unwrap();
@@ -156,13 +167,26 @@ fn host_threads_run_pipelines_on_one_context_without_preloading() {
 /// Runs the passes that the function's attribute `my.script` names.
 fn interpreter(passes: Arc<PassRegistry>) -> FnPass {
     pass_fn("interpret", move |module, run| {
-        let script = module.root().attribute("my.script").and_then(Attribute::as_string).unwrap().to_str_lossy();
-        run.run_pipeline(Pipeline::new("any").add_text(&script, &passes)?, module, module.root().id())
+        let script = module
+            .root()
+            .attribute("my.script")
+            .and_then(Attribute::as_string)
+            .unwrap()
+            .to_str_lossy();
+        run.run_pipeline(
+            Pipeline::new("any").add_text(&script, &passes)?,
+            module,
+            module.root().id(),
+        )
     })
 }
 
 fn scripted<'c>(context: &'c Context, script: &str) -> Module<'c> {
-    parse_module(context, &format!(r#"func.func @f() attributes {{my.script = "{script}"}} {{ return }}"#)).unwrap()
+    parse_module(
+        context,
+        &format!(r#"func.func @f() attributes {{my.script = "{script}"}} {{ return }}"#),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -171,7 +195,9 @@ fn a_pass_named_in_the_input_gets_its_dialect_and_no_other() {
     let manager = on_functions([interpreter(Arc::clone(&passes))]);
     // These arrive late, as from a plugin.
     let (used, unused) = (counted("used"), counted("unused"));
-    for pass in [declaring(building("used.op"), &used.0), declaring(building("unused.op"), &unused.0)] {
+    for pass in
+        [declaring(building("used.op"), &used.0), declaring(building("unused.op"), &unused.0)]
+    {
         passes.register(move || pass.clone()).unwrap();
     }
     let context = context_on(&standard(), 2);
@@ -205,7 +231,10 @@ fn a_script_that_runs_itself_is_stopped() {
     let manager = on_functions([pass.clone()]);
     passes.register(move || pass.clone()).unwrap();
     let context = context_on(&standard(), 0);
-    assert_has(manager.run(&mut scripted(&context, "interpret")).unwrap_err(), &["limit of 32", "start itself"]);
+    assert_has(
+        manager.run(&mut scripted(&context, "interpret")).unwrap_err(),
+        &["limit of 32", "start itself"],
+    );
 }
 
 fn naming_x(runs: &Counter) -> FnPass {
@@ -224,7 +253,8 @@ fn naming_x(runs: &Counter) -> FnPass {
 #[test]
 fn a_dialect_named_by_one_pass_may_be_defined_by_another_in_either_order() {
     let runs = Counter::default();
-    let (by_name, in_full) = (naming_x(&runs), declaring(pass_fn("in-full", |_, _| Ok(())), &counted("x").0));
+    let (by_name, in_full) =
+        (naming_x(&runs), declaring(pass_fn("in-full", |_, _| Ok(())), &counted("x").0));
     for passes in [[by_name.clone(), in_full.clone()], [in_full, by_name]] {
         on_functions(passes).run(&mut functions(&context_on(&standard(), 0), 1)).unwrap();
     }

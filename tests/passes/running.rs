@@ -31,10 +31,14 @@ fn naming() -> FnPass {
 #[test]
 fn a_nested_pipeline_runs_on_the_matching_operations_directly_inside() {
     let context = context_on(&standard(), 2);
-    let text = "func.func private @a()  module @b { func.func private @c() }  %0 = arith.constant 1 : i32";
+    let text =
+        "func.func private @a()  module @b { func.func private @c() }  %0 = arith.constant 1 : i32";
     let visited = |path: &[&str], pass: FnPass| {
         let mut manager = PassManager::new("any");
-        path.iter().fold(&mut *manager, |outer, &anchor| outer.nest(anchor).unwrap()).add(pass).unwrap();
+        path.iter()
+            .fold(&mut *manager, |outer, &anchor| outer.nest(anchor).unwrap())
+            .add(pass)
+            .unwrap();
         transcript(&mut manager, &mut parse_module(&context, text).unwrap())
     };
     assert_eq!(visited(&["func.func"], naming()), "a ");
@@ -43,7 +47,10 @@ fn a_nested_pipeline_runs_on_the_matching_operations_directly_inside() {
     assert_eq!(visited(&["builtin.module", "func.func"], naming()), "c ");
     assert_eq!(visited(&["no.such"], naming()), "");
     assert_has(visited(&["arith.constant"], naming()), &["not marked as 'IsolatedFromAbove'"]);
-    assert_has(visited(&[], naming().on("func.func")), &["unsupported operation", "func.func(name)"]);
+    assert_has(
+        visited(&[], naming().on("func.func")),
+        &["unsupported operation", "func.func(name)"],
+    );
 }
 
 #[test]
@@ -51,9 +58,16 @@ fn a_pipeline_needs_a_target_of_its_own_kind() {
     let context = context_on(&standard(), 0);
     context.allow_unregistered_dialects(true);
     let mut module = parse_module(&context, r#""my.op"() : () -> ()"#).unwrap();
-    let mut error = |text| PassManager::parse(text, &bundled()).unwrap().run(&mut module).unwrap_err();
-    assert_has(error("func.func(cse)"), &["can't run 'func.func' pass manager on 'builtin.module' op"]);
-    assert_has(error("any(my.op(cse))"), &["trying to schedule a pass on an unregistered operation"]);
+    let mut error =
+        |text| PassManager::parse(text, &bundled()).unwrap().run(&mut module).unwrap_err();
+    assert_has(
+        error("func.func(cse)"),
+        &["can't run 'func.func' pass manager on 'builtin.module' op"],
+    );
+    assert_has(
+        error("any(my.op(cse))"),
+        &["trying to schedule a pass on an unregistered operation"],
+    );
     assert_has(just(naming()).run(&mut Module::without_root(&context)).unwrap_err(), &["no root"]);
 }
 
@@ -92,7 +106,10 @@ fn reports_and_diagnostics_are_the_same_at_any_thread_count() {
         transcript(&mut manager, &mut functions(&context_on(&standard(), threads), 40))
     });
     assert!(transcripts[0].starts_with("f0 remark: 0\nf0 f1 remark: 1\nf1 "), "{}", transcripts[0]);
-    assert_has(&transcripts[0], &["f3 remark: 3\n// -----// IR Dump After noisy Failed (noisy)", "\nf39 -:4:1: error"]);
+    assert_has(
+        &transcripts[0],
+        &["f3 remark: 3\n// -----// IR Dump After noisy Failed (noisy)", "\nf39 -:4:1: error"],
+    );
     assert_eq!(transcripts[0].matches("is unlucky").count(), 4);
     assert!(transcripts.iter().all(|other| *other == transcripts[0]));
 }
@@ -108,7 +125,10 @@ fn a_panic_fails_the_run_and_leaves_everything_usable() {
             Ok(())
         })]);
         let error = manager.run(&mut module).unwrap_err();
-        assert_eq!(error.to_string(), "-:6:1: error: pass 'fragile' failed on 'func.func' @f5: panicked: five");
+        assert_eq!(
+            error.to_string(),
+            "-:6:1: error: pass 'fragile' failed on 'func.func' @f5: panicked: five"
+        );
         assert_eq!(module.to_string(), text);
         manager.run(&mut functions(&context, 5)).unwrap();
     }
@@ -121,7 +141,10 @@ fn a_pass_that_replaces_its_module_is_an_error() {
         *module = Module::new(module.context())?;
         Ok(())
     });
-    assert_has(just(swap.clone()).run(&mut functions(&context, 1)).unwrap_err(), &["pass 'swap' replaced"]);
+    assert_has(
+        just(swap.clone()).run(&mut functions(&context, 1)).unwrap_err(),
+        &["pass 'swap' replaced"],
+    );
     assert_has(on_functions([swap]).run(&mut functions(&context, 1)).unwrap_err(), &["replace"]);
 }
 
@@ -138,8 +161,10 @@ fn broken_ir_is_blamed_on_the_pass_that_broke_it() {
 #[test]
 fn a_function_pass_that_breaks_a_call_elsewhere_is_caught() {
     let context = context_on(&standard(), 2);
-    let mut module =
-        parse_module(&context, "func.func @f0() { call @f1() : () -> ()\n return } func.func private @f1()");
+    let mut module = parse_module(
+        &context,
+        "func.func @f0() { call @f1() : () -> ()\n return } func.func private @f1()",
+    );
     let rename = pass_fn("rename", |module, _| {
         let name = Attribute::string(module.context(), format!("g{}", number(module)));
         Ok(module.set_attribute(module.root().id(), "sym_name", name)?)
@@ -148,19 +173,31 @@ fn a_function_pass_that_breaks_a_call_elsewhere_is_caught() {
     assert_has(error, &["'f1' does not reference a valid function"]);
 
     let same_name = pass_fn("same-name", |module, _| {
-        Ok(module.set_attribute(module.root().id(), "sym_name", Attribute::string(module.context(), "g"))?)
+        Ok(module.set_attribute(
+            module.root().id(),
+            "sym_name",
+            Attribute::string(module.context(), "g"),
+        )?)
     });
-    assert_has(on_functions([same_name]).run(&mut functions(&context, 2)).unwrap_err(), &["redefinition"]);
+    assert_has(
+        on_functions([same_name]).run(&mut functions(&context, 2)).unwrap_err(),
+        &["redefinition"],
+    );
 }
 
 #[test]
 fn ir_is_printed_around_the_chosen_passes() {
     let context = context_on(&standard(), 0);
     let headers = |printing: IrPrinting| {
-        let mut manager = PassManager::parse("any(func.func(cse,canonicalize))", &bundled()).unwrap();
-        let mut module = parse_module(&context, "func.func @f() { %0 = arith.constant 1 : i8\n return }").unwrap();
+        let mut manager =
+            PassManager::parse("any(func.func(cse,canonicalize))", &bundled()).unwrap();
+        let mut module =
+            parse_module(&context, "func.func @f() { %0 = arith.constant 1 : i8\n return }")
+                .unwrap();
         let text = transcript(manager.print_ir(printing), &mut module);
-        let header = |line: &str| Some(line.strip_prefix("// -----// IR Dump ")?.split(" (").next()?.to_owned());
+        let header = |line: &str| {
+            Some(line.strip_prefix("// -----// IR Dump ")?.split(" (").next()?.to_owned())
+        };
         text.lines().filter_map(header).collect::<Vec<_>>()
     };
     let after_all = IrPrinting { after: PassSelection::All, ..IrPrinting::default() };
@@ -176,7 +213,8 @@ fn ir_is_printed_around_the_chosen_passes() {
 #[test]
 fn times_are_kept_for_each_pass_when_asked() {
     let context = context_on(&standard(), 2);
-    let mut manager = PassManager::parse("any(func.func(cse,canonicalize,cse))", &bundled()).unwrap();
+    let mut manager =
+        PassManager::parse("any(func.func(cse,canonicalize,cse))", &bundled()).unwrap();
     manager.run(&mut functions(&context, 4)).unwrap();
     assert!(manager.times().is_empty());
     manager.enable_timing().run(&mut functions(&context, 4)).unwrap();
@@ -189,11 +227,15 @@ fn operation_counts_come_as_a_table_or_as_json() {
     let context = context_on(&standard(), 0);
     context.allow_unregistered_dialects(true);
     let report = |pipeline, text| {
-        transcript(&mut PassManager::parse(pipeline, &bundled()).unwrap(), &mut parse_module(&context, text).unwrap())
+        transcript(
+            &mut PassManager::parse(pipeline, &bundled()).unwrap(),
+            &mut parse_module(&context, text).unwrap(),
+        )
     };
     assert_eq!(
         report("any(print-op-stats)", "func.func @f() { return } func.func private @g()"),
-        "Operations encountered:\n-----------------------\n  builtin.module , 1\n     func.func   , 2\n     func.return , 1\n"
+        "Operations encountered:\n-----------------------\n  builtin.module , 1\n     func.func   \
+         , 2\n     func.return , 1\n"
     );
     let json = report("any(print-op-stats{json})", r#""a.\22\\\0Aé"() : () -> ()"#);
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
@@ -243,7 +285,8 @@ fn only_a_pass_that_edits_is_verified_again() {
 fn a_misspelt_anchor_is_an_error_and_not_a_pipeline_that_never_runs() {
     let context = context_on(&standard(), 0);
     let run = |anchor: &str| {
-        let manager = PassManager::parse(&format!("builtin.module({anchor}(cse))"), &bundled()).unwrap();
+        let manager =
+            PassManager::parse(&format!("builtin.module({anchor}(cse))"), &bundled()).unwrap();
         manager.run(&mut functions(&context, 1))
     };
     assert_has(run("func.fnuc").unwrap_err(), &["'func.fnuc'", "did you mean 'func.func'?"]);

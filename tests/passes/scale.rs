@@ -8,7 +8,11 @@ use crate::support::*;
 
 const SIZE: usize = 20_000;
 
-fn function(piece: impl Fn(&mut String, usize) -> std::fmt::Result, before: &str, end: &str) -> String {
+fn function(
+    piece: impl Fn(&mut String, usize) -> std::fmt::Result,
+    before: &str,
+    end: &str,
+) -> String {
     let mut text = format!("func.func @f(%v0: i32, %c: i1, %m: memref<i32>) -> i32 {{\n{before}\n");
     (0..SIZE).for_each(|index| piece(&mut text, index).unwrap());
     format!("{text}{end}\nreturn %v{SIZE} : i32 }}")
@@ -34,7 +38,8 @@ fn many_operations_that_differ_only_in_their_regions_stay_apart() {
         writeln!(text, "%x{index} = memref.load %m[] : memref<i32>")?;
         writeln!(
             text,
-            "%v{next} = scf.if %c -> i32 {{ scf.yield %v{index} : i32 }} else {{ scf.yield %x{index} : i32 }}"
+            "%v{next} = scf.if %c -> i32 {{ scf.yield %v{index} : i32 }} else {{ scf.yield \
+             %x{index} : i32 }}"
         )
     };
     let text = after("cse", &function(choice, "", ""));
@@ -57,7 +62,9 @@ fn a_pass_can_start_a_pipeline_on_each_of_many_functions() {
     let counter = looks.clone();
     let look = pass_fn("look", move |module, run| {
         if number(module) == 7 {
-            let has = |name| run.symbols().unwrap().get(StringAttr::new(module.context(), name)).is_some();
+            let has = |name| {
+                run.symbols().unwrap().get(StringAttr::new(module.context(), name)).is_some()
+            };
             assert!(has("f0") && has("f7") && has("f29999") && !has("f30000"));
             counter.bump();
         }
@@ -84,7 +91,8 @@ fn every_custom_form_fits_on_a_small_stack_at_the_nesting_limit() {
         ("scf.execute_region {", "scf.yield }"),
         ("memref.alloca_scope {", "}"),
     ] {
-        let opening: String = (0..depth).map(|level| open.replace('#', &level.to_string())).collect();
+        let opening: String =
+            (0..depth).map(|level| open.replace('#', &level.to_string())).collect();
         let body = format!("{opening} \"my.op\"() : () -> i1 {}", close.repeat(depth));
         let text = format!("func.func @f(%n: index, %c: i1) {{ {body} return }}");
         for pipeline in ["cse,canonicalize", "convert-scf-to-cf"] {
@@ -100,13 +108,19 @@ fn a_built_nest_far_past_the_limit_overflows_no_pass() {
         let mut module = functions(&context, 1);
         let mut block = module.root().children().next().unwrap().body().unwrap().id();
         for _ in 0..1000 {
-            let mut builder = module.builder(InsertPoint::Start(block), Location::unknown(&context));
+            let mut builder =
+                module.builder(InsertPoint::Start(block), Location::unknown(&context));
             let region = builder.create_region();
             builder.add(&builder.state("scf.execute_region").with_regions(&[region])).unwrap();
             block = builder.start_block(BlockPoint::End(region), &[]).unwrap();
             builder.build("scf.yield", &[], &[]).unwrap();
         }
-        assert!(llvm::translate_to_llvm_ir(module.root()).unwrap_err().message().contains("limit of 256"));
+        assert!(
+            llvm::translate_to_llvm_ir(module.root())
+                .unwrap_err()
+                .message()
+                .contains("limit of 256")
+        );
         let manager = PassManager::parse(&format!("builtin.module({name})"), &bundled()).unwrap();
         // A pass may also flatten the nest, or erase it as dead.
         match manager.run(&mut module) {

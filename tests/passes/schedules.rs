@@ -25,7 +25,9 @@ impl<T: Clone> Log<T> {
 
     fn wait_for(&self, count: usize) {
         let waited =
-            self.1.wait_timeout_while(self.0.lock().unwrap(), Duration::from_secs(60), |log| log.len() < count);
+            self.1.wait_timeout_while(self.0.lock().unwrap(), Duration::from_secs(60), |log| {
+                log.len() < count
+            });
         assert!(!waited.unwrap().1.timed_out(), "the schedule cannot be met");
     }
 
@@ -45,11 +47,13 @@ fn is_marked(context: &Context) -> Result<bool> {
     context.operation_name("x.op").has_interface::<Marked>()
 }
 
-/// Runs A and B on each function, one event at a time in the order of `schedule`. Returns A's answers.
+/// Runs A and B on each function, one event at a time in the order of `schedule`. Returns A's
+/// answers.
 fn answers(registry: &DialectRegistry, threads: usize, schedule: &[Event]) -> Vec<bool> {
     let (done, answers) = (Arc::new(Log::default()), Arc::new(Log::default()));
     let pass = |name: char| {
-        let (done, answers, schedule) = (Arc::clone(&done), Arc::clone(&answers), schedule.to_vec());
+        let (done, answers, schedule) =
+            (Arc::clone(&done), Arc::clone(&answers), schedule.to_vec());
         pass_fn(name, move |module, _| {
             let event = (name, number(module));
             done.wait_for(schedule.iter().position(|&planned| planned == event).unwrap());
@@ -76,7 +80,9 @@ fn interleavings(count: usize) -> Vec<Vec<Event>> {
     for _ in 0..2 * count {
         let longer = |schedule: Vec<Event>| {
             (0..count).filter_map(move |function| {
-                let next = [('A', function), ('B', function)].into_iter().find(|event| !schedule.contains(event))?;
+                let next = [('A', function), ('B', function)]
+                    .into_iter()
+                    .find(|event| !schedule.contains(event))?;
                 Some([&schedule[..], &[next]].concat())
             })
         };
@@ -91,7 +97,8 @@ fn every_interleaving_gives_the_same_answer() {
         let schedules = interleavings(functions);
         assert_eq!(schedules.len(), expected);
         for schedule in schedules {
-            let ((y, loads), (extension, runs)) = (counted("y"), marking("mark", &["x", "y"], "x.op"));
+            let ((y, loads), (extension, runs)) =
+                (counted("y"), marking("mark", &["x", "y"], "x.op"));
             let answers = answers(&registry(y, Some(extension)), functions, &schedule);
             assert_eq!(answers, vec![true; functions], "{schedule:?}");
             assert_eq!((loads.get(), runs.get()), (1, 1));

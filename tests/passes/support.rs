@@ -18,7 +18,9 @@ pub(crate) fn context_on(registry: &DialectRegistry, threads: usize) -> Context 
     let context = Context::with_registry(registry).unwrap();
     context.set_parallelism(match threads {
         0 => Parallelism::Off,
-        _ => Parallelism::Pool(Arc::new(rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap())),
+        _ => Parallelism::Pool(Arc::new(
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(),
+        )),
     });
     context
 }
@@ -31,7 +33,8 @@ pub(crate) fn bundled() -> PassRegistry {
 
 /// A module of empty functions `@f0`, `@f1` and so on, one to a line.
 pub(crate) fn functions(context: &Context, count: usize) -> Module<'_> {
-    let text: String = (0..count).map(|index| format!("func.func @f{index}() {{ return }}\n")).collect();
+    let text: String =
+        (0..count).map(|index| format!("func.func @f{index}() {{ return }}\n")).collect();
     parse_module(context, &text).unwrap()
 }
 
@@ -101,7 +104,11 @@ pub(crate) struct Marked;
 interface!(Marked);
 
 /// An extension on the dialects `requires` that marks `operation`, and a count of its runs.
-pub(crate) fn marking(key: &'static str, requires: &[&'static str], operation: &'static str) -> (Extension, Counter) {
+pub(crate) fn marking(
+    key: &'static str,
+    requires: &[&'static str],
+    operation: &'static str,
+) -> (Extension, Counter) {
     let runs = Counter::default();
     let counter = runs.clone();
     let extension = Extension::by_name(key, requires.iter().copied(), move |stage| {
@@ -115,7 +122,10 @@ pub(crate) fn marking(key: &'static str, requires: &[&'static str], operation: &
 /// The lines of `text` after `pipeline`, without indentation, between `|`.
 pub(crate) fn after_in(context: &Context, pipeline: &str, text: &str) -> String {
     let mut module = parse_module(context, text).unwrap();
-    PassManager::parse(&format!("builtin.module({pipeline})"), &bundled()).unwrap().run(&mut module).unwrap();
+    PassManager::parse(&format!("builtin.module({pipeline})"), &bundled())
+        .unwrap()
+        .run(&mut module)
+        .unwrap();
     module.to_string().lines().map(str::trim).collect::<Vec<_>>().join(" | ")
 }
 

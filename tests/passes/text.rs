@@ -30,7 +30,11 @@ fn passes() -> PassRegistry {
     let passes = bundled();
     passes.register(Tunable::default).unwrap();
     passes.register(|| pass_fn("local", |_, _| Ok(())).on("func.func")).unwrap();
-    passes.register_pipeline("twice", "", |it| it.add(transforms::Cse)?.add(transforms::Cse).map(drop)).unwrap();
+    passes
+        .register_pipeline("twice", "", |it| {
+            it.add(transforms::Cse)?.add(transforms::Cse).map(drop)
+        })
+        .unwrap();
     passes
 }
 
@@ -41,7 +45,10 @@ fn pipelines_print_back_as_they_parse() {
         ("any()", "any()"),
         ("\u{FEFF} a.b (\r\n\tcse ,\r\n c.d( ) )\r\n", "a.b(cse,c.d())"),
         ("any(func.func(local),twice)", "any(func.func(local),cse,cse)"),
-        ("any(print-op-stats, print-op-stats{json})", "any(print-op-stats{json=false},print-op-stats{json=true})"),
+        (
+            "any(print-op-stats, print-op-stats{json})",
+            "any(print-op-stats{json=false},print-op-stats{json=true})",
+        ),
         ("any(tune{sizes=1,-2 label=größe})", "any(tune{label=größe sizes=1,-2})"),
         ("any(tune{label= sizes={3,4}})", "any(tune{label= sizes=3,4})"),
         ("any(tune{label='a \"b\" }'})", r#"any(tune{label="a ""b"" }" sizes=})"#),
@@ -78,14 +85,21 @@ fn an_error_points_into_the_text() {
         ("builtin.module(cse,local)", 20, "did you intend to nest? Write func.func(local)"),
     ] {
         let error = Pipeline::parse(text, &passes).unwrap_err();
-        assert_has(&error, &[&format!("<pipeline>:1:{column}: error: "), message, &format!("\n{text}\n")]);
+        assert_has(
+            &error,
+            &[&format!("<pipeline>:1:{column}: error: "), message, &format!("\n{text}\n")],
+        );
     }
-    assert_has(Pipeline::parse("any(cse)", &PassRegistry::new()).unwrap_err(), &["register_all_passes"]);
+    assert_has(
+        Pipeline::parse("any(cse)", &PassRegistry::new()).unwrap_err(),
+        &["register_all_passes"],
+    );
 }
 
 #[test]
 fn nesting_is_limited() {
-    let nested = |depth: usize| Pipeline::parse(&("any(".repeat(depth) + &")".repeat(depth)), &bundled());
+    let nested =
+        |depth: usize| Pipeline::parse(&("any(".repeat(depth) + &")".repeat(depth)), &bundled());
     nested(MAX_PIPELINE_DEPTH).unwrap();
     for depth in [MAX_PIPELINE_DEPTH + 1, 1_000_000] {
         assert_has(nested(depth).unwrap_err(), &["<pipeline>:1:129", "limit of 32"]);
@@ -95,7 +109,11 @@ fn nesting_is_limited() {
 #[test]
 fn text_that_fails_adds_nothing() {
     let mut pipeline = Pipeline::new("any");
-    pipeline.add_text("cse", &passes()).unwrap().add_text("twice,f(cse),nope", &passes()).unwrap_err();
+    pipeline
+        .add_text("cse", &passes())
+        .unwrap()
+        .add_text("twice,f(cse),nope", &passes())
+        .unwrap_err();
     assert_eq!(pipeline.to_string(), "any(cse)");
 }
 
@@ -103,14 +121,20 @@ fn text_that_fails_adds_nothing() {
 fn a_name_belongs_to_one_pass() {
     let passes = bundled();
     transforms::register_all_passes(&passes).unwrap();
-    assert_has(passes.register(|| pass_fn("cse", |_, _| Ok(()))).unwrap_err(), &["two passes are called 'cse'"]);
-    assert_has(passes.register(|| pass_fn("a b", |_, _| Ok(()))).unwrap_err(), &["cannot name a pass"]);
+    assert_has(
+        passes.register(|| pass_fn("cse", |_, _| Ok(()))).unwrap_err(),
+        &["two passes are called 'cse'"],
+    );
+    assert_has(
+        passes.register(|| pass_fn("a b", |_, _| Ok(()))).unwrap_err(),
+        &["cannot name a pass"],
+    );
     assert_eq!(passes.list(), bundled().list());
 }
 
 const PIECES: &[&str] = &[
-    "any(", "cse", "tune{", "label=", "sizes=", "(", ")", "{", "}", "[", "]", ",", " ", "\n", "\"", "'", "=", "1", "é",
-    "\\", "\u{A0}", "\u{FEFF}",
+    "any(", "cse", "tune{", "label=", "sizes=", "(", ")", "{", "}", "[", "]", ",", " ", "\n", "\"",
+    "'", "=", "1", "é", "\\", "\u{A0}", "\u{FEFF}",
 ];
 
 fn random_text(random: &mut fastrand::Rng) -> String {
@@ -122,10 +146,17 @@ fn any_option_value_survives_printing() {
     let (mut random, passes, context) = (fastrand::Rng::with_seed(1), passes(), Context::new());
     for _ in 0..2000 {
         let label = random_text(&mut random);
-        let text = Pipeline::new("any").add(Tunable { label: label.clone(), sizes: vec![] }).unwrap().to_string();
+        let text = Pipeline::new("any")
+            .add(Tunable { label: label.clone(), sizes: vec![] })
+            .unwrap()
+            .to_string();
         let mut module = Module::new(&context).unwrap();
         PassManager::parse(&text, &passes).unwrap().run(&mut module).unwrap();
-        assert_eq!(module.root().attribute("my.label"), Some(Attribute::string(&context, label)), "{text}");
+        assert_eq!(
+            module.root().attribute("my.label"),
+            Some(Attribute::string(&context, label)),
+            "{text}"
+        );
     }
 }
 
@@ -137,7 +168,10 @@ fn random_text_is_refused_with_a_place_or_prints_back() {
         match Pipeline::parse(&format!("{start}{}{end}", random_text(&mut random)), &passes) {
             Ok(pipeline) => {
                 accepted += 1;
-                assert_eq!(Pipeline::parse(&pipeline.to_string(), &passes).unwrap().to_string(), pipeline.to_string());
+                assert_eq!(
+                    Pipeline::parse(&pipeline.to_string(), &passes).unwrap().to_string(),
+                    pipeline.to_string()
+                );
             }
             Err(error) => assert!(error.position().is_some(), "{error}"),
         }

@@ -37,7 +37,10 @@ fn different_dialects_of_one_name_are_refused_with_both_files() {
 #[test]
 fn a_dialect_of_the_host_is_not_replaced() {
     let (registry, passes) = (DialectRegistry::new(), PassRegistry::new());
-    let definition = dialect_registry::DialectDefinition::new("probe", "the host's probe", Vec::new(), |_| Ok(()));
+    let definition =
+        dialect_registry::DialectDefinition::new("probe", "the host's probe", Vec::new(), |_| {
+            Ok(())
+        });
     registry.insert_definition(definition).unwrap();
     let plugin = open(&probe("intruder", &["OPERATION=\"op\""])).unwrap();
     assert_fails(plugin.add_to(&registry, &passes), &["the host's probe", "libintruder.so"]);
@@ -48,13 +51,19 @@ fn two_models_of_one_interface_are_refused_with_both_keys() {
     let host = Host::new();
     host.load(&probe("weighs_a", &["OPERATION=\"op\"", "WEIGHT=\"light\""])).unwrap();
     host.context.load_by_name("probe").unwrap();
-    assert_fails(host.load(&probe("weighs_b", &["WEIGHT=\"heavy\""])), &["probe.weight", "weighs_a", "weighs_b"]);
+    assert_fails(
+        host.load(&probe("weighs_b", &["WEIGHT=\"heavy\""])),
+        &["probe.weight", "weighs_a", "weighs_b"],
+    );
 }
 
 #[test]
 fn a_pass_name_that_is_taken_keeps_the_dialects_out() {
     let host = Host::new();
     host.load(&probe("takes_a", &["REPORT_PASS"])).unwrap();
-    assert_fails(host.load(&probe("takes_b", &["OPERATION=\"op\"", "REPORT_PASS"])), &["takes_a", "takes_b"]);
+    assert_fails(
+        host.load(&probe("takes_b", &["OPERATION=\"op\"", "REPORT_PASS"])),
+        &["takes_a", "takes_b"],
+    );
     assert_eq!(host.context.find_dialect("probe"), Ok(None));
 }

@@ -35,7 +35,10 @@ fn a_plugin_is_usable_at_once_and_only_where_it_was_appended() {
     assert_eq!(host.run(PIPELINE, SUM).unwrap(), FOLDED);
     assert_fails(other.run("builtin.module()", SUM), &["toy"]);
     let wrong = r#""toy.constant"() {value = 1 : i4} : () -> i8"#;
-    assert_fails(host.run("builtin.module()", wrong), &["-:1:1: error: the value of a constant must have the type"]);
+    assert_fails(
+        host.run("builtin.module()", wrong),
+        &["-:1:1: error: the value of a constant must have the type"],
+    );
 }
 
 #[test]
@@ -57,7 +60,8 @@ fn loading_again_from_any_file_and_thread_changes_nothing() {
 
 #[test]
 fn a_plugin_loads_while_a_pipeline_runs_and_its_code_outlives_its_file() {
-    let (host, file) = (Host::new(), probe("during", &["OPERATION=\"op\"", "WEIGHT=\"light\"", "REPORT_PASS"]));
+    let (host, file) =
+        (Host::new(), probe("during", &["OPERATION=\"op\"", "WEIGHT=\"light\"", "REPORT_PASS"]));
     let meeting = std::sync::Arc::new(Barrier::new(2));
     let in_pass = meeting.clone();
     let mut manager = PassManager::new("builtin.module");
@@ -75,15 +79,23 @@ fn a_plugin_loads_while_a_pipeline_runs_and_its_code_outlives_its_file() {
         loaded.unwrap();
     });
     std::fs::remove_file(file).unwrap();
-    assert!(host.run("builtin.module(report)", r#""probe.op"() : () -> ()"#).unwrap().contains("light"));
+    assert!(
+        host.run("builtin.module(report)", r#""probe.op"() : () -> ()"#).unwrap().contains("light")
+    );
 }
 
 #[test]
 fn each_reason_for_refusing_a_file_has_its_own_error() {
     assert_fails(open(Path::new("libmissing.so")), &["'libmissing.so'", "No such file"]);
     assert_fails(open(Path::new("Cargo.toml")), &["'Cargo.toml'", "not a shared library"]);
-    assert_fails(open(&probe("silent", &["NO_ENTRY"])), &["libsilent.so", "no entry point 'drGetPluginInfo'"]);
-    assert_fails(open(&probe("old", &["VERSION=77"])), &["libold.so", "ABI version 77", "has version 1"]);
+    assert_fails(
+        open(&probe("silent", &["NO_ENTRY"])),
+        &["libsilent.so", "no entry point 'drGetPluginInfo'"],
+    );
+    assert_fails(
+        open(&probe("old", &["VERSION=77"])),
+        &["libold.so", "ABI version 77", "has version 1"],
+    );
     assert_fails(open(&probe("new", &["NEWER_HOST"])), &["libnew.so", "newer than this host"]);
     assert_fails(open(&probe("quits", &["GIVE_UP"])), &["libquits.so", "returned failure"]);
     assert_fails(open(&probe("misnamed", &["OPERATION=\"\""])), &["libmisnamed.so", "name"]);
@@ -93,7 +105,9 @@ fn each_reason_for_refusing_a_file_has_its_own_error() {
 fn a_pass_builds_and_destroys_ir_in_parallel() {
     let host = Host::new();
     host.load(&probe("builds", &["BUILD_PASS"])).unwrap();
-    let output = host.run("builtin.module(builtin.module(build))", &"module { module @old {} }".repeat(50)).unwrap();
+    let output = host
+        .run("builtin.module(builtin.module(build))", &"module { module @old {} }".repeat(50))
+        .unwrap();
     let each = "  module {\n    module @parsed {\n    }\n    module {\n    }\n  }\n";
     assert_eq!(output, format!("module {{\n{}}}\n", each.repeat(50)));
 }
@@ -102,7 +116,10 @@ fn a_pass_builds_and_destroys_ir_in_parallel() {
 fn a_verifier_cannot_change_what_rust_has_only_shown_it() {
     let host = Host::new();
     host.load(&probe("meddles", &["OPERATION=\"op\"", "MEDDLE"])).unwrap();
-    assert_fails(host.run("builtin.module()", r#""probe.op"() : () -> ()"#), &["must not change the IR"]);
+    assert_fails(
+        host.run("builtin.module()", r#""probe.op"() : () -> ()"#),
+        &["must not change the IR"],
+    );
 }
 
 #[cfg(feature = "cli")]
@@ -110,13 +127,18 @@ fn a_verifier_cannot_change_what_rust_has_only_shown_it() {
 fn the_tool_loads_a_plugin_and_takes_its_passes_as_flags() {
     let (plugin, input) = (toy("tool"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("sum.mlir"));
     std::fs::write(&input, SUM).unwrap();
-    let tool =
-        |arguments: &[&str]| Command::new(env!("CARGO_BIN_EXE_dialect-opt")).arg(&input).args(arguments).output();
-    let (path, joined) = (plugin.to_str().unwrap(), format!("-load-pass-plugin={}", plugin.display()));
+    let tool = |arguments: &[&str]| {
+        Command::new(env!("CARGO_BIN_EXE_dialect-opt")).arg(&input).args(arguments).output()
+    };
+    let (path, joined) =
+        (plugin.to_str().unwrap(), format!("-load-pass-plugin={}", plugin.display()));
     for load in [&["--load-dialect-plugin", path][..], &[&joined, &joined]] {
         let output = tool(&[&["--canonicalize", "--toy-cost"], load].concat()).unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stdout).trim_end(), FOLDED.trim_end());
     }
     let output = tool(&["--load-dialect-plugin=libmissing.so"]).unwrap();
-    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("cannot load plugin"));
+    assert!(
+        !output.status.success()
+            && String::from_utf8_lossy(&output.stderr).contains("cannot load plugin")
+    );
 }

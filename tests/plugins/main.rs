@@ -8,13 +8,23 @@ mod loading;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use dialect_registry::{Context, Diagnostic, DialectRegistry, Module, PassManager, PassRegistry, Plugin, transforms};
+use dialect_registry::{
+    Context, Diagnostic, DialectRegistry, Module, PassManager, PassRegistry, Plugin, transforms,
+};
 
 fn compile(source: &str, name: &str, defines: &[&str]) -> PathBuf {
     let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("lib{name}.so"));
     let mut cc = Command::new("cc");
-    cc.current_dir(env!("CARGO_MANIFEST_DIR")).args(["-shared", "-fPIC", "-Ibindings/c/include", source, "-o"]);
-    cc.arg(&library).arg(format!("-DKEY=\"{name}\"")).args(defines.iter().map(|define| format!("-D{define}")));
+    cc.current_dir(env!("CARGO_MANIFEST_DIR")).args([
+        "-shared",
+        "-fPIC",
+        "-Ibindings/c/include",
+        source,
+        "-o",
+    ]);
+    cc.arg(&library)
+        .arg(format!("-DKEY=\"{name}\""))
+        .args(defines.iter().map(|define| format!("-D{define}")));
     assert!(cc.status().unwrap().success());
     library
 }

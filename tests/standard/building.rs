@@ -15,7 +15,8 @@ fn a_built_function_verifies_and_reads_back() -> Result<()> {
     let (top, location) = (module.root().body().unwrap().id(), module.root().location());
     let b = &mut module.builder(InsertPoint::End(top), location);
     let (_, entry) = FuncOp::create(b, "f", &[i32], &[i64])?;
-    let (x, body) = (b.block(entry)?.argument(0).unwrap().id(), b.block(entry)?.region().unwrap().id());
+    let (x, body) =
+        (b.block(entry)?.argument(0).unwrap().id(), b.block(entry)?.region().unwrap().id());
     let middle = b.add_block(BlockPoint::End(body), &[], location)?;
     let exit = b.add_block(BlockPoint::End(body), &[i64], location)?;
 
@@ -29,7 +30,10 @@ fn a_built_function_verifies_and_reads_back() -> Result<()> {
     let branch = CondBranchOp::build(b, less, &[], &[wide], middle, exit).finish()?;
     b.point = InsertPoint::End(middle);
     let error = SwitchOp::create(b, x, (middle, &[]), &[(1 << 32, middle, &[])]).unwrap_err();
-    assert!(error.to_string().contains("case of 'cf.switch': 4294967296 does not fit in 'i32'"), "{error}");
+    assert!(
+        error.to_string().contains("case of 'cf.switch': 4294967296 does not fit in 'i32'"),
+        "{error}"
+    );
     let switch = SwitchOp::create(b, x, (middle, &[]), &[(3, middle, &[]), (4, exit, &[wide])])?;
     b.point = InsertPoint::End(exit);
     let result = b.block(exit)?.argument(0).unwrap().id();
@@ -40,7 +44,9 @@ fn a_built_function_verifies_and_reads_back() -> Result<()> {
     assert!(text.contains("%0 = arith.addi %arg0, %c1_i32 overflow<nsw> : i32"), "{text}");
     assert!(text.contains("cf.cond_br %1, ^bb1, ^bb2(%2 : i64)"), "{text}");
     let branch: CondBranchOp = module.op(branch)?.cast().unwrap();
-    assert!(branch.true_dest_operands().is_empty() && branch.false_dest_operands().types().eq([i64]));
+    assert!(
+        branch.true_dest_operands().is_empty() && branch.false_dest_operands().types().eq([i64])
+    );
     assert_eq!((branch.condition().id(), branch.false_dest().id()), (less, exit));
     let switch: SwitchOp = module.op(switch)?.cast().unwrap();
     assert!(switch.cases().map(|case| case.as_i64()).eq([Some(3), Some(4)]));

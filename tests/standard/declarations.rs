@@ -2,7 +2,9 @@
 
 use dialect_registry::define::*;
 use dialect_registry::dialects::arith::Arith;
-use dialect_registry::{Context, DialectDefinition, DialectRegistry, Extension, Stage, Traits, parse_module};
+use dialect_registry::{
+    Context, DialectDefinition, DialectRegistry, Extension, Stage, Traits, parse_module,
+};
 
 operations! {
     /// Groups of results.
@@ -78,12 +80,18 @@ fn formats_print_what_they_read() {
     assert_eq!(module.root().to_string().trim_end(), text);
 
     let splits: Vec<SplitOp> = module.root().children().filter_map(|op| op.cast()).collect();
-    let sizes = |op: SplitOp| (op.seed().is_some(), op.inputs().len(), op.left().len(), op.right().is_some());
+    let sizes = |op: SplitOp| {
+        (op.seed().is_some(), op.inputs().len(), op.left().len(), op.right().is_some())
+    };
     assert_eq!((sizes(splits[0]), sizes(splits[1])), ((false, 0, 1, false), (true, 2, 2, true)));
     let calls = module.root().children().filter_map(|op| op.cast::<CallOp>());
     assert!(calls.map(|call| (call.retries(), call.rest().len())).eq([(1, 0), (-3, 1)]));
     let scopes = module.root().children().filter_map(|op| op.cast::<ScopeOp>());
-    assert!(scopes.map(|scope| (scope.body().ops().count(), scope.cleanup().ops().count())).eq([(1, 0), (1, 1)]));
+    assert!(
+        scopes
+            .map(|scope| (scope.body().ops().count(), scope.cleanup().ops().count()))
+            .eq([(1, 0), (1, 1)])
+    );
 }
 
 #[test]
@@ -95,7 +103,8 @@ fn an_extension_can_add_a_declared_operation() {
         Ok(())
     }));
     let context = Context::with_registry(&registry).unwrap();
-    let module = parse_module(&context, "%a = arith.constant -1 : i8  %b = arith.abs %a : i8").unwrap();
+    let module =
+        parse_module(&context, "%a = arith.constant -1 : i8  %b = arith.abs %a : i8").unwrap();
     assert!(module.root().to_string().contains("%0 = arith.abs %c-1_i8 : i8"));
 }
 
@@ -117,8 +126,12 @@ fn a_malformed_format_says_what_is_wrong() {
         ("custom<Missing>($input)", "none called 'Missing'"),
         ("$input attr_dict", "in its format after \"$input attr_dict\""),
     ] {
-        let error = OpDefinition::new("toy.bad", parts).format(format).check().unwrap_err().to_string();
-        assert!(error.contains("the definition of 'toy.bad' is malformed") && error.contains(wanted), "{error}");
+        let error =
+            OpDefinition::new("toy.bad", parts).format(format).check().unwrap_err().to_string();
+        assert!(
+            error.contains("the definition of 'toy.bad' is malformed") && error.contains(wanted),
+            "{error}"
+        );
     }
 }
 
@@ -135,6 +148,8 @@ fn an_operation_with_a_malformed_declaration_is_refused_in_both_forms() {
     });
     context.load_definition(&bad).unwrap();
     for text in ["bad.op", r#""bad.op"() : () -> ()"#] {
-        assert!(parse_module(&context, text).unwrap_err().message().contains("no part called 'lost'"));
+        assert!(
+            parse_module(&context, text).unwrap_err().message().contains("no part called 'lost'")
+        );
     }
 }

@@ -7,7 +7,8 @@ use crate::context;
 /// What the last operation of `text` folds to: a constant, or the index of an operand of the first.
 fn fold_last<'c>(context: &'c Context, text: &str) -> Vec<Result<Attribute<'c>, usize>> {
     let module = parse_module(context, text).unwrap_or_else(|error| panic!("{text}: {error}"));
-    let (first, op) = (module.root().children().next().unwrap(), module.root().children().last().unwrap());
+    let (first, op) =
+        (module.root().children().next().unwrap(), module.root().children().last().unwrap());
     let constants: Vec<_> = op.operands().map(|operand| operand.constant().unwrap()).collect();
     let resolve = |folded| match folded {
         Folded::Constant(constant) => Ok(constant),
@@ -19,8 +20,16 @@ fn fold_last<'c>(context: &'c Context, text: &str) -> Vec<Result<Attribute<'c>, 
     op.fold(&constants).unwrap().into_iter().map(resolve).collect()
 }
 
-fn binary<'c>(context: &'c Context, name: &str, a: &str, b: &str, ty: &str) -> Option<Attribute<'c>> {
-    let text = format!("%a = arith.constant {a} : {ty}  %b = arith.constant {b} : {ty}  arith.{name} %a, %b : {ty}");
+fn binary<'c>(
+    context: &'c Context,
+    name: &str,
+    a: &str,
+    b: &str,
+    ty: &str,
+) -> Option<Attribute<'c>> {
+    let text = format!(
+        "%a = arith.constant {a} : {ty}  %b = arith.constant {b} : {ty}  arith.{name} %a, %b : {ty}"
+    );
     fold_last(context, &text).first().map(|folded| folded.unwrap())
 }
 
@@ -28,7 +37,8 @@ macro_rules! integers_agree {
     ($test:ident, $signed:ty, $unsigned:ty) => {
         #[test]
         fn $test() {
-            let (context, mut random, ty) = (context(), fastrand::Rng::with_seed(1), stringify!($signed));
+            let (context, mut random, ty) =
+                (context(), fastrand::Rng::with_seed(1), stringify!($signed));
             let edges = [
                 0,
                 1,
@@ -40,14 +50,20 @@ macro_rules! integers_agree {
                 <$signed>::MIN,
                 <$signed>::MAX,
             ];
-            let mut pick =
-                || if random.bool() { edges[random.usize(..edges.len())] } else { random.i128(..) as $signed };
+            let mut pick = || {
+                if random.bool() {
+                    edges[random.usize(..edges.len())]
+                } else {
+                    random.i128(..) as $signed
+                }
+            };
             for (a, b) in (0..120).map(|_| (pick(), pick())) {
                 let (ua, ub) = (a as $unsigned, b as $unsigned);
                 let amount = u32::try_from(ub).unwrap_or(u32::MAX);
                 let signed = |value: Option<$unsigned>| value.map(|value| value as $signed);
-                let rounded =
-                    |step: $signed, is_due: bool| Some(a.checked_div(b)? + if a % b != 0 && is_due { step } else { 0 });
+                let rounded = |step: $signed, is_due: bool| {
+                    Some(a.checked_div(b)? + if a % b != 0 && is_due { step } else { 0 })
+                };
                 for (name, wanted) in [
                     ("addi", Some(a.wrapping_add(b))),
                     ("subi", Some(a.wrapping_sub(b))),
@@ -88,13 +104,37 @@ integers_agree!(wide_integers_fold_as_rust_computes, i128, u128);
 #[test]
 fn floats_fold_as_rust_computes() {
     let (context, mut random) = (context(), fastrand::Rng::with_seed(2));
-    let edges = [0.0, -0.0, 1.0, -1.5, f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::from_bits(1)];
-    let mut pick = || if random.bool() { edges[random.usize(..edges.len())] } else { f32::from_bits(random.u32(..)) };
+    let edges = [
+        0.0,
+        -0.0,
+        1.0,
+        -1.5,
+        f32::NAN,
+        f32::INFINITY,
+        f32::NEG_INFINITY,
+        f32::MAX,
+        f32::from_bits(1),
+    ];
+    let mut pick = || {
+        if random.bool() {
+            edges[random.usize(..edges.len())]
+        } else {
+            f32::from_bits(random.u32(..))
+        }
+    };
     for (a, b) in (0..300).map(|_| (pick(), pick())) {
         let fold = |name| {
-            binary(&context, name, &format!("{:#x}", a.to_bits()), &format!("{:#x}", b.to_bits()), "f32").unwrap()
+            binary(
+                &context,
+                name,
+                &format!("{:#x}", a.to_bits()),
+                &format!("{:#x}", b.to_bits()),
+                "f32",
+            )
+            .unwrap()
         };
-        let (greater, has_nan) = (if a.total_cmp(&b).is_gt() { a } else { b }, a.is_nan() || b.is_nan());
+        let (greater, has_nan) =
+            (if a.total_cmp(&b).is_gt() { a } else { b }, a.is_nan() || b.is_nan());
         for (name, wanted) in [
             ("addf", a + b),
             ("subf", a - b),
@@ -115,13 +155,20 @@ fn floats_fold_as_rust_computes() {
         ] {
             let folded = fold(name).as_float().unwrap();
             assert!(
-                if wanted.is_nan() { folded.is_nan() } else { folded.bits() == wanted.to_bits().into() },
+                if wanted.is_nan() {
+                    folded.is_nan()
+                } else {
+                    folded.bits() == wanted.to_bits().into()
+                },
                 "{name} {a}, {b}"
             );
         }
-        for (name, wanted) in
-            [("cmpf oeq,", a == b), ("cmpf olt,", a < b), ("cmpf uge,", has_nan || a >= b), ("cmpf une,", a != b)]
-        {
+        for (name, wanted) in [
+            ("cmpf oeq,", a == b),
+            ("cmpf olt,", a < b),
+            ("cmpf uge,", has_nan || a >= b),
+            ("cmpf une,", a != b),
+        ] {
             assert_eq!(fold(name).as_bool(), Some(wanted), "{name} {a}, {b}");
         }
     }
@@ -132,7 +179,12 @@ fn conversions_round_once_and_leave_poison_alone() {
     let context = context();
     for (name, input, output, wanted) in [
         ("extui", "-1 : i8", "i16", Some("255 : i16")),
-        ("extsi", "dense<[-1, 2]> : vector<2xi8>", "vector<2xi16>", Some("dense<[-1, 2]> : vector<2xi16>")),
+        (
+            "extsi",
+            "dense<[-1, 2]> : vector<2xi8>",
+            "vector<2xi16>",
+            Some("dense<[-1, 2]> : vector<2xi16>"),
+        ),
         ("trunci", "258 : i32", "i8", Some("2 : i8")),
         ("index_castui", "-1 : i32", "index", Some("4294967295 : index")),
         // Just above a tie: going through f64 would round down.
@@ -158,10 +210,14 @@ fn conversions_round_once_and_leave_poison_alone() {
         ("bitcast", "-1.0 : f32", "i32", Some("0xBF800000 : i32")),
         ("bitcast", "0x7FC1 : i16", "bf16", Some("0x7FC1 : bf16")),
     ] {
-        let (operand, from) = (if name.contains('%') { "" } else { "%a" }, input.rsplit(" : ").next().unwrap());
-        let folded =
-            fold_last(&context, &format!("%a = arith.constant {input}  arith.{name} {operand} : {from} to {output}"));
-        let wanted = Vec::from_iter(wanted.map(|wanted| Ok(parse_attribute(&context, wanted).unwrap())));
+        let (operand, from) =
+            (if name.contains('%') { "" } else { "%a" }, input.rsplit(" : ").next().unwrap());
+        let folded = fold_last(
+            &context,
+            &format!("%a = arith.constant {input}  arith.{name} {operand} : {from} to {output}"),
+        );
+        let wanted =
+            Vec::from_iter(wanted.map(|wanted| Ok(parse_attribute(&context, wanted).unwrap())));
         assert_eq!(folded, wanted, "{name} {input}");
     }
 }
@@ -192,9 +248,13 @@ fn identities_fold_without_constants() {
         ("arith.divui %x, %x : i8", vec![]),
         ("arith.divsi %zero, %x : i8", vec![]),
         ("arith.shli %zero, %x : i8", vec![]),
-        ("%a = arith.constant dense<[1, 0]> : vector<2xi8>  arith.divui %a, %a : vector<2xi8>", vec![]),
+        (
+            "%a = arith.constant dense<[1, 0]> : vector<2xi8>  arith.divui %a, %a : vector<2xi8>",
+            vec![],
+        ),
     ] {
-        let inputs = "%x, %y, %f = unrealized_conversion_cast to i8, i8, f32  %zero = arith.constant 0 : i8";
+        let inputs =
+            "%x, %y, %f = unrealized_conversion_cast to i8, i8, f32  %zero = arith.constant 0 : i8";
         assert_eq!(fold_last(&context, &format!("{inputs}  {text}")), wanted, "{text}");
     }
 }
@@ -204,7 +264,9 @@ fn a_result_of_megabytes_is_not_computed() {
     let context = context();
     let widen = |to: &str| {
         let (values, from) = ("0102".repeat(500), "tensor<1000xi8>");
-        let text = format!("%a = arith.constant dense<\"0x{values}\"> : {from}  arith.extsi %a : {from} to {to}");
+        let text = format!(
+            "%a = arith.constant dense<\"0x{values}\"> : {from}  arith.extsi %a : {from} to {to}"
+        );
         fold_last(&context, &text).len()
     };
     assert_eq!((widen("tensor<1000xi64>"), widen("tensor<1000xi65536>")), (1, 0));
@@ -217,9 +279,16 @@ fn tensors_fold_as_their_elements_do_at_every_width() {
     for ty in ["i5", "i24", "i64", "i127", "i128", "i129", "i200"] {
         for name in ["addi", "subi", "muli", "xori", "divui", "divsi", "shrui", "shrsi", "maxui"] {
             let [a, b] = [lhs, rhs].map(|elements| format!("dense<[{}]>", elements.join(", ")));
-            let folded = binary(&context, name, &a, &b, &format!("tensor<3x{ty}>")).unwrap().as_dense().unwrap();
+            let folded = binary(&context, name, &a, &b, &format!("tensor<3x{ty}>"))
+                .unwrap()
+                .as_dense()
+                .unwrap();
             for index in 0..3 {
-                assert_eq!(folded.get(index as u64), binary(&context, name, lhs[index], rhs[index], ty), "{name} {ty}");
+                assert_eq!(
+                    folded.get(index as u64),
+                    binary(&context, name, lhs[index], rhs[index], ty),
+                    "{name} {ty}"
+                );
             }
         }
         assert_eq!(binary(&context, "muli", "-5", "3", ty).unwrap().as_i64(), Some(-15));
@@ -237,15 +306,30 @@ fn extended_results_are_right_at_the_width_of_a_word_and_beyond() {
         ("addui_extended", "i64", "i64, i1", "-2 : i64", "true"),
         ("addui_extended", "i128", "i128, i1", "-2 : i128", "true"),
     ] {
-        let folded = fold_last(&context, &format!("%a = arith.constant -1 : {ty}  arith.{name} %a, %a : {results}"));
-        assert_eq!(folded, [low, high].map(|text| Ok(parse_attribute(&context, text).unwrap())), "{name} {ty}");
+        let folded = fold_last(
+            &context,
+            &format!("%a = arith.constant -1 : {ty}  arith.{name} %a, %a : {results}"),
+        );
+        assert_eq!(
+            folded,
+            [low, high].map(|text| Ok(parse_attribute(&context, text).unwrap())),
+            "{name} {ty}"
+        );
     }
 }
 
 #[test]
 fn no_fold_makes_elements_too_wide_to_read_back() {
     let context = context();
-    let zeros = |ty| fold_last(&context, &format!("%a = unrealized_conversion_cast to {ty}  arith.subi %a, %a : {ty}"));
-    assert_eq!(zeros("vector<2xi65536>"), [Ok(parse_attribute(&context, "dense<0> : vector<2xi65536>").unwrap())]);
+    let zeros = |ty| {
+        fold_last(
+            &context,
+            &format!("%a = unrealized_conversion_cast to {ty}  arith.subi %a, %a : {ty}"),
+        )
+    };
+    assert_eq!(
+        zeros("vector<2xi65536>"),
+        [Ok(parse_attribute(&context, "dense<0> : vector<2xi65536>").unwrap())]
+    );
     assert_eq!(zeros("vector<2xi65537>"), []);
 }

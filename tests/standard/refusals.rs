@@ -8,14 +8,17 @@ use crate::context;
 fn refuses(wrap: impl Fn(&str) -> String, cases: &str) {
     let context = context();
     for (text, wanted) in cases.trim().lines().map(|line| line.split_once(" => ").unwrap()) {
-        let error = parse_module(&context, wrap(text).as_str()).err().unwrap_or_else(|| panic!("accepted: {text}"));
+        let error = parse_module(&context, wrap(text).as_str())
+            .err()
+            .unwrap_or_else(|| panic!("accepted: {text}"));
         assert!(error.message().contains(wanted), "{text}: {error}");
         assert!(error.position().is_some(), "{text}: {error}");
     }
 }
 
 fn in_function(body: &str) -> String {
-    let arguments = "%c: i1, %i: i32, %f: f32, %v: vector<2xi32>, %b: vector<2xi1>, %t: tensor<?xi8>";
+    let arguments =
+        "%c: i1, %i: i32, %f: f32, %v: vector<2xi32>, %b: vector<2xi1>, %t: tensor<?xi8>";
     format!("func.func private @g(i32) -> i32  func.func @f({arguments}) {{ {body} return }}")
 }
 

@@ -11,7 +11,9 @@ fn the_way_a_file_is_saved_changes_nothing() {
     let with_locations = PrintOptions { debug_info: true, ..PrintOptions::default() };
     let expected = reprint_with(CLEAN, &with_locations).unwrap();
     let latin_1 = [b"// caf\xE9", &CLEAN.as_bytes()[2..]].concat();
-    for saved in [format!("\u{FEFF}{CLEAN}").into_bytes(), CLEAN.replace('\n', "\r\n").into_bytes(), latin_1] {
+    for saved in
+        [format!("\u{FEFF}{CLEAN}").into_bytes(), CLEAN.replace('\n', "\r\n").into_bytes(), latin_1]
+    {
         assert_eq!(reprint_with(saved, &with_locations).unwrap(), expected);
     }
     assert_eq!(reprint(CLEAN.replace('\n', "\r\r\n")), reprint(CLEAN));
@@ -20,7 +22,10 @@ fn the_way_a_file_is_saved_changes_nothing() {
 
 #[test]
 fn strings_keep_any_bytes() {
-    assert!(reprint(b"\"t.a\"() {a = \"\xE9\t\xE4\xB8\xAD\"} : () -> ()").contains(r#""\E9\09\E4\B8\AD""#));
+    assert!(
+        reprint(b"\"t.a\"() {a = \"\xE9\t\xE4\xB8\xAD\"} : () -> ()")
+            .contains(r#""\E9\09\E4\B8\AD""#)
+    );
 }
 
 #[test]
@@ -110,13 +115,18 @@ fn an_opaque_name_that_ends_in_a_dash_reads_back() {
 #[test]
 fn aliases_cannot_nest_or_grow_without_bound() {
     let chain = |count: usize, body: fn(usize) -> String| {
-        let definitions: String = (1..=count).map(|n| format!("#a{n} = {}\n", body(n - 1))).collect();
+        let definitions: String =
+            (1..=count).map(|n| format!("#a{n} = {}\n", body(n - 1))).collect();
         format!("#a0 = 1\n{definitions}{}", holding(&format!("#a{count}")))
     };
-    assert!(error(chain(10_000, |n| format!("[#a{n}]"))).message().contains(&MAX_NESTING.to_string()));
+    assert!(
+        error(chain(10_000, |n| format!("[#a{n}]"))).message().contains(&MAX_NESTING.to_string())
+    );
     error(chain(10_000, |n| format!("#d.x<#a{n}>")));
     let without_aliases = PrintOptions { local_scope: true, ..PrintOptions::default() };
-    for doubling in [chain(100, |n| format!("[#a{n}, #a{n}]")), chain(100, |n| format!("#d.x<#a{n}, #a{n}>"))] {
+    for doubling in
+        [chain(100, |n| format!("[#a{n}, #a{n}]")), chain(100, |n| format!("#d.x<#a{n}, #a{n}>"))]
+    {
         assert!(reprint(&doubling).len() < 100_000);
         assert!(reprint_with(&doubling, &without_aliases).unwrap().contains("repeat too often"));
         assert!(error(doubling + "#bad = loc(#a100)").to_string().len() < 1 << 16);

@@ -16,16 +16,21 @@ fn parse_cold(modules: &[String], threads: usize) -> (Vec<String>, BTreeSet<Stri
     let work = || {
         start.wait();
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let print =
-            |index: usize| parse_module(&context, &modules[index]).unwrap().root().to_text(&PrintOptions::GENERIC);
-        indices.take_while(|&index| index < modules.len()).map(|index| (index, print(index))).collect::<Vec<_>>()
+        let print = |index: usize| {
+            parse_module(&context, &modules[index]).unwrap().root().to_text(&PrintOptions::GENERIC)
+        };
+        indices
+            .take_while(|&index| index < modules.len())
+            .map(|index| (index, print(index)))
+            .collect::<Vec<_>>()
     };
     let mut printed: Vec<_> = std::thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
         workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
     });
     printed.sort();
-    let loaded = context.loaded_dialects().iter().map(|dialect| dialect.namespace().to_owned()).collect();
+    let loaded =
+        context.loaded_dialects().iter().map(|dialect| dialect.namespace().to_owned()).collect();
     (printed.into_iter().map(|(_, text)| text).collect(), loaded)
 }
 
@@ -45,7 +50,10 @@ fn racing_parsers_load_what_the_text_names_and_what_that_pulls_in() {
     ];
     let modules: Vec<_> = uses.iter().cycle().take(32).map(|text| text.to_string()).collect();
     let alone = parse_cold(&modules, 1);
-    assert_eq!(alone.1, pulled_in(|name| ["linalg", "tensor", "async", "emitc", "omp"].contains(&name)));
+    assert_eq!(
+        alone.1,
+        pulled_in(|name| ["linalg", "tensor", "async", "emitc", "omp"].contains(&name))
+    );
     for _ in 0..5 {
         assert_eq!(parse_cold(&modules, 8), alone);
     }
@@ -54,10 +62,13 @@ fn racing_parsers_load_what_the_text_names_and_what_that_pulls_in() {
 #[test]
 #[ignore = "needs a folder of modules in generic form, named by CORPUS"]
 fn a_corpus_prints_the_same_from_eight_threads_as_from_one() {
-    let folder = std::fs::read_dir(std::env::var_os("CORPUS").expect("CORPUS names the folder")).unwrap();
-    let mut files: Vec<_> = folder.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+    let folder =
+        std::fs::read_dir(std::env::var_os("CORPUS").expect("CORPUS names the folder")).unwrap();
+    let mut files: Vec<_> =
+        folder.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
     files.sort();
-    let modules: Vec<_> = files.iter().flat_map(|file| file.split("// -----\n")).map(str::to_owned).collect();
+    let modules: Vec<_> =
+        files.iter().flat_map(|file| file.split("// -----\n")).map(str::to_owned).collect();
     let (alone, together) = (parse_cold(&modules, 1), parse_cold(&modules, 8));
     assert!(together == alone, "eight threads and one disagree");
 
@@ -66,22 +77,38 @@ fn a_corpus_prints_the_same_from_eight_threads_as_from_one() {
     let check = |text: &str, loaded: &BTreeSet<String>| {
         let starts_operation = |line: &str, name: &str| {
             let line = line.trim_start();
-            let operation =
-                if line.starts_with('%') { line.split_once(" = ").map_or("", |parts| parts.1) } else { line };
-            operation.strip_prefix('"').and_then(|rest| rest.split_once('.')).is_some_and(|parts| parts.0 == name)
+            let operation = if line.starts_with('%') {
+                line.split_once(" = ").map_or("", |parts| parts.1)
+            } else {
+                line
+            };
+            operation
+                .strip_prefix('"')
+                .and_then(|rest| rest.split_once('.'))
+                .is_some_and(|parts| parts.0 == name)
         };
         let at_least = pulled_in(|name| text.lines().any(|line| starts_operation(line, name)));
         let is_spelled = |name: &str, before: &[&str], after: &str| {
             before.iter().any(|before| text.contains(&format!("{before}{name}{after}")))
         };
-        let at_most =
-            pulled_in(|name| is_spelled(name, &["\"", "#", "!", "{", ", "], ".") || is_spelled(name, &["#", "!"], "<"));
-        assert!(at_least.is_subset(loaded) && loaded.is_subset(&at_most), "{at_least:?} {loaded:?} {at_most:?}");
+        let at_most = pulled_in(|name| {
+            is_spelled(name, &["\"", "#", "!", "{", ", "], ".")
+                || is_spelled(name, &["#", "!"], "<")
+        });
+        assert!(
+            at_least.is_subset(loaded) && loaded.is_subset(&at_most),
+            "{at_least:?} {loaded:?} {at_most:?}"
+        );
     };
     check(&files.concat(), &together.1);
     assert!(together.1.len() < CATALOGUE.dialects.len());
     for module in modules.chunks(1).step_by(20) {
         check(&module[0], &parse_cold(module, 1).1);
     }
-    println!("{} modules loaded {} of {} dialects", modules.len(), together.1.len(), CATALOGUE.dialects.len());
+    println!(
+        "{} modules loaded {} of {} dialects",
+        modules.len(),
+        together.1.len(),
+        CATALOGUE.dialects.len()
+    );
 }

@@ -49,7 +49,9 @@ fn parallel_work_reports_in_the_order_of_its_items() {
     record(&context, &log, "", true);
     context.map_in_order((0..8).collect(), |outer: u64| {
         std::thread::sleep(Duration::from_millis(8 - outer));
-        context.map_in_order((0..8).collect(), |inner: u64| context.emit(Diagnostic::remark(outer * 8 + inner)));
+        context.map_in_order((0..8).collect(), |inner: u64| {
+            context.emit(Diagnostic::remark(outer * 8 + inner))
+        });
     });
     assert_eq!(*log.lock().unwrap(), (0..64).map(|n| n.to_string()).collect::<Vec<_>>());
 }
@@ -62,9 +64,12 @@ fn a_capture_takes_only_its_own_thread_and_context_and_ends_with_a_panic() {
     let ((), captured) = context.capture_diagnostics(|| {
         context.emit(Diagnostic::error("mine"));
         other.emit(Diagnostic::error("other context"));
-        std::thread::scope(|scope| drop(scope.spawn(|| context.emit(Diagnostic::error("other thread")))));
+        std::thread::scope(|scope| {
+            drop(scope.spawn(|| context.emit(Diagnostic::error("other thread"))))
+        });
     });
-    let panicking = std::panic::AssertUnwindSafe(|| context.capture_diagnostics(|| panic!("on purpose")));
+    let panicking =
+        std::panic::AssertUnwindSafe(|| context.capture_diagnostics(|| panic!("on purpose")));
     assert!(std::panic::catch_unwind(panicking).is_err());
     context.emit(Diagnostic::error("afterwards"));
     assert_eq!(captured.iter().map(Diagnostic::message).collect::<Vec<_>>(), ["mine"]);

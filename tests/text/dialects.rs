@@ -8,7 +8,10 @@ use dialect_registry::*;
 use crate::holding;
 
 /// `toy.loop (%x = %start, …) : type { … }`
-fn toy_loop<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result<(), Diagnostic> {
+fn toy_loop<'c>(
+    parser: &mut OpParser<'c, '_>,
+    op: &mut ParsedOperation<'c>,
+) -> Result<(), Diagnostic> {
     let (mut names, mut starts) = (Vec::new(), Vec::new());
     parser.assignment_list(&mut names, &mut starts)?;
     let ty = parser.colon_type()?;
@@ -20,7 +23,10 @@ fn toy_loop<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> 
 }
 
 /// `toy.jump ^block(%x : type)`
-fn toy_jump<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result<(), Diagnostic> {
+fn toy_jump<'c>(
+    parser: &mut OpParser<'c, '_>,
+    op: &mut ParsedOperation<'c>,
+) -> Result<(), Diagnostic> {
     op.successors.push(parser.successor_and_operands(&mut op.operands)?);
     Ok(())
 }
@@ -32,8 +38,9 @@ fn toy_sizes<'c>(
     ty: Option<Type<'c>>,
 ) -> Result<Attribute<'c>, Diagnostic> {
     let mut sizes = Vec::new();
-    parser
-        .in_angles(|parser| parser.list(Delimiter::Square, |parser| parser.integer().map(|size| sizes.push(size))))?;
+    parser.in_angles(|parser| {
+        parser.list(Delimiter::Square, |parser| parser.integer().map(|size| sizes.push(size)))
+    })?;
     Ok(Attribute::dialect(name, &[Attribute::i32_array(parser.context(), &sizes)], ty)?)
 }
 
@@ -48,7 +55,9 @@ impl OpHooks for InToy {
 fn context() -> Context {
     let registry = DialectRegistry::new();
     let toy = DialectDefinition::dynamic("toy", |toy| {
-        toy.operation("toy.loop").attach::<dyn ParseOperation>(toy_loop).attach::<dyn OpHooks>(InToy);
+        toy.operation("toy.loop")
+            .attach::<dyn ParseOperation>(toy_loop)
+            .attach::<dyn OpHooks>(InToy);
         toy.operation("toy.jump").attach::<dyn ParseOperation>(toy_jump);
         toy.operation("toy.plain");
         toy.ty("toy.pair");
@@ -103,15 +112,33 @@ fn declared_types_and_attributes_read_in_both_spellings() {
 #[test]
 fn unknown_names_get_the_cause_and_a_near_name() {
     for (text, phrases) in [
-        (r#""tpy.plain"() : () -> ()"#, ["being parsed with an unregistered dialect", "did you mean 'toy'"]),
-        (r#""toy.plane"() : () -> ()"#, ["unregistered operation 'toy.plane' found in dialect", "'toy.plain'"]),
-        ("tpy.loop", ["Dialect `tpy' not found for custom op 'tpy.loop'", "Available dialects: broken, builtin, toy"]),
+        (
+            r#""tpy.plain"() : () -> ()"#,
+            ["being parsed with an unregistered dialect", "did you mean 'toy'"],
+        ),
+        (
+            r#""toy.plane"() : () -> ()"#,
+            ["unregistered operation 'toy.plane' found in dialect", "'toy.plain'"],
+        ),
+        (
+            "tpy.loop",
+            [
+                "Dialect `tpy' not found for custom op 'tpy.loop'",
+                "Available dialects: broken, builtin, toy",
+            ],
+        ),
         ("toy.lop", ["custom op 'toy.lop' is unknown", "did you mean 'toy.loop'"]),
         ("nope", ["custom op 'nope' is unknown", "(tried 'builtin.nope' as well)"]),
         ("toy.plain", ["has no custom assembly form", "generic form"]),
-        ("!t = !tpy.pair", ["type created with unregistered dialect", "-allow-unregistered-dialect"]),
+        (
+            "!t = !tpy.pair",
+            ["type created with unregistered dialect", "-allow-unregistered-dialect"],
+        ),
         ("!t = !toy.pain<?>", ["`pain` in dialect `toy`", "toy.pair"]),
-        ("#a = #toy<sizes<[]> more>", ["expected the end of the type or attribute", "found 'more'"]),
+        (
+            "#a = #toy<sizes<[]> more>",
+            ["expected the end of the type or attribute", "found 'more'"],
+        ),
         ("!t = !broken.t", ["-:1:6: error", "no licence"]),
     ] {
         let shown = parse_module(&context(), text).unwrap_err().to_string();

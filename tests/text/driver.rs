@@ -30,7 +30,11 @@ fn run_in(folder: &TempDir, arguments: &str, input: &str) -> Outcome {
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Outcome { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    Outcome {
+        code: output.status.code().unwrap(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 fn run(arguments: &str, input: &str) -> Outcome {
@@ -42,7 +46,10 @@ fn flags_take_one_dash_or_two() {
     let input = r#""t.a"() : () -> ()"#;
     let expected = "\"builtin.module\"() ({\n  \"t.a\"() : () -> ()\n}) : () -> ()\n\n";
     assert_eq!(run("-allow-unregistered-dialect --mlir-print-op-generic", input).out, expected);
-    assert_eq!(run("--allow-unregistered-dialect=true -mlir-print-op-generic - -o=-", input).out, expected);
+    assert_eq!(
+        run("--allow-unregistered-dialect=true -mlir-print-op-generic - -o=-", input).out,
+        expected
+    );
     assert_eq!(run("-allow-unregistered-dialect=false", input).code, 1);
     assert!(run("-mlir-print-debuginfo", "\n module {}").out.contains(r#"loc("<stdin>":2:2)"#));
 }
@@ -52,9 +59,17 @@ fn a_wrong_flag_or_file_fails_and_is_named() {
     let flag = run("-split-input-fil", "");
     assert!(flag.code == 1 && flag.err.contains("--split-input-file"), "{}", flag.err);
     let file = run("gone.mlir", "");
-    assert!(file.code == 1 && file.err.contains("cannot open input file 'gone.mlir'"), "{}", file.err);
+    assert!(
+        file.code == 1 && file.err.contains("cannot open input file 'gone.mlir'"),
+        "{}",
+        file.err
+    );
     let output = run("-o gone/out.mlir", "");
-    assert!(output.code == 1 && output.err.contains("cannot write output file 'gone/out.mlir'"), "{}", output.err);
+    assert!(
+        output.code == 1 && output.err.contains("cannot write output file 'gone/out.mlir'"),
+        "{}",
+        output.err
+    );
 }
 
 #[test]
@@ -63,20 +78,32 @@ fn reports_go_where_they_belong() {
     assert_eq!(run("-help", "").code, 0);
     let timed = run("--mlir-timing", "module {}");
     assert_eq!(timed.out, "module {\n}\n\n");
-    assert!(["Parser", "Verifier", "Output", "Total"].iter().all(|phase| timed.err.contains(phase)));
+    assert!(
+        ["Parser", "Verifier", "Output", "Total"].iter().all(|phase| timed.err.contains(phase))
+    );
 }
 
 #[test]
 fn pieces_are_independent_and_keep_their_lines() {
-    let outcome = run("-split-input-file", "module @a {}\r\n// -----\r\nbad\n// -----\n// ----------\nmodule @a {}");
+    let outcome = run(
+        "-split-input-file",
+        "module @a {}\r\n// -----\r\nbad\n// -----\n// ----------\nmodule @a {}",
+    );
     assert_eq!(outcome.out, "module @a {\n}\n\n// -----\n// -----\nmodule @a {\n}\n\n");
-    assert!(outcome.code == 1 && outcome.err.starts_with("<stdin>:3:1: error: "), "{}", outcome.err);
+    assert!(
+        outcome.code == 1 && outcome.err.starts_with("<stdin>:3:1: error: "),
+        "{}",
+        outcome.err
+    );
 }
 
 #[test]
 fn the_implicit_module_of_a_piece_is_located_where_the_piece_starts() {
     let printed = run("-split-input-file -mlir-print-debuginfo", "\n\n// -----\n").out;
-    assert!(printed.contains(r#""<stdin>":0:0"#) && printed.contains(r#""<stdin>":3:9"#), "{printed}");
+    assert!(
+        printed.contains(r#""<stdin>":0:0"#) && printed.contains(r#""<stdin>":3:9"#),
+        "{printed}"
+    );
 }
 
 #[test]
@@ -85,11 +112,14 @@ fn many_files_come_out_in_order_at_any_thread_count() {
     let files: Vec<_> = (0..600).map(|n| (format!("{n}.mlir"), text(n))).collect();
     let folder = folder(&files.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>());
     let names = files.iter().map(|(name, _)| &**name).collect::<Vec<_>>().join(" ");
-    let (parallel, serial) =
-        (run_in(&folder, &names, ""), run_in(&folder, &format!("-mlir-disable-threading {names}"), ""));
+    let (parallel, serial) = (
+        run_in(&folder, &names, ""),
+        run_in(&folder, &format!("-mlir-disable-threading {names}"), ""),
+    );
     let printed = |n| if n % 7 == 0 { String::new() } else { format!("module @m{n} {{\n}}\n\n") };
     assert_eq!(parallel.out, (0..600).map(printed).collect::<Vec<_>>().join("// -----\n"));
-    let blamed = parallel.err.lines().filter_map(|line| line.split_once(".mlir:1:1")?.0.parse::<i32>().ok());
+    let blamed =
+        parallel.err.lines().filter_map(|line| line.split_once(".mlir:1:1")?.0.parse::<i32>().ok());
     assert!(blamed.eq((0..600).step_by(7)));
     assert_eq!((parallel.code, parallel.out, parallel.err), (1, serial.out, serial.err));
 }
@@ -98,7 +128,11 @@ fn many_files_come_out_in_order_at_any_thread_count() {
 fn an_error_leaves_the_output_file_untouched() {
     let folder = folder(&[("out.mlir", "precious")]);
     for output in ["out.mlir", "new.mlir"] {
-        assert_eq!(run_in(&folder, &format!("-split-input-file -o {output}"), "module {}\n// -----\nbad").code, 1);
+        assert_eq!(
+            run_in(&folder, &format!("-split-input-file -o {output}"), "module {}\n// -----\nbad")
+                .code,
+            1
+        );
     }
     assert_eq!(fs::read_to_string(folder.path().join("out.mlir")).unwrap(), "precious");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
@@ -125,7 +159,13 @@ fn a_name_for_standard_output_does_not_replace_the_file_behind_it() {
     let log = folder.path().join("log");
     for name in ["/dev/stdout", "/dev/fd/1"] {
         let appending = fs::File::options().append(true).open(&log).unwrap();
-        assert!(command(&folder, &format!("a.mlir -o {name}")).stdout(appending).status().unwrap().success());
+        assert!(
+            command(&folder, &format!("a.mlir -o {name}"))
+                .stdout(appending)
+                .status()
+                .unwrap()
+                .success()
+        );
     }
     assert_eq!(fs::read_to_string(&log).unwrap(), "before\nmodule {\n}\n\nmodule {\n}\n\n");
 }
@@ -147,7 +187,11 @@ fn a_closed_pipe_that_the_output_flag_names_is_an_error() {
     child.stdout.take().unwrap().read_exact(&mut [0; 6]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8(output.stderr).unwrap().contains("cannot write output file '/dev/stdout'"));
+    assert!(
+        String::from_utf8(output.stderr)
+            .unwrap()
+            .contains("cannot write output file '/dev/stdout'")
+    );
 }
 
 #[test]
@@ -176,10 +220,22 @@ fn expected_diagnostics_pass() {
 fn missing_and_unexpected_diagnostics_fail() {
     let outcome = run("-verify-diagnostics", "// expected-error {{unknown}}\nbad");
     assert_eq!(outcome.code, 1);
-    assert!(outcome.err.contains("<stdin>:2:1: error: unexpected error: custom op"), "{}", outcome.err);
-    assert!(outcome.err.contains("<stdin>:1:4: error: expected error \"unknown\" was not produced"), "{}", outcome.err);
+    assert!(
+        outcome.err.contains("<stdin>:2:1: error: unexpected error: custom op"),
+        "{}",
+        outcome.err
+    );
+    assert!(
+        outcome.err.contains("<stdin>:1:4: error: expected error \"unknown\" was not produced"),
+        "{}",
+        outcome.err
+    );
     assert_eq!(run("-verify-diagnostics=only-expected", "bad").code, 0);
-    assert!(run("-verify-diagnostics", "// expected-error-re {{a {{(}}}}").err.contains("invalid regex"));
+    assert!(
+        run("-verify-diagnostics", "// expected-error-re {{a {{(}}}}")
+            .err
+            .contains("invalid regex")
+    );
 }
 
 #[test]
@@ -202,7 +258,11 @@ fn a_file_past_the_size_limit_is_refused_unread() {
     fs::File::create(folder.path().join("huge.mlir")).unwrap().set_len(1 << 40).unwrap();
     for arguments in ["huge.mlir", "-split-input-file huge.mlir"] {
         let outcome = run_in(&folder, arguments, "");
-        assert!(outcome.code == 1 && outcome.err.contains("'huge.mlir': the input is larger than"), "{}", outcome.err);
+        assert!(
+            outcome.code == 1 && outcome.err.contains("'huge.mlir': the input is larger than"),
+            "{}",
+            outcome.err
+        );
     }
 }
 
@@ -210,7 +270,10 @@ fn a_file_past_the_size_limit_is_refused_unread() {
 fn the_pieces_of_a_file_divide_one_allowance() {
     let doubling: String = (0..16).map(|n| format!("#a{} = [#a{n}, #a{n}]\n", n + 1)).collect();
     let piece = format!("#a0 = 1\n{doubling}module attributes {{t.a = #a16}} {{}}\n");
-    let folder = folder(&[("one.mlir", &piece), ("many.mlir", &vec![piece.clone(); 200].join("// -----\n"))]);
+    let folder = folder(&[
+        ("one.mlir", &piece),
+        ("many.mlir", &vec![piece.clone(); 200].join("// -----\n")),
+    ]);
     let size = |name: &str| run_in(&folder, &format!("-split-input-file {name}"), "").out.len();
     assert!(size("one.mlir") > 300_000 && (10_000..300_000).contains(&size("many.mlir")));
 }

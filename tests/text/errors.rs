@@ -7,7 +7,10 @@ use crate::{error, holding};
 fn check(text: &str, phrase: &str) {
     let found = error(text.replace('§', ""));
     let before = &text[..text.find('§').unwrap()];
-    let place = (before.matches('\n').count() + 1, before.len() - before.rfind('\n').map_or(0, |at| at + 1) + 1);
+    let place = (
+        before.matches('\n').count() + 1,
+        before.len() - before.rfind('\n').map_or(0, |at| at + 1) + 1,
+    );
     let position = found.position().unwrap();
     assert!(found.message().contains(phrase), "{found}");
     assert_eq!((position.line as usize, position.column as usize), place, "{found}");
@@ -18,16 +21,28 @@ fn mistakes_in_operations_are_located() {
     for (text, phrase) in [
         (r#""t.a"(§%x) : (i1) -> ()"#, "use of undeclared SSA value name '%x'"),
         ("%x = \"t.a\"() : () -> i1\n§%x = \"t.a\"() : () -> i1", "redefinition of SSA value '%x'"),
-        (r#"%x = "t.a"() : () -> i1 "t.b"(§%x) : (i8) -> ()"#, "expects different type than prior uses: 'i8' vs 'i1'"),
+        (
+            r#"%x = "t.a"() : () -> i1 "t.b"(§%x) : (i8) -> ()"#,
+            "expects different type than prior uses: 'i8' vs 'i1'",
+        ),
         (r#"%x = "t.a"() : () -> i1 "t.b"(§%x#1) : (i1) -> ()"#, "invalid result number"),
-        (r#""t.b"(%x) : (i8) -> () §%x = "t.a"() : () -> i1"#, "definition of SSA value '%x#0' has type 'i1'"),
-        (r#""t.a"() ({ %x = "t.a"() : () -> i1 }) : () -> () "t.b"(§%x) : (i1) -> ()"#, "undeclared SSA value"),
+        (
+            r#""t.b"(%x) : (i8) -> () §%x = "t.a"() : () -> i1"#,
+            "definition of SSA value '%x#0' has type 'i1'",
+        ),
+        (
+            r#""t.a"() ({ %x = "t.a"() : () -> i1 }) : () -> () "t.b"(§%x) : (i1) -> ()"#,
+            "undeclared SSA value",
+        ),
         (r#"§%x:2 = "t.a"() : () -> i1"#, "defines 1 results but was provided 2"),
         (r#"§%x = "t.a"() : () -> ()"#, "cannot name an operation with no results"),
         (r#""t.a"() : §(i1) -> ()"#, "expected 0 operand types but had 1"),
         (r#""t.a"() : §i1"#, "expected function type"),
         ("\"t.a\"()§\n\n\"t.b\"", "expected ':' followed by operation type"),
-        (r#""t.a"() ({ "t.b"()[§^x] : () -> () }) : () -> ()"#, "reference to an undefined block '^x'"),
+        (
+            r#""t.a"() ({ "t.b"()[§^x] : () -> () }) : () -> ()"#,
+            "reference to an undefined block '^x'",
+        ),
         (r#""t.a"() ({ ^x: §^x: }) : () -> ()"#, "redefinition of block '^x'"),
         ("module {§", "expected '}' to end a region"),
         (r#"§""() : () -> ()"#, "empty operation name is invalid"),
@@ -55,7 +70,10 @@ fn mistakes_in_attributes_and_types_are_located() {
         ("§{k, k}", "duplicate key 'k'"),
         ("§#nowhere", "undefined symbol alias id 'nowhere'"),
         ("#d.x<§(]>", "unbalanced '(' character"),
-        ("§dense<[1, 2]> : tensor<3xi8>", "inferred shape of elements literal ([2]) does not match type ([3])"),
+        (
+            "§dense<[1, 2]> : tensor<3xi8>",
+            "inferred shape of elements literal ([2]) does not match type ([3])",
+        ),
         ("dense<[[1], §2]> : tensor<2x1xi8>", "ranks are not consistent"),
         ("dense<§true> : tensor<2xi8>", "expected i1 type"),
         ("dense<§\"0xF\"> : tensor<2xi8>", "hex digits"),
@@ -97,7 +115,10 @@ fn errors_have_the_phrases_that_tests_written_for_mlir_expect() {
         ("300 : i8", "integer constant out of range for attribute"),
         ("dense<300> : tensor<i8>", "integer constant out of range for type"),
         ("dense<1.5> : tensor<i8>", "expected integer elements, but parsed floating-point"),
-        ("dense<\"0x010203\"> : tensor<2xi8>", "elements hex data size is invalid for provided type"),
+        (
+            "dense<\"0x010203\"> : tensor<2xi8>",
+            "elements hex data size is invalid for provided type",
+        ),
         ("affine_map<(i) -> (i *)>", "missing right operand of binary operator"),
         ("affine_map<(i) -> (* i)>", "missing left operand of binary operator"),
         ("affine_map<(i -> (i)>", "expected ')' in dimensional identifier list"),
@@ -113,7 +134,9 @@ fn errors_have_the_phrases_that_tests_written_for_mlir_expect() {
 #[test]
 fn only_the_innermost_custom_form_is_named() {
     assert!(
-        error("module { unrealized_conversion_cast 7 }").message().starts_with("custom op 'builtin.unrealized_conv")
+        error("module { unrealized_conversion_cast 7 }")
+            .message()
+            .starts_with("custom op 'builtin.unrealized_conv")
     );
     assert!(error("module { \"t.a\"() 7 }").message().starts_with("expected ':'"));
 }

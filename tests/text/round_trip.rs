@@ -5,7 +5,8 @@ use fastrand::Rng;
 
 use crate::{lenient, reprint_with};
 
-const FLOATS: &[&str] = &["f16", "bf16", "tf32", "f32", "f64", "f80", "f128", "f8E5M2", "f8E4M3FN", "f4E2M1FN"];
+const FLOATS: &[&str] =
+    &["f16", "bf16", "tf32", "f32", "f64", "f80", "f128", "f8E5M2", "f8E4M3FN", "f4E2M1FN"];
 
 struct Writer {
     rng: Rng,
@@ -26,7 +27,8 @@ impl Writer {
     }
 
     fn string(&mut self) -> String {
-        let bytes: String = (0..self.rng.usize(1..5)).map(|_| format!("\\{:02X}", self.rng.u8(..))).collect();
+        let bytes: String =
+            (0..self.rng.usize(1..5)).map(|_| format!("\\{:02X}", self.rng.u8(..))).collect();
         format!("\"{bytes}\"")
     }
 
@@ -34,10 +36,20 @@ impl Writer {
         match self.rng.u8(..if depth == 0 { 4 } else { 8 }) {
             0 => format!("{}{}", self.pick(&["i", "si", "ui"]), self.rng.u8(..)),
             1 => self.pick(FLOATS),
-            2 => self.pick(&["index", "!d.t", "!d<\"x\">", "vector<[2]x3xf16>", "memref<?xi8, strided<[2]>, 1>"]),
+            2 => self.pick(&[
+                "index",
+                "!d.t",
+                "!d<\"x\">",
+                "vector<[2]x3xf16>",
+                "memref<?xi8, strided<[2]>, 1>",
+            ]),
             3 => format!("tensor<{}x?xcomplex<f32>>", self.rng.u8(..)),
             4 => format!("tuple<{}>", self.several(|w| w.ty(depth - 1))),
-            5 => format!("({}) -> ({})", self.several(|w| w.ty(depth - 1)), self.several(|w| w.ty(depth - 1))),
+            5 => format!(
+                "({}) -> ({})",
+                self.several(|w| w.ty(depth - 1)),
+                self.several(|w| w.ty(depth - 1))
+            ),
             6 => format!("tensor<2xi1, {}>", self.attribute(depth - 1)),
             _ => format!("memref<4xf32, affine_map<(i)[n] -> ({})>>", self.affine(depth)),
         }
@@ -47,7 +59,11 @@ impl Writer {
         match self.rng.u8(..if depth == 0 { 1 } else { 3 }) {
             0 => self.pick(&["i", "n", "3", "-i"]),
             1 => format!("{} + {}", self.pick(&["i", "n"]), self.rng.i8(..)),
-            _ => format!("({}) {} n", self.affine(depth - 1), self.pick(&["mod", "floordiv", "ceildiv"])),
+            _ => format!(
+                "({}) {} n",
+                self.affine(depth - 1),
+                self.pick(&["mod", "floordiv", "ceildiv"])
+            ),
         }
     }
 
@@ -63,8 +79,10 @@ impl Writer {
 
     fn dense(&mut self) -> String {
         let (count, width) = (self.rng.choice([1, 2, 7, 120]).unwrap(), self.rng.u32(1..100));
-        let (element, bits) = self.rng.choice([(format!("i{width}"), width), ("f32".to_owned(), 32)]).unwrap();
-        let values: Vec<_> = (0..count).map(|_| format!("{:#X}", self.rng.u128(..) >> (128 - bits))).collect();
+        let (element, bits) =
+            self.rng.choice([(format!("i{width}"), width), ("f32".to_owned(), 32)]).unwrap();
+        let values: Vec<_> =
+            (0..count).map(|_| format!("{:#X}", self.rng.u128(..) >> (128 - bits))).collect();
         format!("dense<[{}]> : tensor<{count}x{element}>", values.join(", "))
     }
 
@@ -75,7 +93,13 @@ impl Writer {
             2 => format!("{:.3} : {}", self.rng.f64() * 8.0 - 4.0, self.pick(FLOATS)),
             3 => self.string(),
             4 => format!("@{}::@x", self.string()),
-            5 => self.pick(&["unit", "true", "array<i16: -1, 2>", "#d.a<[x]> : i8", "sparse<1, 2> : tensor<3xi8>"]),
+            5 => self.pick(&[
+                "unit",
+                "true",
+                "array<i16: -1, 2>",
+                "#d.a<[x]> : i8",
+                "sparse<1, 2> : tensor<3xi8>",
+            ]),
             6 => self.dense(),
             7 => self.ty(depth - 1),
             8 => format!("[{}]", self.several(|w| w.attribute(depth - 1))),
@@ -90,15 +114,24 @@ impl Writer {
         (format!("%v{}", self.names), self.ty(2))
     }
 
-    fn operation(&mut self, depth: u32, scope: &mut Vec<(String, String)>, successors: &str) -> String {
+    fn operation(
+        &mut self,
+        depth: u32,
+        scope: &mut Vec<(String, String)>,
+        successors: &str,
+    ) -> String {
         let (operand, input) = self.rng.choice(&*scope).cloned().unwrap_or_default();
-        let regions =
-            if depth > 0 && self.rng.bool() { format!("({})", self.region(depth - 1, scope)) } else { String::new() };
+        let regions = if depth > 0 && self.rng.bool() {
+            format!("({})", self.region(depth - 1, scope))
+        } else {
+            String::new()
+        };
         let (result, ty) = self.value();
-        let (property, attribute, location) = (self.attribute(2), self.attribute(3), self.location(2));
+        let (property, attribute, location) =
+            (self.attribute(2), self.attribute(3), self.location(2));
         let text = format!(
-            "{result} = \"d.op\"({operand}){successors} <{{p = {property}}}> {regions} {{a = {attribute}}} \
-             : ({input}) -> ({ty}) loc({location})\n"
+            "{result} = \"d.op\"({operand}){successors} <{{p = {property}}}> {regions} {{a = \
+             {attribute}}} : ({input}) -> ({ty}) loc({location})\n"
         );
         scope.push((result, ty));
         text
@@ -112,7 +145,11 @@ impl Writer {
             let (name, ty) = &scope[outer.len()];
             text += &format!("^b{block}({name}: {ty} loc({})):\n", self.location(1));
             text += &self.operation(depth, &mut scope, "");
-            let successors = if blocks > 1 { format!("[^b{}]", self.rng.usize(1..blocks)) } else { String::new() };
+            let successors = if blocks > 1 {
+                format!("[^b{}]", self.rng.usize(1..blocks))
+            } else {
+                String::new()
+            };
             text += &self.operation(depth, &mut scope, &successors);
         }
         text + "}"
@@ -129,14 +166,22 @@ fn a_printed_attribute_parses_to_itself() {
     let context = lenient();
     for seed in 0..2000 {
         let attribute = parse_attribute(&context, &Writer::new(seed).attribute(4)).unwrap();
-        assert_eq!(parse_attribute(&context, &attribute.to_string()).unwrap(), attribute, "seed {seed}");
+        assert_eq!(
+            parse_attribute(&context, &attribute.to_string()).unwrap(),
+            attribute,
+            "seed {seed}"
+        );
     }
 }
 
 #[test]
 fn a_printed_module_parses_to_one_that_prints_the_same() {
     for seed in 0..150 {
-        let options = PrintOptions { generic: seed % 2 == 0, debug_info: seed % 3 == 0, ..PrintOptions::default() };
+        let options = PrintOptions {
+            generic: seed % 2 == 0,
+            debug_info: seed % 3 == 0,
+            ..PrintOptions::default()
+        };
         let printed = reprint_with(Writer::new(seed).module(), &options).unwrap();
         assert_eq!(reprint_with(&printed, &options).unwrap(), printed, "seed {seed}");
     }
@@ -167,9 +212,16 @@ fn strings_of_any_mix_of_text_and_binary_data_read_back() {
     let (context, mut random) = (Context::new(), Rng::with_seed(0));
     for _ in 0..500 {
         let share = [0.0, 0.03, 0.5, 1.0][random.usize(..4)];
-        let bytes: Vec<u8> = (0..random.usize(..200))
-            .map(|_| if random.f32() < share { random.u8(..) } else { b"a0F\\\" "[random.usize(..6)] })
-            .collect();
+        let bytes: Vec<u8> =
+            (0..random.usize(..200))
+                .map(|_| {
+                    if random.f32() < share {
+                        random.u8(..)
+                    } else {
+                        b"a0F\\\" "[random.usize(..6)]
+                    }
+                })
+                .collect();
         let string = Attribute::string(&context, &bytes);
         assert_eq!(parse_attribute(&context, &string.to_string()).unwrap(), string);
     }

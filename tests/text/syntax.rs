@@ -1,6 +1,8 @@
 //! What valid text means. The expected spellings are those that MLIR 22 prints.
 
-use dialect_registry::{PrintOptions, parse_attribute, parse_location, parse_operation, parse_type};
+use dialect_registry::{
+    PrintOptions, parse_attribute, parse_location, parse_operation, parse_type,
+};
 
 use crate::{holding, lenient, reprint, reprint_with};
 
@@ -19,7 +21,10 @@ fn types_read_in_every_spelling() {
         ("vector<2x[4]xindex>", "vector<2x[4]xindex>"),
         ("memref<4xf32, 0>", "memref<4xf32>"),
         ("memref<4xf32, affine_map<(i) -> (i)>, 2>", "memref<4xf32, 2>"),
-        ("memref<?x4xf32, strided<[?, -1], offset: ?>>", "memref<?x4xf32, strided<[?, -1], offset: ?>>"),
+        (
+            "memref<?x4xf32, strided<[?, -1], offset: ?>>",
+            "memref<?x4xf32, strided<[?, -1], offset: ?>>",
+        ),
         ("memref<*xf32, #gpu.space>", "memref<*xf32, #gpu.space>"),
         ("() -> (i1)", "() -> i1"),
         ("((i1) -> i1) -> (() -> ())", "((i1) -> i1) -> (() -> ())"),
@@ -52,11 +57,20 @@ fn attributes_read_in_every_spelling() {
         ("dense<[-1, // a > b\n 2]> : vector<2xi100>", "dense<[-1, 2]> : vector<2xi100>"),
         ("dense<\"0x0100FFFF\"> : tensor<2xi16>", "dense<[1, -1]> : tensor<2xi16>"),
         ("dense<[[], []]> : tensor<2x0xf32>", "dense<> : tensor<2x0xf32>"),
-        ("dense<[(1, 2), (3, 4)]> : tensor<2xcomplex<i8>>", "dense<[(1,2), (3,4)]> : tensor<2xcomplex<i8>>"),
+        (
+            "dense<[(1, 2), (3, 4)]> : tensor<2xcomplex<i8>>",
+            "dense<[(1,2), (3,4)]> : tensor<2xcomplex<i8>>",
+        ),
         ("dense<[\">\", \"\"]> : tensor<2x!d.s>", "dense<[\">\", \"\"]> : tensor<2x!d.s>"),
-        ("sparse<[[0, 1], [1, 0]], [5, 6]> : tensor<2x2xi8>", "sparse<[[0, 1], [1, 0]], [5, 6]> : tensor<2x2xi8>"),
+        (
+            "sparse<[[0, 1], [1, 0]], [5, 6]> : tensor<2x2xi8>",
+            "sparse<[[0, 1], [1, 0]], [5, 6]> : tensor<2x2xi8>",
+        ),
         ("sparse<> : tensor<2xi8>", "sparse<> : tensor<2xi8>"),
-        ("affine_map<(i)[n] -> (-i + 2 * (n - 1), i mod 4)>", "affine_map<(d0)[s0] -> (-d0 + (s0 - 1) * 2, d0 mod 4)>"),
+        (
+            "affine_map<(i)[n] -> (-i + 2 * (n - 1), i mod 4)>",
+            "affine_map<(d0)[s0] -> (-d0 + (s0 - 1) * 2, d0 mod 4)>",
+        ),
         ("affine_set<(i) : (i <= 7, i == 1)>", "affine_set<(d0) : (-d0 + 7 >= 0, d0 - 1 == 0)>"),
         ("#d<\"x\"> : tensor<4xf32>", "#d<\"x\"> : tensor<4xf32>"),
     ] {
@@ -104,7 +118,10 @@ fn long_names_that_end_alike_are_different() {
 #[test]
 fn sibling_regions_may_reuse_names() {
     let region = r#"{ ^a(%x: i1): "t.use"(%x) : (i1) -> () }"#;
-    assert_eq!(reprint(format!(r#""t.op"() ({region}, {region}) : () -> ()"#)).matches("t.use").count(), 2);
+    assert_eq!(
+        reprint(format!(r#""t.op"() ({region}, {region}) : () -> ()"#)).matches("t.use").count(),
+        2
+    );
 }
 
 #[test]
@@ -116,7 +133,10 @@ fn operations_and_arguments_are_located_where_they_are_written_or_say() {
 #later = loc("other":7:8)"#;
     let options = PrintOptions { debug_info: true, local_scope: true, ..PrintOptions::default() };
     let printed = reprint_with(text, &options).unwrap();
-    assert!(printed.contains(r#"^bb0(%arg0: i1 loc("in":2:6), %arg1: i1 loc("other":7:8)):"#), "{printed}");
+    assert!(
+        printed.contains(r#"^bb0(%arg0: i1 loc("in":2:6), %arg1: i1 loc("other":7:8)):"#),
+        "{printed}"
+    );
     assert!(printed.contains(r#""t.b"() : () -> () loc("other":7:8)"#), "{printed}");
     assert!(printed.contains(r#"}) : () -> i1 loc("in":1:6)"#), "{printed}");
 }
@@ -136,7 +156,10 @@ fn only_a_lone_module_is_not_wrapped() {
 fn aliases_that_only_opaque_bodies_mention_survive() {
     let definitions = "#m = affine_map<(i) -> (i + 1)>\n!t = vector<2xi8>\n";
     let printed = reprint(format!("{definitions}{}", holding(r##"#d.x<#m, !t, "#m", #m.y>"##)));
-    assert!(printed.starts_with("!t = vector<2xi8>\n#map = affine_map<(d0) -> (d0 + 1)>\n"), "{printed}");
+    assert!(
+        printed.starts_with("!t = vector<2xi8>\n#map = affine_map<(d0) -> (d0 + 1)>\n"),
+        "{printed}"
+    );
     assert!(printed.contains(r##"#d.x<#map, !t, "#m", #m.y>"##), "{printed}");
 }
 
@@ -170,7 +193,9 @@ fn a_remembered_spelling_is_not_taken_for_a_longer_one() {
         %5 = "t.a"() : () ->
           i8"#;
     let printed = reprint(text);
-    for piece in ["-> !d.t\n", "-> !d.t<1>\n", "\"}x\"} : () -> tuple<() -> i8>\n", "-> i1\n", "-> i8\n"] {
+    for piece in
+        ["-> !d.t\n", "-> !d.t<1>\n", "\"}x\"} : () -> tuple<() -> i8>\n", "-> i1\n", "-> i8\n"]
+    {
         assert!(printed.contains(piece), "{piece} in {printed}");
     }
 }

@@ -86,11 +86,17 @@ typedef struct DrFolded {
 /// Folds an operation, on any thread, without changing any IR. `operands` has the value of each
 /// operand that is a constant, and null for the others. It fills in one of `results` for each
 /// result and returns true, or returns false.
-typedef bool (*DrFoldCallback)(MlirOperation op, const MlirAttribute *operands, struct DrFolded *results, void *userData);
+typedef bool (*DrFoldCallback)(MlirOperation op,
+                               const MlirAttribute *operands,
+                               struct DrFolded *results,
+                               void *userData);
 
 /// Creates a constant-like operation that equals `value` and gives it away, or returns null. Any
 /// thread may call it.
-typedef MlirOperation (*DrMaterializeCallback)(MlirAttribute value, MlirType type, MlirLocation location, void *userData);
+typedef MlirOperation (*DrMaterializeCallback)(MlirAttribute value,
+                                               MlirType type,
+                                               MlirLocation location,
+                                               void *userData);
 
 /// Dialects, extensions and passes that are added as one unit. One thread at a time fills it.
 typedef struct DrBundle {
@@ -247,7 +253,12 @@ typedef struct DrHost {
   void (*mlirValueDump)(MlirValue);
   MlirLocation (*mlirLocationUnknownGet)(MlirContext);
   MlirLocation (*mlirLocationFileLineColGet)(MlirContext, MlirStringRef, uint32_t, uint32_t);
-  MlirLocation (*mlirLocationFileLineColRangeGet)(MlirContext, MlirStringRef, uint32_t, uint32_t, uint32_t, uint32_t);
+  MlirLocation (*mlirLocationFileLineColRangeGet)(MlirContext,
+                                                  MlirStringRef,
+                                                  uint32_t,
+                                                  uint32_t,
+                                                  uint32_t,
+                                                  uint32_t);
   bool (*mlirLocationIsAFileLineColRange)(MlirLocation);
   MlirIdentifier (*mlirLocationFileLineColRangeGetFilename)(MlirLocation);
   int32_t (*mlirLocationFileLineColRangeGetStartLine)(MlirLocation);
@@ -295,7 +306,11 @@ typedef struct DrHost {
   intptr_t (*mlirTupleTypeGetNumTypes)(MlirType);
   MlirType (*mlirTupleTypeGetType)(MlirType, intptr_t);
   bool (*mlirTypeIsAFunction)(MlirType);
-  MlirType (*mlirFunctionTypeGet)(MlirContext, intptr_t, const MlirType*, intptr_t, const MlirType*);
+  MlirType (*mlirFunctionTypeGet)(MlirContext,
+                                  intptr_t,
+                                  const MlirType*,
+                                  intptr_t,
+                                  const MlirType*);
   intptr_t (*mlirFunctionTypeGetNumInputs)(MlirType);
   intptr_t (*mlirFunctionTypeGetNumResults)(MlirType);
   MlirType (*mlirFunctionTypeGetInput)(MlirType, intptr_t);
@@ -359,13 +374,22 @@ typedef struct DrHost {
   bool (*mlirTypeIsARankedTensor)(MlirType);
   bool (*mlirTypeIsAUnrankedTensor)(MlirType);
   MlirType (*mlirRankedTensorTypeGet)(intptr_t, const int64_t*, MlirType, MlirAttribute);
-  MlirType (*mlirRankedTensorTypeGetChecked)(MlirLocation, intptr_t, const int64_t*, MlirType, MlirAttribute);
+  MlirType (*mlirRankedTensorTypeGetChecked)(MlirLocation,
+                                             intptr_t,
+                                             const int64_t*,
+                                             MlirType,
+                                             MlirAttribute);
   MlirAttribute (*mlirRankedTensorTypeGetEncoding)(MlirType);
   MlirType (*mlirUnrankedTensorTypeGet)(MlirType);
   bool (*mlirTypeIsAMemRef)(MlirType);
   bool (*mlirTypeIsAUnrankedMemRef)(MlirType);
   MlirType (*mlirMemRefTypeGet)(MlirType, intptr_t, const int64_t*, MlirAttribute, MlirAttribute);
-  MlirType (*mlirMemRefTypeGetChecked)(MlirLocation, MlirType, intptr_t, const int64_t*, MlirAttribute, MlirAttribute);
+  MlirType (*mlirMemRefTypeGetChecked)(MlirLocation,
+                                       MlirType,
+                                       intptr_t,
+                                       const int64_t*,
+                                       MlirAttribute,
+                                       MlirAttribute);
   MlirType (*mlirMemRefTypeContiguousGet)(MlirType, intptr_t, const int64_t*, MlirAttribute);
   MlirType (*mlirUnrankedMemRefTypeGet)(MlirType, MlirAttribute);
   MlirAttribute (*mlirMemRefTypeGetLayout)(MlirType);
@@ -487,7 +511,12 @@ typedef struct DrHost {
                                const MlirStringRef*,
                                DrExtensionCallback,
                                void*);
-  void (*drBundleAddPass)(struct DrBundle, MlirStringRef, MlirStringRef, MlirStringRef, DrPassCallback, void*);
+  void (*drBundleAddPass)(struct DrBundle,
+                          MlirStringRef,
+                          MlirStringRef,
+                          MlirStringRef,
+                          DrPassCallback,
+                          void*);
   void (*drMemberAddDependency)(struct DrMember, MlirStringRef);
   void (*drMemberAddTrait)(struct DrMember, enum DrTrait);
   void (*drMemberSetVerifier)(struct DrMember, DrVerifyCallback, void*);
@@ -496,7 +525,10 @@ typedef struct DrHost {
   struct DrConstraint (*drConstraintAny)(struct DrMember);
   struct DrConstraint (*drConstraintIs)(struct DrMember, MlirStringRef);
   struct DrConstraint (*drConstraintBase)(struct DrMember, MlirStringRef);
-  struct DrConstraint (*drConstraintParametric)(struct DrMember, MlirStringRef, intptr_t, const struct DrConstraint*);
+  struct DrConstraint (*drConstraintParametric)(struct DrMember,
+                                                MlirStringRef,
+                                                intptr_t,
+                                                const struct DrConstraint*);
   struct DrConstraint (*drConstraintAnyOf)(struct DrMember, intptr_t, const struct DrConstraint*);
   struct DrConstraint (*drConstraintAllOf)(struct DrMember, intptr_t, const struct DrConstraint*);
   struct DrConstraint (*drConstraintPredicate)(struct DrMember, DrPredicateCallback, void*);
@@ -588,13 +620,19 @@ struct DrConstraint drConstraintParametric(struct DrMember member,
                                            const struct DrConstraint *parameters);
 
 /// Accepts what one of these does.
-struct DrConstraint drConstraintAnyOf(struct DrMember member, intptr_t n, const struct DrConstraint *constraints);
+struct DrConstraint drConstraintAnyOf(struct DrMember member,
+                                      intptr_t n,
+                                      const struct DrConstraint *constraints);
 
 /// Accepts what all of these do.
-struct DrConstraint drConstraintAllOf(struct DrMember member, intptr_t n, const struct DrConstraint *constraints);
+struct DrConstraint drConstraintAllOf(struct DrMember member,
+                                      intptr_t n,
+                                      const struct DrConstraint *constraints);
 
 /// Accepts what `test` does.
-struct DrConstraint drConstraintPredicate(struct DrMember member, DrPredicateCallback test, void *userData);
+struct DrConstraint drConstraintPredicate(struct DrMember member,
+                                          DrPredicateCallback test,
+                                          void *userData);
 
 /// Gives an operation a group of operands.
 void drMemberAddOperand(struct DrMember operation,
@@ -650,8 +688,12 @@ const void *drAttributeGetInterface(MlirAttribute attribute, MlirStringRef name)
 /// A dialect's own model of the interface `name`, or null.
 const void *drDialectGetInterface(MlirDialect dialect, MlirStringRef name);
 
-/// `!name<parameters>`, a type that a dialect declares. A parameter that is a type is a type attribute.
-MlirType drTypeGet(MlirContext context, MlirStringRef name, intptr_t n, const MlirAttribute *parameters);
+/// `!name<parameters>`, a type that a dialect declares. A parameter that is a type is a type
+/// attribute.
+MlirType drTypeGet(MlirContext context,
+                   MlirStringRef name,
+                   intptr_t n,
+                   const MlirAttribute *parameters);
 
 /// The name that a type is declared under, such as `toy.ptr` or `builtin.integer`.
 MlirStringRef drTypeGetName(MlirType type);
@@ -660,7 +702,10 @@ MlirStringRef drTypeGetName(MlirType type);
 MlirAttribute drTypeGetParameters(MlirType type);
 
 /// `#name<parameters>`, an attribute that a dialect declares.
-MlirAttribute drAttributeGet(MlirContext context, MlirStringRef name, intptr_t n, const MlirAttribute *parameters);
+MlirAttribute drAttributeGet(MlirContext context,
+                             MlirStringRef name,
+                             intptr_t n,
+                             const MlirAttribute *parameters);
 
 /// The name that an attribute is declared under, such as `toy.mode` or `builtin.array`.
 MlirStringRef drAttributeGetName(MlirAttribute attribute);
@@ -674,7 +719,8 @@ void drMemberAddDependency(struct DrMember dialect, MlirStringRef name);
 /// Gives a trait to an operation that the bundle defines or the extension adds.
 void drMemberAddTrait(struct DrMember operation, enum DrTrait added);
 
-/// Gives an operation rules of its own, checked once its constraints hold and its regions are valid.
+/// Gives an operation rules of its own, checked once its constraints hold and its regions are
+/// valid.
 void drMemberSetVerifier(struct DrMember operation, DrVerifyCallback verify, void *userData);
 
 /// Gives an operation a folder. That of a dialect is asked about each of its operations that
@@ -682,9 +728,12 @@ void drMemberSetVerifier(struct DrMember operation, DrVerifyCallback verify, voi
 void drMemberSetFolder(struct DrMember member, DrFoldCallback fold, void *userData);
 
 /// Lets a dialect build the constants to which its operations fold.
-void drMemberSetMaterializer(struct DrMember dialect, DrMaterializeCallback materialize, void *userData);
+void drMemberSetMaterializer(struct DrMember dialect,
+                             DrMaterializeCallback materialize,
+                             void *userData);
 
-/// Defines the dialects in an IRDL text. `drBundleFind` gives their operations traits and callbacks.
+/// Defines the dialects in an IRDL text. `drBundleFind` gives their operations traits and
+/// callbacks.
 void drBundleAddIRDL(struct DrBundle bundle, MlirStringRef text);
 
 /// Defines a dialect, or an operation, type or attribute of a dialect that the bundle defines.
@@ -724,22 +773,27 @@ const void *drLibraryIdentity(void);
 /// Like `mlirDialectHandleRegisterDialect`, and says whether it succeeded.
 MlirLogicalResult drContextAddHandle(MlirContext context, MlirDialectHandle handle);
 
-/// Prints a module as LLVM IR, by the translations that its context has. On failure it prints nothing.
-MlirLogicalResult drTranslateToLLVMIR(MlirOperation module, MlirStringCallback callback, void *userData);
+/// Prints a module as LLVM IR, by the translations that its context has. On failure it prints
+/// nothing.
+MlirLogicalResult drTranslateToLLVMIR(MlirOperation module,
+                                      MlirStringCallback callback,
+                                      void *userData);
 
-/// An empty bundle, which the caller owns. `key` is its identity: adding a bundle with the same key
-/// and contents again is a no-op. `release`, unless null, is called with `userData` once none of
-/// its callbacks can be called any more.
+/// An empty bundle, which the caller owns. `key` is its identity: adding a bundle with the same
+/// key and contents again is a no-op. `release`, unless null, is called with `userData` once
+/// none of its callbacks can be called any more.
 struct DrBundle drBundleCreate(MlirStringRef key, void *userData, void (*release)(void*));
 
 /// Frees a bundle and its members. What was added from it stays.
 void drBundleDestroy(struct DrBundle bundle);
 
 /// Adds the dialects and extensions of a bundle to a registry, and registers its passes: all of
-/// them or, on an error, none. That error, or the first mistake in filling it, goes to standard error.
+/// them or, on an error, none. That error, or the first mistake in filling it, goes to standard
+/// error.
 MlirLogicalResult drRegistryAddBundle(MlirDialectRegistry registry, struct DrBundle bundle);
 
-/// Like `drRegistryAddBundle`, for a context that other threads may be using, which gets the error.
+/// Like `drRegistryAddBundle`, for a context that other threads may be using, which gets the
+/// error.
 MlirLogicalResult drContextAddBundle(MlirContext context, struct DrBundle bundle);
 
 /// Loads the plugin in the file `path`, and adds it as `drRegistryAddBundle` does.

@@ -8,7 +8,8 @@ use dialect_registry::{Context, DialectRegistry, Parallelism, c_api, c_structs, 
 use crate::{boxed_handle, for_c};
 
 c_structs!(
-    /// The dialects and extensions that a context may load. Every call on it is safe from any thread.
+    /// The dialects and extensions that a context may load. Every call on it is safe from any
+    /// thread.
     pub struct MlirDialectRegistry {
         pub ptr: *mut c_void,
     }
@@ -36,7 +37,10 @@ c_api!(
     }
 
     /// A context that can load what `registry` holds now. It loads only `builtin`.
-    fn mlirContextCreateWithRegistry(registry: MlirDialectRegistry, threadingEnabled: bool) -> MlirContext {
+    fn mlirContextCreateWithRegistry(
+        registry: MlirDialectRegistry,
+        threadingEnabled: bool,
+    ) -> MlirContext {
         let context = Context::with_registry(registry.get()?)?;
         set_threading(&context, threadingEnabled);
         for_c(context)

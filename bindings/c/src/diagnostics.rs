@@ -34,7 +34,8 @@ pub enum MlirDiagnosticSeverity {
 pub type MlirDiagnosticHandlerID = u64;
 
 /// Receives a diagnostic, and gives success if no older handler should.
-pub type MlirDiagnosticHandler = Option<unsafe extern "C" fn(MlirDiagnostic, *mut c_void) -> MlirLogicalResult>;
+pub type MlirDiagnosticHandler =
+    Option<unsafe extern "C" fn(MlirDiagnostic, *mut c_void) -> MlirLogicalResult>;
 
 /// What an [`MlirDiagnostic`] points at.
 pub struct Shown {
@@ -73,7 +74,11 @@ pub(crate) fn for_c(context: Context) -> MlirContext {
 
 c_api!(
     /// Prints the message of a diagnostic, without its place, severity or notes.
-    fn mlirDiagnosticPrint(diagnostic: MlirDiagnostic, callback: MlirStringCallback, userData: *mut c_void) {
+    fn mlirDiagnosticPrint(
+        diagnostic: MlirDiagnostic,
+        callback: MlirStringCallback,
+        userData: *mut c_void,
+    ) {
         Sink::new(callback, userData)?.send(diagnostic.get()?.diagnostic.message())
     }
 
@@ -104,9 +109,10 @@ c_api!(
         nth(pos, notes.len(), |index| notes.get(index))?.handle()
     }
 
-    /// Adds a handler, which later forks inherit. Handlers run newest first until one succeeds, and what
-    /// none takes goes to standard error. They are called on one thread at a time. `deleteUserData`,
-    /// unless it or `userData` is null, is called once neither the context nor a fork has the handler.
+    /// Adds a handler, which later forks inherit. Handlers run newest first until one succeeds, and
+    /// what none takes goes to standard error. They are called on one thread at a time.
+    /// `deleteUserData`, unless it or `userData` is null, is called once neither the context nor a
+    /// fork has the handler.
     fn mlirContextAttachDiagnosticHandler(
         context: MlirContext,
         handler: MlirDiagnosticHandler,
@@ -115,12 +121,14 @@ c_api!(
     ) -> MlirDiagnosticHandlerID {
         let data = OwnedData::new(userData, deleteUserData.filter(|_| !userData.is_null()));
         let (context, handler) = (context.get()?, required(handler)?);
-        let (turns, is_recalled) = (context.inherited_state::<Turns>().clone(), Arc::<AtomicBool>::default());
+        let (turns, is_recalled) =
+            (context.inherited_state::<Turns>().clone(), Arc::<AtomicBool>::default());
         let recall = Arc::clone(&is_recalled);
         let id = context.attach_diagnostic_handler_with_context(move |context, diagnostic| {
             let _turn = turns.0.lock();
             !is_recalled.load(Relaxed)
-                && handler(Shown::new(context.into_c(), diagnostic).handle(), data.get()).succeeded()
+                && handler(Shown::new(context.into_c(), diagnostic).handle(), data.get())
+                    .succeeded()
         });
         if !userData.is_null() && deleteUserData.is_none() {
             context.state::<Borrowers>().0.lock().insert(id, recall);
@@ -128,8 +136,8 @@ c_api!(
         id.0
     }
 
-    /// Removes a handler. Forks keep it, unless it was attached to this context with user data and no
-    /// `deleteUserData`: that data is not used again, so the caller may free it.
+    /// Removes a handler. Forks keep it, unless it was attached to this context with user data and
+    /// no `deleteUserData`: that data is not used again, so the caller may free it.
     fn mlirContextDetachDiagnosticHandler(context: MlirContext, id: MlirDiagnosticHandlerID) {
         let (context, id) = (context.get()?, HandlerId(id));
         context.detach_diagnostic_handler(id);
@@ -147,6 +155,7 @@ c_api!(
 #[derive(Clone, Default)]
 struct Turns(Arc<ReentrantMutex<()>>);
 
-/// The handlers of a context whose user data the caller still owns, each with the flag that ends its calls.
+/// The handlers of a context whose user data the caller still owns, each with the flag that ends
+/// its calls.
 #[derive(Default)]
 struct Borrowers(Mutex<HashMap<HandlerId, Arc<AtomicBool>>>);

@@ -36,7 +36,8 @@ c_structs!(
 
 plain_arguments!(MlirDialectHandle);
 
-/// Gives a Rust dialect its `mlirGetDialectHandle__NS__`, in a library that depends on this package.
+/// Gives a Rust dialect its `mlirGetDialectHandle__NS__`, in a library that depends on this
+/// package.
 ///
 /// ```
 /// use dialect_registry::{Dialect, DialectBuilder, Result};
@@ -74,7 +75,11 @@ extern "C" fn this_copy() -> *const c_void {
 
 unsafe extern "C" fn insert<D: Dialect>(registry: MlirDialectRegistry) {
     // SAFETY: the C API's contract.
-    guarded("mlirDialectHandleInsertDialect", || Ok(unsafe { registry.get() }?.insert::<D>()?), |_| ())
+    guarded(
+        "mlirDialectHandleInsertDialect",
+        || Ok(unsafe { registry.get() }?.insert::<D>()?),
+        |_| (),
+    )
 }
 
 unsafe extern "C" fn load<D: Dialect>(context: MlirContext) -> MlirDialect {
@@ -122,17 +127,24 @@ impl MlirDialectHandle {
         unsafe {
             let namespace = self.namespace()?;
             let why = if (&raw const (*hooks).magic).read_volatile() != DR_HANDLE_MAGIC {
-                "for another library, such as MLIR; define it with dialect_handle! or DR_DEFINE_DIALECT_HANDLE"
+                "for another library, such as MLIR; define it with dialect_handle! or \
+                 DR_DEFINE_DIALECT_HANDLE"
                     .to_owned()
             } else if (*hooks).abiVersion != DR_ABI_VERSION {
                 let version = (*hooks).abiVersion;
-                format!("for ABI version {version}, and this library has version {DR_ABI_VERSION}; rebuild it")
+                format!(
+                    "for ABI version {version}, and this library has version {DR_ABI_VERSION}; \
+                     rebuild it"
+                )
             } else if required((*hooks).libraryIdentity)?() != this_copy() {
                 "against another copy of this library; link both to one copy, or make the dialect a plugin".to_owned()
             } else {
                 return Ok(&*hooks);
             };
-            Err(misuse(format_args!("the handle of dialect '{}' was built {why}", namespace.text()?)))
+            Err(misuse(format_args!(
+                "the handle of dialect '{}' was built {why}",
+                namespace.text()?
+            )))
         }
     }
 
@@ -141,10 +153,14 @@ impl MlirDialectHandle {
         let mut registry = DialectRegistry::new();
         // SAFETY: the C API's contract, and the registry outlives the call.
         unsafe {
-            required(self.hooks()?.insert)?(MlirDialectRegistry { ptr: (&raw mut registry).cast() });
+            required(self.hooks()?.insert)?(MlirDialectRegistry {
+                ptr: (&raw mut registry).cast(),
+            });
             let namespace = self.namespace()?.text()?;
             if registry.get(namespace).is_none() {
-                return Err(misuse(format_args!("the handle of dialect '{namespace}' did not insert that dialect")));
+                return Err(misuse(format_args!(
+                    "the handle of dialect '{namespace}' did not insert that dialect"
+                )));
             }
         }
         Ok(registry)
@@ -178,7 +194,10 @@ c_api!(
     }
 
     /// Loads the dialect of a handle, which need not be registered.
-    fn mlirDialectHandleLoadDialect(handle: MlirDialectHandle, context: MlirContext) -> MlirDialect {
+    fn mlirDialectHandleLoadDialect(
+        handle: MlirDialectHandle,
+        context: MlirContext,
+    ) -> MlirDialect {
         required(handle.hooks()?.load)?(context)
     }
 );

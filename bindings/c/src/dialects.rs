@@ -117,13 +117,15 @@ c_api!(
         context.get()?.append_registry(&registry)?
     }
 
-    /// Prints a module as LLVM IR, by the translations that its context has. On failure it prints nothing.
+    /// Prints a module as LLVM IR, by the translations that its context has. On failure it prints
+    /// nothing.
     #[cfg(feature = "everything")]
     fn drTranslateToLLVMIR(
         module: MlirOperation,
         callback: MlirStringCallback,
         userData: *mut std::ffi::c_void,
     ) -> MlirLogicalResult {
-        Sink::new(callback, userData)?.send(module.inspect(|op| Ok(dialect_registry::llvm::translate_to_llvm_ir(op)?))?)
+        Sink::new(callback, userData)?
+            .send(module.inspect(|op| Ok(dialect_registry::llvm::translate_to_llvm_ir(op)?))?)
     }
 );

@@ -1,14 +1,15 @@
 //! Passes as C code holds them, and passes that are written in C.
 //!
-//! MLIR gives each thread a clone of a pass, so its user data needs no lock. Here one instance serves
-//! all threads, so an external pass keeps its clones and lends one to each run.
+//! MLIR gives each thread a clone of a pass, so its user data needs no lock. Here one instance
+//! serves all threads, so an external pass keeps its clones and lends one to each run.
 
 use std::collections::LinkedList;
 use std::ffi::c_void;
 
 use dialect_registry::ffi::*;
 use dialect_registry::{
-    Context, Diagnostic, DialectRegistry, Module, Parallelism, Pass, PassRun, Result, c_api, c_structs, plain_arguments,
+    Context, Diagnostic, DialectRegistry, Module, Parallelism, Pass, PassRun, Result, c_api,
+    c_structs, plain_arguments,
 };
 use parking_lot::Mutex;
 
@@ -37,11 +38,15 @@ c_structs!(
         /// Called when the pass is freed, and for each clone.
         pub destruct: Option<unsafe extern "C" fn(userData: *mut c_void)>,
         /// Called before the first run. If it fails, so does the run.
-        pub initialize: Option<unsafe extern "C" fn(ctx: MlirContext, userData: *mut c_void) -> MlirLogicalResult>,
+        pub initialize: Option<
+            unsafe extern "C" fn(ctx: MlirContext, userData: *mut c_void) -> MlirLogicalResult,
+        >,
         /// Makes user data for one more thread of a nested pipeline. If null, the threads share it.
         pub clone: Option<unsafe extern "C" fn(userData: *mut c_void) -> *mut c_void>,
         /// Does the work. It may read the operations around `op`, but not those beside it.
-        pub run: Option<unsafe extern "C" fn(op: MlirOperation, pass: MlirExternalPass, userData: *mut c_void)>,
+        pub run: Option<
+            unsafe extern "C" fn(op: MlirOperation, pass: MlirExternalPass, userData: *mut c_void),
+        >,
     }
 );
 
@@ -103,32 +108,39 @@ impl Pass for External {
         let mut is_initialized = self.is_initialized.lock();
         if let Some(initialize) = self.callbacks.initialize.filter(|_| !*is_initialized) {
             // SAFETY: C code gave the callback with its data.
-            let succeeds = || unsafe { initialize(context.into_c(), self.original.get()) }.succeeded();
-            failing_by_emission(context, succeeds, || Diagnostic::error("its initialize callback failed"))?;
+            let succeeds =
+                || unsafe { initialize(context.into_c(), self.original.get()) }.succeeded();
+            failing_by_emission(context, succeeds, || {
+                Diagnostic::error("its initialize callback failed")
+            })?;
             *is_initialized = true;
         }
         Ok(())
     }
 
     fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
-        let is_parallel = run.is_nested() && !matches!(module.context().parallelism(), Parallelism::Off);
+        let is_parallel =
+            run.is_nested() && !matches!(module.context().parallelism(), Parallelism::Off);
         let clone = self.callbacks.clone.filter(|_| is_parallel).map(|clone| {
             let mut idle = self.idle.lock();
             // SAFETY: C code gave the callback with its data, and the lock lets one thread in.
-            idle.pop().unwrap_or_else(|| unsafe { self.callbacks.instance(clone(self.original.get())) })
+            idle.pop()
+                .unwrap_or_else(|| unsafe { self.callbacks.instance(clone(self.original.get())) })
         });
         let data = clone.as_ref().unwrap_or(&self.original).get();
-        // SAFETY: C code gave the callback with its data.
-        let outcome =
-            run_pass_body(module, |op, pass| self.callbacks.run.map_or((), |run| unsafe { run(op, pass, data) }));
+        let outcome = run_pass_body(module, |op, pass| {
+            // SAFETY: C code gave the callback with its data.
+            self.callbacks.run.map_or((), |run| unsafe { run(op, pass, data) })
+        });
         self.idle.lock().extend(clone);
         outcome
     }
 }
 
 c_api!(
-    /// A pass that is written in C, for operations called `opName`, or for any if that is empty. The
-    /// dependent dialects load before it runs. Registered ones need not be listed: they load when used.
+    /// A pass that is written in C, for operations called `opName`, or for any if that is empty.
+    /// The dependent dialects load before it runs. Registered ones need not be listed: they load
+    /// when used.
     fn mlirCreateExternalPass(
         passID: MlirTypeID,
         name: MlirStringRef,
@@ -146,7 +158,11 @@ c_api!(
         }
         MlirPass::of(External {
             title: name.text()?.to_owned(),
-            names: PassNames::new(if argument.length == 0 { name } else { argument }, description, opName)?,
+            names: PassNames::new(
+                if argument.length == 0 { name } else { argument },
+                description,
+                opName,
+            )?,
             dialects,
             callbacks,
             is_initialized: Mutex::new(false),

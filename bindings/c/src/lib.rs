@@ -4,7 +4,11 @@
 //! main crate. Here are those that only an embedder needs. Rust code depends on this package to
 //! build the library with dialects and passes of its own: see [`dialect_handle!`] and [`passes`].
 
-#![allow(non_snake_case, clippy::missing_safety_doc, reason = "MLIR's names, and one contract for all")]
+#![allow(
+    non_snake_case,
+    clippy::missing_safety_doc,
+    reason = "MLIR's names, and one contract for all"
+)]
 
 mod context;
 mod diagnostics;
@@ -23,8 +27,8 @@ use dialect_registry::PassRegistry;
 
 #[doc(hidden)]
 pub use {
-    context::*, diagnostics::*, dialect_handle::*, dialects::*, external_pass::*, loading::*, pass_manager::*,
-    symbols::*,
+    context::*, diagnostics::*, dialect_handle::*, dialects::*, external_pass::*, loading::*,
+    pass_manager::*, symbols::*,
 };
 
 // IR is many small nodes, which the system allocator is slow to hand out and take back.

@@ -13,13 +13,15 @@ c_api!(
         mlirModuleGetOperation(module).inspect(|root| {
             let dialects = irdl::Reader::new().read(root)?;
             irdl::append(root.context(), dialects.clone())?;
-            Ok(dialects.iter().try_for_each(|dialect| root.context().load_by_name(dialect.namespace()).map(drop))?)
+            Ok(dialects.iter().try_for_each(|dialect| {
+                root.context().load_by_name(dialect.namespace()).map(drop)
+            })?)
         })?
     }
 
-    /// An empty bundle, which the caller owns. `key` is its identity: adding a bundle with the same key
-    /// and contents again is a no-op. `release`, unless null, is called with `userData` once none of
-    /// its callbacks can be called any more.
+    /// An empty bundle, which the caller owns. `key` is its identity: adding a bundle with the same
+    /// key and contents again is a no-op. `release`, unless null, is called with `userData` once
+    /// none of its callbacks can be called any more.
     fn drBundleCreate(
         key: MlirStringRef,
         userData: *mut c_void,
@@ -38,21 +40,26 @@ c_api!(
     }
 
     /// Adds the dialects and extensions of a bundle to a registry, and registers its passes: all of
-    /// them or, on an error, none. That error, or the first mistake in filling it, goes to standard error.
+    /// them or, on an error, none. That error, or the first mistake in filling it, goes to standard
+    /// error.
     fn drRegistryAddBundle(registry: MlirDialectRegistry, bundle: DrBundle) -> MlirLogicalResult {
         // The bundle would keep the report for itself.
         let add = || Ok(bundle.sealed()?.add_to(registry.get()?, passes()).map(|()| true)?);
         guarded("drRegistryAddBundle", add, |_| ())
     }
 
-    /// Like `drRegistryAddBundle`, for a context that other threads may be using, which gets the error.
+    /// Like `drRegistryAddBundle`, for a context that other threads may be using, which gets the
+    /// error.
     fn drContextAddBundle(context: MlirContext, bundle: DrBundle) -> MlirLogicalResult {
         let context = context.get()?;
         bundle.sealed()?.append_to(context, passes())?
     }
 
     /// Loads the plugin in the file `path`, and adds it as `drRegistryAddBundle` does.
-    fn drRegistryLoadPlugin(registry: MlirDialectRegistry, path: MlirStringRef) -> MlirLogicalResult {
+    fn drRegistryLoadPlugin(
+        registry: MlirDialectRegistry,
+        path: MlirStringRef,
+    ) -> MlirLogicalResult {
         Plugin::open(path.text()?)?.add_to(registry.get()?, passes())?
     }
 

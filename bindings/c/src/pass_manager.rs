@@ -3,7 +3,9 @@
 use std::ffi::c_void;
 
 use dialect_registry::ffi::*;
-use dialect_registry::{Diagnostic, IrPrinting, PassManager, PassSelection, Pipeline, c_api, c_structs};
+use dialect_registry::{
+    Diagnostic, IrPrinting, PassManager, PassSelection, Pipeline, c_api, c_structs,
+};
 
 use crate::{MlirPass, boxed_handle, passes};
 
@@ -75,7 +77,11 @@ impl MlirPassManager {
         unsafe { Ok(&mut *self.get()?.manager) }
     }
 
-    unsafe fn add_place(self, pipeline: &mut Pipeline, outer: MlirOpPassManager) -> Outcome<MlirOpPassManager> {
+    unsafe fn add_place(
+        self,
+        pipeline: &mut Pipeline,
+        outer: MlirOpPassManager,
+    ) -> Outcome<MlirOpPassManager> {
         let place = MlirOpPassManager::new(Place { owner: self, pipeline, outer });
         // SAFETY: the C API's contract.
         unsafe { self.get_mut() }?.places.push(place);
@@ -95,7 +101,9 @@ impl MlirOpPassManager {
             *self.pipeline()? = pipeline;
             for place in &self.get()?.owner.get()?.places {
                 let outer = place.get()?.outer;
-                if outer.ptr == self.ptr || outer.optional().is_some_and(|outer| outer.pipeline.is_null()) {
+                if outer.ptr == self.ptr
+                    || outer.optional().is_some_and(|outer| outer.pipeline.is_null())
+                {
                     place.get_mut()?.pipeline = std::ptr::null_mut();
                 }
             }
@@ -116,10 +124,18 @@ c_api!(
     }
 
     /// A pass manager for the operations called `anchorOp`, which the caller owns.
-    fn mlirPassManagerCreateOnOperation(ctx: MlirContext, anchorOp: MlirStringRef) -> MlirPassManager {
+    fn mlirPassManagerCreateOnOperation(
+        ctx: MlirContext,
+        anchorOp: MlirStringRef,
+    ) -> MlirPassManager {
         let (_, anchor) = (ctx.get()?, anchorOp.text()?);
         let manager = Box::into_raw(Box::new(PassManager::new(anchor)));
-        let handle = MlirPassManager::new(Manager { context: ctx, manager, places: Vec::new(), mistake: None });
+        let handle = MlirPassManager::new(Manager {
+            context: ctx,
+            manager,
+            places: Vec::new(),
+            mistake: None,
+        });
         handle.add_place(&mut *manager, MlirOpPassManager::default())?;
         handle
     }
@@ -136,10 +152,16 @@ c_api!(
 
     /// Runs the pipeline on an operation. Nested pipelines run on their operations in parallel, and
     /// diagnostics come in source order. It fails if an earlier call failed to add to the pipeline.
-    fn mlirPassManagerRunOnOp(passManager: MlirPassManager, op: MlirOperation) -> MlirLogicalResult {
+    fn mlirPassManagerRunOnOp(
+        passManager: MlirPassManager,
+        op: MlirOperation,
+    ) -> MlirLogicalResult {
         let Manager { manager, mistake, .. } = passManager.get()?;
         if let Some(mistake) = mistake {
-            return Err(misuse(format_args!("the pipeline is incomplete after {}", mistake.message())));
+            return Err(misuse(format_args!(
+                "the pipeline is incomplete after {}",
+                mistake.message()
+            )));
         }
         let (mut module, id) = op.focus()?;
         (**manager).run_on(&mut module, id)?
@@ -150,8 +172,9 @@ c_api!(
         passManager.settings()?.verify_each(enable);
     }
 
-    /// Prints the operation of each pass to standard error, before or after it. `flags` may be null.
-    /// `printModuleScope` and `treePrintingPath` are not supported, and are reported if given.
+    /// Prints the operation of each pass to standard error, before or after it. `flags` may be
+    /// null. `printModuleScope` and `treePrintingPath` are not supported, and are reported if
+    /// given.
     fn mlirPassManagerEnableIRPrinting(
         passManager: MlirPassManager,
         printBeforeAll: bool,
@@ -172,13 +195,17 @@ c_api!(
         });
         if printModuleScope || treePrintingPath.length > 0 {
             return Err(misuse(
-                "only the operation of each pass is printed, to standard error; pass false and no path",
+                "only the operation of each pass is printed, to standard error; pass false and no \
+                 path",
             ));
         }
     }
 
     /// Adds an empty pipeline for the operations of a name directly inside the outermost one.
-    fn mlirPassManagerGetNestedUnder(passManager: MlirPassManager, operationName: MlirStringRef) -> MlirOpPassManager {
+    fn mlirPassManagerGetNestedUnder(
+        passManager: MlirPassManager,
+        operationName: MlirStringRef,
+    ) -> MlirOpPassManager {
         mlirOpPassManagerGetNestedUnder(passManager.get()?.places[0], operationName)
     }
 
@@ -187,13 +214,19 @@ c_api!(
         passManager: MlirOpPassManager,
         operationName: MlirStringRef,
     ) -> MlirOpPassManager {
-        passManager.get()?.owner.add_place(passManager.pipeline()?.nest(operationName.text()?)?, passManager)?
+        passManager
+            .get()?
+            .owner
+            .add_place(passManager.pipeline()?.nest(operationName.text()?)?, passManager)?
     }
 
-    /// Gives a pass to the outermost pipeline. It is nested there if it is for other operations than
-    /// the one that the manager runs on.
+    /// Gives a pass to the outermost pipeline. It is nested there if it is for other operations
+    /// than the one that the manager runs on.
     fn mlirPassManagerAddOwnedPass(passManager: MlirPassManager, pass: MlirPass) {
-        mlirOpPassManagerAddOwnedPass(passManager.optional().map(|manager| manager.places[0]).unwrap_or_default(), pass)
+        mlirOpPassManagerAddOwnedPass(
+            passManager.optional().map(|manager| manager.places[0]).unwrap_or_default(),
+            pass,
+        )
     }
 
     /// Gives a pass to a pipeline, or to a new one in it if the two are for different operations.
@@ -202,7 +235,8 @@ c_api!(
         passManager.pipeline()?.add_or_nest(*pass)?;
     }
 
-    /// Adds a list such as `cse,func.func(canonicalize)` to a pipeline. An error goes to `callback`.
+    /// Adds a list such as `cse,func.func(canonicalize)` to a pipeline. An error goes to
+    /// `callback`.
     fn mlirOpPassManagerAddPipeline(
         passManager: MlirOpPassManager,
         pipelineElements: MlirStringRef,
@@ -210,7 +244,8 @@ c_api!(
         userData: *mut c_void,
     ) -> MlirLogicalResult {
         let errors = Sink::or_standard_error(callback, userData);
-        or_send(passManager.pipeline()?.add_text(pipelineElements.text()?, passes()), &errors).is_some()
+        or_send(passManager.pipeline()?.add_text(pipelineElements.text()?, passes()), &errors)
+            .is_some()
     }
 
     /// Replaces a pipeline by one such as `builtin.module(cse)`. An error goes to `callback`.
@@ -220,12 +255,19 @@ c_api!(
         callback: MlirStringCallback,
         userData: *mut c_void,
     ) -> MlirLogicalResult {
-        let parsed = or_send(Pipeline::parse(pipeline.text()?, passes()), &Sink::or_standard_error(callback, userData));
+        let parsed = or_send(
+            Pipeline::parse(pipeline.text()?, passes()),
+            &Sink::or_standard_error(callback, userData),
+        );
         parsed.map(|parsed| passManager.replace(parsed)).transpose()?.is_some()
     }
 
     /// Prints a pipeline as text that `mlirParsePassPipeline` reads.
-    fn mlirPrintPassPipeline(passManager: MlirOpPassManager, callback: MlirStringCallback, userData: *mut c_void) {
+    fn mlirPrintPassPipeline(
+        passManager: MlirOpPassManager,
+        callback: MlirStringCallback,
+        userData: *mut c_void,
+    ) {
         Sink::new(callback, userData)?.send(passManager.pipeline()?.to_string())
     }
 );

@@ -1,8 +1,8 @@
 //! Keeps the library mapped once it has been loaded.
 //!
-//! Its allocator's address space, the store of IR and the pool's threads last as long as the process.
-//! Each `dlclose` would leak them, and leave the threads without their code. A linker flag could say
-//! the same, but would not reach a downstream's library that has this one in it.
+//! Its allocator's address space, the store of IR and the pool's threads last as long as the
+//! process. Each `dlclose` would leak them, and leave the threads without their code. A linker flag
+//! could say the same, but would not reach a downstream's library that has this one in it.
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;

@@ -51,7 +51,10 @@ c_api!(
     }
 
     /// Gives a symbol to the table, renamed if its name is taken, and returns its name.
-    fn mlirSymbolTableInsert(symbolTable: MlirSymbolTable, operation: MlirOperation) -> MlirAttribute {
+    fn mlirSymbolTableInsert(
+        symbolTable: MlirSymbolTable,
+        operation: MlirOperation,
+    ) -> MlirAttribute {
         let (op, table) = symbolTable.get_mut()?;
         Attribute::from(table.insert(&mut *op.edit()?, operation.get()?.id())?)
     }

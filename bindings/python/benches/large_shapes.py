@@ -60,7 +60,9 @@ def types_and_maps(side, count):
     f32, dim = ir.F32Type.get(), ir.AffineDimExpr.get(0)
     for index in range(count):
         shift = ir.AffineMapAttr.get(ir.AffineMap.get(1, 0, [dim + index]))
-        ir.Operation.create("bench.op", [ir.RankedTensorType.get([index, 4], f32)], attributes={"map": shift})
+        ir.Operation.create(
+            "bench.op", [ir.RankedTensorType.get([index, 4], f32)], attributes={"map": shift}
+        )
 
 
 def deep_regions(side, count):
@@ -106,7 +108,9 @@ def add_shape(name, shape, size):
         "print": lambda _, module: str(module),
         "verify": lambda _, module: module.operation.verify(),
         "clone": lambda _, module: module.operation.clone(),
-        "cse": lambda side, module: side.PassManager.parse("builtin.module(cse)").run(module.operation),
+        "cse": lambda side, module: side.PassManager.parse("builtin.module(cse)").run(
+            module.operation
+        ),
     }
     for verb, action in actions.items():
 
@@ -214,7 +218,10 @@ def index_blocks(side, count):
 @row("calls: a Python pass on each function", 200_000, peer=False)
 def python_pass(side, count):
     module, manager = parsed_calls(side, count), side.PassManager("builtin.module")
-    manager.add(lambda op, _: op.attributes.__setitem__("bench.seen", side.ir.UnitAttr.get()), op_name="func.func")
+    manager.add(
+        lambda op, _: op.attributes.__setitem__("bench.seen", side.ir.UnitAttr.get()),
+        op_name="func.func",
+    )
     yield
     yield manager.run(module)
 
@@ -279,7 +286,10 @@ def compile_tiny(side, count):
 
 @row("tiny modules: merge into one", 10_000)
 def merge_tiny(side, count):
-    modules, whole = [side.ir.Module.parse(TINY.format(index)) for index in range(count)], side.ir.Module.create()
+    modules, whole = (
+        [side.ir.Module.parse(TINY.format(index)) for index in range(count)],
+        side.ir.Module.create(),
+    )
     yield
     for module in modules:
         whole.body.append(module.body.operations[0])
@@ -290,7 +300,11 @@ def extensions(destination, count):
     from dialect_registry.define import add_extension
 
     for index in range(count):
-        add_extension(destination, ["arith"], lambda stage, index=index: stage.attach("arith.addi", f"I{index}", 1))
+        add_extension(
+            destination,
+            ["arith"],
+            lambda stage, index=index: stage.attach("arith.addi", f"I{index}", 1),
+        )
 
 
 @row("extensions: in a registry", 2000, peer=False)

@@ -68,7 +68,8 @@ class Side:
         self.package = package
         self.ir = importlib.import_module(f"{package}.ir")
         self.arith, self.cf, self.func = (
-            importlib.import_module(f"{package}.dialects.{name}") for name in ("arith", "cf", "func")
+            importlib.import_module(f"{package}.dialects.{name}")
+            for name in ("arith", "cf", "func")
         )
         self.PassManager = importlib.import_module(f"{package}.passmanager").PassManager
         self.ours = self if package == OURS else Side(OURS)
@@ -77,7 +78,9 @@ class Side:
         context = self.ir.Context()
         if self.package == "jaxlib.mlir":
             registry = self.ir.DialectRegistry()
-            importlib.import_module("jaxlib.mlir._mlir_libs._jax_mlir_ext").register_dialects(registry)
+            importlib.import_module("jaxlib.mlir._mlir_libs._jax_mlir_ext").register_dialects(
+                registry
+            )
             context.append_dialect_registry(registry)
         context.allow_unregistered_dialects = True
         context.enable_multithreading(threaded)
@@ -96,10 +99,18 @@ class Side:
             module = ir.Module.parse(FUNCTION.format(0))
             function = module.body.operations[0]
             block = function.entry_block
-            names = {"context": context, "arith": self.arith, "function": function, "add": block.operations[1]}
+            names = {
+                "context": context,
+                "arith": self.arith,
+                "function": function,
+                "add": block.operations[1],
+            }
             names |= {"a": block.arguments[0], "i32": block.arguments[0].type}
             names |= {"ip": ir.InsertionPoint.at_block_terminator(block), **vars(ir)}
-            timer, count = timeit.Timer(statement, globals=names), 1000 if statement == "Context()" else 20_000
+            timer, count = (
+                timeit.Timer(statement, globals=names),
+                1000 if statement == "Context()" else 20_000,
+            )
             timer.timeit(10)
             return timer.timeit(count) / count
 
@@ -147,7 +158,11 @@ def rate(seconds):
 
 def rows():
     yield "import time", lambda side: side.imported()[0], milliseconds
-    yield "import memory, whole process", lambda side: side.imported()[1], lambda size: f"{size / 1024:.1f} MB"
+    yield (
+        "import memory, whole process",
+        lambda side: side.imported()[1],
+        lambda size: f"{size / 1024:.1f} MB",
+    )
     for name, statement in CALLS.items():
         yield name, lambda side, statement=statement: side.call(statement), nanoseconds
     yield "Module.parse, no pool", lambda side: side.parse(), rate
@@ -179,9 +194,14 @@ def compare(package, is_chosen):
             theirs, ours = results[name] = best(measure, sides)
             ratio = "-" if math.isnan(theirs) else f"{theirs / ours:.1f}x"
             print(f"{name:50}{show(theirs):>14}{show(ours):>14}{ratio:>8}", flush=True)
-    one, two = results.get("Module.parse, no pool"), results.get("Module.parse, no pool, two threads")
+    one, two = (
+        results.get("Module.parse, no pool"),
+        results.get("Module.parse, no pool, two threads"),
+    )
     if one and two:
-        print(f"{'gain from a second parsing thread':50}{one[0] / two[0]:>13.2f}x{one[1] / two[1]:>13.2f}x")
+        print(
+            f"{'gain from a second parsing thread':50}{one[0] / two[0]:>13.2f}x{one[1] / two[1]:>13.2f}x"
+        )
 
 
 def peak_memory():
@@ -206,7 +226,9 @@ def growth(is_chosen):
                 counts = size // 10, size
                 times = best(functools.partial(side.large, steps), counts)
                 sizes = [fresh_process.apply(memory_of, (name, count)) for count in counts]
-                print(f"{name:50}{times[1] / times[0]:>7.1f}x{sizes[1] / sizes[0]:>7.1f}x", flush=True)
+                print(
+                    f"{name:50}{times[1] / times[0]:>7.1f}x{sizes[1] / sizes[0]:>7.1f}x", flush=True
+                )
 
 
 def main():

@@ -48,7 +48,8 @@ struct Running {
 
 impl Running {
     fn start() -> Self {
-        let is_on_pool = DEPTH.replace(DEPTH.get() + 1) == 0 && rayon::current_thread_index().is_some();
+        let is_on_pool =
+            DEPTH.replace(DEPTH.get() + 1) == 0 && rayon::current_thread_index().is_some();
         let on_pool = is_on_pool.then(|| Listed::new(Activity::CallsOnPool));
         Running { _hold: Prolonged::new(), on_pool, outer: with_failures(std::mem::take) }
     }
@@ -63,9 +64,14 @@ impl Drop for Running {
 }
 
 /// Runs `body` attached to the interpreter. An exception becomes an error that names `what`.
-pub(crate) fn call<R>(what: impl Display, body: impl FnOnce(Python<'_>) -> PyResult<R>) -> Result<R, Error> {
+pub(crate) fn call<R>(
+    what: impl Display,
+    body: impl FnOnce(Python<'_>) -> PyResult<R>,
+) -> Result<R, Error> {
     if DEPTH.get() >= MAX_DEPTH {
-        return Err(Error::new(format!("{what} is nested in {MAX_DEPTH} other callbacks; does it call itself?")));
+        return Err(Error::new(format!(
+            "{what} is nested in {MAX_DEPTH} other callbacks; does it call itself?"
+        )));
     }
     let _loads = loading_context().map(|_| Listed::new(Activity::Loads));
     let mut running = Running::start();
@@ -81,8 +87,9 @@ pub(crate) fn call<R>(what: impl Display, body: impl FnOnce(Python<'_>) -> PyRes
     };
     // A worker that waited for parallel work here would run other jobs, and their callbacks could
     // want a lock that this one holds.
-    dialect_registry::serially(|| Python::try_attach(attached))
-        .unwrap_or_else(|| Err(Error::new(format!("{what} cannot run: the interpreter is shutting down"))))
+    dialect_registry::serially(|| Python::try_attach(attached)).unwrap_or_else(|| {
+        Err(Error::new(format!("{what} cannot run: the interpreter is shutting down")))
+    })
 }
 
 /// For the call that has the pool, when its work is done.
@@ -111,7 +118,9 @@ pub(crate) fn with_cause<'a>(error: PyErr, messages: impl IntoIterator<Item = &'
     let found = messages.into_iter().find_map(behind);
     let _running = Running::start();
     let chain = |py: Python<'_>| {
-        if let Some(index) = failures.iter().position(|(_, cause)| !cause.is_instance_of::<PyException>(py)) {
+        if let Some(index) =
+            failures.iter().position(|(_, cause)| !cause.is_instance_of::<PyException>(py))
+        {
             return Some(failures.swap_remove(index).1);
         }
         error.set_cause(py, Some(failures.swap_remove(found?).1));
@@ -129,7 +138,9 @@ pub(crate) fn wait_detached(activity: Activity, block: &(dyn Fn() + Sync)) {
         block();
     };
     // SAFETY: it may be called at any time, on any thread.
-    if unsafe { pyo3::ffi::PyGILState_Check() } == 0 || Python::try_attach(|py| py.detach(block)).is_none() {
+    if unsafe { pyo3::ffi::PyGILState_Check() } == 0
+        || Python::try_attach(|py| py.detach(block)).is_none()
+    {
         block();
     }
 }

@@ -11,8 +11,8 @@
 //! | needs a dialect that is loading | those in initializers and extensions |
 //! | is in `Thread.join` or `Future.result` | the thread that `_waits.py` finds |
 //!
-//! A *brief* hold is too frequent to list. Its thread only notes it, and lists it if a callback or a
-//! wait follows.
+//! A *brief* hold is too frequent to list. Its thread only notes it, and lists it if a callback or
+//! a wait follows.
 
 use std::cell::Cell;
 use std::ffi::c_ulong;
@@ -142,21 +142,33 @@ impl Board {
     }
 
     fn holders(&self, wanted: Access) -> impl Iterator<Item = Thread> {
-        self.threads(move |activity| matches!(activity, Activity::Holds(held) if held.excludes(wanted)))
+        self.threads(
+            move |activity| matches!(activity, Activity::Holds(held) if held.excludes(wanted)),
+        )
     }
 
     /// The threads that `waiter` cannot go on without.
     fn awaited_by(&self, waiter: Thread, joins: &[(Thread, Thread)]) -> Vec<Thread> {
-        let mut awaited: Vec<_> = joins.iter().filter(|join| join.0 == waiter).map(|join| join.1).collect();
+        let mut awaited: Vec<_> =
+            joins.iter().filter(|join| join.0 == waiter).map(|join| join.1).collect();
         for entry in self.entries.iter().filter(|entry| entry.thread == waiter) {
             match entry.activity {
                 Activity::Wants(access) => awaited.extend(self.holders(access)),
-                Activity::HasPool => awaited.extend(self.threads(|it| matches!(it, Activity::CallsOnPool))),
+                Activity::HasPool => {
+                    awaited.extend(self.threads(|it| matches!(it, Activity::CallsOnPool)))
+                }
                 Activity::AwaitsLoad => {
-                    // The library does not say whose load it is. It may end while any of them is at work.
-                    let loaders = || self.threads(|it| matches!(it, Activity::Loads)).filter(|&it| it != waiter);
-                    let waiting = || self.threads(|it| matches!(it, Activity::Wants(_) | Activity::AwaitsLoad));
-                    if loaders().all(|loader| waiting().chain(joins.iter().map(|it| it.0)).any(|it| it == loader)) {
+                    // The library does not say whose load it is. It may end while any of them is at
+                    // work.
+                    let loaders = || {
+                        self.threads(|it| matches!(it, Activity::Loads)).filter(|&it| it != waiter)
+                    };
+                    let waiting = || {
+                        self.threads(|it| matches!(it, Activity::Wants(_) | Activity::AwaitsLoad))
+                    };
+                    if loaders().all(|loader| {
+                        waiting().chain(joins.iter().map(|it| it.0)).any(|it| it == loader)
+                    }) {
                         awaited.extend(loaders());
                     }
                 }
@@ -168,15 +180,18 @@ impl Board {
 
     /// Why this thread will never get `wanted`, if that is so.
     fn obstacle(&self, wanted: Access, joins: &[(Thread, Thread)]) -> Option<&'static str> {
-        let (mut pending, mut seen): (Vec<_>, _) = (self.holders(wanted).collect(), HashSet::default());
+        let (mut pending, mut seen): (Vec<_>, _) =
+            (self.holders(wanted).collect(), HashSet::default());
         if pending.contains(&LEFT_BEHIND) {
-            return Some("the module was in use by another thread when the process forked; parse it again");
+            return Some(
+                "the module was in use by another thread when the process forked; parse it again",
+            );
         }
         while let Some(thread) = pending.pop() {
             if thread == this_thread() {
                 return Some(
-                    "the module is in use by a call that is waiting for this thread; in a pass or verifier, reach \
-                     the IR only through the operation that it is given",
+                    "the module is in use by a call that is waiting for this thread; in a pass or \
+                     verifier, reach the IR only through the operation that it is given",
                 );
             }
             if seen.insert(thread) {

@@ -76,34 +76,52 @@ pub(crate) struct DiagnosticHandler {
     /// Weak, so that a context with handlers is still freed without the collector.
     context: Weak,
     callback: Py<PyAny>,
-    /// Its id in that context until it is detached, and what the library keeps while it may call it.
+    /// Its id in that context until it is detached, and what the library keeps while it may call
+    /// it.
     attachment: Mutex<Option<(lib::ir::HandlerId, sync::Weak<Weak>)>>,
     had_error: AtomicBool,
 }
 
 impl DiagnosticHandler {
-    pub(crate) fn attach<'py>(context: &Bound<'py, Context>, callback: Py<PyAny>) -> PyResult<Bound<'py, Self>> {
+    pub(crate) fn attach<'py>(
+        context: &Bound<'py, Context>,
+        callback: Py<PyAny>,
+    ) -> PyResult<Bound<'py, Self>> {
         let (py, attachment, had_error) = (context.py(), Mutex::default(), false.into());
-        let handler = Bound::new(py, Self { context: Weak::new(context)?, callback, attachment, had_error })?;
+        let handler =
+            Bound::new(py, Self { context: Weak::new(context)?, callback, attachment, had_error })?;
         context.get().handlers.bind(py).append(&handler)?;
         let target = Arc::new(Weak::new(&handler)?);
         let (kept, mut attachment) = (Arc::downgrade(&target), handler.get().attachment.lock());
-        let id = context.get().raw().attach_diagnostic_handler_with_context(move |context, diagnostic| {
-            let offer = |py: Python<'_>| target.get(py)?.cast::<Self>()?.get().offer(py, context, diagnostic);
-            callback::call("a diagnostic handler", offer).unwrap_or(false)
-        });
+        let id = context.get().raw().attach_diagnostic_handler_with_context(
+            move |context, diagnostic| {
+                let offer = |py: Python<'_>| {
+                    target.get(py)?.cast::<Self>()?.get().offer(py, context, diagnostic)
+                };
+                callback::call("a diagnostic handler", offer).unwrap_or(false)
+            },
+        );
         *attachment = Some((id, kept));
         drop(attachment);
         Ok(handler)
     }
 
     /// Says whether the callback takes the diagnostic.
-    fn offer(&self, py: Python<'_>, context: &lib::Context, diagnostic: &lib::Diagnostic) -> PyResult<bool> {
+    fn offer(
+        &self,
+        py: Python<'_>,
+        context: &lib::Context,
+        diagnostic: &lib::Diagnostic,
+    ) -> PyResult<bool> {
         // A fork has no other way to be rid of it.
         if !self.attached() {
             return Ok(false);
         }
-        let answer = self.callback.bind(py).call1((Diagnostic::new(py, &Context::of(py, context.id())?, diagnostic),));
+        let answer = self.callback.bind(py).call1((Diagnostic::new(
+            py,
+            &Context::of(py, context.id())?,
+            diagnostic,
+        ),));
         answer.and_then(|answer| answer.is_truthy()).or_else(|error| {
             self.had_error.store(true, Relaxed);
             error.write_unraisable(py, Some(self.callback.bind(py)));

@@ -34,8 +34,14 @@ fn raise(message: String, make: fn(String) -> PyErr) -> PyErr {
 }
 
 #[cold]
-pub(crate) fn mlir_error(py: Python<'_>, context: &Py<Context>, message: &str, errors: Vec<Diagnostic>) -> PyErr {
-    let wrapped: Vec<_> = errors.iter().map(|raw| diagnostics::Diagnostic::new(py, context, raw)).collect();
+pub(crate) fn mlir_error(
+    py: Python<'_>,
+    context: &Py<Context>,
+    message: &str,
+    errors: Vec<Diagnostic>,
+) -> PyErr {
+    let wrapped: Vec<_> =
+        errors.iter().map(|raw| diagnostics::Diagnostic::new(py, context, raw)).collect();
     let error = MLIRError::new_err((message.to_owned(), wrapped));
     callback::with_cause(error, errors.iter().map(Diagnostic::message))
 }

@@ -20,7 +20,10 @@ impl Weak {
     }
 
     pub(crate) fn get<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        self.0.bind(py).upgrade().ok_or_else(|| PyReferenceError::new_err("its owner has been garbage-collected"))
+        self.0
+            .bind(py)
+            .upgrade()
+            .ok_or_else(|| PyReferenceError::new_err("its owner has been garbage-collected"))
     }
 }
 
@@ -47,7 +50,10 @@ impl Keeper {
         crate::pool::expect_callbacks();
         match function.is_callable() {
             true => self.keep(function),
-            false => Err(PyTypeError::new_err(format!("expected a function, got {}", function.get_type().name()?))),
+            false => Err(PyTypeError::new_err(format!(
+                "expected a function, got {}",
+                function.get_type().name()?
+            ))),
         }
     }
 
@@ -60,8 +66,8 @@ impl Keeper {
     }
 }
 
-/// What initializers and extensions have made for a context and its forks, which all share it. As in
-/// the library, each one's objects last while both its function and one of those contexts do.
+/// What initializers and extensions have made for a context and its forks, which all share it. As
+/// in the library, each one's objects last while both its function and one of those contexts do.
 ///
 /// The list holds a `WeakKeyDictionary` from a function's cell to a set, once there is need of one.
 pub(crate) struct Products(pub(crate) Py<PyList>);
@@ -80,7 +86,9 @@ impl Products {
         if list.is_empty() {
             list.append(py.import("weakref")?.call_method0("WeakKeyDictionary")?)?;
         }
-        let set = list.get_item(0)?.call_method1("setdefault", (function.0.get(py)?, PySet::empty(py)?))?;
+        let set = list
+            .get_item(0)?
+            .call_method1("setdefault", (function.0.get(py)?, PySet::empty(py)?))?;
         Ok(Keeper(set.cast_into::<PySet>()?.unbind()))
     }
 }
@@ -96,6 +104,7 @@ impl Kept {
 
 /// A key that is the same for the same object, as long as that lives.
 pub(crate) fn key_of(object: &Object<'_>) -> PyResult<String> {
-    let name = object.getattr("__qualname__").or_else(|_| object.get_type().getattr("__qualname__"))?;
+    let name =
+        object.getattr("__qualname__").or_else(|_| object.get_type().getattr("__qualname__"))?;
     Ok(format!("{name} at {:p}", object.as_ptr()))
 }

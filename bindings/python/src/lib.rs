@@ -60,17 +60,21 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.setattr("__all__", names.filter(is_in_ir).collect::<Vec<_>>())
 }
 
-/// Replaces each `staticmethod` with its function, which a class does not bind either. Python caches
-/// the lookup of a plain function at the call site, and that is a fifth of a call such as `IntegerAttr.get`.
+/// Replaces each `staticmethod` with its function, which a class does not bind either. Python
+/// caches the lookup of a plain function at the call site, and that is a fifth of a call such as
+/// `IntegerAttr.get`.
 fn unwrap_static_methods(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let py = module.py();
     let wrapper = py.import("builtins")?.getattr("staticmethod")?;
     for class in module.dict().values().iter().filter(|item| item.is_instance_of::<PyType>()) {
-        for (name, member) in
-            class.getattr(intern!(py, "__dict__"))?.call_method0(intern!(py, "copy"))?.cast::<PyDict>()?
+        for (name, member) in class
+            .getattr(intern!(py, "__dict__"))?
+            .call_method0(intern!(py, "copy"))?
+            .cast::<PyDict>()?
         {
             if member.get_type().is(&wrapper) {
-                class.setattr(name.cast::<PyString>()?, member.getattr(intern!(py, "__func__"))?)?;
+                class
+                    .setattr(name.cast::<PyString>()?, member.getattr(intern!(py, "__func__"))?)?;
             }
         }
     }

@@ -28,7 +28,10 @@ impl Location {
     }
 
     /// The location in `object`, which must be of `context`: then it outlives `object`.
-    pub(crate) fn in_context(context: &Py<Context>, object: &Object<'_>) -> PyResult<lib::Location<'static>> {
+    pub(crate) fn in_context(
+        context: &Py<Context>,
+        object: &Object<'_>,
+    ) -> PyResult<lib::Location<'static>> {
         let raw = object.cast::<Self>()?.get().raw;
         context.get().check(raw.context(), "location").map(|()| raw)
     }
@@ -78,19 +81,28 @@ impl Location {
             (None, None) => (None, context),
             (Some(end_line), Some(end_col)) => (Some((end_line.extract()?, end_col)), context),
             // The short form takes its context in the fourth place.
-            (Some(fourth), None) if fourth.is_instance_of::<Context>() => (None, Some(fourth.extract()?)),
+            (Some(fourth), None) if fourth.is_instance_of::<Context>() => {
+                (None, Some(fourth.extract()?))
+            }
             _ => return Err(PyTypeError::new_err("a range needs both end_line and end_col")),
         };
         Self::make(py, context, |context| {
             let file = StringAttr::new(context, filename);
-            Ok(end.map_or(lib::Location::file(file, line, col), |end| lib::Location::range(file, (line, col), end)))
+            Ok(end.map_or(lib::Location::file(file, line, col), |end| {
+                lib::Location::range(file, (line, col), end)
+            }))
         })
     }
 
     #[staticmethod]
     #[pyo3(signature = (name, childLoc=None, context=None))]
     #[allow(non_snake_case, reason = "MLIR's keyword")]
-    fn name(py: Python<'_>, name: &str, childLoc: Option<&Self>, context: Option<Py<Context>>) -> PyResult<Self> {
+    fn name(
+        py: Python<'_>,
+        name: &str,
+        childLoc: Option<&Self>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Self> {
         Self::make(py, context, |context| {
             let child = childLoc.map_or(lib::Location::unknown(context), |child| child.raw);
             lib::Location::named(StringAttr::new(context, name), child)
@@ -99,13 +111,20 @@ impl Location {
 
     #[staticmethod]
     #[pyo3(signature = (callee, frames, context=None))]
-    fn callsite(py: Python<'_>, callee: &Self, frames: Object<'_>, context: Option<Py<Context>>) -> PyResult<Self> {
+    fn callsite(
+        py: Python<'_>,
+        callee: &Self,
+        frames: Object<'_>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Self> {
         let context = defaults::context(py, context)?;
         let frames = each(&frames, |frame| Self::in_context(&context, &frame))?;
-        let (&outermost, inner) =
-            frames.split_last().ok_or_else(|| PyValueError::new_err("No caller frames provided"))?;
+        let (&outermost, inner) = frames
+            .split_last()
+            .ok_or_else(|| PyValueError::new_err("No caller frames provided"))?;
         let mut callees = inner.iter().rev().chain([&callee.raw]);
-        let raw = callees.try_fold(outermost, |caller, &callee| lib::Location::call_site(callee, caller));
+        let raw =
+            callees.try_fold(outermost, |caller, &callee| lib::Location::call_site(callee, caller));
         Self::new(context, raw.or_value_error()?)
     }
 
@@ -119,15 +138,24 @@ impl Location {
     ) -> PyResult<Self> {
         let context = defaults::context(py, context)?;
         let locations = each(&locations, |location| Self::in_context(&context, &location))?;
-        let raw = lib::Location::fused(context.get().raw(), &locations, metadata.map(|metadata| metadata.raw));
+        let raw = lib::Location::fused(
+            context.get().raw(),
+            &locations,
+            metadata.map(|metadata| metadata.raw),
+        );
         Self::new(context, raw.or_value_error()?)
     }
 
     #[staticmethod]
     #[pyo3(signature = (attribute, context=None))]
-    fn from_attr(py: Python<'_>, attribute: &Attribute, context: Option<Py<Context>>) -> PyResult<Self> {
+    fn from_attr(
+        py: Python<'_>,
+        attribute: &Attribute,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Self> {
         let raw = attribute.raw.as_location();
-        let raw = raw.ok_or_else(|| PyValueError::new_err(format!("{} is not a location", attribute.raw)))?;
+        let raw = raw
+            .ok_or_else(|| PyValueError::new_err(format!("{} is not a location", attribute.raw)))?;
         Self::new(context.unwrap_or_else(|| attribute.context.clone_ref(py)), raw)
     }
 

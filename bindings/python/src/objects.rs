@@ -40,13 +40,17 @@ macro_rules! capsule {
         #[pymethods]
         impl $class {
             #[getter(_CAPIPtr)]
-            fn to_capsule<'py>(slf: Bound<'py, Self>) -> PyResult<Bound<'py, pyo3::types::PyCapsule>> {
+            fn to_capsule<'py>(
+                slf: Bound<'py, Self>,
+            ) -> PyResult<Bound<'py, pyo3::types::PyCapsule>> {
                 pyo3::types::PyCapsule::new_with_value(slf.py(), slf.into_any().unbind(), $name)
             }
 
             #[staticmethod]
             #[pyo3(name = "_CAPICreate")]
-            fn from_capsule<'py>(capsule: &Bound<'py, pyo3::types::PyCapsule>) -> PyResult<Bound<'py, PyAny>> {
+            fn from_capsule<'py>(
+                capsule: &Bound<'py, pyo3::types::PyCapsule>,
+            ) -> PyResult<Bound<'py, PyAny>> {
                 $crate::objects::open_capsule(capsule, $name)
             }
         }
@@ -54,7 +58,10 @@ macro_rules! capsule {
 }
 pub(crate) use capsule;
 
-pub(crate) fn open_capsule<'py>(capsule: &Bound<'py, PyCapsule>, name: &CStr) -> PyResult<Object<'py>> {
+pub(crate) fn open_capsule<'py>(
+    capsule: &Bound<'py, PyCapsule>,
+    name: &CStr,
+) -> PyResult<Object<'py>> {
     let pointer = capsule.pointer_checked(Some(name)).map_err(|_| {
         PyValueError::new_err(format!(
             "expected a capsule named {name:?}, got {capsule}; objects of other libraries, MLIR \
@@ -72,12 +79,16 @@ pub(crate) fn instantiate<'py, T: PyClass>(
     contents: PyClassInitializer<T>,
 ) -> PyResult<Object<'py>> {
     if !class.is_subclass_of::<T>()? {
-        return Err(PyTypeError::new_err(format!("{class} must derive from {}", T::type_object(class.py()))));
+        return Err(PyTypeError::new_err(format!(
+            "{class} must derive from {}",
+            T::type_object(class.py())
+        )));
     }
     let py = class.py();
     // SAFETY: the class derives from `T`, and the result is a new reference.
     unsafe {
-        let object = pyo3::impl_::pymethods::tp_new_impl::<_, T>(py, contents, class.as_type_ptr())?;
+        let object =
+            pyo3::impl_::pymethods::tp_new_impl::<_, T>(py, contents, class.as_type_ptr())?;
         Ok(Bound::from_owned_ptr(py, object))
     }
 }
@@ -107,7 +118,10 @@ pub(crate) fn each<'py, T>(
 }
 
 #[inline]
-pub(crate) fn for_each<'py>(items: &Object<'py>, mut visit: impl FnMut(Object<'py>) -> PyResult<()>) -> PyResult<()> {
+pub(crate) fn for_each<'py>(
+    items: &Object<'py>,
+    mut visit: impl FnMut(Object<'py>) -> PyResult<()>,
+) -> PyResult<()> {
     if let Ok(list) = items.cast_exact::<PyList>() {
         list.iter().try_for_each(visit)
     } else if let Ok(tuple) = items.cast_exact::<PyTuple>() {
@@ -139,7 +153,10 @@ pub(crate) fn bytes_of<'a>(text: &'a Object<'_>) -> PyResult<&'a [u8]> {
         Ok(text) => Ok(text.to_str()?.as_bytes()),
         Err(_) => match text.cast::<PyBytes>() {
             Ok(bytes) => Ok(bytes.as_bytes()),
-            Err(_) => Err(PyTypeError::new_err(format!("expected str or bytes, got {}", text.get_type().name()?))),
+            Err(_) => Err(PyTypeError::new_err(format!(
+                "expected str or bytes, got {}",
+                text.get_type().name()?
+            ))),
         },
     }
 }

@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
 use dialect_registry::pass::FnPass;
-use dialect_registry::{self as lib, IrPrinting, PassRegistry, PassSelection, Pipeline, PrintOptions};
+use dialect_registry::{
+    self as lib, IrPrinting, PassRegistry, PassSelection, Pipeline, PrintOptions,
+};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -51,7 +53,8 @@ fn python_pass(function: Kept, name: String, description: &str, anchor: &str) ->
                 let operation = Operation::wrap(py, Handle::new(context.clone_ref(py), store, id))?;
                 let pass = Bound::new(py, ExternalPass { failed: AtomicBool::new(false) })?;
                 let mut frame = Frame::of(py, &context);
-                frame.location = Some(operation.getattr("location")?.cast_into::<Location>()?.unbind());
+                frame.location =
+                    Some(operation.getattr("location")?.cast_into::<Location>()?.unbind());
                 frame.isolate(|| function.get(py)?.call1((operation, &pass)))?;
                 Ok(pass.get().failed.load(Relaxed))
             })
@@ -67,7 +70,12 @@ fn python_pass(function: Kept, name: String, description: &str, anchor: &str) ->
 }
 
 #[pyfunction]
-fn register_pass(function: &Object<'_>, name: String, description: &str, op_name: &str) -> PyResult<()> {
+fn register_pass(
+    function: &Object<'_>,
+    name: String,
+    description: &str,
+    op_name: &str,
+) -> PyResult<()> {
     static FOR_GOOD: PyOnceLock<Keeper> = PyOnceLock::new();
     let keeper = FOR_GOOD.get_or_try_init(function.py(), || Keeper::new(function.py()))?;
     let pass = python_pass(keeper.keep_function(function)?, name, description, op_name);
@@ -93,7 +101,11 @@ struct PassManager {
 
 impl PassManager {
     fn with(py: Python<'_>, pipeline: Pipeline, context: Option<Py<Context>>) -> PyResult<Self> {
-        let settings = Settings { pipeline: Arc::new(pipeline), verifies: true, printing: IrPrinting::default() };
+        let settings = Settings {
+            pipeline: Arc::new(pipeline),
+            verifies: true,
+            printing: IrPrinting::default(),
+        };
         let (context, keeper) = (defaults::context(py, context)?, Keeper::new(py)?);
         Ok(PassManager { context, keeper, settings: Mutex::new(settings) })
     }
@@ -124,16 +136,21 @@ impl PassManager {
         op_name: &str,
     ) -> PyResult<()> {
         if let Ok(text) = pipeline.extract::<&str>() {
-            let outcome = Arc::make_mut(&mut self.settings.lock().pipeline).add_text(text, &PASSES).map(drop);
+            let outcome =
+                Arc::make_mut(&mut self.settings.lock().pipeline).add_text(text, &PASSES).map(drop);
             return outcome.or_value_error();
         }
         let name = match name.filter(|_| argument.is_empty()) {
             Some(name) => name,
             None if !argument.is_empty() => argument.to_owned(),
-            None => pipeline.getattr("__name__").or_else(|_| pipeline.get_type().getattr("__name__"))?.extract()?,
+            None => pipeline
+                .getattr("__name__")
+                .or_else(|_| pipeline.get_type().getattr("__name__"))?
+                .extract()?,
         };
         let pass = python_pass(self.keeper.keep_function(pipeline)?, name, description, op_name);
-        let outcome = Arc::make_mut(&mut self.settings.lock().pipeline).add_or_nest(Box::new(pass)).map(drop);
+        let outcome =
+            Arc::make_mut(&mut self.settings.lock().pipeline).add_or_nest(Box::new(pass)).map(drop);
         outcome.or_value_error()
     }
 

@@ -1,9 +1,9 @@
 //! Which call may use rayon's pool.
 //!
-//! A Python callback can keep a worker for any time, and wait there for anything. A second call that
-//! shared the pool would stall behind it, or deadlock with it, in ways that rayon does not show. So
-//! once the process has such callbacks, one call at a time has the pool, and the others work on their
-//! own threads. A callback on a worker then belongs to that call.
+//! A Python callback can keep a worker for any time, and wait there for anything. A second call
+//! that shared the pool would stall behind it, or deadlock with it, in ways that rayon does not
+//! show. So once the process has such callbacks, one call at a time has the pool, and the others
+//! work on their own threads. A callback on a worker then belongs to that call.
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};

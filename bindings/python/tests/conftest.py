@@ -70,9 +70,19 @@ def fresh_python(tmp_path):
 
     def run(source):
         path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
-        command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", textwrap.dedent(source)]
+        command = [
+            sys.executable,
+            "-W",
+            "ignore::DeprecationWarning",
+            "-c",
+            textwrap.dedent(source),
+        ]
         done = subprocess.run(
-            command, capture_output=True, text=True, timeout=60, env={**os.environ, "PYTHONPATH": path}
+            command,
+            capture_output=True,
+            text=True,
+            timeout=60,
+            env={**os.environ, "PYTHONPATH": path},
         )
         assert (done.returncode, done.stderr) == (0, "")
         return done.stdout

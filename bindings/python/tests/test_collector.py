@@ -31,14 +31,32 @@ def samples(context):
     yield from ir.Attribute.parse(ATTRIBUTES)
     types = ir.Type.parse(TYPES)
     yield from (types.get_type(index) for index in range(types.num_types))
-    yield from (ir.AffineMap.get_identity(1), ir.AffineExpr.get_dim(0), ir.WalkOrder.PRE_ORDER, ir.WalkResult.SKIP)
+    yield from (
+        ir.AffineMap.get_identity(1),
+        ir.AffineExpr.get_dim(0),
+        ir.WalkOrder.PRE_ORDER,
+        ir.WalkResult.SKIP,
+    )
 
     module = ir.Module.parse('func.func @f(%a: i1) { %b = "t.use"(%a) : (i1) -> i1  return }')
     (function,) = module.body
     block = function.regions[0].blocks[0]
     op = block.operations[0]
-    yield from (module, function, function.regions, function.body, function.body.blocks, function.attributes)
-    yield from (block, block.operations, iter(block.operations), block.arguments, block.arguments[0])
+    yield from (
+        module,
+        function,
+        function.regions,
+        function.body,
+        function.body.blocks,
+        function.attributes,
+    )
+    yield from (
+        block,
+        block.operations,
+        iter(block.operations),
+        block.arguments,
+        block.arguments[0],
+    )
     yield from (op, op.operation, op.operands, op.results, op.result, op.successors, op.location)
     yield from (
         function.attributes[0],
@@ -48,7 +66,9 @@ def samples(context):
     )
 
     given, manager = [], PassManager()
-    yield context.attach_diagnostic_handler(lambda diagnostic: given.extend([diagnostic, diagnostic.severity]) or True)
+    yield context.attach_diagnostic_handler(
+        lambda diagnostic: given.extend([diagnostic, diagnostic.severity]) or True
+    )
     manager.add(lambda op, pass_: (given.append(pass_), op.location.emit_error("seen")))
     manager.run(module)
     yield from (manager, *given)
@@ -57,7 +77,9 @@ def samples(context):
 def remade(sample):
     """More objects like `sample`, of its class and of one that Python derives, if it has a constructor."""
     kind, arguments = type(sample), [] if isinstance(sample, ir.Context) else [sample]
-    if kind not in CLASSES or not issubclass(kind, ir.Context | ir.Type | ir.Attribute | ir.Value | ir.OpView):
+    if kind not in CLASSES or not issubclass(
+        kind, ir.Context | ir.Type | ir.Attribute | ir.Value | ir.OpView
+    ):
         return []
     # Enough to use up Python's spare dictionaries, whose reuse starts no collection.
     return [made(*arguments) for made in (kind, type("Derived", (kind,), {})) for _ in range(100)]
@@ -72,11 +94,16 @@ def classes_left_out():
             context.allow_unregistered_dialects = True
             for sample in samples(context):
                 kept += sample, *remade(sample)
-    return sorted(item.__name__ for item in CLASSES.difference(*{type(sample).__mro__ for sample in kept}))
+    return sorted(
+        item.__name__ for item in CLASSES.difference(*{type(sample).__mro__ for sample in kept})
+    )
 
 
 def test_every_class_survives_a_collection_at_each_allocation(fresh_python):
-    assert fresh_python(f"import runpy; print(runpy.run_path({__file__!r})['classes_left_out']())") == "[]\n"
+    assert (
+        fresh_python(f"import runpy; print(runpy.run_path({__file__!r})['classes_left_out']())")
+        == "[]\n"
+    )
 
 
 def test_making_a_context_leaves_the_collector_as_it_was():

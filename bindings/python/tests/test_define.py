@@ -4,7 +4,13 @@ from pathlib import Path
 import pytest
 
 from dialect_registry import define
-from dialect_registry.define import DialectDefinition, add_dialect, add_extension, load_irdl, load_plugin
+from dialect_registry.define import (
+    DialectDefinition,
+    add_dialect,
+    add_extension,
+    load_irdl,
+    load_plugin,
+)
 from dialect_registry.dialects import arith
 from dialect_registry.ir import (
     Context,
@@ -39,7 +45,9 @@ def toy(namespace="toy", verify=None):
     dialect.operation("one", results={"value": number}, traits=["pure"], verify=verify)
     dialect.operation("add", operands={"lhs": number, "rhs": number}, results={"sum": number})
     groups = {"head": define.optional(number), "tail": define.variadic(number)}
-    dialect.operation("pack", operands=groups, results={"to": define.parametric(f"!{namespace}.ptr", number)})
+    dialect.operation(
+        "pack", operands=groups, results={"to": define.parametric(f"!{namespace}.ptr", number)}
+    )
     return dialect
 
 
@@ -60,7 +68,11 @@ def test_a_definition_gives_views_and_its_traits_count(context, unique):
     with InsertionPoint(module.body):
         first, second = ops.one(f32), ops.OneOp(f32)
         pack = ops.PackOp(DynamicType.get(f"{name}.ptr", [TypeAttr.get(f32)]), [first, second])
-    assert (pack.head, list(pack.tail), str(pack.to.type)) == (None, [first, second.value], f"!{name}.ptr<f32>")
+    assert (pack.head, list(pack.tail), str(pack.to.type)) == (
+        None,
+        [first, second.value],
+        f"!{name}.ptr<f32>",
+    )
     PassManager.parse("any(cse)").run(module)
     assert [type(op) for op in module.body] == [ops.OneOp, context.dialects[name].PackOp]
 
@@ -134,7 +146,9 @@ def test_one_definition_serves_several_contexts_and_a_changed_one_is_an_error(so
     assert not first.is_registered_operation("cmath.abs")
 
     add_extension(first, ["cmath"], lambda stage: stage.dialect("cmath").operation("abs"))
-    assert first.is_registered_operation("cmath.abs") and not second.is_registered_operation("cmath.abs")
+    assert first.is_registered_operation("cmath.abs") and not second.is_registered_operation(
+        "cmath.abs"
+    )
 
     third = Context()
     race(lambda _: (load(third), Module.parse('"cmath.norm"() : () -> f32', third)))
@@ -164,7 +178,9 @@ def test_an_extension_applies_once_before_or_after_loading(loaded_first):
     add_extension(context, ["arith"], extension)
     add_extension(context, ["arith"], extension)
     assert len(runs) == 1 and ("arith" in context.loaded_dialects) == loaded_first
-    assert [context.get_operation_interface("arith.addi", name) for name in ("Cost", "Latency", "Size")] == [1, 2, None]
+    assert [
+        context.get_operation_interface("arith.addi", name) for name in ("Cost", "Latency", "Size")
+    ] == [1, 2, None]
     Module.parse(CONSTANT, context)
     with pytest.raises(MLIRError, match=r"'arith\.constant' op is unlucky"):
         Module.parse(CONSTANT.replace("1", "13"), context)
@@ -199,7 +215,12 @@ def test_a_failed_initializer_is_the_cause_and_is_tried_again():
     ("use", "expected"),
     [
         (lambda: Module.parse(CONSTANT).body.operations[0], "%c1_i32 = arith.constant 1 : i32"),
-        (lambda: Operation.parse('"arith.constant"() {value = 1} : () -> i64').attributes["value"], "1 : i64"),
+        (
+            lambda: Operation.parse('"arith.constant"() {value = 1} : () -> i64').attributes[
+                "value"
+            ],
+            "1 : i64",
+        ),
         (lambda: Operation.create("func.return").name, "func.return"),
         (lambda: arith.constant(F32Type.get(), 1.0).type, "f32"),
         (lambda: Type.parse("!toy.ptr<f32>"), "!toy.ptr<f32>"),
@@ -235,7 +256,11 @@ def test_an_extension_that_uses_its_own_dialect_is_told_why_it_cannot(use):
     add_dialect(registry, "own", lambda dialect: dialect.operation("op"))
     add_extension(registry, ["own"], lambda _: use())
     why = r"(?s)waiting for itself.*runs before its own dialects.*do that later"
-    with Context.bare(registry) as context, Location.unknown(), pytest.raises(RuntimeError, match=why):
+    with (
+        Context.bare(registry) as context,
+        Location.unknown(),
+        pytest.raises(RuntimeError, match=why),
+    ):
         _ = context.dialects.own
 
 
@@ -255,14 +280,25 @@ def test_an_extension_that_is_added_to_a_context_sees_it_as_it_was(context, load
 
 def test_an_initializer_may_read_the_module_that_is_being_built(context):
     module, seen = Module.create(), []
-    add_dialect(context, "nosy", lambda dialect: (seen.append(str(module)), dialect.operation("op")))
+    add_dialect(
+        context, "nosy", lambda dialect: (seen.append(str(module)), dialect.operation("op"))
+    )
     Operation.create("nosy.op", ip=InsertionPoint(module.body))
     assert seen == ["module {\n}\n"] and len(module.body.operations) == 1
 
 
 def test_a_plugin_loads_into_a_context_or_a_registry(tmp_path):
     c, plugin = Path(__file__).parents[2] / "c", tmp_path / "toy.so"
-    command = ["cc", "-shared", "-fPIC", "-I", c / "include", c / "examples" / "toy_plugin.c", "-o", plugin]
+    command = [
+        "cc",
+        "-shared",
+        "-fPIC",
+        "-I",
+        c / "include",
+        c / "examples" / "toy_plugin.c",
+        "-o",
+        plugin,
+    ]
     subprocess.run(command, check=True)
     context, registry = Context(), DialectRegistry()
     assert load_plugin(context, plugin) == load_plugin(registry, plugin) == ["toy"]

@@ -77,7 +77,9 @@ def test_dialects_can_be_listed_tested_and_compared():
 
 
 def test_a_misspelt_dialect_gets_a_suggestion():
-    with pytest.raises(AttributeError, match=r"^Dialect 'airth' not found \(did you mean 'arith'\?\)$"):
+    with pytest.raises(
+        AttributeError, match=r"^Dialect 'airth' not found \(did you mean 'arith'\?\)$"
+    ):
         _ = Context().dialects.airth
 
 
@@ -121,7 +123,8 @@ def test_properties_of_views_read_and_write(context):
 
 
 @pytest.mark.parametrize(
-    ("flags", "name"), [(arith.FastMathFlags, "arith.fastmath"), (arith.IntegerOverflowFlags, "arith.overflow")]
+    ("flags", "name"),
+    [(arith.FastMathFlags, "arith.fastmath"), (arith.IntegerOverflowFlags, "arith.overflow")],
 )
 def test_flags_have_the_bits_that_rust_gives_them(context, flags, name):
     for keyword, flag in flags.__members__.items():
@@ -178,12 +181,16 @@ def test_a_miss_is_remembered_until_a_prefix_is_added(package, unique, monkeypat
 
 def test_a_wrapper_module_may_use_its_own_dialect_as_it_is_imported(package, unique):
     name = unique("reentrant")
-    append_dialect_search_prefix(package(**wrappers(name, before=f"Context.current.dialects.{name}")))
+    append_dialect_search_prefix(
+        package(**wrappers(name, before=f"Context.current.dialects.{name}"))
+    )
     with context_with(name) as context:
         assert type(context.dialects[name]).__name__ == "Wrapper"
 
 
-@pytest.mark.parametrize(("line", "error"), [("1 / 0", ZeroDivisionError), ("import absent", ModuleNotFoundError)])
+@pytest.mark.parametrize(
+    ("line", "error"), [("1 / 0", ZeroDivisionError), ("import absent", ModuleNotFoundError)]
+)
 def test_an_error_in_a_wrapper_module_is_raised_each_time(package, unique, line, error):
     name = unique("broken")
     append_dialect_search_prefix(package(**wrappers(name, before=line)))
@@ -197,7 +204,9 @@ def test_an_error_in_a_wrapper_module_is_raised_each_time(package, unique, line,
 def test_two_dialects_may_use_the_same_short_names(package, unique, race, order):
     names, kind = [unique("left"), unique("right")], unique("Kind")
     slow = "import time; time.sleep(0.02)"
-    append_dialect_search_prefix(package(**wrappers(names[0], slow, kind), **wrappers(names[1], slow, kind)))
+    append_dialect_search_prefix(
+        package(**wrappers(names[0], slow, kind), **wrappers(names[1], slow, kind))
+    )
     context = context_with(*names)
 
     def use(index):
@@ -223,7 +232,9 @@ def test_capsules_round_trip_and_keep_their_object_alive():
 
 
 def test_a_capsule_with_mlirs_name_is_refused():
-    signature = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
+    signature = ctypes.PYFUNCTYPE(
+        ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
+    )
     name, target = b"mlir.ir.Context._CAPIPtr", ctypes.c_int()
     capsule = signature(("PyCapsule_New", ctypes.pythonapi))(ctypes.addressof(target), name, None)
     with pytest.raises(ValueError, match="MLIR included"):

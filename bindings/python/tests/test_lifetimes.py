@@ -5,7 +5,15 @@ import weakref
 import pytest
 
 from dialect_registry.define import DialectDefinition, add_dialect, add_extension
-from dialect_registry.ir import Context, DialectRegistry, InsertionPoint, Location, MLIRError, Module, Operation
+from dialect_registry.ir import (
+    Context,
+    DialectRegistry,
+    InsertionPoint,
+    Location,
+    MLIRError,
+    Module,
+    Operation,
+)
 from dialect_registry.passmanager import PassManager
 
 TEXT = "func.func @f(%x: i32) -> i32 { %0 = arith.addi %x, %x : i32 return %0 : i32 }"
@@ -164,7 +172,9 @@ def test_a_dropped_detached_operation_stops_using_its_operands(context):
 def test_a_dropped_operation_waits_for_the_handles_on_what_moved_into_it(context):
     argument = block_of(Module.parse(TEXT)).arguments[0]
     guest = Operation.create("t.guest")
-    Operation.create("t.host", operands=[argument], regions=1).regions[0].blocks.append().append(guest)
+    Operation.create("t.host", operands=[argument], regions=1).regions[0].blocks.append().append(
+        guest
+    )
     assert guest.parent.name == "t.host" and len(list(argument.uses)) == 3
     del guest
     assert len(list(argument.uses)) == 2
@@ -173,7 +183,9 @@ def test_a_dropped_operation_waits_for_the_handles_on_what_moved_into_it(context
 def user_of_argument(module):
     """An operation in the function, which holds one that uses the function's argument."""
     block = block_of(module)
-    op = Operation.create("t.outer", [block.arguments[0].type], regions=1, ip=InsertionPoint.at_block_begin(block))
+    op = Operation.create(
+        "t.outer", [block.arguments[0].type], regions=1, ip=InsertionPoint.at_block_begin(block)
+    )
     inside = op.regions[0].blocks.append(op.result.type)
     Operation.create("t.inner", operands=[block.arguments[0]], ip=InsertionPoint(inside))
     return op
@@ -206,7 +218,9 @@ def test_a_detached_operation_goes_with_the_last_handle_into_it(context, hold):
 
 def test_a_detached_operation_that_is_inserted_again_stays_until_it_is_detached_again(context):
     module = Module.parse(TEXT)
-    InsertionPoint.at_block_begin(block_of(module)).insert(user_of_argument(module).detach_from_parent())
+    InsertionPoint.at_block_begin(block_of(module)).insert(
+        user_of_argument(module).detach_from_parent()
+    )
     assert count_uses(module) == 3
     block_of(module).operations[0].detach_from_parent()
     assert count_uses(module) == 2
@@ -215,7 +229,9 @@ def test_a_detached_operation_that_is_inserted_again_stays_until_it_is_detached_
 @pytest.mark.parametrize("end", ["erase", "detach_from_parent"])
 def test_a_detached_operation_that_is_used_goes_with_its_user(context, end):
     module = Module.parse(TEXT)
-    user = Operation.create("t.user", operands=[user_of_argument(module)], ip=InsertionPoint(module.body))
+    user = Operation.create(
+        "t.user", operands=[user_of_argument(module)], ip=InsertionPoint(module.body)
+    )
     user.operands[0].owner.detach_from_parent()
     assert count_uses(module) == 3
     getattr(user, end)()
@@ -316,7 +332,9 @@ def test_a_cycle_through_an_attribute_of_the_context_or_a_view_is_collected(live
 def test_a_fork_keeps_the_handlers_of_a_parent_that_it_outlives(live):
     parent, seen = Context(), []
     parent.emit_error_diagnostics = True
-    parent.attach_diagnostic_handler(lambda it: seen.append((it.message, it.location.context)) or True)
+    parent.attach_diagnostic_handler(
+        lambda it: seen.append((it.message, it.location.context)) or True
+    )
     with parent.attach_diagnostic_handler(lambda it: seen.append("detached") or True):
         fork = parent.fork()
     del parent
@@ -347,12 +365,16 @@ def test_what_an_extension_attaches_in_a_fork_serves_the_parent_after_the_fork_i
     parent = Context.bare(registry)
     assert parent.fork().is_registered_operation("toy.op")
     gc.collect()
-    assert parent.get_operation_interface("toy.op", "cost") is made[0]() is not None and len(made) == 1
+    assert (
+        parent.get_operation_interface("toy.op", "cost") is made[0]() is not None and len(made) == 1
+    )
 
     # What a fork adds for itself goes with it.
     fork = parent.fork()
     add_extension(
-        fork, ["toy"], lambda stage: made.append(weakref.ref(it := Model())) or stage.attach("toy.op", "own", it)
+        fork,
+        ["toy"],
+        lambda stage: made.append(weakref.ref(it := Model())) or stage.attach("toy.op", "own", it),
     )
     assert made[1]() is not None
     del fork

@@ -72,9 +72,13 @@ def test_handles_of_another_context_are_refused(context):
         lambda: ir.TypeAttr.get(ty, context),
         lambda: ir.FunctionType.get([ty], []),
         lambda: ir.RankedTensorType.get([1], outer.result.type, attribute),
-        lambda: ir.MemRefType.get([1], outer.result.type, memory_space=ir.StringAttr.get("a", other)),
+        lambda: ir.MemRefType.get(
+            [1], outer.result.type, memory_space=ir.StringAttr.get("a", other)
+        ),
         lambda: ir.OpaqueAttr.get("a", "b", ty),
-        lambda: ir.DenseElementsAttr.get_splat(ir.VectorType.get([2], outer.result.type), ir.IntegerAttr.get(ty, 1)),
+        lambda: ir.DenseElementsAttr.get_splat(
+            ir.VectorType.get([2], outer.result.type), ir.IntegerAttr.get(ty, 1)
+        ),
         lambda: ir.Location.name("a", location),
         lambda: ir.Location.callsite(location, [outer.location]),
         lambda: ir.Location.fused([outer.location], attribute),
@@ -187,7 +191,9 @@ def test_random_edits_across_modules_raise_or_keep_use_lists_right(context, seed
         return op().regions[0].blocks[-1]
 
     edits = [
-        lambda: ops.append(ir.Operation.create("t.new", [i32], [op()] * chance.randrange(2), regions=1)),
+        lambda: ops.append(
+            ir.Operation.create("t.new", [i32], [op()] * chance.randrange(2), regions=1)
+        ),
         lambda: ops.append(ir.Operation.create("t.new", [i32], ip=ir.InsertionPoint(op()))),
         lambda: ops.append(op().clone()),
         lambda: ops.append(ir.Operation.parse(str(op()))),

@@ -7,7 +7,9 @@ from dialect_registry.ir import Attribute, BF16Type, Context, DenseElementsAttr,
 numpy = pytest.importorskip("numpy")
 
 
-@pytest.mark.parametrize("dtype", ["bool", "int8", "uint16", "int64", "float16", "float32", "float64", "complex64"])
+@pytest.mark.parametrize(
+    "dtype", ["bool", "int8", "uint16", "int64", "float16", "float32", "float64", "complex64"]
+)
 def test_an_array_comes_back_as_it_went_in(context, dtype):
     array = numpy.arange(24).reshape(2, 3, 4).astype(dtype)[:, ::2].T
     attribute = DenseElementsAttr.get(array, signless=False)
@@ -54,7 +56,11 @@ def test_an_attribute_is_a_copy_of_its_array(context, shape):
 
 
 def test_any_byte_but_zero_is_true(context):
-    assert list(DenseElementsAttr.get(numpy.array([2, 0, 1], "uint8").view(bool))) == [True, False, True]
+    assert list(DenseElementsAttr.get(numpy.array([2, 0, 1], "uint8").view(bool))) == [
+        True,
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -77,9 +83,14 @@ def test_items_are_never_read_as_other_numbers(context, items, dtype, element, c
         DenseElementsAttr.get(numpy.array(items, dtype), type=Type.parse(element))
 
 
-@pytest.mark.parametrize(("dtype", "element"), [("int8", "i4"), ("int64", "index"), ("int16", "si16")])
+@pytest.mark.parametrize(
+    ("dtype", "element"), [("int8", "i4"), ("int64", "index"), ("int16", "si16")]
+)
 def test_items_may_be_given_another_type_that_holds_them(context, dtype, element):
-    assert list(DenseElementsAttr.get(numpy.array([7, -8], dtype), type=Type.parse(element))) == [7, -8]
+    assert list(DenseElementsAttr.get(numpy.array([7, -8], dtype), type=Type.parse(element))) == [
+        7,
+        -8,
+    ]
 
 
 def test_bytes_are_read_as_any_type(context):

@@ -4,7 +4,9 @@ from dialect_registry.dialects import arith
 from dialect_registry.ir import Context, InsertionPoint, MLIRError, Module, Operation, UnitAttr
 from dialect_registry.passmanager import PassManager, register_pass
 
-FUNCTIONS = "".join(f"func.func @f{index}(%x: i32) -> i32 {{ return %x : i32 }}\n" for index in range(32))
+FUNCTIONS = "".join(
+    f"func.func @f{index}(%x: i32) -> i32 {{ return %x : i32 }}\n" for index in range(32)
+)
 
 
 def run(module, function, op_name="func.func"):
@@ -63,7 +65,11 @@ def test_errors_of_a_failed_pass_come_in_source_order(context):
 
     with pytest.raises(MLIRError) as caught:
         run(Module.parse(FUNCTIONS), reject)
-    messages = [error.message for error in caught.value.error_diagnostics if error.message.startswith("'func")]
+    messages = [
+        error.message
+        for error in caught.value.error_diagnostics
+        if error.message.startswith("'func")
+    ]
     assert messages == [f"'func.func' op f{index}" for index in range(32)]
 
 
@@ -100,11 +106,15 @@ def test_a_pass_may_copy_from_a_template_and_run_a_pipeline(context):
 @pytest.mark.parametrize("op_name", ["", "func.func"])
 def test_a_module_that_a_pass_moves_operations_out_of_keeps_the_rest(context, op_name):
     context.enable_multithreading(False)
-    module, manager = Module.parse("func.func @a() { return } func.func @b() { return }"), PassManager("builtin.module")
+    module, manager = (
+        Module.parse("func.func @a() { return } func.func @b() { return }"),
+        PassManager("builtin.module"),
+    )
     stock = Module.parse('"t.first"() : () -> ()  "t.second"() : () -> ()  "t.third"() : () -> ()')
     last = stock.body.operations[2]
     manager.add(
-        lambda op, _: stock.body.operations[0].move_before(op.regions[0].blocks[0].operations[0]), op_name=op_name
+        lambda op, _: stock.body.operations[0].move_before(op.regions[0].blocks[0].operations[0]),
+        op_name=op_name,
     )
     manager.run(module)
     moved = 2 if op_name else 1
@@ -143,12 +153,17 @@ def test_a_bad_pipeline_is_a_value_error_and_adds_nothing(context):
 
 @pytest.mark.parametrize("op_name", ["", "func.func"])
 def test_a_handler_that_a_pass_attaches_gets_what_the_pass_emits(context, op_name):
-    module, manager = Module.parse("func.func private @a() func.func private @b()"), PassManager("builtin.module")
+    module, manager = (
+        Module.parse("func.func private @a() func.func private @b()"),
+        PassManager("builtin.module"),
+    )
     caught, outside = [], []
 
     def run(op, _):
         inside = []
-        with context.attach_diagnostic_handler(lambda it: inside.append(it.message) or it.message == "taken"):
+        with context.attach_diagnostic_handler(
+            lambda it: inside.append(it.message) or it.message == "taken"
+        ):
             op.location.emit_error("taken")
             op.location.emit_error("passed on")
         caught.append(inside)
@@ -161,7 +176,11 @@ def test_a_handler_that_a_pass_attaches_gets_what_the_pass_emits(context, op_nam
 
 
 def test_a_manager_for_any_operation_nests_a_pass_where_it_must(context):
-    module, manager, seen = Module.parse("func.func private @a() func.func private @b()"), PassManager(), []
+    module, manager, seen = (
+        Module.parse("func.func private @a() func.func private @b()"),
+        PassManager(),
+        [],
+    )
     manager.add(lambda op, _: seen.append(op.attributes["sym_name"].value), op_name="func.func")
     manager.run(module)
     manager.run(module.body.operations[0])

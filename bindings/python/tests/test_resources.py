@@ -16,7 +16,9 @@ def has_resources(printable):
 def test_resources_survive_parsing_and_cloning(context):
     module = Module.parse(TEXT)
     assert has_resources(module) and has_resources(Operation.parse(TEXT))
-    assert has_resources(module.operation.clone()) and has_resources(module.body.operations[0].clone())
+    assert has_resources(module.operation.clone()) and has_resources(
+        module.body.operations[0].clone()
+    )
 
 
 @pytest.mark.parametrize("way", ["move", "clone"])

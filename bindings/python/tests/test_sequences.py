@@ -12,7 +12,9 @@ from dialect_registry.passmanager import PassManager
 def test_operations_and_blocks_are_indexed_right_between_edits(context, seed):
     chance = random.Random(seed)
     module = ir.Module.parse(
-        '"t.holder"() ({' + "".join(f'^b{n}: "t.a"() : () -> ()' for n in range(40)) + "}) : () -> ()"
+        '"t.holder"() ({'
+        + "".join(f'^b{n}: "t.a"() : () -> ()' for n in range(40))
+        + "}) : () -> ()"
     )
     region, body = module.body.operations[0].regions[0], module.body
 

@@ -25,11 +25,18 @@ def test_libraries_have_separate_initializers(package):
     second = package(_site_initialize_0=LIBRARY.format(name="second"))
     one, both = Site(first).Context(), Site(first, second).Context()
     assert (list(one.dialects), one.hooks) == (["builtin", "first", "func"], ["first"])
-    assert (list(both.dialects), both.hooks) == (["builtin", "first", "func", "second"], ["first", "second"])
+    assert (list(both.dialects), both.hooks) == (
+        ["builtin", "first", "func", "second"],
+        ["first", "second"],
+    )
     assert isinstance(one, Context)
 
     default = Context()
-    assert "arith" in default.dialects and "first" not in default.dialects and not hasattr(default, "hooks")
+    assert (
+        "arith" in default.dialects
+        and "first" not in default.dialects
+        and not hasattr(default, "hooks")
+    )
     assert list(Context.bare().dialects) == ["builtin"]
 
 
@@ -42,7 +49,9 @@ def test_what_an_initializer_registers_loads_lazily(package):
 
 
 def test_initializers_run_until_a_number_is_missing(package):
-    site = Site(package(_site_initialize_0=SUBSET, _site_initialize_2=LIBRARY.format(name="skipped")))
+    site = Site(
+        package(_site_initialize_0=SUBSET, _site_initialize_2=LIBRARY.format(name="skipped"))
+    )
     assert site.registry.dialect_names == ["builtin", "func"]
 
 

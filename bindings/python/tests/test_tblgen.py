@@ -24,13 +24,27 @@ def HalvesOp : Op<Toy, "halves", [SameVariadicOperandSize]> {
 @pytest.mark.skipif(not shutil.which("mlir-tblgen-22"), reason="it needs MLIR 22")
 def test_generated_classes_build_and_read_operations(context, package):
     include = subprocess.check_output(["llvm-config-22", "--includedir"], text=True).strip()
-    command = ["mlir-tblgen-22", "-gen-python-op-bindings", "-bind-dialect=generated", "-I", include]
+    command = [
+        "mlir-tblgen-22",
+        "-gen-python-op-bindings",
+        "-bind-dialect=generated",
+        "-I",
+        include,
+    ]
     source = subprocess.check_output(command, input=DIALECT, text=True)
-    name = package(generated=source, _ods_common="from dialect_registry.dialects._ods_common import *")
+    name = package(
+        generated=source, _ods_common="from dialect_registry.dialects._ods_common import *"
+    )
     generated, i32 = importlib.import_module(f"{name}.generated"), IntegerType.get_signless(32)
     a, b, c = Operation.create("test.values", [i32] * 3).results
 
     op = generated.SegmentsOp(i32, a, [b, c], -3)
-    assert (op.one, list(op.many), op.maybe, str(op.number), op.out.type) == (a, [b, c], None, "-3 : si32", i32)
+    assert (op.one, list(op.many), op.maybe, str(op.number), op.out.type) == (
+        a,
+        [b, c],
+        None,
+        "-3 : si32",
+        i32,
+    )
     op = generated.halves(a, [b, c], [c, a])
     assert (op.one, list(op.left), list(op.right)) == (a, [b, c], [c, a])

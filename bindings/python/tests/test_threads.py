@@ -8,7 +8,16 @@ import pytest
 
 from dialect_registry import _waits
 from dialect_registry.define import DialectDefinition, add_dialect, add_extension
-from dialect_registry.ir import Context, InsertionPoint, IntegerType, Location, MLIRError, Module, Operation, StringAttr
+from dialect_registry.ir import (
+    Context,
+    InsertionPoint,
+    IntegerType,
+    Location,
+    MLIRError,
+    Module,
+    Operation,
+    StringAttr,
+)
 from dialect_registry.passmanager import PassManager
 
 
@@ -16,7 +25,9 @@ def functions(count, body=""):
     return "".join(f"func.func @f{index}() {{ {body} return }}\n" for index in range(count))
 
 
-@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="the interpreter has a GIL")
+@pytest.mark.skipif(
+    not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="the interpreter has a GIL"
+)
 def test_importing_leaves_the_gil_off():
     assert not sys._is_gil_enabled()
 
@@ -98,7 +109,10 @@ def test_a_context_without_a_pool_is_as_safe(race):
             context.dialects[name]
         for _ in range(20):
             Module.parse(functions(3), context)
-        return [(IntegerType.get_signless(n, context), StringAttr.get(str(n), context)) for n in range(500)]
+        return [
+            (IntegerType.get_signless(n, context), StringAttr.get(str(n), context))
+            for n in range(500)
+        ]
 
     first, *others = race(work)
     assert all(other == first for other in others)
@@ -120,7 +134,10 @@ def test_contexts_start_no_threads(fresh_python):
 @pytest.mark.parametrize("action", ["parse", "print", "passes"])
 def test_long_calls_let_go_of_the_interpreter(action):
     context, text = Context(), functions(20_000)
-    module, manager = Module.parse(text, context), PassManager.parse("builtin.module(func.func(cse))", context)
+    module, manager = (
+        Module.parse(text, context),
+        PassManager.parse("builtin.module(func.func(cse))", context),
+    )
     call = {
         "parse": lambda: Module.parse(text, context),
         "print": module.__str__,
@@ -143,7 +160,10 @@ def test_long_calls_let_go_of_the_interpreter(action):
 def test_threads_that_share_a_module_get_correct_results(race):
     context = Context()
     context.allow_unregistered_dialects = True
-    module, manager = Module.parse(functions(50), context), PassManager.parse("builtin.module(func.func(cse))", context)
+    module, manager = (
+        Module.parse(functions(50), context),
+        PassManager.parse("builtin.module(func.func(cse))", context),
+    )
 
     def work(index):
         with Location.unknown(context):
@@ -171,12 +191,19 @@ def test_threads_that_detach_lose_only_what_they_drop(race, context):
     source, location = module.body.operations[0].result, Location.unknown()
 
     def detached():
-        op = Operation.create("t.user", [source.type], [source], loc=location, ip=InsertionPoint(module.body))
+        op = Operation.create(
+            "t.user", [source.type], [source], loc=location, ip=InsertionPoint(module.body)
+        )
         return op.detach_from_parent().result
 
-    kept = race(lambda _: [result for index in range(1000) if (result := detached()) and index % 10 == 0], 4)
+    kept = race(
+        lambda _: [result for index in range(1000) if (result := detached()) and index % 10 == 0], 4
+    )
     detached()
-    left, held = {use.owner.result for use in source.uses}, {result for results in kept for result in results}
+    left, held = (
+        {use.owner.result for use in source.uses},
+        {result for results in kept for result in results},
+    )
     # A few may share their count with a handle that another test has left alive.
     assert held <= left and len(left) < len(held) + 20
 
@@ -191,7 +218,10 @@ def is_refused(module):
     return False
 
 
-@pytest.mark.skipif(bool(sysconfig.get_config_var("Py_GIL_DISABLED")), reason="such waits are seen only under the GIL")
+@pytest.mark.skipif(
+    bool(sysconfig.get_config_var("Py_GIL_DISABLED")),
+    reason="such waits are seen only under the GIL",
+)
 @pytest.mark.parametrize("op_name", ["", "func.func"])
 def test_a_thread_that_a_pass_waits_for_raises_and_does_not_hang(context, race, op_name):
     module, manager, refusals = Module.parse(functions(3)), PassManager("builtin.module"), []
@@ -202,7 +232,9 @@ def test_a_thread_that_a_pass_waits_for_raises_and_does_not_hang(context, race, 
         thread.join()
 
     manager.add(join, op_name=op_name)
-    manager.add(lambda op, _: refusals.extend(race(lambda _: is_refused(module), 2)), op_name=op_name)
+    manager.add(
+        lambda op, _: refusals.extend(race(lambda _: is_refused(module), 2)), op_name=op_name
+    )
     manager.run(module)
     assert refusals == [True] * (9 if op_name else 3)
 
@@ -228,7 +260,9 @@ def test_of_passes_that_want_each_others_modules_one_raises(context, race):
 
 
 @pytest.mark.parametrize("is_on_same_thread", [True, False])
-def test_an_initializer_that_wants_the_module_which_needs_it_raises(context, race, is_on_same_thread):
+def test_an_initializer_that_wants_the_module_which_needs_it_raises(
+    context, race, is_on_same_thread
+):
     # Setting an attribute asks for the definition of the operation, while it holds the module.
     module, started, refusals = Module.parse('"late.op"() : () -> ()'), threading.Event(), []
     (op,), name = module.body, StringAttr.get("")
@@ -277,7 +311,10 @@ def test_a_pass_that_keeps_every_worker_stalls_no_other_call(context, race):
 def test_an_error_has_the_cause_that_its_own_call_met(race, op_name):
     def work(index):
         context = Context()
-        module, manager = Module.parse(functions(2), context), PassManager("builtin.module", context)
+        module, manager = (
+            Module.parse(functions(2), context),
+            PassManager("builtin.module", context),
+        )
 
         def fail(op, _):
             error = ValueError("the same words in every thread")
@@ -295,7 +332,11 @@ def test_an_error_has_the_cause_that_its_own_call_met(race, op_name):
 
 @pytest.mark.parametrize("op_name", ["", "func.func"])
 def test_a_thread_waits_for_a_module_that_is_in_a_python_pass(context, race, op_name):
-    module, manager, started = Module.parse(functions(3)), PassManager("builtin.module"), threading.Event()
+    module, manager, started = (
+        Module.parse(functions(3)),
+        PassManager("builtin.module"),
+        threading.Event(),
+    )
 
     def mark(op, _):
         started.set()
@@ -303,7 +344,9 @@ def test_a_thread_waits_for_a_module_that_is_in_a_python_pass(context, race, op_
         op.attributes["t.marked"] = StringAttr.get("")
 
     manager.add(mark, op_name=op_name)
-    _, text = race(lambda index: started.wait() and str(module) if index else manager.run(module), 2)
+    _, text = race(
+        lambda index: started.wait() and str(module) if index else manager.run(module), 2
+    )
     assert text.count("t.marked") == (3 if op_name else 1)
 
 
@@ -312,7 +355,12 @@ def test_a_waiter_outlasts_any_number_of_looks_at_a_healthy_pass(context, race, 
     started, looks = threading.Event(), threading.Semaphore(0)
     monkeypatch.setattr(_waits, "joins", lambda joins=_waits.joins: looks.release() or joins())
     manager.add(lambda op, _: (started.set(), [looks.acquire() for _ in range(5)]))
-    assert race(lambda index: started.wait() and is_refused(module) if index else manager.run(module), 2)[1] is False
+    assert (
+        race(
+            lambda index: started.wait() and is_refused(module) if index else manager.run(module), 2
+        )[1]
+        is False
+    )
 
 
 def test_a_verifier_reads_its_module_while_a_writer_waits(context, race):

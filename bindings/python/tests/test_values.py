@@ -14,9 +14,16 @@ from dialect_registry.ir import (
 )
 
 
-@pytest.mark.parametrize("name", ["i8", "si8", "ui8", "i64", "si64", "ui64", "index", "si65", "ui65"])
+@pytest.mark.parametrize(
+    "name", ["i8", "si8", "ui8", "i64", "si64", "ui64", "index", "si65", "ui65"]
+)
 def test_an_integer_fits_a_type_exactly_if_the_parser_says_so(context, name):
-    edges = [sign * 2**bits + step for sign in (1, -1) for bits in (0, 7, 8, 63, 64, 65) for step in (-1, 0)]
+    edges = [
+        sign * 2**bits + step
+        for sign in (1, -1)
+        for bits in (0, 7, 8, 63, 64, 65)
+        for step in (-1, 0)
+    ]
     for value in edges:
         try:
             parsed = Attribute.parse(f"{value} : {name}")
@@ -28,7 +35,8 @@ def test_an_integer_fits_a_type_exactly_if_the_parser_says_so(context, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("f4E2M1FN", math.nan), ("f6E2M3FN", math.inf), ("f8E8M0FNU", -2.0), ("f8E4M3FN", 1000.0)]
+    ("name", "value"),
+    [("f4E2M1FN", math.nan), ("f6E2M3FN", math.inf), ("f8E8M0FNU", -2.0), ("f8E4M3FN", 1000.0)],
 )
 def test_a_float_that_its_type_cannot_hold_is_refused(context, name, value):
     with pytest.raises(ValueError, match=f"does not fit in '{name}'"):

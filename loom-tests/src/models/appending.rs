@@ -8,7 +8,9 @@ fn append(more: DialectRegistry) -> impl FnOnce(&Context) + Send + 'static {
 }
 
 fn adds(name: &'static str, requires: &[&'static str]) -> Extension {
-    Extension::by_name(name, requires.iter().copied(), move |stage| Ok(_ = stage.add_operation(name)))
+    Extension::by_name(name, requires.iter().copied(), move |stage| {
+        Ok(_ = stage.add_operation(name))
+    })
 }
 
 fn failing(requires: &[&'static str]) -> Extension {
@@ -25,7 +27,8 @@ fn a_list_of_operations_is_from_before_an_append_or_after_it() {
         let context = context_of(&[plain("a"), plain("b")], &[]);
         load(&context, "a");
         let more = registry_of(&[], &[adds("a.x", &["a"]), adds("a.y", &["a", "b"])]);
-        let list = |context: &Context| context.load_by_name("a").unwrap().operations().unwrap().len();
+        let list =
+            |context: &Context| context.load_by_name("a").unwrap().operations().unwrap().len();
         assert_ne!(race(&context, append(more), list).1, 2);
     });
 }
@@ -36,7 +39,9 @@ fn a_list_of_dialects_with_an_interface_is_from_before_an_append_or_after_it() {
         let context = context_of(&[plain("a")], &[]);
         load(&context, "a");
         let marks = Extension::by_name("marks", ["a", "builtin"], |stage| {
-            ["a", "builtin"].into_iter().for_each(|name| _ = stage.dialect(name).attach::<Marked>(Marked));
+            ["a", "builtin"]
+                .into_iter()
+                .for_each(|name| _ = stage.dialect(name).attach::<Marked>(Marked));
             Ok(())
         });
         let list = |context: &Context| context.loaded_dialects_with::<Marked>().unwrap().len();
@@ -48,10 +53,18 @@ fn a_list_of_dialects_with_an_interface_is_from_before_an_append_or_after_it() {
 fn whoever_sees_one_dialect_of_an_append_sees_the_other() {
     check(|| {
         let observe = |context: &Context| {
-            let [first, second] = ["x", "y"].map(|name| context.find_dialect(name).unwrap().is_some());
+            let [first, second] =
+                ["x", "y"].map(|name| context.find_dialect(name).unwrap().is_some());
             !first || second
         };
-        assert!(race(&context_of(&[], &[]), append(registry_of(&[plain("x"), plain("y")], &[])), observe).1);
+        assert!(
+            race(
+                &context_of(&[], &[]),
+                append(registry_of(&[plain("x"), plain("y")], &[])),
+                observe
+            )
+            .1
+        );
     });
 }
 
@@ -59,8 +72,12 @@ fn whoever_sees_one_dialect_of_an_append_sees_the_other() {
 fn an_unknown_dialect_is_never_listed_as_available() {
     check(|| {
         let load = |context: &Context| context.load_by_name("x").map(drop);
-        let ((), outcome) = race(&context_of(&[], &[]), append(registry_of(&[plain("x")], &[])), load);
-        assert!(outcome.as_ref().err().is_none_or(|error| error.to_string().ends_with("builtin)")), "{outcome:?}");
+        let ((), outcome) =
+            race(&context_of(&[], &[]), append(registry_of(&[plain("x")], &[])), load);
+        assert!(
+            outcome.as_ref().err().is_none_or(|error| error.to_string().ends_with("builtin)")),
+            "{outcome:?}"
+        );
     });
 }
 
@@ -71,11 +88,14 @@ fn an_owner_is_not_asked_about_an_answer_from_before_its_append() {
     check(|| {
         let context = context_of(&[plain("a")], &[]);
         assert!(!is_marked(&context));
-        // Before, there is no owner. After, it is not needed. Only a mixture of the two is an error.
+        // Before, there is no owner. After, it is not needed. Only a mixture of the two is an
+        // error.
         let owner = DialectDefinition::dynamic("owner", |_| Err(Error::new("broken")));
-        let attaches =
-            Extension::by_name("attaches", ["a"], |stage| Ok(_ = stage.operation("a.op").attach::<Owned>(Owned)));
-        let ask = |context: &Context| context.operation_name("a.op").has_interface::<Owned>().unwrap();
+        let attaches = Extension::by_name("attaches", ["a"], |stage| {
+            Ok(_ = stage.operation("a.op").attach::<Owned>(Owned))
+        });
+        let ask =
+            |context: &Context| context.operation_name("a.op").has_interface::<Owned>().unwrap();
         race(&context, append(registry_of(&[owner], &[attaches])), ask);
     });
 }
@@ -101,7 +121,8 @@ fn a_dialect_that_completes_a_joint_extension_outdates_the_other_dialect() {
     check(|| {
         let context = context_of(&[plain("a")], &[marker(&["a", "b"], &Runs::default())]);
         assert!(!is_marked(&context));
-        let observe = |context: &Context| context.available_dialects().len() == 2 || is_marked(context);
+        let observe =
+            |context: &Context| context.available_dialects().len() == 2 || is_marked(context);
         assert!(race(&context, append(registry_of(&[plain("b")], &[])), observe).1);
         assert!(is_marked(&context) && loaded(&context) == "a b");
     });
@@ -118,7 +139,9 @@ fn an_extension_that_is_both_nested_and_appended_runs_once() {
         });
         let context = context_of(&[plain("a"), plain("b")], &[adder]);
         load(&context, "a");
-        race(&context, append(registry_of(&[], &[marker(&["a"], &runs)])), |context| load(context, "b"));
+        race(&context, append(registry_of(&[], &[marker(&["a"], &runs)])), |context| {
+            load(context, "b")
+        });
         assert_eq!((is_marked(&context), runs.count()), (true, 1));
     });
 }
@@ -127,7 +150,9 @@ fn an_extension_that_is_both_nested_and_appended_runs_once() {
 fn a_faulty_extension_is_refused_however_its_dialect_races() {
     check(|| {
         let context = context_of(&[plain("a")], &[]);
-        let add = |context: &Context| context.add_extension(failing(&["a"])).map_err(|error| error.kind());
+        let add = |context: &Context| {
+            context.add_extension(failing(&["a"])).map_err(|error| error.kind())
+        };
         assert_eq!(race(&context, add, |context| load(context, "a")).0, Err(ErrorKind::Other));
     });
 }
@@ -137,7 +162,9 @@ fn a_corrected_append_gets_nothing_from_a_refused_one_that_it_races() {
     struct Cost(u32);
     interface!(Cost);
     fn costs(cycles: u32) -> Extension {
-        Extension::by_name("costs", ["a"], move |stage| Ok(_ = stage.operation("a.op").attach::<Cost>(Cost(cycles))))
+        Extension::by_name("costs", ["a"], move |stage| {
+            Ok(_ = stage.operation("a.op").attach::<Cost>(Cost(cycles)))
+        })
     }
     check(|| {
         let context = context_of(&[plain("a")], &[]);

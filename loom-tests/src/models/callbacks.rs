@@ -9,11 +9,15 @@ use crate::{Error, ErrorKind, Result};
 fn race_with_one_failure(fail: fn() -> Result<()>, expected: ErrorKind) {
     let runs = Runs::default();
     let counted = runs.clone();
-    let flaky = DialectDefinition::dynamic("a", move |_| if counted.add() == 0 { fail() } else { Ok(()) });
+    let flaky =
+        DialectDefinition::dynamic("a", move |_| if counted.add() == 0 { fail() } else { Ok(()) });
     let context = context_of(&[flaky], &[]);
     let attempt = |context: &Context| context.load_by_name("a").err().map(|error| error.kind());
     let outcomes = race(&context, attempt, attempt);
-    assert!(outcomes == (Some(expected), None) || outcomes == (None, Some(expected)), "{outcomes:?}");
+    assert!(
+        outcomes == (Some(expected), None) || outcomes == (None, Some(expected)),
+        "{outcomes:?}"
+    );
     assert_eq!((loaded(&context).as_str(), runs.count()), ("a", 2));
 }
 
@@ -24,7 +28,12 @@ fn a_waiter_retries_after_a_failure() {
 
 #[test]
 fn a_waiter_retries_after_a_panic() {
-    check(|| race_with_one_failure(|| std::panic::resume_unwind(Box::new("not yet")), ErrorKind::Panicked));
+    check(|| {
+        race_with_one_failure(
+            || std::panic::resume_unwind(Box::new("not yet")),
+            ErrorKind::Panicked,
+        )
+    });
 }
 
 #[test]
@@ -45,9 +54,15 @@ fn a_failed_extension_publishes_nothing_and_its_dialect_is_not_rebuilt() {
 }
 
 /// A dialect whose initializer loads `other` through the context in `cell`.
-fn loading(name: &'static str, other: &'static str, cell: &Arc<OnceLock<Weak<Context>>>) -> DialectDefinition {
+fn loading(
+    name: &'static str,
+    other: &'static str,
+    cell: &Arc<OnceLock<Weak<Context>>>,
+) -> DialectDefinition {
     let cell = Arc::clone(cell);
-    DialectDefinition::dynamic(name, move |_| cell.get().and_then(Weak::upgrade).unwrap().load_by_name(other).map(drop))
+    DialectDefinition::dynamic(name, move |_| {
+        cell.get().and_then(Weak::upgrade).unwrap().load_by_name(other).map(drop)
+    })
 }
 
 #[test]
@@ -67,8 +82,12 @@ fn nested_loads_of_each_other_are_errors_and_not_a_deadlock() {
         let cell = Arc::default();
         let context = context_of(&[loading("a", "b", &cell), loading("b", "a", &cell)], &[]);
         cell.set(Arc::downgrade(&context)).unwrap();
-        let attempt = |name| move |context: &Context| context.load_by_name(name).unwrap_err().kind();
-        assert_eq!(race(&context, attempt("a"), attempt("b")), (ErrorKind::LoadCycle, ErrorKind::LoadCycle));
+        let attempt =
+            |name| move |context: &Context| context.load_by_name(name).unwrap_err().kind();
+        assert_eq!(
+            race(&context, attempt("a"), attempt("b")),
+            (ErrorKind::LoadCycle, ErrorKind::LoadCycle)
+        );
         assert_eq!(loaded(&context), "");
     });
 }
@@ -82,8 +101,10 @@ fn a_question_inside_a_callback_gets_the_final_answer_and_leaves_no_other() {
             assert!(is_marked(&door.get().and_then(Weak::upgrade).unwrap()));
             Ok(())
         });
-        let context =
-            context_of(&[curious, dialect("a", &[], &runs), dialect("b", &[], &runs)], &[marker(&["a", "b"], &runs)]);
+        let context = context_of(
+            &[curious, dialect("a", &[], &runs), dialect("b", &[], &runs)],
+            &[marker(&["a", "b"], &runs)],
+        );
         cell.set(Arc::downgrade(&context)).unwrap();
         load(&context, "a");
         assert!(race(&context, |context| load(context, "curious"), is_marked).1);

@@ -28,7 +28,10 @@ fn an_extension_on_two_racing_dialects_runs_once_before_both_are_visible() {
 fn a_no_never_precedes_the_load_that_would_make_it_a_yes() {
     check(|| {
         let runs = Runs::default();
-        let context = context_of(&[dialect("a", &[], &runs), dialect("b", &[], &runs)], &[marker(&["a", "b"], &runs)]);
+        let context = context_of(
+            &[dialect("a", &[], &runs), dialect("b", &[], &runs)],
+            &[marker(&["a", "b"], &runs)],
+        );
         load(&context, "a");
         assert!(race(&context, |context| load(context, "b"), is_marked).1);
         assert_eq!(runs.count(), 3);
@@ -45,7 +48,8 @@ fn a_cycle_through_an_extension_can_be_entered_from_both_ends() {
             stage.load("a");
             Ok(())
         });
-        let context = context_of(&[dialect("a", &["b"], &runs), dialect("b", &[], &runs)], &[loads_a]);
+        let context =
+            context_of(&[dialect("a", &["b"], &runs), dialect("b", &[], &runs)], &[loads_a]);
         race(&context, |context| load(context, "a"), |context| load(context, "b"));
         assert_eq!((loaded(&context).as_str(), runs.count()), ("a b", 3));
     });
@@ -57,7 +61,11 @@ fn an_appended_extension_reaches_a_dialect_that_is_loading() {
         let runs = Runs::default();
         let context = context_of(&[dialect("a", &[], &runs)], &[]);
         let more = registry_of(&[], &[marker(&["a"], &runs)]);
-        race(&context, move |context| context.append_registry(&more).unwrap(), |context| load(context, "a"));
+        race(
+            &context,
+            move |context| context.append_registry(&more).unwrap(),
+            |context| load(context, "a"),
+        );
         assert!(is_marked(&context));
         assert_eq!(runs.count(), 2);
     });
@@ -90,10 +98,13 @@ fn of_two_appends_with_conflicting_models_exactly_one_lands() {
                 Ok(())
             });
             let more = registry_of(&[], &[attach]);
-            move |context: &Context| context.append_registry(&more).map(|()| key).map_err(|error| error.kind())
+            move |context: &Context| {
+                context.append_registry(&more).map(|()| key).map_err(|error| error.kind())
+            }
         };
         let winner = match race(&context, append("first"), append("second")) {
-            (Ok(winner), Err(ErrorKind::ConflictingModels)) | (Err(ErrorKind::ConflictingModels), Ok(winner)) => winner,
+            (Ok(winner), Err(ErrorKind::ConflictingModels))
+            | (Err(ErrorKind::ConflictingModels), Ok(winner)) => winner,
             outcomes => panic!("{outcomes:?}"),
         };
         assert_eq!(context.operation_name("a.op").interface::<Cost>().unwrap().unwrap().0, winner);
@@ -109,14 +120,16 @@ interface!(Owned, owner = "owner");
 #[test]
 fn an_owned_interface_is_found_however_its_owner_races() {
     check(|| {
-        let owner = DialectDefinition::new("owner", "owner", vec![Dependency::named("a")], |owner| {
-            owner.on_dependency(Kind::Operation, "a.op").attach::<Owned>(Owned);
-            Ok(())
-        });
+        let owner =
+            DialectDefinition::new("owner", "owner", vec![Dependency::named("a")], |owner| {
+                owner.on_dependency(Kind::Operation, "a.op").attach::<Owned>(Owned);
+                Ok(())
+            });
         let context = context_of(&[dialect("a", &[], &Runs::default()), owner], &[]);
         // This caches answers that lack the interface.
         assert!(!is_marked(&context));
-        let ask = |context: &Context| context.operation_name("a.op").has_interface::<Owned>().unwrap();
+        let ask =
+            |context: &Context| context.operation_name("a.op").has_interface::<Owned>().unwrap();
         assert!(race(&context, |context| load(context, "owner"), ask).1);
     });
 }

@@ -40,7 +40,9 @@ fn intern(interner: &Interner, thread: usize, key: u32) -> usize {
 /// Two threads intern their keys after `before`. Each must get what anyone gets for that key later.
 fn agree(before: &[u32], first: (usize, &'static [u32]), second: (usize, &'static [u32])) {
     let intern_all = |(thread, keys): (usize, &'static [u32])| {
-        move |interner: &Interner| keys.iter().map(|&key| (key, intern(interner, thread, key))).collect::<Vec<_>>()
+        move |interner: &Interner| {
+            keys.iter().map(|&key| (key, intern(interner, thread, key))).collect::<Vec<_>>()
+        }
     };
     let interner = Arc::new(Interner::default());
     let before: Vec<_> = before.iter().map(|&key| (key, intern(&interner, 0, key))).collect();

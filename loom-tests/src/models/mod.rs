@@ -42,7 +42,9 @@ fn check_within(preemptions: usize, body: fn()) {
     }
 }
 
-fn spawn<T: Send + 'static>(body: impl FnOnce() -> T + Send + 'static) -> loom::thread::JoinHandle<T> {
+fn spawn<T: Send + 'static>(
+    body: impl FnOnce() -> T + Send + 'static,
+) -> loom::thread::JoinHandle<T> {
     loom::thread::Builder::new().stack_size(STACK).spawn(body).unwrap()
 }
 

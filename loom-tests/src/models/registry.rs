@@ -10,9 +10,11 @@ fn empty(namespace: &'static str, key: &'static str) -> DialectDefinition {
 fn a_batch_that_clashes_is_never_seen() {
     check(|| {
         let registry = Arc::new(registry_of(&[empty("b", "first")], &[]));
-        let batch =
-            |registry: &DialectRegistry| registry.insert_all([empty("a", "batch"), empty("b", "batch")]).is_ok();
-        let single = |registry: &DialectRegistry| registry.insert_definition(empty("a", "single")).is_ok();
+        let batch = |registry: &DialectRegistry| {
+            registry.insert_all([empty("a", "batch"), empty("b", "batch")]).is_ok()
+        };
+        let single =
+            |registry: &DialectRegistry| registry.insert_definition(empty("a", "single")).is_ok();
         assert_eq!(race(&registry, batch, single), (false, true));
         assert_eq!(registry.get("a"), Some(empty("a", "single")));
     });
@@ -43,7 +45,8 @@ fn a_context_has_a_dialect_whose_insertion_was_a_repeat() {
     check(|| {
         let registry = Arc::new(DialectRegistry::new());
         drop(Context::with_registry(&registry));
-        let insert = |registry: &DialectRegistry| registry.insert_definition(empty("a", "a")).unwrap();
+        let insert =
+            |registry: &DialectRegistry| registry.insert_definition(empty("a", "a")).unwrap();
         let insert_and_list = move |registry: &DialectRegistry| {
             insert(registry);
             Context::with_registry(registry).unwrap().available_dialects()

@@ -20,7 +20,9 @@ impl Payload {
 }
 
 fn insert(table: &Table, number: u64) -> usize {
-    let entry = table.insert(Box::new(Payload(UnsafeCell::new(number))), Payload::get, |entry| entry.get() == number);
+    let entry = table.insert(Box::new(Payload(UnsafeCell::new(number))), Payload::get, |entry| {
+        entry.get() == number
+    });
     std::ptr::from_ref(entry).addr()
 }
 
@@ -38,7 +40,9 @@ fn table_of(count: u64) -> Arc<Table> {
 #[test]
 fn a_reader_keeps_old_entries_and_sees_whole_new_ones_while_the_table_grows() {
     check(|| {
-        let read = |table: &Table| assert!(contains(table, 2) && (!contains(table, 4) || contains(table, 3)));
+        let read = |table: &Table| {
+            assert!(contains(table, 2) && (!contains(table, 4) || contains(table, 3)))
+        };
         race(&table_of(3), |table| (insert(table, 3), insert(table, 4)), read);
     });
 }
@@ -56,7 +60,8 @@ fn a_reader_sees_a_whole_entry_in_an_array_that_it_already_has() {
 #[test]
 fn writers_of_one_key_get_one_entry() {
     check(|| {
-        let (first, second) = race(&table_of(3), |table| insert(table, 8), |table| insert(table, 8));
+        let (first, second) =
+            race(&table_of(3), |table| insert(table, 8), |table| insert(table, 8));
         assert_eq!(first, second);
     });
 }
@@ -65,7 +70,8 @@ fn writers_of_one_key_get_one_entry() {
 fn growing_loses_no_insertion_and_each_writer_finds_its_own() {
     check(|| {
         let table = table_of(3);
-        let write = |number| move |table: &Table| (insert(table, number), contains(table, number)).1;
+        let write =
+            |number| move |table: &Table| (insert(table, number), contains(table, number)).1;
         assert_eq!(race(&table, write(5), write(6)), (true, true));
         assert!([0, 1, 2, 5, 6].into_iter().all(|number| contains(&table, number)));
     });
@@ -74,7 +80,8 @@ fn growing_loses_no_insertion_and_each_writer_finds_its_own() {
 #[test]
 fn a_writer_finds_its_entry_in_an_array_that_another_has_just_made() {
     check(|| {
-        let write = |number| move |table: &Table| (insert(table, number), contains(table, number)).1;
+        let write =
+            |number| move |table: &Table| (insert(table, number), contains(table, number)).1;
         assert_eq!(race(&table_of(4), write(5), write(6)), (true, true));
     });
 }

@@ -48,7 +48,9 @@ impl<T> Indexed<T> {
         let is_it = |(other, item): &(u64, T)| *other == hash && matches(item);
         match &self.index {
             None => self.items.iter().position(is_it),
-            Some(index) => index.find(hash, |&at| is_it(&self.items[at as usize])).map(|&at| at as usize),
+            Some(index) => {
+                index.find(hash, |&at| is_it(&self.items[at as usize])).map(|&at| at as usize)
+            }
         }
     }
 

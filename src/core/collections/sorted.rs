@@ -26,7 +26,10 @@ impl<T> Default for Sorted<T> {
 impl<T: HasNamespace> Sorted<T> {
     pub(crate) fn get(&self, namespace: &str) -> Option<&T> {
         let chunk = self.chunks.get(self.chunk_for(namespace))?;
-        chunk.binary_search_by(|entry| entry.namespace().cmp(namespace)).ok().map(|position| &chunk[position])
+        chunk
+            .binary_search_by(|entry| entry.namespace().cmp(namespace))
+            .ok()
+            .map(|position| &chunk[position])
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
@@ -45,8 +48,11 @@ impl<T: HasNamespace> Sorted<T> {
             let mut old: &[T] = self.chunks.get(number).map_or(&[], |chunk| chunk);
             let end = self.chunks.get(number + 1).map(|next| next[0].namespace());
             let mut merged = Vec::with_capacity(old.len() + 1);
-            while let Some(change) = changes.next_if(|change| end.is_none_or(|end| change.namespace() < end)) {
-                let position = old.binary_search_by(|entry| entry.namespace().cmp(change.namespace()));
+            while let Some(change) =
+                changes.next_if(|change| end.is_none_or(|end| change.namespace() < end))
+            {
+                let position =
+                    old.binary_search_by(|entry| entry.namespace().cmp(change.namespace()));
                 let (Ok(before) | Err(before)) = position;
                 merged.extend_from_slice(&old[..before]);
                 merged.push(change);
@@ -57,7 +63,8 @@ impl<T: HasNamespace> Sorted<T> {
             let (count, mut merged) = (merged.len().div_ceil(LONGEST_CHUNK), merged.into_iter());
             for left in (1..=count).rev() {
                 let length = merged.len() / left;
-                chunks.push((0..length).map(|_| merged.next().expect("within its length")).collect());
+                chunks
+                    .push((0..length).map(|_| merged.next().expect("within its length")).collect());
             }
         }
         chunks.extend_from_slice(&self.chunks[shared..]);
@@ -66,7 +73,9 @@ impl<T: HasNamespace> Sorted<T> {
 
     /// The chunk that has `namespace`, or that it would go into.
     fn chunk_for(&self, namespace: &str) -> usize {
-        self.chunks.get(1..).map_or(0, |later| later.partition_point(|chunk| chunk[0].namespace() <= namespace))
+        self.chunks
+            .get(1..)
+            .map_or(0, |later| later.partition_point(|chunk| chunk[0].namespace() <= namespace))
     }
 }
 
@@ -88,7 +97,8 @@ mod tests {
         let (mut sorted, mut model) = (Sorted::default(), BTreeMap::new());
         for round in 0..200 {
             let count = [0, 1, 1, 5, 150][rng.usize(..5)];
-            let changes: BTreeMap<_, _> = (0..count).map(|_| (rng.u32(..2000).to_string(), round)).collect();
+            let changes: BTreeMap<_, _> =
+                (0..count).map(|_| (rng.u32(..2000).to_string(), round)).collect();
             sorted = sorted.with(changes.clone());
             model.extend(changes);
             assert!(sorted.iter().cloned().eq(model.clone()));

@@ -99,7 +99,8 @@ mod tests {
         for (clone, count) in clones {
             assert!(clone.iter().flat_map(Indexed::iter).copied().eq(0..count));
             let wanted = rng.u64(..2 * count + 1);
-            let found = clone.iter().find_map(|tier| tier.find(wanted % 100, |item| *item == wanted));
+            let found =
+                clone.iter().find_map(|tier| tier.find(wanted % 100, |item| *item == wanted));
             assert_eq!(found.is_some(), wanted < count);
         }
     }

@@ -25,15 +25,16 @@ impl Context {
     /// Appends `registry`, unless that could change an answer about a dialect of `checkpoint`.
     ///
     /// Then nothing changes, and `refuse` makes the error from a text that says what would change
-    /// which dialect. The verdict depends on the registry and the checkpoint alone, so parallel jobs
-    /// may each bring dialects of their own without making each other's output depend on timing.
+    /// which dialect. The verdict depends on the registry and the checkpoint alone, so parallel
+    /// jobs may each bring dialects of their own without making each other's output depend on
+    /// timing.
     ///
     /// ```
     /// use dialect_registry::{Context, DialectRegistry, Error, Extension};
     ///
     /// let (context, more) = (Context::new(), DialectRegistry::new());
     /// let before_the_jobs = context.checkpoint();
-    /// let refuse = |change: &str| Error::new(format_args!("{change}; register it before the jobs start"));
+    /// let refuse = |change: &str| Error::new(format_args!("{change}; register it earlier"));
     ///
     /// more.insert_dynamic("toy", |_| Ok(()))?;
     /// context.append_beside(&more, &before_the_jobs, refuse)?;
@@ -54,18 +55,30 @@ impl Context {
             Some(changed) => Err(refuse(&format!("{cause} would change dialect '{changed}'"))),
             None => Ok(()),
         };
-        for extension in more.extensions.iter().filter(|it| !old.record(home_of(it)).has_extension(it)) {
+        for extension in
+            more.extensions.iter().filter(|it| !old.record(home_of(it)).has_extension(it))
+        {
             // One that requires nothing runs on every dialect.
-            let changed =
-                if extension.requires().len() == 0 { Some(BUILTIN) } else { extension.requires().find(is_old) };
+            let changed = if extension.requires().len() == 0 {
+                Some(BUILTIN)
+            } else {
+                extension.requires().find(is_old)
+            };
             check(format_args!("extension `{}`", extension.key()), changed)?;
         }
-        let new: Vec<_> =
-            more.dialects.iter().map(|it| it.definition.namespace()).filter(|name| !is_old(name)).collect();
+        let new: Vec<_> = more
+            .dialects
+            .iter()
+            .map(|it| it.definition.namespace())
+            .filter(|name| !is_old(name))
+            .collect();
         for ours in &new {
             for extension in old.record(ours).waiting().map(|waiting| &waiting.extension) {
                 let changed = extension.requires().find(is_old);
-                check(format_args!("dialect '{ours}', through extension `{}`,", extension.key()), changed)?;
+                check(
+                    format_args!("dialect '{ours}', through extension `{}`,", extension.key()),
+                    changed,
+                )?;
             }
         }
         let appended = self.store().append(Batch::of(&more), |plan| {

@@ -8,7 +8,9 @@ use std::ops::Deref;
 
 use super::query::Subject;
 use super::{AttributeName, Context, Name, NameKind, OperationName, TypeName};
-use crate::core::dialect::{Dialect, DialectDefinition, Initialized, Interface, InterfaceInfo, Kind, Model};
+use crate::core::dialect::{
+    Dialect, DialectDefinition, Initialized, Interface, InterfaceInfo, Kind, Model,
+};
 use crate::core::error::Result;
 use crate::core::store::{Cell, Record};
 use crate::core::sync::hash_type;
@@ -41,17 +43,26 @@ impl Context {
     #[inline]
     pub(super) fn cached<D: Dialect>(&self) -> Option<LoadedDialect<'_, D>> {
         let id = TypeId::of::<D>();
-        let (_, cell) = self.shared().dialects_by_type.find(hash_type(id), |(other, _)| *other == id)?;
+        let (_, cell) =
+            self.shared().dialects_by_type.find(hash_type(id), |(other, _)| *other == id)?;
         Some(LoadedDialect::new(cell))
     }
 
     /// Gives `dialect` back, and makes the next lookup by its type a hit.
     #[cold]
-    pub(super) fn remember_type<'c, D: Dialect>(&'c self, dialect: LoadedDialect<'c, D>) -> LoadedDialect<'c, D> {
+    pub(super) fn remember_type<'c, D: Dialect>(
+        &'c self,
+        dialect: LoadedDialect<'c, D>,
+    ) -> LoadedDialect<'c, D> {
         let id = TypeId::of::<D>();
-        // SAFETY: it goes into the table of the cell's own context, whose `drop` does not follow it.
+        // SAFETY: it goes into the table of the cell's own context, whose `drop` does not follow
+        // it.
         let entry = Box::new((id, unsafe { Cell::keep(dialect.cell) }));
-        self.shared().dialects_by_type.insert(entry, |(id, _)| hash_type(*id), |(other, _)| *other == id);
+        self.shared().dialects_by_type.insert(
+            entry,
+            |(id, _)| hash_type(*id),
+            |(other, _)| *other == id,
+        );
         dialect
     }
 }
@@ -118,7 +129,8 @@ impl<'c, D> LoadedDialect<'c, D> {
         self.initialized().built.allows_unknown(Kind::Attribute)
     }
 
-    /// The dialect's model of `I`, if one is attached. It is an error if one was promised and none is.
+    /// The dialect's model of `I`, if one is attached. It is an error if one was promised and none
+    /// is.
     #[inline(always)]
     pub fn interface<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
         match self.cell.cached.get().lookup::<I>() {
@@ -160,19 +172,28 @@ impl<'c, D> LoadedDialect<'c, D> {
 
     fn members<K: NameKind>(self) -> Result<Vec<Name<'c, K>>> {
         self.subject().answer()?;
-        // An append may come in between, but it gives a settled dialect all of its new members at once.
+        // An append may come in between, but it gives a settled dialect all of its new members at
+        // once.
         Ok(self.context().names_in(&self.cell.record()).collect())
     }
 
     #[inline]
     pub(super) fn subject(self) -> Subject<'c> {
-        Subject { context: self.context(), kind: Kind::Dialect, name: self.namespace(), cached: &self.cell.cached }
+        Subject {
+            context: self.context(),
+            kind: Kind::Dialect,
+            name: self.namespace(),
+            cached: &self.cell.cached,
+        }
     }
 }
 
 impl Context {
     /// The members of one kind that a settled dialect has, in ascending order.
-    pub(super) fn names_in<K: NameKind>(&self, record: &Record) -> impl Iterator<Item = Name<'_, K>> {
+    pub(super) fn names_in<K: NameKind>(
+        &self,
+        record: &Record,
+    ) -> impl Iterator<Item = Name<'_, K>> {
         record.names(K::KIND).into_iter().map(|name| self.name(name))
     }
 }
@@ -181,7 +202,11 @@ impl<D: Dialect> Deref for LoadedDialect<'_, D> {
     type Target = D;
 
     fn deref(&self) -> &D {
-        self.initialized().built.value.downcast_ref().expect("a typed handle is made only after checking the type")
+        self.initialized()
+            .built
+            .value
+            .downcast_ref()
+            .expect("a typed handle is made only after checking the type")
     }
 }
 

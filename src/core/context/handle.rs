@@ -106,7 +106,8 @@ use crate::core::store::Owner;
 #[repr(transparent)]
 pub struct Context(NonNull<Shared>);
 
-// SAFETY: a `Context` is a `Box<Shared>` that others may point into, and the bound is checked below.
+// SAFETY: a `Context` is a `Box<Shared>` that others may point into, and the bound is checked
+// below.
 unsafe impl Send for Context {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Context {}
@@ -120,7 +121,8 @@ impl Context {
     /// `make` gets the address that the context will have.
     #[inline]
     pub(super) fn own(make: impl FnOnce(Owner) -> Shared) -> Self {
-        let place = NonNull::from(Box::leak(Box::new(MaybeUninit::<Shared>::uninit()))).cast::<Shared>();
+        let place =
+            NonNull::from(Box::leak(Box::new(MaybeUninit::<Shared>::uninit()))).cast::<Shared>();
         // SAFETY: just allocated for a `Shared`.
         unsafe { place.write(make(Owner(place.cast()))) };
         Self(place)
@@ -129,7 +131,8 @@ impl Context {
     /// The context that has the cell or the name in which `owner` is.
     #[inline]
     pub(super) fn from_owner(owner: &Owner) -> &Self {
-        // SAFETY: both are transparent over the address of the `Shared`, which outlives its cells and names.
+        // SAFETY: both are transparent over the address of the `Shared`, which outlives its cells
+        // and names.
         unsafe { &*std::ptr::from_ref(owner).cast::<Self>() }
     }
 

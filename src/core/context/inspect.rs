@@ -34,11 +34,17 @@ impl Context {
 
     /// The operations of the loaded dialects, by dialect and then by name.
     pub fn loaded_operations(&self) -> Result<Vec<OperationName<'_>>> {
-        Ok(self.settled_snapshot()?.loaded().flat_map(|(_, record)| self.names_in(record)).collect())
+        Ok(self
+            .settled_snapshot()?
+            .loaded()
+            .flat_map(|(_, record)| self.names_in(record))
+            .collect())
     }
 
     /// The loaded dialects that have `I`, with their models. An open promise of `I` is an error.
-    pub fn loaded_dialects_with<I: Interface + ?Sized>(&self) -> Result<Vec<(LoadedDialect<'_>, &I)>> {
+    pub fn loaded_dialects_with<I: Interface + ?Sized>(
+        &self,
+    ) -> Result<Vec<(LoadedDialect<'_>, &I)>> {
         if let Some(owner) = I::OWNER {
             self.find_dialect_because(owner, format_args!("it owns interface `{}`", I::NAME))?;
         }
@@ -55,7 +61,9 @@ impl Context {
             subjects.extend(self.names_in::<kinds::Operation>(record).map(|name| name.subject()));
             subjects.extend(self.names_in::<kinds::Type>(record).map(|name| name.subject()));
             subjects.extend(self.names_in::<kinds::Attribute>(record).map(|name| name.subject()));
-            subjects.into_iter().try_for_each(|subject| subject.open_promises().map(|more| open.extend(more)))
+            subjects
+                .into_iter()
+                .try_for_each(|subject| subject.open_promises().map(|more| open.extend(more)))
         })
     }
 
@@ -64,13 +72,18 @@ impl Context {
         let snapshot = self.store().snapshot();
         let in_base = (0..).zip(&snapshot.family.base.extensions);
         let unfinished = snapshot.records().flat_map(|(_, record)| record.unfinished());
-        let mut all: Vec<_> =
-            in_base.chain(unfinished.map(|Registered { order, extension }| (*order, extension))).collect();
+        let mut all: Vec<_> = in_base
+            .chain(unfinished.map(|Registered { order, extension }| (*order, extension)))
+            .collect();
         all.sort_by_key(|(order, _)| *order);
         all.dedup_by_key(|(order, _)| *order);
         let all = all.into_iter().map(|(_, extension)| PendingExtension {
             key: extension.key().clone(),
-            waiting_for: extension.requires().filter(|name| !snapshot.is_loaded(name)).map(str::to_owned).collect(),
+            waiting_for: extension
+                .requires()
+                .filter(|name| !snapshot.is_loaded(name))
+                .map(str::to_owned)
+                .collect(),
         });
         all.filter(|extension| !extension.waiting_for.is_empty()).collect()
     }
@@ -84,14 +97,16 @@ impl Context {
     fn settled_snapshot(&self) -> Result<Arc<Snapshot>> {
         loop {
             let snapshot = self.store().snapshot();
-            let unsettled = || snapshot.loaded().filter(|(_, record)| record.progress() < Progress::Settled);
+            let unsettled =
+                || snapshot.loaded().filter(|(_, record)| record.progress() < Progress::Settled);
             if unsettled().next().is_none() {
                 return Ok(snapshot);
             }
             self.store().transact(|plan| {
                 plan.settles_all = true;
                 let why = format_args!("the loaded dialects were listed");
-                unsettled().try_for_each(|(namespace, _)| plan.want(namespace, Progress::Settled, why))
+                unsettled()
+                    .try_for_each(|(namespace, _)| plan.want(namespace, Progress::Settled, why))
             })?;
         }
     }
@@ -103,9 +118,13 @@ impl Context {
     ) -> Result<Vec<T>> {
         loop {
             let (snapshot, mut found) = (self.settled_snapshot()?, Vec::new());
-            let outcome =
-                snapshot.loaded().try_for_each(|(name, record)| ask(self.handle_of(name), record, &mut found));
-            if snapshot.loaded().all(|(name, record)| Arc::ptr_eq(record, &self.store().cell(name).record())) {
+            let outcome = snapshot
+                .loaded()
+                .try_for_each(|(name, record)| ask(self.handle_of(name), record, &mut found));
+            if snapshot
+                .loaded()
+                .all(|(name, record)| Arc::ptr_eq(record, &self.store().cell(name).record()))
+            {
                 return outcome.map(|()| found);
             }
         }

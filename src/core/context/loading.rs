@@ -31,13 +31,15 @@ impl Context {
     fn load_slow<D: Dialect>(&self) -> Result<LoadedDialect<'_, D>> {
         let dialect = self.load_definition(&DialectDefinition::of::<D>())?;
         // A dynamic dialect could have borrowed the type as its key.
-        let typed = dialect.downcast().ok_or_else(|| dialect.definition().clash_with(&Key::of::<D>()))?;
+        let typed =
+            dialect.downcast().ok_or_else(|| dialect.definition().clash_with(&Key::of::<D>()))?;
         Ok(self.remember_type(typed))
     }
 
     /// Like [`load`](Self::load), for any definition, such as a dynamic dialect's.
     pub fn load_definition(&self, definition: &DialectDefinition) -> Result<LoadedDialect<'_>> {
-        let (namespace, why) = (definition.namespace(), format_args!("it was asked for by its definition"));
+        let (namespace, why) =
+            (definition.namespace(), format_args!("it was asked for by its definition"));
         if let Some(cell) = self.store().dialect_cell(namespace) {
             cell.record().definition().map_or(Ok(()), |known| known.check_same(definition))?;
         } else {
@@ -91,7 +93,11 @@ impl Context {
     }
 
     #[inline(never)]
-    pub(super) fn load_cell(&self, namespace: &str, why: fmt::Arguments<'_>) -> Result<LoadedDialect<'_>> {
+    pub(super) fn load_cell(
+        &self,
+        namespace: &str,
+        why: fmt::Arguments<'_>,
+    ) -> Result<LoadedDialect<'_>> {
         self.store().transact(|plan| plan.want(namespace, Progress::Loaded, why))?;
         Ok(LoadedDialect::new(self.store().cell(namespace)))
     }
@@ -99,7 +105,8 @@ impl Context {
     /// The dialect `D`, if it is loaded.
     #[inline]
     pub fn loaded<D: Dialect>(&self) -> Option<LoadedDialect<'_, D>> {
-        self.cached::<D>().or_else(|| Some(self.remember_type(self.loaded_by_name(D::NAMESPACE)?.downcast()?)))
+        self.cached::<D>()
+            .or_else(|| Some(self.remember_type(self.loaded_by_name(D::NAMESPACE)?.downcast()?)))
     }
 
     /// The dialect loaded under `namespace`, if there is one.
@@ -122,7 +129,8 @@ impl Context {
 
     /// Runs initializers for a transaction to adopt, on the pool once they prove slow.
     fn initialize_ahead(&self, namespaces: &[&str]) -> Result<()> {
-        let initialize = |namespace: &&str| self.store().cell(namespace).record().initialize(self.id()).err();
+        let initialize =
+            |namespace: &&str| self.store().cell(namespace).record().initialize(self.id()).err();
         let start = Instant::now();
         let mut rest = namespaces.iter();
         let mut failure = None;
@@ -142,8 +150,8 @@ impl Context {
     /// Adds a registry's dialects and extensions.
     ///
     /// Its extensions on dialects that the context already had run now, whether or not those are
-    /// loaded. If that would make such a dialect fail to load or to answer, this fails instead. On an
-    /// error nothing changes. Appending what the context already has is a cheap no-op.
+    /// loaded. If that would make such a dialect fail to load or to answer, this fails instead. On
+    /// an error nothing changes. Appending what the context already has is a cheap no-op.
     #[inline]
     pub fn append_registry(&self, registry: &DialectRegistry) -> Result<()> {
         match registry.lone_extension() {
@@ -161,7 +169,8 @@ impl Context {
         Ok(())
     }
 
-    /// Like [appending](Self::append_registry) a registry with one extension. Says whether it was new.
+    /// Like [appending](Self::append_registry) a registry with one extension. Says whether it was
+    /// new.
     ///
     /// ```
     /// use dialect_registry::{Builtin, Context, Extension, Stage, interface};
@@ -183,7 +192,10 @@ impl Context {
     }
 
     fn append_extension(&self, extension: &Extension, is_owned: bool) -> Result<bool> {
-        self.store().append(Batch { dialects: &[], extensions: slice::from_ref(extension), is_owned }, |_| Ok(()))
+        self.store().append(
+            Batch { dialects: &[], extensions: slice::from_ref(extension), is_owned },
+            |_| Ok(()),
+        )
     }
 
     /// Loads the dialects that `registry` lists for [preloading](DialectRegistry::add_preload).

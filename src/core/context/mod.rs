@@ -67,8 +67,8 @@ impl Context {
     ///
     /// From here on, what one of the two loads or appends does not show in the other, though they
     /// still share the work: a callback that has succeeded in one does not run in the other. The
-    /// fork has its own names, types, attributes and [state](Context::state), and frees them when it
-    /// drops, so a service can warm one context and fork it for each job.
+    /// fork has its own names, types, attributes and [state](Context::state), and frees them when
+    /// it drops, so a service can warm one context and fork it for each job.
     pub fn fork(&self) -> Self {
         let parallelism = {
             let _span = context_wide("reading the settings");

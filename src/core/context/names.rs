@@ -6,7 +6,9 @@ use std::marker::PhantomData;
 
 use super::query::Subject;
 use super::{Context, LoadedDialect};
-use crate::core::dialect::{Interface, InterfaceInfo, Kind, Membership, Model, Verifier, namespace_of};
+use crate::core::dialect::{
+    Interface, InterfaceInfo, Kind, Membership, Model, Verifier, namespace_of,
+};
 use crate::core::error::Result;
 use crate::core::store::NameEntry;
 
@@ -122,7 +124,11 @@ impl Context {
     #[inline]
     pub(super) fn name<K: NameKind>(&self, text: &str) -> Name<'_, K> {
         let store = self.store();
-        Name::new(store.find_short_name(K::KIND, text.as_bytes()).unwrap_or_else(|| store.intern(K::KIND, text)))
+        Name::new(
+            store
+                .find_short_name(K::KIND, text.as_bytes())
+                .unwrap_or_else(|| store.intern(K::KIND, text)),
+        )
     }
 }
 
@@ -204,7 +210,12 @@ impl<'c, K: NameKind> Name<'c, K> {
 
     #[inline]
     pub(super) fn subject(self) -> Subject<'c> {
-        Subject { context: self.context(), kind: K::KIND, name: self.as_str(), cached: &self.entry.cached }
+        Subject {
+            context: self.context(),
+            kind: K::KIND,
+            name: self.as_str(),
+            cached: &self.entry.cached,
+        }
     }
 }
 

@@ -63,7 +63,8 @@ fn watch_for_forks() {
     {
         type Handler = Option<extern "C" fn()>;
         unsafe extern "C" {
-            fn pthread_atfork(prepare: Handler, parent: Handler, child: Handler) -> std::ffi::c_int;
+            fn pthread_atfork(prepare: Handler, parent: Handler, child: Handler)
+            -> std::ffi::c_int;
         }
         extern "C" fn in_child() {
             IS_FORKED.store(true, Ordering::Relaxed);
@@ -74,11 +75,14 @@ fn watch_for_forks() {
     }
 }
 
-/// Whether rayon has threads for this one's work. Left to start them itself, it panics if it cannot.
+/// Whether rayon has threads for this one's work. Left to start them itself, it panics if it
+/// cannot.
 fn has_workers() -> bool {
     static HAS_GLOBAL_POOL: OnceLock<bool> = OnceLock::new();
     // The error for a pool that is running already is the one without a source.
-    let start = || ThreadPoolBuilder::new().build_global().err().is_none_or(|error| error.source().is_none());
+    let start = || {
+        ThreadPoolBuilder::new().build_global().err().is_none_or(|error| error.source().is_none())
+    };
     watch_for_forks();
     rayon::current_thread_index().is_some() || *HAS_GLOBAL_POOL.get_or_init(start)
 }
@@ -100,8 +104,8 @@ impl Context {
 
     /// Runs `work` in the context's pool, and tells it whether it may use rayon.
     ///
-    /// It may not when parallelism is off, under [`serially`], inside an initializer or extension, or
-    /// when the pool has no threads.
+    /// It may not when parallelism is off, under [`serially`], inside an initializer or extension,
+    /// or when the pool has no threads.
     ///
     /// ```
     /// use dialect_registry::{Context, Parallelism};
@@ -113,7 +117,9 @@ impl Context {
     /// ```
     pub fn in_parallel<R: Send>(&self, work: impl FnOnce(bool) -> R + Send) -> R {
         match self.parallelism() {
-            _ if SERIAL.with(Cell::get) || in_callback() || IS_FORKED.load(Ordering::Relaxed) => work(false),
+            _ if SERIAL.with(Cell::get) || in_callback() || IS_FORKED.load(Ordering::Relaxed) => {
+                work(false)
+            }
             Parallelism::Off => work(false),
             Parallelism::GlobalPool => work(has_workers()),
             Parallelism::Pool(pool) => pool.install(|| work(true)),

@@ -1,12 +1,15 @@
 //! Answering questions about a target so that scheduling changes no answer.
 //!
 //! A question first settles the target's dialect, so that no later load could change the answer. An
-//! interface with an owner may also have a model in that dialect, which is loaded and asked before a no.
+//! interface with an owner may also have a model in that dialect, which is loaded and asked before
+//! a no.
 
 use std::fmt;
 
 use super::Context;
-use crate::core::dialect::{Answer, Interface, InterfaceInfo, Kind, Membership, Model, namespace_of};
+use crate::core::dialect::{
+    Answer, Interface, InterfaceInfo, Kind, Membership, Model, namespace_of,
+};
 use crate::core::error::{Error, ErrorKind, Result};
 use crate::core::store::{Cached, Cell, Progress};
 
@@ -65,14 +68,18 @@ impl<'c> Subject<'c> {
             let answer = self.answer()?;
             let found = answer.search(interface);
             // An owner attaches only to what a dialect declares.
-            let may_have_it = answer.membership == Membership::Declared && found.is_none_or(Model::is_promise);
+            let may_have_it =
+                answer.membership == Membership::Declared && found.is_none_or(Model::is_promise);
             let Some(owner) = interface.owner.filter(|_| may_have_it) else { return Ok(found) };
-            let owner =
-                self.context.find_dialect_because(owner, format_args!("it owns interface `{}`", interface.name));
+            let owner = self.context.find_dialect_because(
+                owner,
+                format_args!("it owns interface `{}`", interface.name),
+            );
             // Or else an append came in between, and the two may be from different sides of it.
             if std::ptr::eq(answer, self.cached.get()) {
-                let owned =
-                    owner?.and_then(|owner| owner.initialized().built.owned_model(self.kind, self.name, interface));
+                let owned = owner?.and_then(|owner| {
+                    owner.initialized().built.owned_model(self.kind, self.name, interface)
+                });
                 return Ok(owned.or(found));
             }
         }
@@ -88,7 +95,11 @@ impl<'c> Subject<'c> {
     #[inline]
     pub(super) fn whole_answer(self) -> Result<&'c Answer> {
         let answer = self.cached.get();
-        if answer.membership == Membership::Unknown || !answer.has_all_models { self.resolve(true) } else { Ok(answer) }
+        if answer.membership == Membership::Unknown || !answer.has_all_models {
+            self.resolve(true)
+        } else {
+            Ok(answer)
+        }
     }
 
     #[inline(never)]
@@ -123,7 +134,11 @@ impl fmt::Display for OpenPromise {
         if *kind != Kind::Dialect {
             write!(f, " for {kind} '{target}'")?;
         }
-        write!(f, " but never implemented; {}", provided_by.unwrap_or("register the extension that attaches it"))
+        write!(
+            f,
+            " but never implemented; {}",
+            provided_by.unwrap_or("register the extension that attaches it")
+        )
     }
 }
 

@@ -30,7 +30,8 @@ impl StateEntry {
 }
 
 impl Context {
-    /// The context's one `T`, made on first use. It drops with the context, and forks start without it.
+    /// The context's one `T`, made on first use. It drops with the context, and forks start without
+    /// it.
     ///
     /// Threads that race may each make a value; all get the one that is kept.
     #[inline]
@@ -53,8 +54,11 @@ impl Context {
     /// assert_eq!(context.fork().inherited_state::<Arc<OnceLock<u32>>>().get(), Some(&7));
     /// ```
     pub fn inherited_state<T: Clone + Default + Send + Sync + 'static>(&self) -> &T {
-        let copy = |value: &Value| Box::new(value.downcast_ref::<T>().expect("kept as a `T`").clone()) as Value;
-        self.find_state(INHERITED).unwrap_or_else(|| self.keep_state(INHERITED, T::default(), Some(copy)))
+        let copy = |value: &Value| {
+            Box::new(value.downcast_ref::<T>().expect("kept as a `T`").clone()) as Value
+        };
+        self.find_state(INHERITED)
+            .unwrap_or_else(|| self.keep_state(INHERITED, T::default(), Some(copy)))
     }
 
     pub(super) fn inherit_state(&self, parent: &Self) {
@@ -69,12 +73,20 @@ impl Context {
     #[inline]
     fn find_state<T: 'static>(&self, owner: usize) -> Option<&T> {
         let id = TypeId::of::<T>();
-        let entry = self.shared().states.find(hash(id, owner), |entry| entry.type_id == id && entry.owner == owner)?;
+        let entry = self
+            .shared()
+            .states
+            .find(hash(id, owner), |entry| entry.type_id == id && entry.owner == owner)?;
         // SAFETY: `keep_state` sets `type_id` to the type of `value`, and it is `T`'s.
         Some(unsafe { &*std::ptr::from_ref(&*entry.value).cast::<T>() })
     }
 
-    fn keep_state<T: Send + Sync + 'static>(&self, owner: usize, value: T, copy: Option<fn(&Value) -> Value>) -> &T {
+    fn keep_state<T: Send + Sync + 'static>(
+        &self,
+        owner: usize,
+        value: T,
+        copy: Option<fn(&Value) -> Value>,
+    ) -> &T {
         let type_id = TypeId::of::<T>();
         let ours = StateEntry { type_id, owner, value: Box::new(value), copy };
         let matches = |entry: &StateEntry| entry.type_id == type_id && entry.owner == owner;
@@ -100,7 +112,10 @@ impl<'c, D> LoadedDialect<'c, D> {
     /// # Ok::<(), dialect_registry::Error>(())
     /// ```
     #[inline]
-    pub fn state<T: Send + Sync + 'static>(self, make: impl FnOnce(&'c Context) -> Result<T>) -> Result<&'c T> {
+    pub fn state<T: Send + Sync + 'static>(
+        self,
+        make: impl FnOnce(&'c Context) -> Result<T>,
+    ) -> Result<&'c T> {
         let (context, owner) = (self.context(), std::ptr::from_ref(self.definition()).addr());
         match context.find_state(owner) {
             Some(state) => Ok(state),

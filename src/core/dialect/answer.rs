@@ -60,7 +60,13 @@ impl Answer {
 
     const fn filled(membership: Membership, bucket: u8) -> Self {
         let buckets = [bucket << 4 | bucket; BUCKETS / 2];
-        Self { buckets, attachments: &[], membership, has_all_models: true, listing: OnceLock::new() }
+        Self {
+            buckets,
+            attachments: &[],
+            membership,
+            has_all_models: true,
+            listing: OnceLock::new(),
+        }
     }
 
     /// The answer about something declared with `attachments`.
@@ -93,7 +99,9 @@ impl Answer {
         let candidate = self.attachments.get(usize::from(position)).filter(|_| position != SEARCH);
         match candidate.and_then(|candidate| candidate.model.get::<I>()) {
             Some(model) => Some(Some(model)),
-            None => self.lookup_by_search(InterfaceInfo::of::<I>()).map(|model| model.and_then(Model::get::<I>)),
+            None => self
+                .lookup_by_search(InterfaceInfo::of::<I>())
+                .map(|model| model.and_then(Model::get::<I>)),
         }
     }
 
@@ -101,21 +109,24 @@ impl Answer {
     fn lookup_by_search(&self, interface: &InterfaceInfo) -> Option<Option<&Model>> {
         match self.search(interface) {
             Some(model) => (!model.is_promise()).then_some(Some(model)),
-            None => (self.membership != Membership::Unknown && interface.owner.is_none()).then_some(None),
+            None => (self.membership != Membership::Unknown && interface.owner.is_none())
+                .then_some(None),
         }
     }
 
     /// The model of `interface`, or else a promise of it.
     pub(crate) fn search(&self, interface: &InterfaceInfo) -> Option<&Model> {
-        // Named models share their carrier's id. The first by name wins, whichever was attached first.
+        // Named models share their carrier's id. The first by name wins, whichever was attached
+        // first.
         let models = self.all().filter(|model| model.interface().id == interface.id);
         models.min_by_key(|model| (model.is_promise(), model.interface_name()))
     }
 
     /// The interfaces that are promised and have no model here, by name.
     pub(crate) fn open_promises(&self) -> Vec<&'static InterfaceInfo> {
-        let is_open =
-            |model: &&Model| model.is_promise() && self.search(model.interface()).is_some_and(Model::is_promise);
+        let is_open = |model: &&Model| {
+            model.is_promise() && self.search(model.interface()).is_some_and(Model::is_promise)
+        };
         in_order(self.all().filter(is_open)).into_iter().map(Model::interface).collect()
     }
 

@@ -7,8 +7,8 @@ use hashbrown::hash_table::Entry;
 
 use super::members::{Attachments, Members, NO_ANSWER, check_distinct};
 use super::{
-    Answer, Attachment, BUILTIN, DIALECT_ITSELF, DialectDefinition, InterfaceInfo, Kind, Member, Membership, Model,
-    Text, conflict, invalid, namespace_of,
+    Answer, Attachment, BUILTIN, DIALECT_ITSELF, DialectDefinition, InterfaceInfo, Kind, Member,
+    Membership, Model, Text, conflict, invalid, namespace_of,
 };
 use crate::core::collections::Indexed;
 use crate::core::error::Result;
@@ -25,7 +25,8 @@ pub(crate) struct Built {
     members: Vec<Member>,
     /// Positions in `members` by name, if there are more than [`FEW`].
     index: HashTable<u32>,
-    /// For each member that has attachments, and then for the dialect if it has. They point into `_attachments`.
+    /// For each member that has attachments, and then for the dialect if it has. They point into
+    /// `_attachments`.
     answers: Vec<Answer>,
     dialect_answer: u32,
     _attachments: Vec<Attachment>,
@@ -70,14 +71,19 @@ impl Built {
         let index = index_by_name(&members.list)?;
         let owned_models = owned_models(definition, &on_dependencies)?;
 
-        let (mut members, mut attachments) = (members.list.into_vec(), members.attachments.into_vec());
+        let (mut members, mut attachments) =
+            (members.list.into_vec(), members.attachments.into_vec());
         attachments.extend_from_slice(&on_dialect);
-        let mut answers = Vec::with_capacity(attachments.chunk_by(|a, b| a.target == b.target).count());
+        let mut answers =
+            Vec::with_capacity(attachments.chunk_by(|a, b| a.target == b.target).count());
         let mut dialect_answer = NO_ANSWER;
         for run in attachments.chunk_by(|a, b| a.target == b.target) {
-            let position = members.get_mut(run[0].target as usize).map_or(&mut dialect_answer, |it| &mut it.answer);
+            let position = members
+                .get_mut(run[0].target as usize)
+                .map_or(&mut dialect_answer, |it| &mut it.answer);
             *position = answers.len() as u32;
-            // SAFETY: both go into one `Built`, which never changes, and a vector's items do not move with it.
+            // SAFETY: both go into one `Built`, which never changes, and a vector's items do not
+            // move with it.
             answers.push(unsafe { Answer::over(run) });
         }
         Ok(Self {
@@ -96,7 +102,8 @@ impl Built {
         self.allows_unknown[kind as usize]
     }
 
-    /// The target number of a member, or of the dialect if that is the kind. `name` has its namespace.
+    /// The target number of a member, or of the dialect if that is the kind. `name` has its
+    /// namespace.
     #[inline]
     pub(crate) fn find(&self, kind: Kind, name: &str) -> Option<u32> {
         self.find_with_hash(hash_text(name), kind, name)
@@ -122,7 +129,8 @@ impl Built {
     /// The answer about a target that no extension has touched.
     #[inline]
     pub(crate) fn answer(&self, target: u32) -> &Answer {
-        let position = self.members.get(target as usize).map_or(self.dialect_answer, |member| member.answer);
+        let position =
+            self.members.get(target as usize).map_or(self.dialect_answer, |member| member.answer);
         self.answers.get(position as usize).unwrap_or(Answer::bare(Membership::Declared))
     }
 
@@ -137,8 +145,14 @@ impl Built {
     }
 
     /// The model of `interface` that this dialect, as its owner, puts on another's target.
-    pub(crate) fn owned_model(&self, kind: Kind, name: &str, interface: &InterfaceInfo) -> Option<&Model> {
-        let found = self.owned_models.find(hash_text(name), |owned| owned.is(kind, name, interface));
+    pub(crate) fn owned_model(
+        &self,
+        kind: Kind,
+        name: &str,
+        interface: &InterfaceInfo,
+    ) -> Option<&Model> {
+        let found =
+            self.owned_models.find(hash_text(name), |owned| owned.is(kind, name, interface));
         found.map(|owned| &owned.model)
     }
 }
@@ -159,12 +173,13 @@ impl<'a> Initialized<'a> {
     #[inline]
     pub(crate) fn expect(self, kind: Kind, name: &str) -> Result<u32> {
         let namespace = self.namespace();
-        self.built.find(kind, name).filter(|_| kind != Kind::Dialect || name == namespace).ok_or_else(|| {
+        let is_ours = kind != Kind::Dialect || name == namespace;
+        self.built.find(kind, name).filter(|_| is_ours).ok_or_else(|| {
             let members = self.built.members.iter().filter(|member| member.kind == kind);
             let near = did_you_mean(name, members.map(|member| &member.name));
             invalid(format_args!(
-                "dialect '{namespace}' declares no {kind} '{name}'{near}; \
-                 attach only to what the dialect itself declares, or chain `attach` on the call that adds it"
+                "dialect '{namespace}' declares no {kind} '{name}'{near}; attach only to what the \
+                 dialect itself declares, or chain `attach` on the call that adds it"
             ))
         })
     }
@@ -180,8 +195,9 @@ impl<'a> Initialized<'a> {
 
 fn index_by_name(members: &[Member]) -> Result<HashTable<u32>> {
     if members.len() <= FEW {
-        let is_repeat =
-            |(at, member): &(usize, &Member)| members[..*at].iter().any(|it| it.is(member.kind, &member.name));
+        let is_repeat = |(at, member): &(usize, &Member)| {
+            members[..*at].iter().any(|it| it.is(member.kind, &member.name))
+        };
         return members
             .iter()
             .enumerate()
@@ -204,9 +220,11 @@ fn owned_models(owner: &DialectDefinition, targets: &Members) -> Result<Indexed<
     let (ours, mut models) = (owner.namespace(), Indexed::<OwnedModel>::default());
     for (number, Member { kind, name, .. }) in (0..).zip(&targets.list) {
         let theirs = namespace_of(name);
-        if theirs != BUILTIN && owner.dependencies().iter().all(|other| other.namespace() != theirs) {
+        if theirs != BUILTIN && owner.dependencies().iter().all(|other| other.namespace() != theirs)
+        {
             return Err(invalid(format_args!(
-                "it attaches to {kind} '{name}' of a dialect it does not depend on; add '{theirs}' to its dependencies"
+                "it attaches to {kind} '{name}' of a dialect it does not depend on; add '{theirs}' \
+                 to its dependencies"
             )));
         }
         for Attachment { model, .. } in targets.attached_to(number) {
@@ -220,17 +238,24 @@ fn owned_models(owner: &DialectDefinition, targets: &Members) -> Result<Indexed<
             if model.interface().owner != Some(ours) {
                 return Err(invalid(format_args!(
                     "it attaches `{interface}` to {kind} '{name}' but does not own that interface; \
-                     declare the interface with `owner = \"{ours}\"`, or attach it in an extension of '{theirs}'"
+                     declare the interface with `owner = \"{ours}\"`, or attach it in an extension \
+                     of '{theirs}'"
                 )));
             }
             match models.find(hash_text(name), |owned| owned.is(*kind, name, model.interface())) {
                 None => {
-                    _ = models
-                        .push(hash_text(name), OwnedModel { kind: *kind, name: name.clone(), model: model.clone() })
+                    _ = models.push(
+                        hash_text(name),
+                        OwnedModel { kind: *kind, name: name.clone(), model: model.clone() },
+                    )
                 }
                 Some(first) if first.model == *model => {}
                 Some(first) => {
-                    return Err(conflict(*kind, name, [(&first.model, &"its owner"), (model, &"its owner")]));
+                    return Err(conflict(
+                        *kind,
+                        name,
+                        [(&first.model, &"its owner"), (model, &"its owner")],
+                    ));
                 }
             }
         }

@@ -61,7 +61,10 @@ pub struct Dependency {
 impl Dependency {
     /// Depends on `D`, which need not be registered.
     pub const fn on<D: Dialect>() -> Self {
-        Self { namespace: Cow::Borrowed(D::NAMESPACE), definition: Some(DialectDefinition::of::<D>) }
+        Self {
+            namespace: Cow::Borrowed(D::NAMESPACE),
+            definition: Some(DialectDefinition::of::<D>),
+        }
     }
 
     /// Depends on whichever dialect is registered under `namespace`.
@@ -95,7 +98,8 @@ impl From<String> for Dependency {
 ///
 /// let registry = DialectRegistry::new();
 /// registry.insert_dynamic("base", |_| Ok(()))?;
-/// registry.insert_definition(DialectDefinition::new("top", "top v1", vec![Dependency::named("base")], |top| {
+/// let dependencies = vec![Dependency::named("base")];
+/// registry.insert_definition(DialectDefinition::new("top", "top v1", dependencies, |top| {
 ///     top.operation("top.run");
 ///     Ok(())
 /// }))?;
@@ -162,7 +166,8 @@ impl DialectDefinition {
         dependencies: Cow<'static, [Dependency]>,
         constructor: impl Fn(&mut DialectBuilder) -> Result<T> + Send + Sync + 'static,
     ) -> Self {
-        let constructor = move |builder: &mut DialectBuilder| Ok(Box::new(constructor(builder)?) as Value);
+        let constructor =
+            move |builder: &mut DialectBuilder| Ok(Box::new(constructor(builder)?) as Value);
         Self(Callback::Counted(Counted::new(Header { namespace, key, dependencies }, constructor)))
     }
 
@@ -192,7 +197,8 @@ impl DialectDefinition {
         let namespace = self.namespace();
         if namespace.is_empty() || namespace.bytes().any(|byte| byte == b'.') {
             return Err(invalid(format_args!(
-                "dialect `{}` has the namespace '{namespace}'; give it one that is not empty and has no dot",
+                "dialect `{}` has the namespace '{namespace}'; give it one that is not empty and \
+                 has no dot",
                 self.key()
             )));
         }
@@ -211,7 +217,8 @@ impl DialectDefinition {
     pub(crate) fn clash_with(&self, other: &Key) -> Error {
         let cure = match self.key().is_instance() && other.is_instance() {
             true => {
-                "closures that capture data cannot be compared, so if these are one dialect, give it a key with `DialectDefinition::new`"
+                "closures that capture data cannot be compared, so if these are one dialect, give \
+                 it a key with `DialectDefinition::new`"
             }
             false => "register only one of them, or rename one",
         };
@@ -222,7 +229,8 @@ impl DialectDefinition {
         Error::with_kind(
             ErrorKind::NamespaceClash,
             format_args!(
-                "two different dialects for the same namespace '{namespace}': `{first}` and `{second}`; {cure}"
+                "two different dialects for the same namespace '{namespace}': `{first}` and \
+                 `{second}`; {cure}"
             ),
         )
     }
@@ -233,7 +241,9 @@ impl DialectDefinition {
         catch_panic(|| self.0.function()(&mut builder))
             .flatten()
             .and_then(|value| Built::new(self, builder.declared, value).map(Arc::new))
-            .map_err(|error| error.during(format_args!("while initializing dialect '{}'", self.namespace())))
+            .map_err(|error| {
+                error.during(format_args!("while initializing dialect '{}'", self.namespace()))
+            })
     }
 }
 

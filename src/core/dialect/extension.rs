@@ -119,22 +119,33 @@ extension_fn!(A B C D E);
 extension_fn!(A B C D E F);
 
 impl Extension {
-    /// An extension that requires the dialects that `callback` takes, and is [identified](Key) by it.
+    /// An extension that requires the dialects that `callback` takes, and is [identified](Key) by
+    /// it.
     pub fn new<Dialects, F: ExtensionFn<Dialects>>(callback: F) -> Self {
         if size_of::<F>() != 0 {
             return Self::keyed(Key::for_value::<F>(), callback);
         }
         let header = const {
             let hash = IdentityHash::Constant(|| identity_hash(&Key::of::<F>(), F::REQUIRES));
-            &Header { key: Key::of::<F>(), requires: Requires::Static(F::REQUIRES), is_hook: false, hash }
+            &Header {
+                key: Key::of::<F>(),
+                requires: Requires::Static(F::REQUIRES),
+                is_hook: false,
+                hash,
+            }
         };
         // Boxing a function without data allocates nothing.
-        Self(Callback::Static(header, Box::leak(Box::new(move |stage: &mut Stage<'_>| callback.apply(stage)))))
+        Self(Callback::Static(
+            header,
+            Box::leak(Box::new(move |stage: &mut Stage<'_>| callback.apply(stage))),
+        ))
     }
 
     /// Like [`Extension::new`], identified by a string or by [`Key::of`] a type.
     pub fn keyed<Dialects, F: ExtensionFn<Dialects>>(key: impl Into<Key>, callback: F) -> Self {
-        Self::from_parts(key.into(), Requires::Static(F::REQUIRES), false, move |stage| callback.apply(stage))
+        Self::from_parts(key.into(), Requires::Static(F::REQUIRES), false, move |stage| {
+            callback.apply(stage)
+        })
     }
 
     /// An extension that requires whichever dialects have these namespaces.
@@ -155,10 +166,15 @@ impl Extension {
 
     /// Attaches `model` to a dialect, which must be registered.
     pub(crate) fn hook(namespace: Text, model: Model) -> Self {
-        Self::from_parts(model.key(), Requires::Listed(smallvec![namespace.clone()]), true, move |stage| {
-            stage.dialect(&namespace).attach_model(model.clone());
-            Ok(())
-        })
+        Self::from_parts(
+            model.key(),
+            Requires::Listed(smallvec![namespace.clone()]),
+            true,
+            move |stage| {
+                stage.dialect(&namespace).attach_model(model.clone());
+                Ok(())
+            },
+        )
     }
 
     #[inline]
@@ -209,7 +225,8 @@ impl Extension {
     /// require, so that what one dialect gets never depends on what another has got.
     #[inline]
     pub(crate) fn is(&self, other: &Self) -> bool {
-        self.is_clone_of(other) || (self.key() == other.key() && self.required() == other.required())
+        self.is_clone_of(other)
+            || (self.key() == other.key() && self.required() == other.required())
     }
 
     #[inline]
@@ -238,7 +255,9 @@ impl Extension {
         catch_panic(|| self.0.function()(&mut stage))
             .flatten()
             .and_then(|()| stage.finish())
-            .map_err(|error| error.during(format_args!("while applying extension `{}`", self.key())))
+            .map_err(|error| {
+                error.during(format_args!("while applying extension `{}`", self.key()))
+            })
     }
 }
 
@@ -255,7 +274,11 @@ impl Eq for Extension {}
 impl Hash for Extension {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(if self.key().is_declared() { self.key().hash_value() } else { self.identity_hash() });
+        state.write_u64(if self.key().is_declared() {
+            self.key().hash_value()
+        } else {
+            self.identity_hash()
+        });
     }
 }
 

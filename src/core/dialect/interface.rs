@@ -114,7 +114,9 @@ impl InterfaceInfo {
 
     #[inline]
     pub(crate) fn is(&self, other: &Self) -> bool {
-        self.id == other.id && self.is_named == other.is_named && (!self.is_named || self.name == other.name)
+        self.id == other.id
+            && self.is_named == other.is_named
+            && (!self.is_named || self.name == other.name)
     }
 
     pub(crate) fn hash_value(&self) -> u64 {

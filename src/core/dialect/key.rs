@@ -50,9 +50,18 @@ impl Key {
 
     /// The identity of whatever equals `value`. Equal values come with the same `hash`, but their
     /// labels may differ.
-    pub(crate) fn structural<T: Any + Eq + Send + Sync>(label: String, hash: u64, value: T) -> Self {
+    pub(crate) fn structural<T: Any + Eq + Send + Sync>(
+        label: String,
+        hash: u64,
+        value: T,
+    ) -> Self {
         let equal = |a: &dyn Any, b: &dyn Any| a.downcast_ref::<T>() == b.downcast_ref::<T>();
-        Self(Identity::Structural(Arc::new(Structure { label, hash, value: Box::new(value), equal })))
+        Self(Identity::Structural(Arc::new(Structure {
+            label,
+            hash,
+            value: Box::new(value),
+            equal,
+        })))
     }
 
     /// A `T` without data is identified by its type; any other gets a key of its own.

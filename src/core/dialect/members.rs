@@ -116,7 +116,10 @@ impl Member {
 
     #[cold]
     pub(crate) fn declared_twice(&self) -> Error {
-        invalid(format_args!("{} '{}' is declared twice; remove or rename one", self.kind, self.name))
+        invalid(format_args!(
+            "{} '{}' is declared twice; remove or rename one",
+            self.kind, self.name
+        ))
     }
 }
 
@@ -124,7 +127,12 @@ impl Members {
     #[inline]
     pub(super) fn declare(&mut self, kind: Kind, name: Text) -> Target<'_> {
         let number = self.list.len() as u32;
-        self.list.push(Member { kind, name, first_attachment: self.attachments.len() as u32, answer: NO_ANSWER });
+        self.list.push(Member {
+            kind,
+            name,
+            first_attachment: self.attachments.len() as u32,
+            answer: NO_ANSWER,
+        });
         Target::new(&mut self.attachments, 0, number)
     }
 
@@ -159,9 +167,14 @@ pub(super) fn check_distinct(attachments: &[Attachment], kind: Kind, name: &str)
     for (position, Attachment { model, .. }) in attachments.iter().enumerate() {
         let bit = 1 << (model.interface().hash_value() % 64);
         if seen & bit != 0
-            && let Some(other) = attachments[..position].iter().find(|other| other.model.conflicts_with(model))
+            && let Some(other) =
+                attachments[..position].iter().find(|other| other.model.conflicts_with(model))
         {
-            return Err(conflict(kind, name, [(&other.model, &"its declaration"), (model, &"its declaration")]));
+            return Err(conflict(
+                kind,
+                name,
+                [(&other.model, &"its declaration"), (model, &"its declaration")],
+            ));
         }
         seen |= bit;
     }
@@ -179,8 +192,9 @@ pub(crate) fn conflict(kind: Kind, name: &str, models: [(&Model, &dyn fmt::Displ
     Error::with_kind(
         ErrorKind::ConflictingModels,
         format_args!(
-            "{kind} '{name}' is given two different models of interface `{interface}`: {first} and {second}; \
-             remove one, or give both the same key with `Model::keyed` if they are the same"
+            "{kind} '{name}' is given two different models of interface `{interface}`: {first} and \
+             {second}; remove one, or give both the same key with `Model::keyed` if they are the \
+             same"
         ),
     )
 }

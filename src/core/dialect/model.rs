@@ -90,16 +90,25 @@ impl Model {
         Self::owning::<I, _>(key.into(), model)
     }
 
-    /// Like [`keyed`](Self::keyed), for an interface that another language declares by `name` at run
-    /// time. `I` is only the carrier: a target has one model for each name, found in its
-    /// [models](crate::Name::models) by [`interface_name`](Self::interface_name). Like an interface of
-    /// Rust's, each distinct name lasts as long as the process.
-    pub fn named<I: Interface + ?Sized, M: ModelOf<I>>(name: &str, key: impl Into<Key>, model: M) -> Self {
-        static CLASSES: Mutex<BTreeMap<(TypeId, String), &'static Class>> = Mutex::new(BTreeMap::new());
+    /// Like [`keyed`](Self::keyed), for an interface that another language declares by `name` at
+    /// run time. `I` is only the carrier: a target has one model for each name, found in its
+    /// [models](crate::Name::models) by [`interface_name`](Self::interface_name). Like an interface
+    /// of Rust's, each distinct name lasts as long as the process.
+    pub fn named<I: Interface + ?Sized, M: ModelOf<I>>(
+        name: &str,
+        key: impl Into<Key>,
+        model: M,
+    ) -> Self {
+        static CLASSES: Mutex<BTreeMap<(TypeId, String), &'static Class>> =
+            Mutex::new(BTreeMap::new());
         let model = Self::owning::<I, M>(key.into(), model);
         let mut classes = CLASSES.lock().unwrap_or_else(PoisonError::into_inner);
         let class = *classes.entry((model.class.id, name.to_owned())).or_insert_with(|| {
-            let interface = InterfaceInfo { name: String::from(name).leak(), is_named: true, ..model.class.interface };
+            let interface = InterfaceInfo {
+                name: String::from(name).leak(),
+                is_named: true,
+                ..model.class.interface
+            };
             Box::leak(Box::new(Class { interface, ..*model.class }))
         });
         Self { class, ..model }
@@ -119,7 +128,8 @@ impl Model {
 
     /// Stands for a model of `I` that is yet to come. It serves as no interface.
     pub(super) fn promise<I: Interface + ?Sized>() -> Self {
-        let class = const { &Class { serves: TypeId::of::<Promise>(), ..Class::describe::<I, Promise>() } };
+        let class =
+            const { &Class { serves: TypeId::of::<Promise>(), ..Class::describe::<I, Promise>() } };
         Self { class, reference: [std::ptr::null(); 2], data: None }
     }
 
@@ -153,7 +163,8 @@ impl Model {
     pub fn get<I: Interface + ?Sized>(&self) -> Option<&I> {
         // SAFETY: every constructor erases a reference to the interface that `class` serves, and
         // its target is `'static` or lives in `self.data`, which never changes.
-        (self.class.serves == TypeId::of::<I>()).then(|| unsafe { self.reference.as_ptr().cast::<&I>().read() })
+        (self.class.serves == TypeId::of::<I>())
+            .then(|| unsafe { self.reference.as_ptr().cast::<&I>().read() })
     }
 
     /// The [name](Interface::NAME) of the interface that this implements.
@@ -169,7 +180,10 @@ impl Model {
     /// Whether the two cannot be on one target.
     #[inline]
     pub(crate) fn conflicts_with(&self, other: &Self) -> bool {
-        self.interface().is(other.interface()) && self != other && !self.is_promise() && !other.is_promise()
+        self.interface().is(other.interface())
+            && self != other
+            && !self.is_promise()
+            && !other.is_promise()
     }
 
     /// A key that equal models share, and no others.

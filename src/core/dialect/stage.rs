@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::members::{Attachments, Members};
-use super::{Dialect, Extension, Initialized, Key, Kind, Target, Text, invalid, mnemonic, namespace_of};
+use super::{
+    Dialect, Extension, Initialized, Key, Kind, Target, Text, invalid, mnemonic, namespace_of,
+};
 use crate::core::error::{Error, Result};
 
 /// Collects an extension's changes to the dialects it received.
@@ -75,7 +77,8 @@ impl<'a> Stage<'a> {
 
     /// The value of a dialect received.
     pub fn received<D: Dialect>(&self) -> Result<&'a D> {
-        let Initialized { definition, built } = self.received[self.position(Kind::Dialect, D::NAMESPACE)?];
+        let Initialized { definition, built } =
+            self.received[self.position(Kind::Dialect, D::NAMESPACE)?];
         built.value.downcast_ref().ok_or_else(|| definition.clash_with(&Key::of::<D>()))
     }
 
@@ -126,8 +129,8 @@ impl<'a> Stage<'a> {
         if extension.requires().len() == 0 || extension.requires().any(outside) {
             let ours = self.namespaces().collect::<Vec<_>>().join(", ");
             self.fail(invalid(format_args!(
-                "it adds {extension:?}, but may only add extensions on the dialects it requires ({ours}); \
-                 add that one to the registry instead"
+                "it adds {extension:?}, but may only add extensions on the dialects it requires \
+                 ({ours}); add that one to the registry instead"
             )));
         } else {
             self.staged.requests.get_or_insert_default().nested.push(extension);
@@ -136,10 +139,13 @@ impl<'a> Stage<'a> {
 
     #[inline]
     fn existing(&mut self, kind: Kind, name: &str) -> Target<'_> {
-        let found =
-            self.position(kind, name).and_then(|position| Ok((position, self.received[position].expect(kind, name)?)));
+        let found = self
+            .position(kind, name)
+            .and_then(|position| Ok((position, self.received[position].expect(kind, name)?)));
         match found {
-            Ok((position, number)) => Target::new(&mut self.staged.attached, position as u32, number),
+            Ok((position, number)) => {
+                Target::new(&mut self.staged.attached, position as u32, number)
+            }
             Err(mistake) => self.fail(mistake),
         }
     }
@@ -149,8 +155,9 @@ impl<'a> Stage<'a> {
             Ok(position) if self.received[position].built.find(kind, &name).is_none() => {
                 self.staged.added.declare(kind, name)
             }
-            Ok(_) => self
-                .fail(invalid(format_args!("it adds {kind} '{name}', which the dialect already declares; rename it"))),
+            Ok(_) => self.fail(invalid(format_args!(
+                "it adds {kind} '{name}', which the dialect already declares; rename it"
+            ))),
             Err(mistake) => self.fail(mistake),
         }
     }
@@ -158,12 +165,15 @@ impl<'a> Stage<'a> {
     /// Which of the received dialects `name` belongs to.
     #[inline]
     fn position(&self, kind: Kind, name: &str) -> Result<usize> {
-        self.namespaces().position(|ours| mnemonic(name, ours).is_some() || name == ours).ok_or_else(|| {
-            let namespace = namespace_of(name);
-            invalid(format_args!(
-                "it uses {kind} '{name}' but does not require dialect '{namespace}'; make it require '{namespace}'"
-            ))
-        })
+        self.namespaces()
+            .position(|ours| mnemonic(name, ours).is_some() || name == ours)
+            .ok_or_else(|| {
+                let namespace = namespace_of(name);
+                invalid(format_args!(
+                    "it uses {kind} '{name}' but does not require dialect '{namespace}'; make it \
+                 require '{namespace}'"
+                ))
+            })
     }
 
     #[cold]

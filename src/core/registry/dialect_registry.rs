@@ -6,9 +6,11 @@
 //! while it holds its shard, and a reader leaves out those numbered after it began.
 //!
 //! Many registries exist to append one extension, and making the maps would take longer than that
-//! append. So they are made on first use, and `builtin` and the first extension are kept beside them.
+//! append. So they are made on first use, and `builtin` and the first extension are kept beside
+//! them.
 //!
-//! Values that are turned away drop after every guard, since dropping a closure runs the user's code.
+//! Values that are turned away drop after every guard, since dropping a closure runs the user's
+//! code.
 
 use std::borrow::{Borrow, Cow};
 use std::collections::BTreeSet;
@@ -17,13 +19,18 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::Frozen;
-use crate::core::dialect::{BUILTIN, Dialect, DialectBuilder, DialectDefinition, Extension, Key, Model};
+use crate::core::dialect::{
+    BUILTIN, Dialect, DialectBuilder, DialectDefinition, Extension, Key, Model,
+};
 use crate::core::error::Result;
-use crate::core::sync::{AtomicU64, DashMap, Entry, OnceLock, Ordering, Prehashed, RwLock, unpoisoned};
+use crate::core::sync::{
+    AtomicU64, DashMap, Entry, OnceLock, Ordering, Prehashed, RwLock, unpoisoned,
+};
 
 /// DashMap's default grows with the machine, which would make every small registry cost more.
 const SHARDS: usize = 4;
-/// Room for MLIR's own dialects and extensions, however they fall into the shards, without rehashing.
+/// Room for MLIR's own dialects and extensions, however they fall into the shards, without
+/// rehashing.
 const DIALECTS: usize = 112;
 const EXTENSIONS: usize = 224;
 
@@ -91,7 +98,8 @@ impl DialectRegistry {
         }
     }
 
-    /// Registers the dialect `D`, or each of a tuple of dialects. See [`insert_all`](Self::insert_all).
+    /// Registers the dialect `D`, or each of a tuple of dialects. See
+    /// [`insert_all`](Self::insert_all).
     pub fn insert<D: DialectList>(&self) -> Result<()> {
         D::insert_into(self)
     }
@@ -112,7 +120,9 @@ impl DialectRegistry {
         let shared = unpoisoned(self.gate.read());
         let repeat = match definition.namespace() {
             BUILTIN => Some((definition, self.builtin.clone())),
-            _ => insert(self.dialects(), ByNamespace(definition), || _ = self.changes.fetch_add(1, Ordering::AcqRel)),
+            _ => insert(self.dialects(), ByNamespace(definition), || {
+                _ = self.changes.fetch_add(1, Ordering::AcqRel)
+            }),
         };
         drop(shared);
         repeat.map_or(Ok(()), |(repeat, first)| first.check_same(&repeat))
@@ -124,7 +134,10 @@ impl DialectRegistry {
     }
 
     /// Registers all of the dialects or, on an error, none.
-    pub fn insert_all(&self, definitions: impl IntoIterator<Item = DialectDefinition>) -> Result<()> {
+    pub fn insert_all(
+        &self,
+        definitions: impl IntoIterator<Item = DialectDefinition>,
+    ) -> Result<()> {
         let dialects: Vec<_> = definitions.into_iter().collect();
         dialects.iter().try_for_each(DialectDefinition::check_namespace)?;
         self.absorb(&Contents { dialects, ..Contents::default() })
@@ -139,7 +152,11 @@ impl DialectRegistry {
         }
     }
 
-    fn add_later_extension(&self, extensions: &DashMap<Extension, u64, Prehashed>, extension: Extension) -> bool {
+    fn add_later_extension(
+        &self,
+        extensions: &DashMap<Extension, u64, Prehashed>,
+        extension: Extension,
+    ) -> bool {
         match extensions.entry(extension) {
             Entry::Occupied(repeat) => {
                 drop(repeat.into_key());
@@ -177,7 +194,8 @@ impl DialectRegistry {
         self.add_extension(Extension::hook(namespace.into(), hook))
     }
 
-    /// Lists a dialect, which another registry may define, for [`Context::preload`](crate::Context::preload).
+    /// Lists a dialect, which another registry may define, for
+    /// [`Context::preload`](crate::Context::preload).
     pub fn add_preload(&self, namespace: impl Into<String>) {
         let namespace = namespace.into();
         unpoisoned(self.gate.write()).preload.insert(namespace);
@@ -219,7 +237,9 @@ impl DialectRegistry {
             if definition.namespace() == BUILTIN {
                 return self.builtin.check_same(definition);
             }
-            match insert(self.dialects(), ByNamespace(definition.clone()), || inserted.push(definition.namespace())) {
+            match insert(self.dialects(), ByNamespace(definition.clone()), || {
+                inserted.push(definition.namespace())
+            }) {
                 Some((_, first)) => first.check_same(definition),
                 None => Ok(()),
             }
@@ -252,7 +272,13 @@ impl DialectRegistry {
     fn entries(&self) -> (Version, Contents) {
         let version @ (changes, has_first) = self.version();
         let mut dialects = vec![self.builtin.clone()];
-        dialects.extend(self.dialects.get().into_iter().flat_map(DashMap::iter).map(|entry| entry.key().0.clone()));
+        dialects.extend(
+            self.dialects
+                .get()
+                .into_iter()
+                .flat_map(DashMap::iter)
+                .map(|entry| entry.key().0.clone()),
+        );
         sort_by_namespace(&mut dialects);
 
         // The numbers are distinct, so each extension goes straight to its place.
@@ -263,7 +289,14 @@ impl DialectRegistry {
                 extensions[1 + *entry.value() as usize] = Some(entry.key().clone());
             }
         }
-        (version, Contents { dialects, extensions: extensions.into_iter().flatten().collect(), ..Contents::default() })
+        (
+            version,
+            Contents {
+                dialects,
+                extensions: extensions.into_iter().flatten().collect(),
+                ..Contents::default()
+            },
+        )
     }
 
     /// The one extension, if that is all that was added.
@@ -314,9 +347,12 @@ fn insert(
 fn sort_by_namespace(dialects: &mut Vec<DialectDefinition>) {
     // Most namespaces differ in their first bytes, and comparing those as a number needs no call.
     let start = |namespace: &str| {
-        (0..16).fold(0u128, |start, at| start << 8 | u128::from(namespace.as_bytes().get(at).copied().unwrap_or(0)))
+        (0..16).fold(0u128, |start, at| {
+            start << 8 | u128::from(namespace.as_bytes().get(at).copied().unwrap_or(0))
+        })
     };
-    let mut keyed: Vec<_> = dialects.drain(..).map(|dialect| (start(dialect.namespace()), dialect)).collect();
+    let mut keyed: Vec<_> =
+        dialects.drain(..).map(|dialect| (start(dialect.namespace()), dialect)).collect();
     keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.namespace().cmp(b.1.namespace())));
     dialects.extend(keyed.into_iter().map(|(_, dialect)| dialect));
 }
@@ -350,7 +386,11 @@ impl fmt::Debug for DialectRegistry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Contents { dialects, extensions, preload } = self.contents();
         let mut debug = f.debug_struct("DialectRegistry");
-        debug.field("dialects", &dialects).field("extensions", &extensions).field("preload", &preload).finish()
+        debug
+            .field("dialects", &dialects)
+            .field("extensions", &extensions)
+            .field("preload", &preload)
+            .finish()
     }
 }
 

@@ -13,7 +13,8 @@ use super::dialect_registry::Contents;
 ///
 /// let (compiler, language_server) = (DialectRegistry::new(), DialectRegistry::new());
 /// compiler.add_preload("toy");
-/// assert_eq!(compiler.difference(&language_server).to_string(), "only in the first: preload 'toy'\n");
+/// let difference = compiler.difference(&language_server);
+/// assert_eq!(difference.to_string(), "only in the first: preload 'toy'\n");
 /// assert!(language_server.is_subset_of(&compiler));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,20 +35,28 @@ impl DialectRegistry {
     /// What only one of the two registries has.
     pub fn difference(&self, other: &Self) -> RegistryDifference {
         let (first, second) = (self.contents(), other.contents());
-        RegistryDifference { only_in_first: first.missing_from(&second), only_in_second: second.missing_from(&first) }
+        RegistryDifference {
+            only_in_first: first.missing_from(&second),
+            only_in_second: second.missing_from(&first),
+        }
     }
 }
 
 impl Contents {
     fn missing_from(&self, other: &Self) -> Vec<String> {
         let registered = |namespace: &str| {
-            let position = other.dialects.binary_search_by(|dialect| dialect.namespace().cmp(namespace));
+            let position =
+                other.dialects.binary_search_by(|dialect| dialect.namespace().cmp(namespace));
             position.ok().map(|position| &other.dialects[position])
         };
         let known: HashSet<_> = other.extensions.iter().collect();
-        let dialects = self.dialects.iter().filter(|dialect| registered(dialect.namespace()) != Some(dialect));
+        let dialects =
+            self.dialects.iter().filter(|dialect| registered(dialect.namespace()) != Some(dialect));
         let extensions = self.extensions.iter().filter(|extension| !known.contains(extension));
-        let preload = self.preload.difference(&other.preload).filter(|namespace| registered(namespace).is_none());
+        let preload = self
+            .preload
+            .difference(&other.preload)
+            .filter(|namespace| registered(namespace).is_none());
         let mut missing: Vec<_> = dialects.map(|dialect| format!("{dialect:?}")).collect();
         missing.extend(extensions.map(|extension| format!("{extension:?}")));
         missing.extend(preload.map(|namespace| format!("preload '{namespace}'")));

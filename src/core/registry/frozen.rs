@@ -51,19 +51,31 @@ pub(crate) fn home_of(extension: &Extension) -> &str {
 
 impl Frozen {
     /// The dialects come sorted by namespace.
-    pub(crate) fn new(registered: Vec<DialectDefinition>, extensions: Vec<Extension>) -> Result<Self> {
+    pub(crate) fn new(
+        registered: Vec<DialectDefinition>,
+        extensions: Vec<Extension>,
+    ) -> Result<Self> {
         let dialects = with_dependencies(registered, true)?;
-        let hash_at = |position: &u32| hash_text(dialects[*position as usize].definition.namespace());
+        let hash_at =
+            |position: &u32| hash_text(dialects[*position as usize].definition.namespace());
         let mut positions = HashTable::with_capacity(dialects.len());
-        (0..dialects.len() as u32)
-            .for_each(|position| _ = positions.insert_unique(hash_at(&position), position, hash_at));
+        (0..dialects.len() as u32).for_each(|position| {
+            _ = positions.insert_unique(hash_at(&position), position, hash_at)
+        });
 
         let by_namespace = by_namespace(&extensions);
         let appended_to = AtomicU64::new(0);
-        let mut frozen =
-            Self { dialects, extensions, positions, by_namespace, hook_without_dialect: None, appended_to };
+        let mut frozen = Self {
+            dialects,
+            extensions,
+            positions,
+            by_namespace,
+            hook_without_dialect: None,
+            appended_to,
+        };
         let lacks_dialect = |hook: &Extension| frozen.position(home_of(hook)).is_none();
-        frozen.hook_without_dialect = frozen.extensions.iter().position(|hook| hook.is_hook() && lacks_dialect(hook));
+        frozen.hook_without_dialect =
+            frozen.extensions.iter().position(|hook| hook.is_hook() && lacks_dialect(hook));
         Ok(frozen)
     }
 
@@ -75,12 +87,19 @@ impl Frozen {
     #[inline]
     pub(crate) fn position_with_hash(&self, hash: u64, namespace: &str) -> Option<usize> {
         let at = |position: u32| self.dialects[position as usize].definition.namespace().as_bytes();
-        self.positions.find(hash, |&position| same_bytes(at(position), namespace.as_bytes())).map(|&at| at as usize)
+        self.positions
+            .find(hash, |&position| same_bytes(at(position), namespace.as_bytes()))
+            .map(|&at| at as usize)
     }
 
-    /// The extensions that require `namespace`, by their [identity](Extension::identity_hash). `hash` is the namespace's.
+    /// The extensions that require `namespace`, by their [identity](Extension::identity_hash).
+    /// `hash` is the namespace's.
     #[inline]
-    pub(crate) fn extensions_on(&self, hash: u64, namespace: &str) -> Option<&Arc<Indexed<Registered>>> {
+    pub(crate) fn extensions_on(
+        &self,
+        hash: u64,
+        namespace: &str,
+    ) -> Option<&Arc<Indexed<Registered>>> {
         let found = self.by_namespace.find(hash, |(other, _)| **other == *namespace);
         found.map(|(_, extensions)| extensions)
     }
@@ -92,8 +111,12 @@ fn by_namespace(extensions: &[Extension]) -> Indexed<(Box<str>, Arc<Indexed<Regi
         for namespace in std::iter::once(home_of(extension)).chain(extension.requires().skip(1)) {
             let hash = hash_text(namespace);
             let position = lists.position(hash, |(other, _)| same_text(other, namespace));
-            let position = position.unwrap_or_else(|| lists.push(hash, (namespace, Indexed::default())));
-            lists[position].1.push(extension.identity_hash(), Registered { extension: extension.clone(), order });
+            let position =
+                position.unwrap_or_else(|| lists.push(hash, (namespace, Indexed::default())));
+            lists[position].1.push(
+                extension.identity_hash(),
+                Registered { extension: extension.clone(), order },
+            );
         }
     }
     let mut shared = Indexed::default();
@@ -104,15 +127,25 @@ fn by_namespace(extensions: &[Extension]) -> Indexed<(Box<str>, Arc<Indexed<Regi
 }
 
 /// `roots` and all that they depend on by type. Both lists are sorted by their distinct namespaces.
-pub(crate) fn with_dependencies(roots: Vec<DialectDefinition>, is_registered: bool) -> Result<Vec<Available>> {
-    let mut unvisited: Vec<_> = roots.iter().filter(|root| !root.dependencies().is_empty()).cloned().collect();
+pub(crate) fn with_dependencies(
+    roots: Vec<DialectDefinition>,
+    is_registered: bool,
+) -> Result<Vec<Available>> {
+    let mut unvisited: Vec<_> =
+        roots.iter().filter(|root| !root.dependencies().is_empty()).cloned().collect();
     let mut implied = BTreeMap::<String, DialectDefinition>::new();
     while let Some(dependent) = unvisited.pop() {
-        let during =
-            |error: Error| error.during(format_args!("in the dependencies of dialect '{}'", dependent.namespace()));
-        for dependency in dependent.dependencies().iter().filter_map(|dependency| dependency.definition()) {
+        let during = |error: Error| {
+            error.during(format_args!("in the dependencies of dialect '{}'", dependent.namespace()))
+        };
+        for dependency in
+            dependent.dependencies().iter().filter_map(|dependency| dependency.definition())
+        {
             let namespace = dependency.namespace();
-            let root = roots.binary_search_by(|root| root.namespace().cmp(namespace)).ok().map(|at| &roots[at]);
+            let root = roots
+                .binary_search_by(|root| root.namespace().cmp(namespace))
+                .ok()
+                .map(|at| &roots[at]);
             if let Some(first) = root.or_else(|| implied.get(namespace)) {
                 first.check_same(&dependency).map_err(during)?;
             } else {
@@ -122,9 +155,12 @@ pub(crate) fn with_dependencies(roots: Vec<DialectDefinition>, is_registered: bo
             }
         }
     }
-    let mut all: Vec<_> = roots.into_iter().map(|definition| Available { definition, is_registered }).collect();
+    let mut all: Vec<_> =
+        roots.into_iter().map(|definition| Available { definition, is_registered }).collect();
     if !implied.is_empty() {
-        all.extend(implied.into_values().map(|definition| Available { definition, is_registered: false }));
+        all.extend(
+            implied.into_values().map(|definition| Available { definition, is_registered: false }),
+        );
         all.sort_by(|a, b| a.definition.namespace().cmp(b.definition.namespace()));
     }
     Ok(all)

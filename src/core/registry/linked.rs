@@ -43,6 +43,7 @@ pub(crate) fn register_linked(registry: &DialectRegistry) -> Result<()> {
     let mut linked: Vec<_> = inventory::iter::<LinkedRegistration>().collect();
     linked.sort_by_key(|registration| registration.name);
     linked.into_iter().try_for_each(|LinkedRegistration { name, register }| {
-        register(registry).map_err(|error| error.during(format_args!("in the linked registration `{name}`")))
+        register(registry)
+            .map_err(|error| error.during(format_args!("in the linked registration `{name}`")))
     })
 }

@@ -1,9 +1,9 @@
 //! Planning an append, which may take nothing away.
 //!
-//! An *earlier* dialect is one that the context had before the append. Each extension that the append
-//! brings or completes on an earlier dialect is applied at once, and all that the dialect then needs
-//! is planned as far as [`Progress::Loadable`]. If any of that fails, so does the append. What touches
-//! only the append's own dialects just waits.
+//! An *earlier* dialect is one that the context had before the append. Each extension that the
+//! append brings or completes on an earlier dialect is applied at once, and all that the dialect
+//! then needs is planned as far as [`Progress::Loadable`]. If any of that fails, so does the
+//! append. What touches only the append's own dialects just waits.
 //!
 //! To blame the append for its own faults alone, a dialect is first *examined*: what was registered
 //! for it before is applied, as optional work.
@@ -17,7 +17,9 @@ use super::claims::Turns;
 use super::layers::Layers;
 use super::plan::{At, Plan, Private};
 use super::{Progress, Store};
-use crate::core::dialect::{Attachment, DialectDefinition, Extension, Kind, Model, conflict, invalid};
+use crate::core::dialect::{
+    Attachment, DialectDefinition, Extension, Kind, Model, conflict, invalid,
+};
 use crate::core::error::{Error, ErrorKind, Result};
 use crate::core::registry::{Available, EVERY_DIALECT, Frozen, Registered, home_of};
 
@@ -43,19 +45,30 @@ impl<'a> Batch<'a> {
 impl Store {
     /// Appends `batch` and does what `then` asks, or neither. Says whether an extension was new.
     #[inline]
-    pub(crate) fn append(&self, batch: Batch<'_>, then: impl Fn(&mut Plan<'_>) -> Result<()>) -> Result<bool> {
+    pub(crate) fn append(
+        &self,
+        batch: Batch<'_>,
+        then: impl Fn(&mut Plan<'_>) -> Result<()>,
+    ) -> Result<bool> {
         // A callback that never drops has no data, so all who append it share one product anyway.
         let mut wanted = SmallVec::new();
-        for dialect in batch.dialects.iter().map(|it| &it.definition).filter(|it| it.watchers().is_some()) {
+        for dialect in
+            batch.dialects.iter().map(|it| &it.definition).filter(|it| it.watchers().is_some())
+        {
             let cell = self.cell(dialect.namespace());
             wanted.push((dialect.key().hash_value().rotate_left(7) ^ cell.hash, &cell.turns));
         }
-        for extension in batch.extensions.iter().filter(|extension| extension.watchers().is_some()) {
+        for extension in batch.extensions.iter().filter(|extension| extension.watchers().is_some())
+        {
             wanted.push((extension.identity_hash(), &self.cell(home_of(extension)).turns));
         }
         let _turns = Turns::take(&mut wanted);
         let private = match batch.extensions {
-            [extension] if batch.is_owned && extension.has_no_clones() && extension.requires().len() == 1 => {
+            [extension]
+                if batch.is_owned
+                    && extension.has_no_clones()
+                    && extension.requires().len() == 1 =>
+            {
                 Some(Private { extension, staged: OnceCell::new() })
             }
             _ => None,
@@ -81,9 +94,12 @@ impl Plan<'_> {
             let at = self.draft(definition.namespace());
             let draft = &mut self.drafts[at];
             match draft.dialect() {
-                Some(known) => {
-                    check_repeat(&known.definition, draft.before.status.is_registered, definition, *is_registered)?
-                }
+                Some(known) => check_repeat(
+                    &known.definition,
+                    draft.before.status.is_registered,
+                    definition,
+                    *is_registered,
+                )?,
                 None => {
                     draft.change.dialect = Some(self.store.family().appended_dialect(definition));
                     draft.change.status.appends += 1;
@@ -104,7 +120,10 @@ impl Plan<'_> {
         }
         for at in new {
             let before = Arc::clone(&self.drafts[at].before);
-            before.waiting().filter(|it| it.extension.is_joint()).try_for_each(|joint| self.add_joint(joint, false))?;
+            before
+                .waiting()
+                .filter(|it| it.extension.is_joint())
+                .try_for_each(|joint| self.add_joint(joint, false))?;
         }
         Ok(())
     }
@@ -133,12 +152,18 @@ impl Plan<'_> {
         Ok(true)
     }
 
-    fn add_to_every_dialect(&mut self, every: At, extension: &Registered, ours: &[Available]) -> Result<()> {
+    fn add_to_every_dialect(
+        &mut self,
+        every: At,
+        extension: &Registered,
+        ours: &[Available],
+    ) -> Result<()> {
         self.add_to_one_dialect(every, extension.clone())?;
         // Taken after the record of `every` was read, so a dialect that it lacks fails our commit.
         let snapshot = self.store.snapshot();
         let ours = ours.iter().map(|ours| ours.definition.namespace());
-        let mut namespaces: Vec<_> = snapshot.dialects().map(|(namespace, _)| namespace).chain(ours).collect();
+        let mut namespaces: Vec<_> =
+            snapshot.dialects().map(|(namespace, _)| namespace).chain(ours).collect();
         namespaces.sort_unstable();
         namespaces.dedup();
         namespaces.into_iter().try_for_each(|namespace| {
@@ -165,14 +190,19 @@ impl Plan<'_> {
 
     /// A joint extension that is new, or that requires a dialect that is.
     fn add_joint(&mut self, joint: &Registered, is_new: bool) -> Result<()> {
-        let drafts: Vec<_> = joint.extension.requires().map(|namespace| self.draft(namespace)).collect();
-        let is_complete = drafts.iter().all(|at| self.drafts[*at].before.progress() >= Progress::Loaded);
+        let drafts: Vec<_> =
+            joint.extension.requires().map(|namespace| self.draft(namespace)).collect();
+        let is_complete =
+            drafts.iter().all(|at| self.drafts[*at].before.progress() >= Progress::Loaded);
         let can_apply = self.can_apply(&joint.extension);
         for &at in &drafts {
             self.drafts[at].change.status.appends += 1;
             if can_apply && self.examine(at)? {
                 let needs = self.apply_appended(at, joint.clone())?;
-                self.want_needed(&needs, if is_complete { Progress::Loaded } else { Progress::Loadable })?;
+                self.want_needed(
+                    &needs,
+                    if is_complete { Progress::Loaded } else { Progress::Loadable },
+                )?;
                 let ours = self.drafts[at].cell.namespace();
                 for other in joint.extension.requires().filter(|other| *other != ours) {
                     self.want(other, Progress::Loadable, format_args!(""))?;
@@ -208,7 +238,9 @@ impl Plan<'_> {
                 self.drafts[other].before.has_dialect()
             };
             if joint.extension.requires().all(is_earlier) {
-                self.optionally((at, Some(&joint.extension)), |plan| plan.apply(at, joint.clone()).map(drop))?;
+                self.optionally((at, Some(&joint.extension)), |plan| {
+                    plan.apply(at, joint.clone()).map(drop)
+                })?;
             }
         }
         self.drafts[at].change.status.is_examined = true;
@@ -220,17 +252,33 @@ impl Plan<'_> {
     #[inline]
     fn check_new_attachments(&mut self) -> Result<()> {
         let mut suspects = Vec::new();
-        for (at, draft) in self.drafts.iter().enumerate().filter(|(_, draft)| draft.before.has_dialect()) {
-            for layer in draft.change.layers.iter().flat_map(Layers::iter).filter(|layer| layer.is_appended) {
-                let is_suspect = |it: &&Attachment| it.model.is_promise() || it.model.interface().owner.is_some();
-                let attachments = layer.attachments().map(|(_, attachment)| attachment).filter(is_suspect);
-                attachments.for_each(|attachment| suspects.push((at, attachment.clone(), layer.to_string())));
+        for (at, draft) in
+            self.drafts.iter().enumerate().filter(|(_, draft)| draft.before.has_dialect())
+        {
+            for layer in
+                draft.change.layers.iter().flat_map(Layers::iter).filter(|layer| layer.is_appended)
+            {
+                let is_suspect = |it: &&Attachment| {
+                    it.model.is_promise() || it.model.interface().owner.is_some()
+                };
+                let attachments =
+                    layer.attachments().map(|(_, attachment)| attachment).filter(is_suspect);
+                attachments.for_each(|attachment| {
+                    suspects.push((at, attachment.clone(), layer.to_string()))
+                });
             }
         }
-        suspects.into_iter().try_for_each(|(at, attachment, origin)| self.check_attachment(at, &attachment, &origin))
+        suspects.into_iter().try_for_each(|(at, attachment, origin)| {
+            self.check_attachment(at, &attachment, &origin)
+        })
     }
 
-    fn check_attachment(&mut self, at: At, Attachment { target, model, .. }: &Attachment, origin: &str) -> Result<()> {
+    fn check_attachment(
+        &mut self,
+        at: At,
+        Attachment { target, model, .. }: &Attachment,
+        origin: &str,
+    ) -> Result<()> {
         let known = Arc::clone(self.initialize(at)?);
         let (dialect, interface) = (known.initialized(), model.interface());
         let (kind, name) = dialect.describe(*target);
@@ -244,26 +292,39 @@ impl Plan<'_> {
         }
         // A model keeps it. And if it was promised before, the answer was an error already.
         let attached = self.drafts[at].layers().attached_to(*target);
-        let attached = attached.filter(|(other, layer)| !other.model.is_promise() || !layer.is_appended);
-        let mut others = dialect.built.attached_to(*target).iter().chain(attached.map(|(other, _)| other));
+        let attached =
+            attached.filter(|(other, layer)| !other.model.is_promise() || !layer.is_appended);
+        let mut others =
+            dialect.built.attached_to(*target).iter().chain(attached.map(|(other, _)| other));
         if others.any(|other| other.model.interface().id == interface.id) {
             return Ok(());
         }
         let message = format_args!(
-            "{origin} promises `{}` for {kind} '{name}', and nothing keeps the promise, so asking for it would \
-             fail from now on; append the extension that attaches it along with this one",
+            "{origin} promises `{}` for {kind} '{name}', and nothing keeps the promise, so asking \
+             for it would fail from now on; append the extension that attaches it along with this \
+             one",
             interface.name
         );
         Err(Error::with_kind(ErrorKind::OpenPromise, message))
     }
 
-    /// What the owner of a model's interface puts on the same target, if it is registered and initializes.
+    /// What the owner of a model's interface puts on the same target, if it is registered and
+    /// initializes.
     fn owned_model(&mut self, kind: Kind, name: &str, model: &Model) -> Result<Option<Model>> {
-        let Some(at) = model.interface().owner.map(|owner| self.draft(owner)) else { return Ok(None) };
-        if self.drafts[at].dialect().is_none() || !self.optionally((at, None), |plan| plan.initialize(at).map(drop))? {
+        let Some(at) = model.interface().owner.map(|owner| self.draft(owner)) else {
+            return Ok(None);
+        };
+        if self.drafts[at].dialect().is_none()
+            || !self.optionally((at, None), |plan| plan.initialize(at).map(drop))?
+        {
             return Ok(None);
         }
-        Ok(self.initialize(at)?.initialized().built.owned_model(kind, name, model.interface()).cloned())
+        Ok(self
+            .initialize(at)?
+            .initialized()
+            .built
+            .owned_model(kind, name, model.interface())
+            .cloned())
     }
 }
 
@@ -275,11 +336,14 @@ fn check_repeat(
     is_registered: bool,
 ) -> Result<()> {
     first.check_same(repeat)?;
-    // Taking the constructor only while the dialect is not loaded would make the outcome depend on that.
-    if is_registered && !was_registered && first.watchers().is_none() && repeat.watchers().is_some() {
+    // Taking the constructor only while the dialect is not loaded would make the outcome depend on
+    // that.
+    if is_registered && !was_registered && first.watchers().is_none() && repeat.watchers().is_some()
+    {
         return Err(invalid(format_args!(
-            "dialect '{}' is given a constructor, but the context already knows it by its type, which was loaded or \
-             depended on; register the constructor before that, or in the same registry as the dialect that depends on it",
+            "dialect '{}' is given a constructor, but the context already knows it by its type, \
+             which was loaded or depended on; register the constructor before that, or in the same \
+             registry as the dialect that depends on it",
             repeat.namespace()
         )));
     }

@@ -39,19 +39,26 @@ impl Plan<'_> {
             return Ok(());
         }
         self.initialize(at)?;
-        if self.drafts[at].waiting().any(|waiting| !waiting.extension.is_joint()) { self.apply_own(at) } else { Ok(()) }
+        if self.drafts[at].waiting().any(|waiting| !waiting.extension.is_joint()) {
+            self.apply_own(at)
+        } else {
+            Ok(())
+        }
     }
 
     fn apply_own(&mut self, at: At) -> Result<()> {
         let (family, draft) = (self.store.family(), &self.drafts[at]);
         let (known, waiting) = (Arc::clone(self.initialize(at)?), draft.shared_waiting());
         let (all, cell) = (|| waiting.iter().flat_map(Indexed::iter), draft.cell);
-        let own = |is_in_base| all().filter(move |it| !it.extension.is_joint() && family.has_in_base(it) == is_in_base);
+        let own = |is_in_base| {
+            all().filter(move |it| !it.extension.is_joint() && family.has_in_base(it) == is_in_base)
+        };
         if own(true).next().is_some() {
             let layers = known.base_layers(self.store.id, |progress| {
                 Arc::make_mut(&mut progress.layers).restart(waiting.iter().map(Indexed::len).sum());
                 own(true).try_for_each(|extension| {
-                    let mut needs = self.walk(at, extension.clone(), Reason::Base(&known, progress))?;
+                    let mut needs =
+                        self.walk(at, extension.clone(), Reason::Base(&known, progress))?;
                     if !needs.is_empty() {
                         Arc::make_mut(&mut progress.layers).needs.append(&mut needs);
                     }
@@ -59,13 +66,15 @@ impl Plan<'_> {
                 })
             })?;
             self.drafts[at].change.layers.share(layers);
-            self.events.applied_all(layers.iter().map(|layer| &layer.source.extension), cell.namespace());
+            self.events
+                .applied_all(layers.iter().map(|layer| &layer.source.extension), cell.namespace());
         }
         for extension in own(false) {
             let needs = self.apply(at, extension.clone())?;
             self.drafts[at].add_needs(needs);
         }
-        self.drafts[at].replace_waiting(all().filter(|waiting| waiting.extension.is_joint()).cloned());
+        self.drafts[at]
+            .replace_waiting(all().filter(|waiting| waiting.extension.is_joint()).cloned());
         Ok(())
     }
 
@@ -78,8 +87,8 @@ impl Plan<'_> {
         })
     }
 
-    /// Gives a prepared dialect its part of an extension and of those that it adds, unless it has that.
-    /// Returns the dialects that they ask for.
+    /// Gives a prepared dialect its part of an extension and of those that it adds, unless it has
+    /// that. Returns the dialects that they ask for.
     #[inline]
     pub(super) fn apply(&mut self, at: At, extension: Registered) -> Result<Vec<Need>> {
         self.walk(at, extension, Reason::Registered)
@@ -105,43 +114,74 @@ impl Plan<'_> {
         if layer.staged.loads().is_empty() && layer.staged.nested().is_empty() {
             return Ok(());
         }
-        let (staged, Registered { extension: parent, order }) = (Arc::clone(&layer.staged), layer.source.clone());
+        let (staged, Registered { extension: parent, order }) =
+            (Arc::clone(&layer.staged), layer.source.clone());
         walk.needs.extend(Need::all_of(&parent, &staged));
         let ours = self.drafts[walk.at].cell.namespace();
-        for nested in staged.nested().iter().filter(|nested| nested.requires().any(|namespace| namespace == ours)) {
+        for nested in staged
+            .nested()
+            .iter()
+            .filter(|nested| nested.requires().any(|namespace| namespace == ours))
+        {
             if walk.nested.find(nested.identity_hash(), |other| other.is(nested)).is_some() {
                 continue;
             }
             if depth == MAX_NESTING {
                 return Err(invalid(format_args!(
-                    "extension `{}` is nested more than {MAX_NESTING} deep; give it a key, so that it is added once",
+                    "extension `{}` is nested more than {MAX_NESTING} deep; give it a key, so that \
+                     it is added once",
                     nested.key()
                 )));
             }
             walk.nested.push(nested.identity_hash(), nested.clone());
-            // If it is registered too, that one runs, whichever is met first. But all forks share the base's layers.
-            let may_stand_in =
-                |it: &&Registered| !matches!(walk.reason, Reason::Base(..)) || self.store.family().has_in_base(it);
-            let registered = self.drafts[walk.at].find_waiting(nested).filter(may_stand_in).cloned();
-            self.visit(walk, registered.unwrap_or_else(|| Registered { extension: nested.clone(), order }), depth + 1)?;
+            // If it is registered too, that one runs, whichever is met first. But all forks share
+            // the base's layers.
+            let may_stand_in = |it: &&Registered| {
+                !matches!(walk.reason, Reason::Base(..)) || self.store.family().has_in_base(it)
+            };
+            let registered =
+                self.drafts[walk.at].find_waiting(nested).filter(may_stand_in).cloned();
+            self.visit(
+                walk,
+                registered.unwrap_or_else(|| Registered { extension: nested.clone(), order }),
+                depth + 1,
+            )?;
         }
         Ok(())
     }
 
     /// The layer of an extension on the dialect `at`, made now if it has none.
     #[inline]
-    fn layer(&mut self, at: At, source: Registered, is_nested: bool, is_appended: bool) -> Result<&Layer> {
+    fn layer(
+        &mut self,
+        at: At,
+        source: Registered,
+        is_nested: bool,
+        is_appended: bool,
+    ) -> Result<&Layer> {
         if self.drafts[at].layers().layer_of(&source.extension).is_some() {
-            return Ok(self.drafts[at].layers().layer_of(&source.extension).expect("it has just been found"));
+            return Ok(self.drafts[at]
+                .layers()
+                .layer_of(&source.extension)
+                .expect("it has just been found"));
         }
         let (staged, ours) = (self.run(at, &source)?, self.drafts[at].cell.namespace());
         let is_ours = |namespace| namespace == ours;
-        let position =
-            if source.extension.is_joint() { source.extension.requires().position(is_ours).unwrap_or(0) } else { 0 };
+        let position = if source.extension.is_joint() {
+            source.extension.requires().position(is_ours).unwrap_or(0)
+        } else {
+            0
+        };
         if position == 0 {
             self.events.applied_all([&source.extension].into_iter(), ours);
         }
-        self.drafts[at].add_layer(Layer { source, staged, position: position as u32, is_nested, is_appended })
+        self.drafts[at].add_layer(Layer {
+            source,
+            staged,
+            position: position as u32,
+            is_nested,
+            is_appended,
+        })
     }
 
     /// What an extension that [can apply](Self::can_apply) to the dialect `at` makes.
@@ -150,18 +190,21 @@ impl Plan<'_> {
         let (extension, context, is_in_base) =
             (&source.extension, self.store.id, self.store.family().has_in_base(source));
         if extension.is_joint() {
-            let drafts: Vec<_> = extension.requires().map(|namespace| self.draft(namespace)).collect();
+            let drafts: Vec<_> =
+                extension.requires().map(|namespace| self.draft(namespace)).collect();
             let received: Result<Vec<_>> =
                 drafts.into_iter().map(|at| self.initialize(at).map(|known| &**known)).collect();
             return apply_once(context, extension, is_in_base, &received?);
         }
         let known = self.initialize(at)?;
-        let Some(private) = self.private.filter(|private| private.extension.is_clone_of(extension)) else {
+        let Some(private) = self.private.filter(|private| private.extension.is_clone_of(extension))
+        else {
             return apply_once(context, extension, is_in_base, &[known]);
         };
         if private.staged.get().is_none() {
             let (claim, job) = (Claim::new(private, 0), Job::Apply(extension.clone()));
-            let staged = waits::holding(context, claim, job, || extension.stage(&[known.initialized()]))?;
+            let staged =
+                waits::holding(context, claim, job, || extension.stage(&[known.initialized()]))?;
             private.staged.get_or_init(|| staged);
         }
         Ok(Arc::clone(private.staged.get().expect("it has just been made")))
@@ -176,12 +219,15 @@ fn base_layer<'a>(
     source: Registered,
     is_nested: bool,
 ) -> Result<&'a Layer> {
-    let layers: &mut Layers = Arc::get_mut(&mut progress.layers).expect("they are shared only once they are finished");
+    let layers: &mut Layers =
+        Arc::get_mut(&mut progress.layers).expect("they are shared only once they are finished");
     if let Some(position) = layers.position_of(&source.extension) {
         return Ok(layers.layer(position));
     }
     let dialect = known.initialized();
     let staged = source.extension.stage(&[dialect])?;
     let layer = Layer { source, staged, position: 0, is_nested, is_appended: false };
-    layers.add(dialect, std::iter::empty(), layer).inspect_err(|conflict| progress.conflict = Some(conflict.clone()))
+    layers
+        .add(dialect, std::iter::empty(), layer)
+        .inspect_err(|conflict| progress.conflict = Some(conflict.clone()))
 }

@@ -51,7 +51,8 @@ pub(super) struct State {
     pub(super) names: HashTable<Box<NameEntry>>,
     /// Every place that shows an answer from this record, and some that no longer do.
     shown: Vec<&'static Cached>,
-    /// The answers that had to be put together. Hidden ones stay, since a reader may still have them.
+    /// The answers that had to be put together. Hidden ones stay, since a reader may still have
+    /// them.
     merged: Option<Box<Merged>>,
 }
 
@@ -133,7 +134,8 @@ impl Cell {
         holds(&self.lock().record)
     }
 
-    /// Lets hits see how far `record` has come. The caller holds the lock, and has stored the record.
+    /// Lets hits see how far `record` has come. The caller holds the lock, and has stored the
+    /// record.
     pub(super) fn publish(&self, record: &Record) {
         if record.has_dialect() {
             self.has_dialect.store(true, Ordering::Release);
@@ -147,9 +149,9 @@ impl Cell {
     ///
     /// # Safety
     ///
-    /// `value` must be part of a cell or a name, or of a dialect or a product in a cell's record, and
-    /// the result must not be used once that context has begun to drop. None of those moves or drops
-    /// before then, because tables and records only gain.
+    /// `value` must be part of a cell or a name, or of a dialect or a product in a cell's record,
+    /// and the result must not be used once that context has begun to drop. None of those moves or
+    /// drops before then, because tables and records only gain.
     #[inline]
     pub(crate) unsafe fn keep<T: ?Sized>(value: &T) -> &'static T {
         // SAFETY: the caller's promise.
@@ -159,8 +161,10 @@ impl Cell {
 
 impl Loaded {
     fn of(record: &Record) -> Option<Self> {
-        let known: &Known = record.dialect.as_ref().filter(|_| record.progress() >= Progress::Loaded)?;
-        // SAFETY: both callers put this in the cell that has the record, and `dialect` lends it for no longer.
+        let known: &Known =
+            record.dialect.as_ref().filter(|_| record.progress() >= Progress::Loaded)?;
+        // SAFETY: both callers put this in the cell that has the record, and `dialect` lends it for
+        // no longer.
         let dialect = unsafe { Cell::keep(known) }.initialized();
         Some(Self { type_id: (*dialect.built.value).type_id(), dialect })
     }
@@ -174,12 +178,21 @@ impl Loaded {
 impl State {
     /// The answer about a target, which lasts as long as the context. The dialect is settled.
     #[inline]
-    pub(super) fn read(&mut self, hash: u64, kind: Kind, name: &str, wants_all: bool) -> &'static Answer {
+    pub(super) fn read(
+        &mut self,
+        hash: u64,
+        kind: Kind,
+        name: &str,
+        wants_all: bool,
+    ) -> &'static Answer {
         debug_assert!(self.record.progress() == Progress::Settled);
         // SAFETY: it is the dialect in a cell's record.
         let built =
-            unsafe { Cell::keep::<Known>(self.record.dialect.as_ref().expect("it is settled")) }.initialized().built;
-        let (layers, mut attachments, mut has_all) = (Stack(self.record.layers.iter()), SmallVec::new(), true);
+            unsafe { Cell::keep::<Known>(self.record.dialect.as_ref().expect("it is settled")) }
+                .initialized()
+                .built;
+        let (layers, mut attachments, mut has_all) =
+            (Stack(self.record.layers.iter()), SmallVec::new(), true);
         if let Some(target) = built.find_with_hash(hash, kind, name) {
             has_all = layers.collect(target, wants_all, &mut attachments);
             if attachments.is_empty() {
@@ -196,7 +209,11 @@ impl State {
         self.keep_merged(attachments, has_all)
     }
 
-    fn keep_merged(&mut self, attachments: SmallVec<[Attachment; 2]>, has_all_models: bool) -> &'static Answer {
+    fn keep_merged(
+        &mut self,
+        attachments: SmallVec<[Attachment; 2]>,
+        has_all_models: bool,
+    ) -> &'static Answer {
         let older = self.merged.take();
         let merged = self.merged.insert(Box::new(Merged { answer: None, attachments, older }));
         // SAFETY: the box keeps both in place and unchanged until the cell drops.

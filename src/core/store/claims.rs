@@ -1,16 +1,16 @@
 //! Taking turns at work that must be done once.
 //!
-//! **A callback** is run by the thread that takes its *claim*, with no lock held. It leaves the product
-//! if there is one, and gives the claim up. The others wait for that and start again: they find the
-//! product, or one of them takes the claim and tries for itself. So a failure is not remembered. Such a
-//! claim never lasts until commit, or two threads that enter a cycle of dependencies from different
-//! ends would each wait for the other.
+//! **A callback** is run by the thread that takes its *claim*, with no lock held. It leaves the
+//! product if there is one, and gives the claim up. The others wait for that and start again: they
+//! find the product, or one of them takes the claim and tries for itself. So a failure is not
+//! remembered. Such a claim never lasts until commit, or two threads that enter a cycle of
+//! dependencies from different ends would each wait for the other.
 //!
-//! **An append** takes a *turn* for each closure that it brings, and keeps it to the end. Two threads
-//! may append different closures with one key, and only one may run. The second cannot adopt the
-//! first's product, because the first append may yet be refused. After its wait it finds the key
-//! registered, or goes ahead with its own. Turns are taken in ascending order, and a thread inside a
-//! callback never waits for one, so they close no cycle. A commit is right without them.
+//! **An append** takes a *turn* for each closure that it brings, and keeps it to the end. Two
+//! threads may append different closures with one key, and only one may run. The second cannot
+//! adopt the first's product, because the first append may yet be refused. After its wait it finds
+//! the key registered, or goes ahead with its own. Turns are taken in ascending order, and a thread
+//! inside a callback never waits for one, so they close no cycle. A commit is right without them.
 
 use smallvec::SmallVec;
 
@@ -33,7 +33,9 @@ impl Claims {
     #[inline]
     fn try_take(&self, hash: u64) -> Option<Taken<'_>> {
         let take = |taken: &mut SmallVec<_>| match taken.last() {
-            Some(&last) if last >= hash => taken.binary_search(&hash).map_err(|at| taken.insert(at, hash)).is_err(),
+            Some(&last) if last >= hash => {
+                taken.binary_search(&hash).map_err(|at| taken.insert(at, hash)).is_err()
+            }
             _ => (taken.push(hash), true).1,
         };
         self.0.update(take).then(|| Taken(self, hash))
@@ -43,8 +45,8 @@ impl Claims {
         self.0.wait_while(|taken| taken.binary_search(&hash).is_ok());
     }
 
-    /// The product that `find` gives, or else the one that `run` makes and leaves where `find` looks.
-    /// `job` describes the work, which is for the context with this id.
+    /// The product that `find` gives, or else the one that `run` makes and leaves where `find`
+    /// looks. `job` describes the work, which is for the context with this id.
     #[inline]
     pub(super) fn once<T>(
         &self,

@@ -1,10 +1,11 @@
 //! Publishing a plan.
 //!
-//! A commit locks every cell that the plan read, in the order of their [ranks](Cell::rank), and goes ahead only
-//! if each still has the record that was read. It then works in two passes. The first hides outdated
-//! answers and changes the records, which nobody can read until the locks are free. The second sets
-//! the flags that hits read without a lock. A thread that sees one flag therefore finds every
-//! outdated answer hidden, and where it finds another flag unset it goes to the lock and waits.
+//! A commit locks every cell that the plan read, in the order of their [ranks](Cell::rank), and
+//! goes ahead only if each still has the record that was read. It then works in two passes. The
+//! first hides outdated answers and changes the records, which nobody can read until the locks are
+//! free. The second sets the flags that hits read without a lock. A thread that sees one flag
+//! therefore finds every outdated answer hidden, and where it finds another flag unset it goes to
+//! the lock and waits.
 
 use std::sync::Arc;
 
@@ -23,11 +24,13 @@ type Locked<'a> = (&'a Cell, MutexGuard<'a, State>);
 impl<'a> Plan<'a> {
     /// Says whether it succeeded. If not, another thread has changed something that the plan read.
     pub(super) fn commit(&mut self) -> bool {
-        // Without a change there is nothing to go wrong: what the plan found registered or loaded stays so.
+        // Without a change there is nothing to go wrong: what the plan found registered or loaded
+        // stays so.
         if !self.drafts.iter().any(Draft::is_changed) {
             return true;
         }
-        // Declared before the guards so as to drop after them: it may have the last hold on a user's closure.
+        // Declared before the guards so as to drop after them: it may have the last hold on a
+        // user's closure.
         let mut replaced = SmallVec::<[_; 2]>::new();
         let changes = self.store.changes();
         let mut lane = changes.enter();
@@ -36,11 +39,13 @@ impl<'a> Plan<'a> {
             return false;
         }
         let locked = states.iter_mut().flatten();
-        for ((_, draft), (cell, state)) in self.drafts.drain().zip(locked).filter(|((_, draft), _)| draft.is_changed())
+        for ((_, draft), (cell, state)) in
+            self.drafts.drain().zip(locked).filter(|((_, draft), _)| draft.is_changed())
         {
             self.store.hide_outdated(&draft, state);
             let Draft { before, mut change, .. } = draft;
-            // With this hold gone, the record changes in place unless a snapshot or another plan has it.
+            // With this hold gone, the record changes in place unless a snapshot or another plan
+            // has it.
             drop(before);
             let record = Arc::make_mut(&mut state.record);
             record.status = change.status;
@@ -59,7 +64,8 @@ impl<'a> Plan<'a> {
         true
     }
 
-    /// Locks each draft's cell into the same position of `states`, until one turns out to have changed.
+    /// Locks each draft's cell into the same position of `states`, until one turns out to have
+    /// changed.
     #[inline]
     fn lock_unchanged(&self, states: &mut SmallVec<[Option<Locked<'a>>; 2]>) -> bool {
         let mut order = SmallVec::<[_; 2]>::with_capacity(self.drafts.len());
@@ -79,17 +85,22 @@ impl<'a> Plan<'a> {
 impl Store {
     #[inline]
     fn hide_outdated(&self, Draft { cell, before, change }: &Draft<'_>, state: &mut State) {
-        let is_unsettled = before.progress() == Progress::Settled && change.status.progress < Progress::Settled;
+        let is_unsettled =
+            before.progress() == Progress::Settled && change.status.progress < Progress::Settled;
         if is_unsettled || cell.namespace() == EVERY_DIALECT {
             state.hide_all();
-        } else if let Some(known) = before.dialect.as_ref().filter(|_| before.progress() == Progress::Settled) {
+        } else if let Some(known) =
+            before.dialect.as_ref().filter(|_| before.progress() == Progress::Settled)
+        {
             let dialect = known.initialized();
             for layers in change.layers.iter() {
                 layers
                     .targets()
                     .map(|target| dialect.describe(target))
                     .for_each(|(kind, name)| self.hide(cell, state, kind, name));
-                layers.added_members().for_each(|member| self.hide(cell, state, member.kind, &member.name));
+                layers
+                    .added_members()
+                    .for_each(|member| self.hide(cell, state, member.kind, &member.name));
             }
         }
     }

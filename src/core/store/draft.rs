@@ -13,7 +13,8 @@ use crate::core::registry::Registered;
 
 pub(super) struct Draft<'a> {
     pub(super) cell: &'a Cell,
-    /// While this is held, a commit to the cell has to make a new record, so its address is a version.
+    /// While this is held, a commit to the cell has to make a new record, so its address is a
+    /// version.
     pub(super) before: Arc<Record>,
     pub(super) change: Change,
 }
@@ -49,7 +50,12 @@ impl<'a> Draft<'a> {
     /// Adds a layer to a dialect that is initialized, unless it conflicts.
     #[inline]
     pub(super) fn add_layer(&mut self, layer: Layer) -> Result<&Layer> {
-        let known = self.before.dialect.as_ref().or(self.change.dialect.as_ref()).expect("it is initialized");
+        let known = self
+            .before
+            .dialect
+            .as_ref()
+            .or(self.change.dialect.as_ref())
+            .expect("it is initialized");
         let (older, last) = self.change.layers.last_mut();
         last.add(known.initialized(), self.before.layers.iter().chain(older), layer)
     }
@@ -63,7 +69,11 @@ impl<'a> Draft<'a> {
 
     #[inline]
     fn waiting_tiers(&self) -> impl Iterator<Item = &Indexed<Registered>> {
-        self.before.waiting.iter().filter(|_| !self.change.replaces_waiting).chain(self.change.waiting.iter())
+        self.before
+            .waiting
+            .iter()
+            .filter(|_| !self.change.replaces_waiting)
+            .chain(self.change.waiting.iter())
     }
 
     #[inline]
@@ -74,13 +84,18 @@ impl<'a> Draft<'a> {
     /// The waiting extensions, to go through while the draft changes.
     #[inline]
     pub(super) fn shared_waiting(&self) -> Tiers<Indexed<Registered>> {
-        let mut waiting = if self.change.replaces_waiting { Tiers::default() } else { self.before.waiting.clone() };
+        let mut waiting = if self.change.replaces_waiting {
+            Tiers::default()
+        } else {
+            self.before.waiting.clone()
+        };
         waiting.share_all(&self.change.waiting);
         waiting
     }
 
     pub(super) fn find_waiting(&self, extension: &Extension) -> Option<&Registered> {
-        self.waiting_tiers().find_map(|tier| tier.find(extension.identity_hash(), |it| it.extension.is(extension)))
+        self.waiting_tiers()
+            .find_map(|tier| tier.find(extension.identity_hash(), |it| it.extension.is(extension)))
     }
 
     pub(super) fn wait(&mut self, extension: Registered) {

@@ -1,7 +1,8 @@
 //! What the feature `tracing` reports.
 //!
 //! A transaction's events are collected while planning and sent after the commit, so that they tell
-//! only of what took effect and no subscriber runs under a lock. Without the feature they cost nothing.
+//! only of what took effect and no subscriber runs under a lock. Without the feature they cost
+//! nothing.
 
 pub(super) use implementation::Events;
 pub(crate) use implementation::context_wide;
@@ -20,7 +21,8 @@ mod implementation {
         applied: Vec<(String, String)>,
     }
 
-    /// A span around a section that keeps other threads of the context out. Enter it before the lock.
+    /// A span around a section that keeps other threads of the context out. Enter it before the
+    /// lock.
     #[inline]
     pub(crate) fn context_wide(what: &'static str) -> impl Sized {
         tracing::trace_span!(target: "dialect_registry", "context-wide", what).entered()
@@ -44,7 +46,8 @@ mod implementation {
             first: &str,
         ) {
             for extension in extensions.take_while(|_| wanted()) {
-                let dialects: Vec<_> = std::iter::once(first).chain(extension.requires().skip(1)).collect();
+                let dialects: Vec<_> =
+                    std::iter::once(first).chain(extension.requires().skip(1)).collect();
                 self.applied.push((extension.key().to_string(), dialects.join(", ")));
             }
         }
@@ -55,10 +58,16 @@ mod implementation {
                 thread.name().map_or_else(|| format!("{:?}", thread.id()), str::to_owned)
             };
             for (dialect, why) in &self.loaded {
-                tracing::debug!(target: "dialect_registry", context, thread = thread(), dialect, why, "loaded dialect");
+                tracing::debug!(
+                    target: "dialect_registry",
+                    context, thread = thread(), dialect, why, "loaded dialect"
+                );
             }
             for (extension, dialects) in &self.applied {
-                tracing::debug!(target: "dialect_registry", context, thread = thread(), extension, dialects, "applied extension");
+                tracing::debug!(
+                    target: "dialect_registry",
+                    context, thread = thread(), extension, dialects, "applied extension"
+                );
             }
         }
     }
@@ -75,7 +84,12 @@ mod implementation {
 
     impl Events {
         pub(in crate::core::store) fn loaded(&mut self, _: &str, _: std::fmt::Arguments<'_>) {}
-        pub(in crate::core::store) fn applied_all<'a>(&mut self, _: impl Iterator<Item = &'a Extension>, _: &str) {}
+        pub(in crate::core::store) fn applied_all<'a>(
+            &mut self,
+            _: impl Iterator<Item = &'a Extension>,
+            _: &str,
+        ) {
+        }
         pub(in crate::core::store) fn announce(&self, _: u64) {}
     }
 }

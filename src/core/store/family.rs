@@ -34,8 +34,10 @@ impl Family {
     pub(crate) fn new(base: Arc<Frozen>, builtin: &Arc<Built>) -> Self {
         let mut base_dialects: Box<[_]> = base.dialects.iter().map(|_| OnceLock::new()).collect();
         let position = base.position(BUILTIN).expect("every registry has it");
-        let (definition, instance) =
-            (base.dialects[position].definition.clone(), Instance::new(0, Some(Arc::clone(builtin))));
+        let (definition, instance) = (
+            base.dialects[position].definition.clone(),
+            Instance::new(0, Some(Arc::clone(builtin))),
+        );
         base_dialects[position] = OnceLock::from(Arc::new(Known { definition, instance }));
         let appended = (1 + base.extensions.len() as u64).into();
         Self { base, base_dialects, appended_dialects: OnceLock::new(), appended }
@@ -47,8 +49,12 @@ impl Family {
         base.extensions_on(hash, namespace).inspect(|extensions| record.waiting.share(extensions));
         if let Some(position) = base.position_with_hash(hash, namespace) {
             let available = &base.dialects[position];
-            let make = || Known { definition: available.definition.clone(), instance: Instance::new(0, None) };
-            record.dialect = Some(Arc::clone(self.base_dialects[position].get_or_init(|| Arc::new(make()))));
+            let make = || Known {
+                definition: available.definition.clone(),
+                instance: Instance::new(0, None),
+            };
+            record.dialect =
+                Some(Arc::clone(self.base_dialects[position].get_or_init(|| Arc::new(make()))));
             record.status = Status { is_registered: available.is_registered, ..Status::default() };
             base.extensions_on(hash_text(EVERY_DIALECT), EVERY_DIALECT)
                 .inspect(|extensions| record.waiting.share(extensions));
@@ -68,9 +74,11 @@ impl Family {
 
     /// A dialect that is not in the base, as an append would register it.
     pub(super) fn appended_dialect(self: &Arc<Self>, definition: &DialectDefinition) -> Arc<Known> {
-        let new_map = || DashMap::with_capacity_and_hasher_and_shard_amount(0, Prehashed::default(), SHARDS);
+        let new_map =
+            || DashMap::with_capacity_and_hasher_and_shard_amount(0, Prehashed::default(), SHARDS);
         let watchers = definition.watchers();
-        let source = watchers.map_or_else(|| Source::Type(definition.clone()), |it| Source::Address(it.address()));
+        let source = watchers
+            .map_or_else(|| Source::Type(definition.clone()), |it| Source::Address(it.address()));
         let instance = match self.appended_dialects.get_or_init(new_map).entry(source) {
             Entry::Occupied(entry) => Arc::clone(entry.get()),
             Entry::Vacant(entry) => {
@@ -86,7 +94,11 @@ impl Family {
 
 impl Watcher for Family {
     fn forget(&self, address: usize) {
-        drop(self.appended_dialects.get().and_then(|dialects| dialects.remove(&Source::Address(address))));
+        drop(
+            self.appended_dialects
+                .get()
+                .and_then(|dialects| dialects.remove(&Source::Address(address))),
+        );
     }
 }
 

@@ -3,7 +3,8 @@
 //! What the first context's registry holds is the same for the whole family, so its products are
 //! found by identity. What is appended later is not: two forks, or a refused append and its
 //! correction, may give one key different data. So those products are found by the *address* of the
-//! callback, and are forgotten when it drops. A plain function or a type has no data, and needs neither.
+//! callback, and are forgotten when it drops. A plain function or a type has no data, and needs
+//! neither.
 
 use std::sync::{Arc, Weak};
 
@@ -13,7 +14,9 @@ use smallvec::SmallVec;
 use super::claims::Claims;
 use super::layers::Layers;
 use super::waits::Job;
-use crate::core::dialect::{Built, DialectDefinition, Extension, Initialized, Staged, Watcher, Watchers};
+use crate::core::dialect::{
+    Built, DialectDefinition, Extension, Initialized, Staged, Watcher, Watchers,
+};
 use crate::core::error::{Error, Result};
 use crate::core::sync::{Mutex, OnceLock, hash_number, lock};
 
@@ -32,7 +35,8 @@ pub(super) struct Instance {
     /// Zero in the base. Otherwise no other in the family has it, and later ones have higher.
     number: u64,
     built: OnceLock<Arc<Built>>,
-    /// What the extensions on this dialect alone that the base has make of it. Every fork needs the same.
+    /// What the extensions on this dialect alone that the base has make of it. Every fork needs the
+    /// same.
     base_layers: OnceLock<Arc<Layers>>,
     products: Mutex<Products>,
     claims: Claims,
@@ -86,7 +90,11 @@ impl Known {
 
     #[inline]
     pub(crate) fn initialized(&self) -> Initialized<'_> {
-        let built = self.instance.built.get().expect("a dialect is initialized before it is extended or loaded");
+        let built = self
+            .instance
+            .built
+            .get()
+            .expect("a dialect is initialized before it is extended or loaded");
         Initialized { definition: &self.definition, built }
     }
 
@@ -98,19 +106,26 @@ impl Known {
     ) -> Result<&Arc<Layers>> {
         let Instance { base_layers, products, claims, .. } = &*self.instance;
         let run = || {
-            let mut progress = lock(products).unfinished.take().map_or_else(Unfinished::default, |it| *it);
-            if let Err(error) = progress.conflict.clone().map_or_else(|| apply_rest(&mut progress), Err) {
+            let mut progress =
+                lock(products).unfinished.take().map_or_else(Unfinished::default, |it| *it);
+            if let Err(error) =
+                progress.conflict.clone().map_or_else(|| apply_rest(&mut progress), Err)
+            {
                 lock(products).unfinished = Some(Box::new(progress));
                 return Err(error);
             }
             Ok(base_layers.get_or_init(|| progress.layers))
         };
         let job = || Job::Extend(self.definition.clone());
-        base_layers.get().map_or_else(|| claims.once((BASE_EXTENSIONS, context), job, || base_layers.get(), run), Ok)
+        base_layers.get().map_or_else(
+            || claims.once((BASE_EXTENSIONS, context), job, || base_layers.get(), run),
+            Ok,
+        )
     }
 }
 
-/// What `extension` makes of dialects that are initialized. It runs now if it has not in this family.
+/// What `extension` makes of dialects that are initialized. It runs now if it has not in this
+/// family.
 pub(super) fn apply_once(
     context: u64,
     extension: &Extension,
@@ -119,22 +134,36 @@ pub(super) fn apply_once(
 ) -> Result<Arc<Staged>> {
     let instances = received.iter().map(|dialect| &dialect.instance);
     // The youngest is the first to go, and takes the product with it.
-    let home = instances.clone().max_by_key(|instance| instance.number).expect("it receives a dialect");
+    let home =
+        instances.clone().max_by_key(|instance| instance.number).expect("it receives a dialect");
     let numbers: Box<[u64]> =
         if extension.is_joint() { instances.map(|it| it.number).collect() } else { Box::default() };
     let watchers = extension.watchers().filter(|_| !is_in_base);
-    let source = || watchers.map_or_else(|| Source::Identity(extension.clone()), |it| Source::Address(it.address()));
-    let hash = watchers.map_or_else(|| extension.identity_hash(), |watchers| hash_number(watchers.address() as u64));
+    let source = || {
+        watchers
+            .map_or_else(|| Source::Identity(extension.clone()), |it| Source::Address(it.address()))
+    };
+    let hash = watchers.map_or_else(
+        || extension.identity_hash(),
+        |watchers| hash_number(watchers.address() as u64),
+    );
 
     let find = || {
         let products = lock(&home.products);
-        let found = products.applications.find(hash, |it| it.source.is(extension, watchers) && it.received == numbers);
+        let found = products
+            .applications
+            .find(hash, |it| it.source.is(extension, watchers) && it.received == numbers);
         found.map(|application| Arc::clone(&application.staged))
     };
     let run = || {
-        let staged =
-            extension.stage(&received.iter().map(|known| known.initialized()).collect::<SmallVec<[_; 2]>>())?;
-        let application = Application { source: source(), received: numbers.clone(), staged: Arc::clone(&staged) };
+        let staged = extension.stage(
+            &received.iter().map(|known| known.initialized()).collect::<SmallVec<[_; 2]>>(),
+        )?;
+        let application = Application {
+            source: source(),
+            received: numbers.clone(),
+            staged: Arc::clone(&staged),
+        };
         lock(&home.products).applications.insert_unique(hash, application, |it| it.source.hash());
         watchers.inspect(|watchers| watchers.add(Arc::downgrade(home) as Weak<Instance>));
         Ok(staged)
@@ -144,18 +173,29 @@ pub(super) fn apply_once(
 
 impl Instance {
     pub(super) fn new(number: u64, built: Option<Arc<Built>>) -> Arc<Self> {
-        let (built, products) = (built.map_or_else(OnceLock::new, OnceLock::from), Mutex::new(Products::default()));
-        Arc::new(Self { number, built, base_layers: OnceLock::new(), products, claims: Claims::default() })
+        let (built, products) =
+            (built.map_or_else(OnceLock::new, OnceLock::from), Mutex::new(Products::default()));
+        Arc::new(Self {
+            number,
+            built,
+            base_layers: OnceLock::new(),
+            products,
+            claims: Claims::default(),
+        })
     }
 }
 
 impl Watcher for Instance {
     /// There is one call for each application.
     fn forget(&self, address: usize) {
-        let is_it = |it: &Application| matches!(it.source, Source::Address(other) if other == address);
+        let is_it =
+            |it: &Application| matches!(it.source, Source::Address(other) if other == address);
         let mut products = lock(&self.products);
-        let forgotten =
-            products.applications.find_entry(hash_number(address as u64), is_it).ok().map(|it| it.remove().0);
+        let forgotten = products
+            .applications
+            .find_entry(hash_number(address as u64), is_it)
+            .ok()
+            .map(|it| it.remove().0);
         // The product holds the user's values, which must not drop under the lock.
         drop(products);
         drop(forgotten);

@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 
 use crate::core::collections::{Indexed, Tier};
 use crate::core::dialect::{
-    Attachment, Extension, Initialized, InterfaceInfo, Kind, Member, Model, Staged, Text, conflict, invalid, mnemonic,
+    Attachment, Extension, Initialized, InterfaceInfo, Kind, Member, Model, Staged, Text, conflict,
+    invalid, mnemonic,
 };
 use crate::core::error::{Error, Result};
 use crate::core::registry::Registered;
@@ -35,7 +36,8 @@ pub(super) struct Need {
     pub(super) by: Extension,
 }
 
-/// Some of a dialect's layers. Nothing in them conflicts, with each other or with the dialect's others.
+/// Some of a dialect's layers. Nothing in them conflicts, with each other or with the dialect's
+/// others.
 #[derive(Clone, Default)]
 pub(super) struct Layers {
     /// By the identity of the extension.
@@ -60,7 +62,8 @@ struct OnTarget {
     target: u32,
     /// Of interfaces that are Rust types, so there are few.
     typed: SmallVec<[Item; 2]>,
-    /// Of interfaces that are [named](Model::named) at run time, by carrier. There can be any number.
+    /// Of interfaces that are [named](Model::named) at run time, by carrier. There can be any
+    /// number.
     named: Vec<(TypeId, BTreeMap<&'static str, Item>)>,
 }
 
@@ -72,7 +75,9 @@ impl Layer {
     /// What it attaches to this dialect and to what the dialect declared, each with its number.
     #[inline]
     pub(super) fn attachments(&self) -> impl Iterator<Item = (u32, &Attachment)> {
-        (0..).zip(&self.staged.attached).filter(|(_, attachment)| attachment.dialect == self.position)
+        (0..)
+            .zip(&self.staged.attached)
+            .filter(|(_, attachment)| attachment.dialect == self.position)
     }
 }
 
@@ -131,12 +136,17 @@ impl Layers {
         let item = |number| Item { layer: position as u32, number };
 
         for (number, member) in (0..).zip(&layer.staged.added.list) {
-            if layer.source.extension.is_joint() && mnemonic(&member.name, dialect.namespace()).is_none() {
+            if layer.source.extension.is_joint()
+                && mnemonic(&member.name, dialect.namespace()).is_none()
+            {
                 continue;
             }
             let hash = hash_text(&member.name);
-            let first = older.clone().find_map(|tier| tier.find_added(hash, member.kind, &member.name));
-            if let Some((first, _)) = first.or_else(|| self.find_added(hash, member.kind, &member.name)) {
+            let first =
+                older.clone().find_map(|tier| tier.find_added(hash, member.kind, &member.name));
+            if let Some((first, _)) =
+                first.or_else(|| self.find_added(hash, member.kind, &member.name))
+            {
                 return Err(added_twice(member, [first, layer]));
             }
             self.added.push(hash, item(number));
@@ -188,7 +198,9 @@ impl OnTarget {
     fn add(&mut self, interface: &'static InterfaceInfo, item: Item) {
         if !interface.is_named {
             self.typed.push(item);
-        } else if let Some((_, by_name)) = self.named.iter_mut().find(|(carrier, _)| *carrier == interface.id) {
+        } else if let Some((_, by_name)) =
+            self.named.iter_mut().find(|(carrier, _)| *carrier == interface.id)
+        {
             by_name.insert(interface.name, item);
         } else {
             self.named.push((interface.id, BTreeMap::from([(interface.name, item)])));
@@ -198,7 +210,10 @@ impl OnTarget {
     /// With the first `most` by name of each carrier.
     #[inline]
     fn items(&self, most: usize) -> impl Iterator<Item = Item> {
-        self.typed.iter().chain(self.named.iter().flat_map(move |(_, by_name)| by_name.values().take(most))).copied()
+        self.typed
+            .iter()
+            .chain(self.named.iter().flat_map(move |(_, by_name)| by_name.values().take(most)))
+            .copied()
     }
 }
 
@@ -220,17 +235,28 @@ impl<'a, I: Iterator<Item = &'a Layers>> Stack<I> {
     /// Of named models it takes the first of each carrier unless `wants_all`, so that a target with
     /// thousands is not copied again for each one that arrives.
     #[inline]
-    pub(super) fn collect(self, target: u32, wants_all: bool, list: &mut impl Extend<Attachment>) -> bool {
+    pub(super) fn collect(
+        self,
+        target: u32,
+        wants_all: bool,
+        list: &mut impl Extend<Attachment>,
+    ) -> bool {
         let mut is_all = true;
         for (tier, on) in self.0.filter_map(|tier| Some((tier, tier.on(target)?))) {
-            list.extend(on.items(if wants_all { usize::MAX } else { 1 }).map(|item| tier.attachment(item).0.clone()));
+            list.extend(
+                on.items(if wants_all { usize::MAX } else { 1 })
+                    .map(|item| tier.attachment(item).0.clone()),
+            );
             is_all &= wants_all || on.named.iter().all(|(_, by_name)| by_name.len() == 1);
         }
         is_all
     }
 
     /// What is attached to a declared target, with the first named model of each carrier.
-    pub(super) fn attached_to(self, target: u32) -> impl Iterator<Item = (&'a Attachment, &'a Layer)> {
+    pub(super) fn attached_to(
+        self,
+        target: u32,
+    ) -> impl Iterator<Item = (&'a Attachment, &'a Layer)> {
         self.0.flat_map(move |tier| {
             tier.on(target).into_iter().flat_map(|on| on.items(1)).map(|item| tier.attachment(item))
         })
@@ -258,7 +284,9 @@ impl<'a, I: Iterator<Item = &'a Layers>> Stack<I> {
         let interface = ours.0.interface();
         for (tier, on) in self.0.filter_map(|tier| Some((tier, tier.on(target)?))) {
             let namesakes = on.named.iter().filter_map(|(_, by_name)| by_name.get(interface.name));
-            for (attachment, layer) in on.typed.iter().chain(namesakes).map(|item| tier.attachment(*item)) {
+            for (attachment, layer) in
+                on.typed.iter().chain(namesakes).map(|item| tier.attachment(*item))
+            {
                 compare(&attachment.model, layer)?;
             }
         }
@@ -277,7 +305,8 @@ impl Tier for Layers {
         let moved = |item: Item| Item { layer: earlier + item.layer, ..item };
         for on in more.targets.iter() {
             let ours = on_target(&mut self.targets, on.target);
-            on.items(usize::MAX).for_each(|item| ours.add(more.attachment(item).0.model.interface(), moved(item)));
+            on.items(usize::MAX)
+                .for_each(|item| ours.add(more.attachment(item).0.model.interface(), moved(item)));
         }
         more.added.drain().for_each(|(hash, item)| _ = self.added.push(hash, moved(item)));
         self.list.append(&mut more.list);
@@ -294,5 +323,7 @@ fn added_twice(member: &Member, layers: [&Layer; 2]) -> Error {
     let mut origins = layers.map(Layer::to_string);
     origins.sort();
     let ([first, second], Member { kind, name, .. }) = (origins, member);
-    invalid(format_args!("{kind} '{name}' is added by both {first} and {second}; remove or rename one"))
+    invalid(format_args!(
+        "{kind} '{name}' is added by both {first} and {second}; remove or rename one"
+    ))
 }

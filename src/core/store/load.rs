@@ -1,12 +1,13 @@
 //! Planning to load and to settle dialects.
 //!
 //! To *load* a dialect takes its initializer, the extensions on it alone, and loading its
-//! dependencies and what those extensions ask for. To *settle* it also takes each joint extension on
-//! it whose dialects are all registered, and loading those dialects. Neither depends on what else is
-//! loaded, so neither does its outcome.
+//! dependencies and what those extensions ask for. To *settle* it also takes each joint extension
+//! on it whose dialects are all registered, and loading those dialects. Neither depends on what
+//! else is loaded, so neither does its outcome.
 //!
 //! A load that brings the last dialect of a joint extension applies that too, so that whoever sees
-//! all its dialects sees its effects. That is optional work, unless the dialect depends on the others.
+//! all its dialects sees its effects. That is optional work, unless the dialect depends on the
+//! others.
 
 use std::fmt;
 use std::sync::Arc;
@@ -33,7 +34,12 @@ pub(super) enum Task {
 impl Plan<'_> {
     /// Has a dialect brought as far as `goal`. `why` is for tracing.
     #[inline]
-    pub(crate) fn want(&mut self, namespace: &str, goal: Progress, why: fmt::Arguments<'_>) -> Result<()> {
+    pub(crate) fn want(
+        &mut self,
+        namespace: &str,
+        goal: Progress,
+        why: fmt::Arguments<'_>,
+    ) -> Result<()> {
         let goal = if self.settles_all { Progress::Settled } else { goal };
         // Loading is final, so there is nothing to check at the commit.
         if goal <= Progress::Loaded && self.store.is_known_to_be_loaded(namespace) {
@@ -44,7 +50,8 @@ impl Plan<'_> {
             return Err(self.store.snapshot().unknown_dialect(namespace));
         }
         let progress = &mut self.drafts[at].change.status.progress;
-        let (old, load) = (std::mem::replace(progress, goal.max(*progress)), goal.min(Progress::Loaded));
+        let (old, load) =
+            (std::mem::replace(progress, goal.max(*progress)), goal.min(Progress::Loaded));
         if old < load {
             self.tasks.push(Task::Load(at, load));
             if load == Progress::Loaded {
@@ -71,8 +78,11 @@ impl Plan<'_> {
     #[inline]
     pub(super) fn want_needed(&mut self, needs: &[Need], goal: Progress) -> Result<()> {
         needs.iter().try_for_each(|Need { namespace, by }| {
-            let wanted = self.want(namespace, goal, format_args!("extension `{}` asked for it", by.key()));
-            wanted.map_err(|error| error.during(format_args!("while applying extension `{}`", by.key())))
+            let wanted =
+                self.want(namespace, goal, format_args!("extension `{}` asked for it", by.key()));
+            wanted.map_err(|error| {
+                error.during(format_args!("while applying extension `{}`", by.key()))
+            })
         })
     }
 
@@ -87,7 +97,8 @@ impl Plan<'_> {
     pub(super) fn finish_loading(&mut self) -> Result<()> {
         self.run_tasks()?;
         while let Some(joint) = self.joint.pop_front() {
-            let drafts: Vec<_> = joint.extension.requires().map(|namespace| self.draft(namespace)).collect();
+            let drafts: Vec<_> =
+                joint.extension.requires().map(|namespace| self.draft(namespace)).collect();
             if drafts.iter().all(|at| self.drafts[*at].change.status.progress >= Progress::Loaded) {
                 self.optionally((drafts[0], Some(&joint.extension)), |plan| {
                     for at in &drafts {
@@ -121,8 +132,14 @@ impl Plan<'_> {
         let known = Arc::clone(self.initialize(at)?);
         let ours = known.definition.namespace();
         for dependency in known.definition.dependencies() {
-            let wanted = self.want(dependency.namespace(), goal, format_args!("dialect '{ours}' depends on it"));
-            wanted.map_err(|error| error.during(format_args!("in the dependencies of dialect '{ours}'")))?;
+            let wanted = self.want(
+                dependency.namespace(),
+                goal,
+                format_args!("dialect '{ours}' depends on it"),
+            );
+            wanted.map_err(|error| {
+                error.during(format_args!("in the dependencies of dialect '{ours}'"))
+            })?;
         }
         let mut needs = Vec::new();
         self.drafts[at].layers().0.for_each(|tier| needs.extend_from_slice(&tier.needs));
@@ -153,15 +170,22 @@ impl Plan<'_> {
         if self.drafts[at].waiting().next().is_none() {
             return Ok(());
         }
-        let (mut joints, ours) =
-            (self.drafts[at].waiting().cloned().collect::<Vec<_>>(), self.drafts[at].cell.namespace());
-        let possible: Vec<_> = joints.extract_if(.., |joint| self.can_apply(&joint.extension)).collect();
+        let (mut joints, ours) = (
+            self.drafts[at].waiting().cloned().collect::<Vec<_>>(),
+            self.drafts[at].cell.namespace(),
+        );
+        let possible: Vec<_> =
+            joints.extract_if(.., |joint| self.can_apply(&joint.extension)).collect();
         if goal == Progress::Loaded && !possible.is_empty() {
             self.drafts[at].replace_waiting(joints);
         }
         for joint in possible {
             for other in joint.extension.requires() {
-                self.want(other, goal, format_args!("extension `{}` on '{ours}' requires it", joint.extension.key()))?;
+                self.want(
+                    other,
+                    goal,
+                    format_args!("extension `{}` on '{ours}' requires it", joint.extension.key()),
+                )?;
             }
             let needs = self.apply(at, joint)?;
             self.want_needed(&needs, goal)?;
@@ -169,13 +193,15 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// An owner's models must agree with all that their targets will ever have, so those settle first.
+    /// An owner's models must agree with all that their targets will ever have, so those settle
+    /// first.
     #[inline]
     fn want_owned_targets(&mut self, at: At, owner: Initialized<'_>, goal: Progress) -> Result<()> {
         if owner.built.owned_models().next().is_none() {
             return Ok(());
         }
-        let mut targets: Vec<_> = owner.built.owned_models().map(|owned| namespace_of(&owned.name)).collect();
+        let mut targets: Vec<_> =
+            owner.built.owned_models().map(|owned| namespace_of(&owned.name)).collect();
         targets.sort_unstable();
         targets.dedup();
         for target in targets {
@@ -189,7 +215,9 @@ impl Plan<'_> {
     fn check_owned_models(&mut self, at: At) -> Result<()> {
         let known = Arc::clone(self.initialize(at)?);
         let owner = known.initialized();
-        let during = |error: Error| error.during(format_args!("while initializing dialect '{}'", owner.namespace()));
+        let during = |error: Error| {
+            error.during(format_args!("while initializing dialect '{}'", owner.namespace()))
+        };
         for owned in owner.built.owned_models() {
             let at = self.draft(namespace_of(&owned.name));
             let dialect = self.initialize(at)?.initialized();
@@ -204,8 +232,9 @@ impl Plan<'_> {
 
 /// Whether every load of `dialect` brings all that `extension` requires, by its own dependencies.
 fn comes_with(extension: &Extension, dialect: &DialectDefinition) -> bool {
-    let is_dependency = |namespace| dialect.dependencies().iter().any(|other| other.namespace() == namespace);
-    extension
-        .requires()
-        .all(|namespace| [dialect.namespace(), BUILTIN].contains(&namespace) || is_dependency(namespace))
+    let is_dependency =
+        |namespace| dialect.dependencies().iter().any(|other| other.namespace() == namespace);
+    extension.requires().all(|namespace| {
+        [dialect.namespace(), BUILTIN].contains(&namespace) || is_dependency(namespace)
+    })
 }

@@ -2,11 +2,13 @@
 //!
 //! Each namespace has a [`Cell`], which holds an immutable [`Record`](record::Record) under a small
 //! lock, and the names and answers that hits read without one. A change is a transaction: it
-//! [plans](plan) from the records it needs with no lock held, running callbacks as it goes, and then
-//! [commits](commit) under the locks of those cells alone. So work on different dialects never meets.
+//! [plans](plan) from the records it needs with no lock held, running callbacks as it goes, and
+//! then [commits](commit) under the locks of those cells alone. So work on different dialects never
+//! meets.
 //!
-//! Callbacks run [once](claims) for a whole [family] of forks. Listings and forks read a [`Snapshot`], which
-//! is brought up to date only when one of them asks. `docs/architecture.md` has the lock order.
+//! Callbacks run [once](claims) for a whole [family] of forks. Listings and forks read a
+//! [`Snapshot`], which is brought up to date only when one of them asks. `docs/architecture.md` has
+//! the lock order.
 
 mod append;
 mod apply;
@@ -52,7 +54,8 @@ pub(crate) struct Store {
     pub(crate) id: u64,
 }
 
-/// The address of the context that has a store. Cells and names carry it, so that a handle is one word.
+/// The address of the context that has a store. Cells and names carry it, so that a handle is one
+/// word.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub(crate) struct Owner(pub(crate) NonNull<()>);
@@ -66,7 +69,14 @@ impl Store {
     pub(crate) fn new(inherited: Arc<Snapshot>, owner: Owner) -> Self {
         static CONTEXTS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(1);
         let id = CONTEXTS.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-        Self { cells: Table::default(), indexes: Default::default(), inherited, changes: OnceLock::new(), owner, id }
+        Self {
+            cells: Table::default(),
+            indexes: Default::default(),
+            inherited,
+            changes: OnceLock::new(),
+            owner,
+            id,
+        }
     }
 
     pub(crate) fn family(&self) -> &Arc<Family> {
@@ -87,7 +97,12 @@ impl Store {
 
     #[inline(never)]
     fn add_cell(&self, hash: u64, namespace: &str) -> &Cell {
-        let cell = Cell::new(hash, namespace, self.inherited.record_with_hash(hash, namespace), self.owner);
+        let cell = Cell::new(
+            hash,
+            namespace,
+            self.inherited.record_with_hash(hash, namespace),
+            self.owner,
+        );
         let matches = |other: &Cell| other.hash == hash && other.namespace() == namespace;
         self.cells.insert_noting_growth(
             Box::new(cell),
@@ -110,7 +125,9 @@ impl Store {
         match self.find_cell(hash, namespace) {
             Some(cell) => cell.has_dialect().then_some(cell),
             // No commit can be under way for it: a transaction makes its cells first.
-            None => self.inherited.has_dialect(hash, namespace).then(|| self.add_cell(hash, namespace)),
+            None => {
+                self.inherited.has_dialect(hash, namespace).then(|| self.add_cell(hash, namespace))
+            }
         }
     }
 }

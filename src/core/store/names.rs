@@ -1,12 +1,12 @@
 //! Interning the names of operations, types and attributes, and showing the answers about them.
 //!
 //! A name is interned in its dialect's cell, so threads that meet the names of different dialects
-//! share nothing. Hits need one probe and no lock, so the context also has an *index* of names. Adding
-//! to that is a write that all threads share, and a name earns it by being looked up again.
+//! share nothing. Hits need one probe and no lock, so the context also has an *index* of names.
+//! Adding to that is a write that all threads share, and a name earns it by being looked up again.
 //!
-//! A *stray* is a name that is interned before any dialect has its namespace. It belongs to the cell
-//! of [`EVERY_DIALECT`] and stays there, so that its handles stay valid, and it is indexed at once.
-//! Every commit that brings a dialect locks that cell, and hides what it said about strays.
+//! A *stray* is a name that is interned before any dialect has its namespace. It belongs to the
+//! cell of [`EVERY_DIALECT`] and stays there, so that its handles stay valid, and it is indexed at
+//! once. Every commit that brings a dialect locks that cell, and hides what it said about strays.
 
 use hashbrown::HashTable;
 
@@ -16,7 +16,8 @@ use crate::core::dialect::{Answer, Kind, Membership, namespace_of};
 use crate::core::registry::EVERY_DIALECT;
 use crate::core::sync::{MutexGuard, hash_bytes, hash_text, same_bytes};
 
-/// While an index has no more slots than this, new names go straight in, to spare a small job their second lookup.
+/// While an index has no more slots than this, new names go straight in, to spare a small job their
+/// second lookup.
 const SMALL_INDEX: usize = 128;
 /// The longest name that is kept in its entry, where comparing it touches no other cache line.
 const SHORT: usize = 32;
@@ -51,7 +52,9 @@ impl NameEntry {
     pub(crate) fn text(&self) -> &str {
         match &self.text {
             // SAFETY: `new` copied that many bytes from a `str`.
-            NameText::Short(_, len, bytes) => unsafe { str::from_utf8_unchecked(bytes.get_unchecked(..*len as usize)) },
+            NameText::Short(_, len, bytes) => unsafe {
+                str::from_utf8_unchecked(bytes.get_unchecked(..*len as usize))
+            },
             NameText::Long(_, text) => text,
         }
     }
@@ -68,7 +71,9 @@ impl State {
     #[inline]
     fn find_name(&self, hash: u64, kind: Kind, text: &str) -> Option<&'static NameEntry> {
         // SAFETY: it is a name of this cell, in a box of its own.
-        self.names.find(hash, |entry| entry.is(kind, text)).map(|entry| unsafe { Cell::keep(&**entry) })
+        self.names
+            .find(hash, |entry| entry.is(kind, text))
+            .map(|entry| unsafe { Cell::keep(&**entry) })
     }
 
     #[inline]
@@ -76,7 +81,10 @@ impl State {
         if self.names.capacity() == 0 {
             self.names = HashTable::with_capacity(FIRST_NAMES);
         }
-        let entry = self.names.insert_unique(hash, Box::new(entry), |entry| hash_text(entry.text())).into_mut();
+        let entry = self
+            .names
+            .insert_unique(hash, Box::new(entry), |entry| hash_text(entry.text()))
+            .into_mut();
         // SAFETY: it is a name of this cell, in a box of its own.
         unsafe { Cell::keep(&**entry) }
     }
@@ -96,13 +104,19 @@ impl Store {
     }
 
     #[inline(always)]
-    fn name_within<const LEAST: usize, const MOST: usize>(&self, kind: Kind, text: &[u8]) -> Option<&NameEntry> {
+    fn name_within<const LEAST: usize, const MOST: usize>(
+        &self,
+        kind: Kind,
+        text: &[u8],
+    ) -> Option<&NameEntry> {
         let text = (LEAST..=MOST).contains(&text.len()).then_some(text)?;
         self.indexes[kind as usize].find(
             hash_bytes(text),
             #[inline(always)]
             |entry| match &entry.text {
-                NameText::Short(_, len, bytes) => *len as usize == text.len() && same_bytes(text, &bytes[..text.len()]),
+                NameText::Short(_, len, bytes) => {
+                    *len as usize == text.len() && same_bytes(text, &bytes[..text.len()])
+                }
                 NameText::Long(..) => false,
             },
         )
@@ -114,9 +128,11 @@ impl Store {
     }
 
     fn index(&self, kind: Kind, entry: &'static NameEntry) -> &NameEntry {
-        let (hash_of, is_it) = (|it: &NameEntry| hash_text(it.text()), |other: &NameEntry| std::ptr::eq(other, entry));
-        self.indexes[kind as usize]
-            .insert_noting_growth(entry, hash_of, is_it, || context_wide("growing an index of names"))
+        let (hash_of, is_it) =
+            (|it: &NameEntry| hash_text(it.text()), |other: &NameEntry| std::ptr::eq(other, entry));
+        self.indexes[kind as usize].insert_noting_growth(entry, hash_of, is_it, || {
+            context_wide("growing an index of names")
+        })
     }
 
     /// The name, if it is interned. `state` is that of its dialect's cell.
@@ -152,11 +168,17 @@ impl Store {
         }
     }
 
-    /// The name, if it is interned or declared. Or else why not: `Unknown` if the dialect, whose cell is
-    /// given, must settle first.
-    pub(crate) fn intern_if_declared(&self, cell: &Cell, kind: Kind, text: &str) -> Result<&NameEntry, Membership> {
+    /// The name, if it is interned or declared. Or else why not: `Unknown` if the dialect, whose
+    /// cell is given, must settle first.
+    pub(crate) fn intern_if_declared(
+        &self,
+        cell: &Cell,
+        kind: Kind,
+        text: &str,
+    ) -> Result<&NameEntry, Membership> {
         let hash = hash_text(text);
-        self.find_indexed(hash, kind, text).map_or_else(|| self.intern_in(cell, hash, kind, text, false), Ok)
+        self.find_indexed(hash, kind, text)
+            .map_or_else(|| self.intern_in(cell, hash, kind, text, false), Ok)
     }
 
     #[inline]
@@ -174,7 +196,8 @@ impl Store {
             return Ok(self.index(kind, entry));
         }
         // A question is likely to follow, and the lock is in hand.
-        let answer = (state.record.progress() == Progress::Settled).then(|| state.read(hash, kind, text, false));
+        let answer = (state.record.progress() == Progress::Settled)
+            .then(|| state.read(hash, kind, text, false));
         let membership = answer.map_or(Membership::Unknown, |answer| answer.membership);
         if !keeps_any && membership != Membership::Declared {
             return Err(membership);
@@ -182,7 +205,11 @@ impl Store {
         let entry = state.add_name(hash, NameEntry::new(kind, text, self.owner));
         answer.inspect(|answer| state.show(&entry.cached, answer));
         drop(state);
-        Ok(if self.indexes[kind as usize].capacity() <= SMALL_INDEX { self.index(kind, entry) } else { entry })
+        Ok(if self.indexes[kind as usize].capacity() <= SMALL_INDEX {
+            self.index(kind, entry)
+        } else {
+            entry
+        })
     }
 
     /// Locks the cell of the strays, unless a dialect has come to have `namespace`.
@@ -194,7 +221,13 @@ impl Store {
 
     /// Shows the answer about a target in `cached`, or gives the cell that must settle first.
     #[inline]
-    pub(crate) fn resolve(&self, cached: &Cached, kind: Kind, name: &str, wants_all: bool) -> Result<&Answer, &Cell> {
+    pub(crate) fn resolve(
+        &self,
+        cached: &Cached,
+        kind: Kind,
+        name: &str,
+        wants_all: bool,
+    ) -> Result<&Answer, &Cell> {
         let namespace = namespace_of(name);
         let (answer, mut state) = loop {
             if let Some(cell) = self.dialect_cell(namespace) {

@@ -1,13 +1,13 @@
 //! Working out what follows from a request, with no lock held.
 //!
 //! A plan has a [`Draft`] of each cell that it reads. It runs the callbacks that it needs, and
-//! publishes nothing. [`load`](super::load), [`apply`](super::apply) and [`append`](super::append) fill it, and this module
-//! has what they share.
+//! publishes nothing. [`load`](super::load), [`apply`](super::apply) and [`append`](super::append)
+//! fill it, and this module has what they share.
 //!
 //! A call must succeed or fail as it would in a fresh context. But some work comes up only because
-//! of what else is loaded or registered, such as a joint extension whose other dialect happens to be
-//! there. That work is *optional*: if it fails, the plan starts again without it, and the failure is
-//! left for the call that does need it.
+//! of what else is loaded or registered, such as a joint extension whose other dialect happens to
+//! be there. That work is *optional*: if it fails, the plan starts again without it, and the
+//! failure is left for the call that does need it.
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
@@ -33,7 +33,8 @@ pub(crate) struct Plan<'a> {
     pub(super) store: &'a Store,
     pub(super) drafts: Indexed<Draft<'a>>,
     pub(super) tasks: SmallVec<[Task; 4]>,
-    /// Joint extensions on the dialects being loaded, to apply if their other dialects are there too.
+    /// Joint extensions on the dialects being loaded, to apply if their other dialects are there
+    /// too.
     pub(super) joint: VecDeque<Registered>,
     /// Whether to settle every dialect that gets loaded.
     pub(crate) settles_all: bool,
@@ -43,8 +44,8 @@ pub(crate) struct Plan<'a> {
     given_up: Indexed<()>,
 }
 
-/// An extension on one dialect that nobody else has a handle to. No other append or fork can meet it,
-/// so its product need not be left with the family, which would take longer than making it.
+/// An extension on one dialect that nobody else has a handle to. No other append or fork can meet
+/// it, so its product need not be left with the family, which would take longer than making it.
 pub(super) struct Private<'a> {
     pub(super) extension: &'a Extension,
     /// Kept here in case the transaction has to plan again.
@@ -54,19 +55,32 @@ pub(super) struct Private<'a> {
 impl Store {
     /// Plans with `request` and commits, as many times as other threads get in between.
     #[inline]
-    pub(crate) fn transact<'a, T>(&'a self, request: impl Fn(&mut Plan<'a>) -> Result<T>) -> Result<T> {
+    pub(crate) fn transact<'a, T>(
+        &'a self,
+        request: impl Fn(&mut Plan<'a>) -> Result<T>,
+    ) -> Result<T> {
         let mut given_up = Indexed::default();
         loop {
             let count = given_up.len();
             let (drafts, tasks, joint, events) = Default::default();
-            let mut plan =
-                Plan { store: self, drafts, tasks, joint, settles_all: false, private: None, events, given_up };
+            let mut plan = Plan {
+                store: self,
+                drafts,
+                tasks,
+                joint,
+                settles_all: false,
+                private: None,
+                events,
+                given_up,
+            };
             match request(&mut plan).and_then(|outcome| plan.finish_loading().map(|()| outcome)) {
                 Ok(outcome) if plan.commit() => {
                     plan.events.announce(self.id);
                     return Ok(outcome);
                 }
-                Err(error) if plan.given_up.len() == count && !plan.has_met_an_append() => return Err(error),
+                Err(error) if plan.given_up.len() == count && !plan.has_met_an_append() => {
+                    return Err(error);
+                }
                 _ => given_up = plan.given_up,
             }
         }
@@ -84,7 +98,9 @@ impl Plan<'_> {
     /// Whether the plan may have read some cells from before an append and others from after it.
     /// An error from such a view need not be true of either.
     fn has_met_an_append(&self) -> bool {
-        self.drafts.iter().any(|draft| draft.cell.record().status.appends != draft.before.status.appends)
+        self.drafts
+            .iter()
+            .any(|draft| draft.cell.record().status.appends != draft.before.status.appends)
     }
 
     /// Does optional work on a dialect or an extension, and says whether it is done.
@@ -96,7 +112,8 @@ impl Plan<'_> {
         (at, extension): (At, Option<&Extension>),
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<bool> {
-        let hash = hash_number(self.drafts[at].cell.hash) ^ extension.map_or(0, Extension::identity_hash);
+        let hash =
+            hash_number(self.drafts[at].cell.hash) ^ extension.map_or(0, Extension::identity_hash);
         if self.given_up.find(hash, |()| true).is_some() {
             return Ok(false);
         }

@@ -9,7 +9,8 @@ use crate::core::dialect::{DialectDefinition, Extension, Kind};
 use crate::core::error::Result;
 use crate::core::registry::Registered;
 
-/// A cell's record only gains and keeps its dialect, so what that lends stays valid as long as the cell.
+/// A cell's record only gains and keeps its dialect, so what that lends stays valid as long as the
+/// cell.
 #[derive(Clone, Default)]
 pub(crate) struct Record {
     /// `None` while no dialect has the namespace.
@@ -44,7 +45,8 @@ pub(crate) enum Progress {
     /// Not loaded, but an append has made sure that it and all it needs would load.
     Loadable,
     Loaded,
-    /// Loaded with the other dialects of its joint extensions, so that no load can change an answer.
+    /// Loaded with the other dialects of its joint extensions, so that no load can change an
+    /// answer.
     Settled,
 }
 
@@ -75,32 +77,52 @@ impl Record {
     #[inline]
     pub(crate) fn has_extension(&self, extension: &Extension) -> bool {
         let hash = extension.identity_hash();
-        self.waiting.iter().any(|tier| tier.find(hash, |other| other.extension.is(extension)).is_some())
+        self.waiting
+            .iter()
+            .any(|tier| tier.find(hash, |other| other.extension.is(extension)).is_some())
             || Stack(self.layers.iter()).layer_of(extension).is_some()
     }
 
     /// The extensions here that may require a dialect that is not loaded. Some may repeat.
     pub(crate) fn unfinished(&self) -> impl Iterator<Item = &Registered> {
-        let layers = self.layers.iter().filter(|_| self.progress() < Progress::Loaded).flat_map(Layers::iter);
+        let layers = self
+            .layers
+            .iter()
+            .filter(|_| self.progress() < Progress::Loaded)
+            .flat_map(Layers::iter);
         self.waiting().chain(layers.filter(|layer| !layer.is_nested).map(|layer| &layer.source))
     }
 
     /// The names of the members of one kind, in ascending order. The dialect is settled.
     pub(crate) fn names(&self, kind: Kind) -> Vec<&str> {
         debug_assert!(self.progress() == Progress::Settled);
-        let declared = self.dialect.iter().flat_map(|dialect| dialect.initialized().built.members());
+        let declared =
+            self.dialect.iter().flat_map(|dialect| dialect.initialized().built.members());
         let members = declared.chain(self.layers.iter().flat_map(Layers::added_members));
-        let mut names: Vec<_> = members.filter(|member| member.kind == kind).map(|member| &*member.name).collect();
+        let mut names: Vec<_> =
+            members.filter(|member| member.kind == kind).map(|member| &*member.name).collect();
         names.sort_unstable();
         names
     }
 
     pub(super) fn debug_check(&self) {
         let Status { progress, is_registered, is_prepared, is_examined, .. } = self.status;
-        debug_assert!(self.has_dialect() || !(is_registered || is_prepared), "a status without a dialect");
-        debug_assert!(is_prepared || (progress == Progress::Unloaded && !is_examined), "it is ahead of its extensions");
-        debug_assert!(is_prepared || self.layers.is_empty(), "a joint extension came before the dialect's own");
+        debug_assert!(
+            self.has_dialect() || !(is_registered || is_prepared),
+            "a status without a dialect"
+        );
+        debug_assert!(
+            is_prepared || (progress == Progress::Unloaded && !is_examined),
+            "it is ahead of its extensions"
+        );
+        debug_assert!(
+            is_prepared || self.layers.is_empty(),
+            "a joint extension came before the dialect's own"
+        );
         let is_joint = |waiting: &Registered| waiting.extension.is_joint();
-        debug_assert!(!is_prepared || self.waiting().take(64).all(is_joint), "an extension was left behind");
+        debug_assert!(
+            !is_prepared || self.waiting().take(64).all(is_joint),
+            "an extension was left behind"
+        );
     }
 }

@@ -1,9 +1,10 @@
 //! Every record of a context at one moment, which is what listings and forks read.
 //!
-//! Making a snapshot in each commit would make all commits meet. Instead a commit notes its cells in
-//! a *lane*, and holds that lane until it is done. There are enough lanes for commits to find one
-//! free. Whoever wants a snapshot and finds it stale takes every lane, so that no commit is half done,
-//! and merges the noted records into the sorted vector. Otherwise it is one arc-swap load.
+//! Making a snapshot in each commit would make all commits meet. Instead a commit notes its cells
+//! in a *lane*, and holds that lane until it is done. There are enough lanes for commits to find
+//! one free. Whoever wants a snapshot and finds it stale takes every lane, so that no commit is
+//! half done, and merges the noted records into the sorted vector. Otherwise it is one arc-swap
+//! load.
 
 use std::sync::Arc;
 
@@ -92,7 +93,8 @@ impl Changes {
     #[cold]
     fn refresh(&self) {
         let _span = context_wide("refreshing the snapshot");
-        // Declared before the guards so as to drop after them: it may have the last hold on a user's closure.
+        // Declared before the guards so as to drop after them: it may have the last hold on a
+        // user's closure.
         let old;
         let mut lanes = self.lanes.each_ref().map(|lane| lock(lane));
         let take = |cell: &Cell| {
@@ -100,7 +102,8 @@ impl Changes {
             state.is_changed = false;
             Arc::new((Box::from(cell.namespace()), Arc::clone(&state.record)))
         };
-        let mut changed: Vec<_> = lanes.iter_mut().flat_map(|lane| lane.drain(..)).map(take).collect();
+        let mut changed: Vec<_> =
+            lanes.iter_mut().flat_map(|lane| lane.drain(..)).map(take).collect();
         if changed.is_empty() {
             return;
         }
@@ -121,7 +124,11 @@ impl Changes {
 impl Snapshot {
     /// That of a family's first context, in which nothing is loaded.
     pub(crate) fn first(family: Family) -> Arc<Self> {
-        Arc::new(Self { family: Arc::new(family), records: Sorted::default(), has_appended_dialects: false })
+        Arc::new(Self {
+            family: Arc::new(family),
+            records: Sorted::default(),
+            has_appended_dialects: false,
+        })
     }
 
     pub(crate) fn record(&self, namespace: &str) -> Arc<Record> {
@@ -163,8 +170,15 @@ impl Snapshot {
     /// Every dialect that can be loaded, in ascending order, with whether it is registered.
     pub(crate) fn dialects(&self) -> impl Iterator<Item = (&str, bool)> {
         let touched = self.records().filter(|(_, record)| record.has_dialect());
-        let mut all: Vec<_> = touched.map(|(namespace, record)| (namespace, record.status.is_registered)).collect();
-        all.extend(self.family.base.dialects.iter().map(|it| (it.definition.namespace(), it.is_registered)));
+        let mut all: Vec<_> =
+            touched.map(|(namespace, record)| (namespace, record.status.is_registered)).collect();
+        all.extend(
+            self.family
+                .base
+                .dialects
+                .iter()
+                .map(|it| (it.definition.namespace(), it.is_registered)),
+        );
         // A stable sort merges the two runs, and keeps the newer of two namesakes first.
         all.sort_by_key(|(namespace, _)| *namespace);
         all.dedup_by_key(|(namespace, _)| *namespace);
@@ -188,14 +202,15 @@ impl Snapshot {
         Error::with_kind(
             ErrorKind::UnknownDialect,
             format_args!(
-                "dialect '{namespace}' is not registered{near}; \
-                 insert it into a registry and give that to the context (available dialects: {names})"
+                "dialect '{namespace}' is not registered{near}; insert it into a registry and give \
+                 that to the context (available dialects: {names})"
             ),
         )
     }
 
     #[cold]
     pub(crate) fn hook_without_dialect(&self, hook: &Extension) -> Error {
-        self.unknown_dialect(home_of(hook)).during(format_args!("while registering hook `{}`", hook.key()))
+        self.unknown_dialect(home_of(hook))
+            .during(format_args!("while registering hook `{}`", hook.key()))
     }
 }

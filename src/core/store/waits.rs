@@ -85,7 +85,8 @@ pub(crate) fn in_callback() -> bool {
     loading_context().is_some()
 }
 
-/// The [id](crate::Context::id) of the context whose initializer or extension this thread is running.
+/// The [id](crate::Context::id) of the context whose initializer or extension this thread is
+/// running.
 ///
 /// A language runtime uses this to give that context what the callback creates. Its forks and its
 /// parent may go on to share the result.
@@ -94,11 +95,12 @@ pub fn loading_context() -> Option<u64> {
     HELD.try_with(|held| held.borrow().last().map(|held| held.context)).ok().flatten()
 }
 
-/// Runs `work` in a rayon pool of its own, which is how an initializer or extension works in parallel.
+/// Runs `work` in a rayon pool of its own, which is how an initializer or extension works in
+/// parallel.
 ///
-/// Using rayon directly from a callback can hang: while it waits, the pool's workers take other jobs,
-/// and those may need the dialect that the callback is making. This pool has no other jobs, and the
-/// calling thread takes none. It starts a thread for each core, and fails if it cannot.
+/// Using rayon directly from a callback can hang: while it waits, the pool's workers take other
+/// jobs, and those may need the dialect that the callback is making. This pool has no other jobs,
+/// and the calling thread takes none. It starts a thread for each core, and fails if it cannot.
 ///
 /// ```
 /// use dialect_registry::{Context, DialectRegistry, in_private_pool};
@@ -106,7 +108,8 @@ pub fn loading_context() -> Option<u64> {
 ///
 /// let registry = DialectRegistry::new();
 /// registry.insert_dynamic("big", |big| {
-///     let names: Vec<_> = in_private_pool(|| (0..100).into_par_iter().map(|n| format!("big.op{n}")).collect())?;
+///     let name = |number| format!("big.op{number}");
+///     let names: Vec<_> = in_private_pool(|| (0..100).into_par_iter().map(name).collect())?;
 ///     names.into_iter().for_each(|name| drop(big.operation(name)));
 ///     Ok(())
 /// })?;
@@ -115,7 +118,9 @@ pub fn loading_context() -> Option<u64> {
 /// ```
 pub fn in_private_pool<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R> {
     let cannot_start = |cause: &dyn fmt::Display| {
-        Error::new(format_args!("cannot start the threads of a private pool: {cause}; do the work serially"))
+        Error::new(format_args!(
+            "cannot start the threads of a private pool: {cause}; do the work serially"
+        ))
     };
     // With these, a job that asks for the callback's own dialect gets an error and does not hang.
     let holds = held_by_this_thread();
@@ -124,15 +129,23 @@ pub fn in_private_pool<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R> {
         worker.run();
         drop(HELD.with(RefCell::take));
     };
-    let run_pool = || rayon::ThreadPoolBuilder::new().build_scoped(run_worker, |pool| pool.install(work));
-    // From another thread, because a rayon worker that calls `install` takes its own pool's jobs meanwhile.
+    let run_pool =
+        || rayon::ThreadPoolBuilder::new().build_scoped(run_worker, |pool| pool.install(work));
+    // From another thread, because a rayon worker that calls `install` takes its own pool's jobs
+    // meanwhile.
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().spawn_scoped(scope, run_pool).map_err(|error| cannot_start(&error))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(|error| cannot_start(&error))
+        let thread = std::thread::Builder::new()
+            .spawn_scoped(scope, run_pool)
+            .map_err(|error| cannot_start(&error))?;
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            .map_err(|error| cannot_start(&error))
     })
 }
 
-/// Calls `block`, which returns when `claim` has ended, unless that is itself waiting for this thread.
+/// Calls `block`, which returns when `claim` has ended, unless that is itself waiting for this
+/// thread.
 #[cold]
 pub(super) fn wait_for(claim: Claim, job: &Job, block: impl FnOnce()) -> Result<()> {
     let ours = Arc::new(Wait { holds: held_by_this_thread(), wants: claim });
@@ -142,13 +155,15 @@ pub(super) fn wait_for(claim: Claim, job: &Job, block: impl FnOnce()) -> Result<
     }
     {
         let mut waits = lock(&WAITS);
-        if let Some(chain) = find_cycle(&ours, claim, &mut waits.iter().map(|wait| &**wait).collect()) {
+        if let Some(chain) =
+            find_cycle(&ours, claim, &mut waits.iter().map(|wait| &**wait).collect())
+        {
             return Err(Error::with_kind(
                 ErrorKind::LoadCycle,
                 format_args!(
-                    "loading is waiting for itself: {chain}{job}; a callback cannot load or ask about what it is \
-                     still making, so stage a load with `Stage::load` or declare a dependency, and use rayon \
-                     only through `in_private_pool`"
+                    "loading is waiting for itself: {chain}{job}; a callback cannot load or ask \
+                     about what it is still making, so stage a load with `Stage::load` or declare \
+                     a dependency, and use rayon only through `in_private_pool`"
                 ),
             ));
         }
@@ -159,14 +174,18 @@ pub(super) fn wait_for(claim: Claim, job: &Job, block: impl FnOnce()) -> Result<
     Ok(())
 }
 
-/// The callbacks from the holder of `wanted` back to this thread's, if the `unvisited` waits lead there.
+/// The callbacks from the holder of `wanted` back to this thread's, if the `unvisited` waits lead
+/// there.
 fn find_cycle(ours: &Wait, wanted: Claim, unvisited: &mut Vec<&Wait>) -> Option<String> {
     let depth_in = |wait: &Wait| wait.holds.iter().position(|held| held.claim == wanted);
-    let describe = |holds: &[Held]| holds.iter().map(|held| format!("{} -> ", held.job)).collect::<String>();
+    let describe =
+        |holds: &[Held]| holds.iter().map(|held| format!("{} -> ", held.job)).collect::<String>();
     if let Some(depth) = depth_in(ours) {
         return Some(describe(&ours.holds[depth..]));
     }
-    while let Some((position, depth)) = (0..).zip(&*unvisited).find_map(|(at, wait)| Some((at, depth_in(wait)?))) {
+    while let Some((position, depth)) =
+        (0..).zip(&*unvisited).find_map(|(at, wait)| Some((at, depth_in(wait)?)))
+    {
         let holder = unvisited.swap_remove(position);
         if let Some(rest) = find_cycle(ours, holder.wants, unvisited) {
             return Some(describe(&holder.holds[depth..]) + &rest);
@@ -179,7 +198,9 @@ impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Job::Initialize(definition) => write!(f, "dialect '{}'", definition.namespace()),
-            Job::Extend(definition) => write!(f, "an extension of dialect '{}'", definition.namespace()),
+            Job::Extend(definition) => {
+                write!(f, "an extension of dialect '{}'", definition.namespace())
+            }
             Job::Apply(extension) => write!(f, "extension `{}`", extension.key()),
         }
     }

@@ -12,7 +12,8 @@ use super::{AtomicPtr, Ordering};
 pub(crate) struct Latest<T> {
     /// Null, or the newest node.
     newest: AtomicPtr<Node<T>>,
-    /// Values come and go through `&self`, so sharing the cell takes `T: Send + Sync`, as for `Arc`.
+    /// Values come and go through `&self`, so sharing the cell takes `T: Send + Sync`, as for
+    /// `Arc`.
     owns: PhantomData<std::sync::Arc<T>>,
     invariant: PhantomData<fn(T) -> T>,
 }

@@ -13,7 +13,9 @@ mod table;
 #[cfg(model_checking)]
 use crate::stand_ins as primitives;
 
-pub(crate) use hash::{Prehashed, hash_bytes, hash_number, hash_text, hash_type, same_bytes, same_text};
+pub(crate) use hash::{
+    Prehashed, hash_bytes, hash_number, hash_text, hash_type, same_bytes, same_text,
+};
 pub(crate) use latest::Latest;
 pub(crate) use monitor::Monitor;
 pub use monitor::{WaitHook, set_wait_hook};

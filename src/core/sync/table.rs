@@ -62,7 +62,8 @@ unsafe impl<T> Pointer for &'static T {
 }
 
 pub(crate) struct Table<P: Pointer> {
-    /// The newest array's slots, with its level in the low bits, so that a hit needs one load for both.
+    /// The newest array's slots, with its level in the low bits, so that a hit needs one load for
+    /// both.
     shortcut: AtomicPtr<Group<P::Target>>,
     array: Latest<Array<P::Target>>,
     growing: Mutex<()>,
@@ -88,23 +89,35 @@ fn capacity(level: usize) -> usize {
 
 impl<P: Pointer> Default for Table<P> {
     fn default() -> Self {
-        Self { shortcut: AtomicPtr::new(null_mut()), array: Latest::new(), growing: Mutex::new(()), owns: PhantomData }
+        Self {
+            shortcut: AtomicPtr::new(null_mut()),
+            array: Latest::new(),
+            growing: Mutex::new(()),
+            owns: PhantomData,
+        }
     }
 }
 
 impl<P: Pointer> Table<P> {
     /// The entry that `matches`, among those near `hash`.
     #[inline(always)]
-    pub(crate) fn find(&self, hash: u64, matches: impl Fn(&P::Target) -> bool) -> Option<&P::Target> {
+    pub(crate) fn find(
+        &self,
+        hash: u64,
+        matches: impl Fn(&P::Target) -> bool,
+    ) -> Option<&P::Target> {
         let shortcut = self.shortcut.load(Ordering::Acquire);
         if shortcut.is_null() {
             return None;
         }
-        let slots = shortcut.map_addr(|address| address & !LEVEL_BITS).cast::<AtomicPtr<P::Target>>();
+        let slots =
+            shortcut.map_addr(|address| address & !LEVEL_BITS).cast::<AtomicPtr<P::Target>>();
         let (mut position, mask) = (hash as usize, capacity(shortcut.addr() & LEVEL_BITS) - 1);
         loop {
-            // SAFETY: the array has `mask + 1` slots with no padding, and lives as long as the table.
-            let entry = self.entry(unsafe { &*slots.add(position & mask) }.load(Ordering::Acquire))?;
+            // SAFETY: the array has `mask + 1` slots with no padding, and lives as long as the
+            // table.
+            let entry =
+                self.entry(unsafe { &*slots.add(position & mask) }.load(Ordering::Acquire))?;
             if matches(entry) {
                 return Some(entry);
             }
@@ -122,7 +135,8 @@ impl<P: Pointer> Table<P> {
         self.insert_noting_growth(entry, hash_of, matches, || ())
     }
 
-    /// Like [`insert`](Self::insert). What `note` gives lives for as long as the call needs the mutex.
+    /// Like [`insert`](Self::insert). What `note` gives lives for as long as the call needs the
+    /// mutex.
     pub(crate) fn insert_noting_growth<Note>(
         &self,
         entry: P,
@@ -137,8 +151,9 @@ impl<P: Pointer> Table<P> {
         loop {
             let array = self.array.get();
             if let Some(array) = array.filter(|array| array.reserve()) {
-                let claim =
-                    |slot: &AtomicPtr<_>| slot.compare_exchange(null_mut(), raw, Ordering::Release, Ordering::Acquire);
+                let claim = |slot: &AtomicPtr<_>| {
+                    slot.compare_exchange(null_mut(), raw, Ordering::Release, Ordering::Acquire)
+                };
                 for slot in array.probe(hash_of(ours)) {
                     let Err(taken) = claim(slot) else { return ours };
                     let Some(theirs) = self.entry(taken) else { break };
@@ -166,7 +181,8 @@ impl<P: Pointer> Table<P> {
 
     #[inline(always)]
     fn entry(&self, raw: *mut P::Target) -> Option<&P::Target> {
-        // SAFETY: it was read from a slot with `Acquire`, and an entry is valid until the table drops.
+        // SAFETY: it was read from a slot with `Acquire`, and an entry is valid until the table
+        // drops.
         (raw.addr() > SEALED).then(|| unsafe { &*raw })
     }
 
@@ -180,7 +196,9 @@ impl<P: Pointer> Table<P> {
         let (new, mut count) = (Array::<P::Target>::new(full.map_or(0, |full| full.level + 1)), 0);
         for slot in full.into_iter().flat_map(Array::slots) {
             let seal = without_provenance_mut(SEALED);
-            let Err(raw) = slot.compare_exchange(null_mut(), seal, Ordering::Acquire, Ordering::Acquire) else {
+            let Err(raw) =
+                slot.compare_exchange(null_mut(), seal, Ordering::Acquire, Ordering::Acquire)
+            else {
                 continue;
             };
             let hash = hash_of(self.entry(raw).expect("an array is sealed once"));
@@ -201,7 +219,11 @@ impl<T> Array<T> {
         const { assert!(size_of::<Group<T>>() == 4 * size_of::<AtomicPtr<T>>()) };
         assert!(level <= LEVEL_BITS, "a table holds at most 2^32 entries");
         let empty = |_| Group(std::array::from_fn(|_| AtomicPtr::new(null_mut())));
-        Self { groups: (0..capacity(level) / 4).map(empty).collect(), level, reserved: AtomicUsize::new(0) }
+        Self {
+            groups: (0..capacity(level) / 4).map(empty).collect(),
+            level,
+            reserved: AtomicUsize::new(0),
+        }
     }
 
     /// Whether there is room for one more.
@@ -215,7 +237,8 @@ impl<T> Array<T> {
 
     fn probe(&self, hash: u64) -> impl Iterator<Item = &AtomicPtr<T>> {
         let mask = capacity(self.level) - 1;
-        (hash as usize & mask..).map(move |position| &self.groups[(position & mask) / 4].0[position % 4])
+        (hash as usize & mask..)
+            .map(move |position| &self.groups[(position & mask) / 4].0[position % 4])
     }
 }
 
@@ -224,7 +247,8 @@ impl<P: Pointer> Drop for Table<P> {
         for slot in self.array.get().into_iter().flat_map(Array::slots) {
             let raw = slot.load(Ordering::Relaxed);
             if !raw.is_null() {
-                // SAFETY: the newest array has no seals and holds each entry once, and no reader is left.
+                // SAFETY: the newest array has no seals and holds each entry once, and no reader is
+                // left.
                 unsafe { P::release(raw) };
             }
         }

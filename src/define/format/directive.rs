@@ -7,8 +7,8 @@ use crate::define::{Blocks, OpDefinition, Regions, Values};
 use crate::parser::{OpParser, UnresolvedOperand};
 use crate::{Attribute, BlockId, Diagnostic, NamedAttribute, Op, OpPrinter, RegionId, Type};
 
-/// What `custom<Name>(arguments)` stands for in a format. Both functions name the arguments by their
-/// position, so one directive serves several operations.
+/// What `custom<Name>(arguments)` stands for in a format. Both functions name the arguments by
+/// their position, so one directive serves several operations.
 ///
 /// ```
 /// use dialect_registry::define::*;
@@ -33,7 +33,8 @@ pub struct Directive {
     /// The name in the angle brackets.
     pub name: &'static str,
     /// Reads its text.
-    pub parse: for<'c, 's> fn(&mut OpParser<'c, 's>, &mut Parsing<'_, 'c, 's>) -> Result<(), Diagnostic>,
+    pub parse:
+        for<'c, 's> fn(&mut OpParser<'c, 's>, &mut Parsing<'_, 'c, 's>) -> Result<(), Diagnostic>,
     /// Writes its text.
     pub print: for<'a, 'c> fn(&mut OpPrinter<'_, 'a, 'c>, Printing<'_, 'a, 'c>),
 }
@@ -69,7 +70,8 @@ impl<'c, 's> Parsing<'_, 'c, 's> {
 
     /// Sets an attribute argument, once.
     pub fn set_attribute(&mut self, argument: usize, value: Attribute<'c>) {
-        self.properties.push(NamedAttribute::new(self.definition.parts[self.arguments[argument]].name, value));
+        self.properties
+            .push(NamedAttribute::new(self.definition.parts[self.arguments[argument]].name, value));
     }
 
     /// What has been read for a `ref(type(…))` argument.
@@ -84,7 +86,8 @@ impl<'c, 's> Parsing<'_, 'c, 's> {
     }
 }
 
-/// Gives a [`Directive`] what to write. Its methods panic on a position that the format does not give.
+/// Gives a [`Directive`] what to write. Its methods panic on a position that the format does not
+/// give.
 #[derive(Clone, Copy)]
 pub struct Printing<'p, 'a, 'c> {
     pub(super) definition: &'p OpDefinition,

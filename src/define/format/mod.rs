@@ -1,7 +1,7 @@
 //! Assembly formats, in MLIR's language.
 //!
-//! `read` turns the text into [`Step`]s, with names looked up and spaces decided. `parse` and `print`
-//! each walk the steps.
+//! `read` turns the text into [`Step`]s, with names looked up and spaces decided. `parse` and
+//! `print` each walk the steps.
 
 mod directive;
 mod parse;
@@ -90,10 +90,14 @@ impl Format {
             return Err("its format has no `attr-dict`".into());
         }
         if has_all_operands && (operands.segments.is_some() || !has_all_operand_types) {
-            return Err("`operands` needs `type(operands)`, and at most one part that is not single".into());
+            return Err(
+                "`operands` needs `type(operands)`, and at most one part that is not single".into(),
+            );
         }
         if has_all_result_types && results.segments.is_some() {
-            return Err("`type(results)` cannot tell several variadic results apart; name each".into());
+            return Err(
+                "`type(results)` cannot tell several variadic results apart; name each".into()
+            );
         }
         for (index, part) in parts.iter().enumerate() {
             let is_mentioned = mentions.values.contains(&index);
@@ -108,19 +112,40 @@ impl Format {
                 _ => {}
             }
         }
-        let known = mentions.types.iter().filter(|&&part| part < OPERANDS).fold(0, |known, part| known | 1 << part);
+        let known = mentions
+            .types
+            .iter()
+            .filter(|&&part| part < OPERANDS)
+            .fold(0, |known, part| known | 1 << part);
         let lists = [(operands, has_all_operand_types), (results, has_all_result_types)];
         if lists.iter().any(|(list, is_whole)| *is_whole && known & list.set() != 0) {
-            return Err("its format gives a type twice, once through `operands` or `results`".into());
+            return Err(
+                "its format gives a type twice, once through `operands` or `results`".into()
+            );
         }
-        let wanted = lists.iter().filter(|(_, is_whole)| !is_whole).fold(0, |wanted, (list, _)| wanted | list.set());
+        let wanted = lists
+            .iter()
+            .filter(|(_, is_whole)| !is_whole)
+            .fold(0, |wanted, (list, _)| wanted | list.set());
         let inferences = Inferences::new(parts, rules, known, wanted).map_err(|part| {
-            format!("the type of '{0}' is unknown; add `type(${0})` to its format, or a type rule", parts[part].name)
+            format!(
+                "the type of '{0}' is unknown; add `type(${0})` to its format, or a type rule",
+                parts[part].name
+            )
         })?;
         let attributes = mentions.values.iter().filter_map(|&part| parts.get(part));
-        let attributes = attributes.filter(|part| matches!(part.role, Role::Attribute(..))).map(|part| part.name);
+        let attributes = attributes
+            .filter(|part| matches!(part.role, Role::Attribute(..)))
+            .map(|part| part.name);
         let elided = attributes.chain(layout.segment_attributes()).collect();
-        Ok(Format { steps, elided, inferences, has_all_operands, has_all_operand_types, has_all_result_types })
+        Ok(Format {
+            steps,
+            elided,
+            inferences,
+            has_all_operands,
+            has_all_operand_types,
+            has_all_result_types,
+        })
     }
 }
 

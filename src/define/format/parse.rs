@@ -74,7 +74,9 @@ impl<'c> Reader<'_, 'c, '_> {
             Element::Punctuation(text) => parser.expect(text)?,
             Element::Blank | Element::Newline => {}
             Element::Operands(part) if may_lack(part) && !parser.at("%") => return Ok(false),
-            Element::Operands(part) => members(definition, parser, part, &mut gathered.operands, OpParser::operand)?,
+            Element::Operands(part) => {
+                members(definition, parser, part, &mut gathered.operands, OpParser::operand)?
+            }
             Element::Successors(part) if may_lack(part) && !parser.at("^") => return Ok(false),
             Element::Successors(part) => {
                 members(definition, parser, part, &mut gathered.successors, OpParser::successor)?
@@ -89,16 +91,26 @@ impl<'c> Reader<'_, 'c, '_> {
                 return self.attribute(part, may_lack);
             }
             Element::Implied(part) => {
-                op.properties.push(NamedAttribute::new(definition.parts[part].name, Attribute::unit(parser.context())));
+                op.properties.push(NamedAttribute::new(
+                    definition.parts[part].name,
+                    Attribute::unit(parser.context()),
+                ));
             }
             Element::Dictionary { keyword: true } => {
                 parser.optional_attribute_dictionary_with_keyword(&mut op.attributes)?
             }
-            Element::Dictionary { keyword: false } => parser.optional_attribute_dictionary(&mut op.attributes)?,
+            Element::Dictionary { keyword: false } => {
+                parser.optional_attribute_dictionary(&mut op.attributes)?
+            }
             Element::Custom(directive, ref arguments) => {
                 (directive.parse)(
                     parser,
-                    &mut Parsing { definition, gathered, properties: &mut op.properties, arguments },
+                    &mut Parsing {
+                        definition,
+                        gathered,
+                        properties: &mut op.properties,
+                        arguments,
+                    },
                 )?;
             }
             Element::Optional { ref then, ref otherwise, .. } => {
@@ -122,7 +134,9 @@ impl<'c> Reader<'_, 'c, '_> {
     fn functional_type(&mut self, inputs: usize, results: usize) -> Result {
         let start = self.parser.offset();
         let ty = self.parser.ty()?;
-        let lists = ty.as_function().ok_or_else(|| self.parser.error_at(start, "expected function type"))?;
+        let lists = ty
+            .as_function()
+            .ok_or_else(|| self.parser.error_at(start, "expected function type"))?;
         for (part, types) in [(inputs, lists.0), (results, lists.1)] {
             self.gathered.types.extend(types.iter().map(|&ty| (part as u8, ty)));
         }
@@ -134,22 +148,28 @@ impl<'c> Reader<'_, 'c, '_> {
         let Role::Attribute(constraint, _) = part.role else { return Ok(false) };
         let (name, start) = (part.name, self.parser.offset());
         match (constraint.parse)(self.parser)? {
-            Some(value) if constraint.accepts(value) => self.op.properties.push(NamedAttribute::new(name, value)),
+            Some(value) if constraint.accepts(value) => {
+                self.op.properties.push(NamedAttribute::new(name, value))
+            }
             Some(value) => {
                 let summary = constraint.summary;
-                let message =
-                    format_args!("invalid kind of attribute specified: '{name}' must be {summary}, but got {value}");
+                let message = format_args!(
+                    "invalid kind of attribute specified: '{name}' must be {summary}, but got \
+                     {value}"
+                );
                 return Err(self.parser.error_at(start, message));
             }
             None if may_lack => return Ok(false),
             None if constraint.cases.is_empty() => {
-                return Err(self
-                    .parser
-                    .expected(format_args!("attribute value for '{name}' ({})", constraint.summary)));
+                return Err(self.parser.expected(format_args!(
+                    "attribute value for '{name}' ({})",
+                    constraint.summary
+                )));
             }
             None => {
                 return Err(self.parser.error(format_args!(
-                    "expected string or keyword containing one of the following enum values for attribute '{name}' [{}]",
+                    "expected string or keyword containing one of the following enum values for \
+                     attribute '{name}' [{}]",
                     constraint.cases.join(", ")
                 )));
             }
@@ -161,7 +181,9 @@ impl<'c> Reader<'_, 'c, '_> {
         let (terminator, location) = (self.definition.implicit_terminator, self.op.location);
         members(self.definition, self.parser, part, &mut self.gathered.regions, |parser| {
             let region = parser.region(&[])?;
-            terminator.map_or(Ok(()), |name| ensure_terminator(parser.module_mut(), region, name, location))?;
+            terminator.map_or(Ok(()), |name| {
+                ensure_terminator(parser.module_mut(), region, name, location)
+            })?;
             Ok(region)
         })
     }
@@ -170,7 +192,12 @@ impl<'c> Reader<'_, 'c, '_> {
     fn finish(&mut self, format: &Format) -> Result {
         let layout = &self.definition.plan().layout;
         let attributes = [&self.op.properties[..], &self.op.attributes];
-        format.inferences.run(self.definition, self.parser.context(), attributes, &mut self.gathered.types)?;
+        format.inferences.run(
+            self.definition,
+            self.parser.context(),
+            attributes,
+            &mut self.gathered.types,
+        )?;
         self.resolve_operands(format, layout.list(List::Operands))?;
 
         let results = layout.list(List::Results);
@@ -178,11 +205,21 @@ impl<'c> Reader<'_, 'c, '_> {
             self.op.result_types.extend(of_part(&self.gathered.types, part));
         }
         if let Some(name) = layout.list(List::Operands).segments {
-            let sizes = segment_sizes(self.parser, name, layout.list(List::Operands), &self.gathered.operands);
+            let sizes = segment_sizes(
+                self.parser,
+                name,
+                layout.list(List::Operands),
+                &self.gathered.operands,
+            );
             self.op.properties.push(sizes);
         }
         if let Some(name) = results.segments {
-            self.op.properties.push(segment_sizes(self.parser, name, results, &self.gathered.types));
+            self.op.properties.push(segment_sizes(
+                self.parser,
+                name,
+                results,
+                &self.gathered.types,
+            ));
         }
         for &part in &layout.list(List::Successors).parts {
             self.op.successors.extend(of_part(&self.gathered.successors, part));
@@ -243,7 +280,9 @@ fn resolve<'c, 's>(
     let mut left = types.clone();
     let uniform = if is_uniform { left.next() } else { None };
     for name in names.clone() {
-        let Some(ty) = uniform.or_else(|| left.next()) else { return Err(mismatch(names.count(), types.count())) };
+        let Some(ty) = uniform.or_else(|| left.next()) else {
+            return Err(mismatch(names.count(), types.count()));
+        };
         op.operands.push(parser.resolve(name, ty)?);
     }
     if !is_uniform && left.next().is_some() {
@@ -265,6 +304,7 @@ fn segment_sizes<'c, T: Copy>(
     division: &Division,
     members: &[(u8, T)],
 ) -> NamedAttribute<'c> {
-    let sizes: SmallVec<[i32; 8]> = division.parts.iter().map(|&part| of_part(members, part).count() as i32).collect();
+    let sizes: SmallVec<[i32; 8]> =
+        division.parts.iter().map(|&part| of_part(members, part).count() as i32).collect();
     NamedAttribute::new(name, Attribute::i32_array(parser.context(), &sizes))
 }

@@ -36,21 +36,32 @@ impl Format {
                 Element::Operands(part) => printer.operands(values(definition, op, part)),
                 Element::Types(part) => printer.types(values(definition, op, part).types()),
                 Element::FunctionalType(inputs, results) => {
-                    printer
-                        .function_type(values(definition, op, inputs).types(), values(definition, op, results).types());
+                    printer.function_type(
+                        values(definition, op, inputs).types(),
+                        values(definition, op, results).types(),
+                    );
                 }
                 Element::Attribute(part) => {
                     let part = &definition.parts[part];
-                    if let (Role::Attribute(constraint, _), Some(value)) = (part.role, op.property(part.name)) {
+                    if let (Role::Attribute(constraint, _), Some(value)) =
+                        (part.role, op.property(part.name))
+                    {
                         (constraint.print)(value, printer);
                     }
                 }
-                Element::Regions(part) => printer.list(definition.regions(op, part), |printer, region| {
-                    let terminator = definition.implicit_terminator.is_none() || !has_bare_terminator(region);
-                    printer.region(region, RegionStyle { terminator, ..RegionStyle::PLAIN });
-                }),
-                Element::Successors(part) => printer.list(definition.successors(op, part), OpPrinter::successor),
-                Element::Dictionary { keyword } => self.print_dictionary(keyword, definition, op, printer),
+                Element::Regions(part) => {
+                    printer.list(definition.regions(op, part), |printer, region| {
+                        let terminator = definition.implicit_terminator.is_none()
+                            || !has_bare_terminator(region);
+                        printer.region(region, RegionStyle { terminator, ..RegionStyle::PLAIN });
+                    })
+                }
+                Element::Successors(part) => {
+                    printer.list(definition.successors(op, part), OpPrinter::successor)
+                }
+                Element::Dictionary { keyword } => {
+                    self.print_dictionary(keyword, definition, op, printer)
+                }
                 Element::Custom(directive, ref arguments) => {
                     (directive.print)(printer, Printing { definition, op, arguments });
                 }
@@ -74,7 +85,10 @@ impl Format {
     ) {
         let is_elided = |entry: &crate::NamedAttribute<'c>| {
             self.elided.iter().any(|name| entry.name == *name)
-                || definition.parts.iter().any(|part| entry.name == part.name && part.is_default(entry.value))
+                || definition
+                    .parts
+                    .iter()
+                    .any(|part| entry.name == part.name && part.is_default(entry.value))
         };
         if op.attribute_dictionary().is_none() && op.inherent_attributes().iter().all(is_elided) {
             return;
@@ -88,7 +102,11 @@ impl Format {
 }
 
 #[inline]
-pub(super) fn values<'a, 'c>(definition: &OpDefinition, op: Op<'a, 'c>, part: usize) -> Values<'a, 'c> {
+pub(super) fn values<'a, 'c>(
+    definition: &OpDefinition,
+    op: Op<'a, 'c>,
+    part: usize,
+) -> Values<'a, 'c> {
     match part {
         OPERANDS => Values::of(op, List::Operands, 0..op.num_operands()),
         RESULTS => Values::of(op, List::Results, 0..op.num_results()),
@@ -99,8 +117,12 @@ pub(super) fn values<'a, 'c>(definition: &OpDefinition, op: Op<'a, 'c>, part: us
 #[inline]
 fn is_present(definition: &OpDefinition, op: Op<'_, '_>, anchor: usize) -> bool {
     match definition.parts.get(anchor).map(|part| (part, part.role)) {
-        Some((part, Role::Attribute(..))) => op.property(part.name).is_some_and(|value| !part.is_default(value)),
-        Some((_, Role::Region(_))) => definition.regions(op, anchor).any(|region| !region.is_empty()),
+        Some((part, Role::Attribute(..))) => {
+            op.property(part.name).is_some_and(|value| !part.is_default(value))
+        }
+        Some((_, Role::Region(_))) => {
+            definition.regions(op, anchor).any(|region| !region.is_empty())
+        }
         Some((_, Role::Successor)) => !definition.successors(op, anchor).is_empty(),
         _ => !values(definition, op, anchor).is_empty(),
     }

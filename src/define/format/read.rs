@@ -12,7 +12,8 @@ const PUNCTUATION: [&str; 17] =
 
 pub(super) fn read(text: &'static str, definition: &OpDefinition) -> Result<(Vec<Step>, Mentions)> {
     let mentions = Mentions::default();
-    let mut reader = Reader { rest: text, definition, mentions, wants_space: true, after_punctuation: false };
+    let mut reader =
+        Reader { rest: text, definition, mentions, wants_space: true, after_punctuation: false };
     let steps = reader.top_level().map_err(|cause| {
         let read = text[..text.len() - reader.rest.len()].trim();
         format!("{cause}, in its format after \"{read}\"")
@@ -24,7 +25,8 @@ struct Reader<'d> {
     rest: &'static str,
     definition: &'d OpDefinition,
     mentions: Mentions,
-    // MLIR decides on spaces from these two as it goes through the format, whichever groups are printed.
+    // MLIR decides on spaces from these two as it goes through the format, whichever groups are
+    // printed.
     wants_space: bool,
     after_punctuation: bool,
 }
@@ -49,8 +51,9 @@ impl Reader<'_> {
     fn word(&mut self) -> &'static str {
         let text = self.rest.trim_start();
         let word;
-        (word, self.rest) =
-            text.split_at(text.find(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).unwrap_or(text.len()));
+        (word, self.rest) = text.split_at(
+            text.find(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).unwrap_or(text.len()),
+        );
         word
     }
 
@@ -78,7 +81,8 @@ impl Reader<'_> {
 
     fn literal(&mut self) -> Result<Step> {
         let text;
-        (text, self.rest) = self.rest.split_once('`').ok_or("a literal lacks its closing backquote")?;
+        (text, self.rest) =
+            self.rest.split_once('`').ok_or("a literal lacks its closing backquote")?;
         let is_keyword = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             && text.chars().all(|c| c.is_ascii_alphanumeric() || "_$.".contains(c));
         let element = match text {
@@ -123,9 +127,20 @@ impl Reader<'_> {
                 Ok(Element::FunctionalType(inputs, reader.typed()?))
             })?,
             "custom" => self.custom()?,
-            "" => return Err("expected a literal, a variable, a directive or an optional group".into()),
+            "" => {
+                return Err(
+                    "expected a literal, a variable, a directive or an optional group".into()
+                );
+            }
             word => {
-                let known = ["attr-dict", "attr-dict-with-keyword", "operands", "type", "functional-type", "custom"];
+                let known = [
+                    "attr-dict",
+                    "attr-dict-with-keyword",
+                    "operands",
+                    "type",
+                    "functional-type",
+                    "custom",
+                ];
                 return Err(format!("unknown directive '{word}'{}", did_you_mean(word, known)));
             }
         })
@@ -162,7 +177,8 @@ impl Reader<'_> {
         self.expect("<")?;
         let (name, known) = (self.word(), self.definition.directives);
         let directive = known.iter().find(|directive| directive.name == name);
-        let directive = directive.ok_or_else(|| format!("`directives` has none called '{name}'"))?;
+        let directive =
+            directive.ok_or_else(|| format!("`directives` has none called '{name}'"))?;
         self.expect(">")?;
         self.parenthesized(|reader| {
             let mut arguments = vec![reader.argument()?];
@@ -191,7 +207,11 @@ impl Reader<'_> {
             self.expect("type")?;
             (self.parenthesized(Self::has_types)?, &self.mentions.types)
         };
-        if earlier.contains(&part) { Ok(part) } else { Err("`ref` must follow what it refers to".into()) }
+        if earlier.contains(&part) {
+            Ok(part)
+        } else {
+            Err("`ref` must follow what it refers to".into())
+        }
     }
 
     /// `steps ')' (':' '(' steps ')')? '?'`
@@ -205,7 +225,9 @@ impl Reader<'_> {
                 if anchor.replace(part).is_some() {
                     return Err("an optional group has two anchors".into());
                 }
-                if !then.is_empty() && self.definition.parts.get(part).is_some_and(|part| part.is_flag()) {
+                if !then.is_empty()
+                    && self.definition.parts.get(part).is_some_and(|part| part.is_flag())
+                {
                     (self.wants_space, self.after_punctuation) = before;
                     step = Step { spaced: false, element: Element::Implied(part) };
                 }
@@ -234,7 +256,10 @@ impl Reader<'_> {
     fn anchor(&self, element: &Element) -> Result<usize> {
         match *element {
             Element::Regions(part) => Ok(part),
-            Element::Operands(part) | Element::Types(part) | Element::Attribute(part) | Element::Successors(part)
+            Element::Operands(part)
+            | Element::Types(part)
+            | Element::Attribute(part)
+            | Element::Successors(part)
                 if arity(self.definition, part) != Arity::Single =>
             {
                 Ok(part)

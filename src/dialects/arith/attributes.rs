@@ -7,7 +7,8 @@ crate::enumeration! {
         Ult = "ult", Ule = "ule", Ugt = "ugt", Uge = "uge",
     }
 
-    /// How `arith.cmpf` compares. If an operand is NaN, those in `o` are false and those in `u` true.
+    /// How `arith.cmpf` compares. If an operand is NaN, those in `o` are false and those in `u`
+    /// true.
     pub enum CmpFPredicate: i64 {
         AlwaysFalse = "false", Oeq = "oeq", Ogt = "ogt", Oge = "oge", Olt = "olt", Ole = "ole", One = "one", Ord = "ord",
         Ueq = "ueq", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule", Une = "une", Uno = "uno", AlwaysTrue = "true",

@@ -6,16 +6,17 @@ use super::{FastMath, Overflow, RoundingMode};
 use crate::define::*;
 use crate::{Diagnostic, Effects, Op, Type, TypeKind};
 
-const INTEGERS: TypeConstraint =
-    TypeConstraint::new("signless-fixed-width-integer-like", |ty| SIGNLESS_INTEGER.accepts(scalar_of(ty)));
+const INTEGERS: TypeConstraint = TypeConstraint::new("signless-fixed-width-integer-like", |ty| {
+    SIGNLESS_INTEGER.accepts(scalar_of(ty))
+});
 const INDEX_CASTABLE: TypeConstraint =
     TypeConstraint::new("signless-integer-like or memref of signless-integer", |ty| {
         SIGNLESS_INTEGER_OR_INDEX.accepts(stored_scalar(ty))
     });
-const BITCASTABLE: TypeConstraint =
-    TypeConstraint::new("signless-integer-or-float-like or memref of signless-integer or float", |ty| {
-        SIGNLESS_INTEGER.accepts(stored_scalar(ty)) || stored_scalar(ty).is_float()
-    });
+const BITCASTABLE: TypeConstraint = TypeConstraint::new(
+    "signless-integer-or-float-like or memref of signless-integer or float",
+    |ty| SIGNLESS_INTEGER.accepts(stored_scalar(ty)) || stored_scalar(ty).is_float(),
+);
 
 fn stored_scalar(ty: Type<'_>) -> Type<'_> {
     match ty.kind() {
@@ -128,16 +129,22 @@ fn verify(op: Op<'_, '_>, allows: fn(Type<'_>, Type<'_>) -> bool) -> Result<(), 
         return Err(op.error("requires the same shape for all operands and results"));
     }
     let mut is_compatible = allows(from.element_or_self(), to.element_or_self());
-    if let (TypeKind::Tensor { shape, encoding, .. }, TypeKind::Tensor { shape: to_shape, encoding: to_encoding, .. }) =
-        (from.kind(), to.kind())
+    if let (
+        TypeKind::Tensor { shape, encoding, .. },
+        TypeKind::Tensor { shape: to_shape, encoding: to_encoding, .. },
+    ) = (from.kind(), to.kind())
     {
         if shape != to_shape {
-            return Err(op.error("failed to verify that input and output have the same tensor dimensions"));
+            return Err(
+                op.error("failed to verify that input and output have the same tensor dimensions")
+            );
         }
         is_compatible &= encoding == to_encoding;
     }
     if !is_compatible {
-        return Err(op.error(format_args!("operand type '{from}' and result type '{to}' are cast incompatible")));
+        return Err(op.error(format_args!(
+            "operand type '{from}' and result type '{to}' are cast incompatible"
+        )));
     }
     elementwise::verify(op)
 }

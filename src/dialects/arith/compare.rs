@@ -66,13 +66,18 @@ const SELECT_TYPES: Directive = Directive {
     name: "SelectTypes",
     parse: |parser, parts| {
         let first = parser.ty()?;
-        let (condition, result) =
-            if parser.eat(",") { (first, parser.ty()?) } else { (Type::i1(parser.context()), first) };
+        let (condition, result) = if parser.eat(",") {
+            (first, parser.ty()?)
+        } else {
+            (Type::i1(parser.context()), first)
+        };
         parts.push_type(0, condition);
         parts.push_type(1, result);
         Ok(())
     },
-    print: |printer, parts| printer.types(parts.types(0).filter(|ty| !ty.is_i1()).chain(parts.types(1))),
+    print: |printer, parts| {
+        printer.types(parts.types(0).filter(|ty| !ty.is_i1()).chain(parts.types(1)))
+    },
 };
 
 fn verify_select(op: Op<'_, '_>) -> Result<(), Diagnostic> {
@@ -82,12 +87,15 @@ fn verify_select(op: Op<'_, '_>) -> Result<(), Diagnostic> {
     }
     let shape = |ty: Type<'_>| ty.as_shaped().map(|shaped| shaped.shape.map(<[i64]>::to_vec));
     if shape(condition) != shape(result) {
-        return Err(op.error("failed to verify that condition is signless i1 or has matching shape"));
+        return Err(
+            op.error("failed to verify that condition is signless i1 or has matching shape")
+        );
     }
     elementwise::verify(op)?;
     match booleans_like(result) {
         Some(wanted) if wanted != condition => Err(op.error(format_args!(
-            "expected condition type to have the same shape as the result type, expected '{wanted}', but got '{condition}'"
+            "expected condition type to have the same shape as the result type, expected \
+             '{wanted}', but got '{condition}'"
         ))),
         _ => Ok(()),
     }

@@ -3,7 +3,8 @@
 use super::elementwise::is_scalable;
 use crate::define::*;
 use crate::{
-    Attribute, AttributeKind, Builder, Diagnostic, Effects, IntegerValue, NameHints, Op, OpId, Result, Traits, Type,
+    Attribute, AttributeKind, Builder, Diagnostic, Effects, IntegerValue, NameHints, Op, OpId,
+    Result, Traits, Type,
 };
 
 /// A longer integer is not spelled out in its name, which every use repeats.
@@ -44,21 +45,32 @@ fn objection(value: Attribute<'_>) -> Option<&'static str> {
         _ if value.as_string().is_some() || value.ty().and_then(Type::as_shaped).is_none() => {
             Some("value must be an integer, float, or elements attribute")
         }
-        _ if value.ty().is_some_and(is_scalable) => {
-            Some("initializing scalable vectors with elements attribute is not supported unless it's a vector splat")
-        }
+        _ if value.ty().is_some_and(is_scalable) => Some(
+            "initializing scalable vectors with elements attribute is not supported unless it's a \
+             vector splat",
+        ),
         _ => None,
     }
 }
 
 fn name<'a, 'c>(op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
     let (Some(result), Some(value)) = (op.result(0), op.property("value")) else { return };
-    let AttributeKind::Integer { ty, value: number } = value.kind() else { return hints.value(result, "cst") };
+    let AttributeKind::Integer { ty, value: number } = value.kind() else {
+        return hints.value(result, "cst");
+    };
     match (number, ty.signless_width()) {
-        (_, Some(1)) => hints.value(result, if number == IntegerValue::Small(0) { "false" } else { "true" }),
-        (IntegerValue::Small(number), Some(width)) => hints.value(result, format_args!("c{number}_i{width}")),
-        (IntegerValue::Small(number), None) if ty.is_index() => hints.value(result, format_args!("c{number}")),
-        (IntegerValue::Big(bytes), _) if bytes.len() > MOST_NAMED_BYTES => hints.value(result, "cst"),
+        (_, Some(1)) => {
+            hints.value(result, if number == IntegerValue::Small(0) { "false" } else { "true" })
+        }
+        (IntegerValue::Small(number), Some(width)) => {
+            hints.value(result, format_args!("c{number}_i{width}"))
+        }
+        (IntegerValue::Small(number), None) if ty.is_index() => {
+            hints.value(result, format_args!("c{number}"))
+        }
+        (IntegerValue::Big(bytes), _) if bytes.len() > MOST_NAMED_BYTES => {
+            hints.value(result, "cst")
+        }
         _ => hints.value(result, format_args!("c{}_{ty}", number.to_big())),
     }
 }

@@ -129,7 +129,9 @@ extended_product! {
 /// MLIR calls `4 * vector.vscale` `%c4_vscale`.
 fn name_multiple_of_vscale<'a, 'c>(op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
     let Some(result) = op.result(0).filter(|result| result.ty().is_index()) else { return };
-    let is_vscale = |value: Value<'_, '_>| value.defining_op().is_some_and(|op| op.name().as_str() == "vector.vscale");
+    let is_vscale = |value: Value<'_, '_>| {
+        value.defining_op().is_some_and(|op| op.name().as_str() == "vector.vscale")
+    };
     if op.operands().any(is_vscale)
         && let Some(factor) = op.operands().find_map(|value| value.constant().ok()??.as_i64())
     {

@@ -16,10 +16,14 @@ pub fn arith_to_llvm() -> Extension {
 
 fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<bool, Diagnostic> {
     let (types, operands) = (type_names(op.result_types())?, writer.values(op.operands())?);
-    let (Some(ty), Some(name)) = (types.first(), op.name().as_str().strip_prefix("arith.")) else { return Ok(false) };
+    let (Some(ty), Some(name)) = (types.first(), op.name().as_str().strip_prefix("arith.")) else {
+        return Ok(false);
+    };
     let result = match (name, &operands[..]) {
         ("constant", []) => match constant(ConstantOp::wrap(op).value(), ty)? {
-            long if long.name.len() > LONGEST_INLINE_CONSTANT => cast(writer, "bitcast", &long, ty)?,
+            long if long.name.len() > LONGEST_INLINE_CONSTANT => {
+                cast(writer, "bitcast", &long, ty)?
+            }
             short => short,
         },
         ("negf", [x]) => writer.instruction(ty, format_args!("fneg {x}"))?,
@@ -29,7 +33,9 @@ fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<bool
             None | Some(RoundingMode::ToNearestEven) => cast(writer, "fptrunc", x, ty)?,
             Some(mode) => {
                 let mode = mode.keyword();
-                return Err(op.error(format_args!("has no translation to LLVM IR that rounds {mode}; drop the mode")));
+                return Err(op.error(format_args!(
+                    "has no translation to LLVM IR that rounds {mode}; drop the mode"
+                )));
             }
         },
         (_, [x]) => match cast_opcode(name) {
@@ -51,12 +57,20 @@ fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<bool
         (_, [a, b]) => match (binary_opcode(name), intrinsic(name)) {
             (Some(opcode), _) => binary(writer, opcode, a, b)?,
             (_, Some(intrinsic)) => {
-                let suffix = op.result_types().next().and_then(Type::float_format).map_or(&**ty, |it| it.keyword());
-                writer.call_external(&format!("llvm.{intrinsic}.{suffix}"), &operands, &types)?.remove(0)
+                let suffix = op
+                    .result_types()
+                    .next()
+                    .and_then(Type::float_format)
+                    .map_or(&**ty, |it| it.keyword());
+                writer
+                    .call_external(&format!("llvm.{intrinsic}.{suffix}"), &operands, &types)?
+                    .remove(0)
             }
             _ => return Ok(false),
         },
-        ("select", [condition, a, b]) => writer.instruction(ty, format_args!("select {condition}, {a}, {b}"))?,
+        ("select", [condition, a, b]) => {
+            writer.instruction(ty, format_args!("select {condition}, {a}, {b}"))?
+        }
         _ => return Ok(false),
     };
     writer.define(op, [result])?;
@@ -115,9 +129,10 @@ fn constant(value: Attribute<'_>, ty: &str) -> Result<Operand> {
     match (value.as_integer(), value.as_float()) {
         (Some(integer), _) => Ok(Operand::new(ty, integer.to_big())),
         // Bits are exact in every format, the payload of a NaN included.
-        (_, Some(float)) => {
-            Ok(Operand::new(ty, format_args!("bitcast (i{} {} to {ty})", float.format().width(), float.bits())))
-        }
+        (_, Some(float)) => Ok(Operand::new(
+            ty,
+            format_args!("bitcast (i{} {} to {ty})", float.format().width(), float.bits()),
+        )),
         _ => Err(Error::new(format_args!("{value} is not an integer or a float"))),
     }
 }
@@ -126,7 +141,13 @@ fn binary(writer: &mut Writer<'_, '_>, opcode: &str, a: &Operand, b: &Operand) -
     writer.instruction(&a.ty, format_args!("{opcode} {a}, {}", b.name))
 }
 
-fn compare(writer: &mut Writer<'_, '_>, opcode: &str, predicate: &str, a: &Operand, b: &Operand) -> Result<Operand> {
+fn compare(
+    writer: &mut Writer<'_, '_>,
+    opcode: &str,
+    predicate: &str,
+    a: &Operand,
+    b: &Operand,
+) -> Result<Operand> {
     writer.instruction("i1", format_args!("{opcode} {predicate} {a}, {}", b.name))
 }
 
@@ -157,21 +178,29 @@ fn signed_remainder(writer: &mut Writer<'_, '_>, a: &Operand, b: &Operand) -> Re
         Ok(_) => binary(writer, "srem", a, b),
         Err(_) => {
             let is_minus_one = compare(writer, "icmp", "eq", b, &constant(-1))?;
-            let divisor = writer.instruction(&a.ty, format_args!("select {is_minus_one}, {}, {b}", constant(1)))?;
+            let divisor = writer
+                .instruction(&a.ty, format_args!("select {is_minus_one}, {}, {b}", constant(1)))?;
             binary(writer, "srem", a, &divisor)
         }
     }
 }
 
 /// LLVM divides toward zero. An inexact quotient moves by one if that was the wrong way.
-fn rounded_division(writer: &mut Writer<'_, '_>, name: &str, a: &Operand, b: &Operand) -> Result<Operand> {
-    let (is_signed, is_floor, zero) = (name != "ceildivui", name == "floordivsi", Operand::new(&a.ty, 0));
+fn rounded_division(
+    writer: &mut Writer<'_, '_>,
+    name: &str,
+    a: &Operand,
+    b: &Operand,
+) -> Result<Operand> {
+    let (is_signed, is_floor, zero) =
+        (name != "ceildivui", name == "floordivsi", Operand::new(&a.ty, 0));
     let quotient = binary(writer, if is_signed { "sdiv" } else { "udiv" }, a, b)?;
     let remainder = binary(writer, if is_signed { "srem" } else { "urem" }, a, b)?;
     let mut moves = compare(writer, "icmp", "ne", &remainder, &zero)?;
     if is_signed {
         let sign = binary(writer, "xor", a, b)?;
-        let is_wrong_way = compare(writer, "icmp", if is_floor { "slt" } else { "sge" }, &sign, &zero)?;
+        let is_wrong_way =
+            compare(writer, "icmp", if is_floor { "slt" } else { "sge" }, &sign, &zero)?;
         moves = binary(writer, "and", &moves, &is_wrong_way)?;
     }
     let step = resize(writer, "zext", &moves, &a.ty)?;
@@ -179,13 +208,19 @@ fn rounded_division(writer: &mut Writer<'_, '_>, name: &str, a: &Operand, b: &Op
 }
 
 /// A sum and its carry, or the low and high halves of a product.
-fn extended(writer: &mut Writer<'_, '_>, name: &str, a: &Operand, b: &Operand) -> Result<[Operand; 2]> {
+fn extended(
+    writer: &mut Writer<'_, '_>,
+    name: &str,
+    a: &Operand,
+    b: &Operand,
+) -> Result<[Operand; 2]> {
     if name == "addui_extended" {
         let sum = binary(writer, "add", a, b)?;
         let carry = compare(writer, "icmp", "ult", &sum, a)?;
         return Ok([sum, carry]);
     }
-    let (extend, wide) = (if name == "mulsi_extended" { "sext" } else { "zext" }, format!("i{}", 2 * width(&a.ty)));
+    let (extend, wide) =
+        (if name == "mulsi_extended" { "sext" } else { "zext" }, format!("i{}", 2 * width(&a.ty)));
     let factors = [cast(writer, extend, a, &wide)?, cast(writer, extend, b, &wide)?];
     let product = binary(writer, "mul", &factors[0], &factors[1])?;
     let high = binary(writer, "lshr", &product, &Operand::new(&wide, width(&a.ty)))?;

@@ -1,7 +1,8 @@
 //! `builtin.module` and `builtin.unrealized_conversion_cast`.
 
 use crate::ir::{
-    Block, Diagnostic, InherentAttribute, Op, OpHooks, OpPrinter, OpView, RegionStyle, StringAttr, Traits,
+    Block, Diagnostic, InherentAttribute, Op, OpHooks, OpPrinter, OpView, RegionStyle, StringAttr,
+    Traits,
 };
 
 /// A view of `builtin.module`: an isolated symbol table, with an optional name.
@@ -54,13 +55,23 @@ impl OpHooks for ModuleHooks {
         require(op, op.num_results() == 0, "requires zero results")?;
         require_no_successors(op)?;
         require(op, op.num_operands() == 0, "requires zero operands")?;
-        require(op, op.body().is_some(), "region #0 ('bodyRegion') failed to verify constraint: region with 1 blocks")?;
+        require(
+            op,
+            op.body().is_some(),
+            "region #0 ('bodyRegion') failed to verify constraint: region with 1 blocks",
+        )?;
         for name in self.inherent_attributes().iter().map(InherentAttribute::name) {
             if op.property(name).is_some_and(|value| value.as_string().is_none()) {
-                return Err(op.error(format_args!("attribute '{name}' failed to satisfy constraint: string attribute")));
+                return Err(op.error(format_args!(
+                    "attribute '{name}' failed to satisfy constraint: string attribute"
+                )));
             }
         }
-        match op.discardable_attributes().iter().find(|entry| !entry.name.as_bytes().contains(&b'.')) {
+        match op
+            .discardable_attributes()
+            .iter()
+            .find(|entry| !entry.name.as_bytes().contains(&b'.'))
+        {
             Some(entry) => Err(op.error(format_args!(
                 "can only contain attributes with dialect-prefixed names, found: '{}'",
                 entry.name

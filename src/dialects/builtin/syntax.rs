@@ -7,7 +7,10 @@ use crate::parser::{Delimiter, OpParser, ParsedOperation};
 use crate::{Diagnostic, NamedAttribute};
 
 /// `symbol-name? ('attributes' dictionary)? region`
-pub(super) fn module<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result<(), Diagnostic> {
+pub(super) fn module<'c>(
+    parser: &mut OpParser<'c, '_>,
+    op: &mut ParsedOperation<'c>,
+) -> Result<(), Diagnostic> {
     if let Some(name) = parser.optional_symbol_name()? {
         op.properties.push(NamedAttribute::new("sym_name", name.into()));
     }
@@ -19,7 +22,10 @@ pub(super) fn module<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation
 }
 
 /// `(operands ':' types)? 'to' types dictionary?`
-pub(super) fn cast<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result<(), Diagnostic> {
+pub(super) fn cast<'c>(
+    parser: &mut OpParser<'c, '_>,
+    op: &mut ParsedOperation<'c>,
+) -> Result<(), Diagnostic> {
     let (mut operands, mut types) = (SmallVec::<[_; 2]>::new(), SmallVec::<[_; 2]>::new());
     parser.operand_list(Delimiter::None, &mut operands)?;
     if !operands.is_empty() {

@@ -1,4 +1,5 @@
-//! The names of the builtin types and attributes, which are MLIR's. Extensions attach models to them.
+//! The names of the builtin types and attributes, which are MLIR's. Extensions attach models to
+//! them.
 
 use crate::{DialectBuilder, FloatFormat};
 
@@ -45,7 +46,9 @@ const ATTRIBUTES: &[&str] = &[
 ];
 
 pub(super) fn declare(dialect: &mut DialectBuilder) {
-    for name in TYPES.iter().copied().chain(FloatFormat::ALL.iter().map(|format| format.type_name())) {
+    for name in
+        TYPES.iter().copied().chain(FloatFormat::ALL.iter().map(|format| format.type_name()))
+    {
         dialect.ty(name);
     }
     for &name in ATTRIBUTES {

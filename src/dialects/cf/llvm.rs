@@ -34,7 +34,9 @@ fn write_switch<'a, 'c>(switch: SwitchOp<'a, 'c>, writer: &mut Writer<'a, 'c>) -
     let (op, flag) = (switch.op(), writer.value(switch.flag())?);
     let default = writer.edge(op, switch.default_destination(), switch.default_operands())?;
     let (mut cases, mut seen) = (String::new(), HashSet::default());
-    for ((value, block), passed) in switch.cases().zip(switch.case_destinations()).zip(switch.operands_by_case()) {
+    for ((value, block), passed) in
+        switch.cases().zip(switch.case_destinations()).zip(switch.operands_by_case())
+    {
         let target = writer.edge(op, block, passed)?;
         // LLVM refuses a repeated case. The first one wins.
         if let Some(number) = value.as_integer().filter(|_| seen.insert(value)) {
@@ -46,10 +48,13 @@ fn write_switch<'a, 'c>(switch: SwitchOp<'a, 'c>, writer: &mut Writer<'a, 'c>) -
 
 fn write_assert<'a, 'c>(assert: AssertOp<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<()> {
     if let Some(name) = ["puts", "fflush", "abort"].into_iter().find(|name| writer.defines(name)) {
-        let message = format!("it needs the C library's '{name}', which this module redefines; rename that function");
+        let message = format!(
+            "it needs the C library's '{name}', which this module redefines; rename that function"
+        );
         return Err(crate::Error::new(message));
     }
-    let (condition, message) = (writer.value(assert.arg())?, writer.string(assert.msg().as_bytes()));
+    let (condition, message) =
+        (writer.value(assert.arg())?, writer.string(assert.msg().as_bytes()));
     writer.guard(&condition, |writer| {
         let status = ["i32".to_owned()];
         writer.call_external("puts", &[message], &status)?;

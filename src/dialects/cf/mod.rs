@@ -67,10 +67,13 @@ fn verify_conditional(op: Op<'_, '_>) -> Result<(), Diagnostic> {
     verify_arguments(op, [branch.true_dest_operands(), branch.false_dest_operands()])?;
     let Some(mut weights) = branch.branch_weights().map(ints) else { return Ok(()) };
     match weights.clone().count() {
-        2 if weights.all(|weight| weight == 0) => Err(op.plain_error("branch weights cannot all be zero")),
+        2 if weights.all(|weight| weight == 0) => {
+            Err(op.plain_error("branch weights cannot all be zero"))
+        }
         0 | 2 => Ok(()),
-        count => Err(op
-            .plain_error(format_args!("expects number of branch weights to match number of successors: {count} vs 2"))),
+        count => Err(op.plain_error(format_args!(
+            "expects number of branch weights to match number of successors: {count} vs 2"
+        ))),
     }
 }
 
@@ -86,9 +89,12 @@ fn verify_arguments<'a, 'c: 'a>(
                 "branch has {found} operands for successor #{number}, but target block has {wanted}"
             )));
         }
-        if let Some((index, found, wanted)) = first_mismatch(values.map(|value| value.ty()), block.argument_types()) {
+        if let Some((index, found, wanted)) =
+            first_mismatch(values.map(|value| value.ty()), block.argument_types())
+        {
             return Err(op.plain_error(format_args!(
-                "type mismatch for bb argument #{index} of successor #{number}: expected '{wanted}', but got '{found}'"
+                "type mismatch for bb argument #{index} of successor #{number}: expected \
+                 '{wanted}', but got '{found}'"
             )));
         }
     }

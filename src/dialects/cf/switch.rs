@@ -7,7 +7,8 @@ use num_bigint::Sign;
 use crate::define::*;
 use crate::parser::{Delimiter, MAX_LITERAL_BITS, OpParser};
 use crate::{
-    Attribute, BigInt, BlockId, Builder, Diagnostic, Effects, Op, OpId, OpPrinter, Result, Traits, Type, ValueId,
+    Attribute, BigInt, BlockId, Builder, Diagnostic, Effects, Op, OpId, OpPrinter, Result, Traits,
+    Type, ValueId,
 };
 
 attribute_kind! {
@@ -40,7 +41,8 @@ operations! {
     }
 }
 
-// The positions of the directive's arguments. A destination is followed by its operands and their types.
+// The positions of the directive's arguments. A destination is followed by its operands and their
+// types.
 const FLAG_TYPE: usize = 0;
 const VALUES: usize = 1;
 const SEGMENTS: usize = 2;
@@ -57,7 +59,8 @@ impl<'a, 'c> SwitchOp<'a, 'c> {
         cases: &[(i64, BlockId, &[ValueId])],
     ) -> Result<OpId> {
         let ty = builder.value(flag)?.ty();
-        let values = cases.iter().map(|case| Attribute::integer(ty, case.0)).collect::<Result<Vec<_>>>();
+        let values =
+            cases.iter().map(|case| Attribute::integer(ty, case.0)).collect::<Result<Vec<_>>>();
         let values = values.map_err(|error| error.during("in a case of 'cf.switch'"))?;
         let values = case_values(ty, &values)?;
         let blocks: Vec<_> = cases.iter().map(|case| case.1).collect();
@@ -65,13 +68,18 @@ impl<'a, 'c> SwitchOp<'a, 'c> {
         let sizes: Vec<_> = cases.iter().map(|case| case.2.len() as i32).collect();
         let segments = Attribute::i32_array(builder.context(), &sizes);
         let draft = Self::build(builder, flag, default.1, &operands, segments, default.0, &blocks);
-        values.into_iter().fold(draft, |draft, values| draft.attribute("case_values", values)).finish()
+        values
+            .into_iter()
+            .fold(draft, |draft, values| draft.attribute("case_values", values))
+            .finish()
     }
 
     /// The value of each case, as an integer attribute.
     pub fn cases(self) -> impl Iterator<Item = Attribute<'c>> {
         let dense = self.case_values().and_then(Attribute::as_dense);
-        dense.into_iter().flat_map(|dense| (0..dense.len()).filter_map(move |index| dense.get(index)))
+        dense
+            .into_iter()
+            .flat_map(|dense| (0..dense.len()).filter_map(move |index| dense.get(index)))
     }
 
     /// What is passed to the block of each case.
@@ -86,7 +94,9 @@ impl<'a, 'c> SwitchOp<'a, 'c> {
 }
 
 fn case_values<'c>(ty: Type<'c>, values: &[Attribute<'c>]) -> Result<Option<Attribute<'c>>> {
-    (!values.is_empty()).then(|| Attribute::dense(Type::vector(&[values.len() as i64], ty)?, values)).transpose()
+    (!values.is_empty())
+        .then(|| Attribute::dense(Type::vector(&[values.len() as i64], ty)?, values))
+        .transpose()
 }
 
 fn verify(op: Op<'_, '_>) -> Result<(), Diagnostic> {
@@ -95,7 +105,8 @@ fn verify(op: Op<'_, '_>) -> Result<(), Diagnostic> {
     let (total, operands) = (sizes.clone().sum::<i64>(), switch.case_operands().len());
     if sizes.clone().any(|size| size < 0) || total != operands as i64 || sizes.count() != cases {
         return Err(op.error(format_args!(
-            "'case_operand_segments' must divide its {operands} case operands among its {cases} case destinations"
+            "'case_operand_segments' must divide its {operands} case operands among its {cases} \
+             case destinations"
         )));
     }
     let default = switch.default_operands().take(usize::MAX);
@@ -103,18 +114,25 @@ fn verify(op: Op<'_, '_>) -> Result<(), Diagnostic> {
 
     let (flag, values) = (switch.flag().ty(), switch.case_values().and_then(Attribute::as_dense));
     if let Some(ty) = values.map(|values| values.element_type()).filter(|&ty| ty != flag) {
-        return Err(op.error(format_args!("'flag' type ('{flag}') should match case value type ('{ty}')")));
+        return Err(
+            op.error(format_args!("'flag' type ('{flag}') should match case value type ('{ty}')"))
+        );
     }
     match values.map_or(0, |values| values.len()) {
         count if count == cases as u64 => Ok(()),
-        count => Err(op
-            .error(format_args!("number of case values ({count}) should match number of case destinations ({cases})"))),
+        count => Err(op.error(format_args!(
+            "number of case values ({count}) should match number of case destinations ({cases})"
+        ))),
     }
 }
 
 /// `'default' ':' destination (',' integer ':' destination)*`
-fn parse_cases<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c, 's>) -> Result<(), Diagnostic> {
-    let Some((ty, Some(width))) = parts.types(FLAG_TYPE).find(|ty| ty.is_integer()).map(|ty| (ty, ty.bit_width()))
+fn parse_cases<'c, 's>(
+    parser: &mut OpParser<'c, 's>,
+    parts: &mut Parsing<'_, 'c, 's>,
+) -> Result<(), Diagnostic> {
+    let Some((ty, Some(width))) =
+        parts.types(FLAG_TYPE).find(|ty| ty.is_integer()).map(|ty| (ty, ty.bit_width()))
     else {
         return Err(Diagnostic::error("invalid kind of type specified: 'flag' must be integer"));
     };
@@ -124,13 +142,17 @@ fn parse_cases<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c
     while parser.eat(",") {
         let start = parser.offset();
         if width > MAX_LITERAL_BITS {
-            return Err(parser.error(format_args!("the values of cases are limited to {MAX_LITERAL_BITS} bits")));
+            return Err(parser.error(format_args!(
+                "the values of cases are limited to {MAX_LITERAL_BITS} bits"
+            )));
         }
         parser.spend(ty.storage_size().unwrap_or(0), "the cases of very wide switches")?;
         // An alias brings a type of its own, in which its value may not fit the flag.
         let value = parser.attribute_of_type(ty)?;
         if value.as_integer().is_none() || value.ty() != Some(ty) {
-            return Err(parser.error_at(start, format_args!("expected integer value of type '{ty}'")));
+            return Err(
+                parser.error_at(start, format_args!("expected integer value of type '{ty}'"))
+            );
         }
         values.push(value);
         sizes.push(parse_destination(parser, parts, CASES)?);
@@ -175,10 +197,12 @@ fn print_cases<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, parts: Printing<'_, 
     let switch = SwitchOp(parts.op());
     printer.text("  default: ");
     printer.successor_and_operands(switch.default_destination(), switch.default_operands());
-    // MLIR writes every case as unsigned, and reads it as a signed 64-bit number. Its spelling is kept
-    // where it means the same and reads back.
+    // MLIR writes every case as unsigned, and reads it as a signed 64-bit number. Its spelling is
+    // kept where it means the same and reads back.
     let unsigned_width = switch.flag().ty().signless_width().filter(|&width| width < 64);
-    for ((value, block), operands) in switch.cases().zip(switch.case_destinations()).zip(switch.operands_by_case()) {
+    for ((value, block), operands) in
+        switch.cases().zip(switch.case_destinations()).zip(switch.operands_by_case())
+    {
         let mut value = value.as_integer().map(|value| value.to_big()).unwrap_or_default();
         if let Some(width) = unsigned_width.filter(|_| value.sign() == Sign::Minus) {
             value += BigInt::from(1) << width;

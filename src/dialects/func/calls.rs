@@ -2,7 +2,10 @@
 
 use super::FuncOp;
 use crate::define::*;
-use crate::{Attribute, Builder, Diagnostic, Effects, Op, OpId, Result, StringAttr, SymbolTables, Traits, Type};
+use crate::{
+    Attribute, Builder, Diagnostic, Effects, Op, OpId, Result, StringAttr, SymbolTables, Traits,
+    Type,
+};
 
 operations! {
     /// Calls a function by name.
@@ -67,32 +70,39 @@ fn find_function<'a, 'c>(
 
 fn verify_call<'a, 'c>(op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Result<(), Diagnostic> {
     let name = CallOp(op).callee();
-    let Some((inputs, results)) = find_function(op, name, symbols).and_then(FuncOp::signature) else {
+    let Some((inputs, results)) = find_function(op, name, symbols).and_then(FuncOp::signature)
+    else {
         return Err(op.error(format_args!("'{name}' does not reference a valid function")));
     };
-    for (noun, found, wanted) in
-        [("operands", op.num_operands(), inputs.len()), ("results", op.num_results(), results.len())]
-    {
+    for (noun, found, wanted) in [
+        ("operands", op.num_operands(), inputs.len()),
+        ("results", op.num_results(), results.len()),
+    ] {
         if found != wanted {
-            return Err(
-                op.error(format_args!("incorrect number of {noun} for callee: expected {wanted}, but got {found}"))
-            );
+            return Err(op.error(format_args!(
+                "incorrect number of {noun} for callee: expected {wanted}, but got {found}"
+            )));
         }
     }
-    if let Some((index, found, wanted)) = first_mismatch(op.operand_types(), inputs.iter().copied()) {
+    if let Some((index, found, wanted)) = first_mismatch(op.operand_types(), inputs.iter().copied())
+    {
         return Err(op.error(format_args!(
-            "operand type mismatch: expected operand type '{wanted}', but provided '{found}' for operand number {index}"
+            "operand type mismatch: expected operand type '{wanted}', but provided '{found}' for \
+             operand number {index}"
         )));
     }
     match first_mismatch(op.result_types(), results.iter().copied()) {
-        Some((index, found, wanted)) => {
-            Err(op.error(format_args!("result type mismatch at index {index}: expected '{wanted}', but got '{found}'")))
-        }
+        Some((index, found, wanted)) => Err(op.error(format_args!(
+            "result type mismatch at index {index}: expected '{wanted}', but got '{found}'"
+        ))),
         None => Ok(()),
     }
 }
 
-fn verify_constant<'a, 'c>(op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Result<(), Diagnostic> {
+fn verify_constant<'a, 'c>(
+    op: Op<'a, 'c>,
+    symbols: &SymbolTables<'a, 'c>,
+) -> Result<(), Diagnostic> {
     let name = ConstantOp(op).value();
     match find_function(op, name, symbols).and_then(FuncOp::signature) {
         None => Err(op.error(format_args!("reference to undefined function '{name}'"))),

@@ -2,7 +2,9 @@
 
 use super::syntax;
 use crate::define::*;
-use crate::{Attribute, BlockId, Builder, Diagnostic, Effects, Op, OpId, Result, StringAttr, Traits, Type};
+use crate::{
+    Attribute, BlockId, Builder, Diagnostic, Effects, Op, OpId, Result, StringAttr, Traits, Type,
+};
 
 operations! {
     /// A function. One with no blocks only declares it.
@@ -70,14 +72,15 @@ fn verify_function(op: Op<'_, '_>) -> Result<(), Diagnostic> {
         };
     };
     if entry.num_arguments() != inputs.len() {
-        return Err(
-            op.error(format_args!("entry block must have {} arguments to match function signature", inputs.len()))
-        );
+        return Err(op.error(format_args!(
+            "entry block must have {} arguments to match function signature",
+            inputs.len()
+        )));
     }
     match first_mismatch(entry.argument_types(), inputs.iter().copied()) {
         Some((index, found, wanted)) => Err(op.error(format_args!(
-            "type of entry block argument #{index}('{found}') must match the type of the corresponding argument in \
-             function signature('{wanted}')"
+            "type of entry block argument #{index}('{found}') must match the type of the \
+             corresponding argument in function signature('{wanted}')"
         ))),
         None => Ok(()),
     }
@@ -92,14 +95,20 @@ fn verify_attributes(
     let Some(dictionaries) = dictionaries else { return Ok(()) };
     if dictionaries.len() != wanted {
         return Err(op.error(format_args!(
-            "expects {noun} attribute array to have the same number of elements as the number of function {noun}s, \
-             got {}, but expected {wanted}",
+            "expects {noun} attribute array to have the same number of elements as the number of \
+             function {noun}s, got {}, but expected {wanted}",
             dictionaries.len()
         )));
     }
-    let mut entries = dictionaries.iter().filter_map(|entry| entry.as_dictionary()).flat_map(|entry| entry.entries());
+    let mut entries = dictionaries
+        .iter()
+        .filter_map(|entry| entry.as_dictionary())
+        .flat_map(|entry| entry.entries());
     match entries.find(|entry| !entry.name.as_bytes().contains(&b'.')) {
-        Some(entry) => Err(op.error(format_args!("{noun}s may only have dialect attributes, found '{}'", entry.name))),
+        Some(entry) => Err(op.error(format_args!(
+            "{noun}s may only have dialect attributes, found '{}'",
+            entry.name
+        ))),
         None => Ok(()),
     }
 }
@@ -110,13 +119,15 @@ fn verify_return(op: Op<'_, '_>) -> Result<(), Diagnostic> {
     let name = || function.symbol_name().map(|name| name.to_string()).unwrap_or_default();
     if op.num_operands() != results.len() {
         let (found, wanted) = (op.num_operands(), results.len());
-        return Err(
-            op.error(format_args!("has {found} operands, but enclosing function (@{}) returns {wanted}", name()))
-        );
+        return Err(op.error(format_args!(
+            "has {found} operands, but enclosing function (@{}) returns {wanted}",
+            name()
+        )));
     }
     match first_mismatch(op.operand_types(), results.iter().copied()) {
         Some((index, found, wanted)) => Err(op.plain_error(format_args!(
-            "type of return operand {index} ('{found}') doesn't match function result type ('{wanted}') in function @{}",
+            "type of return operand {index} ('{found}') doesn't match function result type \
+             ('{wanted}') in function @{}",
             name()
         ))),
         None => Ok(()),

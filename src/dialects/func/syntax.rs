@@ -8,12 +8,15 @@ use smallvec::SmallVec;
 
 use super::FuncOp;
 use crate::parser::{Argument, Delimiter, OpParser, ParsedOperation};
-use crate::{Attribute, Diagnostic, Dictionary, NamedAttribute, Op, OpPrinter, OpView, RegionStyle, Type};
+use crate::{
+    Attribute, Diagnostic, Dictionary, NamedAttribute, Op, OpPrinter, OpView, RegionStyle, Type,
+};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
 /// The attributes that the signature stands for.
-const IN_SIGNATURE: [&str; 5] = ["sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs"];
+const IN_SIGNATURE: [&str; 5] =
+    ["sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs"];
 
 /// The arguments or the results of a signature.
 #[derive(Default)]
@@ -34,8 +37,11 @@ impl<'c> Side<'c> {
     fn store_attributes(&self, name: &str, op: &mut ParsedOperation<'c>) -> Result {
         if self.attributes.iter().flatten().any(|dictionary| !dictionary.is_empty()) {
             let context = op.name.context();
-            let all: Vec<_> =
-                self.attributes.iter().map(|own| own.unwrap_or(Dictionary::empty(context)).into()).collect();
+            let all: Vec<_> = self
+                .attributes
+                .iter()
+                .map(|own| own.unwrap_or(Dictionary::empty(context)).into())
+                .collect();
             op.properties.push(NamedAttribute::new(name, Attribute::array(context, &all)?));
         }
         Ok(())
@@ -44,21 +50,28 @@ impl<'c> Side<'c> {
 
 pub(super) fn parse<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
     let context = parser.context();
-    if let Some(visibility) = ["public", "private", "nested"].into_iter().find(|word| parser.eat_keyword(word)) {
-        op.properties.push(NamedAttribute::new("sym_visibility", Attribute::string(context, visibility)));
+    if let Some(visibility) =
+        ["public", "private", "nested"].into_iter().find(|word| parser.eat_keyword(word))
+    {
+        op.properties
+            .push(NamedAttribute::new("sym_visibility", Attribute::string(context, visibility)));
     }
     op.properties.push(NamedAttribute::new("sym_name", parser.symbol_name()?.into()));
 
     let (mut inputs, mut named) = (Side::default(), SmallVec::<[Argument; 4]>::new());
-    parser.list(Delimiter::Paren, |parser| match (parser.at("%"), named.is_empty(), inputs.types.is_empty()) {
-        (true, true, false) => Err(parser.error("expected type instead of SSA identifier")),
-        (false, false, _) => Err(parser.error("expected SSA identifier")),
-        (true, ..) => parser.argument_with_attributes().map(|argument| {
-            inputs.types.push(argument.ty);
-            inputs.attributes.push(argument.attributes);
-            named.push(argument);
-        }),
-        (false, ..) => inputs.parse_unnamed(parser).and_then(|()| parser.optional_location()).map(drop),
+    parser.list(Delimiter::Paren, |parser| {
+        match (parser.at("%"), named.is_empty(), inputs.types.is_empty()) {
+            (true, true, false) => Err(parser.error("expected type instead of SSA identifier")),
+            (false, false, _) => Err(parser.error("expected SSA identifier")),
+            (true, ..) => parser.argument_with_attributes().map(|argument| {
+                inputs.types.push(argument.ty);
+                inputs.attributes.push(argument.attributes);
+                named.push(argument);
+            }),
+            (false, ..) => {
+                inputs.parse_unnamed(parser).and_then(|()| parser.optional_location()).map(drop)
+            }
+        }
     })?;
     let results = parse_results(parser)?;
     let ty = Type::function(context, &inputs.types, &results.types)?;
@@ -68,7 +81,9 @@ pub(super) fn parse<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<
 
     let start = parser.offset();
     parser.optional_attribute_dictionary_with_keyword(&mut op.attributes)?;
-    if let Some(name) = IN_SIGNATURE[..3].iter().find(|name| op.attributes.iter().any(|entry| entry.name == **name)) {
+    if let Some(name) =
+        IN_SIGNATURE[..3].iter().find(|name| op.attributes.iter().any(|entry| entry.name == **name))
+    {
         let cause = "is an inferred attribute and should not be specified in the explicit attribute dictionary";
         return Err(parser.error_at(start, format_args!("'{name}' {cause}")));
     }
@@ -114,7 +129,8 @@ pub(super) fn print<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>)
     }
     printer.text(")");
     if let [first, others @ ..] = results {
-        let is_bare = others.is_empty() && first.as_function().is_none() && entries(res_attrs, 0).is_empty();
+        let is_bare =
+            others.is_empty() && first.as_function().is_none() && entries(res_attrs, 0).is_empty();
         printer.text(if is_bare { " -> " } else { " -> (" });
         print_unnamed(results, res_attrs, printer);
         printer.text(if is_bare { "" } else { ")" });
@@ -126,7 +142,11 @@ pub(super) fn print<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>)
     }
 }
 
-fn print_unnamed<'c>(types: &[Type<'c>], attributes: Option<&[Attribute<'c>]>, printer: &mut OpPrinter<'_, '_, 'c>) {
+fn print_unnamed<'c>(
+    types: &[Type<'c>],
+    attributes: Option<&[Attribute<'c>]>,
+    printer: &mut OpPrinter<'_, '_, 'c>,
+) {
     printer.list(types.iter().enumerate(), |printer, (index, &ty)| {
         printer.ty(ty);
         printer.attribute_dictionary(entries(attributes, index).iter().copied(), &[]);

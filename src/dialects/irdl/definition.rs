@@ -7,8 +7,8 @@ use super::check::Checks;
 use super::spec::{DialectSpec, Member};
 use crate::parser::{ParseAttribute, Parser};
 use crate::{
-    Attribute, AttributeName, Dependency, Diagnostic, DialectBuilder, DialectDefinition, Key, Kind, Model, OpHooks,
-    Parametric, Type,
+    Attribute, AttributeName, Dependency, Diagnostic, DialectBuilder, DialectDefinition, Key, Kind,
+    Model, OpHooks, Parametric, Type,
 };
 
 /// A member as the initializer declares it: its kind, its full name and all its models.
@@ -21,7 +21,9 @@ impl DialectSpec {
     /// also check that what the constraints name exists.
     pub fn build(&self) -> Result<DialectDefinition, Diagnostic> {
         self.validate()?;
-        Ok(self.definition(self.all_dependencies().map(|name| Dependency::from(name.to_owned())).collect()))
+        Ok(self.definition(
+            self.all_dependencies().map(|name| Dependency::from(name.to_owned())).collect(),
+        ))
     }
 
     /// Declares its members from an initializer, for a dialect that is worked out as it loads. The
@@ -58,10 +60,15 @@ impl DialectSpec {
     }
 
     fn all_dependencies(&self) -> impl Iterator<Item = &str> {
-        let bases = self.members().flat_map(|(_, member)| &member.constraints.list).filter_map(|one| one.base());
+        let bases = self
+            .members()
+            .flat_map(|(_, member)| &member.constraints.list)
+            .filter_map(|one| one.base());
         let named = bases.map(|base| crate::core::dialect::namespace_of(&base[1..]));
         let all: BTreeSet<_> = named.chain(self.dependencies.iter().map(String::as_str)).collect();
-        all.into_iter().filter(|&namespace| namespace != self.namespace && namespace != crate::core::dialect::BUILTIN)
+        all.into_iter().filter(|&namespace| {
+            namespace != self.namespace && namespace != crate::core::dialect::BUILTIN
+        })
     }
 
     fn declarations(&self) -> Vec<Declaration> {
@@ -89,7 +96,11 @@ impl DialectSpec {
         sorted.types.sort_by(|a, b| a.name().cmp(b.name()));
         sorted.attributes.sort_by(|a, b| a.name().cmp(b.name()));
         let hash = foldhash::quality::FixedState::default().hash_one(&sorted);
-        let origin = self.place.0.as_ref().map_or("built in code".to_owned(), |position| format!("at {position}"));
+        let origin = self
+            .place
+            .0
+            .as_ref()
+            .map_or("built in code".to_owned(), |position| format!("at {position}"));
         Key::structural(format!("IRDL definition {:08x} {origin}", hash as u32), hash, sorted)
     }
 }

@@ -2,15 +2,21 @@
 
 use foldhash::HashMap;
 
-use super::spec::{Constraint, DialectSpec, Member, OperationSpec, ParametricSpec, Place, Predicate, RegionSpec};
+use super::spec::{
+    Constraint, DialectSpec, Member, OperationSpec, ParametricSpec, Place, Predicate, RegionSpec,
+};
 use super::syntax::{self, strings, variadicities};
-use super::syntax::{AllOfOp, AnyOfOp, AnyOp, AttributeOp, AttributesOp, BaseOp, CPredOp, DialectOp, Irdl, IsOp};
-use super::syntax::{OperandsOp, OperationOp, ParametersOp, ParametricOp, RegionOp, RegionsOp, ResultsOp, TypeOp};
+use super::syntax::{
+    AllOfOp, AnyOfOp, AnyOp, AttributeOp, AttributesOp, BaseOp, CPredOp, DialectOp, Irdl, IsOp,
+};
+use super::syntax::{
+    OperandsOp, OperationOp, ParametersOp, ParametricOp, RegionOp, RegionsOp, ResultsOp, TypeOp,
+};
 use super::{Variable, Variadicity, spec::Field};
 use crate::parser::{ParseOptions, parse_module_with};
 use crate::{
-    Attribute, AttributeKind, Context, Diagnostic, DialectDefinition, Op, OpView, Source, StringAttr, SymbolTables,
-    TypeKind, Value, ValueId,
+    Attribute, AttributeKind, Context, Diagnostic, DialectDefinition, Op, OpView, Source,
+    StringAttr, SymbolTables, TypeKind, Value, ValueId,
 };
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
@@ -67,43 +73,75 @@ impl Reader {
 
     /// Reads the dialects in a text. `irdl.is` may name the types and attributes that `context`
     /// knows, and `context` does not change.
-    pub fn parse<'s>(&self, context: &Context, source: impl Into<Source<'s>>) -> Outcome<Vec<DialectSpec>> {
+    pub fn parse<'s>(
+        &self,
+        context: &Context,
+        source: impl Into<Source<'s>>,
+    ) -> Outcome<Vec<DialectSpec>> {
         let (context, source) = (context.fork(), source.into());
         context.load::<Irdl>()?;
         if self.skip_predicates {
             syntax::allow_any_names(&context);
         }
-        let module = parse_module_with(&context, &source, &ParseOptions { verify: false, ..ParseOptions::default() })?;
+        let module = parse_module_with(
+            &context,
+            &source,
+            &ParseOptions { verify: false, ..ParseOptions::default() },
+        )?;
         self.read(module.root()).map_err(|error| error.with_source(&source))
     }
 
     /// Verifies `root`, which is usually a module, and reads every `irdl.dialect` in it.
     pub fn read(&self, root: Op<'_, '_>) -> Outcome<Vec<DialectSpec>> {
         root.verify()?;
-        let (symbols, mut dialects, mut pending) = (SymbolTables::default(), Vec::new(), vec![root]);
+        let (symbols, mut dialects, mut pending) =
+            (SymbolTables::default(), Vec::new(), vec![root]);
         while let Some(op) = pending.pop() {
             if op.cast::<DialectOp>().is_some() {
                 dialects.push(self.dialect(op, &symbols)?);
             }
             let first = pending.len();
-            pending.extend(op.regions().flat_map(|region| region.ops()).filter(|child| child.num_regions() > 0));
+            pending.extend(
+                op.regions()
+                    .flat_map(|region| region.ops())
+                    .filter(|child| child.num_regions() > 0),
+            );
             pending[first..].reverse();
         }
         Ok(dialects)
     }
 
-    fn dialect<'a, 'c>(&self, op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Outcome<DialectSpec> {
-        if op.name().dialect()?.is_none_or(|dialect| *dialect.definition() != DialectDefinition::of::<Irdl>()) {
-            return Err(op.error("is not registered, so it was not verified; register the dialect `irdl::Irdl`"));
+    fn dialect<'a, 'c>(
+        &self,
+        op: Op<'a, 'c>,
+        symbols: &SymbolTables<'a, 'c>,
+    ) -> Outcome<DialectSpec> {
+        if op
+            .name()
+            .dialect()?
+            .is_none_or(|dialect| *dialect.definition() != DialectDefinition::of::<Irdl>())
+        {
+            return Err(op.error(
+                "is not registered, so it was not verified; register the dialect `irdl::Irdl`",
+            ));
         }
         let mut dialect = DialectSpec::new(name_of(op));
         dialect.place = Place(op.location().position());
         for child in op.children() {
-            let mut body = Body { reader: self, symbols, dialect: &mut dialect, variables: HashMap::default() };
+            let mut body = Body {
+                reader: self,
+                symbols,
+                dialect: &mut dialect,
+                variables: HashMap::default(),
+            };
             match child.name().as_str() {
                 TypeOp::NAME => body.parametric(child).map(|spec| dialect.add_type(spec))?,
-                AttributeOp::NAME => body.parametric(child).map(|spec| dialect.add_attribute(spec))?,
-                OperationOp::NAME => body.operation(child).map(|spec| dialect.add_operation(spec))?,
+                AttributeOp::NAME => {
+                    body.parametric(child).map(|spec| dialect.add_attribute(spec))?
+                }
+                OperationOp::NAME => {
+                    body.operation(child).map(|spec| dialect.add_operation(spec))?
+                }
                 _ => continue,
             };
         }
@@ -155,11 +193,19 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
         Ok(spec)
     }
 
-    fn fields(&self, list: Op<'a, 'c>, names: &[Attribute<'c>], kinds: Option<Attribute<'c>>) -> Outcome<Vec<Field>> {
-        let kinds = kinds.into_iter().flat_map(variadicities).chain(std::iter::repeat(Variadicity::Single));
+    fn fields(
+        &self,
+        list: Op<'a, 'c>,
+        names: &[Attribute<'c>],
+        kinds: Option<Attribute<'c>>,
+    ) -> Outcome<Vec<Field>> {
+        let kinds =
+            kinds.into_iter().flat_map(variadicities).chain(std::iter::repeat(Variadicity::Single));
         let fields = strings(names).zip(self.operands(list)?).zip(kinds);
         fields
-            .map(|((name, variable), variadicity)| Ok(Field { name: text(list, name)?, variable, variadicity }))
+            .map(|((name, variable), variadicity)| {
+                Ok(Field { name: text(list, name)?, variable, variadicity })
+            })
             .collect()
     }
 
@@ -167,7 +213,10 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
         let region = value.defining_op().and_then(Op::cast::<RegionOp>);
         let region = region.ok_or_else(|| list.error("takes only results of 'irdl.region'"))?;
         Ok(RegionSpec {
-            arguments: region.constrained_arguments().then(|| self.operands(region.op())).transpose()?,
+            arguments: region
+                .constrained_arguments()
+                .then(|| self.operands(region.op()))
+                .transpose()?,
             blocks: region.number_of_blocks().map(|count| count as usize),
         })
     }
@@ -175,7 +224,9 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
     fn operands(&self, op: Op<'a, 'c>) -> Outcome<Vec<Variable>> {
         let variable = |(index, value): (usize, Value)| {
             self.variables.get(&value.id()).copied().ok_or_else(|| {
-                op.error(format_args!("operand #{index} must be an earlier constraint of the same definition"))
+                op.error(format_args!(
+                    "operand #{index} must be an earlier constraint of the same definition"
+                ))
             })
         };
         op.operands().enumerate().map(variable).collect()
@@ -185,7 +236,10 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
         member.place = Place(definition.location().position());
         for op in definition.children() {
             if let (Some(constraint), Some(result)) = (self.constraint(op)?, op.result(0)) {
-                self.variables.insert(result.id(), member.constraints.add(constraint, op.location().position()));
+                self.variables.insert(
+                    result.id(),
+                    member.constraints.add(constraint, op.location().position()),
+                );
             }
         }
         Ok(())
@@ -198,9 +252,10 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
             AllOfOp::NAME => Constraint::AllOf(self.operands(op)?),
             IsOp::NAME => self.is(op)?,
             CPredOp::NAME => Constraint::Predicate(self.predicate(op)?),
-            ParametricOp::NAME => {
-                Constraint::Parametric(self.base(op, ParametricOp::wrap(op).base_type())?, self.operands(op)?)
-            }
+            ParametricOp::NAME => Constraint::Parametric(
+                self.base(op, ParametricOp::wrap(op).base_type())?,
+                self.operands(op)?,
+            ),
             BaseOp::NAME => match (BaseOp::wrap(op).base_ref(), BaseOp::wrap(op).base_name()) {
                 (Some(reference), _) => Constraint::Base(self.base(op, reference)?),
                 (_, Some(name)) => Constraint::Base(text(op, name)?),
@@ -215,7 +270,9 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
         const MAX_SIZE: u32 = 64 << 10;
         let expected = IsOp::wrap(op).expected();
         if expected.expanded_size() > MAX_SIZE {
-            return Err(op.error("has a value of more than 64 KiB; check it with a predicate instead"));
+            return Err(
+                op.error("has a value of more than 64 KiB; check it with a predicate instead")
+            );
         }
         match (expected.kind(), expected.as_type().map(|ty| ty.kind())) {
             (AttributeKind::Dialect { name, .. }, _) => self.dialect.depends_on(name.namespace()),
@@ -228,7 +285,11 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
     fn base(&self, op: Op<'a, 'c>, reference: Attribute<'c>) -> Outcome<String> {
         let definition = syntax::resolve(op, self.symbols, reference)?;
         let sigil = if definition.cast::<TypeOp>().is_some() { '!' } else { '#' };
-        Ok(format!("{sigil}{}.{}", definition.parent_op().map(name_of).unwrap_or_default(), name_of(definition)))
+        Ok(format!(
+            "{sigil}{}.{}",
+            definition.parent_op().map(name_of).unwrap_or_default(),
+            name_of(definition)
+        ))
     }
 
     fn predicate(&self, op: Op<'a, 'c>) -> Outcome<Predicate> {
@@ -236,8 +297,9 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
             Some(predicate) => Ok(predicate.clone()),
             None if self.reader.skip_predicates => Ok(Predicate::new(|_| true)),
             None => Err(op.error(
-                "holds C++, which cannot be run here; supply a predicate for it (`Reader::predicate`), \
-                 or skip such checks (`Reader::skip_predicates`, --irdl-skip-predicates)",
+                "holds C++, which cannot be run here; supply a predicate for it \
+                 (`Reader::predicate`), or skip such checks (`Reader::skip_predicates`, \
+                 --irdl-skip-predicates)",
             )),
         }
     }

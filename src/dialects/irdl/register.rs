@@ -18,7 +18,10 @@ type Outcome = Result<(), Diagnostic>;
 ///
 /// A dialect that is registered with the same definition stays as it is. One with another
 /// definition is an error that names both.
-pub fn register(registry: &DialectRegistry, dialects: impl IntoIterator<Item = DialectSpec>) -> Outcome {
+pub fn register(
+    registry: &DialectRegistry,
+    dialects: impl IntoIterator<Item = DialectSpec>,
+) -> Outcome {
     let batch = Batch::new(dialects)?;
     let trial = DialectRegistry::new();
     registry.append_to(&trial)?;
@@ -44,7 +47,10 @@ struct Batch {
 impl Batch {
     fn new(dialects: impl IntoIterator<Item = DialectSpec>) -> Result<Self, Diagnostic> {
         let specs: Vec<_> = dialects.into_iter().collect();
-        Ok(Self { definitions: specs.iter().map(DialectSpec::build).collect::<Result<_, _>>()?, specs })
+        Ok(Self {
+            definitions: specs.iter().map(DialectSpec::build).collect::<Result<_, _>>()?,
+            specs,
+        })
     }
 
     fn insert_into(&self, registry: &DialectRegistry) -> Outcome {
@@ -69,18 +75,22 @@ impl Batch {
 
     fn each(&self, add: impl Fn(DialectDefinition) -> crate::Result<()>) -> Outcome {
         self.specs.iter().zip(&self.definitions).try_for_each(|(spec, definition)| {
-            add(definition.clone()).map_err(|error| Diagnostic::from(error).at(spec.place.0.clone()))
+            add(definition.clone())
+                .map_err(|error| Diagnostic::from(error).at(spec.place.0.clone()))
         })
     }
 
     fn check_references(&self, trial: &Context) -> Outcome {
-        let own: HashMap<_, _> = self.specs.iter().map(|spec| (spec.namespace(), bases_of(spec))).collect();
+        let own: HashMap<_, _> =
+            self.specs.iter().map(|spec| (spec.namespace(), bases_of(spec))).collect();
         let available = trial.available_dialects();
         for spec in &self.specs {
             for (kind, member) in spec.members() {
                 for (constraint, place) in member.constraints.placed() {
                     let outcome = match (constraint, constraint.base()) {
-                        (Constraint::Is(text), _) => literal(trial, text).map(drop).map_err(Diagnostic::from),
+                        (Constraint::Is(text), _) => {
+                            literal(trial, text).map(drop).map_err(Diagnostic::from)
+                        }
                         (_, Some(base)) => check_base(trial, &own, base),
                         _ => Ok(()),
                     };
@@ -90,7 +100,9 @@ impl Batch {
             for name in spec.dependencies.iter().filter(|name| !own.contains_key(name.as_str())) {
                 if trial.find_dialect(name)?.is_none() {
                     let (dialect, near) = (spec.namespace(), did_you_mean(name, &available));
-                    let message = format!("dialect '{dialect}' depends on '{name}'{near}; register that first");
+                    let message = format!(
+                        "dialect '{dialect}' depends on '{name}'{near}; register that first"
+                    );
                     return Err(Diagnostic::error(message).at(spec.place.0.clone()));
                 }
             }
@@ -102,7 +114,9 @@ impl Batch {
 fn bases_of(spec: &DialectSpec) -> HashSet<String> {
     let sigil = |kind| if kind == Kind::Type { '!' } else { '#' };
     let members = spec.members().filter(|(kind, _)| *kind != Kind::Operation);
-    members.map(|(kind, member)| format!("{}{}.{}", sigil(kind), spec.namespace, member.name)).collect()
+    members
+        .map(|(kind, member)| format!("{}{}.{}", sigil(kind), spec.namespace, member.name))
+        .collect()
 }
 
 fn check_base(trial: &Context, own: &HashMap<&str, HashSet<String>>, base: &str) -> Outcome {
@@ -116,13 +130,22 @@ fn check_base(trial: &Context, own: &HashMap<&str, HashSet<String>>, base: &str)
         Some(bases) if bases.contains(base) => return Ok(()),
         Some(bases) => did_you_mean(base, bases),
         None if is_registered(is_type)? => return Ok(()),
-        None if is_registered(!is_type)? => format!(" (did you mean '{}{name}'?)", if is_type { '#' } else { '!' }),
+        None if is_registered(!is_type)? => {
+            format!(" (did you mean '{}{name}'?)", if is_type { '#' } else { '!' })
+        }
         None => match trial.find_dialect(namespace)? {
             None => format!("; register the dialect '{}' first", namespace.escape_debug()),
-            Some(dialect) if is_type => did_you_mean(name, dialect.types()?.iter().map(|name| name.as_str())),
-            Some(dialect) => did_you_mean(name, dialect.attributes()?.iter().map(|name| name.as_str())),
+            Some(dialect) if is_type => {
+                did_you_mean(name, dialect.types()?.iter().map(|name| name.as_str()))
+            }
+            Some(dialect) => {
+                did_you_mean(name, dialect.attributes()?.iter().map(|name| name.as_str()))
+            }
         },
     };
     let what = if is_type { "type" } else { "attribute" };
-    Err(Diagnostic::error(format_args!("no registered {what} with name {}{hint}", base.escape_debug())))
+    Err(Diagnostic::error(format_args!(
+        "no registered {what} with name {}{hint}",
+        base.escape_debug()
+    )))
 }

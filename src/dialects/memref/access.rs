@@ -8,16 +8,24 @@ use crate::define::*;
 use crate::dialects::shared::index_list::resolve_indices;
 use crate::dialects::shared::require;
 use crate::parser::{Delimiter, OpParser, ParsedOperation, UnresolvedOperand};
-use crate::{Attribute, Diagnostic, Effects, NamedAttribute, Op, OpPrinter, OpView, RegionStyle, Traits, Type, Value};
+use crate::{
+    Attribute, Diagnostic, Effects, NamedAttribute, Op, OpPrinter, OpView, RegionStyle, Traits,
+    Type, Value,
+};
 
 const NUMBER: TypeConstraint = TypeConstraint::new("signless integer or floating-point", is_number);
 
-const OF_NUMBERS: TypeConstraint = TypeConstraint::new("memref of signless integer or floating-point values", |ty| {
-    Ranked::of(ty).is_some_and(|ty| is_number(ty.element))
-});
+const OF_NUMBERS: TypeConstraint =
+    TypeConstraint::new("memref of signless integer or floating-point values", |ty| {
+        Ranked::of(ty).is_some_and(|ty| is_number(ty.element))
+    });
 
-const RESULT_IS_ELEMENT: TypeRule =
-    Derived { from: "memref", to: "result", summary: "result type matches element type of 'memref'", derive: element };
+const RESULT_IS_ELEMENT: TypeRule = Derived {
+    from: "memref",
+    to: "result",
+    summary: "result type matches element type of 'memref'",
+    derive: element,
+};
 
 const VALUE_IS_ELEMENT: TypeRule = Derived {
     from: "memref",
@@ -170,11 +178,16 @@ fn verify_generic_atomic(op: Op<'_, '_>) -> Checked {
     let Some(body) = op.body().filter(|body| body.num_arguments() == 1) else {
         return Err(op.error("expected single number of entry block arguments"));
     };
-    require!(op, body.argument_types().eq(op.result_types()), "expected block argument of the same type result type");
+    require!(
+        op,
+        body.argument_types().eq(op.result_types()),
+        "expected block argument of the same type result type"
+    );
     for nested in op.walk().skip(1).filter(|nested| nested.traits().is_some()) {
         if nested.own_effects()?.difference(Effects::RECURSIVE) != Effects::NONE {
             return Err(nested.plain_error(
-                "body of 'memref.generic_atomic_rmw' should contain only operations with no side effects",
+                "body of 'memref.generic_atomic_rmw' should contain only operations with no side \
+                 effects",
             ));
         }
     }
@@ -184,7 +197,11 @@ fn verify_generic_atomic(op: Op<'_, '_>) -> Checked {
 fn verify_atomic_yield(op: Op<'_, '_>) -> Checked {
     let own = AtomicYieldOp::wrap(op).result().ty();
     for outer in op.parent_op().into_iter().flat_map(Op::result_types) {
-        require!(op, own == outer, "types mismatch between yield op: '{own}' and its parent: '{outer}'");
+        require!(
+            op,
+            own == outer,
+            "types mismatch between yield op: '{own}' and its parent: '{outer}'"
+        );
     }
     Ok(())
 }
@@ -225,7 +242,8 @@ pub(super) fn print_subscript<'a, 'c>(
     printer.text("]");
 }
 
-/// `subscript ',' ('read' | 'write') ',' 'locality' '<' integer '>' ',' ('data' | 'instr') ':' type`
+/// `subscript ',' ('read' | 'write') ',' 'locality' '<' integer '>' ',' ('data' | 'instr') ':'
+/// type`
 fn parse_prefetch<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Checked {
     let choice = |parser: &mut OpParser<'c, '_>, name, what, [yes, no]: [&str; 2]| {
         parser.expect(",")?;
@@ -236,12 +254,23 @@ fn parse_prefetch<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c
         }
     };
     let subscript = Subscript::parse(parser)?;
-    op.properties.push(choice(parser, "isWrite", "rw specifier has to be 'read' or 'write'", ["write", "read"])?);
+    op.properties.push(choice(
+        parser,
+        "isWrite",
+        "rw specifier has to be 'read' or 'write'",
+        ["write", "read"],
+    )?);
     parser.expect(",")?;
     parser.expect_keyword("locality")?;
-    let locality = parser.in_angles(|parser| parser.attribute_of_type(Type::i32(parser.context())))?;
+    let locality =
+        parser.in_angles(|parser| parser.attribute_of_type(Type::i32(parser.context())))?;
     op.properties.push(NamedAttribute::new("localityHint", locality));
-    op.properties.push(choice(parser, "isDataCache", "cache type has to be 'data' or 'instr'", ["data", "instr"])?);
+    op.properties.push(choice(
+        parser,
+        "isDataCache",
+        "cache type has to be 'data' or 'instr'",
+        ["data", "instr"],
+    )?);
     parser.optional_attribute_dictionary(&mut op.attributes)?;
     let ty = parser.colon_type()?;
     subscript.resolve(parser, op, ty)
@@ -260,7 +289,10 @@ fn print_prefetch<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
 }
 
 /// `subscript ':' type region`
-fn parse_generic_atomic<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Checked {
+fn parse_generic_atomic<'c>(
+    parser: &mut OpParser<'c, '_>,
+    op: &mut ParsedOperation<'c>,
+) -> Checked {
     let subscript = Subscript::parse(parser)?;
     let ty = parser.colon_type()?;
     subscript.resolve(parser, op, ty)?;

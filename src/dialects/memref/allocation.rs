@@ -9,13 +9,16 @@ use crate::dialects::shared::require;
 use crate::parser::{OpParser, ParsedOperation};
 use crate::{Effects, Op, OpPrinter, OpView, Traits, Value};
 
-const ONE_DIMENSION: TypeConstraint =
-    TypeConstraint::new("1D memref of any type values", |ty| Ranked::of(ty).is_some_and(|ty| ty.rank() == 1));
+const ONE_DIMENSION: TypeConstraint = TypeConstraint::new("1D memref of any type values", |ty| {
+    Ranked::of(ty).is_some_and(|ty| ty.rank() == 1)
+});
 
-const ALLOCATION_FORMAT: &str = "`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)";
+const ALLOCATION_FORMAT: &str =
+    "`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)";
 
 operations! {
-    /// Allocates on the heap. The operands fill in each `?` of the shape, and the symbols of the layout.
+    /// Allocates on the heap. The operands fill in each `?` of the shape, and the symbols of the
+    /// layout.
     pub struct AllocOp("memref.alloc") {
         operand[variadic] dynamic_sizes as "dynamicSizes": INDEX;
         operand[variadic] symbol_operands as "symbolOperands": INDEX;
@@ -103,7 +106,8 @@ fn verify_alloca(op: Op<'_, '_>) -> Checked {
     let hides_parent = |outer: Op| outer.parent_op().is_none() && outer.parent_name().is_some();
     require!(
         op,
-        op.ancestors().any(|outer| outer.might_have_trait(Traits::ALLOCATION_SCOPE) || hides_parent(outer)),
+        op.ancestors()
+            .any(|outer| outer.might_have_trait(Traits::ALLOCATION_SCOPE) || hides_parent(outer)),
         "requires an ancestor op with AutomaticAllocationScope trait, such as a function"
     );
     let view = AllocaOp::wrap(op);

@@ -8,17 +8,21 @@ use crate::dialects::shared::index_list::Extents;
 use crate::dialects::shared::require;
 use crate::parser::{OpParser, ParsedOperation};
 use crate::{
-    AffineKind, AffineMap, Attribute, DYNAMIC, Effects, FoldResults, NamedAttribute, Op, OpPrinter, OpView, Result,
-    Type,
+    AffineKind, AffineMap, Attribute, DYNAMIC, Effects, FoldResults, NamedAttribute, Op, OpPrinter,
+    OpView, Result, Type,
 };
 
-const BYTES: TypeConstraint = TypeConstraint::new("1D memref of 8-bit signless integer values", |ty| {
-    Ranked::of(ty).is_some_and(|ty| ty.rank() == 1 && ty.element.signless_width() == Some(8))
-});
+const BYTES: TypeConstraint =
+    TypeConstraint::new("1D memref of 8-bit signless integer values", |ty| {
+        Ranked::of(ty).is_some_and(|ty| ty.rank() == 1 && ty.element.signless_width() == Some(8))
+    });
 
-const SHAPE: TypeConstraint = TypeConstraint::new("1D memref of signless integer or index values", |ty| {
-    Ranked::of(ty).is_some_and(|ty| ty.rank() == 1 && (ty.element.is_index() || ty.element.signless_width().is_some()))
-});
+const SHAPE: TypeConstraint =
+    TypeConstraint::new("1D memref of signless integer or index values", |ty| {
+        Ranked::of(ty).is_some_and(|ty| {
+            ty.rank() == 1 && (ty.element.is_index() || ty.element.signless_width().is_some())
+        })
+    });
 
 const CAST_FORMAT: &str = "$source attr-dict `:` type($source) `to` type($dest)";
 
@@ -95,14 +99,20 @@ operations! {
 
 fn check_cast<'c>(op: Op<'_, 'c>, allowed: fn(Type<'c>, Type<'c>) -> bool) -> Checked {
     for (from, to) in op.operand_types().zip(op.result_types()) {
-        require!(op, allowed(from, to), "operand type '{from}' and result type '{to}' are cast incompatible");
+        require!(
+            op,
+            allowed(from, to),
+            "operand type '{from}' and result type '{to}' are cast incompatible"
+        );
     }
     Ok(())
 }
 
 fn can_cast<'c>(from: Type<'c>, to: Type<'c>) -> bool {
     let fits = match (Ranked::of(from), Ranked::of(to)) {
-        (Some(from), Some(to)) => may_all_equal(from.shape, to.shape) && may_have_same_layout(from, to),
+        (Some(from), Some(to)) => {
+            may_all_equal(from.shape, to.shape) && may_have_same_layout(from, to)
+        }
         (from, to) => from.or(to).is_some(),
     };
     fits && from.element_or_self() == to.element_or_self() && memory_space(from) == memory_space(to)
@@ -112,8 +122,9 @@ fn may_have_same_layout<'c>(a: Ranked<'c>, b: Ranked<'c>) -> bool {
     a.layout == b.layout
         || a.has_foreign_layout()
         || b.has_foreign_layout()
-        || (a.strides().zip(b.strides()))
-            .is_some_and(|(a, b)| may_equal(a.offset, b.offset) && may_all_equal(&a.strides, &b.strides))
+        || (a.strides().zip(b.strides())).is_some_and(|(a, b)| {
+            may_equal(a.offset, b.offset) && may_all_equal(&a.strides, &b.strides)
+        })
 }
 
 fn differ_only_in_space<'c>(from: Type<'c>, to: Type<'c>) -> bool {
@@ -131,12 +142,23 @@ fn verify_reshape(op: Op<'_, '_>) -> Checked {
         require!(
             op,
             length != DYNAMIC,
-            "cannot use shape operand with dynamic length to reshape to statically-ranked memref type"
+            "cannot use shape operand with dynamic length to reshape to statically-ranked memref \
+             type"
         );
-        require!(op, length == result.rank() as i64, "length of shape operand differs from the result's memref rank");
-        let counts = Ranked::of(source).and_then(|source| element_count(source.shape)).zip(element_count(result.shape));
+        require!(
+            op,
+            length == result.rank() as i64,
+            "length of shape operand differs from the result's memref rank"
+        );
+        let counts = Ranked::of(source)
+            .and_then(|source| element_count(source.shape))
+            .zip(element_count(result.shape));
         if let Some((from, to)) = counts {
-            require!(op, from == to, "source has {from} elements and result has {to}; a reshape keeps their number");
+            require!(
+                op,
+                from == to,
+                "source has {from} elements and result has {to}; a reshape keeps their number"
+            );
         }
     }
     Ok(())
@@ -149,10 +171,15 @@ fn verify_view(op: Op<'_, '_>) -> Checked {
     check_same_space(op, source, result)?;
     let (source, result) = (Ranked::declared(view.source()), Ranked::declared(view.result()));
     // The layout of other elements is up to the target, but none takes less than its bits.
-    let bits = element_count(result.shape).zip(result.element.bit_width().filter(|_| !result.element.is_index()));
+    let bits = element_count(result.shape)
+        .zip(result.element.bit_width().filter(|_| !result.element.is_index()));
     if let Some(((count, width), bytes)) = bits.zip(element_count(source.shape)) {
         let needed = count.saturating_mul(width.into()).div_ceil(8);
-        require!(op, needed <= bytes, "result takes {needed} bytes, but the source has only {bytes}");
+        require!(
+            op,
+            needed <= bytes,
+            "result takes {needed} bytes, but the source has only {bytes}"
+        );
     }
     check_dynamic_sizes(op, result, view.sizes().len())
 }
@@ -161,7 +188,9 @@ fn verify_view(op: Op<'_, '_>) -> Checked {
 fn permutation(map: AffineMap<'_>) -> Option<Vec<usize>> {
     let mut unused = vec![true; map.results.len()];
     let dims = map.results.iter().map(|result| match result.kind() {
-        AffineKind::Dim(dim) => std::mem::take(unused.get_mut(dim as usize)?).then_some(dim as usize),
+        AffineKind::Dim(dim) => {
+            std::mem::take(unused.get_mut(dim as usize)?).then_some(dim as usize)
+        }
         _ => None,
     });
     dims.collect::<Option<Vec<_>>>().filter(|dims| dims.len() == map.dims as usize)
@@ -172,14 +201,22 @@ fn verify_transpose(op: Op<'_, '_>) -> Checked {
     let (source, result) = (Ranked::declared(view.source()), Ranked::declared(view.result()));
     let order = view.permutation().as_affine_map().and_then(permutation);
     let order = order.ok_or_else(|| op.error("expected a permutation map"))?;
-    require!(op, order.len() == source.rank(), "expected a permutation map of same rank as the input");
+    require!(
+        op,
+        order.len() == source.rank(),
+        "expected a permutation map of same rank as the input"
+    );
     let permuted = |extents: &[i64]| order.iter().map(|&dim| extents[dim]).collect::<Extents>();
-    let strides = source.strides().map(|layout| Strides { strides: permuted(&layout.strides), ..layout });
+    let strides =
+        source.strides().map(|layout| Strides { strides: permuted(&layout.strides), ..layout });
     let shape = permuted(source.shape);
     require!(
         op,
         (result.shape, result.element, result.space) == (&shape, source.element, source.space)
-            && strides.as_ref().zip(result.strides()).is_none_or(|(expected, given)| *expected == given),
+            && strides
+                .as_ref()
+                .zip(result.strides())
+                .is_none_or(|(expected, given)| *expected == given),
         "result type '{}' is not equivalent to the canonical transposed input type '{}'",
         result.ty,
         source.view(&shape, strides.as_ref())?
@@ -216,12 +253,16 @@ fn print_transpose<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) 
 
 /// Drops a cast that changes nothing, or that undoes the one before it.
 fn fold_round_trip<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
-    let earlier = op.operand(0).and_then(|source| source.defining_op()).filter(|earlier| earlier.name() == op.name());
+    let earlier = op
+        .operand(0)
+        .and_then(|source| source.defining_op())
+        .filter(|earlier| earlier.name() == op.name());
     Ok(fold_to(op, op.operands().chain(earlier.and_then(|earlier| earlier.operand(0)))))
 }
 
 fn fold_transpose<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
-    let is_identity = TransposeOp::wrap(op).permutation().as_affine_map().is_some_and(AffineMap::is_identity);
+    let is_identity =
+        TransposeOp::wrap(op).permutation().as_affine_map().is_some_and(AffineMap::is_identity);
     Ok(fold_to(op, op.operands().filter(|_| is_identity)))
 }
 

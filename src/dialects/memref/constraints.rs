@@ -15,7 +15,9 @@ pub(super) const ANY_MEMREF: TypeConstraint =
     TypeConstraint::new("ranked or unranked memref of any type values", is_memref);
 
 pub(super) const STRIDED: TypeConstraint =
-    TypeConstraint::new("strided memref of any type values", |ty| Ranked::of(ty).is_some_and(Ranked::may_be_strided));
+    TypeConstraint::new("strided memref of any type values", |ty| {
+        Ranked::of(ty).is_some_and(Ranked::may_be_strided)
+    });
 
 attribute_kind! {
     /// An alignment in bytes.
@@ -40,22 +42,32 @@ pub(super) fn check_same_space<'c>(op: Op<'_, 'c>, source: Type<'c>, result: Typ
     require!(
         op,
         memory_space(source) == memory_space(result),
-        "different memory spaces specified for source memref type '{source}' and result memref type '{result}'"
+        "different memory spaces specified for source memref type '{source}' and result memref \
+         type '{result}'"
     );
     Ok(())
 }
 
-pub(super) fn check_same_element<'c>(op: Op<'_, 'c>, source: Type<'c>, result: Type<'c>) -> Checked {
+pub(super) fn check_same_element<'c>(
+    op: Op<'_, 'c>,
+    source: Type<'c>,
+    result: Type<'c>,
+) -> Checked {
     require!(
         op,
         source.element_or_self() == result.element_or_self(),
-        "different element types specified for source memref type '{source}' and result memref type '{result}'"
+        "different element types specified for source memref type '{source}' and result memref \
+         type '{result}'"
     );
     Ok(())
 }
 
 /// Checks that neither type has a layout. An unranked one passes.
-pub(super) fn check_identity_layouts<'c>(op: Op<'_, 'c>, source: Type<'c>, result: Type<'c>) -> Checked {
+pub(super) fn check_identity_layouts<'c>(
+    op: Op<'_, 'c>,
+    source: Type<'c>,
+    result: Type<'c>,
+) -> Checked {
     for (what, ty) in [("source", source), ("result", result)] {
         require!(
             op,
@@ -68,7 +80,10 @@ pub(super) fn check_identity_layouts<'c>(op: Op<'_, 'c>, source: Type<'c>, resul
 
 pub(super) fn check_not_negative(op: Op<'_, '_>, what: &str, numbers: &[i64]) -> Checked {
     match numbers.iter().find(|&&number| number < 0 && number != DYNAMIC) {
-        Some(number) => Err(op.plain_error(format_args!("expected {what}s to be non-negative, but got {number}"))),
+        Some(number) => {
+            Err(op
+                .plain_error(format_args!("expected {what}s to be non-negative, but got {number}")))
+        }
         None => Ok(()),
     }
 }
@@ -81,11 +96,16 @@ pub(super) fn element_count(shape: &[i64]) -> Option<u128> {
 /// Checks that there is a size for each `?` of `ty`.
 pub(super) fn check_dynamic_sizes(op: Op<'_, '_>, ty: Ranked<'_>, given: usize) -> Checked {
     let needed = count_dynamic(ty.shape);
-    require!(op, given == needed, "incorrect number of dynamic sizes, has {given}, expected {needed}");
+    require!(
+        op,
+        given == needed,
+        "incorrect number of dynamic sizes, has {given}, expected {needed}"
+    );
     Ok(())
 }
 
-/// Checks that there is an index for each dimension of `ty`. MLIR words the `fault` anew for each operation.
+/// Checks that there is an index for each dimension of `ty`. MLIR words the `fault` anew for each
+/// operation.
 #[inline]
 pub(super) fn check_indices(op: Op<'_, '_>, ty: Ranked<'_>, given: usize, fault: &str) -> Checked {
     let rank = ty.rank();

@@ -5,12 +5,18 @@ use super::layout::Ranked;
 use crate::define::*;
 use crate::dialects::shared::require;
 use crate::parser::OpParser;
-use crate::{Attribute, AttributeKind, DYNAMIC, Effects, Op, OpPrinter, OpView, SymbolTables, Traits, Type};
+use crate::{
+    Attribute, AttributeKind, DYNAMIC, Effects, Op, OpPrinter, OpView, SymbolTables, Traits, Type,
+};
 
-const STATIC: TypeConstraint = TypeConstraint::new("statically shaped memref of any type values", is_static);
+const STATIC: TypeConstraint =
+    TypeConstraint::new("statically shaped memref of any type values", is_static);
 
-const TYPE_AND_VALUE: Directive =
-    Directive { name: "TypeAndInitialValue", parse: parse_type_and_value, print: print_type_and_value };
+const TYPE_AND_VALUE: Directive = Directive {
+    name: "TypeAndInitialValue",
+    parse: parse_type_and_value,
+    print: print_type_and_value,
+};
 
 attribute_kind! {
     /// A ranked memref type.
@@ -18,7 +24,8 @@ attribute_kind! {
 }
 
 operations! {
-    /// A named buffer. Without an initial value it is defined elsewhere; with `unit` it is uninitialized.
+    /// A named buffer. Without an initial value it is defined elsewhere; with `unit` it is
+    /// uninitialized.
     pub struct GlobalOp("memref.global") {
         attribute sym_name: attr::SymbolName;
         attribute[optional] sym_visibility: attr::Str;
@@ -62,11 +69,14 @@ fn verify_global(op: Op<'_, '_>) -> Checked {
             require!(
                 op,
                 given.as_shaped() == ty.as_shaped(),
-                "initial value expected to have the shape and element type of '{ty}', but was of type '{given}'"
+                "initial value expected to have the shape and element type of '{ty}', but was of \
+                 type '{given}'"
             );
         }
         _ => {
-            return Err(op.error(format_args!("initial value should be a unit or elements attribute, but got {value}")));
+            return Err(op.error(format_args!(
+                "initial value should be a unit or elements attribute, but got {value}"
+            )));
         }
     }
     Ok(())
@@ -80,16 +90,24 @@ fn verify_reference<'a, 'c>(op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> C
         return Err(op.error(format_args!("'{name}' does not reference a valid global memref")));
     };
     let (own, declared) = (view.result().ty(), global.ty());
-    require!(op, own == declared, "result type '{own}' does not match type '{declared}' of the global memref @{name}");
+    require!(
+        op,
+        own == declared,
+        "result type '{own}' does not match type '{declared}' of the global memref @{name}"
+    );
     Ok(())
 }
 
 /// `type ('=' ('uninitialized' | elements))?`
-fn parse_type_and_value<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c, 's>) -> Checked {
+fn parse_type_and_value<'c, 's>(
+    parser: &mut OpParser<'c, 's>,
+    parts: &mut Parsing<'_, 'c, 's>,
+) -> Checked {
     let start = parser.offset();
     let ty = parser.ty()?;
     let Some(memref) = Ranked::of(ty).filter(|_| is_static(ty)) else {
-        return Err(parser.error_at(start, format_args!("type should be static shaped memref, but got '{ty}'")));
+        return Err(parser
+            .error_at(start, format_args!("type should be static shaped memref, but got '{ty}'")));
     };
     parts.set_attribute(0, Attribute::from_type(ty)?);
     if parser.eat("=") {

@@ -5,7 +5,9 @@ use smallvec::smallvec;
 
 use crate::Result;
 use crate::dialects::shared::index_list::{Extents, count_dynamic};
-use crate::ir::{AffineExpr, AffineKind, AffineOp, Attribute, AttributeKind, DYNAMIC, Type, TypeKind, Value};
+use crate::ir::{
+    AffineExpr, AffineKind, AffineOp, Attribute, AttributeKind, DYNAMIC, Type, TypeKind, Value,
+};
 
 /// The parts of a ranked memref type.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,15 +48,19 @@ impl<'c> Ranked<'c> {
         self.shape.len()
     }
 
-    /// Whether only another dialect knows what the layout means. No rule about layouts applies then.
+    /// Whether only another dialect knows what the layout means. No rule about layouts applies
+    /// then.
     pub(super) fn has_foreign_layout(self) -> bool {
-        let is_builtin = |kind| matches!(kind, AttributeKind::AffineMap(_) | AttributeKind::Strided { .. });
+        let is_builtin =
+            |kind| matches!(kind, AttributeKind::AffineMap(_) | AttributeKind::Strided { .. });
         self.layout.is_some_and(|layout| !is_builtin(layout.kind()))
     }
 
     /// Whether the layout is the identity as an affine map, which `strided<[4, 1]>` is not.
     pub(super) fn has_identity_layout(self) -> bool {
-        self.layout.is_none_or(|layout| matches!(layout.kind(), AttributeKind::Strided { offset: 0, strides: [1] }))
+        self.layout.is_none_or(|layout| {
+            matches!(layout.kind(), AttributeKind::Strided { offset: 0, strides: [1] })
+        })
     }
 
     pub(super) fn may_have_identity_layout(self) -> bool {
@@ -70,7 +76,9 @@ impl<'c> Ranked<'c> {
         match self.layout.map(Attribute::kind) {
             None => Some(0),
             Some(AttributeKind::AffineMap(map)) => Some(map.symbols as usize),
-            Some(AttributeKind::Strided { offset, strides }) => Some(count_dynamic(&[offset]) + count_dynamic(strides)),
+            Some(AttributeKind::Strided { offset, strides }) => {
+                Some(count_dynamic(&[offset]) + count_dynamic(strides))
+            }
             Some(_) => None,
         }
     }
@@ -79,7 +87,9 @@ impl<'c> Ranked<'c> {
     pub(super) fn strides(self) -> Option<Strides> {
         match self.layout.map(Attribute::kind) {
             None => Some(Strides::row_major(self.shape)),
-            Some(AttributeKind::Strided { offset, strides }) => Some(Strides { offset, strides: strides.into() }),
+            Some(AttributeKind::Strided { offset, strides }) => {
+                Some(Strides { offset, strides: strides.into() })
+            }
             Some(AttributeKind::AffineMap(map)) if map.results.len() == 1 => {
                 Terms::strides_of(map.results[0], self.rank())
             }
@@ -89,7 +99,8 @@ impl<'c> Ranked<'c> {
 
     /// The type of a view of the same elements, with the identity layout if `strides` is `None`.
     pub(super) fn view(self, shape: &[i64], strides: Option<&Strides>) -> Result<Type<'c>> {
-        let layout = strides.map(|layout| Attribute::strided(self.ty.context(), layout.offset, &layout.strides));
+        let layout = strides
+            .map(|layout| Attribute::strided(self.ty.context(), layout.offset, &layout.strides));
         Type::memref_with(shape, self.element, layout, self.space)
     }
 }
@@ -99,7 +110,8 @@ impl Strides {
         let mut strides: Extents = smallvec![1; shape.len()];
         for dim in (1..shape.len()).rev() {
             // MLIR treats a size of zero as unknown here.
-            strides[dim - 1] = if shape[dim] > 0 { product(strides[dim], shape[dim]) } else { DYNAMIC };
+            strides[dim - 1] =
+                if shape[dim] > 0 { product(strides[dim], shape[dim]) } else { DYNAMIC };
         }
         Strides { offset: 0, strides }
     }
@@ -114,8 +126,10 @@ struct Terms<'c> {
 
 impl<'c> Terms<'c> {
     fn strides_of(expr: AffineExpr<'c>, rank: usize) -> Option<Strides> {
-        let mut terms =
-            Terms { linear: Strides { offset: 0, strides: smallvec![0; rank] }, quotients: HashMap::default() };
+        let mut terms = Terms {
+            linear: Strides { offset: 0, strides: smallvec![0; rank] },
+            quotients: HashMap::default(),
+        };
         terms.add(expr, 1)?;
         terms.quotients.values().all(|&factor| factor == 0).then_some(terms.linear)
     }
@@ -125,15 +139,26 @@ impl<'c> Terms<'c> {
         let value = |expr: AffineExpr<'c>| product(expr.as_constant().unwrap_or(DYNAMIC), factor);
         let (total, term) = match expr.kind() {
             AffineKind::Dim(dim) => (self.linear.strides.get_mut(dim as usize)?, factor),
-            AffineKind::Symbol(_) | AffineKind::Constant(_) => (&mut self.linear.offset, value(expr)),
+            AffineKind::Symbol(_) | AffineKind::Constant(_) => {
+                (&mut self.linear.offset, value(expr))
+            }
             AffineKind::Binary(op, left, right) => match op {
-                AffineOp::Add => return expr.terms_reversed().try_for_each(|term| self.add(term, factor)),
-                AffineOp::Mul if left.is_symbolic_or_constant() => return self.add(right, value(left)),
+                AffineOp::Add => {
+                    return expr.terms_reversed().try_for_each(|term| self.add(term, factor));
+                }
+                AffineOp::Mul if left.is_symbolic_or_constant() => {
+                    return self.add(right, value(left));
+                }
                 AffineOp::Mul => return self.add(left, value(right)),
-                AffineOp::FloorDiv => (self.quotients.entry((left, right.as_constant()?)).or_default(), factor),
+                AffineOp::FloorDiv => {
+                    (self.quotients.entry((left, right.as_constant()?)).or_default(), factor)
+                }
                 AffineOp::Mod => {
                     self.add(left, factor)?;
-                    (self.quotients.entry((left, right.as_constant()?)).or_default(), product(value(right), -1))
+                    (
+                        self.quotients.entry((left, right.as_constant()?)).or_default(),
+                        product(value(right), -1),
+                    )
                 }
                 AffineOp::CeilDiv => return None,
             },
@@ -146,7 +171,9 @@ impl<'c> Terms<'c> {
 /// The memory space of a ranked or unranked memref.
 pub(super) fn memory_space(ty: Type<'_>) -> Option<Attribute<'_>> {
     match ty.kind() {
-        TypeKind::MemRef { memory_space, .. } | TypeKind::UnrankedMemRef { memory_space, .. } => memory_space,
+        TypeKind::MemRef { memory_space, .. } | TypeKind::UnrankedMemRef { memory_space, .. } => {
+            memory_space
+        }
         _ => None,
     }
 }

@@ -25,7 +25,8 @@ pub use transfer::*;
 
 use super::arith::Arith;
 use crate::{
-    Dependency, Dialect, DialectBuilder, FoldResults, Folded, MaterializeConstant, NameHints, Op, Result, Value,
+    Dependency, Dialect, DialectBuilder, FoldResults, Folded, MaterializeConstant, NameHints, Op,
+    Result, Value,
 };
 
 /// The dialect of buffers.
@@ -67,6 +68,14 @@ fn suggest_name<'a, 'c>(op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>, name:
 }
 
 /// Folds `op` to the first of `candidates` that has the type of its result.
-fn fold_to<'a, 'c>(op: Op<'a, 'c>, candidates: impl IntoIterator<Item = Value<'a, 'c>>) -> FoldResults<'c> {
-    candidates.into_iter().filter(|value| op.result_types().eq([value.ty()])).take(1).map(Folded::from).collect()
+fn fold_to<'a, 'c>(
+    op: Op<'a, 'c>,
+    candidates: impl IntoIterator<Item = Value<'a, 'c>>,
+) -> FoldResults<'c> {
+    candidates
+        .into_iter()
+        .filter(|value| op.result_types().eq([value.ty()]))
+        .take(1)
+        .map(Folded::from)
+        .collect()
 }

@@ -9,12 +9,14 @@ use crate::define::*;
 use crate::dialects::shared::index_list::count_dynamic;
 use crate::dialects::shared::require;
 use crate::parser::{Delimiter, OpParser, ParsedOperation};
-use crate::{Attribute, DYNAMIC, Effects, FoldResults, Folded, Op, OpPrinter, OpView, Result, Type, Value};
+use crate::{
+    Attribute, DYNAMIC, Effects, FoldResults, Folded, Op, OpPrinter, OpView, Result, Type, Value,
+};
 
-const WITH_DIMENSIONS: TypeConstraint =
-    TypeConstraint::new("unranked.memref of any type values or non-0-ranked.memref of any type values", |ty| {
-        is_memref(ty) && Ranked::of(ty).is_none_or(|ty| ty.rank() > 0)
-    });
+const WITH_DIMENSIONS: TypeConstraint = TypeConstraint::new(
+    "unranked.memref of any type values or non-0-ranked.memref of any type values",
+    |ty| is_memref(ty) && Ranked::of(ty).is_none_or(|ty| ty.rank() > 0),
+);
 
 attribute_kind! {
     /// A positive number of 32 bits.
@@ -100,17 +102,30 @@ fn verify_metadata(op: Op<'_, '_>) -> Checked {
     let (base, given) = (source.view(&[], None)?, view.base_buffer().ty());
     require!(op, base == given, "expected the base buffer to be '{base}' but found '{given}'");
     let (needed, given) = (2 + 2 * source.rank(), op.num_results());
-    require!(op, needed == given, "expected {needed} results for '{}' but found {given}", source.ty);
+    require!(
+        op,
+        needed == given,
+        "expected {needed} results for '{}' but found {given}",
+        source.ty
+    );
     Ok(())
 }
 
 fn verify_assumption(op: Op<'_, '_>) -> Checked {
-    require!(op, AssumeAlignmentOp::wrap(op).alignment().count_ones() == 1, "alignment must be power of 2");
+    require!(
+        op,
+        AssumeAlignmentOp::wrap(op).alignment().count_ones() == 1,
+        "alignment must be power of 2"
+    );
     Ok(())
 }
 
 fn verify_distinct(op: Op<'_, '_>) -> Checked {
-    require!(op, op.operand_types().eq(op.result_types()), "operand types and result types must match");
+    require!(
+        op,
+        op.operand_types().eq(op.result_types()),
+        "operand types and result types must match"
+    );
     require!(op, op.num_operands() > 0, "expected at least one operand");
     Ok(())
 }
@@ -142,16 +157,21 @@ fn fold_dim<'c>(op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Result<Fo
     let source = DimOp::wrap(op).source();
     let dim = operands.get(1).and_then(|&index| usize::try_from(index?.as_i64()?).ok());
     // A dimension that does not exist is undefined behaviour, which may never be reached.
-    let Some((dim, ty)) = dim.zip(Ranked::of(source.ty())).filter(|(dim, ty)| *dim < ty.rank()) else {
+    let Some((dim, ty)) = dim.zip(Ranked::of(source.ty())).filter(|(dim, ty)| *dim < ty.rank())
+    else {
         return Ok(FoldResults::new());
     };
     match ty.shape[dim] {
-        DYNAMIC => Ok(dynamic_size(source, count_dynamic(&ty.shape[..dim])).into_iter().map(Folded::from).collect()),
+        DYNAMIC => Ok(dynamic_size(source, count_dynamic(&ty.shape[..dim]))
+            .into_iter()
+            .map(Folded::from)
+            .collect()),
         size => std::iter::once(index_constant(op, size)).collect(),
     }
 }
 
-/// The value that fills in the `nth` `?` of the shape of `memref`. A subview drops no such dimension.
+/// The value that fills in the `nth` `?` of the shape of `memref`. A subview drops no such
+/// dimension.
 fn dynamic_size<'a, 'c>(memref: Value<'a, 'c>, nth: usize) -> Option<Value<'a, 'c>> {
     let op = memref.defining_op()?;
     let mut sizes = (op.cast().map(AllocOp::dynamic_sizes))
@@ -169,5 +189,9 @@ fn index_constant<'c>(op: Op<'_, 'c>, value: i64) -> Result<Folded<'c>> {
 fn fold_assumption<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
     let view = AssumeAlignmentOp::wrap(op);
     let earlier = view.memref().defining_op().and_then(Op::cast::<AssumeAlignmentOp>);
-    Ok(earlier.iter().filter(|it| it.alignment() == view.alignment()).map(|it| it.result().into()).collect())
+    Ok(earlier
+        .iter()
+        .filter(|it| it.alignment() == view.alignment())
+        .map(|it| it.result().into())
+        .collect())
 }

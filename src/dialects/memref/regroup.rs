@@ -42,7 +42,8 @@ operations! {
         fold: fold,
     }
 
-    /// The same elements, with each group of dimensions merged into one. A group must be contiguous.
+    /// The same elements, with each group of dimensions merged into one. A group must be
+    /// contiguous.
     pub struct CollapseShapeOp("memref.collapse_shape") {
         operand source as "src": STRIDED;
         attribute reassociation: Reassociation;
@@ -60,15 +61,25 @@ fn verify_expand(op: Op<'_, '_>) -> Checked {
     let view = ExpandShapeOp::wrap(op);
     let (source, result) = (Ranked::declared(view.source()), Ranked::declared(view.result()));
     let (from, to) = (source.rank(), result.rank());
-    require!(op, from <= to, "has source rank {from} and result rank {to}. This is not an expansion ({from} > {to}).");
+    require!(
+        op,
+        from <= to,
+        "has source rank {from} and result rank {to}. This is not an expansion ({from} > {to})."
+    );
     let groups = checked_groups(op, view.reassociation(), source.shape, result.shape)?;
-    check_result(op, "expanded", source, result, |layout| Some(expanded(layout, &groups, result.shape)))?;
+    check_result(op, "expanded", source, result, |layout| {
+        Some(expanded(layout, &groups, result.shape))
+    })?;
 
     let listed = extents(view.static_output_shape());
     index_list::verify(op, "output_shape", to, &listed, view.output_shape().len())?;
     check_not_negative(op, "output size", &listed)?;
     for (dim, (&size, listed)) in result.shape.iter().zip(listed).enumerate() {
-        require!(op, size == DYNAMIC || size == listed, "invalid output shape provided at pos {dim}");
+        require!(
+            op,
+            size == DYNAMIC || size == listed,
+            "invalid output shape provided at pos {dim}"
+        );
     }
     Ok(())
 }
@@ -77,7 +88,11 @@ fn verify_collapse(op: Op<'_, '_>) -> Checked {
     let view = CollapseShapeOp::wrap(op);
     let (source, result) = (Ranked::declared(view.source()), Ranked::declared(view.result()));
     let (from, to) = (source.rank(), result.rank());
-    require!(op, from >= to, "has source rank {from} and result rank {to}. This is not a collapse ({from} < {to}).");
+    require!(
+        op,
+        from >= to,
+        "has source rank {from} and result rank {to}. This is not a collapse ({from} < {to})."
+    );
     let groups = checked_groups(op, view.reassociation(), result.shape, source.shape)?;
     check_result(op, "collapsed", source, result, |layout| collapsed(layout, &groups, source.shape))
 }
@@ -90,17 +105,29 @@ fn checked_groups(
     expanded: &[i64],
 ) -> Result<Groups, Diagnostic> {
     let (found, needed) = (reassociation.len(), collapsed.len());
-    require!(op, found == needed, "invalid number of reassociation groups: found {found}, expected {needed}");
+    require!(
+        op,
+        found == needed,
+        "invalid number of reassociation groups: found {found}, expected {needed}"
+    );
     let (mut groups, mut next) = (Groups::new(), 0);
     for (index, (group, &size)) in reassociation.iter().zip(collapsed).enumerate() {
         let start = next;
         for dim in group.as_array().unwrap_or_default() {
-            require!(op, dim.as_i64() == Some(next as i64), "reassociation indices must be contiguous");
+            require!(
+                op,
+                dim.as_i64() == Some(next as i64),
+                "reassociation indices must be contiguous"
+            );
             require!(op, next < expanded.len(), "reassociation index {next} is out of bounds");
             next += 1;
         }
         let sizes = &expanded[start..next];
-        require!(op, !sizes.is_empty(), "reassociation group {index} is empty; give it at least one dimension");
+        require!(
+            op,
+            !sizes.is_empty(),
+            "reassociation group {index} is empty; give it at least one dimension"
+        );
         require!(
             op,
             (size == DYNAMIC) == sizes.contains(&DYNAMIC),
@@ -120,7 +147,11 @@ fn checked_groups(
         require!(op, all_ones, "rank 0 memrefs can only be extended/collapsed with/from ones");
     } else {
         let rank = expanded.len();
-        require!(op, next == rank, "expanded rank ({rank}) inconsistent with number of reassociation indices ({next})");
+        require!(
+            op,
+            next == rank,
+            "expanded rank ({rank}) inconsistent with number of reassociation indices ({next})"
+        );
     }
     Ok(groups)
 }
@@ -139,10 +170,16 @@ fn check_result<'c>(
     }
     let layout = (!source.has_identity_layout()).then(|| {
         let layout = source.strides().and_then(|layout| regroup(&layout));
-        layout.ok_or_else(|| op.error("invalid source layout map or collapsing non-contiguous dims"))
+        layout
+            .ok_or_else(|| op.error("invalid source layout map or collapsing non-contiguous dims"))
     });
     let expected = source.view(result.shape, layout.transpose()?.as_ref())?;
-    require!(op, expected == result.ty, "expected {what} type to be '{expected}' but found '{}'", result.ty);
+    require!(
+        op,
+        expected == result.ty,
+        "expected {what} type to be '{expected}' but found '{}'",
+        result.ty
+    );
     Ok(())
 }
 
@@ -163,7 +200,11 @@ fn collapsed(layout: &Strides, groups: &Groups, shape: &[i64]) -> Option<Strides
     let group_stride = |group: &Range<usize>| {
         let last = group.clone().rfind(|&dim| shape[dim] != 1).or(group.clone().next())?;
         // A dynamic size may turn out to be 1, and then an outer stride counts.
-        let own = if shape[last] == DYNAMIC && last != group.start { DYNAMIC } else { layout.strides[last] };
+        let own = if shape[last] == DYNAMIC && last != group.start {
+            DYNAMIC
+        } else {
+            layout.strides[last]
+        };
         let mut expected = own;
         let mut outer_dims = (group.start..group.end - 1).rev();
         let is_contiguous = outer_dims.all(|dim| {
@@ -172,7 +213,10 @@ fn collapsed(layout: &Strides, groups: &Groups, shape: &[i64]) -> Option<Strides
         });
         is_contiguous.then_some(own)
     };
-    Some(Strides { offset: layout.offset, strides: groups.iter().map(group_stride).collect::<Option<_>>()? })
+    Some(Strides {
+        offset: layout.offset,
+        strides: groups.iter().map(group_stride).collect::<Option<_>>()?,
+    })
 }
 
 /// Drops a regrouping that changes nothing, or that undoes the one before it.
@@ -186,7 +230,8 @@ fn fold<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'
             .map(|result| Ranked::declared(result).shape)
             .all(|shape| matches!((count_dynamic(shape), shape.contains(&0)), (0, _) | (1, false)));
         earlier.name().as_str() == inverse
-            && (is_determined || is_collapse && earlier.property("reassociation") == op.property("reassociation"))
+            && (is_determined
+                || is_collapse && earlier.property("reassociation") == op.property("reassociation"))
     };
     let earlier = op.operand(0).and_then(|source| source.defining_op()).filter(undoes);
     Ok(fold_to(op, op.operand(0).into_iter().chain(earlier.and_then(|earlier| earlier.operand(0)))))

@@ -13,7 +13,8 @@ use crate::parser::{Delimiter, OpParser};
 use crate::{Attribute, DYNAMIC, Diagnostic, Effects, FoldResults, Op, OpPrinter, OpView, Result};
 
 /// `custom<DynamicIndexList>($values, $constants)`: `[%n, 4]`.
-pub(super) const INDEX_LIST: Directive = Directive { name: "DynamicIndexList", parse: parse_list, print: print_list };
+pub(super) const INDEX_LIST: Directive =
+    Directive { name: "DynamicIndexList", parse: parse_list, print: print_list };
 
 operations! {
     /// Part of a buffer. It may leave out dimensions of size 1.
@@ -86,13 +87,23 @@ struct Slice {
 impl Slice {
     fn of(op: Op<'_, '_>) -> Self {
         let list = |name| op.property(name).map(extents).unwrap_or_default();
-        Slice { offsets: list("static_offsets"), sizes: list("static_sizes"), strides: list("static_strides") }
+        Slice {
+            offsets: list("static_offsets"),
+            sizes: list("static_sizes"),
+            strides: list("static_strides"),
+        }
     }
 
-    /// The slice of `op`, if its three lists have these `lengths`, and so many `values` fill their gaps.
-    fn checked(op: Op<'_, '_>, lengths: [usize; 3], values: [usize; 3]) -> Result<Self, Diagnostic> {
+    /// The slice of `op`, if its three lists have these `lengths`, and so many `values` fill their
+    /// gaps.
+    fn checked(
+        op: Op<'_, '_>,
+        lengths: [usize; 3],
+        values: [usize; 3],
+    ) -> Result<Self, Diagnostic> {
         let slice = Slice::of(op);
-        let lists = [("offset", &slice.offsets), ("size", &slice.sizes), ("stride", &slice.strides)];
+        let lists =
+            [("offset", &slice.offsets), ("size", &slice.sizes), ("stride", &slice.strides)];
         for (index, (what, numbers)) in lists.into_iter().enumerate() {
             index_list::verify(op, what, lengths[index], numbers, values[index])?;
         }
@@ -102,20 +113,34 @@ impl Slice {
 
     /// Its layout, as a part of a buffer with the layout `whole`.
     fn layout_in(&self, whole: &Strides) -> Strides {
-        let starts = self.offsets.iter().zip(&whole.strides).map(|(&offset, &stride)| product(offset, stride));
+        let starts = self
+            .offsets
+            .iter()
+            .zip(&whole.strides)
+            .map(|(&offset, &stride)| product(offset, stride));
         Strides {
             offset: starts.fold(whole.offset, sum),
-            strides: self.strides.iter().zip(&whole.strides).map(|(&step, &stride)| product(step, stride)).collect(),
+            strides: self
+                .strides
+                .iter()
+                .zip(&whole.strides)
+                .map(|(&step, &stride)| product(step, stride))
+                .collect(),
         }
     }
 
-    /// The position of the element that comes first in the allocation, if it is known and there is one.
+    /// The position of the element that comes first in the allocation, if it is known and there is
+    /// one.
     fn lowest_position(&self) -> Option<i128> {
         let offset = self.offsets.first().filter(|&&offset| offset != DYNAMIC)?;
-        self.sizes.iter().zip(&self.strides).try_fold(i128::from(*offset), |lowest, (&size, &stride)| {
-            (size > 0 && stride != DYNAMIC)
-                .then(|| lowest.saturating_add(i128::from(size - 1) * i128::from(stride.min(0))))
-        })
+        self.sizes.iter().zip(&self.strides).try_fold(
+            i128::from(*offset),
+            |lowest, (&size, &stride)| {
+                (size > 0 && stride != DYNAMIC).then(|| {
+                    lowest.saturating_add(i128::from(size - 1) * i128::from(stride.min(0)))
+                })
+            },
+        )
     }
 
     fn check_bounds(&self, op: Op<'_, '_>, shape: &[i64]) -> Checked {
@@ -130,11 +155,16 @@ impl Slice {
                 continue;
             }
             // What is not known is given the value that keeps the slice inside, if any does.
-            let reach = if stride == DYNAMIC { 0 } else { i128::from(size - 1) * i128::from(stride) };
+            let reach =
+                if stride == DYNAMIC { 0 } else { i128::from(size - 1) * i128::from(stride) };
             let last = if first == DYNAMIC { reach.abs() } else { i128::from(first) + reach };
             require!(op, last >= 0, "slice along dimension {dim} runs out-of-bounds: {last} < 0");
             let is_inside = limit == DYNAMIC || last < limit.into();
-            require!(op, is_inside, "slice along dimension {dim} runs out-of-bounds: {last} >= {limit}");
+            require!(
+                op,
+                is_inside,
+                "slice along dimension {dim} runs out-of-bounds: {last} >= {limit}"
+            );
         }
         Ok(())
     }
@@ -169,15 +199,20 @@ fn verify_subview(op: Op<'_, '_>) -> Checked {
     let layout = source.strides().map(|whole| slice.layout_in(&whole));
     let has_layout = |expected: &Strides| {
         result.has_foreign_layout()
-            || result.strides().is_some_and(|given| is_reduced_layout(&slice.sizes, expected, &given))
+            || result
+                .strides()
+                .is_some_and(|given| is_reduced_layout(&slice.sizes, expected, &given))
     };
     let fault = match is_reduced_shape(&slice.sizes, result.shape) {
-        true if layout.as_ref().is_none_or(has_layout) => return slice.check_bounds(op, source.shape),
+        true if layout.as_ref().is_none_or(has_layout) => {
+            return slice.check_bounds(op, source.shape);
+        }
         true => "layout",
         false => "sizes",
     };
     Err(op.error(format_args!(
-        "expected result type to be '{}' or a rank-reduced version. (mismatch of result {fault}), but got '{}'",
+        "expected result type to be '{}' or a rank-reduced version. (mismatch of result {fault}), \
+         but got '{}'",
         source.view(&slice.sizes, layout.as_ref())?,
         result.ty
     )))
@@ -234,7 +269,11 @@ fn verify_reinterpret_cast(op: Op<'_, '_>) -> Checked {
     };
     check("size", result.shape, &slice.sizes)?;
     let lowest = slice.lowest_position().unwrap_or(0);
-    require!(op, lowest >= 0, "reaches position {lowest}, in front of the allocation; raise the offset");
+    require!(
+        op,
+        lowest >= 0,
+        "reaches position {lowest}, in front of the allocation; raise the offset"
+    );
     let Some(layout) = result.strides() else { return Ok(()) };
     check("offset", &[layout.offset], &slice.offsets)?;
     check("stride", &layout.strides, &slice.strides)
@@ -250,10 +289,15 @@ fn fold_subview<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldR
 }
 
 /// Drops a cast to what the type of its source already says in full.
-fn fold_reinterpret_cast<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
+fn fold_reinterpret_cast<'c>(
+    op: Op<'_, 'c>,
+    _: &[Option<Attribute<'c>>],
+) -> Result<FoldResults<'c>> {
     let result = Ranked::declared(ReinterpretCastOp::wrap(op).result());
     let is_known = result.strides().is_some_and(|layout| {
-        layout.offset != DYNAMIC && !layout.strides.contains(&DYNAMIC) && !result.shape.contains(&DYNAMIC)
+        layout.offset != DYNAMIC
+            && !layout.strides.contains(&DYNAMIC)
+            && !result.shape.contains(&DYNAMIC)
     });
     Ok(fold_to(op, op.operand(0).filter(|_| is_known)))
 }

@@ -25,8 +25,8 @@ operations! {
     }
 
     /// Starts a transfer and goes on. The operands are the source and its indices, the destination
-    /// and its indices, the number of elements, the tag and its indices, and optionally a stride and
-    /// the number of elements in each.
+    /// and its indices, the number of elements, the tag and its indices, and optionally a stride
+    /// and the number of elements in each.
     pub struct DmaStartOp("memref.dma_start") {
         operand[variadic] values as "operands": ANY;
     } with {
@@ -71,7 +71,12 @@ struct DmaOperands {
 impl DmaOperands {
     fn of(op: Op<'_, '_>) -> Result<Self, Diagnostic> {
         let check_index_operands = |what: &str, range: Range<usize>| {
-            require!(op, range.end <= op.num_operands(), "expected at least {} operands", range.end);
+            require!(
+                op,
+                range.end <= op.num_operands(),
+                "expected at least {} operands",
+                range.end
+            );
             require!(
                 op,
                 op.operand_range(range).all(|value| value.ty().is_index()),
@@ -81,7 +86,8 @@ impl DmaOperands {
         };
         let subscript = |start: usize, what: &str, indices: &str| {
             let ty = op.operand(start).and_then(|value| Ranked::of(value.ty()));
-            let ty = ty.ok_or_else(|| op.error(format_args!("expected {what} to be of memref type")))?;
+            let ty =
+                ty.ok_or_else(|| op.error(format_args!("expected {what} to be of memref type")))?;
             let end = start + 1 + ty.rank();
             check_index_operands(indices, start + 1..end).map(|()| start..end)
         };
@@ -89,13 +95,18 @@ impl DmaOperands {
         let destination = subscript(source.end, "destination", "destination indices")?;
         check_index_operands("num elements", destination.end..destination.end + 1)?;
         let tag = subscript(destination.end + 1, "tag", "tag indices")?;
-        require!(op, [tag.end, tag.end + 2].contains(&op.num_operands()), "incorrect number of operands");
+        require!(
+            op,
+            [tag.end, tag.end + 2].contains(&op.num_operands()),
+            "incorrect number of operands"
+        );
         check_index_operands("stride and num elements per stride", tag.end..op.num_operands())?;
         Ok(DmaOperands { source, destination, tag })
     }
 }
 
-/// `subscript ',' subscript ',' %count ',' subscript (',' %stride ',' %count)? ':' type ',' type ',' type`
+/// `subscript ',' subscript ',' %count ',' subscript (',' %stride ',' %count)? ':' type ',' type
+/// ',' type`
 fn parse_dma_start<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Checked {
     let source = Subscript::parse(parser)?;
     parser.expect(",")?;
@@ -112,7 +123,8 @@ fn parse_dma_start<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'
         }
     }
     parser.optional_attribute_dictionary(&mut op.attributes)?;
-    for (separator, subscript, following) in [(":", source, &[][..]), (",", destination, &[count]), (",", tag, &stride)]
+    for (separator, subscript, following) in
+        [(":", source, &[][..]), (",", destination, &[count]), (",", tag, &stride)]
     {
         parser.expect(separator)?;
         let ty = parser.ty()?;
@@ -139,5 +151,10 @@ fn print_dma_start<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) 
     }
     printer.attribute_dictionary(op.attributes(), &[]);
     printer.text(" : ");
-    printer.types(parts.iter().filter_map(|(_, subscript, _)| op.operand(subscript.start)).map(|memref| memref.ty()));
+    printer.types(
+        parts
+            .iter()
+            .filter_map(|(_, subscript, _)| op.operand(subscript.start))
+            .map(|memref| memref.ty()),
+    );
 }

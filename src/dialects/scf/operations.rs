@@ -6,14 +6,18 @@ use crate::dialects::shared::region_flow::check_exits;
 use crate::{Attribute, AttributeKind, Effects, Traits, TypeKind};
 
 const RANKED_TENSOR: TypeConstraint =
-    TypeConstraint::new("ranked tensor of any type values", |ty| matches!(ty.kind(), TypeKind::Tensor { .. }));
+    TypeConstraint::new("ranked tensor of any type values", |ty| {
+        matches!(ty.kind(), TypeKind::Tensor { .. })
+    });
 
-const SWITCH_CASES: Directive = Directive { name: "SwitchCases", parse: parse::cases, print: print::cases };
+const SWITCH_CASES: Directive =
+    Directive { name: "SwitchCases", parse: parse::cases, print: print::cases };
 
 const LOOP: Traits = Traits::SINGLE_BLOCK.union(Traits::ALLOCATION_SCOPE);
 
 attribute_kind! {
-    /// How the dimensions of a [`ForallOp`] map to a device. The dialect of the device defines the elements.
+    /// How the dimensions of a [`ForallOp`] map to a device. The dialect of the device defines the
+    /// elements.
     pub struct DeviceMapping("Device Mapping array attribute"): attr::Array, |elements| {
         elements.iter().all(|it| matches!(it.kind(), AttributeKind::Opaque { .. } | AttributeKind::Dialect { .. }))
     };
@@ -57,7 +61,8 @@ operations! {
         verify_regions: |op| check_exits(op, "scf.yield"),
     }
 
-    /// Runs `before`, and for as long as its [condition](ConditionOp) holds, `after` and `before` again.
+    /// Runs `before`, and for as long as its [condition](ConditionOp) holds, `after` and `before`
+    /// again.
     pub struct WhileOp("scf.while") {
         operand[variadic] inits: ANY;
         result[variadic] results: ANY;
@@ -125,7 +130,8 @@ operations! {
         format: "attr-dict ($results^ `:` type($results))?",
     }
 
-    /// A nest of loops whose iterations may run in any order. Its results are [reductions](ReduceOp).
+    /// A nest of loops whose iterations may run in any order. Its results are
+    /// [reductions](ReduceOp).
     pub struct ParallelOp("scf.parallel") {
         operand[variadic] lower_bounds as "lowerBound": INDEX;
         operand[variadic] upper_bounds as "upperBound": INDEX;
@@ -165,8 +171,8 @@ operations! {
         verify: verify::reduce_return,
     }
 
-    /// Runs its body once for each point of a grid, on as many threads. They fill in shared tensors,
-    /// which are its results.
+    /// Runs its body once for each point of a grid, on as many threads. They fill in shared
+    /// tensors, which are its results.
     pub struct ForallOp("scf.forall") {
         operand[variadic] dynamic_lower_bounds as "dynamicLowerBound": INDEX;
         operand[variadic] dynamic_upper_bounds as "dynamicUpperBound": INDEX;

@@ -12,7 +12,8 @@ type Result<T = ()> = std::result::Result<T, Diagnostic>;
 type Names<'s> = SmallVec<[UnresolvedOperand<'s>; 4]>;
 type Arguments<'c, 's> = SmallVec<[Argument<'c, 's>; 4]>;
 
-/// `'unsigned'? %i '=' %lower 'to' %upper 'step' %step ('iter_args' assignments '->' types)? (':' type)? region`
+/// `'unsigned'? %i '=' %lower 'to' %upper 'step' %step ('iter_args' assignments '->' types)? (':'
+/// type)? region`
 pub(super) fn for_loop<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
     flag(parser, op, "unsigned", "unsignedCmp");
     let counter = parser.value_name()?;
@@ -29,7 +30,9 @@ pub(super) fn for_loop<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperati
         parser.function_results(&mut op.result_types)?;
     }
     if inits.len() != op.result_types.len() {
-        return Err(Diagnostic::error("mismatch in number of loop-carried values and defined values"));
+        return Err(Diagnostic::error(
+            "mismatch in number of loop-carried values and defined values",
+        ));
     }
     let ty = parser.optional_colon_type()?.unwrap_or_else(|| Type::index(parser.context()));
     parser.resolve_all(&[lower, upper, step], &[ty; 3], &mut op.operands)?;
@@ -41,7 +44,10 @@ pub(super) fn for_loop<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperati
 }
 
 /// `%condition ('->' types)? region ('else' region)?`
-pub(super) fn conditional<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
+pub(super) fn conditional<'c>(
+    parser: &mut OpParser<'c, '_>,
+    op: &mut ParsedOperation<'c>,
+) -> Result {
     let condition = parser.operand()?;
     op.operands.push(parser.resolve(condition, Type::i1(parser.context()))?);
     parser.optional_arrow_type_list(&mut op.result_types)?;
@@ -55,7 +61,10 @@ pub(super) fn conditional<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOper
 }
 
 /// `assignments? ':' function-type region 'do' region ('attributes' dictionary)?`
-pub(super) fn while_loop<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
+pub(super) fn while_loop<'c>(
+    parser: &mut OpParser<'c, '_>,
+    op: &mut ParsedOperation<'c>,
+) -> Result {
     let (mut names, mut inits) = (Names::new(), Names::new());
     if parser.at("(") {
         parser.assignment_list(&mut names, &mut inits)?;
@@ -63,11 +72,15 @@ pub(super) fn while_loop<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOpera
     let start = parser.offset();
     let ty = parser.colon_type()?;
     let Some((inputs, results)) = ty.as_function() else {
-        return Err(parser.error_at(start, format_args!("expected a function type, but found '{ty}'")));
+        return Err(
+            parser.error_at(start, format_args!("expected a function type, but found '{ty}'"))
+        );
     };
     if inputs.len() != inits.len() {
         let (expected, got) = (inits.len(), inputs.len());
-        let message = format_args!("expected as many input types as operands (expected {expected} got {got})");
+        let message = format_args!(
+            "expected as many input types as operands (expected {expected} got {got})"
+        );
         return Err(parser.error_at(start, message));
     }
     op.result_types.extend(results);
@@ -79,7 +92,10 @@ pub(super) fn while_loop<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOpera
 }
 
 /// `('case' integer region)*`
-pub(super) fn cases<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c, 's>) -> Result {
+pub(super) fn cases<'c, 's>(
+    parser: &mut OpParser<'c, 's>,
+    parts: &mut Parsing<'_, 'c, 's>,
+) -> Result {
     let mut values = Extents::new();
     while parser.eat_keyword("case") {
         values.push(parser.integer()?);
@@ -90,14 +106,18 @@ pub(super) fn cases<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'
 }
 
 /// `('->' types)? 'no_inline'? region`
-pub(super) fn execute_region<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
+pub(super) fn execute_region<'c>(
+    parser: &mut OpParser<'c, '_>,
+    op: &mut ParsedOperation<'c>,
+) -> Result {
     parser.optional_arrow_type_list(&mut op.result_types)?;
     flag(parser, op, "no_inline", "no_inline");
     op.regions.push(parser.region(&[])?);
     parser.optional_attribute_dictionary(&mut op.attributes)
 }
 
-/// `(%i, ..) '=' (%lower, ..) 'to' (%upper, ..) 'step' (%step, ..) ('init' (%value, ..))? ('->' types)? region`
+/// `(%i, ..) '=' (%lower, ..) 'to' (%upper, ..) 'step' (%step, ..) ('init' (%value, ..))? ('->'
+/// types)? region`
 pub(super) fn parallel<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
     let counters = counters(parser)?;
     parser.expect("=")?;
@@ -106,7 +126,9 @@ pub(super) fn parallel<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperati
         let (start, mut bounds) = (parser.offset(), Names::new());
         parser.operand_list(Delimiter::Paren, &mut bounds)?;
         if bounds.len() != counters.len() {
-            return Err(parser.error_at(start, format_args!("expected {} operands", counters.len())));
+            return Err(
+                parser.error_at(start, format_args!("expected {} operands", counters.len()))
+            );
         }
         resolve_indices(parser, op, &bounds)?;
     }
@@ -121,15 +143,17 @@ pub(super) fn parallel<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperati
     parser.optional_attribute_dictionary(&mut op.attributes)
 }
 
-/// `(%i, ..) ('in' list | '=' list 'to' list 'step' list) ('shared_outs' assignments '->' types)? region`
+/// `(%i, ..) ('in' list | '=' list 'to' list 'step' list) ('shared_outs' assignments '->' types)?
+/// region`
 pub(super) fn forall<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
     let mut arguments = counters(parser)?;
-    let list = |parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>| -> Result<(Extents, usize)> {
-        let mut values = Names::new();
-        let numbers = index_list::parse(parser, Delimiter::Paren, &mut values)?;
-        resolve_indices(parser, op, &values)?;
-        Ok((numbers, values.len()))
-    };
+    let list =
+        |parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>| -> Result<(Extents, usize)> {
+            let mut values = Names::new();
+            let numbers = index_list::parse(parser, Delimiter::Paren, &mut values)?;
+            resolve_indices(parser, op, &values)?;
+            Ok((numbers, values.len()))
+        };
     let bounds = if parser.eat_keyword("in") {
         [(smallvec![0; arguments.len()], 0), list(parser, op)?, (smallvec![1; arguments.len()], 0)]
     } else {
@@ -140,8 +164,11 @@ pub(super) fn forall<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation
         parser.expect_keyword("step")?;
         [lower, upper, list(parser, op)?]
     };
-    for (name, (numbers, _)) in ["staticLowerBound", "staticUpperBound", "staticStep"].into_iter().zip(&bounds) {
-        op.properties.push(NamedAttribute::new(name, Attribute::i64_array(parser.context(), numbers)));
+    for (name, (numbers, _)) in
+        ["staticLowerBound", "staticUpperBound", "staticStep"].into_iter().zip(&bounds)
+    {
+        op.properties
+            .push(NamedAttribute::new(name, Attribute::i64_array(parser.context(), numbers)));
     }
     let (mut names, mut outputs) = (Names::new(), Names::new());
     if parser.eat_keyword("shared_outs") {
@@ -164,7 +191,10 @@ pub(super) fn forall<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation
 }
 
 /// `region`
-pub(super) fn in_parallel<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
+pub(super) fn in_parallel<'c>(
+    parser: &mut OpParser<'c, '_>,
+    op: &mut ParsedOperation<'c>,
+) -> Result {
     let region = parser.region(&[])?;
     ensure_block(parser.module_mut(), region)?;
     op.regions.push(region);
@@ -172,7 +202,12 @@ pub(super) fn in_parallel<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOper
 }
 
 /// Sets the unit attribute `name` if `keyword` is next.
-fn flag<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>, keyword: &str, name: &str) {
+fn flag<'c>(
+    parser: &mut OpParser<'c, '_>,
+    op: &mut ParsedOperation<'c>,
+    keyword: &str,
+    name: &str,
+) {
     if parser.eat_keyword(keyword) {
         op.properties.push(NamedAttribute::new(name, Attribute::unit(parser.context())));
     }
@@ -189,7 +224,10 @@ fn counters<'c, 's>(parser: &mut OpParser<'c, 's>) -> Result<Arguments<'c, 's>> 
     Ok(counters)
 }
 
-fn typed<'c, 's>(names: &[UnresolvedOperand<'s>], types: &[Type<'c>]) -> impl Iterator<Item = Argument<'c, 's>> {
+fn typed<'c, 's>(
+    names: &[UnresolvedOperand<'s>],
+    types: &[Type<'c>],
+) -> impl Iterator<Item = Argument<'c, 's>> {
     names.iter().zip(types).map(|(&name, &ty)| Argument::new(name, ty))
 }
 

@@ -54,7 +54,9 @@ pub(super) fn while_loop<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a,
 }
 
 pub(super) fn cases<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, parts: Printing<'_, 'a, 'c>) {
-    for (value, region) in parts.attribute(0).into_iter().flat_map(index_list::extents).zip(parts.regions(1)) {
+    for (value, region) in
+        parts.attribute(0).into_iter().flat_map(index_list::extents).zip(parts.regions(1))
+    {
         printer.newline();
         printer.text("case ");
         printer.integer(value);
@@ -75,8 +77,11 @@ pub(super) fn parallel<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, '
     let view = ParallelOp::wrap(op);
     printer.text(" (");
     printer.operands(arguments(op));
-    for (text, values) in [(") = (", view.lower_bounds()), (") to (", view.upper_bounds()), (") step (", view.steps())]
-    {
+    for (text, values) in [
+        (") = (", view.lower_bounds()),
+        (") to (", view.upper_bounds()),
+        (") step (", view.steps()),
+    ] {
         printer.text(text);
         printer.operands(values);
     }
@@ -97,10 +102,11 @@ pub(super) fn forall<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>
     let rank = index_list::extents(lower.0).len();
     printer.text(" (");
     printer.operands(arguments(op).take(rank));
-    let lists: &[_] = match is_all(lower.0, lower.1.clone(), 0) && is_all(steps.0, steps.1.clone(), 1) {
-        true => &[(") in (", upper)],
-        false => &[(") = (", lower), (") to (", upper), (") step (", steps)],
-    };
+    let lists: &[_] =
+        match is_all(lower.0, lower.1.clone(), 0) && is_all(steps.0, steps.1.clone(), 1) {
+            true => &[(") in (", upper)],
+            false => &[(") = (", lower), (") to (", upper), (") step (", steps)],
+        };
     for (text, (numbers, values)) in lists {
         printer.text(text);
         index_list::print(printer, *numbers, values.clone());
@@ -124,7 +130,11 @@ pub(super) fn in_parallel<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a
 }
 
 /// Whether each element of an index list is known to be `number`.
-fn is_all<'a, 'c: 'a>(numbers: Attribute<'c>, values: impl Iterator<Item = Value<'a, 'c>>, number: i64) -> bool {
+fn is_all<'a, 'c: 'a>(
+    numbers: Attribute<'c>,
+    values: impl Iterator<Item = Value<'a, 'c>>,
+    number: i64,
+) -> bool {
     index_list::merge(numbers, values).all(|index| index.constant() == Some(number))
 }
 

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::{
-    ConditionOp, ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp, ParallelCombining, ParallelOp, ReduceOp,
-    ReduceReturnOp, WhileOp, YieldOp,
+    ConditionOp, ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp, ParallelCombining,
+    ParallelOp, ReduceOp, ReduceReturnOp, WhileOp, YieldOp,
 };
 use crate::dialects::shared::index_list::{self, Index};
 use crate::dialects::shared::region_flow::{Destination, check_edge};
@@ -15,7 +15,11 @@ type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
 pub(super) fn for_loop(op: Op<'_, '_>) -> Result {
     let carried = ForOp::wrap(op).init_args().len();
-    require!(op, carried == op.num_results(), "mismatch in number of loop-carried values and defined values");
+    require!(
+        op,
+        carried == op.num_results(),
+        "mismatch in number of loop-carried values and defined values"
+    );
     Ok(())
 }
 
@@ -27,16 +31,30 @@ pub(super) fn for_loop_body(op: Op<'_, '_>) -> Result {
         body.argument(0).is_some_and(|counter| counter.ty() == view.step().ty()),
         "expected induction variable to be same type as bounds and step"
     );
-    let (carried, arguments, yielded) = (op.num_results(), body.num_arguments() - 1, end.num_operands());
-    require!(op, carried == arguments, "different number of inits and region iter_args: {carried} != {arguments}");
-    require!(op, carried == yielded, "different number of region iter_args and yielded values: {carried} != {yielded}");
+    let (carried, arguments, yielded) =
+        (op.num_results(), body.num_arguments() - 1, end.num_operands());
+    require!(
+        op,
+        carried == arguments,
+        "different number of inits and region iter_args: {carried} != {arguments}"
+    );
+    require!(
+        op,
+        carried == yielded,
+        "different number of region iter_args and yielded values: {carried} != {yielded}"
+    );
     let others = view.init_args().zip(end.operands()).zip(op.results());
-    for (index, (own, ((init, next), result))) in body.argument_types().skip(1).zip(others).enumerate() {
-        for (what, other) in [("init", init.ty()), ("yielded value", next.ty()), ("loop result", result.ty())] {
+    for (index, (own, ((init, next), result))) in
+        body.argument_types().skip(1).zip(others).enumerate()
+    {
+        for (what, other) in
+            [("init", init.ty()), ("yielded value", next.ty()), ("loop result", result.ty())]
+        {
             require!(
                 op,
                 own == other,
-                "{index}-th region iter_arg and {index}-th {what} have different type: '{own}' != '{other}'"
+                "{index}-th region iter_arg and {index}-th {what} have different type: '{own}' != \
+                 '{other}'"
             );
         }
     }
@@ -106,7 +124,8 @@ pub(super) fn parallel(op: Op<'_, '_>) -> Result {
     require!(
         op,
         counters == rank,
-        "expects the same number of induction variables: {counters} as bound and step values: {rank}"
+        "expects the same number of induction variables: {counters} as bound and step values: \
+         {rank}"
     );
     require!(
         op,
@@ -116,7 +135,9 @@ pub(super) fn parallel(op: Op<'_, '_>) -> Result {
 
     expect_end(op, view.region(), ReduceOp::NAME, format_args!("body"))?;
     let results = op.num_results();
-    for (what, count) in [("reductions", reduce.num_regions()), ("initial values", view.init_values().len())] {
+    for (what, count) in
+        [("reductions", reduce.num_regions()), ("initial values", view.init_values().len())]
+    {
         require!(
             op,
             results == count,
@@ -127,8 +148,8 @@ pub(super) fn parallel(op: Op<'_, '_>) -> Result {
         require!(
             reduce,
             result == reduced,
-            "expects type of {index}-th reduction operand: '{reduced}' to be the same as the {index}-th result type: \
-             '{result}'"
+            "expects type of {index}-th reduction operand: '{reduced}' to be the same as the \
+             {index}-th result type: '{result}'"
         );
     }
     check_edge(op, op, view.init_values(), Destination::Results)
@@ -151,7 +172,8 @@ pub(super) fn reductions(op: Op<'_, '_>) -> Result {
     require!(
         op,
         regions == operands,
-        "expects number of reduction regions: {regions} to be the same as number of reduction operands: {operands}"
+        "expects number of reduction regions: {regions} to be the same as number of reduction \
+         operands: {operands}"
     );
     for (index, (region, ty)) in op.regions().zip(op.operand_types()).enumerate() {
         let (body, _) = body_and_end(op, region)?;
@@ -169,7 +191,11 @@ pub(super) fn reduce_return(op: Op<'_, '_>) -> Result {
     // `reductions` reports a block without arguments.
     let Some(input) = op.block().and_then(|block| block.argument(0)) else { return Ok(()) };
     let ty = input.ty();
-    require!(op, op.operand_types().eq([ty]), "must have type '{ty}' (the type of the reduction inputs)");
+    require!(
+        op,
+        op.operand_types().eq([ty]),
+        "must have type '{ty}' (the type of the reduction inputs)"
+    );
     Ok(())
 }
 
@@ -180,21 +206,36 @@ pub(super) fn forall(op: Op<'_, '_>) -> Result {
     require!(op, results == outputs, "produces {results} results, but has only {outputs} outputs");
 
     let (body, _) = body_and_end(op, view.region())?;
-    require!(op, body.num_arguments() == rank + outputs, "region expects {} arguments", rank + outputs);
+    require!(
+        op,
+        body.num_arguments() == rank + outputs,
+        "region expects {} arguments",
+        rank + outputs
+    );
     for (index, ty) in body.argument_types().take(rank).enumerate() {
         require!(op, ty.is_index(), "expects {index}-th block argument to be an index");
     }
     let others = body.argument_types().skip(rank).zip(op.result_types());
     for (index, (output, (argument, result))) in view.outputs().zip(others).enumerate() {
         for (what, ty) in [("block argument", argument), ("result", result)] {
-            require!(op, output.ty() == ty, "type mismatch between {index}-th output and corresponding {what}");
+            require!(
+                op,
+                output.ty() == ty,
+                "type mismatch between {index}-th output and corresponding {what}"
+            );
         }
     }
 
     // One element may be a mask and not a dimension. Only its own dialect could tell.
     let mapped = view.mapping().map_or(0, <[_]>::len);
-    require!(op, [0, rank, rank + 1].contains(&mapped), "mapping attribute size must match op rank");
-    for (what, (numbers, values)) in ["lower bound", "upper bound", "step"].into_iter().zip(view.bounds()) {
+    require!(
+        op,
+        [0, rank, rank + 1].contains(&mapped),
+        "mapping attribute size must match op rank"
+    );
+    for (what, (numbers, values)) in
+        ["lower bound", "upper bound", "step"].into_iter().zip(view.bounds())
+    {
         index_list::verify(op, what, rank, &index_list::extents(numbers), values.len())?;
     }
     Ok(())
@@ -211,15 +252,25 @@ pub(super) fn in_parallel(op: Op<'_, '_>) -> Result {
 }
 
 /// The block of a region that has one, and the last operation of that.
-fn body_and_end<'a, 'c>(op: Op<'a, 'c>, region: Region<'a, 'c>) -> Result<(Block<'a, 'c>, Op<'a, 'c>)> {
+fn body_and_end<'a, 'c>(
+    op: Op<'a, 'c>,
+    region: Region<'a, 'c>,
+) -> Result<(Block<'a, 'c>, Op<'a, 'c>)> {
     let both = region.entry().and_then(|body| Some((body, body.last_op()?)));
     both.ok_or_else(|| op.error("expects a non-empty block"))
 }
 
-fn expect_end<'a, 'c>(op: Op<'a, 'c>, region: Region<'a, 'c>, name: &str, what: std::fmt::Arguments<'_>) -> Result {
+fn expect_end<'a, 'c>(
+    op: Op<'a, 'c>,
+    region: Region<'a, 'c>,
+    name: &str,
+    what: std::fmt::Arguments<'_>,
+) -> Result {
     let (_, end) = body_and_end(op, region)?;
     if end.name().as_str() == name {
         return Ok(());
     }
-    Err(op.error(format_args!("expects {what} to terminate with '{name}'")).with_note(end.note("terminator here")))
+    Err(op
+        .error(format_args!("expects {what} to terminate with '{name}'"))
+        .with_note(end.note("terminator here")))
 }

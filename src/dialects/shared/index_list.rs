@@ -39,7 +39,10 @@ pub(crate) fn count_dynamic(extents: &[i64]) -> usize {
 }
 
 /// The elements of a list, from its two halves.
-pub(crate) fn merge<V>(array: Attribute<'_>, mut values: impl Iterator<Item = V>) -> impl Iterator<Item = Index<V>> {
+pub(crate) fn merge<V>(
+    array: Attribute<'_>,
+    mut values: impl Iterator<Item = V>,
+) -> impl Iterator<Item = Index<V>> {
     ints(array).filter_map(move |number| match number {
         DYNAMIC => values.next().map(Index::Dynamic),
         _ => Some(Index::Static(number)),
@@ -58,7 +61,11 @@ pub(crate) fn parse<'s>(
             operands.extend([operand]);
             numbers.push(DYNAMIC);
         } else {
-            numbers.push(parser.optional_integer()?.ok_or_else(|| parser.expected("SSA value or integer"))?);
+            numbers.push(
+                parser
+                    .optional_integer()?
+                    .ok_or_else(|| parser.expected("SSA value or integer"))?,
+            );
         }
         Ok(())
     })?;
@@ -72,7 +79,9 @@ pub(crate) fn resolve_indices<'c, 's>(
     operands: &[UnresolvedOperand<'s>],
 ) -> Result<(), Diagnostic> {
     let index = Type::index(parser.context());
-    operands.iter().try_for_each(|&operand| parser.resolve(operand, index).map(|value| op.operands.push(value)))
+    operands.iter().try_for_each(|&operand| {
+        parser.resolve(operand, index).map(|value| op.operands.push(value))
+    })
 }
 
 /// Writes a list without its brackets.
@@ -96,10 +105,14 @@ pub(crate) fn verify(
     values: usize,
 ) -> Result<(), Diagnostic> {
     if numbers.len() != length {
-        return Err(op.plain_error(format_args!("expected {length} {what} values, got {}", numbers.len())));
+        return Err(
+            op.plain_error(format_args!("expected {length} {what} values, got {}", numbers.len()))
+        );
     }
     match count_dynamic(numbers) {
         gaps if gaps == values => Ok(()),
-        gaps => Err(op.plain_error(format_args!("expected {gaps} dynamic {what} values, got {values}"))),
+        gaps => {
+            Err(op.plain_error(format_args!("expected {gaps} dynamic {what} values, got {values}")))
+        }
     }
 }

@@ -22,9 +22,15 @@ pub(crate) fn check_edge<'a, 'c>(
     to: Destination<'a, 'c>,
 ) -> Result<(), Diagnostic> {
     let error = |cause: fmt::Arguments<'_>| {
-        let source = if from == op { "parent".to_owned() } else { format!("Operation {}", from.name().as_str()) };
+        let source = if from == op {
+            "parent".to_owned()
+        } else {
+            format!("Operation {}", from.name().as_str())
+        };
         let target = match to {
-            Destination::Entry(block) => format!("Region #{}", block.region().map_or(0, |region| region.index())),
+            Destination::Entry(block) => {
+                format!("Region #{}", block.region().map_or(0, |region| region.index()))
+            }
             Destination::Results => "parent".to_owned(),
         };
         op.error(format_args!("along control flow edge from {source} to {target}: {cause}"))
@@ -47,7 +53,8 @@ pub(crate) fn check_edge<'a, 'c>(
         if let Some(input) = input.filter(|input| input.ty() != value.ty()) {
             let (given, needed) = (value.ty(), input.ty());
             return Err(error(format_args!(
-                "successor operand type #{index} '{given}' should match successor input type #{index} '{needed}'"
+                "successor operand type #{index} '{given}' should match successor input type \
+                 #{index} '{needed}'"
             )));
         }
     }
@@ -72,5 +79,8 @@ pub(crate) fn print_results<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, op: Op<
 
 /// Prints a region whose arguments the syntax implies, without a terminator that holds nothing.
 pub(crate) fn print_body<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, region: Region<'a, 'c>) {
-    printer.region(region, RegionStyle { terminator: !has_bare_terminator(region), ..RegionStyle::BODY });
+    printer.region(
+        region,
+        RegionStyle { terminator: !has_bare_terminator(region), ..RegionStyle::BODY },
+    );
 }

@@ -6,8 +6,8 @@ use std::io::{Write, stderr};
 use super::{checked, not_a, parts};
 use crate::ffi::*;
 use crate::{
-    Attribute, AttributeKind, Dictionary, IntegerValue, Printer, Signedness, StringAttr, Type, TypeKind, c_api,
-    parse_attribute,
+    Attribute, AttributeKind, Dictionary, IntegerValue, Printer, Signedness, StringAttr, Type,
+    TypeKind, c_api, parse_attribute,
 };
 
 /// Not `to_string`, since the body of an opaque attribute may hold any bytes.
@@ -22,7 +22,9 @@ fn text_of(attribute: Attribute<'_>) -> Vec<u8> {
 fn word_of(value: IntegerValue<'_>) -> Outcome<u64> {
     match matches!(value, IntegerValue::Small(_)) || u64::try_from(value.to_big()).is_ok() {
         true => Ok(value.low_bits()),
-        false => Err(misuse("the integer needs more than 64 bits; read it with mlirAttributePrint")),
+        false => {
+            Err(misuse("the integer needs more than 64 bits; read it with mlirAttributePrint"))
+        }
     }
 }
 
@@ -59,7 +61,11 @@ c_api!(
     }
 
     /// Prints an attribute.
-    fn mlirAttributePrint(attr: MlirAttribute, callback: MlirStringCallback, userData: *mut c_void) {
+    fn mlirAttributePrint(
+        attr: MlirAttribute,
+        callback: MlirStringCallback,
+        userData: *mut c_void,
+    ) {
         Sink::new(callback, userData)?.send(text_of(attr.get()?))
     }
 
@@ -84,7 +90,11 @@ c_api!(
     }
 
     /// `[elements]`.
-    fn mlirArrayAttrGet(ctx: MlirContext, numElements: isize, elements: *const MlirAttribute) -> MlirAttribute {
+    fn mlirArrayAttrGet(
+        ctx: MlirContext,
+        numElements: isize,
+        elements: *const MlirAttribute,
+    ) -> MlirAttribute {
         Attribute::array(ctx.get()?, &each(elements, numElements)?)?
     }
 
@@ -123,9 +133,15 @@ c_api!(
     }
 
     /// The value under a name, or null.
-    fn mlirDictionaryAttrGetElementByName(attr: MlirAttribute, name: MlirStringRef) -> MlirAttribute {
+    fn mlirDictionaryAttrGetElementByName(
+        attr: MlirAttribute,
+        name: MlirStringRef,
+    ) -> MlirAttribute {
         let attribute = attr.get()?;
-        attribute.as_dictionary().ok_or_else(|| not_a("a dictionary", &attribute))?.get(name.bytes()?)
+        attribute
+            .as_dictionary()
+            .ok_or_else(|| not_a("a dictionary", &attribute))?
+            .get(name.bytes()?)
     }
 
     /// Whether an attribute is a floating-point number.
@@ -139,7 +155,11 @@ c_api!(
     }
 
     /// Like `mlirFloatAttrDoubleGet`, and reports a mistake at `loc`.
-    fn mlirFloatAttrDoubleGetChecked(loc: MlirLocation, r#type: MlirType, value: f64) -> MlirAttribute {
+    fn mlirFloatAttrDoubleGetChecked(
+        loc: MlirLocation,
+        r#type: MlirType,
+        value: f64,
+    ) -> MlirAttribute {
         checked(Attribute::float(r#type.get()?, value), loc)?
     }
 
@@ -153,7 +173,8 @@ c_api!(
         attr.get()?.as_integer().is_some()
     }
 
-    /// `value : type`, if the type holds the value. An unsigned type of 64 bits or more reads it as unsigned.
+    /// `value : type`, if the type holds the value. An unsigned type of 64 bits or more reads it as
+    /// unsigned.
     fn mlirIntegerAttrGet(r#type: MlirType, value: i64) -> MlirAttribute {
         let ty = r#type.get()?;
         match ty.kind() {
@@ -164,7 +185,8 @@ c_api!(
         }
     }
 
-    /// A signless integer or an index, read as signed. One that needs more than 64 bits is reported.
+    /// A signless integer or an index, read as signed. One that needs more than 64 bits is
+    /// reported.
     fn mlirIntegerAttrGetValueInt(attr: MlirAttribute) -> i64 {
         parts!(attr, "an integer", AttributeKind::Integer { value, .. } => word_of(value)? as i64)
     }
@@ -176,8 +198,7 @@ c_api!(
 
     /// An integer, read as unsigned. One that needs more than 64 bits is reported.
     fn mlirIntegerAttrGetValueUInt(attr: MlirAttribute) -> u64 {
-        let (bits, width) =
-            parts!(attr, "an integer", AttributeKind::Integer { ty, value } => (word_of(value)?, ty.bit_width()));
+        let (bits, width) = parts!(attr, "an integer", AttributeKind::Integer { ty, value } => (word_of(value)?, ty.bit_width()));
         bits & !u64::MAX.unbounded_shl(width.unwrap_or(64))
     }
 
@@ -229,8 +250,11 @@ c_api!(
         numReferences: isize,
         references: *const MlirAttribute,
     ) -> MlirAttribute {
-        let name = |part: &Attribute<'static>| part.as_flat_symbol_ref().ok_or_else(|| not_a("a flat reference", part));
-        let nested = each(references, numReferences)?.iter().map(name).collect::<Outcome<Vec<_>>>()?;
+        let name = |part: &Attribute<'static>| {
+            part.as_flat_symbol_ref().ok_or_else(|| not_a("a flat reference", part))
+        };
+        let nested =
+            each(references, numReferences)?.iter().map(name).collect::<Outcome<Vec<_>>>()?;
         Attribute::symbol_ref(StringAttr::new(ctx.get()?, symbol.bytes()?), &nested)?
     }
 

@@ -102,7 +102,8 @@ c_api!(
 
     /// Whether an attribute is `array<f32: ..>`.
     fn mlirAttributeIsADenseF32Array(attr: MlirAttribute) -> bool {
-        array_element_type(attr.get()?).and_then(Type::float_format) == Some(crate::FloatFormat::F32)
+        array_element_type(attr.get()?).and_then(Type::float_format)
+            == Some(crate::FloatFormat::F32)
     }
 
     /// `array<f32: values>`.
@@ -117,7 +118,8 @@ c_api!(
 
     /// Whether an attribute is `array<f64: ..>`.
     fn mlirAttributeIsADenseF64Array(attr: MlirAttribute) -> bool {
-        array_element_type(attr.get()?).and_then(Type::float_format) == Some(crate::FloatFormat::F64)
+        array_element_type(attr.get()?).and_then(Type::float_format)
+            == Some(crate::FloatFormat::F64)
     }
 
     /// `array<f64: values>`.

@@ -11,9 +11,14 @@ fn dense(attribute: Attribute<'_>) -> Outcome<DenseElements<'_>> {
     attribute.as_dense().ok_or_else(|| not_a("dense elements that are numbers", &attribute))
 }
 
-unsafe fn dense_from<N: Number>(ty: MlirType, count: isize, first: *const N) -> Outcome<Attribute<'static>> {
+unsafe fn dense_from<N: Number>(
+    ty: MlirType,
+    count: isize,
+    first: *const N,
+) -> Outcome<Attribute<'static>> {
     // SAFETY: the C API's contract.
-    let (ty, numbers, bytes) = unsafe { (ty.get()?, items(first, count)?, bytes_of(first, count)?) };
+    let (ty, numbers, bytes) =
+        unsafe { (ty.get()?, items(first, count)?, bytes_of(first, count)?) };
     check_layout::<N>(ty.element_or_self())?;
     check_values(ty.element_or_self(), numbers)?;
     Ok(Attribute::dense_from_bytes(ty, bytes)?)
@@ -53,8 +58,10 @@ c_api!(
     /// How many elements the type of a dense, sparse or resource attribute has.
     fn mlirElementsAttrGetNumElements(attr: MlirAttribute) -> i64 {
         let attribute = attr.get()?;
-        let count = attribute.ty().and_then(|ty| i64::try_from(ty.as_shaped()?.element_count()?).ok());
-        count.ok_or_else(|| not_a("an attribute with a countable number of elements", &attribute))?
+        let count =
+            attribute.ty().and_then(|ty| i64::try_from(ty.as_shaped()?.element_count()?).ok());
+        count
+            .ok_or_else(|| not_a("an attribute with a countable number of elements", &attribute))?
     }
 
     /// `dense<elements> : shapedType`, from all the elements or from one for a splat.
@@ -72,11 +79,17 @@ c_api!(
         rawBufferSize: usize,
         rawBuffer: *const c_void,
     ) -> MlirAttribute {
-        Attribute::dense_from_packed_bytes(shapedType.get()?, items(rawBuffer.cast(), rawBufferSize as isize)?)?
+        Attribute::dense_from_packed_bytes(
+            shapedType.get()?,
+            items(rawBuffer.cast(), rawBufferSize as isize)?,
+        )?
     }
 
     /// Dense elements that are all the same.
-    fn mlirDenseElementsAttrSplatGet(shapedType: MlirType, element: MlirAttribute) -> MlirAttribute {
+    fn mlirDenseElementsAttrSplatGet(
+        shapedType: MlirType,
+        element: MlirAttribute,
+    ) -> MlirAttribute {
         Attribute::dense(shapedType.get()?, &[element.get()?])?
     }
 
@@ -101,7 +114,11 @@ c_api!(
     }
 
     /// Dense elements of `i1`.
-    fn mlirDenseElementsAttrBoolGet(shapedType: MlirType, numElements: isize, elements: *const i32) -> MlirAttribute {
+    fn mlirDenseElementsAttrBoolGet(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const i32,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, flags(items(elements, numElements)?).as_ptr())?
     }
 
@@ -111,7 +128,11 @@ c_api!(
     }
 
     /// Dense elements of 8-bit integers.
-    fn mlirDenseElementsAttrInt8Get(shapedType: MlirType, numElements: isize, elements: *const i8) -> MlirAttribute {
+    fn mlirDenseElementsAttrInt8Get(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const i8,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, elements)?
     }
 
@@ -121,7 +142,11 @@ c_api!(
     }
 
     /// Dense elements of 8-bit unsigned integers.
-    fn mlirDenseElementsAttrUInt8Get(shapedType: MlirType, numElements: isize, elements: *const u8) -> MlirAttribute {
+    fn mlirDenseElementsAttrUInt8Get(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const u8,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, elements)?
     }
 
@@ -131,7 +156,11 @@ c_api!(
     }
 
     /// Dense elements of 16-bit integers.
-    fn mlirDenseElementsAttrInt16Get(shapedType: MlirType, numElements: isize, elements: *const i16) -> MlirAttribute {
+    fn mlirDenseElementsAttrInt16Get(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const i16,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, elements)?
     }
 
@@ -141,7 +170,11 @@ c_api!(
     }
 
     /// Dense elements of 16-bit unsigned integers.
-    fn mlirDenseElementsAttrUInt16Get(shapedType: MlirType, numElements: isize, elements: *const u16) -> MlirAttribute {
+    fn mlirDenseElementsAttrUInt16Get(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const u16,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, elements)?
     }
 
@@ -151,7 +184,11 @@ c_api!(
     }
 
     /// Dense elements of 32-bit integers.
-    fn mlirDenseElementsAttrInt32Get(shapedType: MlirType, numElements: isize, elements: *const i32) -> MlirAttribute {
+    fn mlirDenseElementsAttrInt32Get(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const i32,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, elements)?
     }
 
@@ -161,7 +198,11 @@ c_api!(
     }
 
     /// Dense elements of 32-bit unsigned integers.
-    fn mlirDenseElementsAttrUInt32Get(shapedType: MlirType, numElements: isize, elements: *const u32) -> MlirAttribute {
+    fn mlirDenseElementsAttrUInt32Get(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const u32,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, elements)?
     }
 
@@ -171,7 +212,11 @@ c_api!(
     }
 
     /// Dense elements of 64-bit integers.
-    fn mlirDenseElementsAttrInt64Get(shapedType: MlirType, numElements: isize, elements: *const i64) -> MlirAttribute {
+    fn mlirDenseElementsAttrInt64Get(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const i64,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, elements)?
     }
 
@@ -181,7 +226,11 @@ c_api!(
     }
 
     /// Dense elements of 64-bit unsigned integers.
-    fn mlirDenseElementsAttrUInt64Get(shapedType: MlirType, numElements: isize, elements: *const u64) -> MlirAttribute {
+    fn mlirDenseElementsAttrUInt64Get(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const u64,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, elements)?
     }
 
@@ -191,7 +240,11 @@ c_api!(
     }
 
     /// Dense elements of `f32`.
-    fn mlirDenseElementsAttrFloatGet(shapedType: MlirType, numElements: isize, elements: *const f32) -> MlirAttribute {
+    fn mlirDenseElementsAttrFloatGet(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const f32,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, elements)?
     }
 
@@ -201,7 +254,11 @@ c_api!(
     }
 
     /// Dense elements of `f64`.
-    fn mlirDenseElementsAttrDoubleGet(shapedType: MlirType, numElements: isize, elements: *const f64) -> MlirAttribute {
+    fn mlirDenseElementsAttrDoubleGet(
+        shapedType: MlirType,
+        numElements: isize,
+        elements: *const f64,
+    ) -> MlirAttribute {
         dense_from(shapedType, numElements, elements)?
     }
 

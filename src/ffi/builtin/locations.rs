@@ -13,7 +13,12 @@ c_api!(
     }
 
     /// A point in a file.
-    fn mlirLocationFileLineColGet(context: MlirContext, filename: MlirStringRef, line: u32, col: u32) -> MlirLocation {
+    fn mlirLocationFileLineColGet(
+        context: MlirContext,
+        filename: MlirStringRef,
+        line: u32,
+        col: u32,
+    ) -> MlirLocation {
         Location::file(StringAttr::new(context.get()?, filename.bytes()?), line, col)
     }
 
@@ -96,7 +101,11 @@ c_api!(
     }
 
     /// A location under a name. `childLoc` may be null.
-    fn mlirLocationNameGet(context: MlirContext, name: MlirStringRef, childLoc: MlirLocation) -> MlirLocation {
+    fn mlirLocationNameGet(
+        context: MlirContext,
+        name: MlirStringRef,
+        childLoc: MlirLocation,
+    ) -> MlirLocation {
         let context = context.get()?;
         let child = childLoc.optional().unwrap_or_else(|| Location::unknown(context));
         Location::named(StringAttr::new(context, name.bytes()?), child)?
@@ -138,7 +147,11 @@ c_api!(
     }
 
     /// Prints a location.
-    fn mlirLocationPrint(location: MlirLocation, callback: MlirStringCallback, userData: *mut c_void) {
+    fn mlirLocationPrint(
+        location: MlirLocation,
+        callback: MlirStringCallback,
+        userData: *mut c_void,
+    ) {
         Sink::new(callback, userData)?.send(location.get()?.to_string())
     }
 );

@@ -66,12 +66,18 @@ pub(super) fn check_layout<N: Number>(element: Type<'_>) -> Outcome {
         false => element.is_float() && element.bit_width() == Some(8 * size as u32),
     };
     let kind = if is_integer { "integer" } else { "floating-point" };
-    if is_alike { Ok(()) } else { Err(not_a(&format!("{kind} elements of {size} bytes"), &element)) }
+    if is_alike {
+        Ok(())
+    } else {
+        Err(not_a(&format!("{kind} elements of {size} bytes"), &element))
+    }
 }
 
 /// Fails unless `element` holds each of `numbers`.
 pub(super) fn check_values<N: Number>(element: Type<'_>, numbers: &[N]) -> Outcome {
-    if N::BOUNDS.is_some_and(|bounds| bounds.iter().any(|&bound| element.check_integer(bound).is_err())) {
+    if N::BOUNDS
+        .is_some_and(|bounds| bounds.iter().any(|&bound| element.check_integer(bound).is_err()))
+    {
         numbers.iter().try_for_each(|number| element.check_integer(number.to_integer()))?;
     }
     Ok(())
@@ -81,6 +87,10 @@ pub(super) fn check_values<N: Number>(element: Type<'_>, numbers: &[N]) -> Outco
 #[inline]
 pub(super) fn number_at<N: Number>(element: Type<'_>, bytes: &[u8], index: usize) -> Option<N> {
     // Only a signed number has a sign to extend.
-    let width = element.integer_layout().filter(|&(_, is_unsigned)| !is_unsigned).map(|(width, _)| width);
-    N::read(bytes.get(index.checked_mul(size_of::<N>())?..)?, width.unwrap_or(8 * size_of::<N>() as u32))
+    let width =
+        element.integer_layout().filter(|&(_, is_unsigned)| !is_unsigned).map(|(width, _)| width);
+    N::read(
+        bytes.get(index.checked_mul(size_of::<N>())?..)?,
+        width.unwrap_or(8 * size_of::<N>() as u32),
+    )
 }

@@ -89,7 +89,12 @@ c_api!(
     }
 
     /// Like `mlirVectorTypeGet`, and reports a mistake at `loc`.
-    fn mlirVectorTypeGetChecked(loc: MlirLocation, rank: isize, shape: *const i64, elementType: MlirType) -> MlirType {
+    fn mlirVectorTypeGetChecked(
+        loc: MlirLocation,
+        rank: isize,
+        shape: *const i64,
+        elementType: MlirType,
+    ) -> MlirType {
         checked(Type::vector(items(shape, rank)?, elementType.get()?), loc)?
     }
 
@@ -146,7 +151,10 @@ c_api!(
         elementType: MlirType,
         encoding: MlirAttribute,
     ) -> MlirType {
-        checked(Type::tensor_with(items(shape, rank)?, elementType.get()?, encoding.optional()), loc)?
+        checked(
+            Type::tensor_with(items(shape, rank)?, elementType.get()?, encoding.optional()),
+            loc,
+        )?
     }
 
     /// The encoding of a tensor, or null.
@@ -177,7 +185,12 @@ c_api!(
         layout: MlirAttribute,
         memorySpace: MlirAttribute,
     ) -> MlirType {
-        Type::memref_with(items(shape, rank)?, elementType.get()?, layout.optional(), memorySpace.optional())?
+        Type::memref_with(
+            items(shape, rank)?,
+            elementType.get()?,
+            layout.optional(),
+            memorySpace.optional(),
+        )?
     }
 
     /// Like `mlirMemRefTypeGet`, and reports a mistake at `loc`.
@@ -210,7 +223,8 @@ c_api!(
 
     /// The layout of a memref, which is the identity map unless it was given one.
     fn mlirMemRefTypeGetLayout(r#type: MlirType) -> MlirAttribute {
-        let layout = parts!(r#type, "a memref type with a rank", TypeKind::MemRef { layout, .. } => layout);
+        let layout =
+            parts!(r#type, "a memref type with a rank", TypeKind::MemRef { layout, .. } => layout);
         layout.map_or_else(|| identity_layout(r#type.get()?), Ok)?
     }
 

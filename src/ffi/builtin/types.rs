@@ -128,7 +128,11 @@ c_api!(
     }
 
     /// `tuple<elements>`.
-    fn mlirTupleTypeGet(ctx: MlirContext, numElements: isize, elements: *const MlirType) -> MlirType {
+    fn mlirTupleTypeGet(
+        ctx: MlirContext,
+        numElements: isize,
+        elements: *const MlirType,
+    ) -> MlirType {
         Type::tuple(ctx.get()?, &each(elements, numElements)?)?
     }
 

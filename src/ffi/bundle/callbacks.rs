@@ -9,8 +9,8 @@ use super::Origin;
 use crate::ffi::*;
 use crate::irdl::VerifyOperation;
 use crate::{
-    Attribute, Builder, Context, Diagnostic, Error, Fold, FoldResults, Folded, MaterializeConstant, Module, Op, OpId,
-    Pass, PassRun, Result, Severity, Type, c_api, c_structs, plain_arguments,
+    Attribute, Builder, Context, Diagnostic, Error, Fold, FoldResults, Folded, MaterializeConstant,
+    Module, Op, OpId, Pass, PassRun, Result, Severity, Type, c_api, c_structs, plain_arguments,
 };
 
 c_structs!(
@@ -29,7 +29,8 @@ c_structs!(
 plain_arguments!(MlirExternalPass);
 
 /// Checks an operation, on any thread. It says why it fails with `mlirEmitError`.
-pub type DrVerifyCallback = Option<unsafe extern "C" fn(op: MlirOperation, userData: *mut c_void) -> MlirLogicalResult>;
+pub type DrVerifyCallback =
+    Option<unsafe extern "C" fn(op: MlirOperation, userData: *mut c_void) -> MlirLogicalResult>;
 
 /// Folds an operation, on any thread, without changing any IR. `operands` has the value of each
 /// operand that is a constant, and null for the others. It fills in one of `results` for each
@@ -72,8 +73,16 @@ pub(super) struct Callback<Function> {
 impl<Function> Callback<Function> {
     /// # Safety
     /// Any thread may call `function` with `data`, for as long as `origin` lives.
-    pub(super) unsafe fn new(origin: &Arc<Origin>, function: Option<Function>, data: *mut c_void) -> Outcome<Self> {
-        Ok(Callback { function: required(function)?, data: UserData(data), origin: Arc::clone(origin) })
+    pub(super) unsafe fn new(
+        origin: &Arc<Origin>,
+        function: Option<Function>,
+        data: *mut c_void,
+    ) -> Outcome<Self> {
+        Ok(Callback {
+            function: required(function)?,
+            data: UserData(data),
+            origin: Arc::clone(origin),
+        })
     }
 
     pub(super) fn call<R>(&self, call: impl FnOnce(&Function, *mut c_void) -> R) -> R {
@@ -88,7 +97,8 @@ pub fn failing_by_emission(
     unexplained: impl FnOnce() -> Diagnostic,
 ) -> Result<(), Diagnostic> {
     let (succeeded, mut emitted) = context.capture_diagnostics(succeeds);
-    let last_error = emitted.iter().rposition(|diagnostic| diagnostic.severity() == Severity::Error);
+    let last_error =
+        emitted.iter().rposition(|diagnostic| diagnostic.severity() == Severity::Error);
     let outcome = match succeeded {
         true => Ok(()),
         false => Err(last_error.map_or_else(unexplained, |index| emitted.remove(index))),
@@ -101,28 +111,41 @@ impl VerifyOperation for Callback<Present<DrVerifyCallback>> {
     fn verify(&self, op: Op<'_, '_>) -> Result<(), Diagnostic> {
         // SAFETY: C code gave the function with its data.
         let verify = || self.call(|verify, data| unsafe { verify(op.into_c(), data) }).succeeded();
-        let unexplained = || op.error(format_args!("was refused by its verifier from '{}'", self.origin.label));
+        let unexplained =
+            || op.error(format_args!("was refused by its verifier from '{}'", self.origin.label));
         failing_by_emission(op.context(), || showing(op.module(), verify), unexplained)
     }
 }
 
 impl Fold for Callback<Present<DrFoldCallback>> {
-    fn fold<'c>(&self, op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
-        let mut known: SmallVec<[MlirAttribute; 4]> = operands.iter().map(|&operand| operand.into_c()).collect();
+    fn fold<'c>(
+        &self,
+        op: Op<'_, 'c>,
+        operands: &[Option<Attribute<'c>>],
+    ) -> Result<FoldResults<'c>> {
+        let mut known: SmallVec<[MlirAttribute; 4]> =
+            operands.iter().map(|&operand| operand.into_c()).collect();
         known.resize(op.num_operands(), MlirAttribute::default());
         let mut results: SmallVec<[DrFolded; 2]> = smallvec![DrFolded::default(); op.num_results()];
         // SAFETY: C code gave the function with its data, and each list has the length it expects.
         // What it returns is of the context of `op`, which whoever uses the results checks.
         showing(op.module(), || unsafe {
-            if !self.call(|fold, data| fold(op.into_c(), known.as_ptr(), results.as_mut_ptr(), data)) {
+            if !self
+                .call(|fold, data| fold(op.into_c(), known.as_ptr(), results.as_mut_ptr(), data))
+            {
                 return Ok(FoldResults::new());
             }
             let folded = |result: &DrFolded| {
-                let folded = result.value.optional().map(Folded::from).or(result.constant.optional().map(Folded::from));
+                let folded = result
+                    .value
+                    .optional()
+                    .map(Folded::from)
+                    .or(result.constant.optional().map(Folded::from));
                 let (name, origin) = (op.name(), &self.origin.label);
                 folded.ok_or_else(|| {
                     Error::new(format_args!(
-                        "the folder of '{name}' from '{origin}' left a result null; fill in all, or return false"
+                        "the folder of '{name}' from '{origin}' left a result null; fill in all, \
+                         or return false"
                     ))
                 })
             };
@@ -162,9 +185,14 @@ pub struct PassNames {
 
 impl PassNames {
     /// An empty `anchor` means any operation.
-    pub unsafe fn new(argument: MlirStringRef, description: MlirStringRef, anchor: MlirStringRef) -> Outcome<Self> {
+    pub unsafe fn new(
+        argument: MlirStringRef,
+        description: MlirStringRef,
+        anchor: MlirStringRef,
+    ) -> Outcome<Self> {
         // SAFETY: the C API's contract.
-        let (argument, description, anchor) = unsafe { (argument.text()?, description.text()?, anchor.text()?) };
+        let (argument, description, anchor) =
+            unsafe { (argument.text()?, description.text()?, anchor.text()?) };
         let anchor = (!anchor.is_empty()).then(|| anchor.to_owned());
         Ok(PassNames { argument: argument.to_owned(), description: description.to_owned(), anchor })
     }
@@ -181,7 +209,9 @@ pub fn run_pass_body(
         lending(module, || body(root, MlirExternalPass { ptr: (&raw mut has_failed).cast() }));
         !has_failed
     };
-    failing_by_emission(context, succeeds, || Diagnostic::error("it signalled failure and reported no error"))
+    failing_by_emission(context, succeeds, || {
+        Diagnostic::error("it signalled failure and reported no error")
+    })
 }
 
 /// A pass of a bundle.

@@ -63,7 +63,10 @@ impl Member {
         Ok(DrConstraint { index: index as isize })
     }
 
-    fn change_operation(&mut self, change: impl FnOnce(&mut OperationSpec) -> &mut OperationSpec) -> Outcome {
+    fn change_operation(
+        &mut self,
+        change: impl FnOnce(&mut OperationSpec) -> &mut OperationSpec,
+    ) -> Outcome {
         let Shape::Operation(spec) = &mut self.shape else {
             return Err(self.unfit("an operation made by drBundleDefine"));
         };
@@ -95,35 +98,63 @@ c_api!(
         n: isize,
         parameters: *const DrConstraint,
     ) -> DrConstraint {
-        member.get()?.constrain(Constraint::Parametric(base.text()?.to_owned(), variables(parameters, n)?))?
+        member
+            .get()?
+            .constrain(Constraint::Parametric(base.text()?.to_owned(), variables(parameters, n)?))?
     }
 
     /// Accepts what one of these does.
-    fn drConstraintAnyOf(member: DrMember, n: isize, constraints: *const DrConstraint) -> DrConstraint {
+    fn drConstraintAnyOf(
+        member: DrMember,
+        n: isize,
+        constraints: *const DrConstraint,
+    ) -> DrConstraint {
         member.get()?.constrain(Constraint::AnyOf(variables(constraints, n)?))?
     }
 
     /// Accepts what all of these do.
-    fn drConstraintAllOf(member: DrMember, n: isize, constraints: *const DrConstraint) -> DrConstraint {
+    fn drConstraintAllOf(
+        member: DrMember,
+        n: isize,
+        constraints: *const DrConstraint,
+    ) -> DrConstraint {
         member.get()?.constrain(Constraint::AllOf(variables(constraints, n)?))?
     }
 
     /// Accepts what `test` does.
-    fn drConstraintPredicate(member: DrMember, test: DrPredicateCallback, userData: *mut c_void) -> DrConstraint {
+    fn drConstraintPredicate(
+        member: DrMember,
+        test: DrPredicateCallback,
+        userData: *mut c_void,
+    ) -> DrConstraint {
         let member = member.get()?;
         let test = Callback::new(&member.origin, test, userData)?;
-        let accepts = move |value: Attribute<'_>| test.call(|test, data| test(value.into_c(), data));
-        member.constrain(Constraint::Predicate(Predicate::keyed(member.origin.key.clone(), accepts)))?
+        let accepts =
+            move |value: Attribute<'_>| test.call(|test, data| test(value.into_c(), data));
+        member.constrain(Constraint::Predicate(Predicate::keyed(
+            member.origin.key.clone(),
+            accepts,
+        )))?
     }
 
     /// Gives an operation a group of operands.
-    fn drMemberAddOperand(operation: DrMember, name: MlirStringRef, r#type: DrConstraint, count: DrVariadicity) {
+    fn drMemberAddOperand(
+        operation: DrMember,
+        name: MlirStringRef,
+        r#type: DrConstraint,
+        count: DrVariadicity,
+    ) {
         let name = name.text()?;
         operation.get()?.change_operation(|spec| spec.operand(name, r#type.into(), count.into()))?
     }
 
     /// Gives an operation a group of results.
-    fn drMemberAddResult(operation: DrMember, name: MlirStringRef, r#type: DrConstraint, count: DrVariadicity) {
+    fn drMemberAddResult(
+        operation: DrMember,
+        name: MlirStringRef,
+        r#type: DrConstraint,
+        count: DrVariadicity,
+    ) {
         let name = name.text()?;
         operation.get()?.change_operation(|spec| spec.result(name, r#type.into(), count.into()))?
     }

@@ -28,14 +28,24 @@ impl Bundle {
     fn contents(&self) -> Outcome<Contents> {
         let (origin, members) = (Arc::clone(&self.members.origin), self.members.checked()?);
         let mut specs = self.from_irdl.clone();
-        for dialect in members.clone().filter(|member| (member.kind, member.role) == (Kind::Dialect, Role::Defined)) {
-            specs.push(DialectSpec::new(&dialect.name).at(Position::new(&*origin.label, 0, 0)).clone());
+        for dialect in members
+            .clone()
+            .filter(|member| (member.kind, member.role) == (Kind::Dialect, Role::Defined))
+        {
+            specs.push(
+                DialectSpec::new(&dialect.name).at(Position::new(&*origin.label, 0, 0)).clone(),
+            );
         }
-        let (defined, found): (Vec<_>, Vec<_>) = members.partition(|member| member.role == Role::Defined);
+        let (defined, found): (Vec<_>, Vec<_>) =
+            members.partition(|member| member.role == Role::Defined);
         let (registry, mut outside) = (DialectRegistry::new(), Vec::new());
         for member in defined.into_iter().chain(found) {
             let namespace = namespace_of(&member.name);
-            if !specs.iter_mut().filter(|spec| spec.namespace() == namespace).any(|spec| member.join(spec)) {
+            if !specs
+                .iter_mut()
+                .filter(|spec| spec.namespace() == namespace)
+                .any(|spec| member.join(spec))
+            {
                 outside.push(member);
             }
         }
@@ -72,13 +82,19 @@ impl Member {
         }
         match (&self.shape, self.kind) {
             (Shape::Dialect { dependencies }, _) => {
-                dependencies.iter().fold(with_models!(dialect), |dialect, name| dialect.depends_on(name));
+                dependencies
+                    .iter()
+                    .fold(with_models!(dialect), |dialect, name| dialect.depends_on(name));
             }
             (Shape::Operation(spec), _) => {
                 dialect.add_operation(with_models!(spec.clone().traits(self.traits)).clone());
             }
-            (Shape::Parametric(spec), Kind::Type) => _ = dialect.add_type(with_models!(&mut spec.clone()).clone()),
-            (Shape::Parametric(spec), _) => _ = dialect.add_attribute(with_models!(&mut spec.clone()).clone()),
+            (Shape::Parametric(spec), Kind::Type) => {
+                _ = dialect.add_type(with_models!(&mut spec.clone()).clone())
+            }
+            (Shape::Parametric(spec), _) => {
+                _ = dialect.add_attribute(with_models!(&mut spec.clone()).clone())
+            }
             (Shape::None, Kind::Operation) => {
                 let spec = dialect.operation_mut(short_name(&self.name));
                 return spec.map(|spec| with_models!(spec.traits(self.traits))).is_some();
@@ -92,10 +108,12 @@ impl Member {
         let (kind, name, namespace) = (self.kind, &self.name, namespace_of(&self.name).to_owned());
         if self.role == Role::Defined {
             return Err(Diagnostic::error(format_args!(
-                "{kind} '{name}' is of no dialect that the bundle defines; define '{namespace}', or add it in an extension"
+                "{kind} '{name}' is of no dialect that the bundle defines; define '{namespace}', \
+                 or add it in an extension"
             )));
         }
-        let (key, attachments) = (format!("{}: {name} ({number})", self.origin.key), self.attachments()?);
+        let (key, attachments) =
+            (format!("{}: {name} ({number})", self.origin.key), self.attachments()?);
         Ok(Extension::by_name(key, [namespace], move |stage| attachments.stage(stage)))
     }
 }
@@ -134,13 +152,20 @@ impl Contents {
         })
     }
 
-    fn with_passes(&self, passes: &PassRegistry, add_dialects: impl FnOnce() -> Outcome) -> Outcome {
+    fn with_passes(
+        &self,
+        passes: &PassRegistry,
+        add_dialects: impl FnOnce() -> Outcome,
+    ) -> Outcome {
         let taken = passes.list();
-        let is_taken = |pass: &&CallbackPass| taken.iter().any(|info| info.name == pass.names.argument);
+        let is_taken =
+            |pass: &&CallbackPass| taken.iter().any(|info| info.name == pass.names.argument);
         // Registering a name that is taken changes nothing, and fails unless it is this very pass.
-        let outcome = self.passes.iter().filter(is_taken).try_for_each(|pass| self.register(pass, passes));
+        let outcome =
+            self.passes.iter().filter(is_taken).try_for_each(|pass| self.register(pass, passes));
         let outcome = outcome.and_then(|()| add_dialects());
-        let outcome = outcome.and_then(|()| self.passes.iter().try_for_each(|pass| self.register(pass, passes)));
+        let outcome = outcome
+            .and_then(|()| self.passes.iter().try_for_each(|pass| self.register(pass, passes)));
         outcome.map_err(|error| self.origin.blame(error))
     }
 
@@ -150,7 +175,9 @@ impl Contents {
             self.register(pass, &trial)?;
             if trial.list().len() == before {
                 let name = &pass.names.argument;
-                return Err(Diagnostic::error(format_args!("two passes are called '{name}'; rename one")));
+                return Err(Diagnostic::error(format_args!(
+                    "two passes are called '{name}'; rename one"
+                )));
             }
         }
         Ok(())

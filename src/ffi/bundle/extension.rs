@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::member::{Members, Role};
 use super::{Callback, Member, keeps_mistakes};
 use crate::ffi::*;
-use crate::{Diagnostic, Error, Extension, Kind, Model, OpHooks, Result, Stage, Traits, c_api, c_structs};
+use crate::{
+    Diagnostic, Error, Extension, Kind, Model, OpHooks, Result, Stage, Traits, c_api, c_structs,
+};
 
 c_structs!(
     /// Collects what an extension asks for. It is good until the extension returns.
@@ -16,7 +18,8 @@ c_structs!(
 );
 
 /// Applies an extension, on any thread. If it fails, the load fails and none of its changes happen.
-pub type DrExtensionCallback = Option<unsafe extern "C" fn(stage: DrStage, userData: *mut c_void) -> MlirLogicalResult>;
+pub type DrExtensionCallback =
+    Option<unsafe extern "C" fn(stage: DrStage, userData: *mut c_void) -> MlirLogicalResult>;
 
 /// What a [`DrStage`] points at.
 pub struct Requests {
@@ -34,10 +37,15 @@ pub(super) fn from_callback(
 ) -> Extension {
     Extension::by_name(format!("{}: {name}", apply.origin.key), required, move |stage| {
         let received = stage.namespaces().map(str::to_owned).collect();
-        let mut requests = Requests { received, members: Members::new(Arc::clone(&apply.origin)), loads: Vec::new() };
+        let mut requests = Requests {
+            received,
+            members: Members::new(Arc::clone(&apply.origin)),
+            loads: Vec::new(),
+        };
         // SAFETY: C code gave the function with its data.
         let outcome = apply.call(|apply, data| unsafe { apply((&mut requests).into_c(), data) });
-        let mut members = requests.members.checked().map_err(|mistake| Error::new(mistake.message()))?;
+        let mut members =
+            requests.members.checked().map_err(|mistake| Error::new(mistake.message()))?;
         if !outcome.succeeded() {
             return Err(Error::new("its callback returned failure"));
         }
@@ -61,7 +69,9 @@ impl Member {
         if is_added && self.traits != Traits::NONE {
             models.push(Model::new::<dyn OpHooks>(self.traits));
         } else if self.changes_definition() {
-            let message = format_args!("{kind} '{name}' is defined elsewhere, so it takes no traits or dependencies");
+            let message = format_args!(
+                "{kind} '{name}' is defined elsewhere, so it takes no traits or dependencies"
+            );
             return Err(Error::new(message));
         }
         Ok(Attachments { kind, name, is_added, models })

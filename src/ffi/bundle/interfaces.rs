@@ -18,7 +18,10 @@ struct CModel {
 crate::interface!(CModel);
 
 fn find(models: &[Model], interface: &str) -> *const c_void {
-    let found = models.iter().filter(|model| model.interface_name() == interface).find_map(Model::get::<CModel>);
+    let found = models
+        .iter()
+        .filter(|model| model.interface_name() == interface)
+        .find_map(Model::get::<CModel>);
     found.map_or(std::ptr::null(), |model| model.pointer.get())
 }
 
@@ -30,8 +33,13 @@ c_api!(
         if model.is_null() {
             return Err(absent("model"));
         }
-        let model = CModel { pointer: UserData(model.cast_mut()), _origin: Arc::clone(&member.origin) };
-        member.models.push(Model::named::<CModel, _>(name.text()?, member.origin.key.clone(), model))
+        let model =
+            CModel { pointer: UserData(model.cast_mut()), _origin: Arc::clone(&member.origin) };
+        member.models.push(Model::named::<CModel, _>(
+            name.text()?,
+            member.origin.key.clone(),
+            model,
+        ))
     }
 
     /// An operation's model of the interface `name`, or null.
@@ -54,8 +62,14 @@ c_api!(
         find(dialect.get()?.models()?, name.text()?)
     }
 
-    /// `!name<parameters>`, a type that a dialect declares. A parameter that is a type is a type attribute.
-    fn drTypeGet(context: MlirContext, name: MlirStringRef, n: isize, parameters: *const MlirAttribute) -> MlirType {
+    /// `!name<parameters>`, a type that a dialect declares. A parameter that is a type is a type
+    /// attribute.
+    fn drTypeGet(
+        context: MlirContext,
+        name: MlirStringRef,
+        n: isize,
+        parameters: *const MlirAttribute,
+    ) -> MlirType {
         Type::dialect(context.get()?.type_name(name.text()?), &each(parameters, n)?)?
     }
 
@@ -67,7 +81,9 @@ c_api!(
     /// The parameters of a dialect's type as an array attribute. Null for a builtin type.
     fn drTypeGetParameters(r#type: MlirType) -> MlirAttribute {
         match r#type.get()?.kind() {
-            TypeKind::Dialect { name, parameters } => Some(Attribute::array(name.context(), parameters)?),
+            TypeKind::Dialect { name, parameters } => {
+                Some(Attribute::array(name.context(), parameters)?)
+            }
             _ => None,
         }
     }
@@ -79,7 +95,11 @@ c_api!(
         n: isize,
         parameters: *const MlirAttribute,
     ) -> MlirAttribute {
-        Attribute::dialect(context.get()?.attribute_name(name.text()?), &each(parameters, n)?, None)?
+        Attribute::dialect(
+            context.get()?.attribute_name(name.text()?),
+            &each(parameters, n)?,
+            None,
+        )?
     }
 
     /// The name that an attribute is declared under, such as `toy.mode` or `builtin.array`.
@@ -90,7 +110,9 @@ c_api!(
     /// The parameters of a dialect's attribute as an array attribute. Null for a builtin attribute.
     fn drAttributeGetParameters(attribute: MlirAttribute) -> MlirAttribute {
         match attribute.get()?.kind() {
-            AttributeKind::Dialect { name, parameters, .. } => Some(Attribute::array(name.context(), parameters)?),
+            AttributeKind::Dialect { name, parameters, .. } => {
+                Some(Attribute::array(name.context(), parameters)?)
+            }
             _ => None,
         }
     }

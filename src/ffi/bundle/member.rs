@@ -7,7 +7,8 @@ use super::{Callback, Origin, keeps_mistakes};
 use crate::ffi::*;
 use crate::irdl::{OperationSpec, ParametricSpec, VerifyOperation};
 use crate::{
-    Diagnostic, Effects, Fold, Kind, MaterializeConstant, Model, SideEffects, Traits, c_api, c_structs, plain_arguments,
+    Diagnostic, Effects, Fold, Kind, MaterializeConstant, Model, SideEffects, Traits, c_api,
+    c_structs, plain_arguments,
 };
 
 c_structs!(
@@ -111,12 +112,15 @@ impl Members {
         };
         let shape = match (kind, role) {
             (Kind::Dialect, _) => Shape::Dialect { dependencies: Vec::new() },
-            (Kind::Operation, Role::Defined) => Shape::Operation(OperationSpec::new(short_name(name))),
+            (Kind::Operation, Role::Defined) => {
+                Shape::Operation(OperationSpec::new(short_name(name)))
+            }
             (_, Role::Defined) => Shape::Parametric(ParametricSpec::new(short_name(name))),
             _ => Shape::None,
         };
         let (origin, name, traits) = (Arc::clone(&self.origin), name.to_owned(), Traits::NONE);
-        let member = Member { origin, kind, name, role, shape, traits, models: Vec::new(), mistake: None };
+        let member =
+            Member { origin, kind, name, role, shape, traits, models: Vec::new(), mistake: None };
         let index = self.list.len();
         self.list.push(Box::new(member));
         &mut self.list[index]
@@ -124,7 +128,10 @@ impl Members {
 
     /// All of them, or the first mistake.
     pub(super) fn checked(&self) -> Result<impl Iterator<Item = &Member> + Clone, Diagnostic> {
-        let mistake = self.mistake.as_ref().or_else(|| self.list.iter().find_map(|member| member.mistake.as_ref()));
+        let mistake = self
+            .mistake
+            .as_ref()
+            .or_else(|| self.list.iter().find_map(|member| member.mistake.as_ref()));
         mistake.map_or(Ok(self.list.iter().map(|member| &**member)), |mistake| Err(mistake.clone()))
     }
 }
@@ -144,7 +151,11 @@ impl Member {
     }
 
     /// Attaches a callback, which the key of its bundle identifies.
-    unsafe fn attach<I: crate::Interface + ?Sized, F>(&mut self, function: Option<F>, data: *mut c_void) -> Outcome
+    unsafe fn attach<I: crate::Interface + ?Sized, F>(
+        &mut self,
+        function: Option<F>,
+        data: *mut c_void,
+    ) -> Outcome
     where
         Callback<F>: crate::ModelOf<I>,
     {
@@ -165,7 +176,9 @@ c_api!(
     /// Has the dialect `name` load whenever this dialect, which the bundle defines, does.
     fn drMemberAddDependency(dialect: DrMember, name: MlirStringRef) {
         let member = dialect.get()?;
-        let Shape::Dialect { dependencies } = &mut member.shape else { return Err(member.unfit("a dialect")) };
+        let Shape::Dialect { dependencies } = &mut member.shape else {
+            return Err(member.unfit("a dialect"));
+        };
         dependencies.push(name.text()?.to_owned())
     }
 
@@ -190,9 +203,13 @@ c_api!(
         member.traits |= traits
     }
 
-    /// Gives an operation rules of its own, checked once its constraints hold and its regions are valid.
+    /// Gives an operation rules of its own, checked once its constraints hold and its regions are
+    /// valid.
     fn drMemberSetVerifier(operation: DrMember, verify: DrVerifyCallback, userData: *mut c_void) {
-        operation.get()?.of_kind(Kind::Operation, "an operation")?.attach::<dyn VerifyOperation, _>(verify, userData)?
+        operation
+            .get()?
+            .of_kind(Kind::Operation, "an operation")?
+            .attach::<dyn VerifyOperation, _>(verify, userData)?
     }
 
     /// Gives an operation a folder. That of a dialect is asked about each of its operations that
@@ -207,7 +224,11 @@ c_api!(
     }
 
     /// Lets a dialect build the constants to which its operations fold.
-    fn drMemberSetMaterializer(dialect: DrMember, materialize: DrMaterializeCallback, userData: *mut c_void) {
+    fn drMemberSetMaterializer(
+        dialect: DrMember,
+        materialize: DrMaterializeCallback,
+        userData: *mut c_void,
+    ) {
         dialect
             .get()?
             .of_kind(Kind::Dialect, "a dialect")?

@@ -95,12 +95,15 @@ impl DrBundle {
     /// What it describes, or its first mistake. Several threads may ask at once.
     pub unsafe fn sealed(self) -> Outcome<Contents> {
         // SAFETY: the C API's contract.
-        Ok(unsafe { self.ptr.cast::<Bundle>().as_ref() }.ok_or_else(|| absent(Self::WHAT))?.seal()?)
+        Ok(unsafe { self.ptr.cast::<Bundle>().as_ref() }
+            .ok_or_else(|| absent(Self::WHAT))?
+            .seal()?)
     }
 }
 
 c_api!(
-    /// Defines the dialects in an IRDL text. `drBundleFind` gives their operations traits and callbacks.
+    /// Defines the dialects in an IRDL text. `drBundleFind` gives their operations traits and
+    /// callbacks.
     fn drBundleAddIRDL(bundle: DrBundle, text: MlirStringRef) {
         let (bundle, context) = (bundle.get()?, Context::new());
         // What the text names is looked up when the bundle is added.
@@ -133,11 +136,15 @@ c_api!(
         userData: *mut c_void,
     ) {
         let (bundle, namespaces) = (bundle.get()?, items(required, nRequired)?.iter());
-        let namespaces = namespaces.map(|name| Ok(name.text()?.to_owned())).collect::<Outcome<_>>()?;
+        let namespaces =
+            namespaces.map(|name| Ok(name.text()?.to_owned())).collect::<Outcome<_>>()?;
         let callback = Callback::new(&bundle.members.origin, apply, userData)?;
         let extension = extension::from_callback(name.text()?, namespaces, callback);
         if bundle.extensions.contains(&extension) {
-            return Err(misuse(format_args!("two extensions are called '{}'; rename one", name.text()?)));
+            return Err(misuse(format_args!(
+                "two extensions are called '{}'; rename one",
+                name.text()?
+            )));
         }
         bundle.extensions.push(extension)
     }
@@ -153,6 +160,9 @@ c_api!(
         userData: *mut c_void,
     ) {
         let (bundle, names) = (bundle.get()?, PassNames::new(argument, description, opName)?);
-        bundle.passes.push(CallbackPass { names, run: Callback::new(&bundle.members.origin, run, userData)? })
+        bundle.passes.push(CallbackPass {
+            names,
+            run: Callback::new(&bundle.members.origin, run, userData)?,
+        })
     }
 );

@@ -4,7 +4,11 @@ use crate::ffi::*;
 use crate::{Attribute, Dictionary, c_api};
 
 /// Sets or removes a discardable attribute, and says whether there was one.
-unsafe fn change_discardable(op: MlirOperation, name: &[u8], value: Option<Attribute<'static>>) -> Outcome<bool> {
+unsafe fn change_discardable(
+    op: MlirOperation,
+    name: &[u8],
+    value: Option<Attribute<'static>>,
+) -> Outcome<bool> {
     // SAFETY: the C API's contract.
     let (mut module, op) = unsafe { (op.edit()?, op.get()?) };
     let old = op.attribute_dictionary().unwrap_or_else(|| Dictionary::empty(context_of(op)));
@@ -35,7 +39,11 @@ c_api!(
     }
 
     /// Sets the inherent or discardable attribute of a name.
-    fn mlirOperationSetAttributeByName(op: MlirOperation, name: MlirStringRef, attr: MlirAttribute) {
+    fn mlirOperationSetAttributeByName(
+        op: MlirOperation,
+        name: MlirStringRef,
+        attr: MlirAttribute,
+    ) {
         op.edit()?.set_attribute(op.get()?.id(), name.text()?, attr.get()?)?
     }
 
@@ -51,18 +59,26 @@ c_api!(
     }
 
     /// The inherent attribute of a name, or null.
-    fn mlirOperationGetInherentAttributeByName(op: MlirOperation, name: MlirStringRef) -> MlirAttribute {
+    fn mlirOperationGetInherentAttributeByName(
+        op: MlirOperation,
+        name: MlirStringRef,
+    ) -> MlirAttribute {
         op.get()?.property(name.text()?)
     }
 
     /// Sets an inherent attribute, or with null removes it. Any other name is reported.
-    fn mlirOperationSetInherentAttributeByName(op: MlirOperation, name: MlirStringRef, attr: MlirAttribute) {
+    fn mlirOperationSetInherentAttributeByName(
+        op: MlirOperation,
+        name: MlirStringRef,
+        attr: MlirAttribute,
+    ) {
         match mlirOperationHasInherentAttributeByName(op, name) {
             true if attr.ptr.is_null() => _ = mlirOperationRemoveAttributeByName(op, name),
             true => mlirOperationSetAttributeByName(op, name, attr),
             false => {
                 return Err(misuse(format_args!(
-                    "'{}' has no inherent attribute '{}'; use mlirOperationSetDiscardableAttributeByName",
+                    "'{}' has no inherent attribute '{}'; use \
+                     mlirOperationSetDiscardableAttributeByName",
                     op.get()?.name(),
                     name.text()?.escape_debug()
                 )));
@@ -81,13 +97,20 @@ c_api!(
     }
 
     /// The discardable attribute of a name, or null.
-    fn mlirOperationGetDiscardableAttributeByName(op: MlirOperation, name: MlirStringRef) -> MlirAttribute {
+    fn mlirOperationGetDiscardableAttributeByName(
+        op: MlirOperation,
+        name: MlirStringRef,
+    ) -> MlirAttribute {
         let name = name.bytes()?;
         op.get()?.attribute_dictionary().and_then(|attributes| attributes.get(name))
     }
 
     /// Sets a discardable attribute. The name of an inherent one is reported.
-    fn mlirOperationSetDiscardableAttributeByName(op: MlirOperation, name: MlirStringRef, attr: MlirAttribute) {
+    fn mlirOperationSetDiscardableAttributeByName(
+        op: MlirOperation,
+        name: MlirStringRef,
+        attr: MlirAttribute,
+    ) {
         if op.get()?.declares_attribute(name.bytes()?)? {
             return Err(misuse(format_args!(
                 "'{}' is inherent in '{}'; use mlirOperationSetInherentAttributeByName",
@@ -99,7 +122,10 @@ c_api!(
     }
 
     /// Removes a discardable attribute, and says whether there was one.
-    fn mlirOperationRemoveDiscardableAttributeByName(op: MlirOperation, name: MlirStringRef) -> bool {
+    fn mlirOperationRemoveDiscardableAttributeByName(
+        op: MlirOperation,
+        name: MlirStringRef,
+    ) -> bool {
         change_discardable(op, name.bytes()?, None)?
     }
 );

@@ -31,7 +31,9 @@ unsafe fn block_of(region: MlirRegion, reference: MlirBlock) -> Outcome<BlockId>
 #[inline(always)]
 fn op_of(module: &Module<'static>, block: MlirBlock, reference: MlirOperation) -> Outcome<OpId> {
     let (block, reference) = (block.within(module)?, reference.within(module)?);
-    (reference.block_slot() == block.slot()).then(|| reference.id()).ok_or_else(|| elsewhere("block"))
+    (reference.block_slot() == block.slot())
+        .then(|| reference.id())
+        .ok_or_else(|| elsewhere("block"))
 }
 
 #[cold]
@@ -83,7 +85,11 @@ c_api!(
 
     /// Gives a block to a region, at a position. It takes time in proportion to the position.
     fn mlirRegionInsertOwnedBlock(region: MlirRegion, pos: isize, block: MlirBlock) {
-        mlirRegionInsertOwnedBlockBefore(region, at_or_end(region.get()?.blocks(), pos)?.into_c(), block)
+        mlirRegionInsertOwnedBlockBefore(
+            region,
+            at_or_end(region.get()?.blocks(), pos)?.into_c(),
+            block,
+        )
     }
 
     /// Gives a block to a region, after `reference`, or at the start if that is null.
@@ -96,7 +102,11 @@ c_api!(
     }
 
     /// Gives a block to a region, before `reference`, or at the end if that is null.
-    fn mlirRegionInsertOwnedBlockBefore(region: MlirRegion, reference: MlirBlock, block: MlirBlock) {
+    fn mlirRegionInsertOwnedBlockBefore(
+        region: MlirRegion,
+        reference: MlirBlock,
+        block: MlirBlock,
+    ) {
         let point = match reference.ptr.is_null() {
             true => BlockPoint::End(region.get()?.id()),
             false => BlockPoint::Before(block_of(region, reference)?),
@@ -106,7 +116,9 @@ c_api!(
 
     /// Frees the blocks of `target`, and moves those of `source` there.
     fn mlirRegionTakeBody(target: MlirRegion, source: MlirRegion) {
-        let ids = |region: MlirRegion| region.get().map(|it| it.blocks().map(|block| block.id()).collect::<Vec<_>>());
+        let ids = |region: MlirRegion| {
+            region.get().map(|it| it.blocks().map(|block| block.id()).collect::<Vec<_>>())
+        };
         let (old, new) = (ids(target)?, ids(source)?);
         let (mut module, target, source) = (target.edit()?, target.get()?.id(), source.get()?.id());
         // Moving comes first, since `source` may be inside an old block.
@@ -118,13 +130,21 @@ c_api!(
     }
 
     /// A block with arguments of these types and locations, which the caller owns.
-    fn mlirBlockCreate(nArgs: isize, args: *const MlirType, locs: *const MlirLocation) -> MlirBlock {
+    fn mlirBlockCreate(
+        nArgs: isize,
+        args: *const MlirType,
+        locs: *const MlirLocation,
+    ) -> MlirBlock {
         let (types, locations) = (items(args, nArgs)?, items(locs, nArgs)?);
-        let argument = |index: usize| -> Outcome<_> { Ok((types[index].get()?, locations[index].get()?)) };
-        let mut module = Home::of_new().edit(types.first().and_then(|ty| ty.optional()).map(|ty| ty.context()))?;
+        let argument =
+            |index: usize| -> Outcome<_> { Ok((types[index].get()?, locations[index].get()?)) };
+        let mut module = Home::of_new()
+            .edit(types.first().and_then(|ty| ty.optional()).map(|ty| ty.context()))?;
         let block = module.create_block();
         for index in 0..types.len() {
-            if let Err(failure) = argument(index).and_then(|(ty, at)| Ok(module.add_argument(block, ty, at)?)) {
+            if let Err(failure) =
+                argument(index).and_then(|(ty, at)| Ok(module.add_argument(block, ty, at)?))
+            {
                 module.erase_block(block)?;
                 return Err(failure);
             }
@@ -185,11 +205,19 @@ c_api!(
 
     /// Gives an operation to a block, at a position. It takes time in proportion to the position.
     fn mlirBlockInsertOwnedOperation(block: MlirBlock, pos: isize, operation: MlirOperation) {
-        mlirBlockInsertOwnedOperationBefore(block, at_or_end(block.get()?.ops(), pos)?.into_c(), operation)
+        mlirBlockInsertOwnedOperationBefore(
+            block,
+            at_or_end(block.get()?.ops(), pos)?.into_c(),
+            operation,
+        )
     }
 
     /// Gives an operation to a block, after `reference`, or at the start if that is null.
-    fn mlirBlockInsertOwnedOperationAfter(block: MlirBlock, reference: MlirOperation, operation: MlirOperation) {
+    fn mlirBlockInsertOwnedOperationAfter(
+        block: MlirBlock,
+        reference: MlirOperation,
+        operation: MlirOperation,
+    ) {
         operation.put(|module| match reference.ptr.is_null() {
             true => Ok(InsertPoint::Start(block.within(module)?.id())),
             false => Ok(InsertPoint::After(op_of(module, block, reference)?)),
@@ -197,7 +225,11 @@ c_api!(
     }
 
     /// Gives an operation to a block, before `reference`, or at the end if that is null.
-    fn mlirBlockInsertOwnedOperationBefore(block: MlirBlock, reference: MlirOperation, operation: MlirOperation) {
+    fn mlirBlockInsertOwnedOperationBefore(
+        block: MlirBlock,
+        reference: MlirOperation,
+        operation: MlirOperation,
+    ) {
         operation.put(|module| match reference.ptr.is_null() {
             true => Ok(InsertPoint::End(block.within(module)?.id())),
             false => Ok(InsertPoint::Before(op_of(module, block, reference)?)),
@@ -222,7 +254,12 @@ c_api!(
     }
 
     /// Gives a block a new argument at a position.
-    fn mlirBlockInsertArgument(block: MlirBlock, pos: isize, r#type: MlirType, loc: MlirLocation) -> MlirValue {
+    fn mlirBlockInsertArgument(
+        block: MlirBlock,
+        pos: isize,
+        r#type: MlirType,
+        loc: MlirLocation,
+    ) -> MlirValue {
         let (id, ty) = (block.get()?.id(), r#type.get()?);
         let mut module = block.home().edit(Some(ty.context()))?;
         let argument = module.insert_argument(id, pos as usize, ty, loc.get()?)?;
@@ -232,7 +269,8 @@ c_api!(
     /// Removes an argument that is not used.
     fn mlirBlockEraseArgument(block: MlirBlock, index: u32) {
         let view = block.get()?;
-        let argument = nth(index as isize, view.num_arguments(), |index| view.argument(index))?.id();
+        let argument =
+            nth(index as isize, view.num_arguments(), |index| view.argument(index))?.id();
         block.edit()?.erase_argument(argument)?
     }
 

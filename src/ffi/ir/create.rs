@@ -32,7 +32,10 @@ unsafe fn filling<'a>(state: *mut MlirOperationState) -> Outcome<&'a mut MlirOpe
     unsafe { state.as_mut() }.ok_or_else(|| absent("operation state"))
 }
 
-unsafe fn dictionary<'c>(context: &'c Context, entries: &[MlirNamedAttribute]) -> Outcome<Dictionary<'c>> {
+unsafe fn dictionary<'c>(
+    context: &'c Context,
+    entries: &[MlirNamedAttribute],
+) -> Outcome<Dictionary<'c>> {
     // SAFETY: the C API's contract.
     unsafe {
         Ok(match entries {
@@ -57,7 +60,8 @@ impl MlirOperationState {
             if !operands.iter().all(|operand| operand.is_of(home)) {
                 return Err(absent("operand"));
             }
-            let (mut successors, mut regions) = (SmallVec::<[_; 2]>::new(), SmallVec::<[_; 2]>::new());
+            let (mut successors, mut regions) =
+                (SmallVec::<[_; 2]>::new(), SmallVec::<[_; 2]>::new());
             for block in items(self.successors, self.nSuccessors)? {
                 successors.push(block.get()?.id());
             }
@@ -70,8 +74,18 @@ impl MlirOperationState {
             };
             let (result_types, successors, regions) =
                 (items(self.results.cast(), self.nResults)?, &*successors, &*regions);
-            let parts = Parts { name, location, properties: None, attributes, result_types, successors, regions };
-            let slot = home.edit(Some(context))?.create_from_slots(&parts, operands.iter().map(|it| it.slot()))?;
+            let parts = Parts {
+                name,
+                location,
+                properties: None,
+                attributes,
+                result_types,
+                successors,
+                regions,
+            };
+            let slot = home
+                .edit(Some(context))?
+                .create_from_slots(&parts, operands.iter().map(|it| it.slot()))?;
             Ok(home.operation(slot))
         }
     }
@@ -83,16 +97,23 @@ impl MlirOperationState {
         // SAFETY: the C API's contract. The trial takes nothing that the state owns.
         unsafe {
             let trial = trial.create()?;
-            let types = trial.inspect(|op| Ok(op.hooks()?.and_then(|hooks| hooks.infer_result_types(op))));
+            let types =
+                trial.inspect(|op| Ok(op.hooks()?.and_then(|hooks| hooks.infer_result_types(op))));
             mlirOperationDestroy(trial);
             let name = self.name.text()?;
             let types = types?.ok_or_else(|| {
                 misuse(format_args!(
-                    "cannot infer the result types of '{name}'; add them with mlirOperationStateAddResults"
+                    "cannot infer the result types of '{name}'; add them with \
+                     mlirOperationStateAddResults"
                 ))
             })?;
             lists::clear(&mut self.results, &mut self.nResults);
-            lists::append(&mut self.results, &mut self.nResults, types.as_ptr().cast(), types.len() as isize)
+            lists::append(
+                &mut self.results,
+                &mut self.nResults,
+                types.as_ptr().cast(),
+                types.len() as isize,
+            )
         }
     }
 
@@ -101,10 +122,17 @@ impl MlirOperationState {
     unsafe fn give_up(&self, failure: Failure) -> Outcome<MlirOperation> {
         // SAFETY: the C API's contract, by which the state owns its regions.
         unsafe {
-            let is_owned = |region: &&MlirRegion| region.optional().is_some_and(|region| region.parent_op().is_none());
-            items(self.regions, self.nRegions)?.iter().filter(is_owned).for_each(|&region| mlirRegionDestroy(region));
+            let is_owned = |region: &&MlirRegion| {
+                region.optional().is_some_and(|region| region.parent_op().is_none())
+            };
+            items(self.regions, self.nRegions)?
+                .iter()
+                .filter(is_owned)
+                .for_each(|&region| mlirRegionDestroy(region));
             let Some(location) = self.location.optional() else { return Err(failure) };
-            location.context().emit(failure.in_function("mlirOperationCreate").at_location(location));
+            location
+                .context()
+                .emit(failure.in_function("mlirOperationCreate").at_location(location));
         }
         Ok(MlirOperation::default())
     }
@@ -124,12 +152,18 @@ impl MlirOperationState {
 }
 
 /// Parses a text, moves it to where C code can own it, and verifies it there.
-unsafe fn parse(context: &Context, source: Source<'_>, implicit_module: bool) -> Outcome<MlirOperation> {
-    let mut parsed = parse_module_with(context, &source, &ParseOptions { verify: false, implicit_module })?;
+unsafe fn parse(
+    context: &Context,
+    source: Source<'_>,
+    implicit_module: bool,
+) -> Outcome<MlirOperation> {
+    let mut parsed =
+        parse_module_with(context, &source, &ParseOptions { verify: false, implicit_module })?;
     let root = parsed.root().id();
     // SAFETY: the C API's contract, by which the context outlives the operation.
-    let (mut module, parsed) =
-        unsafe { (Home::of_new().edit(Some(context))?, &mut *(&raw mut parsed).cast::<Module<'static>>()) };
+    let (mut module, parsed) = unsafe {
+        (Home::of_new().edit(Some(context))?, &mut *(&raw mut parsed).cast::<Module<'static>>())
+    };
     let root = module.absorb(parsed)?.op(root);
     module.focus(root)?;
     if let Err(error) = module.op(root)?.verify() {
@@ -154,26 +188,42 @@ c_api!(
 
     /// Adds the types of results.
     #[quick(state.as_mut().and_then(|it| lists::start(&mut it.results, &mut it.nResults, results, n))?)]
-    fn mlirOperationStateAddResults(state: *mut MlirOperationState, n: isize, results: *const MlirType) {
+    fn mlirOperationStateAddResults(
+        state: *mut MlirOperationState,
+        n: isize,
+        results: *const MlirType,
+    ) {
         let state = filling(state)?;
         lists::append(&mut state.results, &mut state.nResults, results, n)?
     }
 
     /// Adds operands.
     #[quick(state.as_mut().and_then(|it| lists::start(&mut it.operands, &mut it.nOperands, operands, n))?)]
-    fn mlirOperationStateAddOperands(state: *mut MlirOperationState, n: isize, operands: *const MlirValue) {
+    fn mlirOperationStateAddOperands(
+        state: *mut MlirOperationState,
+        n: isize,
+        operands: *const MlirValue,
+    ) {
         let state = filling(state)?;
         lists::append(&mut state.operands, &mut state.nOperands, operands, n)?
     }
 
     /// Adds regions, which the operation will own.
-    fn mlirOperationStateAddOwnedRegions(state: *mut MlirOperationState, n: isize, regions: *const MlirRegion) {
+    fn mlirOperationStateAddOwnedRegions(
+        state: *mut MlirOperationState,
+        n: isize,
+        regions: *const MlirRegion,
+    ) {
         let state = filling(state)?;
         lists::append(&mut state.regions, &mut state.nRegions, regions, n)?
     }
 
     /// Adds blocks to branch to.
-    fn mlirOperationStateAddSuccessors(state: *mut MlirOperationState, n: isize, successors: *const MlirBlock) {
+    fn mlirOperationStateAddSuccessors(
+        state: *mut MlirOperationState,
+        n: isize,
+        successors: *const MlirBlock,
+    ) {
         let state = filling(state)?;
         lists::append(&mut state.successors, &mut state.nSuccessors, successors, n)?
     }
@@ -189,8 +239,8 @@ c_api!(
         lists::append(&mut state.attributes, &mut state.nAttributes, attributes, n)?
     }
 
-    /// Has the result types found from the operands and attributes. Creation fails if the operation's
-    /// definition does not settle them.
+    /// Has the result types found from the operands and attributes. Creation fails if the
+    /// operation's definition does not settle them.
     fn mlirOperationStateEnableResultTypeInference(state: *mut MlirOperationState) {
         filling(state)?.enableResultTypeInference = true
     }
@@ -256,7 +306,8 @@ c_api!(
     /// Like `mlirModuleCreateParse`, for the text of a file.
     fn mlirModuleCreateParseFromFile(context: MlirContext, fileName: MlirStringRef) -> MlirModule {
         let path = fileName.text()?;
-        let text = read_file(path).map_err(|error| misuse(format_args!("cannot read '{path}': {error}")))?;
+        let text = read_file(path)
+            .map_err(|error| misuse(format_args!("cannot read '{path}': {error}")))?;
         parse(context.get()?, Source::new(path, &text), true)?
     }
 

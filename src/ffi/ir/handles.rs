@@ -141,7 +141,10 @@ macro_rules! node_handle {
             /// What it stands for in `module`, where an edit then finds it without looking again.
             #[inline(always)]
             #[allow(dead_code, reason = "not every kind is edited this way")]
-            pub(in crate::ffi) fn within<'a>(self, module: &'a Module<'static>) -> Outcome<$view<'a, 'static>> {
+            pub(in crate::ffi) fn within<'a>(
+                self,
+                module: &'a Module<'static>,
+            ) -> Outcome<$view<'a, 'static>> {
                 let found = self.is_of(Home::of(module)).then(|| self.find(module));
                 found.flatten().ok_or_else(|| absent($what))
             }
@@ -182,7 +185,9 @@ macro_rules! node_handle {
                 unsafe {
                     match self.is_of(Home::Store) {
                         true => self.stored(),
-                        false => self.is_of(Home::Scope).then(|| self.find(Home::Scope.module()?.as_ref()))?,
+                        false => self
+                            .is_of(Home::Scope)
+                            .then(|| self.find(Home::Scope.module()?.as_ref()))?,
                     }
                 }
             }
@@ -221,12 +226,22 @@ macro_rules! into_handle {
 type Operand<'a, 'c> = (Op<'a, 'c>, usize);
 
 node_handle!(MlirModule, Op, "module", |all, at| all.op_in(at.slot()), |op| Some(context_of(op)));
-node_handle!(MlirOperation, Op, "operation", |all, at| all.op_in(at.slot()), |op| Some(context_of(op)));
-node_handle!(MlirBlock, Block, "block", |all, at| all.block_in(at.slot()), |it| it.parent_op().map(context_of));
-node_handle!(MlirRegion, Region, "region", |all, at| all.region_in(at.slot()), |it| it.parent_op().map(context_of));
-node_handle!(MlirValue, Value, "value", |all, at| all.value_in(at.slot(), at.result_index()), |it| Some(
-    it.ty().context()
+node_handle!(MlirOperation, Op, "operation", |all, at| all.op_in(at.slot()), |op| Some(
+    context_of(op)
 ));
+node_handle!(MlirBlock, Block, "block", |all, at| all.block_in(at.slot()), |it| it
+    .parent_op()
+    .map(context_of));
+node_handle!(MlirRegion, Region, "region", |all, at| all.region_in(at.slot()), |it| it
+    .parent_op()
+    .map(context_of));
+node_handle!(
+    MlirValue,
+    Value,
+    "value",
+    |all, at| all.value_in(at.slot(), at.result_index()),
+    |it| Some(it.ty().context())
+);
 node_handle!(
     MlirOpOperand,
     Operand,
@@ -240,7 +255,10 @@ into_handle!(MlirOperation, Op<'_, '_>, |op| Word::of(op.module(), (op.slot(), 0
 into_handle!(MlirBlock, Block<'_, '_>, |block| Word::of(block.module(), (block.slot(), 0)));
 into_handle!(MlirRegion, Region<'_, '_>, |region| Word::of(region.module(), (region.slot(), 0)));
 into_handle!(MlirValue, Value<'_, '_>, |value| Word::of(value.module(), value.slot()));
-into_handle!(MlirOpOperand, Operand<'_, '_>, |(op, index)| Word::of(op.module(), (op.slot(), index as u32)));
+into_handle!(MlirOpOperand, Operand<'_, '_>, |(op, index)| Word::of(
+    op.module(),
+    (op.slot(), index as u32)
+));
 
 impl MlirValue {
     #[inline(always)]

@@ -46,14 +46,20 @@ pub(super) unsafe fn start<T: Copy>(
     let block = with_spares(|spares| Some(spares.for_items::<T>(count)?.take().cast::<T>()))?;
     (!block.is_null()).then_some(())?;
     for index in 0..count as usize {
-        // SAFETY: the C API's contract, and the block is large enough. Volatile, or it becomes a call.
+        // SAFETY: the C API's contract, and the block is large enough. Volatile, or it becomes a
+        // call.
         unsafe { block.add(index).write(first.add(index).read_volatile()) };
     }
     (*list, *length) = (block, count);
     Some(())
 }
 
-pub(super) unsafe fn append<T: Copy>(list: &mut *mut T, length: &mut isize, more: *const T, count: isize) -> Outcome {
+pub(super) unsafe fn append<T: Copy>(
+    list: &mut *mut T,
+    length: &mut isize,
+    more: *const T,
+    count: isize,
+) -> Outcome {
     // SAFETY: the C API's contract; the block has room for the old items and the new.
     unsafe {
         let (old, more) = (items(*list, *length)?.len(), items(more, count)?);
@@ -76,7 +82,8 @@ pub(super) unsafe fn clear<T>(list: &mut *mut T, length: &mut isize) {
         return;
     }
     let (block, count) = (std::mem::replace(list, null_mut()).cast(), std::mem::take(length));
-    let unwanted = with_spares(|spares| Some(spares.for_items::<T>(count)?.replace(block))).unwrap_or(block);
+    let unwanted =
+        with_spares(|spares| Some(spares.for_items::<T>(count)?.replace(block))).unwrap_or(block);
     if !unwanted.is_null() {
         // SAFETY: it is `malloc`'s, and nothing points at it now.
         unsafe { free(unwanted) };

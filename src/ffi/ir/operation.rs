@@ -8,7 +8,10 @@ use crate::{InsertPoint, Module, Op, StringAttr, c_api};
 impl MlirOperation {
     /// Puts it at the place that `point` finds in its module.
     #[inline(always)]
-    pub(super) unsafe fn put(self, point: impl FnOnce(&Module<'static>) -> Outcome<InsertPoint>) -> Outcome {
+    pub(super) unsafe fn put(
+        self,
+        point: impl FnOnce(&Module<'static>) -> Outcome<InsertPoint>,
+    ) -> Outcome {
         // SAFETY: the C API's contract.
         let mut module = unsafe { self.home().relink() }?;
         let (point, op) = (point(&module)?, self.within(&module)?.id());

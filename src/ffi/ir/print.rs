@@ -61,11 +61,18 @@ c_api!(
         }
     }
 
-    /// Sets whether locations are printed. They print in the form that parses: `prettyForm` is reported.
-    fn mlirOpPrintingFlagsEnableDebugInfo(flags: MlirOpPrintingFlags, enable: bool, prettyForm: bool) {
+    /// Sets whether locations are printed. They print in the form that parses: `prettyForm` is
+    /// reported.
+    fn mlirOpPrintingFlagsEnableDebugInfo(
+        flags: MlirOpPrintingFlags,
+        enable: bool,
+        prettyForm: bool,
+    ) {
         flags.change()?.debug_info = enable;
         if enable && prettyForm {
-            return Err(misuse("there is no pretty form, so locations print in the form that parses; pass false"));
+            return Err(misuse(
+                "there is no pretty form, so locations print in the form that parses; pass false",
+            ));
         }
     }
 
@@ -115,7 +122,10 @@ c_api!(
         let (mut sink, block) = (Sink::new(callback, userData)?, block.get()?);
         match block.parent_op() {
             Some(parent) => MlirOperation::inspect(parent.into_c(), |parent| {
-                Ok(parent.module().block(block.id())?.write_to(&mut sink, &PrintOptions::default())?)
+                Ok(parent
+                    .module()
+                    .block(block.id())?
+                    .write_to(&mut sink, &PrintOptions::default())?)
             })?,
             None => sink.send("<<UNLINKED BLOCK>>\n"),
         }

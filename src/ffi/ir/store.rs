@@ -1,9 +1,9 @@
 //! Where the IR behind a handle lives.
 //!
-//! IR that C code owns is in the process-wide store (`ir::operation::shared`), and each thread edits
-//! it through a view of its own. The exception is a callback on a module that Rust owns, as when a
-//! plugin serves a Rust host. Its handles are marked as *scoped*: they name nodes of the module that
-//! the calling thread's scope holds, and are good until the callback returns.
+//! IR that C code owns is in the process-wide store (`ir::operation::shared`), and each thread
+//! edits it through a view of its own. The exception is a callback on a module that Rust owns, as
+//! when a plugin serves a Rust host. Its handles are marked as *scoped*: they name nodes of the
+//! module that the calling thread's scope holds, and are good until the callback returns.
 
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
@@ -21,8 +21,8 @@ static NO_CONTEXT: LazyLock<Context> = LazyLock::new(Context::new);
 /// [name](crate::Name::context).
 static READER: OnceLock<Module<'static>> = OnceLock::new();
 
-/// All that a thread keeps, together, since in a shared library each thread-local costs a call. It has
-/// no destructor, which each use would have to check for.
+/// All that a thread keeps, together, since in a shared library each thread-local costs a call. It
+/// has no destructor, which each use would have to check for.
 struct Thread {
     /// Empty while the view is at work, so that a callback which comes back in gets another.
     idle_view: Cell<Option<NonNull<View>>>,
@@ -73,7 +73,11 @@ impl View {
         let view = || unsafe { Module::shared(&NO_CONTEXT) };
         READER.get_or_init(view);
         let may_idle = FAREWELL.try_with(|_| ()).is_ok();
-        NonNull::from(Box::leak(Box::new(View { module: view(), spares: Spares::default(), may_idle })))
+        NonNull::from(Box::leak(Box::new(View {
+            module: view(),
+            spares: Spares::default(),
+            may_idle,
+        })))
     }
 
     #[cold]
@@ -110,7 +114,11 @@ impl Home {
     /// Where new IR goes: into the module that a callback may edit, if there is one.
     #[inline]
     pub fn of_new() -> Self {
-        if thread().scope.get().is_some_and(|scope| scope.is_editable) { Home::Scope } else { Home::Store }
+        if thread().scope.get().is_some_and(|scope| scope.is_editable) {
+            Home::Scope
+        } else {
+            Home::Store
+        }
     }
 
     /// The module, for following links.
@@ -134,7 +142,9 @@ impl Home {
         // SAFETY: nothing else uses an idle view, and the caller is done before anything could.
         unsafe {
             match thread().idle_view.get().filter(|_| self == Home::Store) {
-                Some(mut view) => Ok(Editor { module: NonNull::from(&mut view.as_mut().module), view: None }),
+                Some(mut view) => {
+                    Ok(Editor { module: NonNull::from(&mut view.as_mut().module), view: None })
+                }
                 None => in_full(self),
             }
         }
@@ -145,7 +155,9 @@ impl Home {
     pub unsafe fn edit(self, context: Option<&Context>) -> Outcome<Editor> {
         if self == Home::Scope {
             let scope = thread().scope.get().filter(|scope| scope.is_editable);
-            let scope = scope.ok_or_else(|| misuse("a verifier or folder must not change the IR that it is shown"))?;
+            let scope = scope.ok_or_else(|| {
+                misuse("a verifier or folder must not change the IR that it is shown")
+            })?;
             return Ok(Editor { module: scope.module, view: None });
         }
         let view = thread().idle_view.take().unwrap_or_else(View::allocate);
@@ -196,7 +208,11 @@ impl Drop for Editor {
         self.unfocus();
         // SAFETY: the editor owns its view, and the cell owns the one that it holds.
         unsafe {
-            let unwanted = if view.as_ref().may_idle { thread().idle_view.replace(Some(view)) } else { Some(view) };
+            let unwanted = if view.as_ref().may_idle {
+                thread().idle_view.replace(Some(view))
+            } else {
+                Some(view)
+            };
             if let Some(view) = unwanted {
                 View::free(view);
             }

@@ -105,8 +105,11 @@ c_api!(
         numExceptions: isize,
         exceptions: *mut MlirOperation,
     ) {
-        let spared: foldhash::HashSet<_> = each(exceptions, numExceptions)?.iter().map(|op| op.id()).collect();
-        of.edit()?.replace_uses_where(of.get()?.id(), with.get()?.id(), |used| !spared.contains(&used.op().id()))?
+        let spared: foldhash::HashSet<_> =
+            each(exceptions, numExceptions)?.iter().map(|op| op.id()).collect();
+        of.edit()?.replace_uses_where(of.get()?.id(), with.get()?.id(), |used| {
+            !spared.contains(&used.op().id())
+        })?
     }
 
     /// Whether a handle names no use.

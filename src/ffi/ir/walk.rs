@@ -36,7 +36,8 @@ pub enum MlirWalkOrder {
 plain_arguments!(MlirWalkOrder);
 
 /// Visits one operation. It may destroy that one in post-order, or in pre-order if it then skips.
-pub type MlirOperationWalkCallback = Option<unsafe extern "C" fn(MlirOperation, *mut c_void) -> MlirWalkResult>;
+pub type MlirOperationWalkCallback =
+    Option<unsafe extern "C" fn(MlirOperation, *mut c_void) -> MlirWalkResult>;
 
 /// An operation whose regions are being walked.
 #[derive(Clone, Copy)]
@@ -58,13 +59,20 @@ impl Level {
     fn enter_region(&mut self, module: &Module<'_>) -> Outcome {
         let op = module.op_in(self.op).ok_or_else(|| absent("operation"))?;
         self.next_block = op.region(self.next_region as usize).map_or(NO_SLOT, Region::first_slot);
-        self.next_region =
-            if self.next_region as usize + 1 < op.num_regions() { self.next_region + 1 } else { NO_SLOT };
+        self.next_region = if self.next_region as usize + 1 < op.num_regions() {
+            self.next_region + 1
+        } else {
+            NO_SLOT
+        };
         Ok(())
     }
 }
 
-unsafe fn walk(root: MlirOperation, pre_order: bool, visit: impl Fn(MlirOperation) -> MlirWalkResult) -> Outcome {
+unsafe fn walk(
+    root: MlirOperation,
+    pre_order: bool,
+    visit: impl Fn(MlirOperation) -> MlirWalkResult,
+) -> Outcome {
     use MlirWalkResult::{MlirWalkResultAdvance as Advance, MlirWalkResultInterrupt as Interrupt};
     // SAFETY: the C API's contract.
     let (home, has_regions) = (root.home(), unsafe { root.get() }?.has_regions());
@@ -75,7 +83,8 @@ unsafe fn walk(root: MlirOperation, pre_order: bool, visit: impl Fn(MlirOperatio
     if verdict != Advance || !has_regions {
         return Ok(());
     }
-    let (mut outer, mut level, mut slot) = (SmallVec::<[Level; 8]>::new(), Level::new(root.slot(), NO_SLOT), NO_SLOT);
+    let (mut outer, mut level, mut slot) =
+        (SmallVec::<[Level; 8]>::new(), Level::new(root.slot(), NO_SLOT), NO_SLOT);
     loop {
         while slot != NO_SLOT {
             let op = module().op_in(slot).ok_or_else(|| absent("operation"))?;

@@ -48,14 +48,21 @@ pub struct AffineConstraint<'c> {
 
 impl<'c> Attribute<'c> {
     /// `affine_map<(dims)[symbols] -> (results)>`.
-    pub fn affine_map(context: &'c Context, dims: u32, symbols: u32, results: &[AffineExpr<'c>]) -> Result<Self> {
+    pub fn affine_map(
+        context: &'c Context,
+        dims: u32,
+        symbols: u32,
+        results: &[AffineExpr<'c>],
+    ) -> Result<Self> {
         let kind = AttributeKind::AffineMap(AffineMap { dims, symbols, results });
         Self::intern(context, kind, || check_inputs(dims, symbols, results.iter().copied()))
     }
 
-    /// `affine_map<(d0, d1) -> (d0, d1)>` for `dims` dimensions: the layout of a memref that names none.
+    /// `affine_map<(d0, d1) -> (d0, d1)>` for `dims` dimensions: the layout of a memref that names
+    /// none.
     pub fn identity_map(context: &'c Context, dims: u32) -> Result<Self> {
-        let results: Vec<_> = (0..dims).map(|position| AffineExpr::dim(context, position)).collect();
+        let results: Vec<_> =
+            (0..dims).map(|position| AffineExpr::dim(context, position)).collect();
         Self::affine_map(context, dims, 0, &results)
     }
 
@@ -67,7 +74,8 @@ impl<'c> Attribute<'c> {
         constraints: &[AffineConstraint<'c>],
     ) -> Result<Self> {
         if constraints.is_empty() {
-            let always = AffineConstraint { expr: AffineExpr::constant(context, 0), is_equality: true };
+            let always =
+                AffineConstraint { expr: AffineExpr::constant(context, 0), is_equality: true };
             return Self::integer_set(context, dims, symbols, &[always]);
         }
         let kind = AttributeKind::IntegerSet(IntegerSet { dims, symbols, constraints });
@@ -86,14 +94,23 @@ impl<'c> Attribute<'c> {
     }
 }
 
-fn check_inputs<'c>(dims: u32, symbols: u32, mut exprs: impl Iterator<Item = AffineExpr<'c>>) -> Result<()> {
-    ensure!(dims.max(symbols) <= MAX_INPUTS, "an affine map or set is limited to {MAX_INPUTS} dimensions and symbols");
+fn check_inputs<'c>(
+    dims: u32,
+    symbols: u32,
+    mut exprs: impl Iterator<Item = AffineExpr<'c>>,
+) -> Result<()> {
+    ensure!(
+        dims.max(symbols) <= MAX_INPUTS,
+        "an affine map or set is limited to {MAX_INPUTS} dimensions and symbols"
+    );
     exprs.try_for_each(|expr| check_uses(expr, dims, symbols))
 }
 
 fn check_uses(expr: AffineExpr<'_>, dims: u32, symbols: u32) -> Result<()> {
     match expr.kind() {
-        AffineKind::Dim(position) => ensure!(position < dims, "use of {expr} with only {dims} dimensions declared"),
+        AffineKind::Dim(position) => {
+            ensure!(position < dims, "use of {expr} with only {dims} dimensions declared")
+        }
         AffineKind::Symbol(position) => {
             ensure!(position < symbols, "use of {expr} with only {symbols} symbols declared")
         }

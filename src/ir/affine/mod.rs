@@ -83,9 +83,13 @@ impl<'c> AffineExpr<'c> {
 
     /// `left op right` as it is, but for the order of bare operands.
     fn unsimplified(op: AffineOp, left: Self, right: Self) -> Result<Self> {
-        let (left, right) = if simplify::swaps(op, left, right) { (right, left) } else { (left, right) };
+        let (left, right) =
+            if simplify::swaps(op, left, right) { (right, left) } else { (left, right) };
         let check = || {
-            ensure!(left.0.weight() + right.0.weight() < MAX_WEIGHT, "affine expression has more than a million terms");
+            ensure!(
+                left.0.weight() + right.0.weight() < MAX_WEIGHT,
+                "affine expression has more than a million terms"
+            );
             Ok(())
         };
         intern(left.context(), key!(AffineKind::Binary(op, left, right)), check).map(Self)

@@ -32,7 +32,10 @@ impl Simplifier {
         left: AffineExpr<'c>,
         right: AffineExpr<'c>,
     ) -> Result<AffineExpr<'c>> {
-        ensure!(self.depth < MAX_NESTING, "simplifying an affine expression may nest at most {MAX_NESTING} deep");
+        ensure!(
+            self.depth < MAX_NESTING,
+            "simplifying an affine expression may nest at most {MAX_NESTING} deep"
+        );
         self.steps += BUILDING_STEPS;
         self.depth += 1;
         let simpler = self.simplify(op, left, right);
@@ -40,11 +43,21 @@ impl Simplifier {
         simpler?.map_or_else(|| AffineExpr::unsimplified(op, left, right), Ok)
     }
 
-    fn by<'c>(&mut self, op: AffineOp, left: AffineExpr<'c>, constant: i64) -> Result<AffineExpr<'c>> {
+    fn by<'c>(
+        &mut self,
+        op: AffineOp,
+        left: AffineExpr<'c>,
+        constant: i64,
+    ) -> Result<AffineExpr<'c>> {
         self.apply(op, left, AffineExpr::constant(left.context(), constant))
     }
 
-    fn simplify<'c>(&mut self, op: AffineOp, left: AffineExpr<'c>, right: AffineExpr<'c>) -> Rewrite<'c> {
+    fn simplify<'c>(
+        &mut self,
+        op: AffineOp,
+        left: AffineExpr<'c>,
+        right: AffineExpr<'c>,
+    ) -> Rewrite<'c> {
         if let (Some(a), Some(b)) = (left.as_constant(), right.as_constant()) {
             return Ok(fold(op, a, b).map(|value| AffineExpr::constant(left.context(), value)));
         }
@@ -59,7 +72,9 @@ impl Simplifier {
 
     fn sum<'c>(&mut self, left: AffineExpr<'c>, right: AffineExpr<'c>) -> Rewrite<'c> {
         // Constants go last, and symbols after dimensions.
-        if left.as_constant().is_some() || (left.is_symbolic_or_constant() && !right.is_symbolic_or_constant()) {
+        if left.as_constant().is_some()
+            || (left.is_symbolic_or_constant() && !right.is_symbolic_or_constant())
+        {
             return self.apply(Add, right, left).map(Some);
         }
         if right.as_constant() == Some(0) {
@@ -71,7 +86,8 @@ impl Simplifier {
             return a.checked_add(b).map(|total| self.by(Add, x, total)).transpose();
         }
         // x * a + x * b = x * (a + b)
-        let [(x, a), (y, b)] = [left, right].map(|term| term.with_constant(Mul).unwrap_or((term, 1)));
+        let [(x, a), (y, b)] =
+            [left, right].map(|term| term.with_constant(Mul).unwrap_or((term, 1)));
         if x == y {
             return a.checked_add(b).map(|total| self.by(Mul, x, total)).transpose();
         }
@@ -87,7 +103,9 @@ impl Simplifier {
     fn sum_as_remainder<'c>(&mut self, left: AffineExpr<'c>, right: AffineExpr<'c>) -> Rewrite<'c> {
         let Some((multiple, factor)) = right.operands(Mul) else { return Ok(None) };
         if let (Some((quotient, q)), Some(-1)) = (multiple.operands(Mul), factor.as_constant()) {
-            return (quotient.operands(FloorDiv) == Some((left, q))).then(|| self.apply(Mod, left, q)).transpose();
+            return (quotient.operands(FloorDiv) == Some((left, q)))
+                .then(|| self.apply(Mod, left, q))
+                .transpose();
         }
         let Some((x, q)) = multiple.operands(FloorDiv) else { return Ok(None) };
         if x == left && q.as_constant().is_some_and(|q| q > 0 && factor.as_constant() == Some(-q)) {
@@ -110,7 +128,9 @@ impl Simplifier {
             (_, Some(1)) => Ok(Some(left)),
             (_, Some(0)) => Ok(Some(right)),
             // (x * a) * b = x * (a * b)
-            (Some((x, a)), Some(b)) => a.checked_mul(b).map(|total| self.by(Mul, x, total)).transpose(),
+            (Some((x, a)), Some(b)) => {
+                a.checked_mul(b).map(|total| self.by(Mul, x, total)).transpose()
+            }
             // (x * a) * y = (x * y) * a
             (Some((x, a)), None) => {
                 let rest = self.apply(Mul, x, right)?;
@@ -130,8 +150,8 @@ impl Simplifier {
         {
             return self.by(Mul, x, a / divisor).map(Some);
         }
-        // (x + y) floordiv b = x floordiv b + y floordiv b, if b divides either. Asking about the long
-        // x last keeps this linear: if b divides it, it divides each y to come.
+        // (x + y) floordiv b = x floordiv b + y floordiv b, if b divides either. Asking about the
+        // long x last keeps this linear: if b divides it, it divides each y to come.
         let (mut rest, mut terms) = (left, Vec::new());
         while let (FloorDiv, Some((x, y))) = (op, rest.operands(Add))
             && (self.divides(divisor, y) || self.divides(divisor, x))
@@ -192,9 +212,13 @@ impl Simplifier {
                 }
                 common
             }
-            AffineKind::Binary(Mod, left, right) => gcd(self.known_divisor(left), self.known_divisor(right)),
+            AffineKind::Binary(Mod, left, right) => {
+                gcd(self.known_divisor(left), self.known_divisor(right))
+            }
             AffineKind::Binary(FloorDiv | CeilDiv, left, right) => {
-                let Some(divisor @ 1..) = right.as_constant().map(i64::unsigned_abs) else { return 1 };
+                let Some(divisor @ 1..) = right.as_constant().map(i64::unsigned_abs) else {
+                    return 1;
+                };
                 let known = self.known_divisor(left);
                 if known.is_multiple_of(divisor) { known / divisor } else { 1 }
             }

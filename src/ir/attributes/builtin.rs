@@ -11,17 +11,21 @@ impl<'c> Attribute<'c> {
         Self::leaf(context, AttributeKind::Unit)
     }
 
-    /// The value of the floating-point type `ty` that is nearest to `value`, or an error if the type
-    /// [cannot hold](FloatValue::try_convert) it.
+    /// The value of the floating-point type `ty` that is nearest to `value`, or an error if the
+    /// type [cannot hold](FloatValue::try_convert) it.
     pub fn float(ty: Type<'c>, value: f64) -> Result<Self> {
-        let format =
-            ty.float_format().ok_or_else(|| Error::new(format!("expected floating point type, got '{ty}'")))?;
+        let format = ty
+            .float_format()
+            .ok_or_else(|| Error::new(format!("expected floating point type, got '{ty}'")))?;
         Ok(Self::from_float(ty.context(), FloatValue::try_from_f64(format, value)?))
     }
 
     /// Exactly `value`, with the type of its format.
     pub fn from_float(context: &'c Context, value: FloatValue) -> Self {
-        Self::leaf(context, AttributeKind::Float { ty: Type::float(context, value.format()), value })
+        Self::leaf(
+            context,
+            AttributeKind::Float { ty: Type::float(context, value.format()), value },
+        )
     }
 
     /// `"text"`.
@@ -63,7 +67,9 @@ impl<'c> Attribute<'c> {
     /// A new `distinct[..]<referenced>`, which equals no other attribute.
     pub fn distinct(referenced: Self) -> Result<Self> {
         let context = referenced.context();
-        Self::intern(context, AttributeKind::Distinct { id: fresh_id(context), referenced }, || Ok(()))
+        Self::intern(context, AttributeKind::Distinct { id: fresh_id(context), referenced }, || {
+            Ok(())
+        })
     }
 
     /// Whether this is `unit`.

@@ -42,7 +42,10 @@ impl<'c> Dictionary<'c> {
             sorted.sort_unstable_by_key(|entry| entry.name.as_bytes());
             &sorted
         };
-        Attribute::intern(context, key!(AttributeKind::Dictionary(entries)), || check_names(entries)).map(Self)
+        Attribute::intern(context, key!(AttributeKind::Dictionary(entries)), || {
+            check_names(entries)
+        })
+        .map(Self)
     }
 
     /// `{}`.
@@ -81,7 +84,10 @@ impl<'c> Dictionary<'c> {
         let (name, entries) = (name.as_ref(), self.entries());
         // Most dictionaries are tiny, and a test of equality mostly ends at the length.
         if entries.len() <= 8 {
-            return entries.iter().find(|entry| same_bytes(entry.name.as_bytes(), name)).map(|entry| entry.value);
+            return entries
+                .iter()
+                .find(|entry| same_bytes(entry.name.as_bytes(), name))
+                .map(|entry| entry.value);
         }
         self.search(name).ok().map(|index| entries[index].value)
     }
@@ -111,11 +117,22 @@ impl<'c> Dictionary<'c> {
 
 fn check_names(sorted: &[NamedAttribute<'_>]) -> Result<()> {
     for entry in sorted {
-        ensure!(!entry.name.as_bytes().is_empty(), "expected valid attribute name: it must not be empty");
-        ensure!(Attribute::from(entry.name).ty().is_none(), "the attribute name '{}' must not have a type", entry.name);
+        ensure!(
+            !entry.name.as_bytes().is_empty(),
+            "expected valid attribute name: it must not be empty"
+        );
+        ensure!(
+            Attribute::from(entry.name).ty().is_none(),
+            "the attribute name '{}' must not have a type",
+            entry.name
+        );
     }
     for pair in sorted.windows(2) {
-        ensure!(pair[0].name != pair[1].name, "duplicate key '{}' in dictionary attribute", pair[0].name);
+        ensure!(
+            pair[0].name != pair[1].name,
+            "duplicate key '{}' in dictionary attribute",
+            pair[0].name
+        );
     }
     Ok(())
 }

@@ -159,14 +159,22 @@ impl<'c> Attribute<'c> {
 
     /// `array<i32: values>`.
     pub fn i32_array(context: &'c Context, values: &[i32]) -> Self {
-        let bytes: smallvec::SmallVec<[u8; 64]> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        Self::leaf(context, AttributeKind::DenseArray(DenseArray { element: Type::i32(context), bytes: &bytes }))
+        let bytes: smallvec::SmallVec<[u8; 64]> =
+            values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        Self::leaf(
+            context,
+            AttributeKind::DenseArray(DenseArray { element: Type::i32(context), bytes: &bytes }),
+        )
     }
 
     /// `array<i64: values>`.
     pub fn i64_array(context: &'c Context, values: &[i64]) -> Self {
-        let bytes: smallvec::SmallVec<[u8; 64]> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        Self::leaf(context, AttributeKind::DenseArray(DenseArray { element: Type::i64(context), bytes: &bytes }))
+        let bytes: smallvec::SmallVec<[u8; 64]> =
+            values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        Self::leaf(
+            context,
+            AttributeKind::DenseArray(DenseArray { element: Type::i64(context), bytes: &bytes }),
+        )
     }
 
     /// `dense<..> : ty` from the little-endian bytes of all its elements, or of one for a splat.
@@ -175,7 +183,9 @@ impl<'c> Attribute<'c> {
         let (element, count) = static_elements(ty)?;
         let size = storage_size(element)?;
         ensure!(
-            bytes.len() == size || count.and_then(|count| count.checked_mul(size as u64)) == Some(bytes.len() as u64),
+            bytes.len() == size
+                || count.and_then(|count| count.checked_mul(size as u64))
+                    == Some(bytes.len() as u64),
             "{} bytes are neither one element nor all the elements of '{ty}'",
             bytes.len()
         );
@@ -195,9 +205,11 @@ impl<'c> Attribute<'c> {
             return Self::dense_from_bytes(ty, bytes);
         }
         let count = count.filter(|count| count.div_ceil(8) == bytes.len() as u64);
-        let count =
-            count.ok_or_else(|| Error::new(format!("{} bytes are not the packed bits of '{ty}'", bytes.len())))?;
-        let unpacked: Vec<u8> = (0..count as usize).map(|index| bytes[index / 8] >> (index % 8) & 1).collect();
+        let count = count.ok_or_else(|| {
+            Error::new(format!("{} bytes are not the packed bits of '{ty}'", bytes.len()))
+        })?;
+        let unpacked: Vec<u8> =
+            (0..count as usize).map(|index| bytes[index / 8] >> (index % 8) & 1).collect();
         Self::dense_from_bytes(ty, &unpacked)
     }
 
@@ -208,8 +220,12 @@ impl<'c> Attribute<'c> {
         check_count(ty, count, elements.len())?;
         if element.storage_size().is_none() {
             let strings: Option<Vec<_>> = elements.iter().map(|value| value.as_string()).collect();
-            let strings = strings.ok_or_else(|| Error::new(format!("the elements of '{ty}' must be strings")))?;
-            return Self::dense_strings(ty, &strings.iter().map(|string| string.as_bytes()).collect::<Vec<_>>());
+            let strings = strings
+                .ok_or_else(|| Error::new(format!("the elements of '{ty}' must be strings")))?;
+            return Self::dense_strings(
+                ty,
+                &strings.iter().map(|string| string.as_bytes()).collect::<Vec<_>>(),
+            );
         }
         let mut bytes = Vec::new();
         for &value in elements {
@@ -221,7 +237,10 @@ impl<'c> Attribute<'c> {
     /// `dense<["a", "b"]> : ty` from all its strings, or from one for a splat.
     pub fn dense_strings(ty: Type<'c>, mut strings: &[&[u8]]) -> Result<Self> {
         let (element, count) = static_elements(ty)?;
-        ensure!(element.storage_size().is_none(), "the elements of '{ty}' must be numbers, not strings");
+        ensure!(
+            element.storage_size().is_none(),
+            "the elements of '{ty}' must be numbers, not strings"
+        );
         check_count(ty, count, strings.len())?;
         if strings.len() > 1 && strings.iter().all(|&string| string == strings[0]) {
             strings = &strings[..1];
@@ -237,12 +256,16 @@ impl<'c> Attribute<'c> {
     /// `sparse<indices, values> : ty`. `indices` is a dense `N x rank` tensor of `i64` (or `N`, for
     /// rank 1), and `values` is a dense tensor of `N` elements. All other elements are zero.
     pub fn sparse(ty: Type<'c>, indices: Self, values: Self) -> Result<Self> {
-        Self::intern(ty.context(), AttributeKind::Sparse { ty, indices, values }, || check_sparse(ty, indices, values))
+        Self::intern(ty.context(), AttributeKind::Sparse { ty, indices, values }, || {
+            check_sparse(ty, indices, values)
+        })
     }
 
-    /// `text : ty`, where the text is `dense<..>` or `sparse<..>` and only the dialect of `ty` can read it.
+    /// `text : ty`, where the text is `dense<..>` or `sparse<..>` and only the dialect of `ty` can
+    /// read it.
     pub(crate) fn foreign_elements(text: &[u8], ty: Type<'c>) -> Result<Self> {
-        let text = Opaque { dialect: StringAttr::new(ty.context(), BUILTIN), body: text, mentions: &[] };
+        let text =
+            Opaque { dialect: StringAttr::new(ty.context(), BUILTIN), body: text, mentions: &[] };
         Self::intern(ty.context(), AttributeKind::Opaque { text, ty: Some(ty) }, || Ok(()))
     }
 
@@ -272,15 +295,21 @@ impl<'c> Attribute<'c> {
 
 fn storage_size(element: Type<'_>) -> Result<usize> {
     element.storage_size().ok_or_else(|| {
-        Error::new(format!("expected floating-point, integer, or complex element type, got '{element}'"))
+        Error::new(format!(
+            "expected floating-point, integer, or complex element type, got '{element}'"
+        ))
     })
 }
 
 /// The element type, and the number of elements unless it overflows.
 fn static_elements(ty: Type<'_>) -> Result<(Type<'_>, Option<u64>)> {
-    let shaped =
-        ty.as_shaped().ok_or_else(|| Error::new(format!("elements literal must be a shaped type, got '{ty}'")))?;
-    ensure!(shaped.static_shape().is_some(), "elements literal type must have static shape, got '{ty}'");
+    let shaped = ty
+        .as_shaped()
+        .ok_or_else(|| Error::new(format!("elements literal must be a shaped type, got '{ty}'")))?;
+    ensure!(
+        shaped.static_shape().is_some(),
+        "elements literal type must have static shape, got '{ty}'"
+    );
     Ok((shaped.element, shaped.element_count()))
 }
 
@@ -297,17 +326,21 @@ fn check_sparse(ty: Type<'_>, indices: Attribute<'_>, values: Attribute<'_>) -> 
         ty.and_then(Type::as_shaped).and_then(|shaped| shaped.shape).unwrap_or_default()
     }
     let (element, _) = static_elements(ty)?;
-    let coordinates = indices.as_dense().filter(|dense| dense.element_type().signless_width() == Some(64));
-    let coordinates = coordinates.ok_or_else(|| Error::new("expected sparse indices to be dense elements of i64"))?;
+    let coordinates =
+        indices.as_dense().filter(|dense| dense.element_type().signless_width() == Some(64));
+    let coordinates = coordinates
+        .ok_or_else(|| Error::new("expected sparse indices to be dense elements of i64"))?;
     ensure!(
         matches!(values.kind(), AttributeKind::Dense(_) | AttributeKind::DenseStrings { .. })
             && values.ty().map(Type::element_or_self) == Some(element),
         "expected sparse values to be dense elements of '{element}'"
     );
-    let (sizes, index_shape, value_shape) = (shape(Some(ty)), shape(indices.ty()), shape(values.ty()));
+    let (sizes, index_shape, value_shape) =
+        (shape(Some(ty)), shape(indices.ty()), shape(values.ty()));
     ensure!(value_shape.len() == 1, "expected 1-d tensor for sparse element values");
     ensure!(
-        *index_shape == [value_shape[0], sizes.len() as i64] || (sizes.len() == 1 && index_shape == value_shape),
+        *index_shape == [value_shape[0], sizes.len() as i64]
+            || (sizes.len() == 1 && index_shape == value_shape),
         "expected shape ({sizes:?}); inferred shape of indices literal ({index_shape:?}); \
          inferred shape of values literal ({value_shape:?})"
     );
@@ -317,7 +350,8 @@ fn check_sparse(ty: Type<'_>, indices: Attribute<'_>, values: Attribute<'_>) -> 
         let index = coordinates.row(row, rank);
         ensure!(
             index.clone().zip(sizes).all(|(at, &size)| at < size as u64),
-            "sparse index #{row} is not contained within the value shape, with index={:?}, and type='{ty}'",
+            "sparse index #{row} is not contained within the value shape, with index={:?}, and \
+             type='{ty}'",
             index.map(|at| at as i64).collect::<Vec<_>>()
         );
     }
@@ -327,13 +361,17 @@ fn check_sparse(ty: Type<'_>, indices: Attribute<'_>, values: Attribute<'_>) -> 
 impl<'c> DenseElements<'c> {
     /// One row of the indices of a sparse attribute.
     pub(super) fn row(self, row: u64, rank: u64) -> impl Iterator<Item = u64> + Clone + 'c {
-        (row * rank..(row + 1) * rank).filter_map(move |at| self.element_bytes(at)).map(|bytes| read_bits(bytes) as u64)
+        (row * rank..(row + 1) * rank)
+            .filter_map(move |at| self.element_bytes(at))
+            .map(|bytes| read_bits(bytes) as u64)
     }
 }
 
 /// Without this, equal values could be different attributes.
 fn clear_spare_bits<'a>(scalar: Type<'_>, bytes: &'a [u8]) -> Cow<'a, [u8]> {
-    let (Some(width), Some(size)) = (scalar.bit_width(), scalar.storage_size()) else { return bytes.into() };
+    let (Some(width), Some(size)) = (scalar.bit_width(), scalar.storage_size()) else {
+        return bytes.into();
+    };
     let mask = 0xFFu8.unbounded_shr(8 * size as u32 - width);
     let mut bytes = Cow::Borrowed(bytes);
     if mask != 0xFF && bytes.chunks_exact(size).any(|number| number[size - 1] & !mask != 0) {
@@ -362,7 +400,10 @@ pub(super) fn element_from_bytes<'c>(ty: Type<'c>, bytes: &[u8]) -> Result<Attri
     match ty.kind() {
         TypeKind::Complex(part) => {
             let (real, imaginary) = bytes.split_at(bytes.len() / 2);
-            Attribute::array(ty.context(), &[element_from_bytes(part, real)?, element_from_bytes(part, imaginary)?])
+            Attribute::array(
+                ty.context(),
+                &[element_from_bytes(part, real)?, element_from_bytes(part, imaginary)?],
+            )
         }
         TypeKind::Float(format) => {
             Ok(Attribute::from_float(ty.context(), FloatValue::from_bits(format, read_bits(bytes))))
@@ -383,7 +424,9 @@ fn append_element(bytes: &mut Vec<u8>, ty: Type<'_>, element: Attribute<'_>) -> 
             append_element(bytes, part, real)?;
             append_element(bytes, part, imaginary)?;
         }
-        (_, AttributeKind::Float { ty: given, value }) if given == ty => append(&value.bits().to_le_bytes(), false),
+        (_, AttributeKind::Float { ty: given, value }) if given == ty => {
+            append(&value.bits().to_le_bytes(), false)
+        }
         (_, AttributeKind::Integer { ty: given, value }) if given == ty => match value {
             IntegerValue::Small(value) => append(&value.to_le_bytes(), value < 0),
             IntegerValue::Big(low) => append(low, low.last().is_some_and(|&top| top >= 0x80)),

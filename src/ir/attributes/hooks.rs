@@ -9,7 +9,8 @@ use crate::{Error, Result};
 /// A dialect interface that reads the dialect's opaque constants: its attributes with a shaped
 /// type, such as `#d<"…"> : tensor<4xf32>`.
 pub trait ConstantHooks: Send + Sync {
-    /// The whole of `constant` as dense elements of the same type, or `None` if that cannot be done.
+    /// The whole of `constant` as dense elements of the same type, or `None` if that cannot be
+    /// done.
     fn decode<'c>(&self, constant: Attribute<'c>) -> Result<Option<Attribute<'c>>> {
         let _ = constant;
         Ok(None)
@@ -17,7 +18,11 @@ pub trait ConstantHooks: Send + Sync {
 
     /// One element of `constant`, at an `index` that is within its shape. With `None`, the constant
     /// is decoded instead.
-    fn extract_element<'c>(&self, constant: Attribute<'c>, index: &[u64]) -> Result<Option<Attribute<'c>>> {
+    fn extract_element<'c>(
+        &self,
+        constant: Attribute<'c>,
+        index: &[u64],
+    ) -> Result<Option<Attribute<'c>>> {
         let _ = (constant, index);
         Ok(None)
     }
@@ -49,16 +54,21 @@ impl<'c> Attribute<'c> {
     /// not known. An index outside the shape is an error.
     pub fn extract_element(self, index: &[u64]) -> Result<Option<Self>> {
         let shaped = self.ty().and_then(Type::as_shaped);
-        let Some((shape, element)) = shaped.and_then(|shaped| Some((shaped.static_shape()?, shaped.element))) else {
+        let Some((shape, element)) =
+            shaped.and_then(|shaped| Some((shaped.static_shape()?, shaped.element)))
+        else {
             return Ok(None);
         };
         ensure!(
-            index.len() == shape.len() && index.iter().zip(shape).all(|(&at, &size)| at < size as u64),
+            index.len() == shape.len()
+                && index.iter().zip(shape).all(|(&at, &size)| at < size as u64),
             "index {index:?} is outside the shape {shape:?}"
         );
         // Only a splat can be large enough to overflow, and there any position gives the same.
-        let flat =
-            index.iter().zip(shape).try_fold(0u64, |flat, (&at, &size)| flat.checked_mul(size as u64)?.checked_add(at));
+        let flat = index
+            .iter()
+            .zip(shape)
+            .try_fold(0u64, |flat, (&at, &size)| flat.checked_mul(size as u64)?.checked_add(at));
         let flat = flat.filter(|&flat| flat < u64::MAX).unwrap_or(0);
         match self.kind() {
             AttributeKind::Dense(dense) => Ok(dense.get(flat)),
@@ -67,17 +77,21 @@ impl<'c> Attribute<'c> {
                 .or(strings.first())
                 .map(|string| Attribute::string(self.context(), string))),
             AttributeKind::DenseResource { resource, .. } => {
-                let Some((blob, size)) = resource.blob().zip(element.storage_size()) else { return Ok(None) };
+                let Some((blob, size)) = resource.blob().zip(element.storage_size()) else {
+                    return Ok(None);
+                };
                 let bytes = blob.bytes.chunks_exact(size).nth(flat as usize);
-                let bytes = bytes.ok_or_else(|| Error::new(format!("{resource:?} is too short for {self}")))?;
+                let bytes = bytes
+                    .ok_or_else(|| Error::new(format!("{resource:?} is too short for {self}")))?;
                 element_from_bytes(element, bytes).map(Some)
             }
-            AttributeKind::Sparse { indices, values, .. } => match (sparse_row(indices, index), element.storage_size())
-            {
-                (Some(row), _) => values.extract_element(&[row]),
-                (None, Some(size)) => element_from_bytes(element, &vec![0; size]).map(Some),
-                (None, None) => Ok(Some(Self::string(self.context(), ""))),
-            },
+            AttributeKind::Sparse { indices, values, .. } => {
+                match (sparse_row(indices, index), element.storage_size()) {
+                    (Some(row), _) => values.extract_element(&[row]),
+                    (None, Some(size)) => element_from_bytes(element, &vec![0; size]).map(Some),
+                    (None, None) => Ok(Some(Self::string(self.context(), ""))),
+                }
+            }
             _ => self.extract_through_dialect(index, element),
         }
     }
@@ -90,7 +104,8 @@ impl<'c> Attribute<'c> {
         value.check_context(self.context())?;
         ensure!(
             element.bit_width().is_none() || value.ty() == Some(element),
-            "the extract-element hook for {self} must return a value of type '{element}', not {value}"
+            "the extract-element hook for {self} must return a value of type '{element}', not \
+             {value}"
         );
         Ok(Some(value))
     }
@@ -104,7 +119,9 @@ impl<'c> Attribute<'c> {
             return Ok(None);
         }
         let dialect = match self.kind() {
-            AttributeKind::Opaque { text, .. } => self.context().find_dialect(&text.dialect.to_str_lossy())?,
+            AttributeKind::Opaque { text, .. } => {
+                self.context().find_dialect(&text.dialect.to_str_lossy())?
+            }
             AttributeKind::Dialect { name, .. } => name.dialect()?,
             _ => None,
         };

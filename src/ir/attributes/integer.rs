@@ -9,7 +9,8 @@ use crate::ir::uniquer::key;
 use crate::ir::{Signedness, Type, TypeKind};
 use crate::{Context, Error, Result};
 
-/// The number that an integer attribute holds, in as little room as it needs, however wide its type.
+/// The number that an integer attribute holds, in as little room as it needs, however wide its
+/// type.
 ///
 /// Values of unsigned types are never negative. All others are read as signed, so `true` is -1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +34,9 @@ impl IntegerValue<'_> {
     pub fn low_bits(self) -> u64 {
         match self {
             Self::Small(value) => value as u64,
-            Self::Big(bytes) => bytes.iter().take(8).rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)),
+            Self::Big(bytes) => {
+                bytes.iter().take(8).rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+            }
         }
     }
 }
@@ -112,10 +115,15 @@ impl<'c> Attribute<'c> {
 
     /// Like [`integer`](Self::integer), for a number of any size.
     pub fn big_integer(ty: Type<'c>, value: &BigInt) -> Result<Self> {
-        if range(ty)?.holds_big(value) { Self::wrapping_big_integer(ty, value) } else { Err(misfit(value, ty)) }
+        if range(ty)?.holds_big(value) {
+            Self::wrapping_big_integer(ty, value)
+        } else {
+            Err(misfit(value, ty))
+        }
     }
 
-    /// The integer of type `ty` that has the low bits of `value`, as a fold of wrapping arithmetic needs.
+    /// The integer of type `ty` that has the low bits of `value`, as a fold of wrapping arithmetic
+    /// needs.
     pub fn wrapping_integer(ty: Type<'c>, value: i64) -> Result<Self> {
         let (width, unsigned) = layout(ty)?;
         let wrapped = match width {
@@ -165,7 +173,9 @@ impl<'c> Attribute<'c> {
     #[inline]
     pub fn as_bool(self) -> Option<bool> {
         match self.kind() {
-            AttributeKind::Integer { ty, value } if ty.is_i1() => Some(value != IntegerValue::Small(0)),
+            AttributeKind::Integer { ty, value } if ty.is_i1() => {
+                Some(value != IntegerValue::Small(0))
+            }
             _ => None,
         }
     }
@@ -173,7 +183,8 @@ impl<'c> Attribute<'c> {
 
 #[inline]
 fn range(ty: Type<'_>) -> Result<IntegerRange> {
-    IntegerRange::of(ty).ok_or_else(|| Error::new(format_args!("expected integer or index type, got '{ty}'")))
+    IntegerRange::of(ty)
+        .ok_or_else(|| Error::new(format_args!("expected integer or index type, got '{ty}'")))
 }
 
 /// The width, and whether the type is unsigned.

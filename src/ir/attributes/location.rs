@@ -58,12 +58,20 @@ impl<'c> Location<'c> {
     #[inline]
     pub fn file(file: StringAttr<'c>, line: u32, column: u32) -> Self {
         let anchor = Attribute::from(file);
-        let anchor = if anchor.ty().is_none() { anchor } else { Attribute::string(file.context(), file.as_bytes()) };
+        let anchor = if anchor.ty().is_none() {
+            anchor
+        } else {
+            Attribute::string(file.context(), file.as_bytes())
+        };
         Self { anchor, line, column }
     }
 
     /// `"file":line:column to end_line:end_column`.
-    pub fn range(file: StringAttr<'c>, (line, column): (u32, u32), (end_line, end_column): (u32, u32)) -> Self {
+    pub fn range(
+        file: StringAttr<'c>,
+        (line, column): (u32, u32),
+        (end_line, end_column): (u32, u32),
+    ) -> Self {
         let start = Self::file(file, line, column);
         match start.anchor.as_string() {
             Some(file) if (line, column) != (end_line, end_column) => {
@@ -87,7 +95,11 @@ impl<'c> Location<'c> {
     /// `fused<metadata>[locations]`, simplified as in MLIR: unknown and repeated locations go,
     /// fused ones with the same metadata are spliced in, and a lone location without metadata
     /// stands for itself.
-    pub fn fused(context: &'c Context, locations: &[Self], metadata: Option<Attribute<'c>>) -> Result<Self> {
+    pub fn fused(
+        context: &'c Context,
+        locations: &[Self],
+        metadata: Option<Attribute<'c>>,
+    ) -> Result<Self> {
         let mut parts = Vec::with_capacity(locations.len());
         let (mut seen, mut spliced) = (HashSet::default(), HashSet::default());
         for location in locations {
@@ -137,7 +149,9 @@ impl<'c> Location<'c> {
         let Self { anchor, line, column } = self;
         match (anchor.kind(), anchor.as_string()) {
             (AttributeKind::Location(kind), _) => kind,
-            (_, Some(file)) => LocationKind::File { file, line, column, end_line: line, end_column: column },
+            (_, Some(file)) => {
+                LocationKind::File { file, line, column, end_line: line, end_column: column }
+            }
             _ => unreachable!("an anchor is a location or a file's name"),
         }
     }
@@ -162,7 +176,8 @@ impl<'c> Location<'c> {
     pub fn position(self) -> Option<Position> {
         const MOST_PARTS: usize = 2048;
         // Locations share their parts, so `seen` is what keeps the search linear.
-        let (mut pending, mut seen) = (smallvec::SmallVec::<[Self; 4]>::from_slice(&[self]), HashSet::default());
+        let (mut pending, mut seen) =
+            (smallvec::SmallVec::<[Self; 4]>::from_slice(&[self]), HashSet::default());
         while let Some(location) = pending.pop().filter(|_| seen.len() <= MOST_PARTS) {
             match location.kind() {
                 LocationKind::Unknown => {}
@@ -200,7 +215,9 @@ impl<'c> LocationKind<'c> {
                 visit(Child::Attribute(name.into()));
                 visit(Child::Location(child));
             }
-            Self::CallSite { callee, caller } => [callee, caller].map(Child::Location).into_iter().for_each(visit),
+            Self::CallSite { callee, caller } => {
+                [callee, caller].map(Child::Location).into_iter().for_each(visit)
+            }
             Self::Fused { locations, metadata } => {
                 let locations = locations.iter().copied().map(Child::Location);
                 metadata.map(Child::Attribute).into_iter().chain(locations).for_each(visit);
@@ -213,9 +230,13 @@ impl<'c> Attribute<'c> {
     /// This attribute as a location, if it is one.
     pub fn as_location(self) -> Option<Location<'c>> {
         match self.kind() {
-            AttributeKind::Location(LocationKind::File { file, line, column, end_line, end_column })
-                if (line, column) == (end_line, end_column) =>
-            {
+            AttributeKind::Location(LocationKind::File {
+                file,
+                line,
+                column,
+                end_line,
+                end_column,
+            }) if (line, column) == (end_line, end_column) => {
                 Some(Location { anchor: file.into(), line, column })
             }
             AttributeKind::Location(_) => Some(Location::interned(self)),

@@ -84,7 +84,8 @@ pub enum AttributeKind<'c> {
     /// `loc(..)`.
     Location(LocationKind<'c>),
     /// An attribute that no registered dialect declares, kept as its text. So is `dense<..>` or
-    /// `sparse<..>` of another dialect's type: its dialect is `builtin`, and its body is the whole literal.
+    /// `sparse<..>` of another dialect's type: its dialect is `builtin`, and its body is the whole
+    /// literal.
     Opaque { text: Opaque<'c>, ty: Option<Type<'c>> },
     /// An attribute that a dialect declares. See [`Parametric`](super::Parametric).
     Dialect { name: AttributeName<'c>, parameters: &'c [Attribute<'c>], ty: Option<Type<'c>> },
@@ -116,9 +117,9 @@ impl<'c> Attribute<'c> {
             | AttributeKind::DenseResource { ty, .. }
             | AttributeKind::Sparse { ty, .. } => Some(ty),
             AttributeKind::Dense(dense) => Some(dense.ty()),
-            AttributeKind::String { ty, .. } | AttributeKind::Opaque { ty, .. } | AttributeKind::Dialect { ty, .. } => {
-                ty
-            }
+            AttributeKind::String { ty, .. }
+            | AttributeKind::Opaque { ty, .. }
+            | AttributeKind::Dialect { ty, .. } => ty,
             _ => None,
         }
     }
@@ -155,7 +156,8 @@ impl<'c> Attribute<'c> {
         self.context().attribute_name(name)
     }
 
-    /// This attribute's model of an interface: its dialect's own, or one that an extension attached.
+    /// This attribute's model of an interface: its dialect's own, or one that an extension
+    /// attached.
     pub fn interface<I: crate::Interface + ?Sized>(self) -> Result<Option<&'c I>> {
         self.name().interface::<I>()
     }
@@ -169,7 +171,9 @@ impl<'k> Kind<'k> for AttributeKind<'k> {
             Self::Integer { value: IntegerValue::Big(bytes), .. }
             | Self::DenseArray(DenseArray { bytes, .. })
             | Self::Dense(DenseElements { bytes, .. }) => arena.keep(bytes),
-            Self::Array(elements) | Self::Dialect { parameters: elements, .. } => arena.keep(elements),
+            Self::Array(elements) | Self::Dialect { parameters: elements, .. } => {
+                arena.keep(elements)
+            }
             Self::Dictionary(entries) => arena.keep(entries),
             Self::SymbolRef { nested, .. } => arena.keep(nested),
             Self::DenseStrings { strings, .. } => arena.keep_each(strings),
@@ -204,7 +208,10 @@ impl<'k> Kind<'k> for AttributeKind<'k> {
             Self::String { bytes, ty } => (bytes.len(), ty),
             Self::Array(elements) => return elements.iter().copied().for_each(attribute),
             Self::Dictionary(entries) => {
-                return entries.iter().flat_map(|entry| [entry.name.into(), entry.value]).for_each(attribute);
+                return entries
+                    .iter()
+                    .flat_map(|entry| [entry.name.into(), entry.value])
+                    .for_each(attribute);
             }
             Self::SymbolRef { root, nested } => {
                 return [root].iter().chain(nested).for_each(|&name| attribute(name.into()));
@@ -220,7 +227,9 @@ impl<'k> Kind<'k> for AttributeKind<'k> {
             Self::Strided { strides, .. } => (3 * strides.len(), None),
             Self::DenseArray(array) => (2 * array.bytes.len(), Some(array.element_type())),
             Self::Dense(dense) => (2 * dense.bytes.len(), Some(dense.ty())),
-            Self::DenseStrings { ty, strings } => (strings.iter().map(|string| string.len() + 4).sum(), Some(ty)),
+            Self::DenseStrings { ty, strings } => {
+                (strings.iter().map(|string| string.len() + 4).sum(), Some(ty))
+            }
             Self::DenseResource { ty, resource } => {
                 visit(Child::Owner(resource.context()));
                 (resource.name().len(), Some(ty))

@@ -1,4 +1,5 @@
-//! Resources: large data that attributes refer to by name and that is printed once, at the end of a file.
+//! Resources: large data that attributes refer to by name and that is printed once, at the end of a
+//! file.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -67,7 +68,10 @@ impl<'c> Attribute<'c> {
     /// `dense_resource<name> : ty`, for a shaped type.
     pub fn dense_resource(ty: Type<'c>, resource: Resource<'c>) -> Result<Self> {
         Self::intern(ty.context(), AttributeKind::DenseResource { ty, resource }, || {
-            ensure!(ty.as_shaped().is_some() || ty.is_foreign(), "`dense_resource` expected a shaped type, got '{ty}'");
+            ensure!(
+                ty.as_shaped().is_some() || ty.is_foreign(),
+                "`dense_resource` expected a shaped type, got '{ty}'"
+            );
             Ok(())
         })
     }

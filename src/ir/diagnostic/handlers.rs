@@ -85,8 +85,9 @@ impl Context {
     }
 
     /// Adds a handler, which returns whether it has dealt with the diagnostic. Handlers run newest
-    /// first, on the emitting thread and under no lock. One that is attached in a pass gets what that
-    /// run of the pass emits, at once. A [fork](Self::fork) starts with the same handlers and ids.
+    /// first, on the emitting thread and under no lock. One that is attached in a pass gets what
+    /// that run of the pass emits, at once. A [fork](Self::fork) starts with the same handlers and
+    /// ids.
     ///
     /// ```
     /// use dialect_registry::{Context, Diagnostic};
@@ -104,8 +105,8 @@ impl Context {
         self.attach_diagnostic_handler_with_context(move |_, diagnostic| handler(diagnostic))
     }
 
-    /// Like [`attach_diagnostic_handler`](Self::attach_diagnostic_handler), for a handler that needs
-    /// the emitting context, which may be a fork, as [`Diagnostic::location`] does.
+    /// Like [`attach_diagnostic_handler`](Self::attach_diagnostic_handler), for a handler that
+    /// needs the emitting context, which may be a fork, as [`Diagnostic::location`] does.
     pub fn attach_diagnostic_handler_with_context(
         &self,
         handler: impl Fn(&Context, &Diagnostic) -> bool + Send + Sync + 'static,
@@ -148,8 +149,13 @@ impl Context {
 
     /// Says whether one of the handlers that are `chosen` takes `diagnostic`. None gets it twice.
     fn offer(&self, diagnostic: &mut Diagnostic, chosen: impl Fn(&HandlerId) -> bool) -> bool {
-        let handlers: Vec<_> =
-            self.diagnostic_handlers().attached.iter().filter(|(id, _)| chosen(id)).cloned().collect();
+        let handlers: Vec<_> = self
+            .diagnostic_handlers()
+            .attached
+            .iter()
+            .filter(|(id, _)| chosen(id))
+            .cloned()
+            .collect();
         let mut declined_by = std::mem::take(&mut diagnostic.0.declined_by);
         for (id, handler) in handlers.iter().rev() {
             if !declined_by.contains(&(self.id(), *id)) {
@@ -170,8 +176,9 @@ impl Context {
         CAPTURES.with_borrow_mut(|captures| captures.push(capture));
         let _open = OpenCapture;
         let result = work();
-        let diagnostics = CAPTURES
-            .with_borrow_mut(|captures| captures.last_mut().map(|capture| std::mem::take(&mut capture.diagnostics)));
+        let diagnostics = CAPTURES.with_borrow_mut(|captures| {
+            captures.last_mut().map(|capture| std::mem::take(&mut capture.diagnostics))
+        });
         (result, diagnostics.unwrap_or_default())
     }
 
@@ -187,12 +194,17 @@ impl Context {
     /// });
     /// assert_eq!(emitted.iter().map(Diagnostic::message).collect::<Vec<_>>(), ["a", "b"]);
     /// ```
-    pub fn map_in_order<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    pub fn map_in_order<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
         if items.len() < 2 {
             return items.into_iter().map(work).collect();
         }
         let outcomes: Vec<_> = job::within(None, |ours| {
-            let captured = |item| job::within(ours.cloned(), |_| self.capture_diagnostics(|| work(item)));
+            let captured =
+                |item| job::within(ours.cloned(), |_| self.capture_diagnostics(|| work(item)));
             self.in_parallel(|parallel| match parallel {
                 true => items.into_par_iter().map(captured).collect(),
                 false => items.into_iter().map(captured).collect(),

@@ -124,7 +124,8 @@ impl Diagnostic {
 
     /// Its text, if it is a [report](Self::report).
     pub(crate) fn report_text(&self) -> Option<&str> {
-        (self.severity() == Severity::Note && &*self.position()?.file == REPORT).then(|| self.message())
+        (self.severity() == Severity::Note && &*self.position()?.file == REPORT)
+            .then(|| self.message())
     }
 
     /// An error.
@@ -210,7 +211,8 @@ impl Diagnostic {
     /// Where it points, as a location of `context`.
     pub fn location<'c>(&self, context: &'c Context) -> Location<'c> {
         let whole = self.0.location.and_then(|location| location.get(context).ok()?.as_location());
-        let point = |at: &Position| Location::file(StringAttr::new(context, &*at.file), at.line, at.column);
+        let point =
+            |at: &Position| Location::file(StringAttr::new(context, &*at.file), at.line, at.column);
         whole.or_else(|| self.position().map(point)).unwrap_or_else(|| Location::unknown(context))
     }
 

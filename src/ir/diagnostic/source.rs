@@ -91,7 +91,9 @@ impl<'s> Source<'s> {
         let end = starts.get(index + 1).copied().unwrap_or(self.text.len());
         let line = self.text[*starts.get(index)?..end].trim_ascii_end();
         let caret =
-            (position.column.saturating_sub(self.skipped_on(position.line)).saturating_sub(1) as usize).min(line.len());
+            (position.column.saturating_sub(self.skipped_on(position.line)).saturating_sub(1)
+                as usize)
+                .min(line.len());
         Some(Excerpt::new(line, caret))
     }
 }
@@ -138,7 +140,8 @@ impl Excerpt {
 
 /// Replaces what a terminal would obey instead of showing.
 pub(super) fn printable(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).replace(|c: char| c.is_control() && !matches!(c, '\t' | '\n'), "\u{FFFD}")
+    String::from_utf8_lossy(bytes)
+        .replace(|c: char| c.is_control() && !matches!(c, '\t' | '\n'), "\u{FFFD}")
 }
 
 impl fmt::Display for Excerpt {

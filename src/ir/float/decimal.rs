@@ -34,36 +34,57 @@ impl FloatValue {
         }
         let nearest: f64 = text.parse().ok()?;
         if format.width() <= 64 {
-            // Rounding a second time is wrong only if the first landed halfway between two values of
-            // `format`. Such a point has one bit more than they have.
-            let is_short = nearest.to_bits().trailing_zeros() + format.precision() + 1 >= f64::MANTISSA_DIGITS;
+            // Rounding a second time is wrong only if the first landed halfway between two values
+            // of `format`. Such a point has one bit more than they have.
+            let is_short =
+                nearest.to_bits().trailing_zeros() + format.precision() + 1 >= f64::MANTISSA_DIGITS;
             let rounded = Self::holding_f64(format, nearest);
-            if format == FloatFormat::F64 || !is_short || rounded.is_some_and(|rounded| rounded.to_f64() == nearest) {
+            if format == FloatFormat::F64
+                || !is_short
+                || rounded.is_some_and(|rounded| rounded.to_f64() == nearest)
+            {
                 return rounded;
             }
         }
         let (digits, exponent) = split(unsigned);
-        Self::exactly(format, unsigned.len() < text.len(), &BigUint::from_radix_be(&digits, 10)?, exponent)
+        Self::exactly(
+            format,
+            unsigned.len() < text.len(),
+            &BigUint::from_radix_be(&digits, 10)?,
+            exponent,
+        )
     }
 
     /// The value nearest to `digits * 10^exponent`.
-    fn exactly(format: FloatFormat, negative: bool, digits: &BigUint, exponent: i32) -> Option<Self> {
+    fn exactly(
+        format: FloatFormat,
+        negative: bool,
+        digits: &BigUint,
+        exponent: i32,
+    ) -> Option<Self> {
         let five = five_to(exponent.unsigned_abs());
-        let (above, below) = if exponent < 0 { (digits.clone(), five) } else { (digits * five, 1u8.into()) };
+        let (above, below) =
+            if exponent < 0 { (digits.clone(), five) } else { (digits * five, 1u8.into()) };
         // Scale the quotient to some 120 bits. A remainder sets the last, far below what is kept.
         let shift = 120 + below.bits() as i32 - above.bits() as i32;
         let (quotient, remainder) = (above << shift.max(0)).div_rem(&(below << (-shift).max(0)));
-        let mantissa = u128::try_from(quotient).unwrap_or_default() | u128::from(remainder.bits() > 0);
+        let mantissa =
+            u128::try_from(quotient).unwrap_or_default() | u128::from(remainder.bits() > 0);
         Self::holding(
             format,
-            Number { negative, magnitude: Magnitude::Finite { mantissa, exponent: exponent - shift } },
+            Number {
+                negative,
+                magnitude: Magnitude::Finite { mantissa, exponent: exponent - shift },
+            },
         )
     }
 
     /// Appends six digits if they read back as this value, else enough digits, and returns true.
     /// Where MLIR would print the bits instead, appends nothing and returns false.
     pub(in crate::ir) fn write_decimal(self, out: &mut Vec<u8>) -> bool {
-        let Number { negative, magnitude: Magnitude::Finite { mantissa, exponent } } = self.decode() else {
+        let Number { negative, magnitude: Magnitude::Finite { mantissa, exponent } } =
+            self.decode()
+        else {
             return false;
         };
         let start = out.len();
@@ -72,15 +93,19 @@ impl FloatValue {
             out.extend_from_slice(b"0.000000e+00");
             return true;
         }
-        let (mantissa, exponent) = (mantissa >> mantissa.trailing_zeros(), exponent + mantissa.trailing_zeros() as i32);
+        let (mantissa, exponent) =
+            (mantissa >> mantissa.trailing_zeros(), exponent + mantissa.trailing_zeros() as i32);
         let (after_sign, wide) = (out.len(), self.format.width() > 64);
         let reads_back = |text: &[u8]| {
-            str::from_utf8(text).ok().and_then(|text| Self::from_decimal(self.format, text)) == Some(self)
+            str::from_utf8(text).ok().and_then(|text| Self::from_decimal(self.format, text))
+                == Some(self)
         };
 
         let short = Decimal::new(mantissa, exponent, SHORT_DIGITS);
         let quick = if wide { None } else { short.to_f64() };
-        let suffices = quick.map(|value| Self::from_f64(self.format, if negative { -value } else { value }) == self);
+        let suffices = quick.map(|value| {
+            Self::from_f64(self.format, if negative { -value } else { value }) == self
+        });
         if suffices != Some(false) {
             short.write_short(out);
             if suffices == Some(true) || reads_back(&out[start..]) {
@@ -105,9 +130,14 @@ impl FloatValue {
 fn split(literal: &str) -> (Vec<u8>, i32) {
     let (number, power) = literal.split_once(['e', 'E']).unwrap_or((literal, "0"));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let mut digits: Vec<u8> =
-        whole.bytes().chain(fraction.bytes()).map(|digit| digit - b'0').skip_while(|&digit| digit == 0).collect();
-    let magnitude = power.parse::<f64>().unwrap_or_default() + digits.len() as f64 - fraction.len() as f64;
+    let mut digits: Vec<u8> = whole
+        .bytes()
+        .chain(fraction.bytes())
+        .map(|digit| digit - b'0')
+        .skip_while(|&digit| digit == 0)
+        .collect();
+    let magnitude =
+        power.parse::<f64>().unwrap_or_default() + digits.len() as f64 - fraction.len() as f64;
     digits.truncate(digits.iter().rposition(|&digit| digit != 0).map_or(0, |last| last + 1));
     if digits.len() > MOST_DIGITS {
         digits.truncate(MOST_DIGITS);
@@ -126,13 +156,17 @@ impl Decimal {
         // The exact expansion is mantissa * 2^twos * 5^fives, over 10^fives.
         let (twos, fives) = (exponent.max(0) as u32, (-exponent).max(0) as u32);
         let expansion = || (five_to(fives) * mantissa) << twos;
-        let bits = expansion_bits(mantissa, fives).map_or_else(|| expansion().bits() as u32, |bits| bits + twos);
+        let bits = expansion_bits(mantissa, fives)
+            .map_or_else(|| expansion().bits() as u32, |bits| bits + twos);
         let discarded = bits.saturating_sub((precision * 196).div_ceil(59)) * 59 / 196;
         let quick = match fives.checked_sub(discarded) {
-            Some(rest) if twos == 0 => {
-                FIVES.get(rest as usize).and_then(|five| five.checked_mul(mantissa)).map(|n| n.unbounded_shr(discarded))
+            Some(rest) if twos == 0 => FIVES
+                .get(rest as usize)
+                .and_then(|five| five.checked_mul(mantissa))
+                .map(|n| n.unbounded_shr(discarded)),
+            _ if bits <= 128 => {
+                Some((mantissa << twos) * FIVES[fives as usize] / ten_to(discarded))
             }
-            _ if bits <= 128 => Some((mantissa << twos) * FIVES[fives as usize] / ten_to(discarded)),
             _ => None,
         };
         let slow = || match fives.checked_sub(discarded) {
@@ -184,7 +218,10 @@ impl Decimal {
             Err(_) => buffer.format(self.digits),
         };
         let whole = self.exponent + digits.len() as i32;
-        if self.exponent > MOST_ZEROS || (self.exponent >= 0 && whole > precision as i32) || whole <= -MOST_ZEROS {
+        if self.exponent > MOST_ZEROS
+            || (self.exponent >= 0 && whole > precision as i32)
+            || whole <= -MOST_ZEROS
+        {
             let (first, rest) = digits.split_at(1);
             let _ = write!(out, "{first}.{rest:0<1}E{:+}", whole - 1);
             return true;
@@ -205,7 +242,8 @@ fn expansion_bits(mantissa: u128, fives: u32) -> Option<u32> {
     if let Some(exact) = FIVES.get(fives as usize).and_then(|five| five.checked_mul(mantissa)) {
         return Some(exact.ilog2() + 1);
     }
-    let log = (u64::try_from(mantissa).ok()? as f64).log2() + f64::from(fives) * (std::f64::consts::LOG2_10 - 1.0);
+    let log = (u64::try_from(mantissa).ok()? as f64).log2()
+        + f64::from(fives) * (std::f64::consts::LOG2_10 - 1.0);
     let (low, high) = ((log - 1e-8) as u32, (log + 1e-8) as u32);
     (low == high).then_some(low + 1)
 }
@@ -223,13 +261,15 @@ fn ten_to(power: u32) -> u128 {
     FIVES[power as usize] << power
 }
 
-/// In linear time, from a nearby power that is computed once. A short literal can have a long expansion.
+/// In linear time, from a nearby power that is computed once. A short literal can have a long
+/// expansion.
 fn five_to(power: u32) -> BigUint {
     const STRIDE: u32 = 55;
     /// Enough for the least `f128`, and for [`MOST_DIGITS`] digits behind the least exponent.
     static NEARBY: [OnceLock<BigUint>; 310] = [const { OnceLock::new() }; 310];
     let rest = power % STRIDE;
-    NEARBY[(power / STRIDE) as usize].get_or_init(|| BigUint::from(5u8).pow(power - rest)) * FIVES[rest as usize]
+    NEARBY[(power / STRIDE) as usize].get_or_init(|| BigUint::from(5u8).pow(power - rest))
+        * FIVES[rest as usize]
 }
 
 /// The powers of five that fit.
@@ -244,6 +284,6 @@ static FIVES: [u128; 56] = {
 
 /// The powers of ten that an `f64` holds exactly.
 static TENS: [f64; 23] = [
-    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
-    1e21, 1e22,
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 ];

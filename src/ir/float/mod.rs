@@ -62,17 +62,22 @@ impl FloatValue {
     #[inline]
     pub fn from_f64(format: FloatFormat, value: f64) -> Self {
         match format {
-            FloatFormat::F32 if !value.is_nan() => Self::from_bits(format, (value as f32).to_bits().into()),
+            FloatFormat::F32 if !value.is_nan() => {
+                Self::from_bits(format, (value as f32).to_bits().into())
+            }
             _ => Self::from_bits(FloatFormat::F64, value.to_bits().into()).convert(format),
         }
     }
 
-    /// Like [`from_f64`](Self::from_f64), but an error if `format` [cannot hold](Self::try_convert) the value.
+    /// Like [`from_f64`](Self::from_f64), but an error if `format` [cannot hold](Self::try_convert)
+    /// the value.
     #[inline]
     pub fn try_from_f64(format: FloatFormat, value: f64) -> Result<Self> {
         Self::holding_f64(format, value).ok_or_else(|| {
             let ty = format.keyword();
-            Error::new(format_args!("{value:?} does not fit in '{ty}'; use a type whose range includes it"))
+            Error::new(format_args!(
+                "{value:?} does not fit in '{ty}'; use a type whose range includes it"
+            ))
         })
     }
 
@@ -111,8 +116,9 @@ impl FloatValue {
         if format == self.format { self } else { Self::encode(format, self.decode()) }
     }
 
-    /// Like [`convert`](Self::convert), but `None` if `format` cannot hold the value: a NaN, an infinity
-    /// or a sign that it lacks, or a number beyond its range when it has no infinity to round to.
+    /// Like [`convert`](Self::convert), but `None` if `format` cannot hold the value: a NaN, an
+    /// infinity or a sign that it lacks, or a number beyond its range when it has no infinity to
+    /// round to.
     ///
     /// ```
     /// use dialect_registry::{FloatFormat, FloatValue};
@@ -150,7 +156,10 @@ impl FloatValue {
         let mut bits = self.bits();
         if self.format == FloatFormat::F8E8M0FNU {
             let power = Magnitude::Finite { mantissa: 1, exponent: bits as i32 - bias };
-            return Number { negative: false, magnitude: if bits == 0xFF { Magnitude::Nan(0) } else { power } };
+            return Number {
+                negative: false,
+                magnitude: if bits == 0xFF { Magnitude::Nan(0) } else { power },
+            };
         }
         let negative = bits >> (width - 1) == 1;
         bits &= ones(width - 1);
@@ -160,8 +169,12 @@ impl FloatValue {
         let magnitude = match specials {
             // f80 stores its leading bit, and is no number if that disagrees with the exponent.
             _ if stored == precision && bits & 1 << (precision - 1) != leading => Magnitude::Nan(0),
-            Specials::Ieee if biased == ones(width - 1 - stored) && fraction == 0 => Magnitude::Infinite,
-            Specials::Ieee if biased == ones(width - 1 - stored) => Magnitude::Nan(fraction << (129 - precision)),
+            Specials::Ieee if biased == ones(width - 1 - stored) && fraction == 0 => {
+                Magnitude::Infinite
+            }
+            Specials::Ieee if biased == ones(width - 1 - stored) => {
+                Magnitude::Nan(fraction << (129 - precision))
+            }
             Specials::NanIsAllOnes if bits == ones(width - 1) => Magnitude::Nan(0),
             Specials::NanIsNegativeZero if negative && bits == 0 => Magnitude::Nan(0),
             _ => Magnitude::Finite {
@@ -172,7 +185,8 @@ impl FloatValue {
         Number { negative, magnitude }
     }
 
-    /// The nearest value, if `format` can hold `number`. Every interface asks this whether one fits.
+    /// The nearest value, if `format` can hold `number`. Every interface asks this whether one
+    /// fits.
     fn holding(format: FloatFormat, number: Number) -> Option<Self> {
         let Layout { width, precision, bias, specials } = format.layout();
         let nearest = Self::encode(format, number);
@@ -197,12 +211,16 @@ impl FloatValue {
         let all = ones(width - 1 - u32::from(format == FloatFormat::F80));
         let infinity = all & !ones(precision - 1);
         let mut bits = match magnitude {
-            Magnitude::Finite { mantissa, exponent } => round(mantissa, exponent, precision, 1 - bias),
+            Magnitude::Finite { mantissa, exponent } => {
+                round(mantissa, exponent, precision, 1 - bias)
+            }
             _ => u128::MAX,
         };
         let mut negative = negative;
         match (specials, magnitude) {
-            (Specials::Ieee, Magnitude::Nan(payload)) => bits = infinity | (payload | 1 << 127) >> (129 - precision),
+            (Specials::Ieee, Magnitude::Nan(payload)) => {
+                bits = infinity | (payload | 1 << 127) >> (129 - precision)
+            }
             (Specials::Ieee, _) => bits = bits.min(infinity),
             (Specials::NanIsAllOnes | Specials::None, _) => bits = bits.min(all),
             (Specials::NanIsNegativeZero, _) if bits > all => (negative, bits) = (true, 0),
@@ -230,7 +248,8 @@ fn round(mantissa: u128, exponent: i32, precision: u32, least: i32) -> u128 {
     ((scale - least) as u128).saturating_mul(1 << (precision - 1)).saturating_add(kept)
 }
 
-/// f8E8M0FNU is a bare exponent: it has no sign and no zero, and what is too small becomes its least value.
+/// f8E8M0FNU is a bare exponent: it has no sign and no zero, and what is too small becomes its
+/// least value.
 fn encode_power_of_two(negative: bool, magnitude: Magnitude, bias: i32) -> u128 {
     match magnitude {
         Magnitude::Finite { mantissa: 0, .. } => 0,

@@ -15,7 +15,10 @@ pub(super) fn entries<'c>(dictionary: Option<Dictionary<'c>>) -> &'c [NamedAttri
     dictionary.map_or(&[], |dictionary| dictionary.entries())
 }
 
-fn dictionary<'c>(context: &'c Context, entries: &[NamedAttribute<'c>]) -> Result<Option<Dictionary<'c>>> {
+fn dictionary<'c>(
+    context: &'c Context,
+    entries: &[NamedAttribute<'c>],
+) -> Result<Option<Dictionary<'c>>> {
     (!entries.is_empty()).then(|| Dictionary::new(context, entries)).transpose()
 }
 
@@ -27,19 +30,24 @@ pub(super) fn changed<'c>(
     value: Option<Attribute<'c>>,
 ) -> Result<Option<Dictionary<'c>>> {
     let name = StringAttr::new(context, name);
-    let mut new: Entries = entries(old).iter().filter(|entry| entry.name != name).copied().collect();
+    let mut new: Entries =
+        entries(old).iter().filter(|entry| entry.name != name).copied().collect();
     new.extend(value.map(|value| NamedAttribute { name, value }));
     dictionary(context, &new)
 }
 
-/// The inherent attribute that `name` stands for. MLIR still takes two names of its earlier versions.
+/// The inherent attribute that `name` stands for. MLIR still takes two names of its earlier
+/// versions.
 fn inherent_name<'a>(inherent: &'a [InherentAttribute], name: &[u8]) -> Option<&'a str> {
     let current: &[u8] = match name {
         b"operand_segment_sizes" => b"operandSegmentSizes",
         b"result_segment_sizes" => b"resultSegmentSizes",
         _ => name,
     };
-    inherent.iter().map(InherentAttribute::name).find(|known| known.as_bytes() == name || known.as_bytes() == current)
+    inherent
+        .iter()
+        .map(InherentAttribute::name)
+        .find(|known| known.as_bytes() == name || known.as_bytes() == current)
 }
 
 fn is_inherent(inherent: &[InherentAttribute], name: &[u8]) -> bool {
@@ -79,11 +87,15 @@ impl<'c> Module<'c> {
         self.store_attributes(op, properties, attributes)
     }
 
-    /// Replaces the discardable attributes of `op`. An inherent one among them is set in its properties.
+    /// Replaces the discardable attributes of `op`. An inherent one among them is set in its
+    /// properties.
     pub fn set_attributes(&mut self, op: OpId, attributes: Option<Dictionary<'c>>) -> Result<()> {
         let view = self.op(op)?;
         let (inherent, mut properties) = (view.declared_attributes()?, view.properties());
-        for name in entries(attributes).iter().filter_map(|entry| inherent_name(inherent, entry.name.as_bytes())) {
+        for name in entries(attributes)
+            .iter()
+            .filter_map(|entry| inherent_name(inherent, entry.name.as_bytes()))
+        {
             // The old value would win.
             let old = properties.and_then(Attribute::as_dictionary);
             properties = changed(self.context, old, name, None)?.map(Attribute::from);
@@ -110,7 +122,12 @@ impl<'c> Module<'c> {
         Ok(())
     }
 
-    fn change_attribute(&mut self, op: OpId, name: &str, value: Option<Attribute<'c>>) -> Result<()> {
+    fn change_attribute(
+        &mut self,
+        op: OpId,
+        name: &str,
+        value: Option<Attribute<'c>>,
+    ) -> Result<()> {
         let view = self.op(op)?;
         let inherent = view.declared_attributes()?;
         let name = inherent_name(inherent, name.as_bytes()).unwrap_or(name);
@@ -141,7 +158,10 @@ impl<'c> Module<'c> {
 
     /// The properties of an operation that is given no attributes.
     #[inline(always)]
-    pub(super) fn default_properties(&self, inherent: &'c [InherentAttribute]) -> Result<Option<Attribute<'c>>> {
+    pub(super) fn default_properties(
+        &self,
+        inherent: &'c [InherentAttribute],
+    ) -> Result<Option<Attribute<'c>>> {
         if inherent.iter().all(|known| known.default.is_none()) {
             return Ok(None);
         }
@@ -167,7 +187,9 @@ impl<'c> Module<'c> {
         let Some(hooks) = hooks else { return Ok((properties, attributes)) };
         let inherent = hooks.inherent_attributes();
         let given = match properties.map(Attribute::as_dictionary) {
-            Some(None) if inherent.is_empty() && !hooks.has_custom_form() => return Ok((properties, attributes)),
+            Some(None) if inherent.is_empty() && !hooks.has_custom_form() => {
+                return Ok((properties, attributes));
+            }
             Some(None) => return Err(Error::new("expected DictionaryAttr to set properties")),
             given => entries(given.flatten()),
         };
@@ -221,7 +243,8 @@ fn rearranged<'c>(
     demote: bool,
 ) -> Result<Sorted<'c>> {
     let belongs = |entry: &NamedAttribute| is_inherent(inherent, entry.name.as_bytes());
-    let renamed = |&entry: &NamedAttribute<'c>| match inherent_name(inherent, entry.name.as_bytes()) {
+    let renamed = |&entry: &NamedAttribute<'c>| match inherent_name(inherent, entry.name.as_bytes())
+    {
         Some(name) if entry.name != name => NamedAttribute::new(name, entry.value),
         _ => entry,
     };
@@ -230,8 +253,12 @@ fn rearranged<'c>(
     // Both lists start out sorted, and what was given as a property wins.
     let given = (properties.len(), discardable.len());
     for entry in attributes.iter().map(renamed) {
-        let (list, given) = if belongs(&entry) { (&mut properties, given.0) } else { (&mut discardable, given.1) };
-        if list[..given].binary_search_by_key(&entry.name.as_bytes(), |other| other.name.as_bytes()).is_err() {
+        let (list, given) =
+            if belongs(&entry) { (&mut properties, given.0) } else { (&mut discardable, given.1) };
+        if list[..given]
+            .binary_search_by_key(&entry.name.as_bytes(), |other| other.name.as_bytes())
+            .is_err()
+        {
             list.push(entry);
         }
     }

@@ -64,13 +64,20 @@ impl<'a, 'c> Block<'a, 'c> {
 
     /// Its arguments.
     #[inline]
-    pub fn arguments(self) -> impl ExactSizeIterator<Item = Value<'a, 'c>> + DoubleEndedIterator + Clone {
-        self.node.arguments.iter().map(move |&slot| Value { module: self.module, target: Target::argument(slot) })
+    pub fn arguments(
+        self,
+    ) -> impl ExactSizeIterator<Item = Value<'a, 'c>> + DoubleEndedIterator + Clone {
+        self.node
+            .arguments
+            .iter()
+            .map(move |&slot| Value { module: self.module, target: Target::argument(slot) })
     }
 
     /// The types of its arguments.
     #[inline]
-    pub fn argument_types(self) -> impl ExactSizeIterator<Item = Type<'c>> + DoubleEndedIterator + Clone {
+    pub fn argument_types(
+        self,
+    ) -> impl ExactSizeIterator<Item = Type<'c>> + DoubleEndedIterator + Clone {
         self.arguments().map(Value::ty)
     }
 
@@ -189,7 +196,10 @@ impl<'a, 'c> Region<'a, 'c> {
     /// Its blocks.
     #[inline]
     pub fn blocks(self) -> impl Iterator<Item = Block<'a, 'c>> + Clone {
-        self.module.blocks.list(self.node.blocks.first).map(move |node| Block { module: self.module, node })
+        self.module
+            .blocks
+            .list(self.node.blocks.first)
+            .map(move |node| Block { module: self.module, node })
     }
 
     /// The operations directly in its blocks.
@@ -234,8 +244,8 @@ impl<'a, 'c> Region<'a, 'c> {
         std::iter::successors(self.parent_op(), |op| op.parent_op())
     }
 
-    /// Whether a value must be defined before it is used here. That is not so in a graph region, nor
-    /// known to be so in the single block of an opaque operation.
+    /// Whether a value must be defined before it is used here. That is not so in a graph region,
+    /// nor known to be so in the single block of an opaque operation.
     pub fn has_dominance(self) -> bool {
         let is_graph = |op: Op| op.might_have_trait(Traits::GRAPH_REGIONS);
         !(self.has_one_block() && self.parent_op().is_some_and(is_graph))

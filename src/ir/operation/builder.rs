@@ -41,8 +41,13 @@ impl<'c> Builder<'_, 'c> {
     pub fn add(&mut self, state: &OperationState<'c>) -> Result<OpId> {
         let (block, next) = self.resolve(self.point)?;
         let is_given = |region| state.regions.contains(&super::Region::id(region));
-        if state.regions.iter().any(|&region| self.region(region).is_ok_and(|region| !region.is_empty())) {
-            let outermost = block.ancestors().last().map_or(block.region(), |op| op.parent_region());
+        if state
+            .regions
+            .iter()
+            .any(|&region| self.region(region).is_ok_and(|region| !region.is_empty()))
+        {
+            let outermost =
+                block.ancestors().last().map_or(block.region(), |op| op.parent_region());
             if outermost.is_some_and(is_given) {
                 return Err(super::edit::into_itself("an operation"));
             }
@@ -54,8 +59,14 @@ impl<'c> Builder<'_, 'c> {
     }
 
     /// Builds an operation that has only operands and results.
-    pub fn build(&mut self, name: &str, operands: &[ValueId], results: &[Type<'c>]) -> Result<OpId> {
-        let (block, next) = self.resolve(self.point).map(|(block, next)| (block.node.slot, next))?;
+    pub fn build(
+        &mut self,
+        name: &str,
+        operands: &[ValueId],
+        results: &[Type<'c>],
+    ) -> Result<OpId> {
+        let (block, next) =
+            self.resolve(self.point).map(|(block, next)| (block.node.slot, next))?;
         let parts = Parts {
             name: self.context().operation_name(name),
             location: self.location,

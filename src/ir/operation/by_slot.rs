@@ -38,8 +38,8 @@ impl<'c> Module<'c> {
         })
     }
 
-    /// [`create`](Self::create) for C code, which names values of this module by [slot](Self::value_in).
-    /// As in MLIR, it is the verifier that objects to an unknown operation.
+    /// [`create`](Self::create) for C code, which names values of this module by
+    /// [slot](Self::value_in). As in MLIR, it is the verifier that objects to an unknown operation.
     #[inline(always)]
     pub(crate) fn create_from_slots(
         &mut self,
@@ -48,9 +48,13 @@ impl<'c> Module<'c> {
     ) -> Result<u32> {
         let hooks = parts.name.interface::<dyn OpHooks>()?;
         for (slot, index) in operands.clone() {
-            self.check_context(self.type_in(slot, index).ok_or_else(|| missing("operand"))?.context(), "operand")?;
+            self.check_context(
+                self.type_in(slot, index).ok_or_else(|| missing("operand"))?.context(),
+                "operand",
+            )?;
         }
-        let targets = operands.map(|(slot, index)| Target { slot, index: index.unwrap_or(Target::ARGUMENT) });
+        let targets =
+            operands.map(|(slot, index)| Target { slot, index: index.unwrap_or(Target::ARGUMENT) });
         Ok(self.assemble(parts, hooks, targets)?.0.slot)
     }
 }
@@ -123,7 +127,8 @@ impl Region<'_, '_> {
 }
 
 impl Value<'_, '_> {
-    /// The slot of its operation and its index there, or the slot of the argument that it is and all ones.
+    /// The slot of its operation and its index there, or the slot of the argument that it is and
+    /// all ones.
     #[inline]
     pub(crate) fn slot(self) -> (u32, u32) {
         (self.target.slot, self.target.index)

@@ -49,7 +49,9 @@ impl<'c> Op<'_, 'c> {
         let mut module = Module::without_root(self.context());
         module.root = module.copy_op(Some(self.module), self.node.slot, None)?.0.slot;
         // An operation that was built after parsing may use the resources of those around it.
-        if let Some(metadata) = [self].into_iter().chain(self.ancestors()).find_map(Op::shared_metadata) {
+        if let Some(metadata) =
+            [self].into_iter().chain(self.ancestors()).find_map(Op::shared_metadata)
+        {
             module.ops[module.root].extra.get_or_insert_default().metadata = Some(metadata.clone());
         }
         Ok(module)
@@ -57,7 +59,8 @@ impl<'c> Op<'_, 'c> {
 }
 
 impl<'c> Module<'c> {
-    /// Makes a detached copy of `op` and all that it holds. What they use from outside stays the same.
+    /// Makes a detached copy of `op` and all that it holds. What they use from outside stays the
+    /// same.
     #[inline]
     pub fn duplicate(&mut self, op: OpId) -> Result<OpId> {
         self.copy_op(None, self.op(op)?.node.slot, None)
@@ -70,7 +73,8 @@ impl<'c> Module<'c> {
 
     /// Makes a detached copy of `region` and all that it holds.
     pub fn clone_region(&mut self, region: RegionId, mapping: &mut Mapping) -> Result<RegionId> {
-        let mut tree = Subtree { regions: smallvec![self.region(region)?.node.slot], ..Subtree::default() };
+        let mut tree =
+            Subtree { regions: smallvec![self.region(region)?.node.slot], ..Subtree::default() };
         tree.complete(self);
         let copy = self.copy_tree(None, &tree, NONE, Some(mapping))?;
         Ok(RegionId(self.regions[copy.regions[0]].key()))
@@ -85,10 +89,20 @@ impl<'c> Module<'c> {
 
     /// Copies an operation of `source`, or else of this module.
     #[inline(always)]
-    fn copy_op(&mut self, source: Option<&Module<'c>>, slot: u32, mapping: Option<&mut Mapping>) -> Result<OpId> {
+    fn copy_op(
+        &mut self,
+        source: Option<&Module<'c>>,
+        slot: u32,
+        mapping: Option<&mut Mapping>,
+    ) -> Result<OpId> {
         let old = &source.unwrap_or(self).ops[slot];
         if old.extra.is_some() || old.uses.iter().any(|used| used.target.is_result_of(slot)) {
-            let copy = self.copy_tree(source, &Subtree::of_op(source.unwrap_or(self), slot), slot, mapping)?;
+            let copy = self.copy_tree(
+                source,
+                &Subtree::of_op(source.unwrap_or(self), slot),
+                slot,
+                mapping,
+            )?;
             return Ok(OpId(self.ops[copy.ops[0]].key()));
         }
         old.prefetch_ahead();
@@ -122,7 +136,8 @@ impl<'c> Module<'c> {
         let module = source.unwrap_or(self);
         let found = if target.index == Target::BLOCK {
             let block = BlockId(module.blocks[target.slot].key());
-            self.block(mapping.map_or(block, |mapping| mapping.block(block))).map(|it| Target::block(it.node.slot))
+            self.block(mapping.map_or(block, |mapping| mapping.block(block)))
+                .map(|it| Target::block(it.node.slot))
         } else {
             let value = Value { module, target }.id();
             self.value(mapping.map_or(value, |mapping| mapping.value(value))).map(|it| it.target)
@@ -148,9 +163,14 @@ impl<'c> Module<'c> {
             ops: tree.ops.iter().map(|_| self.ops.claim(&self.pools.ops)).collect(),
             regions: tree.regions.iter().map(|_| self.regions.claim(&self.pools.regions)).collect(),
             blocks: tree.blocks.iter().map(|_| self.blocks.claim(&self.pools.blocks)).collect(),
-            arguments: tree.arguments.iter().map(|_| self.arguments.claim(&self.pools.arguments)).collect(),
+            arguments: tree
+                .arguments
+                .iter()
+                .map(|_| self.arguments.claim(&self.pools.arguments))
+                .collect(),
         };
-        let (map, regions) = (TreeMap::new(tree, &copy), SlotMap::new(&tree.regions, &copy.regions));
+        let (map, regions) =
+            (TreeMap::new(tree, &copy), SlotMap::new(&tree.regions, &copy.regions));
         let mut copier = Copier { map, regions, root, loose: Vec::new() };
         // Blocks come before operations, whose orders are settled if their block says so.
         macro_rules! copy_nodes {
@@ -166,12 +186,18 @@ impl<'c> Module<'c> {
         }
         copy_nodes!(regions region, blocks block, arguments argument, ops op);
 
-        let stand_ins = copier.loose.iter().map(|&(site, target)| match copier.map.target(target) {
-            Some(own) => Ok(own),
-            None => self.stand_in(source, mapping.as_deref(), &self.ops[site.op], target),
-        });
-        let stand_ins = stand_ins.collect::<Result<Vec<_>>>().inspect_err(|_| self.drop_nodes(&copy))?;
-        copier.loose.iter().zip(stand_ins).for_each(|(&(site, _), target)| self.link_use(site, target));
+        let stand_ins =
+            copier.loose.iter().map(|&(site, target)| match copier.map.target(target) {
+                Some(own) => Ok(own),
+                None => self.stand_in(source, mapping.as_deref(), &self.ops[site.op], target),
+            });
+        let stand_ins =
+            stand_ins.collect::<Result<Vec<_>>>().inspect_err(|_| self.drop_nodes(&copy))?;
+        copier
+            .loose
+            .iter()
+            .zip(stand_ins)
+            .for_each(|(&(site, _), target)| self.link_use(site, target));
         if let Some(mapping) = mapping {
             mapping.record((source.unwrap_or(self), tree), (self, &copy));
         }
@@ -180,16 +206,27 @@ impl<'c> Module<'c> {
 }
 
 impl Mapping {
-    fn record(&mut self, (from, tree): (&Module<'_>, &Subtree), (to, copy): (&Module<'_>, &Subtree)) {
+    fn record(
+        &mut self,
+        (from, tree): (&Module<'_>, &Subtree),
+        (to, copy): (&Module<'_>, &Subtree),
+    ) {
         let regions = from.regions.each(&tree.regions).zip(to.regions.each(&copy.regions));
         self.regions.extend(regions.map(|(old, new)| (RegionId(old.key()), RegionId(new.key()))));
         let blocks = from.blocks.each(&tree.blocks).zip(to.blocks.each(&copy.blocks));
         self.blocks.extend(blocks.map(|(old, new)| (BlockId(old.key()), BlockId(new.key()))));
         self.ops.reserve(tree.ops.len());
         self.values.reserve(tree.ops.len() + tree.arguments.len());
-        let arguments = from.arguments.each(&tree.arguments).zip(to.arguments.each(&copy.arguments));
-        self.values.extend(arguments.map(|(old, new)| (ValueId::argument(old.key()), ValueId::argument(new.key()))));
-        from.ops.each(&tree.ops).zip(to.ops.each(&copy.ops)).for_each(|(old, new)| self.record_op(old, new));
+        let arguments =
+            from.arguments.each(&tree.arguments).zip(to.arguments.each(&copy.arguments));
+        self.values.extend(
+            arguments
+                .map(|(old, new)| (ValueId::argument(old.key()), ValueId::argument(new.key()))),
+        );
+        from.ops
+            .each(&tree.ops)
+            .zip(to.ops.each(&copy.ops))
+            .for_each(|(old, new)| self.record_op(old, new));
     }
 
     #[inline]
@@ -200,7 +237,8 @@ impl Mapping {
     }
 }
 
-/// Copies the nodes of one tree. A link that leaves the tree maps to nothing, so its top is detached.
+/// Copies the nodes of one tree. A link that leaves the tree maps to nothing, so its top is
+/// detached.
 struct Copier {
     map: TreeMap,
     regions: SlotMap,
@@ -214,7 +252,10 @@ impl Copier {
     fn region(&self, _: &Module<'_>, old: &Node<RegionData>, key: Key) -> Box<Node<RegionData>> {
         let parent = self.map.ops.get(old.parent);
         let index = if parent == NONE { 0 } else { old.index };
-        let mut new = Box::new(Node::unlinked(key, RegionData { blocks: ends(&self.map.blocks, old.blocks), index }));
+        let mut new = Box::new(Node::unlinked(
+            key,
+            RegionData { blocks: ends(&self.map.blocks, old.blocks), index },
+        ));
         new.parent = parent;
         new
     }
@@ -222,7 +263,11 @@ impl Copier {
     fn block(&self, module: &Module<'_>, old: &Node<BlockData>, key: Key) -> Box<Node<BlockData>> {
         let data = BlockData {
             ops: ends(&self.map.ops, old.ops),
-            arguments: old.arguments.iter().map(|&argument| self.map.arguments.get(argument)).collect(),
+            arguments: old
+                .arguments
+                .iter()
+                .map(|&argument| self.map.arguments.get(argument))
+                .collect(),
             first_use: self.site(module, old.first_use, |used| used.next),
             credit: Credit::none(old.credit.is_ordered()),
         };
@@ -231,7 +276,12 @@ impl Copier {
         new
     }
 
-    fn argument<'c>(&self, module: &Module<'c>, old: &Node<ArgumentData<'c>>, key: Key) -> Box<Node<ArgumentData<'c>>> {
+    fn argument<'c>(
+        &self,
+        module: &Module<'c>,
+        old: &Node<ArgumentData<'c>>,
+        key: Key,
+    ) -> Box<Node<ArgumentData<'c>>> {
         let mut new = Box::new(Node::unlinked(key, ArgumentData { ..**old }));
         new.parent = self.map.blocks.get(old.parent);
         new.value.first_use = self.site(module, old.value.first_use, |used| used.next);
@@ -239,28 +289,38 @@ impl Copier {
     }
 
     #[inline(always)]
-    fn op<'c>(&mut self, module: &Module<'c>, old: &Node<OpData<'c>>, key: Key) -> Box<Node<OpData<'c>>> {
+    fn op<'c>(
+        &mut self,
+        module: &Module<'c>,
+        old: &Node<OpData<'c>>,
+        key: Key,
+    ) -> Box<Node<OpData<'c>>> {
         let mut new = bare_copy(old, key);
         relink(&mut new, old, &self.map.blocks, &self.map.ops);
         new.extra = old.extra.as_ref().map(|extra| {
             let regions = extra.regions.iter().map(|&region| self.regions.get(region)).collect();
             Box::new(Extra { regions, metadata: extra.metadata.clone() })
         });
-        for (new, result) in new.results.iter_mut().zip(old.results.iter()).filter(|_| old.slot != self.root) {
+        for (new, result) in
+            new.results.iter_mut().zip(old.results.iter()).filter(|_| old.slot != self.root)
+        {
             new.first_use = self.site(module, result.first_use, |used| used.next);
         }
         for (index, used) in (0..).zip(old.uses.iter()) {
-            new.uses.push(match self.map.target(used.target).filter(|_| !used.target.is_result_of(self.root)) {
-                Some(target) => UseData {
-                    target,
-                    previous: self.site(module, used.previous, |used| used.previous),
-                    next: self.site(module, used.next, |used| used.next),
+            new.uses.push(
+                match self.map.target(used.target).filter(|_| !used.target.is_result_of(self.root))
+                {
+                    Some(target) => UseData {
+                        target,
+                        previous: self.site(module, used.previous, |used| used.previous),
+                        next: self.site(module, used.next, |used| used.next),
+                    },
+                    None => {
+                        self.loose.push((Site { op: key.slot, index }, used.target));
+                        UseData::unlinked(used.target)
+                    }
                 },
-                None => {
-                    self.loose.push((Site { op: key.slot, index }, used.target));
-                    UseData::unlinked(used.target)
-                }
-            });
+            );
         }
         new
     }
@@ -296,6 +356,7 @@ fn bare_copy<'c>(old: &OpData<'c>, key: Key) -> Box<Node<OpData<'c>>> {
     // Allocating first lets the node be written in place.
     let room = Box::new_uninit();
     let order = AtomicU64::new(old.order.load(Relaxed));
-    let data = OpData { uses: Uses::new(old.uses.operand_count), order, results, extra: None, ..*old };
+    let data =
+        OpData { uses: Uses::new(old.uses.operand_count), order, results, extra: None, ..*old };
     Box::write(room, Node::unlinked(key, data))
 }

@@ -92,7 +92,8 @@ impl<'c> OperationState<'c> {
 
     /// Adds an attribute, inherent or not, in place of any other of that name.
     pub fn with_attribute(mut self, name: &str, value: Attribute<'c>) -> Result<Self> {
-        self.attributes = attributes::changed(self.name.context(), self.attributes, name, Some(value))?;
+        self.attributes =
+            attributes::changed(self.name.context(), self.attributes, name, Some(value))?;
         Ok(self)
     }
 }
@@ -104,13 +105,19 @@ impl<'c> Module<'c> {
     /// no such operation (unless it allows that), or if any part is stale or from elsewhere.
     pub fn create(&mut self, state: &OperationState<'c>) -> Result<OpId> {
         let OperationState { name, location, properties, attributes, .. } = *state;
-        let (result_types, successors, regions) = (&*state.result_types, &*state.successors, &*state.regions);
-        let parts = Parts { name, location, properties, attributes, result_types, successors, regions };
+        let (result_types, successors, regions) =
+            (&*state.result_types, &*state.successors, &*state.regions);
+        let parts =
+            Parts { name, location, properties, attributes, result_types, successors, regions };
         self.create_from(&parts, &state.operands)
     }
 
     #[inline(always)]
-    pub(super) fn create_from(&mut self, parts: &Parts<'_, 'c>, operands: &[ValueId]) -> Result<OpId> {
+    pub(super) fn create_from(
+        &mut self,
+        parts: &Parts<'_, 'c>,
+        operands: &[ValueId],
+    ) -> Result<OpId> {
         self.check_context(parts.name.context(), "operation name")?;
         let hooks = parts.name.interface::<dyn OpHooks>()?;
         if hooks.is_none() {
@@ -135,7 +142,9 @@ impl<'c> Module<'c> {
             self.check_context(ty.context(), "result type")?;
         }
         let (properties, attributes) = match (hooks, properties, attributes) {
-            (Some(hooks), None, None) => (self.default_properties(hooks.inherent_attributes())?, None),
+            (Some(hooks), None, None) => {
+                (self.default_properties(hooks.inherent_attributes())?, None)
+            }
             _ => self.sort_attributes(hooks, properties, attributes)?,
         };
         for &successor in successors {
@@ -150,7 +159,8 @@ impl<'c> Module<'c> {
         let room = Box::new_uninit();
         let (uses, order) = (Uses::new(operands.len() as u32), AtomicU64::new(0));
         let results = Results::unused(result_types.iter().copied());
-        let data = OpData { name, location, properties, attributes, uses, order, results, extra: None };
+        let data =
+            OpData { name, location, properties, attributes, uses, order, results, extra: None };
         let mut node = Box::write(room, Node::unlinked(key, data));
         for target in operands {
             self.push_use_early(&mut node, target);
@@ -162,7 +172,12 @@ impl<'c> Module<'c> {
         Ok(OpId(key))
     }
 
-    fn add_successors_and_regions(&mut self, op: u32, successors: &[BlockId], regions: &[RegionId]) {
+    fn add_successors_and_regions(
+        &mut self,
+        op: u32,
+        successors: &[BlockId],
+        regions: &[RegionId],
+    ) {
         successors.iter().for_each(|successor| self.push_use(op, Target::block(successor.0.slot)));
         for (index, region) in (0..).zip(regions) {
             let node = &mut self.regions[region.0.slot];

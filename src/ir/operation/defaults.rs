@@ -26,12 +26,17 @@ pub(super) fn remembered<'c>(
     make: impl FnOnce() -> Result<Option<Attribute<'c>>>,
 ) -> Result<Option<Attribute<'c>>> {
     let key = (inherent.as_ptr().addr(), inherent.len());
-    let (table, hash) = (&context.state::<Defaults>().0, |key| foldhash::fast::FixedState::default().hash_one(key));
+    let (table, hash) =
+        (&context.state::<Defaults>().0, |key| foldhash::fast::FixedState::default().hash_one(key));
     let entry = match table.find(hash(key), |entry| entry.key == key) {
         Some(entry) => entry,
         None => {
             let properties = make()?.map(OwnedAttribute::from);
-            table.insert(Box::new(Entry { key, properties }), |entry| hash(entry.key), |entry| entry.key == key)
+            table.insert(
+                Box::new(Entry { key, properties }),
+                |entry| hash(entry.key),
+                |entry| entry.key == key,
+            )
         }
     };
     entry.properties.map(|properties| properties.get(context)).transpose()

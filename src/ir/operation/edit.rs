@@ -78,8 +78,9 @@ impl<'c> Module<'c> {
             self.check_not_root(op, "erase")?;
         }
         let mut chosen: HashSet<OpId> = ops.iter().copied().collect();
-        let is_outermost =
-            |&op: &OpId| self.op(op).is_ok_and(|op| op.ancestors().all(|outer| !chosen.contains(&outer.id())));
+        let is_outermost = |&op: &OpId| {
+            self.op(op).is_ok_and(|op| op.ancestors().all(|outer| !chosen.contains(&outer.id())))
+        };
         let mut outermost: Vec<OpId> = ops.iter().copied().filter(is_outermost).collect();
         outermost.retain(|op| chosen.remove(op));
         let ops = outermost.iter().map(|op| op.0.slot).collect();
@@ -100,7 +101,9 @@ impl<'c> Module<'c> {
         for &value in values {
             let value = self.value(value)?;
             let is_inside = |block| view.holds(block);
-            if value.defining_op() == Some(view) || view.num_regions() > 0 && value.block().is_some_and(is_inside) {
+            if value.defining_op() == Some(view)
+                || view.num_regions() > 0 && value.block().is_some_and(is_inside)
+            {
                 return Err(Error::new(
                     "cannot replace an operation by a value that it defines or holds; move the \
                      definition out first",
@@ -125,8 +128,9 @@ impl<'c> Module<'c> {
             InsertPoint::Before(op) | InsertPoint::After(op) => {
                 let op = self.op(op)?;
                 op.node.prefetch_ahead();
-                let block =
-                    op.block().ok_or_else(|| Error::new("cannot insert beside an operation that is in no block"))?;
+                let block = op.block().ok_or_else(|| {
+                    Error::new("cannot insert beside an operation that is in no block")
+                })?;
                 let before = matches!(point, InsertPoint::Before(_));
                 Ok((block, if before { op.node.slot } else { op.node.next }))
             }
@@ -138,7 +142,9 @@ impl<'c> Module<'c> {
         #[cold]
         fn pinned(verb: &str, is_lent: bool) -> Error {
             Error::new(match is_lent {
-                true => format!("a pass cannot {verb} the operation that it runs on; run it on the parent"),
+                true => format!(
+                    "a pass cannot {verb} the operation that it runs on; run it on the parent"
+                ),
                 false => format!("cannot {verb} the root of a module; call `set_root` first"),
             })
         }
@@ -157,11 +163,14 @@ impl<'c> Module<'c> {
         self.erase_trees(&mut Subtree { ops: smallvec![op], ..Subtree::default() })
     }
 
-    /// Erases the operations and blocks in `tree`, none of which holds another, and all that they hold.
+    /// Erases the operations and blocks in `tree`, none of which holds another, and all that they
+    /// hold.
     pub(super) fn erase_trees(&mut self, tree: &mut Subtree) -> Result<()> {
-        let (ops, blocks, mut outward) = (tree.ops.len(), tree.blocks.len(), SmallVec::<[_; 8]>::new());
+        let (ops, blocks, mut outward) =
+            (tree.ops.len(), tree.blocks.len(), SmallVec::<[_; 8]>::new());
         tree.complete(self);
-        self.check_boundary(tree, NONE, |site| outward.push(site)).map_err(|used| self.still_used(used))?;
+        self.check_boundary(tree, NONE, |site| outward.push(site))
+            .map_err(|used| self.still_used(used))?;
         outward.iter().for_each(|&site| self.unlink_use(site));
         tree.ops[..ops].iter().for_each(|&op| self.unlink_op(op));
         tree.blocks[..blocks].iter().for_each(|&block| self.unlink_block(block));

@@ -46,7 +46,12 @@ impl<'c> Module<'c> {
     }
 
     /// Makes a block at `point`, with arguments of the given types, all at `location`.
-    pub fn add_block(&mut self, point: BlockPoint, types: &[Type<'c>], location: Location<'c>) -> Result<BlockId> {
+    pub fn add_block(
+        &mut self,
+        point: BlockPoint,
+        types: &[Type<'c>],
+        location: Location<'c>,
+    ) -> Result<BlockId> {
         self.resolve_block_point(point)?;
         self.check_context(location.context(), "location")?;
         types.iter().try_for_each(|ty| self.check_context(ty.context(), "type"))?;
@@ -59,7 +64,12 @@ impl<'c> Module<'c> {
     }
 
     /// Gives `block` one more argument.
-    pub fn add_argument(&mut self, block: BlockId, ty: Type<'c>, location: Location<'c>) -> Result<ValueId> {
+    pub fn add_argument(
+        &mut self,
+        block: BlockId,
+        ty: Type<'c>,
+        location: Location<'c>,
+    ) -> Result<ValueId> {
         self.insert_argument(block, self.block(block)?.num_arguments(), ty, location)
     }
 
@@ -73,7 +83,9 @@ impl<'c> Module<'c> {
     ) -> Result<ValueId> {
         let count = self.block(block)?.num_arguments();
         if index > count {
-            return Err(Error::new(format!("cannot insert argument #{index} in a block that has {count}")));
+            return Err(Error::new(format!(
+                "cannot insert argument #{index} in a block that has {count}"
+            )));
         }
         let value = self.create_placeholder(ty, location)?;
         self.attach_argument(block.0.slot, index, value.target.slot);
@@ -152,7 +164,8 @@ impl<'c> Module<'c> {
     /// branch, and takes time in proportion to what it moves.
     pub fn split_block(&mut self, op: OpId) -> Result<BlockId> {
         let old = self.resolve(InsertPoint::Before(op))?.0.node;
-        let (region, next, last, is_ordered) = (old.parent, old.next, old.ops.last, old.credit.is_ordered());
+        let (region, next, last, is_ordered) =
+            (old.parent, old.next, old.ops.last, old.credit.is_ordered());
         let (old, first) = (old.slot, op.0.slot);
         let new = self.create_block();
         if region != NONE {
@@ -190,7 +203,12 @@ impl<'c> Module<'c> {
 
     /// Moves the operations of `block` to `point`, replaces its arguments by `values`, and erases
     /// it. Nothing may branch to it.
-    pub fn inline_block(&mut self, block: BlockId, point: InsertPoint, values: &[ValueId]) -> Result<()> {
+    pub fn inline_block(
+        &mut self,
+        block: BlockId,
+        point: InsertPoint,
+        values: &[ValueId],
+    ) -> Result<()> {
         let (source, (target, next)) = (self.block(block)?, self.resolve(point)?);
         if source == target || target.ancestors().any(|op: Op| op.block() == Some(source)) {
             return Err(into_itself("a block"));
@@ -203,7 +221,8 @@ impl<'c> Module<'c> {
             )));
         }
         for &value in values {
-            if matches!(self.value(value)?.owner(), ValueOwner::Block(owner, _) if owner == source) {
+            if matches!(self.value(value)?.owner(), ValueOwner::Block(owner, _) if owner == source)
+            {
                 return Err(Error::new("cannot replace the arguments of a block by each other"));
             }
         }
@@ -222,8 +241,9 @@ impl<'c> Module<'c> {
             BlockPoint::End(region) => self.region(region).map(|at| (at, NONE)),
             BlockPoint::Before(block) | BlockPoint::After(block) => {
                 let block = self.block(block)?;
-                let region =
-                    block.region().ok_or_else(|| Error::new("cannot insert beside a block that is in no region"))?;
+                let region = block.region().ok_or_else(|| {
+                    Error::new("cannot insert beside a block that is in no region")
+                })?;
                 let before = matches!(point, BlockPoint::Before(_));
                 Ok((region, if before { block.node.slot } else { block.node.next }))
             }

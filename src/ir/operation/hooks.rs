@@ -57,7 +57,11 @@ pub trait OpHooks: Send + Sync {
 
     /// Checks the symbols that it refers to, once everything in the enclosing symbol table is
     /// otherwise valid. Called only if it has [`Traits::SYMBOL_USER`].
-    fn verify_symbol_uses<'a, 'c>(&self, op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Result<(), Diagnostic> {
+    fn verify_symbol_uses<'a, 'c>(
+        &self,
+        op: Op<'a, 'c>,
+        symbols: &SymbolTables<'a, 'c>,
+    ) -> Result<(), Diagnostic> {
         Ok(())
     }
 

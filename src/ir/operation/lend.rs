@@ -1,9 +1,10 @@
 //! Moving nodes between modules, which is how several threads work on one piece of IR.
 //!
-//! An *annex* is a module that draws its slots from the same pools as another, so nodes move between
-//! the two as they are and keep their ids. To run a pass on a function, the module takes the boxes
-//! of that function out of its tables and a worker puts them in an annex. There the function is the
-//! root and nothing else can be reached. Afterwards all that the annex holds moves back.
+//! An *annex* is a module that draws its slots from the same pools as another, so nodes move
+//! between the two as they are and keep their ids. To run a pass on a function, the module takes
+//! the boxes of that function out of its tables and a worker puts them in an annex. There the
+//! function is the root and nothing else can be reached. Afterwards all that the annex holds moves
+//! back.
 //!
 //! Workers fetch and return functions themselves, a few at a time and under a lock, so that a
 //! function is read from memory once and little is in transit.
@@ -47,7 +48,9 @@ struct Ties<'c> {
 
 pub(super) fn not_isolated(op: Op<'_, '_>) -> Error {
     let name = op.name();
-    Error::new(format!("'{name}' is not isolated: a value or a block is used across its boundary; verify it first"))
+    Error::new(format!(
+        "'{name}' is not isolated: a value or a block is used across its boundary; verify it first"
+    ))
 }
 
 impl<'c> Module<'c> {
@@ -84,7 +87,9 @@ impl<'c> Module<'c> {
     pub fn give_to(&mut self, annex: &mut Module<'c>, op: OpId) -> Result<()> {
         let view = self.op(op)?;
         if !Arc::ptr_eq(&self.pools, &annex.pools) || self.shared_size.is_some() {
-            return Err(Error::new("the module is no annex of this one; use `import` to copy the operation"));
+            return Err(Error::new(
+                "the module is no annex of this one; use `import` to copy the operation",
+            ));
         }
         if view.node.parent != NONE || view.node.slot == self.root {
             return Err(Error::new("the operation is the root or is in a block; detach it first"));
@@ -157,7 +162,9 @@ impl<'c> Module<'c> {
             }
             table => {
                 let symbols = table.map(|table| Box::new(SymbolSummary::new(table)));
-                self.for_each_isolated(&[op], |_, part| work(part, symbols.as_ref().map(|symbols| symbols as _)))
+                self.for_each_isolated(&[op], |_, part| {
+                    work(part, symbols.as_ref().map(|symbols| symbols as _))
+                })
             }
         }?;
         Ok(results.remove(0))
@@ -179,30 +186,35 @@ impl<'c> Module<'c> {
         let idle = Mutex::new(Vec::new());
         let idle_annexes = || idle.lock().unwrap_or_else(PoisonError::into_inner);
         let length = ops.len().div_ceil(256).clamp(1, MOST_LENT);
-        let outcomes = context.map_in_order(ties.chunks(length).enumerate().collect(), |(batch, ties)| {
-            let trees = lender.read().unwrap_or_else(PoisonError::into_inner).trees(ties);
-            let mut cargoes: Vec<_> = {
-                let mut lender = lender.write().unwrap_or_else(PoisonError::into_inner);
-                trees.iter().map(|tree| lender.pack(tree)).collect()
-            };
-            let mut annex = idle_annexes().pop().unwrap_or_else(new_annex);
-            let mut outcomes = Vec::with_capacity(ties.len());
-            for (index, ((ties, tree), cargo)) in (batch * length..).zip(ties.iter().zip(&trees).zip(&mut cargoes)) {
-                annex.unpack(cargo);
-                let outcome = annex.host(tree, ties, |annex| work(index, annex, &lender));
-                if Arc::ptr_eq(&annex.pools, &pools) && annex.op(ties.op).is_ok() {
-                    annex.pack_all(cargo);
-                    outcomes.push(outcome);
-                } else {
-                    annex = new_annex();
-                    outcomes.push(Ok(Err(Error::new("a pass must not replace the module that is lent to it"))));
+        let outcomes =
+            context.map_in_order(ties.chunks(length).enumerate().collect(), |(batch, ties)| {
+                let trees = lender.read().unwrap_or_else(PoisonError::into_inner).trees(ties);
+                let mut cargoes: Vec<_> = {
+                    let mut lender = lender.write().unwrap_or_else(PoisonError::into_inner);
+                    trees.iter().map(|tree| lender.pack(tree)).collect()
+                };
+                let mut annex = idle_annexes().pop().unwrap_or_else(new_annex);
+                let mut outcomes = Vec::with_capacity(ties.len());
+                for (index, ((ties, tree), cargo)) in
+                    (batch * length..).zip(ties.iter().zip(&trees).zip(&mut cargoes))
+                {
+                    annex.unpack(cargo);
+                    let outcome = annex.host(tree, ties, |annex| work(index, annex, &lender));
+                    if Arc::ptr_eq(&annex.pools, &pools) && annex.op(ties.op).is_ok() {
+                        annex.pack_all(cargo);
+                        outcomes.push(outcome);
+                    } else {
+                        annex = new_annex();
+                        outcomes.push(Ok(Err(Error::new(
+                            "a pass must not replace the module that is lent to it",
+                        ))));
+                    }
                 }
-            }
-            idle_annexes().push(annex);
-            let mut lender = lender.write().unwrap_or_else(PoisonError::into_inner);
-            cargoes.iter_mut().for_each(|cargo| lender.unpack(cargo));
-            outcomes
-        });
+                idle_annexes().push(annex);
+                let mut lender = lender.write().unwrap_or_else(PoisonError::into_inner);
+                cargoes.iter_mut().for_each(|cargo| lender.unpack(cargo));
+                outcomes
+            });
         idle_annexes().iter_mut().for_each(Module::return_free_slots);
 
         self.retie(&ties);
@@ -261,7 +273,8 @@ impl<'c> Module<'c> {
         for &op in ops {
             if self.op(op)?.ancestors().any(is_chosen) || chosen.len() != ops.len() {
                 return Err(Error::new(
-                    "operations that are worked on in parallel must differ, and none may hold another",
+                    "operations that are worked on in parallel must differ, and none may hold \
+                     another",
                 ));
             }
         }
@@ -275,7 +288,8 @@ impl<'c> Module<'c> {
             let view = Op { module: self, node: &self.ops[op.0.slot] };
             let (loan, location) = (Loan { parent: view.parent_name() }, view.location());
             let (block, next) = (view.node.parent, view.node.next);
-            let mut operands: Vec<_> = view.operands().map(|value| (value.id(), value.id())).collect();
+            let mut operands: Vec<_> =
+                view.operands().map(|value| (value.id(), value.id())).collect();
             for (index, (stand_in, value)) in (0..).zip(&mut operands) {
                 *stand_in = self.add_argument_node(self.value_data(value.target).ty, location);
                 self.retarget(Site { op: op.0.slot, index }, stand_in.target);

@@ -78,7 +78,12 @@ impl Uses {
     /// None yet. The first `operand_count` to be pushed are operands.
     #[inline(always)]
     pub(super) fn new(operand_count: u32) -> Self {
-        Uses { operand_count, len: 0, first: [UseData::unlinked(Target::block(NONE)); 2], rest: None }
+        Uses {
+            operand_count,
+            len: 0,
+            first: [UseData::unlinked(Target::block(NONE)); 2],
+            rest: None,
+        }
     }
 
     #[inline(always)]
@@ -128,11 +133,16 @@ impl Uses {
 
     #[inline]
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut UseData> {
-        self.first.iter_mut().take(self.len as usize).chain(self.rest.iter_mut().flat_map(|rest| rest.iter_mut()))
+        self.first
+            .iter_mut()
+            .take(self.len as usize)
+            .chain(self.rest.iter_mut().flat_map(|rest| rest.iter_mut()))
     }
 
     #[inline(always)]
-    pub(super) fn successors(&self) -> impl ExactSizeIterator<Item = &UseData> + DoubleEndedIterator + Clone {
+    pub(super) fn successors(
+        &self,
+    ) -> impl ExactSizeIterator<Item = &UseData> + DoubleEndedIterator + Clone {
         self.range(self.operand_count..self.len)
     }
 }

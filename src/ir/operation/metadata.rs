@@ -34,7 +34,10 @@ impl<'a> Op<'a, '_> {
             return Vec::new();
         }
         let mut seen = HashSet::default();
-        self.walk().map(Op::metadata).filter(|groups| !groups.is_empty() && seen.insert(groups.as_ptr())).collect()
+        self.walk()
+            .map(Op::metadata)
+            .filter(|groups| !groups.is_empty() && seen.insert(groups.as_ptr()))
+            .collect()
     }
 }
 

@@ -84,7 +84,8 @@ impl<'c> Module<'c> {
         Ok(module)
     }
 
-    /// A module that holds nothing, for building from the bottom up. See [`set_root`](Self::set_root).
+    /// A module that holds nothing, for building from the bottom up. See
+    /// [`set_root`](Self::set_root).
     pub fn without_root(context: &'c Context) -> Self {
         Self::drawing_from(context, Arc::default())
     }
@@ -137,7 +138,9 @@ impl<'c> Module<'c> {
         }
         self.root = match op.into().map(|op| self.op(op)).transpose()? {
             Some(op) if op.node.parent != NONE => {
-                return Err(Error::new("the root cannot be in a block; detach the operation first"));
+                return Err(Error::new(
+                    "the root cannot be in a block; detach the operation first",
+                ));
             }
             Some(op) => op.node.slot,
             None => NONE,
@@ -214,7 +217,9 @@ impl<'c> Module<'c> {
     pub(super) fn check_context(&self, owner: &Context, what: &str) -> Result<()> {
         #[cold]
         fn foreign(what: &str) -> Error {
-            Error::new(format!("the {what} belongs to another context; get it from the context of this module"))
+            Error::new(format!(
+                "the {what} belongs to another context; get it from the context of this module"
+            ))
         }
         if owner == self.context { Ok(()) } else { Err(foreign(what)) }
     }

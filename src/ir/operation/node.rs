@@ -81,7 +81,10 @@ impl<T> Node<T> {
         #[cfg(target_arch = "x86_64")]
         for line in 0..size_of::<Self>().div_ceil(64) {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            let address = std::ptr::from_ref(self).cast::<i8>().wrapping_offset(distance).wrapping_add(64 * line);
+            let address = std::ptr::from_ref(self)
+                .cast::<i8>()
+                .wrapping_offset(distance)
+                .wrapping_add(64 * line);
             // SAFETY: a prefetch reads nothing, whatever its address.
             unsafe { _mm_prefetch::<_MM_HINT_T0>(address) };
         }

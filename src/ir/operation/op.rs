@@ -203,7 +203,8 @@ impl<'c> Op<'_, 'c> {
 
     /// Its attributes of both kinds, by name.
     pub fn attributes(self) -> impl Iterator<Item = NamedAttribute<'c>> + Clone {
-        let (mut inherent, mut discardable) = (self.inherent_attributes(), self.discardable_attributes());
+        let (mut inherent, mut discardable) =
+            (self.inherent_attributes(), self.discardable_attributes());
         std::iter::from_fn(move || {
             let next = match (inherent.first(), discardable.first()) {
                 (Some(a), Some(b)) if a.name.as_bytes() > b.name.as_bytes() => &mut discardable,
@@ -232,7 +233,9 @@ impl<'a, 'c> Op<'a, 'c> {
 
     /// Its operands.
     #[inline]
-    pub fn operands(self) -> impl ExactSizeIterator<Item = Value<'a, 'c>> + DoubleEndedIterator + Clone {
+    pub fn operands(
+        self,
+    ) -> impl ExactSizeIterator<Item = Value<'a, 'c>> + DoubleEndedIterator + Clone {
         self.operand_range(0..self.num_operands())
     }
 
@@ -251,7 +254,9 @@ impl<'a, 'c> Op<'a, 'c> {
 
     /// The types of its operands.
     #[inline]
-    pub fn operand_types(self) -> impl ExactSizeIterator<Item = Type<'c>> + DoubleEndedIterator + Clone {
+    pub fn operand_types(
+        self,
+    ) -> impl ExactSizeIterator<Item = Type<'c>> + DoubleEndedIterator + Clone {
         self.operands().map(Value::ty)
     }
 
@@ -270,14 +275,19 @@ impl<'a, 'c> Op<'a, 'c> {
 
     /// Its results.
     #[inline]
-    pub fn results(self) -> impl ExactSizeIterator<Item = Value<'a, 'c>> + DoubleEndedIterator + Clone {
+    pub fn results(
+        self,
+    ) -> impl ExactSizeIterator<Item = Value<'a, 'c>> + DoubleEndedIterator + Clone {
         let slot = self.node.slot;
-        (0..self.num_results() as u32).map(move |index| Value { module: self.module, target: Target { slot, index } })
+        (0..self.num_results() as u32)
+            .map(move |index| Value { module: self.module, target: Target { slot, index } })
     }
 
     /// The types of its results.
     #[inline]
-    pub fn result_types(self) -> impl ExactSizeIterator<Item = Type<'c>> + DoubleEndedIterator + Clone {
+    pub fn result_types(
+        self,
+    ) -> impl ExactSizeIterator<Item = Type<'c>> + DoubleEndedIterator + Clone {
         self.node.results.iter().map(|result| result.ty)
     }
 
@@ -303,9 +313,14 @@ impl<'a, 'c> Op<'a, 'c> {
 
     /// The blocks that it may branch to.
     #[inline]
-    pub fn successors(self) -> impl ExactSizeIterator<Item = Block<'a, 'c>> + DoubleEndedIterator + Clone {
+    pub fn successors(
+        self,
+    ) -> impl ExactSizeIterator<Item = Block<'a, 'c>> + DoubleEndedIterator + Clone {
         let module = self.module;
-        self.node.uses.successors().map(move |used| Block { module, node: &module.blocks[used.target.slot] })
+        self.node
+            .uses
+            .successors()
+            .map(move |used| Block { module, node: &module.blocks[used.target.slot] })
     }
 
     /// How many regions it has.
@@ -322,7 +337,9 @@ impl<'a, 'c> Op<'a, 'c> {
 
     /// Its regions.
     #[inline]
-    pub fn regions(self) -> impl ExactSizeIterator<Item = Region<'a, 'c>> + DoubleEndedIterator + Clone {
+    pub fn regions(
+        self,
+    ) -> impl ExactSizeIterator<Item = Region<'a, 'c>> + DoubleEndedIterator + Clone {
         let module = self.module;
         self.node.regions().iter().map(move |&slot| Region { module, node: &module.regions[slot] })
     }
@@ -360,7 +377,8 @@ impl<'a, 'c> Op<'a, 'c> {
         self.parent_region()?.parent_op()
     }
 
-    /// The name of the operation that it is in, which is known even for the one that a pass runs on.
+    /// The name of the operation that it is in, which is known even for the one that a pass runs
+    /// on.
     pub fn parent_name(self) -> Option<OperationName<'c>> {
         match self.module.loan {
             Some(loan) if self.node.slot == self.module.root => loan.parent,

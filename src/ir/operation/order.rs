@@ -22,7 +22,8 @@ const STEP: u64 = 1 << 16;
 /// Spreading `n` operations leaves gaps of at least `n` times this.
 const ROOM: u64 = 1 << 6;
 
-/// How many operations of a block may still be spread out, plus one. Zero if its numbers mean nothing.
+/// How many operations of a block may still be spread out, plus one. Zero if its numbers mean
+/// nothing.
 pub(super) struct Credit(AtomicU32);
 
 impl Credit {
@@ -42,7 +43,8 @@ impl<'a, 'c> Op<'a, 'c> {
     /// whatever is inserted between the calls.
     #[inline]
     pub fn is_before(self, other: Op<'a, 'c>) -> bool {
-        let are_neighbours = self.node.parent == other.node.parent && std::ptr::eq(self.module, other.module);
+        let are_neighbours =
+            self.node.parent == other.node.parent && std::ptr::eq(self.module, other.module);
         let Some(block) = self.block().filter(|_| are_neighbours) else { return false };
         if !block.node.credit.is_ordered() {
             renumber(block);
@@ -67,7 +69,8 @@ impl Module<'_> {
     #[inline(always)]
     pub(super) fn link_op(&mut self, op: u32, block: u32, next: u32) {
         let parent = &mut self.blocks[block];
-        let (low, node, high) = self.ops.link(op, block, &mut parent.ops, next, |near| *near.order.get_mut());
+        let (low, node, high) =
+            self.ops.link(op, block, &mut parent.ops, next, |near| *near.order.get_mut());
         let low = low.unwrap_or(0);
         let step = high.map_or(STRIDE.min(!low), |high| STEP.min(high.saturating_sub(low) / 2));
         node.order = AtomicU64::new(low + step);
@@ -87,7 +90,9 @@ impl Module<'_> {
             count += 1;
             match behind.next() {
                 _ if *credit == 0 => return,
-                Some(high) if (high - low) / (count + 1) >= count * ROOM => break (high - low) / (count + 1),
+                Some(high) if (high - low) / (count + 1) >= count * ROOM => {
+                    break (high - low) / (count + 1);
+                }
                 Some(_) => {}
                 None if low.checked_add(count * STRIDE).is_some() => break STRIDE,
                 None => return *credit = 0,

@@ -42,7 +42,8 @@ impl<T> Pages<T> {
         // SAFETY: the index is in range, an optional box has the layout of an optional pointer, and
         // a page has `PAGE` entries.
         unsafe {
-            let page = (number < self.len).then(|| self.start.add(number).cast::<Option<NonNull<Entry<T>>>>().read());
+            let page = (number < self.len)
+                .then(|| self.start.add(number).cast::<Option<NonNull<Entry<T>>>>().read());
             Some(page??.add(slot as usize % PAGE))
         }
     }
@@ -74,7 +75,9 @@ impl<T> Pages<T> {
     /// A page of its own.
     pub(super) fn page(&mut self, number: usize) -> Option<&mut Page<T>> {
         // SAFETY: with pages of its own, `start` points at `own`.
-        (number < self.own.len()).then(|| unsafe { self.start.add(number).as_mut() })?.as_deref_mut()
+        (number < self.own.len())
+            .then(|| unsafe { self.start.add(number).as_mut() })?
+            .as_deref_mut()
     }
 
     /// Takes out a page of its own.
@@ -108,7 +111,8 @@ mod directory {
     impl Directory {
         pub(in crate::ir::operation) fn new() -> Self {
             let layout = Layout::new::<[usize; LEN]>();
-            // SAFETY: the size is not zero. The system's allocator maps zeros without touching them.
+            // SAFETY: the size is not zero. The system's allocator maps zeros without touching
+            // them.
             let start = NonNull::new(unsafe { System.alloc_zeroed(layout) });
             Directory(start.unwrap_or_else(|| handle_alloc_error(layout)).cast())
         }

@@ -11,7 +11,8 @@ use super::table::{Parcel, Table};
 use super::{BlockId, Module, OpId, RegionId, ValueId};
 
 impl<'c> Module<'c> {
-    /// Leaves `other` empty but ready for use, since setting a module up costs more than filling a small one.
+    /// Leaves `other` empty but ready for use, since setting a module up costs more than filling a
+    /// small one.
     pub(super) fn absorb_unrelated(&mut self, other: &mut Module<'c>) -> Renumbering {
         let mut cargo = Cargo {
             ops: other.ops.vacate(),
@@ -32,11 +33,18 @@ impl<'c> Module<'c> {
             ops: Slots::claim(&mut cargo.ops, &mut self.ops, &self.pools.ops),
             blocks: Slots::claim(&mut cargo.blocks, &mut self.blocks, &self.pools.blocks),
             regions: Slots::claim(&mut cargo.regions, &mut self.regions, &self.pools.regions),
-            arguments: Slots::claim(&mut cargo.arguments, &mut self.arguments, &self.pools.arguments),
+            arguments: Slots::claim(
+                &mut cargo.arguments,
+                &mut self.arguments,
+                &self.pools.arguments,
+            ),
         };
         for (_, op) in &mut cargo.ops {
             new.blocks.update(&mut op.parent);
-            op.extra.iter_mut().flat_map(|extra| &mut extra.regions).for_each(|slot| new.regions.update(slot));
+            op.extra
+                .iter_mut()
+                .flat_map(|extra| &mut extra.regions)
+                .for_each(|slot| new.regions.update(slot));
             op.results.iter_mut().for_each(|result| new.ops.update(&mut result.first_use.op));
             for used in op.uses.iter_mut() {
                 new.slots_of(used.target).update(&mut used.target.slot);
@@ -111,12 +119,16 @@ impl Slots {
     /// Moves each node to a new slot, and mends the links between siblings.
     #[inline]
     fn claim<T>(parcel: &mut Parcel<T>, table: &mut Table<T>, pool: &SlotPool) -> Self {
-        let Some(last) = parcel.iter().map(|(old, _)| *old as usize).max() else { return Slots::default() };
+        let Some(last) = parcel.iter().map(|(old, _)| *old as usize).max() else {
+            return Slots::default();
+        };
         let mut slots = Slots(smallvec![NONE; last + 1]);
         parcel.iter().for_each(|(old, _)| slots.0[*old as usize] = table.claim(pool));
         for (slot, node) in parcel {
             let node = &mut **node;
-            [slot, &mut node.slot, &mut node.previous, &mut node.next].into_iter().for_each(|slot| slots.update(slot));
+            [slot, &mut node.slot, &mut node.previous, &mut node.next]
+                .into_iter()
+                .for_each(|slot| slots.update(slot));
         }
         slots
     }

@@ -93,29 +93,34 @@ impl<'c> Module<'c> {
         ops: &[OpId],
         work: impl Fn(usize, &mut Module<'c>) -> R + Sync,
     ) -> Result<Vec<R>> {
-        let sizes = self.context.map_in_order(ops.to_vec(), |op| self.op(op).and_then(size_if_isolated));
+        let sizes =
+            self.context.map_in_order(ops.to_vec(), |op| self.op(op).and_then(size_if_isolated));
         let sizes = sizes.into_iter().collect::<Result<Vec<_>>>()?;
         let idle = Mutex::new(Vec::new());
         let idle_views = || idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let results = self.context.map_in_order(ops.iter().copied().enumerate().collect(), |(index, op)| {
-            // SAFETY: the operations are disjoint and use nothing from outside, as checked, and
-            // the caller of the C API promises that its passes change nothing outside them.
-            let mut view = idle_views().pop().unwrap_or_else(|| unsafe { Module::shared(self.context) });
-            (view.root, view.shared_size) = (op.0.slot, Some(sizes[index]));
-            view.loan = Some(Loan { parent: view.op(op)?.parent_op().map(Op::name) });
-            let result = work(index, &mut view);
-            idle_views().extend(view.is_shared().then_some(view));
-            Ok(result)
-        });
+        let results =
+            self.context.map_in_order(ops.iter().copied().enumerate().collect(), |(index, op)| {
+                // SAFETY: the operations are disjoint and use nothing from outside, as checked, and
+                // the caller of the C API promises that its passes change nothing outside them.
+                let mut view =
+                    idle_views().pop().unwrap_or_else(|| unsafe { Module::shared(self.context) });
+                (view.root, view.shared_size) = (op.0.slot, Some(sizes[index]));
+                view.loan = Some(Loan { parent: view.op(op)?.parent_op().map(Op::name) });
+                let result = work(index, &mut view);
+                idle_views().extend(view.is_shared().then_some(view));
+                Ok(result)
+            });
         idle_views().iter_mut().for_each(Module::return_free_slots);
         results.into_iter().collect()
     }
 }
 
-/// How many operations `root` has, if nothing but its own operands and results ties it to the outside.
+/// How many operations `root` has, if nothing but its own operands and results ties it to the
+/// outside.
 fn size_if_isolated(root: Op<'_, '_>) -> Result<usize> {
     let (module, slot) = (root.module, root.node.slot);
     let (tree, mut reaches_out) = (Subtree::of_op(module, slot), false);
-    let is_used = module.check_boundary(&tree, slot, |site| reaches_out |= site.op != slot).is_err();
+    let is_used =
+        module.check_boundary(&tree, slot, |site| reaches_out |= site.op != slot).is_err();
     if is_used || reaches_out { Err(not_isolated(root)) } else { Ok(tree.ops.len()) }
 }

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-/// Views hash as their slot and ids as their stamp, in both of which neighbours in the IR are mostly
-/// neighbours. This map keeps those together in memory too, so a walk of a huge function does not miss
-/// the cache at every step. Input does not choose slots, so the hash needs no key.
+/// Views hash as their slot and ids as their stamp, in both of which neighbours in the IR are
+/// mostly neighbours. This map keeps those together in memory too, so a walk of a huge function
+/// does not miss the cache at every step. Input does not choose slots, so the hash needs no key.
 pub(crate) type SideTable<K, V> = HashMap<K, V, BuildHasherDefault<SlotHasher>>;
 
 #[derive(Clone, Default)]

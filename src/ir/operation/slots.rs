@@ -1,9 +1,10 @@
 //! The numbers by which nodes name each other, and who may use which.
 //!
-//! A slot is a *position* in a table and, in its top five bits, a *generation*. The generation stays
-//! zero in a module that Rust owns, whose ids have stamps. A handle of the C API has no room for a
-//! stamp, so in the store behind it a position comes back in its next generation each time that it
-//! is freed. After its last generation it rests in a queue, before it starts again with the first.
+//! A slot is a *position* in a table and, in its top five bits, a *generation*. The generation
+//! stays zero in a module that Rust owns, whose ids have stamps. A handle of the C API has no room
+//! for a stamp, so in the store behind it a position comes back in its next generation each time
+//! that it is freed. After its last generation it rests in a queue, before it starts again with the
+//! first.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -16,7 +17,8 @@ use super::pages::{PAGE, POSITIONS};
 /// nodes have been freed.
 const RESTING: usize = 1 << 16;
 
-/// The slots that no table has claimed. Modules that exchange nodes share one, and so never collide.
+/// The slots that no table has claimed. Modules that exchange nodes share one, and so never
+/// collide.
 #[derive(Default)]
 pub(super) struct SlotPool(Mutex<Unclaimed>);
 
@@ -78,7 +80,10 @@ impl FreeSlots {
             // The last page stays empty, since `NONE` lies in it.
             const MOST: u32 = POSITIONS - PAGE as u32;
             let first = pool.from;
-            assert!(first < MOST, "a module, or all that C code holds, is limited to {MOST} nodes of one kind");
+            assert!(
+                first < MOST,
+                "a module, or all that C code holds, is limited to {MOST} nodes of one kind"
+            );
             #[cfg(feature = "plugins")]
             if let Some(directory) = pool.directory {
                 // SAFETY: the slots of this page are handed out below, under the lock.

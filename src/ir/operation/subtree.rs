@@ -41,7 +41,10 @@ impl Subtree {
         while let Some(region) = self.regions.pop() {
             pending.push(Pending::Region(region));
         }
-        self.ops.iter().rev().for_each(|&op| put_off(&mut pending, (module.ops[op].regions(), NONE)));
+        self.ops
+            .iter()
+            .rev()
+            .for_each(|&op| put_off(&mut pending, (module.ops[op].regions(), NONE)));
         for &block in self.blocks.iter().rev() {
             pending.push(Pending::Ops(module.blocks[block].ops.first));
             self.arguments.extend_from_slice(&module.blocks[block].arguments);
@@ -64,7 +67,9 @@ impl Subtree {
                     }
                 }
                 Pending::Ops(first) => {
-                    self.add_up_to_regions(module, first).into_iter().for_each(|holder| put_off(&mut pending, holder));
+                    self.add_up_to_regions(module, first)
+                        .into_iter()
+                        .for_each(|holder| put_off(&mut pending, holder));
                 }
             }
         }
@@ -72,8 +77,16 @@ impl Subtree {
 
     /// Adds operations until one has regions, and gives those and the operation behind it.
     #[inline]
-    fn add_up_to_regions<'a>(&mut self, module: &'a Module<'_>, first: u32) -> Option<(&'a [u32], u32)> {
-        let holder = module.ops.list(first).inspect(|op| self.ops.push(op.slot)).find(|op| op.has_regions())?;
+    fn add_up_to_regions<'a>(
+        &mut self,
+        module: &'a Module<'_>,
+        first: u32,
+    ) -> Option<(&'a [u32], u32)> {
+        let holder = module
+            .ops
+            .list(first)
+            .inspect(|op| self.ops.push(op.slot))
+            .find(|op| op.has_regions())?;
         Some((holder.regions(), holder.next))
     }
 }
@@ -111,10 +124,15 @@ impl SlotMap {
 
     fn of_many(keys: &[u32], values: &[u32]) -> Self {
         let positions = keys.iter().map(|slot| slot % POSITIONS);
-        let (first, end) = positions.clone().fold((u32::MAX, 0), |(low, high), at| (low.min(at), high.max(at + 1)));
-        let (span, entries) = (end.saturating_sub(first) as usize, positions.zip(values.iter().copied()));
+        let (first, end) = positions
+            .clone()
+            .fold((u32::MAX, 0), |(low, high), at| (low.min(at), high.max(at + 1)));
+        let (span, entries) =
+            (end.saturating_sub(first) as usize, positions.zip(values.iter().copied()));
         if span > 16 * keys.len() + 64 {
-            return SlotMap::Sparse(entries.map(|(position, value)| (position.into(), value)).collect());
+            return SlotMap::Sparse(
+                entries.map(|(position, value)| (position.into(), value)).collect(),
+            );
         }
         let mut values = vec![NONE; span];
         entries.for_each(|(position, value)| values[(position - first) as usize] = value);
@@ -129,7 +147,9 @@ impl SlotMap {
             table.get(&position.into())
         }
         let found = match self {
-            SlotMap::Dense { first, values } => values.get((slot % POSITIONS).wrapping_sub(*first) as usize),
+            SlotMap::Dense { first, values } => {
+                values.get((slot % POSITIONS).wrapping_sub(*first) as usize)
+            }
             SlotMap::Few(pairs) => pairs.iter().find(|pair| pair.0 == slot).map(|pair| &pair.1),
             SlotMap::Sparse(table) => search(table, slot % POSITIONS),
         };
@@ -184,10 +204,11 @@ impl Module<'_> {
         let inside = TreeMap::new(tree, tree);
         // A list of uses that leaves the tree does so at its head or behind a use in the tree, so
         // no list has to be followed.
-        let stays = |target, Site { op: user, .. }| match user == NONE || inside.ops.get(user) != NONE {
-            true => Ok(()),
-            false => Err(OutsideUse { target, user }),
-        };
+        let stays =
+            |target, Site { op: user, .. }| match user == NONE || inside.ops.get(user) != NONE {
+                true => Ok(()),
+                false => Err(OutsideUse { target, user }),
+            };
         for op in self.ops.each(&tree.ops) {
             for (index, result) in (0..).zip(op.results.iter()).filter(|_| op.slot != spared) {
                 stays(Target { slot: op.slot, index }, result.first_use)?;

@@ -21,8 +21,12 @@ impl<'a, 'c> Op<'a, 'c> {
     /// The nearest symbol table that it is or is in. There is none if an opaque operation that may
     /// be one comes first.
     pub fn nearest_symbol_table(self) -> Option<Op<'a, 'c>> {
-        let may_be_table = |op: &Op| op.num_regions() == 1 && op.might_have_trait(Traits::SYMBOL_TABLE);
-        std::iter::once(self).chain(self.ancestors()).find(may_be_table).filter(|op| op.traits().is_some())
+        let may_be_table =
+            |op: &Op| op.num_regions() == 1 && op.might_have_trait(Traits::SYMBOL_TABLE);
+        std::iter::once(self)
+            .chain(self.ancestors())
+            .find(may_be_table)
+            .filter(|op| op.traits().is_some())
     }
 
     /// The named operations directly in it.
@@ -84,18 +88,23 @@ impl<'c> SymbolTable<'c> {
     pub fn insert(&mut self, module: &mut Module<'c>, symbol: OpId) -> Result<StringAttr<'c>> {
         let (view, table) = (module.op(symbol)?, module.op(self.op)?);
         let wanted = view.symbol_name().ok_or_else(|| {
-            Error::new(format!("'{}' is not a symbol: it needs a string attribute 'sym_name'", view.name().as_str()))
+            Error::new(format!(
+                "'{}' is not a symbol: it needs a string attribute 'sym_name'",
+                view.name().as_str()
+            ))
         })?;
         if view.parent_op() != Some(table) {
             let body = table.body().ok_or_else(|| Error::new("the symbol table has no block"))?;
             let terminator = body.last_op().filter(|op| op.has_trait(Traits::TERMINATOR));
-            let point = terminator.map_or(InsertPoint::End(body.id()), |op| InsertPoint::Before(op.id()));
+            let point =
+                terminator.map_or(InsertPoint::End(body.id()), |op| InsertPoint::Before(op.id()));
             module.insert(point, symbol)?;
         }
         let mut name = wanted;
         while *self.symbols.entry(ByAddress(name)).or_insert(symbol) != symbol {
             let suffix = format!("_{}", self.counter);
-            name = StringAttr::new(module.context(), [wanted.as_bytes(), suffix.as_bytes()].concat());
+            name =
+                StringAttr::new(module.context(), [wanted.as_bytes(), suffix.as_bytes()].concat());
             self.counter += 1;
         }
         if name != wanted {
@@ -165,7 +174,9 @@ impl<'a, 'c> SymbolTables<'a, 'c> {
 
 fn symbol_path<'c>(reference: Attribute<'c>) -> Option<impl Iterator<Item = StringAttr<'c>>> {
     match reference.kind() {
-        AttributeKind::SymbolRef { root, nested } => Some(std::iter::once(root).chain(nested.iter().copied())),
+        AttributeKind::SymbolRef { root, nested } => {
+            Some(std::iter::once(root).chain(nested.iter().copied()))
+        }
         _ => None,
     }
 }

@@ -100,7 +100,10 @@ impl<T> Table<T> {
     pub(super) fn pack_all(&mut self, parcel: &mut Parcel<T>) {
         self.edits += 1;
         for number in self.present.drain(..) {
-            self.pages.take(number as usize).into_iter().for_each(|mut page| empty_page(&mut page, number, parcel));
+            self.pages
+                .take(number as usize)
+                .into_iter()
+                .for_each(|mut page| empty_page(&mut page, number, parcel));
         }
     }
 
@@ -110,7 +113,10 @@ impl<T> Table<T> {
         self.edits += 1;
         let mut parcel = Parcel::new();
         for &number in &self.present {
-            self.pages.page(number as usize).into_iter().for_each(|page| empty_page(page, number, &mut parcel));
+            self.pages
+                .page(number as usize)
+                .into_iter()
+                .for_each(|page| empty_page(page, number, &mut parcel));
         }
         parcel.iter().rev().for_each(|&(slot, _)| self.free.free(slot));
         parcel
@@ -181,7 +187,9 @@ impl<T> Table<T> {
 #[inline]
 fn empty_page<T>(page: &mut Page<T>, number: u32, parcel: &mut Parcel<T>) {
     // Around a small function the page is mostly empty, and testing a run at once is vectorized.
-    for (run, first) in page.as_chunks_mut::<8>().0.iter_mut().zip((number * PAGE as u32..).step_by(8)) {
+    for (run, first) in
+        page.as_chunks_mut::<8>().0.iter_mut().zip((number * PAGE as u32..).step_by(8))
+    {
         if run.iter().fold(false, |any, place| any | place.is_some()) {
             parcel.extend((first..).zip(run).filter_map(|(slot, node)| Some((slot, node.take()?))));
         }
@@ -196,8 +204,12 @@ impl<T> Table<T> {
     /// As for [`Pages::shared`].
     pub(super) unsafe fn shared(pool: &SlotPool) -> Self {
         let directory = pool.directory().expect("the pool is backed by a directory");
-        // SAFETY: the caller's promise.
-        Table { pages: unsafe { Pages::shared(directory) }, free: FreeSlots::with_generations(), ..Table::default() }
+        Table {
+            // SAFETY: the caller's promise.
+            pages: unsafe { Pages::shared(directory) },
+            free: FreeSlots::with_generations(),
+            ..Table::default()
+        }
     }
 
     /// The node in `slot`, unless that is of another generation.

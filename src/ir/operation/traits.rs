@@ -14,7 +14,8 @@ bitflags::bitflags! {
         const OPTIONAL_SYMBOL = 1 << 3;
         /// Its one block holds symbols, each with a name of its own.
         const SYMBOL_TABLE = 1 << 4;
-        /// It refers to symbols: [`verify_symbol_uses`](super::OpHooks::verify_symbol_uses) is called.
+        /// It refers to symbols: [`verify_symbol_uses`](super::OpHooks::verify_symbol_uses) is
+        /// called.
         const SYMBOL_USER = 1 << 5;
         /// A region of it that has a single block needs no terminator.
         const NO_TERMINATOR = 1 << 6;

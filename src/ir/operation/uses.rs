@@ -141,7 +141,9 @@ impl<'c> Module<'c> {
     pub(super) fn value_data(&self, target: Target) -> &ValueData<'c> {
         match target.index {
             Target::ARGUMENT => &self.arguments[target.slot].value,
-            index => self.ops[target.slot].results.at(index).expect("links name only results that exist"),
+            index => {
+                self.ops[target.slot].results.at(index).expect("links name only results that exist")
+            }
         }
     }
 
@@ -205,12 +207,15 @@ impl<'c> Module<'c> {
         self.link_use(site, target);
     }
 
-    /// [`push_use`](Self::push_use) for a node that is not in its table yet, which saves looking it up.
+    /// [`push_use`](Self::push_use) for a node that is not in its table yet, which saves looking it
+    /// up.
     #[inline(always)]
     pub(super) fn push_use_early(&mut self, op: &mut Node<OpData<'c>>, target: Target) {
         let site = Site { op: op.slot, index: op.uses.len() };
         let next = std::mem::replace(self.first_use_mut(target), site);
-        if let Some(next) = if next.op == site.op { Some(&mut op.uses[next.index]) } else { self.use_mut(next) } {
+        if let Some(next) =
+            if next.op == site.op { Some(&mut op.uses[next.index]) } else { self.use_mut(next) }
+        {
             next.previous = site;
         }
         op.uses.push(UseData { target, previous: Site::NONE, next });
@@ -254,7 +259,9 @@ impl<'c> Module<'c> {
         if let [only] = new {
             return old.next().into_iter().for_each(|old| self.retarget_all(old, only.target));
         }
-        let moves = old.zip(new).flat_map(|(old, new)| self.uses_of(old).map(|used| (used.site(), new.target)));
+        let moves = old
+            .zip(new)
+            .flat_map(|(old, new)| self.uses_of(old).map(|used| (used.site(), new.target)));
         let moves: smallvec::SmallVec<[(Site, Target); 8]> = moves.collect();
         moves.into_iter().for_each(|(site, target)| self.retarget(site, target));
     }

@@ -134,7 +134,10 @@ impl<'a, 'c> Value<'a, 'c> {
     pub(in crate::ir) fn is_defined_above(self, op: Op<'a, 'c>) -> bool {
         match self.defining_op() {
             Some(definition) => definition.is_before(op),
-            None => op.node.parent != NONE && self.module.arguments[self.target.slot].parent == op.node.parent,
+            None => {
+                op.node.parent != NONE
+                    && self.module.arguments[self.target.slot].parent == op.node.parent
+            }
         }
     }
 

@@ -45,7 +45,8 @@ impl<'a, 'c> Iterator for Walk<'a, 'c> {
             return Some(next);
         }
         let next = self.state.successor(self.root);
-        (self.state, self.slot) = next.map_or((State::Done, NONE), |op| (State::Enter(op), op.node.slot));
+        (self.state, self.slot) =
+            next.map_or((State::Done, NONE), |op| (State::Enter(op), op.node.slot));
         next
     }
 }

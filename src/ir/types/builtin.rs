@@ -28,7 +28,11 @@ impl<'c> Type<'c> {
 
     /// `iN`, `siN` or `uiN`.
     pub fn integer_with(context: &'c Context, width: u32, signedness: Signedness) -> Result<Self> {
-        ensure!(width <= Self::MAX_INTEGER_WIDTH, "integer bitwidth is limited to {} bits", Self::MAX_INTEGER_WIDTH);
+        ensure!(
+            width <= Self::MAX_INTEGER_WIDTH,
+            "integer bitwidth is limited to {} bits",
+            Self::MAX_INTEGER_WIDTH
+        );
         Ok(Self::leaf(context, key!(TypeKind::Integer { width, signedness })))
     }
 
@@ -77,7 +81,8 @@ impl<'c> Type<'c> {
         Self::intern(element.context(), TypeKind::Complex(element), || {
             ensure!(
                 element.is_integer() || element.is_float(),
-                "invalid element type for complex: '{element}' is not an integer or floating-point type"
+                "invalid element type for complex: '{element}' is not an integer or floating-point \
+                 type"
             );
             Ok(())
         })
@@ -164,7 +169,9 @@ impl<'c> Type<'c> {
     #[inline]
     pub(crate) fn integer_layout(self) -> Option<(u32, bool)> {
         match self.kind() {
-            TypeKind::Integer { width, signedness } => Some((width, signedness == Signedness::Unsigned)),
+            TypeKind::Integer { width, signedness } => {
+                Some((width, signedness == Signedness::Unsigned))
+            }
             TypeKind::Index => Some((64, false)),
             _ => None,
         }

@@ -53,7 +53,12 @@ pub enum TypeKind<'c> {
     /// `tensor<*xf32>`.
     UnrankedTensor { element: Type<'c> },
     /// `memref<4x?xf32, strided<[?, 1]>, 3>`. The identity layout and memory space 0 are `None`.
-    MemRef { shape: &'c [i64], element: Type<'c>, layout: Option<Attribute<'c>>, memory_space: Option<Attribute<'c>> },
+    MemRef {
+        shape: &'c [i64],
+        element: Type<'c>,
+        layout: Option<Attribute<'c>>,
+        memory_space: Option<Attribute<'c>>,
+    },
     /// `memref<*xf32>`.
     UnrankedMemRef { element: Type<'c>, memory_space: Option<Attribute<'c>> },
     /// A type that no registered dialect declares, kept as its text.
@@ -144,17 +149,26 @@ impl<'k> Kind<'k> for TypeKind<'k> {
         let mut shaped = |rank: usize, element, attributes: [Option<Attribute<'k>>; 2]| {
             visit(Child::Text(2 * rank));
             visit(Child::Type(element));
-            attributes.into_iter().flatten().for_each(|attribute| visit(Child::Attribute(attribute)));
+            attributes
+                .into_iter()
+                .flatten()
+                .for_each(|attribute| visit(Child::Attribute(attribute)));
         };
         match self {
             Self::Integer { .. } | Self::Index | Self::Float(_) | Self::None => {}
-            Self::Complex(element) | Self::UnrankedTensor { element } => shaped(0, element, [None; 2]),
+            Self::Complex(element) | Self::UnrankedTensor { element } => {
+                shaped(0, element, [None; 2])
+            }
             Self::Vector { shape, element, .. } => shaped(shape.len(), element, [None; 2]),
-            Self::Tensor { shape, element, encoding } => shaped(shape.len(), element, [encoding, None]),
+            Self::Tensor { shape, element, encoding } => {
+                shaped(shape.len(), element, [encoding, None])
+            }
             Self::MemRef { shape, element, layout, memory_space } => {
                 shaped(shape.len(), element, [layout, memory_space])
             }
-            Self::UnrankedMemRef { element, memory_space } => shaped(0, element, [memory_space, None]),
+            Self::UnrankedMemRef { element, memory_space } => {
+                shaped(0, element, [memory_space, None])
+            }
             Self::Tuple(types) => types.iter().for_each(|&ty| visit(Child::Type(ty))),
             Self::Function { inputs, results } | Self::Graph { inputs, results } => {
                 inputs.iter().chain(results).for_each(|&ty| visit(Child::Type(ty)));
@@ -169,7 +183,9 @@ impl<'k> Kind<'k> for TypeKind<'k> {
 
     fn flags(self) -> u8 {
         match self {
-            Self::Tuple(types) if types.len() > super::text::printer::LONGEST_INLINE_TUPLE => MAY_ALIAS,
+            Self::Tuple(types) if types.len() > super::text::printer::LONGEST_INLINE_TUPLE => {
+                MAY_ALIAS
+            }
             Self::Opaque(text) if !text.mentions.is_empty() => MAY_ALIAS,
             Self::Dialect { name, parameters } if may_alias(name, parameters) => MAY_ALIAS,
             _ => 0,

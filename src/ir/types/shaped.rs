@@ -68,7 +68,10 @@ impl<'c> Type<'c> {
                 element.bit_width().is_some() || element.opts_into::<VectorElement>()?,
                 "vector elements must be int/index/float type but got '{element}'"
             );
-            ensure!(shape.iter().all(|&size| size > 0), "vector types must have positive constant sizes");
+            ensure!(
+                shape.iter().all(|&size| size > 0),
+                "vector types must have positive constant sizes"
+            );
             Ok(())
         })
     }
@@ -80,7 +83,11 @@ impl<'c> Type<'c> {
     }
 
     /// `tensor<shape x element, encoding>`.
-    pub fn tensor_with(shape: &[i64], element: Self, encoding: Option<Attribute<'c>>) -> Result<Self> {
+    pub fn tensor_with(
+        shape: &[i64],
+        element: Self,
+        encoding: Option<Attribute<'c>>,
+    ) -> Result<Self> {
         Self::intern(element.context(), key!(TypeKind::Tensor { shape, element, encoding }), || {
             check_sizes(shape, "tensor dimension")?;
             check_tensor_element(element)
@@ -89,7 +96,9 @@ impl<'c> Type<'c> {
 
     /// `tensor<*x element>`.
     pub fn unranked_tensor(element: Self) -> Result<Self> {
-        Self::intern(element.context(), TypeKind::UnrankedTensor { element }, || check_tensor_element(element))
+        Self::intern(element.context(), TypeKind::UnrankedTensor { element }, || {
+            check_tensor_element(element)
+        })
     }
 
     /// `memref<shape x element>`.
@@ -108,11 +117,15 @@ impl<'c> Type<'c> {
             !matches!(layout.kind(), AttributeKind::AffineMap(map) if map.is_identity() && map.dims as usize == shape.len())
         });
         let memory_space = without_default_space(memory_space);
-        Self::intern(element.context(), key!(TypeKind::MemRef { shape, element, layout, memory_space }), || {
-            check_sizes(shape, "memref")?;
-            layout.map_or(Ok(()), |layout| check_layout(layout, shape.len()))?;
-            check_memref(element, memory_space)
-        })
+        Self::intern(
+            element.context(),
+            key!(TypeKind::MemRef { shape, element, layout, memory_space }),
+            || {
+                check_sizes(shape, "memref")?;
+                layout.map_or(Ok(()), |layout| check_layout(layout, shape.len()))?;
+                check_memref(element, memory_space)
+            },
+        )
     }
 
     /// `memref<*x element, memory_space>`.
@@ -129,7 +142,9 @@ impl<'c> Type<'c> {
         match self.kind() {
             TypeKind::Vector { shape, element, .. }
             | TypeKind::Tensor { shape, element, .. }
-            | TypeKind::MemRef { shape, element, .. } => Some(Shaped { shape: Some(shape), element }),
+            | TypeKind::MemRef { shape, element, .. } => {
+                Some(Shaped { shape: Some(shape), element })
+            }
             TypeKind::UnrankedTensor { element } | TypeKind::UnrankedMemRef { element, .. } => {
                 Some(Shaped { shape: None, element })
             }
@@ -146,13 +161,17 @@ impl<'c> Type<'c> {
     /// A shaped type with its element type replaced; for any other type, `element` itself.
     pub fn with_element(self, element: Self) -> Result<Self> {
         match self.kind() {
-            TypeKind::Vector { shape, scalable, .. } => Self::scalable_vector(shape, scalable, element),
+            TypeKind::Vector { shape, scalable, .. } => {
+                Self::scalable_vector(shape, scalable, element)
+            }
             TypeKind::Tensor { shape, encoding, .. } => Self::tensor_with(shape, element, encoding),
             TypeKind::UnrankedTensor { .. } => Self::unranked_tensor(element),
             TypeKind::MemRef { shape, layout, memory_space, .. } => {
                 Self::memref_with(shape, element, layout, memory_space)
             }
-            TypeKind::UnrankedMemRef { memory_space, .. } => Self::unranked_memref(element, memory_space),
+            TypeKind::UnrankedMemRef { memory_space, .. } => {
+                Self::unranked_memref(element, memory_space)
+            }
             _ => Ok(element),
         }
     }
@@ -181,7 +200,10 @@ fn without_default_space(space: Option<Attribute<'_>>) -> Option<Attribute<'_>> 
 
 fn check_sizes(shape: &[i64], what: &str) -> Result<()> {
     for &size in shape {
-        ensure!(size >= 0 || size == DYNAMIC, "invalid {what} size {size}: use DYNAMIC for an unknown size");
+        ensure!(
+            size >= 0 || size == DYNAMIC,
+            "invalid {what} size {size}: use DYNAMIC for an unknown size"
+        );
     }
     Ok(())
 }
@@ -191,7 +213,13 @@ fn check_tensor_element(element: Type<'_>) -> Result<()> {
     ensure!(
         matches!(
             element.kind(),
-            Integer { .. } | Index | Float(_) | Complex(_) | Vector { .. } | Opaque(_) | Dialect { .. }
+            Integer { .. }
+                | Index
+                | Float(_)
+                | Complex(_)
+                | Vector { .. }
+                | Opaque(_)
+                | Dialect { .. }
         ),
         "invalid tensor element type: '{element}'"
     );
@@ -203,7 +231,13 @@ fn check_memref(element: Type<'_>, memory_space: Option<Attribute<'_>>) -> Resul
     ensure!(
         matches!(
             element.kind(),
-            Integer { .. } | Index | Float(_) | Complex(_) | Vector { .. } | MemRef { .. } | UnrankedMemRef { .. }
+            Integer { .. }
+                | Index
+                | Float(_)
+                | Complex(_)
+                | Vector { .. }
+                | MemRef { .. }
+                | UnrankedMemRef { .. }
         ) || element.opts_into::<MemRefElement>()?,
         "invalid memref element type: '{element}'"
     );
@@ -217,7 +251,8 @@ fn check_memref(element: Type<'_>, memory_space: Option<Attribute<'_>>) -> Resul
                 | AttributeKind::Opaque { .. }
                 | AttributeKind::Dialect { .. }
         ),
-        "unsupported memory space Attribute {space}: use an integer, string, dictionary or dialect attribute"
+        "unsupported memory space Attribute {space}: use an integer, string, dictionary or dialect \
+         attribute"
     );
     Ok(())
 }
@@ -233,7 +268,10 @@ fn check_layout(layout: Attribute<'_>, rank: usize) -> Result<()> {
             ensure!(strides.len() == rank, "expected the number of strides to match the rank");
         }
         AttributeKind::Opaque { .. } => {}
-        _ => ensure!(layout.is_memref_layout()?, "{layout} is not a memref layout: use an affine map or strided<..>"),
+        _ => ensure!(
+            layout.is_memref_layout()?,
+            "{layout} is not a memref layout: use an affine map or strided<..>"
+        ),
     }
     Ok(())
 }

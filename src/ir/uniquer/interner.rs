@@ -1,9 +1,9 @@
 //! The interning protocol. It names nothing but `sync`, so that `loom-tests` can compile it alone.
 //!
-//! [`Table`](crate::core::sync::Table) is built for a few thousand names and has one writer at a time.
-//! This is built for millions of insertions from every thread, whose cost is the cache lines they
-//! touch. So a slot is 4 bytes, part of a hash and an index into a list of nodes, and it is the only
-//! thing that two writers share.
+//! [`Table`](crate::core::sync::Table) is built for a few thousand names and has one writer at a
+//! time. This is built for millions of insertions from every thread, whose cost is the cache lines
+//! they touch. So a slot is 4 bytes, part of a hash and an index into a list of nodes, and it is
+//! the only thing that two writers share.
 //!
 //! - **A hit** reads the newest generation and writes nothing.
 //! - **After a miss** the caller checks its key with no lock held, because that may load a dialect
@@ -54,7 +54,12 @@ struct Generation<T> {
 impl<T, A: Default, const LANES: usize> Default for Interner<T, A, LANES> {
     fn default() -> Self {
         let lanes = std::array::from_fn(|_| CachePadded::new(Mutex::new(Lane::default())));
-        Self { generation: Latest::new(), lanes, taken: CachePadded::new(AtomicU64::new(0)), nodes: PhantomData }
+        Self {
+            generation: Latest::new(),
+            lanes,
+            taken: CachePadded::new(AtomicU64::new(0)),
+            nodes: PhantomData,
+        }
     }
 }
 
@@ -96,7 +101,11 @@ impl<T, A, const LANES: usize> Interner<T, A, LANES> {
         };
         let (node, index) = (make(&lane.allocator), lane.indices.start);
         let slot = generation.list(index, hash, std::ptr::from_ref(node).cast_mut());
-        while generation.slot(position).compare_exchange(0, slot, Ordering::Release, Ordering::Relaxed).is_err() {
+        while generation
+            .slot(position)
+            .compare_exchange(0, slot, Ordering::Release, Ordering::Relaxed)
+            .is_err()
+        {
             match generation.search(hash, position, &matches) {
                 Ok(winner) => {
                     generation.nodes[index].store(null_mut(), Ordering::Relaxed);
@@ -124,7 +133,9 @@ impl<T, A, const LANES: usize> Interner<T, A, LANES> {
             nodes: (0..nodes).map(|_| AtomicPtr::new(null_mut())).collect(),
             hashes: zeros(nodes),
         };
-        for (index, (node, hash)) in old.into_iter().flat_map(|old| old.nodes.iter().zip(&old.hashes)).enumerate() {
+        for (index, (node, hash)) in
+            old.into_iter().flat_map(|old| old.nodes.iter().zip(&old.hashes)).enumerate()
+        {
             let (node, hash) = (node.load(Ordering::Relaxed), hash.load(Ordering::Relaxed));
             if !node.is_null()
                 && let Err(empty) = new.search(hash, hash, |_| false)
@@ -149,7 +160,12 @@ impl<T> Generation<T> {
 
     /// The node that `matches`, or else the first empty slot, from `position` on.
     #[inline(always)]
-    fn search(&self, hash: u32, mut position: u32, matches: impl Fn(&T) -> bool) -> Result<&T, u32> {
+    fn search(
+        &self,
+        hash: u32,
+        mut position: u32,
+        matches: impl Fn(&T) -> bool,
+    ) -> Result<&T, u32> {
         loop {
             let slot = self.slot(position).load(Ordering::Acquire);
             let index = (slot & self.mask()).checked_sub(1).ok_or(position)?;

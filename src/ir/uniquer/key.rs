@@ -11,7 +11,9 @@ use foldhash::fast::FoldHasher;
 
 use super::Kind;
 use crate::core::sync::same_bytes;
-use crate::ir::{AffineExpr, AffineOp, Attribute, FloatFormat, IntegerValue, NamedAttribute, Signedness, Type};
+use crate::ir::{
+    AffineExpr, AffineOp, Attribute, FloatFormat, IntegerValue, NamedAttribute, Signedness, Type,
+};
 
 pub(in crate::ir) trait Key<K>: Copy {
     fn hash_into(self, state: &mut FoldHasher<'static>);

@@ -15,11 +15,13 @@ pub(super) use storage::{Arena, Detached, fresh_id, intern, own};
 use crate::Context;
 
 /// How deeply types, attributes, locations and affine expressions may nest in one another. The
-/// constructors refuse more. An affine sum is one level however many terms follow its first, and so are
-/// call sites directly inside one another: walk those in a loop, and no walk can overflow the stack.
+/// constructors refuse more. An affine sum is one level however many terms follow its first, and so
+/// are call sites directly inside one another: walk those in a loop, and no walk can overflow the
+/// stack.
 pub const MAX_NESTING: usize = 512;
 
-/// [`intern`] for a kind that cannot be refused: its children are known to be shallow and of `context`.
+/// [`intern`] for a kind that cannot be refused: its children are known to be shallow and of
+/// `context`.
 #[inline(always)]
 pub(super) fn intern_leaf<'c, 'k, K: storage::Stored<'k>>(
     context: &'c Context,

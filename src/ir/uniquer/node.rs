@@ -28,8 +28,8 @@ pub(in crate::ir) trait Kind<'k>: Copy + Eq + Hash {
     /// The flags that do not come from children. It is called once the kind has passed its checks.
     fn flags(self) -> u8;
 
-    /// Whether `child` is a further link of the chain that this node is part of. Links add no depth,
-    /// so every walk must follow them in a loop.
+    /// Whether `child` is a further link of the chain that this node is part of. Links add no
+    /// depth, so every walk must follow them in a loop.
     fn continues_in(self, _child: Child<'k>) -> bool {
         false
     }
@@ -60,10 +60,11 @@ pub(super) struct ContextRef(ManuallyDrop<Context>);
 impl ContextRef {
     /// # Safety
     ///
-    /// It must not be used once `context` has begun to drop. That holds for a value that the context
-    /// owns, if the value's own `drop` does not use it.
+    /// It must not be used once `context` has begun to drop. That holds for a value that the
+    /// context owns, if the value's own `drop` does not use it.
     pub(super) unsafe fn new(context: &Context) -> Self {
-        // SAFETY: a `Context` is one pointer to data that never moves, and this copy is never dropped.
+        // SAFETY: a `Context` is one pointer to data that never moves, and this copy is never
+        // dropped.
         Self(ManuallyDrop::new(unsafe { std::ptr::read(context) }))
     }
 }
@@ -121,11 +122,18 @@ impl<'c> Child<'c> {
     fn facts(self) -> (Option<(&'c Context, &'static str)>, Summary) {
         match self {
             Self::Type(ty) => (Some((ty.context(), "type")), ty.0.summary),
-            Self::Attribute(attribute) => (Some((attribute.context(), "attribute")), attribute.0.summary),
-            Self::Location(location) => (Some((location.context(), "location")), location.anchor().0.summary),
+            Self::Attribute(attribute) => {
+                (Some((attribute.context(), "attribute")), attribute.0.summary)
+            }
+            Self::Location(location) => {
+                (Some((location.context(), "location")), location.anchor().0.summary)
+            }
             Self::Affine(expr) => (Some((expr.context(), "affine expression")), expr.0.summary),
             Self::Owner(context) => (Some((context, "name or resource")), Summary::default()),
-            Self::Text(bytes) => (None, Summary { weight: bytes.try_into().unwrap_or(u32::MAX), ..Summary::default() }),
+            Self::Text(bytes) => (
+                None,
+                Summary { weight: bytes.try_into().unwrap_or(u32::MAX), ..Summary::default() },
+            ),
         }
     }
 
@@ -135,9 +143,14 @@ impl<'c> Child<'c> {
 }
 
 impl Summary {
-    /// Fails if a child belongs to another context or nests too deeply, and otherwise if `check` does.
+    /// Fails if a child belongs to another context or nests too deeply, and otherwise if `check`
+    /// does.
     #[inline(always)]
-    pub(super) fn of<'k>(context: &Context, kind: impl Kind<'k>, check: impl FnOnce() -> Result<()>) -> Result<Self> {
+    pub(super) fn of<'k>(
+        context: &Context,
+        kind: impl Kind<'k>,
+        check: impl FnOnce() -> Result<()>,
+    ) -> Result<Self> {
         let mut summary = Self { weight: NODE_WEIGHT, depth: 1, flags: 0 };
         let mut stranger = None;
         kind.for_each_child(|child| {
@@ -154,7 +167,8 @@ impl Summary {
         }
         ensure!(
             usize::from(summary.depth) <= MAX_NESTING,
-            "types, attributes, locations and affine expressions may be nested at most {MAX_NESTING} deep"
+            "types, attributes, locations and affine expressions may be nested at most \
+             {MAX_NESTING} deep"
         );
         check()?;
         summary.flags |= kind.flags() | if summary.weight > HEAVY { MAY_ALIAS } else { 0 };

@@ -22,7 +22,8 @@ use crate::core::sync::number_of_this_thread;
 use crate::ir::{AffineKind, AttributeKind, TypeKind};
 use crate::{Context, Result};
 
-/// Up to this many threads insert without meeting. Each lane has an arena, so a thread's nodes lie together.
+/// Up to this many threads insert without meeting. Each lane has an arena, so a thread's nodes lie
+/// together.
 const LANES: usize = 16;
 
 #[derive(Default)]
@@ -76,7 +77,8 @@ unsafe fn relabel<'c, A, B>(node: &Node<A>) -> &'c Node<B> {
     unsafe { NonNull::from(node).cast().as_ref() }
 }
 
-/// The node of `context` that `key` describes. If there is none yet, `check` runs first, under no lock.
+/// The node of `context` that `key` describes. If there is none yet, `check` runs first, under no
+/// lock.
 #[inline(always)]
 pub(in crate::ir) fn intern<'c, 'k, K: Stored<'k>>(
     context: &'c Context,
@@ -116,7 +118,8 @@ fn insert<'u, 'k, K: Stored<'k>>(
 ) -> Result<&'u Node<K::At<'static>>> {
     let summary = Summary::of(context, kind, check)?;
     let make = |bump: &Bump| {
-        // SAFETY: what this arena gives out goes only into the node, which leaves here as `'static`.
+        // SAFETY: what this arena gives out goes only into the node, which leaves here as
+        // `'static`.
         let arena = Arena(unsafe { &*std::ptr::from_ref(bump) });
         // SAFETY: the context owns the node, which has no destructor.
         let node = bump.alloc(Node { context: unsafe { ContextRef::new(context) }, summary, kind });
@@ -137,10 +140,12 @@ impl<'k> Arena<'k> {
         *slice = self.0.alloc_slice_copy(slice);
     }
 
-    /// Like [`keep`](Self::keep), with a zero after the copy. MLIR's strings have one, and C programs count on it.
+    /// Like [`keep`](Self::keep), with a zero after the copy. MLIR's strings have one, and C
+    /// programs count on it.
     #[inline]
     pub(in crate::ir) fn keep_terminated(&self, text: &mut &'k [u8]) {
-        let (copy, _zero) = self.0.alloc_slice_fill_copy(text.len() + 1, 0).split_at_mut(text.len());
+        let (copy, _zero) =
+            self.0.alloc_slice_fill_copy(text.len() + 1, 0).split_at_mut(text.len());
         copy.copy_from_slice(text);
         *text = copy;
     }
@@ -187,7 +192,11 @@ impl<K: Stored<'static>> Detached<K> {
     }
 
     #[inline]
-    pub(in crate::ir) fn get<'c>(self, context: &'c Context, what: &str) -> Result<&'c Node<K::At<'c>>> {
+    pub(in crate::ir) fn get<'c>(
+        self,
+        context: &'c Context,
+        what: &str,
+    ) -> Result<&'c Node<K::At<'c>>> {
         if context.id() != self.context {
             return Err(foreign(what));
         }

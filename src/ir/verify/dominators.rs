@@ -20,7 +20,8 @@ impl<'a, 'c> DominatorTree<'a, 'c> {
     /// The tree of `region`. Branches that leave the region are ignored.
     pub fn new(region: Region<'a, 'c>) -> Self {
         let count = region.blocks().count();
-        let (mut blocks, mut search_parents) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let (mut blocks, mut search_parents) =
+            (Vec::with_capacity(count), Vec::with_capacity(count));
         let mut numbers = SideTable::with_capacity_and_hasher(count, Default::default());
         // For each block, a linked list of its predecessors.
         let (mut last_edges, mut edges) = (vec![NONE; count], Vec::with_capacity(2 * count));
@@ -33,13 +34,15 @@ impl<'a, 'c> DominatorTree<'a, 'c> {
             if number == fresh {
                 blocks.push(block);
                 search_parents.push(parent);
-                let successors = block.successors().filter(|successor| successor.region() == Some(region));
+                let successors =
+                    block.successors().filter(|successor| successor.region() == Some(region));
                 pending.extend(successors.map(|successor| (successor, number)));
             }
         }
         let predecessors = |number: usize| {
             let edge = |index: u32| edges.get(index as usize);
-            std::iter::successors(edge(last_edges[number]), move |&&(_, earlier)| edge(earlier)).map(|&(from, _)| from)
+            std::iter::successors(edge(last_edges[number]), move |&&(_, earlier)| edge(earlier))
+                .map(|&(from, _)| from)
         };
         let parents = immediate_dominators(&search_parents, predecessors);
         DominatorTree { spans: spans(&parents), blocks, numbers, parents }
@@ -54,7 +57,8 @@ impl<'a, 'c> DominatorTree<'a, 'c> {
     /// itself, and every block dominates one that cannot be reached.
     pub fn dominates(&self, earlier: Block<'a, 'c>, later: Block<'a, 'c>) -> bool {
         let span = |block| self.numbers.get(&block).map(|&number| &self.spans[number as usize]);
-        span(later).is_none_or(|inner| span(earlier).is_some_and(|outer| outer.contains(&inner.start)))
+        span(later)
+            .is_none_or(|inner| span(earlier).is_some_and(|outer| outer.contains(&inner.start)))
     }
 
     /// The closest other block that dominates `block`.
@@ -76,10 +80,18 @@ impl<'a, 'c> DominatorTree<'a, 'c> {
 }
 
 /// Vertices are numbered in depth-first order, and `parents` is the tree of that search.
-fn immediate_dominators<I: Iterator<Item = u32>>(parents: &[u32], predecessors: impl Fn(usize) -> I) -> Vec<u32> {
+fn immediate_dominators<I: Iterator<Item = u32>>(
+    parents: &[u32],
+    predecessors: impl Fn(usize) -> I,
+) -> Vec<u32> {
     let count = parents.len();
     let identity: Vec<u32> = (0..count as u32).collect();
-    let mut forest = Forest { ancestors: vec![NONE; count], best: identity.clone(), semi: identity, path: Vec::new() };
+    let mut forest = Forest {
+        ancestors: vec![NONE; count],
+        best: identity.clone(),
+        semi: identity,
+        path: Vec::new(),
+    };
     let mut dominators = vec![NONE; count];
     // For each vertex, a linked list of those whose semidominator it is.
     let (mut buckets, mut next_in_bucket) = (vec![NONE; count], vec![NONE; count]);
@@ -88,13 +100,15 @@ fn immediate_dominators<I: Iterator<Item = u32>>(parents: &[u32], predecessors: 
             let best = forest.evaluate(predecessor as usize);
             forest.semi[vertex] = forest.semi[vertex].min(forest.semi[best]);
         }
-        next_in_bucket[vertex] = std::mem::replace(&mut buckets[forest.semi[vertex] as usize], vertex as u32);
+        next_in_bucket[vertex] =
+            std::mem::replace(&mut buckets[forest.semi[vertex] as usize], vertex as u32);
         let parent = parents[vertex];
         forest.ancestors[vertex] = parent;
         let mut waiting = std::mem::replace(&mut buckets[parent as usize], NONE);
         while waiting != NONE {
             let (vertex, best) = (waiting as usize, forest.evaluate(waiting as usize));
-            dominators[vertex] = if forest.semi[best] < forest.semi[vertex] { best as u32 } else { parent };
+            dominators[vertex] =
+                if forest.semi[best] < forest.semi[vertex] { best as u32 } else { parent };
             waiting = next_in_bucket[vertex];
         }
     }
@@ -153,11 +167,15 @@ fn spans(parents: &[u32]) -> Vec<std::ops::Range<u32>> {
 
 /// The reachable blocks of `region` in a pre-order of its dominator tree, with their depths there.
 /// In that order, values are defined before they are used.
-pub(crate) fn blocks_by_dominance(region: Region<'_, '_>) -> smallvec::SmallVec<[(BlockId, usize); 1]> {
+pub(crate) fn blocks_by_dominance(
+    region: Region<'_, '_>,
+) -> smallvec::SmallVec<[(BlockId, usize); 1]> {
     match region.entry() {
-        Some(entry) if entry.next().is_some() => {
-            DominatorTree::new(region).pre_order().into_iter().map(|(block, depth)| (block.id(), depth)).collect()
-        }
+        Some(entry) if entry.next().is_some() => DominatorTree::new(region)
+            .pre_order()
+            .into_iter()
+            .map(|(block, depth)| (block.id(), depth))
+            .collect(),
         entry => entry.map(|entry| (entry.id(), 0)).into_iter().collect(),
     }
 }

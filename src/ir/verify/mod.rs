@@ -1,10 +1,10 @@
 //! The verifier.
 //!
 //! One walk checks everything, but errors are reported in MLIR's order: an operation's own rules,
-//! then what it holds, then the rules that depend on its regions (isolation, symbols), and dominance
-//! last. A bad use is therefore only noted when the walk meets it. Isolated operations are put off
-//! until the end of their parent and checked in parallel, each by a walk of its own, so each can
-//! report one error.
+//! then what it holds, then the rules that depend on its regions (isolation, symbols), and
+//! dominance last. A bad use is therefore only noted when the walk meets it. Isolated operations
+//! are put off until the end of their parent and checked in parallel, each by a walk of its own, so
+//! each can report one error.
 
 mod dominators;
 mod rules;
@@ -16,11 +16,14 @@ pub use dominators::DominatorTree;
 pub(crate) use dominators::blocks_by_dominance;
 
 use self::scopes::Scopes;
-use crate::ir::{Block, Diagnostic, MAX_REGION_DEPTH, Module, Op, OpHooks, OpId, Region, SymbolTables, Traits};
+use crate::ir::{
+    Block, Diagnostic, MAX_REGION_DEPTH, Module, Op, OpHooks, OpId, Region, SymbolTables, Traits,
+};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
 
-/// The symbol users in an operation whose symbol table lies outside it. They are still to be checked.
+/// The symbol users in an operation whose symbol table lies outside it. They are still to be
+/// checked.
 pub(crate) type OpenUsers = Vec<OpId>;
 
 /// Isolated operations that have been verified alone and have not changed since.
@@ -61,15 +64,20 @@ impl Op<'_, '_> {
     }
 
     /// The errors in this operation and all that it holds, in source order. Checking an isolated
-    /// operation stops at its first. If the messages would take more than 8 MiB, there is only the first.
+    /// operation stops at its first. If the messages would take more than 8 MiB, there is only the
+    /// first.
     pub fn verify_all(self) -> Vec<Diagnostic> {
         self.check(None).0
     }
 
     fn check(self, verified: Option<&Verified>) -> (Vec<Diagnostic>, OpenUsers) {
         let walk = |quota: &Quota| {
-            let mut walker =
-                Walker { depth: self.ancestors().count(), verified, quota: Some(quota), ..Walker::default() };
+            let mut walker = Walker {
+                depth: self.ancestors().count(),
+                verified,
+                quota: Some(quota),
+                ..Walker::default()
+            };
             walker.scopes.enter_ancestors(self);
             walker.unit(self);
             (walker.errors, walker.symbol_users.into_iter().map(Op::id).collect())
@@ -81,7 +89,11 @@ impl Op<'_, '_> {
         }
         // Which errors were found by then depends on the schedule. Which is the first does not.
         let (errors, users) = walk(&Quota { used: AtomicUsize::new(0), most: 0 });
-        let note = || Diagnostic::note("further errors are left out, since their messages take more than 8 MiB");
+        let note = || {
+            Diagnostic::note(
+                "further errors are left out, since their messages take more than 8 MiB",
+            )
+        };
         (errors.into_iter().take(1).map(|first| first.with_note(note())).collect(), users)
     }
 }
@@ -116,9 +128,12 @@ struct Walker<'q, 'a, 'c> {
 impl<'a, 'c> Walker<'_, 'a, 'c> {
     /// Checks the operation that verification began at, or an isolated one.
     fn unit(&mut self, op: Op<'a, 'c>) {
-        let outcome = op.hooks().map_err(|error| op.plain_error(error)).and_then(|hooks| self.op(op, hooks));
+        let outcome =
+            op.hooks().map_err(|error| op.plain_error(error)).and_then(|hooks| self.op(op, hooks));
         if let Err(error) = outcome.and_then(|()| self.scopes.take_bad_use()) {
-            self.quota.inspect(|quota| _ = quota.used.fetch_add(error.message().len(), Ordering::Relaxed));
+            self.quota.inspect(|quota| {
+                _ = quota.used.fetch_add(error.message().len(), Ordering::Relaxed)
+            });
             self.errors.push(error);
         }
         self.scopes.clear();
@@ -134,7 +149,9 @@ impl<'a, 'c> Walker<'_, 'a, 'c> {
         }
         if op.num_regions() > 0 {
             match self.verified.and_then(|verified| verified.get(&op.id())) {
-                Some(users) => self.symbol_users.extend(users.iter().filter_map(|&user| op.module().op(user).ok())),
+                Some(users) => self
+                    .symbol_users
+                    .extend(users.iter().filter_map(|&user| op.module().op(user).ok())),
                 None => self.regions(op, traits)?,
             }
         }
@@ -167,13 +184,18 @@ impl<'a, 'c> Walker<'_, 'a, 'c> {
         Ok(())
     }
 
-    fn region(&mut self, op: Op<'a, 'c>, region: Region<'a, 'c>, traits: Option<Traits>) -> Outcome {
+    fn region(
+        &mut self,
+        op: Op<'a, 'c>,
+        region: Region<'a, 'c>,
+        traits: Option<Traits>,
+    ) -> Outcome {
         let Some(entry) = region.entry() else { return Ok(()) };
         if !entry.is_unused() {
             return Err(op.plain_error("entry block of region may not have predecessors"));
         }
-        let needs_terminator =
-            !region.has_one_block() || traits.is_some_and(|traits| !traits.contains(Traits::NO_TERMINATOR));
+        let needs_terminator = !region.has_one_block()
+            || traits.is_some_and(|traits| !traits.contains(Traits::NO_TERMINATOR));
         self.scopes.enter(region, entry, op);
         for block in region.blocks() {
             self.block(block)?;
@@ -186,11 +208,15 @@ impl<'a, 'c> Walker<'_, 'a, 'c> {
     fn block(&mut self, block: Block<'a, 'c>) -> Outcome {
         for op in block.ops() {
             if op.num_successors() > 0 && op.next().is_some() {
-                return Err(op.plain_error("operation with block successors must terminate its parent block"));
+                return Err(op.plain_error(
+                    "operation with block successors must terminate its parent block",
+                ));
             }
             self.scopes.visit(block, op)?;
             let hooks = op.hooks().map_err(|error| op.plain_error(error))?;
-            if op.num_regions() > 0 && hooks.is_some_and(|hooks| hooks.traits().contains(Traits::ISOLATED)) {
+            if op.num_regions() > 0
+                && hooks.is_some_and(|hooks| hooks.traits().contains(Traits::ISOLATED))
+            {
                 self.isolated.push(op);
             } else {
                 self.op(op, hooks)?;
@@ -210,7 +236,8 @@ impl<'a, 'c> Walker<'_, 'a, 'c> {
             let mut walker = Walker { depth, verified, quota, ..Walker::default() };
             for &op in ops {
                 if quota.is_some_and(Quota::is_exceeded) {
-                    // This keeps the parent from relying on what was not checked. It is never reported.
+                    // This keeps the parent from relying on what was not checked. It is never
+                    // reported.
                     walker.errors.push(Diagnostic::error("not verified"));
                     break;
                 }
@@ -231,20 +258,28 @@ impl<'a, 'c> Walker<'_, 'a, 'c> {
     fn symbol_table(&mut self, table: Op<'a, 'c>, first_user: usize) -> Outcome {
         let symbols = SymbolTables::starting_with(table, rules::check_symbol_names(table)?);
         let check = |&op: &Op<'a, 'c>| match op.hooks()? {
-            Some(hooks) => hooks.verify_symbol_uses(op, &symbols).map_err(|error| rules::located(op, error)),
+            Some(hooks) => {
+                hooks.verify_symbol_uses(op, &symbols).map_err(|error| rules::located(op, error))
+            }
             None => Ok(()),
         };
         let users = self.symbol_users.split_off(first_user);
-        in_chunks(&users, self.depth, |users| users.iter().try_for_each(check)).into_iter().collect()
+        in_chunks(&users, self.depth, |users| users.iter().try_for_each(check))
+            .into_iter()
+            .collect()
     }
 }
 
 /// Runs `work` on consecutive parts of `ops`, in parallel if that pays.
-fn in_chunks<'a, 'c, R: Send>(ops: &[Op<'a, 'c>], depth: usize, work: impl Fn(&[Op<'a, 'c>]) -> R + Sync) -> Vec<R> {
+fn in_chunks<'a, 'c, R: Send>(
+    ops: &[Op<'a, 'c>],
+    depth: usize,
+    work: impl Fn(&[Op<'a, 'c>]) -> R + Sync,
+) -> Vec<R> {
     match ops.first() {
-        Some(op) if depth <= MAX_PARALLEL_DEPTH => {
-            op.context().map_in_order(ops.chunks(op.module().chunk_length(ops.len())).collect(), work)
-        }
+        Some(op) if depth <= MAX_PARALLEL_DEPTH => op
+            .context()
+            .map_in_order(ops.chunks(op.module().chunk_length(ops.len())).collect(), work),
         _ => vec![work(ops)],
     }
 }
@@ -253,7 +288,8 @@ fn in_chunks<'a, 'c, R: Send>(ops: &[Op<'a, 'c>], depth: usize, work: impl Fn(&[
 pub(super) fn too_deep(op: Op<'_, '_>) -> Diagnostic {
     // Not `op.error`, which may print the operation and so come back here.
     Diagnostic::error(format_args!(
-        "'{}' op nests regions deeper than the limit of {MAX_REGION_DEPTH}; move the inner part into a function",
+        "'{}' op nests regions deeper than the limit of {MAX_REGION_DEPTH}; move the inner part \
+         into a function",
         op.name().as_str()
     ))
     .at_location(op.location())

@@ -12,7 +12,10 @@ pub(super) fn located(op: Op<'_, '_>, error: Diagnostic) -> Diagnostic {
 }
 
 #[inline]
-pub(super) fn check_before_regions(op: Op<'_, '_>, definition: Option<(&dyn OpHooks, Traits)>) -> Outcome {
+pub(super) fn check_before_regions(
+    op: Op<'_, '_>,
+    definition: Option<(&dyn OpHooks, Traits)>,
+) -> Outcome {
     let Some((hooks, traits)) = definition else {
         return check_known(op.name()).map_err(|error| located(op, error.into()));
     };
@@ -31,7 +34,8 @@ pub(super) fn check_before_regions(op: Op<'_, '_>, definition: Option<(&dyn OpHo
             return Err(op.error("Operations with a 'SymbolTable' must have exactly one block"));
         }
     }
-    if traits.contains(Traits::SYMBOL) || traits.contains(Traits::OPTIONAL_SYMBOL) && op.attribute("sym_name").is_some()
+    if traits.contains(Traits::SYMBOL)
+        || traits.contains(Traits::OPTIONAL_SYMBOL) && op.attribute("sym_name").is_some()
     {
         check_symbol(op)?;
     }
@@ -67,7 +71,9 @@ fn check_region_shapes(op: Op<'_, '_>, traits: Traits) -> Outcome {
             }
         }
         if traits.contains(Traits::GRAPH_REGIONS) && !region.has_one_block() {
-            return Err(op.error(format_args!("expects graph region #{index} to have 0 or 1 blocks")));
+            return Err(
+                op.error(format_args!("expects graph region #{index} to have 0 or 1 blocks"))
+            );
         }
     }
     Ok(())
@@ -87,7 +93,8 @@ fn check_symbol(op: Op<'_, '_>) -> Outcome {
             }
             None => {
                 return Err(op.error(format_args!(
-                    "requires visibility attribute 'sym_visibility' to be a string attribute, but got {visibility}"
+                    "requires visibility attribute 'sym_visibility' to be a string attribute, but \
+                     got {visibility}"
                 )));
             }
         }
@@ -102,14 +109,19 @@ fn check_symbol(op: Op<'_, '_>) -> Outcome {
 /// Indexes a symbol table, and fails if two of its symbols have one name.
 pub(super) fn check_symbol_names<'c>(table: Op<'_, 'c>) -> Outcome<SymbolTable<'c>> {
     let mut first_clash = None;
-    let index = SymbolTable::reporting_clashes(table, |clash| first_clash = first_clash.or(Some(clash)));
+    let index =
+        SymbolTable::reporting_clashes(table, |clash| first_clash = first_clash.or(Some(clash)));
     let Some((name, existing, op)) = first_clash else { return Ok(index) };
     Err(op
         .plain_error(format_args!("redefinition of symbol named '{name}'"))
         .with_note(table.module().op(existing)?.note("see existing symbol definition here")))
 }
 
-pub(super) fn check_block_end(owner: Op<'_, '_>, block: Block<'_, '_>, needs_terminator: bool) -> Outcome {
+pub(super) fn check_block_end(
+    owner: Op<'_, '_>,
+    block: Block<'_, '_>,
+    needs_terminator: bool,
+) -> Outcome {
     let Some(last) = block.last_op() else {
         return match needs_terminator {
             true => Err(owner.plain_error("empty block: expect at least a terminator")),

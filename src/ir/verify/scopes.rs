@@ -44,7 +44,13 @@ impl<'a, 'c> Scopes<'a, 'c> {
     }
 
     pub(super) fn enter(&mut self, region: Region<'a, 'c>, block: Block<'a, 'c>, op: Op<'a, 'c>) {
-        self.open.push(Scope { region, block, op, has_dominance: region.has_dominance(), tree: OnceCell::new() });
+        self.open.push(Scope {
+            region,
+            block,
+            op,
+            has_dominance: region.has_dominance(),
+            tree: OnceCell::new(),
+        });
     }
 
     pub(super) fn leave(&mut self) {
@@ -82,7 +88,9 @@ impl<'a, 'c> Scopes<'a, 'c> {
     fn is_available(&self, value: Value<'a, 'c>) -> bool {
         let Some(block) = value.block() else { return false };
         let region = block.region();
-        let Some(scope) = self.open.iter().rfind(|scope| Some(scope.region) == region) else { return false };
+        let Some(scope) = self.open.iter().rfind(|scope| Some(scope.region) == region) else {
+            return false;
+        };
         if block == scope.block {
             !scope.has_dominance || value.defining_op().is_none_or(|op| op.is_before(scope.op))
         } else {
@@ -94,7 +102,8 @@ impl<'a, 'c> Scopes<'a, 'c> {
     fn note_bad_use(&mut self, op: Op<'a, 'c>, index: usize, value: Value<'a, 'c>) -> Outcome {
         let Some(defined_in) = value.block().and_then(Block::region) else {
             return Err(op.plain_error(format_args!(
-                "operation's operand is unlinked: operand #{index} is a placeholder, or its definition is in no region"
+                "operation's operand is unlinked: operand #{index} is a placeholder, or its \
+                 definition is in no region"
             )));
         };
         if self.isolation_breach.is_some() {
@@ -106,11 +115,14 @@ impl<'a, 'c> Scopes<'a, 'c> {
             && !defined_in.ancestors().any(|op| op.parent_region() == Some(outermost))
         {
             let error = op.error("using value defined outside the region");
-            self.isolation_breach = Some(error.with_note(owner.note("required by region isolation constraints")));
+            self.isolation_breach =
+                Some(error.with_note(owner.note("required by region isolation constraints")));
             return Ok(());
         }
         // As in MLIR, code that cannot be reached may use anything.
-        let is_reached = |scope: &Scope<'a, 'c>| scope.block.is_entry() || scope.tree().is_reachable(scope.block);
+        let is_reached = |scope: &Scope<'a, 'c>| {
+            scope.block.is_entry() || scope.tree().is_reachable(scope.block)
+        };
         if self.bad_use.is_none() && self.open.last().is_none_or(is_reached) {
             let error = op.plain_error(format_args!("operand #{index} does not dominate this use"));
             self.bad_use = Some(error.with_note(definition_note(op, value, defined_in)));
@@ -120,7 +132,11 @@ impl<'a, 'c> Scopes<'a, 'c> {
 }
 
 /// Says where `value` is defined, as seen from `user`.
-fn definition_note<'a, 'c>(user: Op<'a, 'c>, value: Value<'a, 'c>, defined_in: Region<'a, 'c>) -> Diagnostic {
+fn definition_note<'a, 'c>(
+    user: Op<'a, 'c>,
+    value: Value<'a, 'c>,
+    defined_in: Region<'a, 'c>,
+) -> Diagnostic {
     let holds = |outer: Option<Region>, inner: Option<Region>| {
         inner.is_some_and(|inner| inner.ancestors().any(|op| op.parent_region() == outer))
     };
@@ -135,9 +151,12 @@ fn definition_note<'a, 'c>(user: Op<'a, 'c>, value: Value<'a, 'c>, defined_in: R
     match value.owner() {
         ValueOwner::Op(op, _) => op.note(format_args!("operand defined here (op {relation})")),
         _ => {
-            let number = defined_in.blocks().take_while(|&block| Some(block) != value.block()).count();
-            Diagnostic::note(format_args!("operand defined as a block argument (block #{number} {relation})"))
-                .at(defined_in.parent_op().and_then(|op| op.location().position()))
+            let number =
+                defined_in.blocks().take_while(|&block| Some(block) != value.block()).count();
+            Diagnostic::note(format_args!(
+                "operand defined as a block argument (block #{number} {relation})"
+            ))
+            .at(defined_in.parent_op().and_then(|op| op.location().position()))
         }
     }
 }

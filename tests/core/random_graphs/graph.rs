@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use dialect_registry::{
-    Dependency, DialectDefinition, DialectRegistry, Error, Extension, Kind, Model, Result, in_private_pool, interface,
+    Dependency, DialectDefinition, DialectRegistry, Error, Extension, Kind, Model, Result,
+    in_private_pool, interface,
 };
 use fastrand::Rng;
 
@@ -82,7 +83,11 @@ impl Callback {
             run if run % 2 == 0 => std::panic::resume_unwind(Box::new("injected")),
             _ => Err(Error::new("injected")),
         };
-        if self.uses_pool { in_private_pool(|| rayon::join(run, std::thread::yield_now).0)? } else { run() }
+        if self.uses_pool {
+            in_private_pool(|| rayon::join(run, std::thread::yield_now).0)?
+        } else {
+            run()
+        }
     }
 
     pub(super) fn successes(&self) -> usize {
@@ -129,7 +134,8 @@ impl Graph {
             callback: node.callback.twin(),
             ..*node
         };
-        let extension = |node: &ExtensionNode| ExtensionNode { callback: node.callback.twin(), ..node.clone() };
+        let extension =
+            |node: &ExtensionNode| ExtensionNode { callback: node.callback.twin(), ..node.clone() };
         Self {
             dialects: self.dialects.iter().map(dialect).collect(),
             extensions: self.extensions.iter().map(extension).collect(),
@@ -138,12 +144,15 @@ impl Graph {
 
     pub(super) fn dialect(&self, number: usize) -> DialectDefinition {
         let DialectNode { dependencies, callback, .. } = &self.dialects[number];
-        let (names, callback): (Vec<_>, _) = (dependencies.iter().copied().map(name).collect(), callback.clone());
+        let (names, callback): (Vec<_>, _) =
+            (dependencies.iter().copied().map(name).collect(), callback.clone());
         let dependencies: Vec<_> = names.iter().cloned().map(Dependency::from).collect();
         DialectDefinition::new(name(number), "node", dependencies, move |dialect| {
             dialect.operation(format!("{}.op", name(number)));
             for dependency in names.iter().filter(|_| number == 0) {
-                dialect.on_dependency(Kind::Operation, format!("{dependency}.op")).attach::<Owned>(Owned);
+                dialect
+                    .on_dependency(Kind::Operation, format!("{dependency}.op"))
+                    .attach::<Owned>(Owned);
             }
             callback.run()
         })
@@ -153,31 +162,53 @@ impl Graph {
         let node = self.extensions[number].clone();
         let (first, cost) = (name(node.requires[0]), node.cost);
         let attach = move |stage: &mut dialect_registry::Stage| {
-            let (operation, key) = (format!("{}.op", stage.namespaces().next().unwrap()), cost.to_string());
-            Ok(_ = stage.operation(&operation).attach_model(Model::keyed::<dyn Cost>(key, Takes(cost))))
+            let (operation, key) =
+                (format!("{}.op", stage.namespaces().next().unwrap()), cost.to_string());
+            Ok(_ = stage
+                .operation(&operation)
+                .attach_model(Model::keyed::<dyn Cost>(key, Takes(cost))))
         };
-        Extension::by_name(format!("e{number}"), node.requires.clone().into_iter().map(name), move |stage| {
-            match node.nests {
-                true => stage.add_extension(Extension::by_name(format!("cost {cost}"), [first.clone()], attach)),
-                false => attach(stage)?,
-            }
-            stage.add_operation(node.added(number));
-            node.loads.iter().for_each(|dialect| stage.load(name(*dialect)));
-            node.callback.run()
-        })
+        Extension::by_name(
+            format!("e{number}"),
+            node.requires.clone().into_iter().map(name),
+            move |stage| {
+                match node.nests {
+                    true => stage.add_extension(Extension::by_name(
+                        format!("cost {cost}"),
+                        [first.clone()],
+                        attach,
+                    )),
+                    false => attach(stage)?,
+                }
+                stage.add_operation(node.added(number));
+                node.loads.iter().for_each(|dialect| stage.load(name(*dialect)));
+                node.callback.run()
+            },
+        )
     }
 
     /// All that does not arrive late.
     pub(super) fn registry(&self) -> DialectRegistry {
         let (registry, all) = (DialectRegistry::new(), 0..self.dialects.len());
-        registry.insert_all(all.clone().filter(|it| !self.dialects[*it].is_late).map(|it| self.dialect(it))).unwrap();
-        all.filter(|it| !self.extensions[*it].is_late).for_each(|it| _ = registry.add_extension(self.extension(it)));
+        registry
+            .insert_all(
+                all.clone().filter(|it| !self.dialects[*it].is_late).map(|it| self.dialect(it)),
+            )
+            .unwrap();
+        all.filter(|it| !self.extensions[*it].is_late)
+            .for_each(|it| _ = registry.add_extension(self.extension(it)));
         registry
     }
 
     /// The dialects loaded and the extensions applied, when nothing fails for good.
-    pub(super) fn closure(&self, appended: &[usize], loaded: &[usize], asked: &[usize]) -> [BTreeSet<usize>; 2] {
-        let is_present = |(number, node): &(usize, &ExtensionNode)| !node.is_late || appended.contains(number);
+    pub(super) fn closure(
+        &self,
+        appended: &[usize],
+        loaded: &[usize],
+        asked: &[usize],
+    ) -> [BTreeSet<usize>; 2] {
+        let is_present =
+            |(number, node): &(usize, &ExtensionNode)| !node.is_late || appended.contains(number);
         let present: Vec<_> = self.extensions.iter().enumerate().filter(is_present).collect();
         let joined = |dialect: usize| {
             present
@@ -185,17 +216,27 @@ impl Graph {
                 .filter(move |(_, node)| node.requires.contains(&dialect))
                 .flat_map(|(_, node)| &node.requires)
         };
-        let mut dialects: BTreeSet<_> =
-            loaded.iter().chain(asked).chain(asked.iter().flat_map(|it| joined(*it))).copied().collect();
+        let mut dialects: BTreeSet<_> = loaded
+            .iter()
+            .chain(asked)
+            .chain(asked.iter().flat_map(|it| joined(*it)))
+            .copied()
+            .collect();
         loop {
-            let applied = present.iter().filter(|(_, node)| node.requires.iter().all(|it| dialects.contains(it)));
+            let applied = present
+                .iter()
+                .filter(|(_, node)| node.requires.iter().all(|it| dialects.contains(it)));
             let applied: BTreeSet<_> = applied.map(|(number, _)| *number).collect();
             let mut next = dialects.clone();
             next.extend(dialects.iter().flat_map(|dialect| &self.dialects[*dialect].dependencies));
             next.extend(applied.iter().flat_map(|number| &self.extensions[*number].loads));
             // An owner settles what it attaches to.
             next.extend(
-                self.dialects[0].dependencies.iter().filter(|_| dialects.contains(&0)).flat_map(|it| joined(*it)),
+                self.dialects[0]
+                    .dependencies
+                    .iter()
+                    .filter(|_| dialects.contains(&0))
+                    .flat_map(|it| joined(*it)),
             );
             if next == dialects {
                 return [dialects, applied];

@@ -137,7 +137,8 @@ typedef struct MlirOpOperand {
 /// Visits one operation. It may destroy that one in post-order, or in pre-order if it then skips.
 typedef enum MlirWalkResult (*MlirOperationWalkCallback)(struct MlirOperation, void*);
 
-/// The dialects and extensions that a context may load. Every call on it is safe from any thread.
+/// The dialects and extensions that a context may load. Every call on it is safe from any
+/// thread.
 typedef struct MlirDialectRegistry {
   void *ptr;
 } MlirDialectRegistry;
@@ -236,7 +237,8 @@ void mlirAttributePrint(struct MlirAttribute attr, MlirStringCallback callback, 
 void mlirAttributeDump(struct MlirAttribute attr);
 
 /// Pairs a name with an attribute.
-struct MlirNamedAttribute mlirNamedAttributeGet(struct MlirIdentifier name, struct MlirAttribute attr);
+struct MlirNamedAttribute mlirNamedAttributeGet(struct MlirIdentifier name,
+                                                struct MlirAttribute attr);
 
 /// Whether an attribute is a location.
 bool mlirAttributeIsALocation(struct MlirAttribute attr);
@@ -270,16 +272,21 @@ intptr_t mlirDictionaryAttrGetNumElements(struct MlirAttribute attr);
 struct MlirNamedAttribute mlirDictionaryAttrGetElement(struct MlirAttribute attr, intptr_t pos);
 
 /// The value under a name, or null.
-struct MlirAttribute mlirDictionaryAttrGetElementByName(struct MlirAttribute attr, struct MlirStringRef name);
+struct MlirAttribute mlirDictionaryAttrGetElementByName(struct MlirAttribute attr,
+                                                        struct MlirStringRef name);
 
 /// Whether an attribute is a floating-point number.
 bool mlirAttributeIsAFloat(struct MlirAttribute attr);
 
 /// The value of a floating-point type that is nearest to `value`, if the type can hold that.
-struct MlirAttribute mlirFloatAttrDoubleGet(struct MlirContext ctx, struct MlirType type, double value);
+struct MlirAttribute mlirFloatAttrDoubleGet(struct MlirContext ctx,
+                                            struct MlirType type,
+                                            double value);
 
 /// Like `mlirFloatAttrDoubleGet`, and reports a mistake at `loc`.
-struct MlirAttribute mlirFloatAttrDoubleGetChecked(struct MlirLocation loc, struct MlirType type, double value);
+struct MlirAttribute mlirFloatAttrDoubleGetChecked(struct MlirLocation loc,
+                                                   struct MlirType type,
+                                                   double value);
 
 /// A floating-point number, rounded to a double.
 double mlirFloatAttrGetValueDouble(struct MlirAttribute attr);
@@ -287,10 +294,12 @@ double mlirFloatAttrGetValueDouble(struct MlirAttribute attr);
 /// Whether an attribute is an integer, an index or a boolean.
 bool mlirAttributeIsAInteger(struct MlirAttribute attr);
 
-/// `value : type`, if the type holds the value. An unsigned type of 64 bits or more reads it as unsigned.
+/// `value : type`, if the type holds the value. An unsigned type of 64 bits or more reads it as
+/// unsigned.
 struct MlirAttribute mlirIntegerAttrGet(struct MlirType type, int64_t value);
 
-/// A signless integer or an index, read as signed. One that needs more than 64 bits is reported.
+/// A signless integer or an index, read as signed. One that needs more than 64 bits is
+/// reported.
 int64_t mlirIntegerAttrGetValueInt(struct MlirAttribute attr);
 
 /// A signed integer. One that needs more than 64 bits is reported.
@@ -390,7 +399,9 @@ intptr_t mlirDenseArrayGetNumElements(struct MlirAttribute attr);
 bool mlirAttributeIsADenseBoolArray(struct MlirAttribute attr);
 
 /// `array<i1: values>`.
-struct MlirAttribute mlirDenseBoolArrayGet(struct MlirContext ctx, intptr_t size, const int32_t *values);
+struct MlirAttribute mlirDenseBoolArrayGet(struct MlirContext ctx,
+                                           intptr_t size,
+                                           const int32_t *values);
 
 /// One of the elements of `array<i1: ..>`.
 bool mlirDenseBoolArrayGetElement(struct MlirAttribute attr, intptr_t pos);
@@ -399,7 +410,9 @@ bool mlirDenseBoolArrayGetElement(struct MlirAttribute attr, intptr_t pos);
 bool mlirAttributeIsADenseI8Array(struct MlirAttribute attr);
 
 /// `array<i8: values>`.
-struct MlirAttribute mlirDenseI8ArrayGet(struct MlirContext ctx, intptr_t size, const int8_t *values);
+struct MlirAttribute mlirDenseI8ArrayGet(struct MlirContext ctx,
+                                         intptr_t size,
+                                         const int8_t *values);
 
 /// One of the elements of `array<i8: ..>`.
 int8_t mlirDenseI8ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
@@ -408,7 +421,9 @@ int8_t mlirDenseI8ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
 bool mlirAttributeIsADenseI16Array(struct MlirAttribute attr);
 
 /// `array<i16: values>`.
-struct MlirAttribute mlirDenseI16ArrayGet(struct MlirContext ctx, intptr_t size, const int16_t *values);
+struct MlirAttribute mlirDenseI16ArrayGet(struct MlirContext ctx,
+                                          intptr_t size,
+                                          const int16_t *values);
 
 /// One of the elements of `array<i16: ..>`.
 int16_t mlirDenseI16ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
@@ -417,7 +432,9 @@ int16_t mlirDenseI16ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
 bool mlirAttributeIsADenseI32Array(struct MlirAttribute attr);
 
 /// `array<i32: values>`.
-struct MlirAttribute mlirDenseI32ArrayGet(struct MlirContext ctx, intptr_t size, const int32_t *values);
+struct MlirAttribute mlirDenseI32ArrayGet(struct MlirContext ctx,
+                                          intptr_t size,
+                                          const int32_t *values);
 
 /// One of the elements of `array<i32: ..>`.
 int32_t mlirDenseI32ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
@@ -426,7 +443,9 @@ int32_t mlirDenseI32ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
 bool mlirAttributeIsADenseI64Array(struct MlirAttribute attr);
 
 /// `array<i64: values>`.
-struct MlirAttribute mlirDenseI64ArrayGet(struct MlirContext ctx, intptr_t size, const int64_t *values);
+struct MlirAttribute mlirDenseI64ArrayGet(struct MlirContext ctx,
+                                          intptr_t size,
+                                          const int64_t *values);
 
 /// One of the elements of `array<i64: ..>`.
 int64_t mlirDenseI64ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
@@ -435,7 +454,9 @@ int64_t mlirDenseI64ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
 bool mlirAttributeIsADenseF32Array(struct MlirAttribute attr);
 
 /// `array<f32: values>`.
-struct MlirAttribute mlirDenseF32ArrayGet(struct MlirContext ctx, intptr_t size, const float *values);
+struct MlirAttribute mlirDenseF32ArrayGet(struct MlirContext ctx,
+                                          intptr_t size,
+                                          const float *values);
 
 /// One of the elements of `array<f32: ..>`.
 float mlirDenseF32ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
@@ -444,7 +465,9 @@ float mlirDenseF32ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
 bool mlirAttributeIsADenseF64Array(struct MlirAttribute attr);
 
 /// `array<f64: values>`.
-struct MlirAttribute mlirDenseF64ArrayGet(struct MlirContext ctx, intptr_t size, const double *values);
+struct MlirAttribute mlirDenseF64ArrayGet(struct MlirContext ctx,
+                                          intptr_t size,
+                                          const double *values);
 
 /// One of the elements of `array<f64: ..>`.
 double mlirDenseF64ArrayGetElement(struct MlirAttribute attr, intptr_t pos);
@@ -472,7 +495,8 @@ struct MlirAttribute mlirDenseElementsAttrRawBufferGet(struct MlirType shapedTyp
                                                        const void *rawBuffer);
 
 /// Dense elements that are all the same.
-struct MlirAttribute mlirDenseElementsAttrSplatGet(struct MlirType shapedType, struct MlirAttribute element);
+struct MlirAttribute mlirDenseElementsAttrSplatGet(struct MlirType shapedType,
+                                                   struct MlirAttribute element);
 
 /// Whether all dense elements are the same.
 bool mlirDenseElementsAttrIsSplat(struct MlirAttribute attr);
@@ -581,31 +605,36 @@ struct MlirAttribute mlirDenseElementsAttrInt8SplatGet(struct MlirType shapedTyp
 int8_t mlirDenseElementsAttrGetInt8SplatValue(struct MlirAttribute attr);
 
 /// Dense elements of 8-bit unsigned integers that are all the same.
-struct MlirAttribute mlirDenseElementsAttrUInt8SplatGet(struct MlirType shapedType, uint8_t element);
+struct MlirAttribute mlirDenseElementsAttrUInt8SplatGet(struct MlirType shapedType,
+                                                        uint8_t element);
 
 /// What all the dense elements of 8-bit unsigned integers are.
 uint8_t mlirDenseElementsAttrGetUInt8SplatValue(struct MlirAttribute attr);
 
 /// Dense elements of 32-bit integers that are all the same.
-struct MlirAttribute mlirDenseElementsAttrInt32SplatGet(struct MlirType shapedType, int32_t element);
+struct MlirAttribute mlirDenseElementsAttrInt32SplatGet(struct MlirType shapedType,
+                                                        int32_t element);
 
 /// What all the dense elements of 32-bit integers are.
 int32_t mlirDenseElementsAttrGetInt32SplatValue(struct MlirAttribute attr);
 
 /// Dense elements of 32-bit unsigned integers that are all the same.
-struct MlirAttribute mlirDenseElementsAttrUInt32SplatGet(struct MlirType shapedType, uint32_t element);
+struct MlirAttribute mlirDenseElementsAttrUInt32SplatGet(struct MlirType shapedType,
+                                                         uint32_t element);
 
 /// What all the dense elements of 32-bit unsigned integers are.
 uint32_t mlirDenseElementsAttrGetUInt32SplatValue(struct MlirAttribute attr);
 
 /// Dense elements of 64-bit integers that are all the same.
-struct MlirAttribute mlirDenseElementsAttrInt64SplatGet(struct MlirType shapedType, int64_t element);
+struct MlirAttribute mlirDenseElementsAttrInt64SplatGet(struct MlirType shapedType,
+                                                        int64_t element);
 
 /// What all the dense elements of 64-bit integers are.
 int64_t mlirDenseElementsAttrGetInt64SplatValue(struct MlirAttribute attr);
 
 /// Dense elements of 64-bit unsigned integers that are all the same.
-struct MlirAttribute mlirDenseElementsAttrUInt64SplatGet(struct MlirType shapedType, uint64_t element);
+struct MlirAttribute mlirDenseElementsAttrUInt64SplatGet(struct MlirType shapedType,
+                                                         uint64_t element);
 
 /// What all the dense elements of 64-bit unsigned integers are.
 uint64_t mlirDenseElementsAttrGetUInt64SplatValue(struct MlirAttribute attr);
@@ -617,7 +646,8 @@ struct MlirAttribute mlirDenseElementsAttrFloatSplatGet(struct MlirType shapedTy
 float mlirDenseElementsAttrGetFloatSplatValue(struct MlirAttribute attr);
 
 /// Dense elements of `f64` that are all the same.
-struct MlirAttribute mlirDenseElementsAttrDoubleSplatGet(struct MlirType shapedType, double element);
+struct MlirAttribute mlirDenseElementsAttrDoubleSplatGet(struct MlirType shapedType,
+                                                         double element);
 
 /// What all the dense elements of `f64` are.
 double mlirDenseElementsAttrGetDoubleSplatValue(struct MlirAttribute attr);
@@ -849,7 +879,9 @@ int64_t mlirShapedTypeGetDynamicStrideOrOffset(void);
 bool mlirTypeIsAVector(struct MlirType type);
 
 /// `vector<shape x elementType>`.
-struct MlirType mlirVectorTypeGet(intptr_t rank, const int64_t *shape, struct MlirType elementType);
+struct MlirType mlirVectorTypeGet(intptr_t rank,
+                                  const int64_t *shape,
+                                  struct MlirType elementType);
 
 /// Like `mlirVectorTypeGet`, and reports a mistake at `loc`.
 struct MlirType mlirVectorTypeGetChecked(struct MlirLocation loc,
@@ -925,7 +957,8 @@ struct MlirType mlirMemRefTypeContiguousGet(struct MlirType elementType,
                                             struct MlirAttribute memorySpace);
 
 /// `memref<*x elementType, memorySpace>`. `memorySpace` may be null.
-struct MlirType mlirUnrankedMemRefTypeGet(struct MlirType elementType, struct MlirAttribute memorySpace);
+struct MlirType mlirUnrankedMemRefTypeGet(struct MlirType elementType,
+                                          struct MlirAttribute memorySpace);
 
 /// The layout of a memref, which is the identity map unless it was given one.
 struct MlirAttribute mlirMemRefTypeGetLayout(struct MlirType type);
@@ -1003,7 +1036,9 @@ struct MlirType mlirComplexTypeGetElementType(struct MlirType type);
 bool mlirTypeIsATuple(struct MlirType type);
 
 /// `tuple<elements>`.
-struct MlirType mlirTupleTypeGet(struct MlirContext ctx, intptr_t numElements, const struct MlirType *elements);
+struct MlirType mlirTupleTypeGet(struct MlirContext ctx,
+                                 intptr_t numElements,
+                                 const struct MlirType *elements);
 
 /// How many types a tuple has.
 intptr_t mlirTupleTypeGetNumTypes(struct MlirType type);
@@ -1051,10 +1086,13 @@ bool mlirContextEqual(struct MlirContext ctx1, struct MlirContext ctx2);
 /// Whether the IR may name dialects that are not registered.
 bool mlirContextGetAllowUnregisteredDialects(struct MlirContext context);
 
-/// The dialect of a namespace, loaded first if need be. Null, with no diagnostic, if none is registered.
-struct MlirDialect mlirContextGetOrLoadDialect(struct MlirContext context, struct MlirStringRef name);
+/// The dialect of a namespace, loaded first if need be. Null, with no diagnostic, if none is
+/// registered.
+struct MlirDialect mlirContextGetOrLoadDialect(struct MlirContext context,
+                                               struct MlirStringRef name);
 
-/// Whether a registered dialect declares an operation. Unlike in MLIR, asking loads that dialect.
+/// Whether a registered dialect declares an operation. Unlike in MLIR, asking loads that
+/// dialect.
 bool mlirContextIsRegisteredOperation(struct MlirContext context, struct MlirStringRef name);
 
 /// The context that loaded a dialect.
@@ -1088,10 +1126,13 @@ intptr_t mlirOperationGetNumAttributes(struct MlirOperation op);
 struct MlirNamedAttribute mlirOperationGetAttribute(struct MlirOperation op, intptr_t pos);
 
 /// The inherent or discardable attribute of a name, or null.
-struct MlirAttribute mlirOperationGetAttributeByName(struct MlirOperation op, struct MlirStringRef name);
+struct MlirAttribute mlirOperationGetAttributeByName(struct MlirOperation op,
+                                                     struct MlirStringRef name);
 
 /// Sets the inherent or discardable attribute of a name.
-void mlirOperationSetAttributeByName(struct MlirOperation op, struct MlirStringRef name, struct MlirAttribute attr);
+void mlirOperationSetAttributeByName(struct MlirOperation op,
+                                     struct MlirStringRef name,
+                                     struct MlirAttribute attr);
 
 /// Removes the inherent or discardable attribute of a name, and says whether there was one.
 bool mlirOperationRemoveAttributeByName(struct MlirOperation op, struct MlirStringRef name);
@@ -1100,7 +1141,8 @@ bool mlirOperationRemoveAttributeByName(struct MlirOperation op, struct MlirStri
 bool mlirOperationHasInherentAttributeByName(struct MlirOperation op, struct MlirStringRef name);
 
 /// The inherent attribute of a name, or null.
-struct MlirAttribute mlirOperationGetInherentAttributeByName(struct MlirOperation op, struct MlirStringRef name);
+struct MlirAttribute mlirOperationGetInherentAttributeByName(struct MlirOperation op,
+                                                             struct MlirStringRef name);
 
 /// Sets an inherent attribute, or with null removes it. Any other name is reported.
 void mlirOperationSetInherentAttributeByName(struct MlirOperation op,
@@ -1111,10 +1153,12 @@ void mlirOperationSetInherentAttributeByName(struct MlirOperation op,
 intptr_t mlirOperationGetNumDiscardableAttributes(struct MlirOperation op);
 
 /// One of the discardable attributes of an operation, in order of name.
-struct MlirNamedAttribute mlirOperationGetDiscardableAttribute(struct MlirOperation op, intptr_t pos);
+struct MlirNamedAttribute mlirOperationGetDiscardableAttribute(struct MlirOperation op,
+                                                               intptr_t pos);
 
 /// The discardable attribute of a name, or null.
-struct MlirAttribute mlirOperationGetDiscardableAttributeByName(struct MlirOperation op, struct MlirStringRef name);
+struct MlirAttribute mlirOperationGetDiscardableAttributeByName(struct MlirOperation op,
+                                                                struct MlirStringRef name);
 
 /// Sets a discardable attribute. The name of an inherent one is reported.
 void mlirOperationSetDiscardableAttributeByName(struct MlirOperation op,
@@ -1122,7 +1166,8 @@ void mlirOperationSetDiscardableAttributeByName(struct MlirOperation op,
                                                 struct MlirAttribute attr);
 
 /// Removes a discardable attribute, and says whether there was one.
-bool mlirOperationRemoveDiscardableAttributeByName(struct MlirOperation op, struct MlirStringRef name);
+bool mlirOperationRemoveDiscardableAttributeByName(struct MlirOperation op,
+                                                   struct MlirStringRef name);
 
 /// An empty region, which the caller owns.
 struct MlirRegion mlirRegionCreate(void);
@@ -1146,16 +1191,22 @@ void mlirRegionAppendOwnedBlock(struct MlirRegion region, struct MlirBlock block
 void mlirRegionInsertOwnedBlock(struct MlirRegion region, intptr_t pos, struct MlirBlock block);
 
 /// Gives a block to a region, after `reference`, or at the start if that is null.
-void mlirRegionInsertOwnedBlockAfter(struct MlirRegion region, struct MlirBlock reference, struct MlirBlock block);
+void mlirRegionInsertOwnedBlockAfter(struct MlirRegion region,
+                                     struct MlirBlock reference,
+                                     struct MlirBlock block);
 
 /// Gives a block to a region, before `reference`, or at the end if that is null.
-void mlirRegionInsertOwnedBlockBefore(struct MlirRegion region, struct MlirBlock reference, struct MlirBlock block);
+void mlirRegionInsertOwnedBlockBefore(struct MlirRegion region,
+                                      struct MlirBlock reference,
+                                      struct MlirBlock block);
 
 /// Frees the blocks of `target`, and moves those of `source` there.
 void mlirRegionTakeBody(struct MlirRegion target, struct MlirRegion source);
 
 /// A block with arguments of these types and locations, which the caller owns.
-struct MlirBlock mlirBlockCreate(intptr_t nArgs, const struct MlirType *args, const struct MlirLocation *locs);
+struct MlirBlock mlirBlockCreate(intptr_t nArgs,
+                                 const struct MlirType *args,
+                                 const struct MlirLocation *locs);
 
 /// Frees a block that the caller owns, and all that it holds.
 void mlirBlockDestroy(struct MlirBlock block);
@@ -1185,7 +1236,9 @@ struct MlirOperation mlirBlockGetTerminator(struct MlirBlock block);
 void mlirBlockAppendOwnedOperation(struct MlirBlock block, struct MlirOperation operation);
 
 /// Gives an operation to a block, at a position. It takes time in proportion to the position.
-void mlirBlockInsertOwnedOperation(struct MlirBlock block, intptr_t pos, struct MlirOperation operation);
+void mlirBlockInsertOwnedOperation(struct MlirBlock block,
+                                   intptr_t pos,
+                                   struct MlirOperation operation);
 
 /// Gives an operation to a block, after `reference`, or at the start if that is null.
 void mlirBlockInsertOwnedOperationAfter(struct MlirBlock block,
@@ -1204,7 +1257,9 @@ intptr_t mlirBlockGetNumArguments(struct MlirBlock block);
 struct MlirValue mlirBlockGetArgument(struct MlirBlock block, intptr_t pos);
 
 /// Gives a block one more argument.
-struct MlirValue mlirBlockAddArgument(struct MlirBlock block, struct MlirType type, struct MlirLocation loc);
+struct MlirValue mlirBlockAddArgument(struct MlirBlock block,
+                                      struct MlirType type,
+                                      struct MlirLocation loc);
 
 /// Gives a block a new argument at a position.
 struct MlirValue mlirBlockInsertArgument(struct MlirBlock block,
@@ -1231,24 +1286,32 @@ struct MlirBlock mlirBlockGetPredecessor(struct MlirBlock block, intptr_t pos);
 struct MlirOperationState mlirOperationStateGet(struct MlirStringRef name, struct MlirLocation loc);
 
 /// Adds the types of results.
-void mlirOperationStateAddResults(struct MlirOperationState *state, intptr_t n, const struct MlirType *results);
+void mlirOperationStateAddResults(struct MlirOperationState *state,
+                                  intptr_t n,
+                                  const struct MlirType *results);
 
 /// Adds operands.
-void mlirOperationStateAddOperands(struct MlirOperationState *state, intptr_t n, const struct MlirValue *operands);
+void mlirOperationStateAddOperands(struct MlirOperationState *state,
+                                   intptr_t n,
+                                   const struct MlirValue *operands);
 
 /// Adds regions, which the operation will own.
-void mlirOperationStateAddOwnedRegions(struct MlirOperationState *state, intptr_t n, const struct MlirRegion *regions);
+void mlirOperationStateAddOwnedRegions(struct MlirOperationState *state,
+                                       intptr_t n,
+                                       const struct MlirRegion *regions);
 
 /// Adds blocks to branch to.
-void mlirOperationStateAddSuccessors(struct MlirOperationState *state, intptr_t n, const struct MlirBlock *successors);
+void mlirOperationStateAddSuccessors(struct MlirOperationState *state,
+                                     intptr_t n,
+                                     const struct MlirBlock *successors);
 
 /// Adds attributes, inherent or discardable.
 void mlirOperationStateAddAttributes(struct MlirOperationState *state,
                                      intptr_t n,
                                      const struct MlirNamedAttribute *attributes);
 
-/// Has the result types found from the operands and attributes. Creation fails if the operation's
-/// definition does not settle them.
+/// Has the result types found from the operands and attributes. Creation fails if the
+/// operation's definition does not settle them.
 void mlirOperationStateEnableResultTypeInference(struct MlirOperationState *state);
 
 /// Makes an operation that the caller owns, loading its dialect if need be. It is not verified.
@@ -1274,7 +1337,8 @@ struct MlirModule mlirModuleCreateEmpty(struct MlirLocation location);
 struct MlirModule mlirModuleCreateParse(struct MlirContext context, struct MlirStringRef module);
 
 /// Like `mlirModuleCreateParse`, for the text of a file.
-struct MlirModule mlirModuleCreateParseFromFile(struct MlirContext context, struct MlirStringRef fileName);
+struct MlirModule mlirModuleCreateParseFromFile(struct MlirContext context,
+                                                struct MlirStringRef fileName);
 
 /// Frees a module and all that it holds.
 void mlirModuleDestroy(struct MlirModule module);
@@ -1340,10 +1404,14 @@ struct MlirValue mlirOperationGetOperand(struct MlirOperation op, intptr_t pos);
 void mlirOperationSetOperand(struct MlirOperation op, intptr_t pos, struct MlirValue newValue);
 
 /// Replaces the operands by any number of others.
-void mlirOperationSetOperands(struct MlirOperation op, intptr_t nOperands, const struct MlirValue *operands);
+void mlirOperationSetOperands(struct MlirOperation op,
+                              intptr_t nOperands,
+                              const struct MlirValue *operands);
 
 /// Makes the operands of `op` that are `of` be `with`.
-void mlirOperationReplaceUsesOfWith(struct MlirOperation op, struct MlirValue of, struct MlirValue with);
+void mlirOperationReplaceUsesOfWith(struct MlirOperation op,
+                                    struct MlirValue of,
+                                    struct MlirValue with);
 
 /// How many results an operation has.
 intptr_t mlirOperationGetNumResults(struct MlirOperation op);
@@ -1381,8 +1449,11 @@ struct MlirOpPrintingFlags mlirOpPrintingFlagsCreate(void);
 /// Frees flags.
 void mlirOpPrintingFlagsDestroy(struct MlirOpPrintingFlags flags);
 
-/// Sets whether locations are printed. They print in the form that parses: `prettyForm` is reported.
-void mlirOpPrintingFlagsEnableDebugInfo(struct MlirOpPrintingFlags flags, bool enable, bool prettyForm);
+/// Sets whether locations are printed. They print in the form that parses: `prettyForm` is
+/// reported.
+void mlirOpPrintingFlagsEnableDebugInfo(struct MlirOpPrintingFlags flags,
+                                        bool enable,
+                                        bool prettyForm);
 
 /// Prints every operation in the generic form.
 void mlirOpPrintingFlagsPrintGenericOpForm(struct MlirOpPrintingFlags flags);
@@ -1503,7 +1574,8 @@ struct MlirContext mlirContextCreate(void);
 struct MlirContext mlirContextCreateWithThreading(bool threadingEnabled);
 
 /// A context that can load what `registry` holds now. It loads only `builtin`.
-struct MlirContext mlirContextCreateWithRegistry(struct MlirDialectRegistry registry, bool threadingEnabled);
+struct MlirContext mlirContextCreateWithRegistry(struct MlirDialectRegistry registry,
+                                                 bool threadingEnabled);
 
 /// Frees a context with its types, attributes and locations. Destroy its IR first.
 void mlirContextDestroy(struct MlirContext context);
@@ -1533,7 +1605,9 @@ struct MlirDialectRegistry mlirDialectRegistryCreate(void);
 void mlirDialectRegistryDestroy(struct MlirDialectRegistry registry);
 
 /// Prints the message of a diagnostic, without its place, severity or notes.
-void mlirDiagnosticPrint(struct MlirDiagnostic diagnostic, MlirStringCallback callback, void *userData);
+void mlirDiagnosticPrint(struct MlirDiagnostic diagnostic,
+                         MlirStringCallback callback,
+                         void *userData);
 
 /// Where a diagnostic points.
 struct MlirLocation mlirDiagnosticGetLocation(struct MlirDiagnostic diagnostic);
@@ -1547,29 +1621,32 @@ intptr_t mlirDiagnosticGetNumNotes(struct MlirDiagnostic diagnostic);
 /// One of the notes of a diagnostic.
 struct MlirDiagnostic mlirDiagnosticGetNote(struct MlirDiagnostic diagnostic, intptr_t pos);
 
-/// Adds a handler, which later forks inherit. Handlers run newest first until one succeeds, and what
-/// none takes goes to standard error. They are called on one thread at a time. `deleteUserData`,
-/// unless it or `userData` is null, is called once neither the context nor a fork has the handler.
+/// Adds a handler, which later forks inherit. Handlers run newest first until one succeeds, and
+/// what none takes goes to standard error. They are called on one thread at a time.
+/// `deleteUserData`, unless it or `userData` is null, is called once neither the context nor a
+/// fork has the handler.
 MlirDiagnosticHandlerID mlirContextAttachDiagnosticHandler(struct MlirContext context,
                                                            MlirDiagnosticHandler handler,
                                                            void *userData,
                                                            void (*deleteUserData)(void*));
 
-/// Removes a handler. Forks keep it, unless it was attached to this context with user data and no
-/// `deleteUserData`: that data is not used again, so the caller may free it.
+/// Removes a handler. Forks keep it, unless it was attached to this context with user data and
+/// no `deleteUserData`: that data is not used again, so the caller may free it.
 void mlirContextDetachDiagnosticHandler(struct MlirContext context, MlirDiagnosticHandlerID id);
 
 /// The namespace of the dialect of a handle.
 struct MlirStringRef mlirDialectHandleGetNamespace(struct MlirDialectHandle handle);
 
 /// Adds the dialect of a handle to a registry.
-void mlirDialectHandleInsertDialect(struct MlirDialectHandle handle, struct MlirDialectRegistry registry);
+void mlirDialectHandleInsertDialect(struct MlirDialectHandle handle,
+                                    struct MlirDialectRegistry registry);
 
 /// Registers the dialect of a handle in a context, without loading it.
 void mlirDialectHandleRegisterDialect(struct MlirDialectHandle handle, struct MlirContext context);
 
 /// Loads the dialect of a handle, which need not be registered.
-struct MlirDialect mlirDialectHandleLoadDialect(struct MlirDialectHandle handle, struct MlirContext context);
+struct MlirDialect mlirDialectHandleLoadDialect(struct MlirDialectHandle handle,
+                                                struct MlirContext context);
 
 /// The handle of `arith`.
 struct MlirDialectHandle mlirGetDialectHandle__arith__(void);
@@ -1628,8 +1705,9 @@ void mlirRegisterAllPasses(void);
 /// Gives the dialects of a context their translations to LLVM IR.
 void mlirRegisterAllLLVMTranslations(struct MlirContext context);
 
-/// A pass that is written in C, for operations called `opName`, or for any if that is empty. The
-/// dependent dialects load before it runs. Registered ones need not be listed: they load when used.
+/// A pass that is written in C, for operations called `opName`, or for any if that is empty.
+/// The dependent dialects load before it runs. Registered ones need not be listed: they load
+/// when used.
 struct MlirPass mlirCreateExternalPass(struct MlirTypeID passID,
                                        struct MlirStringRef name,
                                        struct MlirStringRef argument,
@@ -1665,7 +1743,8 @@ struct MlirLogicalResult mlirLoadIRDLDialects(struct MlirModule module);
 struct MlirPassManager mlirPassManagerCreate(struct MlirContext ctx);
 
 /// A pass manager for the operations called `anchorOp`, which the caller owns.
-struct MlirPassManager mlirPassManagerCreateOnOperation(struct MlirContext ctx, struct MlirStringRef anchorOp);
+struct MlirPassManager mlirPassManagerCreateOnOperation(struct MlirContext ctx,
+                                                        struct MlirStringRef anchorOp);
 
 /// Frees a pass manager with its pipelines and passes.
 void mlirPassManagerDestroy(struct MlirPassManager passManager);
@@ -1675,13 +1754,15 @@ struct MlirOpPassManager mlirPassManagerGetAsOpPassManager(struct MlirPassManage
 
 /// Runs the pipeline on an operation. Nested pipelines run on their operations in parallel, and
 /// diagnostics come in source order. It fails if an earlier call failed to add to the pipeline.
-struct MlirLogicalResult mlirPassManagerRunOnOp(struct MlirPassManager passManager, struct MlirOperation op);
+struct MlirLogicalResult mlirPassManagerRunOnOp(struct MlirPassManager passManager,
+                                                struct MlirOperation op);
 
 /// Sets whether an operation is verified after each pass on it. It is, by default.
 void mlirPassManagerEnableVerifier(struct MlirPassManager passManager, bool enable);
 
-/// Prints the operation of each pass to standard error, before or after it. `flags` may be null.
-/// `printModuleScope` and `treePrintingPath` are not supported, and are reported if given.
+/// Prints the operation of each pass to standard error, before or after it. `flags` may be
+/// null. `printModuleScope` and `treePrintingPath` are not supported, and are reported if
+/// given.
 void mlirPassManagerEnableIRPrinting(struct MlirPassManager passManager,
                                      bool printBeforeAll,
                                      bool printAfterAll,
@@ -1699,14 +1780,15 @@ struct MlirOpPassManager mlirPassManagerGetNestedUnder(struct MlirPassManager pa
 struct MlirOpPassManager mlirOpPassManagerGetNestedUnder(struct MlirOpPassManager passManager,
                                                          struct MlirStringRef operationName);
 
-/// Gives a pass to the outermost pipeline. It is nested there if it is for other operations than
-/// the one that the manager runs on.
+/// Gives a pass to the outermost pipeline. It is nested there if it is for other operations
+/// than the one that the manager runs on.
 void mlirPassManagerAddOwnedPass(struct MlirPassManager passManager, struct MlirPass pass);
 
 /// Gives a pass to a pipeline, or to a new one in it if the two are for different operations.
 void mlirOpPassManagerAddOwnedPass(struct MlirOpPassManager passManager, struct MlirPass pass);
 
-/// Adds a list such as `cse,func.func(canonicalize)` to a pipeline. An error goes to `callback`.
+/// Adds a list such as `cse,func.func(canonicalize)` to a pipeline. An error goes to
+/// `callback`.
 struct MlirLogicalResult mlirOpPassManagerAddPipeline(struct MlirOpPassManager passManager,
                                                       struct MlirStringRef pipelineElements,
                                                       MlirStringCallback callback,
@@ -1719,7 +1801,9 @@ struct MlirLogicalResult mlirParsePassPipeline(struct MlirOpPassManager passMana
                                                void *userData);
 
 /// Prints a pipeline as text that `mlirParsePassPipeline` reads.
-void mlirPrintPassPipeline(struct MlirOpPassManager passManager, MlirStringCallback callback, void *userData);
+void mlirPrintPassPipeline(struct MlirOpPassManager passManager,
+                           MlirStringCallback callback,
+                           void *userData);
 
 /// `sym_name`, the attribute that names a symbol.
 struct MlirStringRef mlirSymbolTableGetSymbolAttributeName(void);
@@ -1734,10 +1818,12 @@ struct MlirSymbolTable mlirSymbolTableCreate(struct MlirOperation operation);
 void mlirSymbolTableDestroy(struct MlirSymbolTable symbolTable);
 
 /// The symbol of a name, or null.
-struct MlirOperation mlirSymbolTableLookup(struct MlirSymbolTable symbolTable, struct MlirStringRef name);
+struct MlirOperation mlirSymbolTableLookup(struct MlirSymbolTable symbolTable,
+                                           struct MlirStringRef name);
 
 /// Gives a symbol to the table, renamed if its name is taken, and returns its name.
-struct MlirAttribute mlirSymbolTableInsert(struct MlirSymbolTable symbolTable, struct MlirOperation operation);
+struct MlirAttribute mlirSymbolTableInsert(struct MlirSymbolTable symbolTable,
+                                           struct MlirOperation operation);
 
 /// Destroys a symbol of the table. References to it are not looked for.
 void mlirSymbolTableErase(struct MlirSymbolTable symbolTable, struct MlirOperation operation);

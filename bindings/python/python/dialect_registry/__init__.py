@@ -11,7 +11,13 @@ from ._native import __version__
 from ._site import Site
 from ._wrappers import append_dialect_search_prefix, register_dialect, register_operation
 
-__all__ = ["Site", "__version__", "append_dialect_search_prefix", "register_dialect", "register_operation"]
+__all__ = [
+    "Site",
+    "__version__",
+    "append_dialect_search_prefix",
+    "register_dialect",
+    "register_operation",
+]
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_native.after_fork)

@@ -78,7 +78,9 @@ def _symbol(value: str | list[str], context: ir.Context | None) -> ir.Attribute:
 
 
 def _array(element: Builder) -> Builder:
-    return lambda values, context: ir.ArrayAttr.get([element(value, context) for value in values], context)
+    return lambda values, context: ir.ArrayAttr.get(
+        [element(value, context) for value in values], context
+    )
 
 
 _BUILTIN: dict[str, Builder] = {
@@ -105,6 +107,17 @@ for _width in (1, 8, 16, 32, 64):
     _BUILTIN[f"I{_width}Attr"] = _sized(ir.IntegerType.get_signless, _width)
     _BUILTIN[f"SI{_width}Attr"] = _sized(ir.IntegerType.get_signed, _width)
     _BUILTIN[f"UI{_width}Attr"] = _sized(ir.IntegerType.get_unsigned, _width)
-for _kind in ("AffineMap", "Bool", "F32", "F64", "FlatSymbolRef", "I32", "I64", "Str", "SymbolRef", "Type"):
+for _kind in (
+    "AffineMap",
+    "Bool",
+    "F32",
+    "F64",
+    "FlatSymbolRef",
+    "I32",
+    "I64",
+    "Str",
+    "SymbolRef",
+    "Type",
+):
     _BUILTIN[f"{_kind}ArrayAttr"] = _array(_BUILTIN[f"{_kind}Attr"])
 _builders.update({kind: {"": builder} for kind, builder in _BUILTIN.items()})

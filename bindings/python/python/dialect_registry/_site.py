@@ -53,7 +53,9 @@ class Site:
             if hasattr(module, "register_dialects"):
                 module.register_dialects(self.registry)
         except Exception as error:
-            raise ImportError(f"the site initializer {name} failed: {error!r}", name=name) from error
+            raise ImportError(
+                f"the site initializer {name} failed: {error!r}", name=name
+            ) from error
         if getattr(module, "disable_multithreading", False):
             self.hooks.append(lambda context: context.enable_multithreading(False))
         if hasattr(module, "context_init_hook"):
@@ -66,6 +68,8 @@ def _named(name: str, hook: Callable[[Context], None]) -> Callable[[Context], No
         try:
             hook(context)
         except Exception as error:
-            raise RuntimeError(f"context_init_hook of the site initializer {name} failed: {error!r}") from error
+            raise RuntimeError(
+                f"context_init_hook of the site initializer {name} failed: {error!r}"
+            ) from error
 
     return run

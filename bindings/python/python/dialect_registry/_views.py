@@ -24,7 +24,19 @@ if TYPE_CHECKING:
     # Name, class name, parts, whether results are inferred, and whether operands and results have segments.
     Description = tuple[str, str, Sequence[PartTuple], bool, Sequence[bool]]
 
-_RESERVED = {"attributes", "context", "create", "ip", "loc", "operands", "regions", "results", "self", "type", "verify"}
+_RESERVED = {
+    "attributes",
+    "context",
+    "create",
+    "ip",
+    "loc",
+    "operands",
+    "regions",
+    "results",
+    "self",
+    "type",
+    "verify",
+}
 _SEGMENTS = {"operand": "operandSegmentSizes", "result": "resultSegmentSizes"}
 
 
@@ -46,7 +58,9 @@ def identifier(name: str) -> str:
 
 
 def _snake_case(name: str) -> str:
-    return identifier("".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in name))
+    return identifier(
+        "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in name)
+    )
 
 
 def context_of(loc: ir.Location | None = None) -> ir.Context | None:
@@ -75,7 +89,9 @@ class Part:
             return value
         if isinstance(value, str) and self.cases:
             if value not in self.cases:
-                raise ValueError(f"'{self.name}' must be one of {', '.join(self.cases)}, not {value!r}")
+                raise ValueError(
+                    f"'{self.name}' must be one of {', '.join(self.cases)}, not {value!r}"
+                )
             value = self.cases.index(value)
         builder = general_builder(self.kind)
         if builder is None and not AttrBuilder.contains(self.kind):
@@ -134,24 +150,34 @@ class Generator:
         """The parameters of a constructor, and the arguments that it gives to `build_generic`."""
 
         def group(role: str, variadic: str, other: str = "{}") -> str:
-            forms = ((variadic if part.arity == VARIADIC else other, part) for part in self.with_role(role))
+            forms = (
+                (variadic if part.arity == VARIADIC else other, part)
+                for part in self.with_role(role)
+            )
             return ", ".join(form.format(spell(part.name)) for form, part in forms)
 
-        given = ([] if self.infers else self.with_role("result")) + self.with_role("operand", "attribute")
+        given = ([] if self.infers else self.with_role("result")) + self.with_role(
+            "operand", "attribute"
+        )
         given += self.with_role("successor")
         regions = self.with_role("region")
         counts = [spell(f"num_{part.name}") for part in regions if part.arity != SINGLE]
         can_omit = [part for part in given if part.arity == OPTIONAL and part.role != "result"]
         required = [spell(part.name) for part in given if part not in can_omit] + counts
-        keywords = [spell(part.name) for part in can_omit] + ["results"] * self.infers + ["loc", "ip"]
+        keywords = (
+            [spell(part.name) for part in can_omit] + ["results"] * self.infers + ["loc", "ip"]
+        )
         attributes = []
         for index, part in enumerate(self.attributes):
             name = spell(part.name)
             entry = f"{part.name!r}: _convert[{index}]({name}, loc)"
             is_given = name if part.is_flag else f"{name} is not None"
-            attributes.append((entry, "True" if part.arity == SINGLE and not part.is_flag else is_given))
+            attributes.append(
+                (entry, "True" if part.arity == SINGLE and not part.is_flag else is_given)
+            )
         entries = ", ".join(
-            entry if test == "True" else f"**({{{entry}}} if {test} else {{}})" for entry, test in attributes
+            entry if test == "True" else f"**({{{entry}}} if {test} else {{}})"
+            for entry, test in attributes
         )
         has_attributes = " or ".join(test for _, test in attributes) or "False"
         arguments = [
@@ -162,7 +188,9 @@ class Generator:
             " + ".join([str(len(regions) - len(counts)), *counts]),
             "loc, ip",
         ]
-        return ", ".join([*required, "*", *(f"{name}=None" for name in keywords)]), ", ".join(arguments)
+        return ", ".join([*required, "*", *(f"{name}=None" for name in keywords)]), ", ".join(
+            arguments
+        )
 
     def members(self) -> dict[str, Any]:
         regions = [part.arity for part in self.with_role("region")]
@@ -178,7 +206,9 @@ class Generator:
                 members[identifier(part.name)] = part.attribute_property()
             elif (part.role, part.name) != ("result", "result"):
                 has_segments = self.has_segments.get(part.role, False)
-                members[identifier(part.name)] = part.group_property(self.with_role(part.role), has_segments)
+                members[identifier(part.name)] = part.group_property(
+                    self.with_role(part.role), has_segments
+                )
         return members
 
     def define(self, module: dict[str, Any]) -> type[ir.OpView]:
@@ -197,12 +227,23 @@ class Generator:
         }
         constructor = "def __init__(self, {}): _construct(self, {})"
         has_one_result = [part.arity for part in self.with_role("result")] == [SINGLE]
-        built = "_view.build_generic({}).result" if has_one_result else "_results_of(_view.build_generic({}))"
+        built = (
+            "_view.build_generic({}).result"
+            if has_one_result
+            else "_results_of(_view.build_generic({}))"
+        )
         builder = "def {}({}): return " + built
-        lines = constructor.format(*self.source(identifier)), builder.format(function, *self.source(_snake_case))
+        lines = (
+            constructor.format(*self.source(identifier)),
+            builder.format(function, *self.source(_snake_case)),
+        )
         exec("\n".join(lines), scope)
         scope["__init__"].__qualname__ = f"{self.class_name}.__init__"
-        for name, member in {**self.members(), "__init__": scope["__init__"], "_build": scope["__init__"]}.items():
+        for name, member in {
+            **self.members(),
+            "__init__": scope["__init__"],
+            "_build": scope["__init__"],
+        }.items():
             if name not in vars(view):
                 setattr(view, name, member)
         module[self.class_name] = view
@@ -221,7 +262,13 @@ def populate(module: dict[str, Any], namespace: str, operations: Iterable[Descri
 def standard(namespace: str, explicit_results: Iterable[str] = ()) -> list[Description]:
     """What Rust defines. For `explicit_results`, MLIR asks for the types that we could infer."""
     return [
-        (name, class_name.replace("Rmw", "RMW"), parts, infers and name not in explicit_results, segments)
+        (
+            name,
+            class_name.replace("Rmw", "RMW"),
+            parts,
+            infers and name not in explicit_results,
+            segments,
+        )
         for name, class_name, parts, infers, segments in ir.describe(namespace)
     ]
 

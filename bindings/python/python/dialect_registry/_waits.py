@@ -14,7 +14,10 @@ def joins() -> list[tuple[int, int]]:
     for thread, top in sys._current_frames().items():
         for frame, _ in walk_stack(top):
             match frame.f_globals.get("__name__"), frame.f_code.co_qualname:
-                case ("threading", "Thread.join") | ("concurrent.futures._base", "Future.result" | "Future.exception"):
+                case ("threading", "Thread.join") | (
+                    "concurrent.futures._base",
+                    "Future.result" | "Future.exception",
+                ):
                     if frame.f_locals.get("timeout") is None:
                         awaited.append((thread, frame.f_locals.get("self")))
                 case "concurrent.futures.thread", "_WorkItem.run":

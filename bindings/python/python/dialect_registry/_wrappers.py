@@ -35,13 +35,18 @@ def register_dialect(dialect_class: DialectClass) -> DialectClass:
     if not issubclass(dialect_class, Dialect):
         raise TypeError(f"{dialect_class.__name__} must derive from Dialect")
     namespace = dialect_class.DIALECT_NAMESPACE
-    if namespace in _dialects or _dialects.setdefault(namespace, dialect_class) is not dialect_class:
+    if (
+        namespace in _dialects
+        or _dialects.setdefault(namespace, dialect_class) is not dialect_class
+    ):
         raise RuntimeError(f"Dialect namespace '{namespace}' is already registered.")
     forget_classes()
     return dialect_class
 
 
-def register_operation(dialect_class: type[Dialect], *, replace: bool = False) -> Callable[[ViewClass], ViewClass]:
+def register_operation(
+    dialect_class: type[Dialect], *, replace: bool = False
+) -> Callable[[ViewClass], ViewClass]:
     """Makes a class the view of the operations called `OPERATION_NAME`, and an attribute of the dialect."""
 
     def register(view: ViewClass) -> ViewClass:
@@ -62,7 +67,11 @@ def register_operation(dialect_class: type[Dialect], *, replace: bool = False) -
 def import_wrappers(namespace: str) -> None:
     prefixes = search_prefixes.copy()
     # A namespace may come from any text, which must not get private modules imported.
-    if _misses.get(namespace) == len(prefixes) or not namespace.isidentifier() or namespace.startswith("_"):
+    if (
+        _misses.get(namespace) == len(prefixes)
+        or not namespace.isidentifier()
+        or namespace.startswith("_")
+    ):
         return
     if not any(import_if_present(f"{prefix}.{namespace}") for prefix in prefixes):
         _misses[namespace] = len(prefixes)

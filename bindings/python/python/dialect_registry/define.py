@@ -48,7 +48,9 @@ Group = ConstraintLike | tuple[int, ConstraintLike]
 
 def _constraint(given: ConstraintLike) -> Constraint:
     if not isinstance(given, ConstraintLike):
-        raise TypeError(f"expected a constraint, a type, an attribute or the text of one, got {given!r}")
+        raise TypeError(
+            f"expected a constraint, a type, an attribute or the text of one, got {given!r}"
+        )
     return given if isinstance(given, Constraint) else Constraint("is", str(given))
 
 
@@ -87,7 +89,9 @@ def variadic(constraint: ConstraintLike) -> Group:
 class _Member:
     """An operation, type or attribute, with the fields that the native module reads."""
 
-    def __init__(self, kind: str, name: str, traits: Iterable[str] = (), verify: Verifier | None = None) -> None:
+    def __init__(
+        self, kind: str, name: str, traits: Iterable[str] = (), verify: Verifier | None = None
+    ) -> None:
         self.kind, self.name, self.traits, self.verify = kind, name, list(traits), verify
         self.constraints: list[tuple[str, str, list[int]]] = []
         self.fields: list[tuple[str, str, int, int]] = []
@@ -97,7 +101,9 @@ class _Member:
         for name, group in (groups or {}).items():
             arity, constraint = group if isinstance(group, tuple) else (_views.SINGLE, group)
             if arity != _views.SINGLE and role not in ("operand", "result"):
-                raise ValueError(f"the {role} '{name}' cannot be optional or variadic; only operands and results can")
+                raise ValueError(
+                    f"the {role} '{name}' cannot be optional or variadic; only operands and results can"
+                )
             self.fields.append((role, name, arity, self._variable(_constraint(constraint))))
 
     def _variable(self, constraint: Constraint) -> int:
@@ -108,11 +114,16 @@ class _Member:
         return self._variables[constraint]
 
     def describe(self, namespace: str) -> _views.Description:
-        parts: list[_views.PartTuple] = [(role, name, arity, "AnyAttr", ()) for role, name, arity, _ in self.fields]
+        parts: list[_views.PartTuple] = [
+            (role, name, arity, "AnyAttr", ()) for role, name, arity, _ in self.fields
+        ]
         operands, results = (
-            sum(part[0] == role and part[2] != _views.SINGLE for part in parts) for role in ("operand", "result")
+            sum(part[0] == role and part[2] != _views.SINGLE for part in parts)
+            for role in ("operand", "result")
         )
-        class_name = "".join(word.capitalize() for word in _views.identifier(self.name).split("_")) + "Op"
+        class_name = (
+            "".join(word.capitalize() for word in _views.identifier(self.name).split("_")) + "Op"
+        )
         return f"{namespace}.{self.name}", class_name, parts, False, (operands > 1, results > 1)
 
 
@@ -163,7 +174,9 @@ class DialectDefinition:
     def register_views(self) -> ModuleType:
         """Makes and registers a class and a builder function for each operation, for the whole process."""
         module = ModuleType(f"{sys._getframe(1).f_globals['__name__']}.{self.namespace}")
-        operations = [member.describe(self.namespace) for member in self.members if member.kind == "operation"]
+        operations = [
+            member.describe(self.namespace) for member in self.members if member.kind == "operation"
+        ]
         _views.populate(vars(module), self.namespace, operations)
         return module
 
@@ -216,7 +229,9 @@ class Stage:
         self.loads.append(namespace)
 
 
-def add_extension(destination: Destination, requires: Sequence[str], extension: Callable[[Stage], None]) -> None:
+def add_extension(
+    destination: Destination, requires: Sequence[str], extension: Callable[[Stage], None]
+) -> None:
     """Has `extension` run once in each context, when the dialects that it requires are loaded."""
     if not requires:
         raise ValueError("an extension must require at least one dialect")

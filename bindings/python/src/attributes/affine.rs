@@ -37,7 +37,10 @@ impl AffineExpr {
     /// An expression of `context`, or an integer as one.
     fn operand(context: &Py<Context>, object: &Object<'_>) -> PyResult<lib::AffineExpr<'static>> {
         match object.cast::<Self>() {
-            Ok(given) => context.get().check(given.get().raw.context(), "expression").map(|()| given.get().raw),
+            Ok(given) => context
+                .get()
+                .check(given.get().raw.context(), "expression")
+                .map(|()| given.get().raw),
             Err(_) => Ok(lib::AffineExpr::constant(context.get().raw(), object.extract()?)),
         }
     }
@@ -45,7 +48,10 @@ impl AffineExpr {
     fn combine(
         &self,
         other: &Object<'_>,
-        make: impl FnOnce(lib::AffineExpr<'static>, lib::AffineExpr<'static>) -> lib::Result<lib::AffineExpr<'static>>,
+        make: impl FnOnce(
+            lib::AffineExpr<'static>,
+            lib::AffineExpr<'static>,
+        ) -> lib::Result<lib::AffineExpr<'static>>,
     ) -> PyResult<Self> {
         let raw = make(self.raw, Self::operand(&self.context, other)?).or_value_error()?;
         Ok(AffineExpr { context: self.context.clone_ref(other.py()), raw })
@@ -142,14 +148,26 @@ pub(crate) struct AffineMap {
 holds_context!(AffineMap, |this| &this.context);
 
 impl AffineMap {
-    fn with(context: Py<Context>, dims: u32, symbols: u32, results: &[lib::AffineExpr<'static>]) -> PyResult<Self> {
-        let raw = lib::Attribute::affine_map(context.get().raw(), dims, symbols, results).or_value_error()?;
+    fn with(
+        context: Py<Context>,
+        dims: u32,
+        symbols: u32,
+        results: &[lib::AffineExpr<'static>],
+    ) -> PyResult<Self> {
+        let raw = lib::Attribute::affine_map(context.get().raw(), dims, symbols, results)
+            .or_value_error()?;
         Ok(AffineMap { context, raw })
     }
 
-    fn of_dims(py: Python<'_>, count: u32, dims: &[u32], context: Option<Py<Context>>) -> PyResult<Self> {
+    fn of_dims(
+        py: Python<'_>,
+        count: u32,
+        dims: &[u32],
+        context: Option<Py<Context>>,
+    ) -> PyResult<Self> {
         let context = defaults::context(py, context)?;
-        let results: Vec<_> = dims.iter().map(|&dim| lib::AffineExpr::dim(context.get().raw(), dim)).collect();
+        let results: Vec<_> =
+            dims.iter().map(|&dim| lib::AffineExpr::dim(context.get().raw(), dim)).collect();
         Self::with(context, count, 0, &results)
     }
 
@@ -162,7 +180,12 @@ impl AffineMap {
 impl AffineMap {
     #[staticmethod]
     #[pyo3(signature = (dim_count, symbol_count, exprs, context=None))]
-    fn get(dim_count: u16, symbol_count: u16, exprs: &Object<'_>, context: Option<Py<Context>>) -> PyResult<Self> {
+    fn get(
+        dim_count: u16,
+        symbol_count: u16,
+        exprs: &Object<'_>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Self> {
         let context = defaults::context(exprs.py(), context)?;
         let results = each(exprs, |expr| AffineExpr::operand(&context, &expr))?;
         Self::with(context, dim_count.into(), symbol_count.into(), &results)
@@ -177,9 +200,15 @@ impl AffineMap {
     /// The map that keeps the last `n_results` dimensions.
     #[staticmethod]
     #[pyo3(signature = (n_dims, n_results, context=None))]
-    fn get_minor_identity(py: Python<'_>, n_dims: u16, n_results: u16, context: Option<Py<Context>>) -> PyResult<Self> {
+    fn get_minor_identity(
+        py: Python<'_>,
+        n_dims: u16,
+        n_results: u16,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Self> {
         let first = n_dims.checked_sub(n_results);
-        let first = first.ok_or_else(|| PyValueError::new_err("n_results must be at most n_dims"))?;
+        let first =
+            first.ok_or_else(|| PyValueError::new_err("n_results must be at most n_dims"))?;
         Self::of_dims(py, n_dims.into(), &Vec::from_iter((first..n_dims).map(u32::from)), context)
     }
 
@@ -203,7 +232,9 @@ impl AffineMap {
         let mut sorted = dims.clone();
         sorted.sort_unstable();
         if !sorted.into_iter().eq(0..dims.len() as u32) {
-            return Err(PyValueError::new_err("Invalid permutation when attempting to create an AffineMap"));
+            return Err(PyValueError::new_err(
+                "Invalid permutation when attempting to create an AffineMap",
+            ));
         }
         Self::of_dims(permutation.py(), dims.len() as u32, &dims, context)
     }
@@ -225,7 +256,8 @@ impl AffineMap {
 
     #[getter]
     fn results<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let wrap = |&raw| AffineExpr { context: self.context.clone_ref(py), raw }.into_bound_py_any(py);
+        let wrap =
+            |&raw| AffineExpr { context: self.context.clone_ref(py), raw }.into_bound_py_any(py);
         list_of(py, self.parts()?.results, wrap)
     }
 

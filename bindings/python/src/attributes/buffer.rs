@@ -13,12 +13,20 @@ use crate::Context;
 use crate::objects::holds_context;
 
 /// Runs `work`, which must not call Python, on the bytes of `view` in row-major order.
-pub(super) fn with_bytes<R>(view: &Bound<'_, PyMemoryView>, work: impl FnOnce(&[u8]) -> R) -> PyResult<R> {
+pub(super) fn with_bytes<R>(
+    view: &Bound<'_, PyMemoryView>,
+    work: impl FnOnce(&[u8]) -> R,
+) -> PyResult<R> {
     // A scalar has no shape, which PyO3 refuses.
-    match PyUntypedBuffer::get(view).ok().filter(|buffer| buffer.is_c_contiguous() && buffer.len_bytes() > 0) {
+    match PyUntypedBuffer::get(view)
+        .ok()
+        .filter(|buffer| buffer.is_c_contiguous() && buffer.len_bytes() > 0)
+    {
         // SAFETY: the buffer keeps these bytes in place. As with every reader of a buffer, Python's
         // own included, the program must not write to it from another thread meanwhile.
-        Some(buffer) => Ok(work(unsafe { std::slice::from_raw_parts(buffer.buf_ptr().cast(), buffer.len_bytes()) })),
+        Some(buffer) => Ok(work(unsafe {
+            std::slice::from_raw_parts(buffer.buf_ptr().cast(), buffer.len_bytes())
+        })),
         None => Ok(work(view.call_method0("tobytes")?.cast::<PyBytes>()?.as_bytes())),
     }
 }
@@ -40,8 +48,13 @@ impl Stored {
 
 #[pymethods]
 impl Stored {
-    unsafe fn __getbuffer__(slf: Bound<'_, Self>, view: *mut ffi::Py_buffer, flags: c_int) -> PyResult<()> {
-        let (start, length) = (slf.get().bytes.as_ptr().cast_mut().cast(), slf.get().bytes.len() as isize);
+    unsafe fn __getbuffer__(
+        slf: Bound<'_, Self>,
+        view: *mut ffi::Py_buffer,
+        flags: c_int,
+    ) -> PyResult<()> {
+        let (start, length) =
+            (slf.get().bytes.as_ptr().cast_mut().cast(), slf.get().bytes.len() as isize);
         // SAFETY: Python gives a valid `view`. That is read-only, and holds `slf` and so the bytes.
         match unsafe { ffi::PyBuffer_FillInfo(view, slf.as_ptr(), start, length, 1, flags) } {
             0 => Ok(()),
@@ -61,9 +74,11 @@ pub(super) struct Items {
 
 impl Items {
     pub(super) fn of(view: &Bound<'_, PyMemoryView>) -> PyResult<Self> {
-        let (format, size): (String, _) = (view.getattr("format")?.extract()?, view.getattr("itemsize")?.extract()?);
+        let (format, size): (String, _) =
+            (view.getattr("format")?.extract()?, view.getattr("itemsize")?.extract()?);
         let owner = view.getattr("obj")?;
-        let is_raw = format == "B" && (owner.is_instance_of::<PyBytes>() || owner.is_instance_of::<PyByteArray>());
+        let is_raw = format == "B"
+            && (owner.is_instance_of::<PyBytes>() || owner.is_instance_of::<PyByteArray>());
         Ok(Items { format, size, is_raw })
     }
 
@@ -81,7 +96,11 @@ impl Items {
     }
 
     /// Their type, if there is one.
-    pub(super) fn element<'c>(&self, context: &'c lib::Context, signless: bool) -> Option<lib::Type<'c>> {
+    pub(super) fn element<'c>(
+        &self,
+        context: &'c lib::Context,
+        signless: bool,
+    ) -> Option<lib::Type<'c>> {
         match self.code() {
             "?" => Some(lib::Type::i1(context)),
             "e" => Some(lib::Type::float(context, FloatFormat::F16)),
@@ -90,7 +109,9 @@ impl Items {
             "Zf" => lib::Type::complex(lib::Type::f32(context)).ok(),
             "Zd" => lib::Type::complex(lib::Type::f64(context)).ok(),
             _ => {
-                let signedness = self.signedness().map(|own| if signless { Signedness::Signless } else { own })?;
+                let signedness = self
+                    .signedness()
+                    .map(|own| if signless { Signedness::Signless } else { own })?;
                 lib::Type::integer_with(context, self.size as u32 * 8, signedness).ok()
             }
         }
@@ -103,10 +124,14 @@ impl Items {
         ty: lib::Type<'c>,
         bytes: &[u8],
     ) -> PyResult<lib::Result<lib::Attribute<'c>>> {
-        let (element, count) = (ty.element_or_self(), ty.as_shaped().and_then(|shaped| shaped.element_count()));
+        let (element, count) =
+            (ty.element_or_self(), ty.as_shaped().and_then(|shaped| shaped.element_count()));
         let is_one_each = count == Some((bytes.len() / self.size.max(1)) as u64);
         // MLIR's users give `i1` as packed bits, and any type as its bytes.
-        if self.code() == "B" && !is_one_each && (bytes.len() != 1 || element.bit_width() == Some(1)) {
+        if self.code() == "B"
+            && !is_one_each
+            && (bytes.len() != 1 || element.bit_width() == Some(1))
+        {
             return Ok(lib::Attribute::dense_from_packed_bytes(ty, bytes));
         }
         if !self.is_raw {
@@ -114,7 +139,10 @@ impl Items {
         }
         Ok(match self.code() {
             // Any byte but zero is true.
-            "?" => lib::Attribute::dense_from_bytes(ty, &Vec::from_iter(bytes.iter().map(|&it| u8::from(it != 0)))),
+            "?" => lib::Attribute::dense_from_bytes(
+                ty,
+                &Vec::from_iter(bytes.iter().map(|&it| u8::from(it != 0))),
+            ),
             _ => lib::Attribute::dense_from_bytes(ty, bytes),
         })
     }
@@ -129,9 +157,12 @@ impl Items {
             (None, None) => true,
         };
         if !is_alike || element.storage_size() != Some(self.size) {
-            let cure = dtype_of(element).map(|dtype| format!(" with astype('{dtype}')")).unwrap_or_default();
+            let cure = dtype_of(element)
+                .map(|dtype| format!(" with astype('{dtype}')"))
+                .unwrap_or_default();
             return Err(lib::Error::new(format_args!(
-                "items of format '{}' and {} bytes cannot be read as '{element}'; convert the array{cure}",
+                "items of format '{}' and {} bytes cannot be read as '{element}'; convert the \
+                 array{cure}",
                 self.format, self.size
             )));
         }
@@ -158,7 +189,11 @@ pub(super) fn dtype_of(element: lib::Type<'_>) -> Option<String> {
         TypeKind::Integer { width: 8 | 16 | 32 | 64, signedness: Signedness::Unsigned } => "u",
         TypeKind::Integer { width: 8 | 16 | 32 | 64, .. } | TypeKind::Index => "i",
         TypeKind::Float(FloatFormat::F16 | FloatFormat::F32 | FloatFormat::F64) => "f",
-        TypeKind::Complex(part) if matches!(part.float_format()?, FloatFormat::F32 | FloatFormat::F64) => "c",
+        TypeKind::Complex(part)
+            if matches!(part.float_format()?, FloatFormat::F32 | FloatFormat::F64) =>
+        {
+            "c"
+        }
         _ => return None,
     };
     Some(format!("<{kind}{}", element.storage_size()?))

@@ -21,10 +21,14 @@ pub(crate) fn entries_of(
     dict: &Bound<'_, PyDict>,
 ) -> PyResult<SmallVec<[lib::NamedAttribute<'static>; 4]>> {
     let entry = |(key, value): (Object<'_>, Object<'_>)| {
-        let name = key.cast::<PyString>().map_err(|_| PyTypeError::new_err("Invalid attribute key (not a string)"))?;
+        let name = key
+            .cast::<PyString>()
+            .map_err(|_| PyTypeError::new_err("Invalid attribute key (not a string)"))?;
         if !value.is_instance_of::<Attribute>() {
             let class = value.get_type().name()?;
-            return Err(PyTypeError::new_err(format!("Invalid attribute value for the key \"{name}\": got {class}")));
+            return Err(PyTypeError::new_err(format!(
+                "Invalid attribute value for the key \"{name}\": got {class}"
+            )));
         }
         Ok(lib::NamedAttribute::new(name.to_str()?, Attribute::in_context(context, &value)?))
     };
@@ -46,7 +50,8 @@ pub(crate) fn look_up<'py, Entries: Deref<Target = [lib::NamedAttribute<'static>
         return Attribute::wrap(py, context, by_name(name.to_str()?)?.ok_or_else(missing)?);
     }
     let entries = entries()?;
-    let index = position(key.extract()?, entries.len(), "attempt to access out of bounds attribute")?;
+    let index =
+        position(key.extract()?, entries.len(), "attempt to access out of bounds attribute")?;
     NamedAttribute::new(py, context, entries[index]).into_bound_py_any(py)
 }
 
@@ -57,7 +62,11 @@ impl ArrayAttr {
     fn get<'py>(attributes: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
         let context = defaults::context(attributes.py(), context)?;
         let elements = each(&attributes, |element| Attribute::in_context(&context, &element))?;
-        Attribute::made(attributes.py(), &context, lib::Attribute::array(context.get().raw(), &elements))
+        Attribute::made(
+            attributes.py(),
+            &context,
+            lib::Attribute::array(context.get().raw(), &elements),
+        )
     }
 
     fn __len__(slf: &Bound<'_, Self>) -> PyResult<usize> {
@@ -73,12 +82,16 @@ impl ArrayAttr {
 
     fn __iter__<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyIterator>> {
         parts!(base, Kind::Array(elements) = slf);
-        list_of(slf.py(), elements, |&element| Attribute::wrap(slf.py(), &base.context, element))?.try_iter()
+        list_of(slf.py(), elements, |&element| Attribute::wrap(slf.py(), &base.context, element))?
+            .try_iter()
     }
 
     fn __add__<'py>(slf: &Bound<'py, Self>, more: Object<'py>) -> PyResult<Object<'py>> {
         let all = Self::__iter__(slf)?.chain(more.try_iter()?).collect::<PyResult<Vec<_>>>()?;
-        Self::get(PyList::new(slf.py(), all)?.into_any(), Some(Self::base(slf).context.clone_ref(slf.py())))
+        Self::get(
+            PyList::new(slf.py(), all)?.into_any(),
+            Some(Self::base(slf).context.clone_ref(slf.py())),
+        )
     }
 }
 
@@ -92,8 +105,13 @@ impl DictAttr {
         context: Option<Py<Context>>,
     ) -> PyResult<Object<'py>> {
         let context = defaults::context(py, context)?;
-        let entries = value.map(|dict| entries_of(&context, &dict)).transpose()?.unwrap_or_default();
-        Attribute::made(py, &context, lib::Dictionary::new(context.get().raw(), &entries).map(Into::into))
+        let entries =
+            value.map(|dict| entries_of(&context, &dict)).transpose()?.unwrap_or_default();
+        Attribute::made(
+            py,
+            &context,
+            lib::Dictionary::new(context.get().raw(), &entries).map(Into::into),
+        )
     }
 
     fn __len__(slf: &Bound<'_, Self>) -> PyResult<usize> {
@@ -116,9 +134,14 @@ impl DictAttr {
 impl DynamicAttr {
     #[staticmethod]
     #[pyo3(signature = (full_attr_name, attributes, context=None))]
-    fn get<'py>(full_attr_name: &str, attributes: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
+    fn get<'py>(
+        full_attr_name: &str,
+        attributes: Object<'py>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'py>> {
         let context = defaults::context(attributes.py(), context)?;
-        let parameters = each(&attributes, |parameter| Attribute::in_context(&context, &parameter))?;
+        let parameters =
+            each(&attributes, |parameter| Attribute::in_context(&context, &parameter))?;
         let name = context.get().raw().attribute_name(full_attr_name);
         let raw = lib::Attribute::dialect(name, &parameters, None);
         Attribute::made(attributes.py(), &context, raw)
@@ -132,6 +155,8 @@ impl DynamicAttr {
     #[getter]
     fn params<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyList>> {
         parts!(base, Kind::Dialect { parameters, .. } = slf);
-        list_of(slf.py(), parameters, |&parameter| Attribute::wrap(slf.py(), &base.context, parameter))
+        list_of(slf.py(), parameters, |&parameter| {
+            Attribute::wrap(slf.py(), &base.context, parameter)
+        })
     }
 }

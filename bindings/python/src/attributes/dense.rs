@@ -86,25 +86,38 @@ impl _DenseArrayAttr {
 }
 
 impl DenseElementsAttr {
-    fn from_attributes<'py>(list: &Object<'py>, ty: Option<&Type>, context: &Py<Context>) -> PyResult<Object<'py>> {
+    fn from_attributes<'py>(
+        list: &Object<'py>,
+        ty: Option<&Type>,
+        context: &Py<Context>,
+    ) -> PyResult<Object<'py>> {
         let elements = each(list, |element| Attribute::in_context(context, &element))?;
         let element = elements.first().and_then(|first| first.ty());
-        let element = element.ok_or_else(|| PyValueError::new_err("Attributes list must be non-empty and typed."))?;
-        let ty = ty.map_or_else(|| lib::Type::tensor(&[elements.len() as i64], element), |given| Ok(given.raw));
+        let element = element
+            .ok_or_else(|| PyValueError::new_err("Attributes list must be non-empty and typed."))?;
+        let ty = ty.map_or_else(
+            || lib::Type::tensor(&[elements.len() as i64], element),
+            |given| Ok(given.raw),
+        );
         Attribute::made(list.py(), context, ty.and_then(|ty| lib::Attribute::dense(ty, &elements)))
     }
 
     fn number<'py>(slf: &Bound<'py, Self>, index: isize) -> PyResult<Object<'py>> {
         parts!(base, Kind::Dense(dense) = slf);
-        let index = position(index, dense.len() as usize, "attempt to access out of bounds element")?;
-        Numbers::new(dense.element_type(), dense.bytes())?.get(slf.py(), if dense.is_splat() { 0 } else { index })
+        let index =
+            position(index, dense.len() as usize, "attempt to access out of bounds element")?;
+        Numbers::new(dense.element_type(), dense.bytes())?
+            .get(slf.py(), if dense.is_splat() { 0 } else { index })
     }
 
     fn numbers<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyIterator>> {
         parts!(base, Kind::Dense(dense) = slf);
         let (py, numbers) = (slf.py(), Numbers::new(dense.element_type(), dense.bytes())?);
         match dense.is_splat() {
-            true => py.import("itertools")?.call_method1("repeat", (numbers.get(py, 0)?, dense.len()))?.try_iter(),
+            true => py
+                .import("itertools")?
+                .call_method1("repeat", (numbers.get(py, 0)?, dense.len()))?
+                .try_iter(),
             false => numbers.all(py),
         }
     }
@@ -131,11 +144,15 @@ impl DenseElementsAttr {
         let (format, own) = (&items.format, items.element(context.get().raw(), signless));
         let given = r#type.map(|given| given.raw).filter(|_| !format.starts_with(['>', '!']));
         let ty = given.or(own).ok_or_else(|| {
-            PyValueError::new_err(format!("unimplemented array format conversion from format: {format}"))
+            PyValueError::new_err(format!(
+                "unimplemented array format conversion from format: {format}"
+            ))
         })?;
         let ty = match (ty.as_shaped(), shape) {
             (Some(_), None) => Ok(ty),
-            (Some(_), Some(_)) => return Err(PyValueError::new_err("give a shaped type or a shape, not both")),
+            (Some(_), Some(_)) => {
+                return Err(PyValueError::new_err("give a shaped type or a shape, not both"));
+            }
             (None, shape) => {
                 let shape = shape.map_or_else(|| view.getattr("shape"), Ok)?;
                 lib::Type::tensor(&each(&shape, |size| size.extract())?, ty)
@@ -149,8 +166,16 @@ impl DenseElementsAttr {
     }
 
     #[staticmethod]
-    fn get_splat<'py>(py: Python<'py>, shaped_type: &Type, element_attr: &Attribute) -> PyResult<Object<'py>> {
-        Attribute::made(py, &shaped_type.context, lib::Attribute::dense(shaped_type.raw, &[element_attr.raw]))
+    fn get_splat<'py>(
+        py: Python<'py>,
+        shaped_type: &Type,
+        element_attr: &Attribute,
+    ) -> PyResult<Object<'py>> {
+        Attribute::made(
+            py,
+            &shaped_type.context,
+            lib::Attribute::dense(shaped_type.raw, &[element_attr.raw]),
+        )
     }
 
     #[getter]
@@ -162,7 +187,9 @@ impl DenseElementsAttr {
     fn get_splat_value<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
         parts!(base, Kind::Dense(dense) = slf);
         let value = dense.get(0).filter(|_| dense.is_splat());
-        let value = value.ok_or_else(|| PyValueError::new_err("get_splat_value called on a non-splat attribute"))?;
+        let value = value.ok_or_else(|| {
+            PyValueError::new_err("get_splat_value called on a non-splat attribute")
+        })?;
         Attribute::wrap(slf.py(), &base.context, value)
     }
 
@@ -173,13 +200,22 @@ impl DenseElementsAttr {
 
     /// What `numpy.array(attribute)` calls.
     #[pyo3(signature = (dtype=None, copy=None))]
-    fn __array__<'py>(slf: &Bound<'py, Self>, dtype: Option<Object<'py>>, copy: Option<bool>) -> PyResult<Object<'py>> {
+    fn __array__<'py>(
+        slf: &Bound<'py, Self>,
+        dtype: Option<Object<'py>>,
+        copy: Option<bool>,
+    ) -> PyResult<Object<'py>> {
         parts!(base, Kind::Dense(dense) = slf);
         let (py, element) = (slf.py(), dense.element_type());
-        let own = dtype_of(element).ok_or_else(|| PyTypeError::new_err(format!("NumPy has no type for {element}")))?;
-        let (numpy, shape) = (py.import("numpy")?, dense.ty().as_shaped().and_then(|shaped| shaped.shape));
-        let stored = numpy.call_method1("frombuffer", (Stored::new(py, &base.context, dense.bytes()), own))?;
-        let whole = numpy.call_method1("broadcast_to", (stored, dense.len()))?.call_method1("reshape", (shape,))?;
+        let own = dtype_of(element)
+            .ok_or_else(|| PyTypeError::new_err(format!("NumPy has no type for {element}")))?;
+        let (numpy, shape) =
+            (py.import("numpy")?, dense.ty().as_shaped().and_then(|shaped| shaped.shape));
+        let stored = numpy
+            .call_method1("frombuffer", (Stored::new(py, &base.context, dense.bytes()), own))?;
+        let whole = numpy
+            .call_method1("broadcast_to", (stored, dense.len()))?
+            .call_method1("reshape", (shape,))?;
         numpy.call_method1(if copy == Some(true) { "array" } else { "asarray" }, (whole, dtype))
     }
 }

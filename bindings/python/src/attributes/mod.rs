@@ -60,7 +60,11 @@ impl Attribute {
     /// The type of its value, or `none`.
     #[getter(r#type)]
     fn ty<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        Type::wrap(py, &self.context, self.raw.ty().unwrap_or_else(|| lib::Type::none(self.raw.context())))
+        Type::wrap(
+            py,
+            &self.context,
+            self.raw.ty().unwrap_or_else(|| lib::Type::none(self.raw.context())),
+        )
     }
 
     fn get_named(&self, py: Python<'_>, name: &str) -> NamedAttribute {
@@ -78,7 +82,11 @@ holds_context!(NamedAttribute, |this| &this.context);
 
 impl NamedAttribute {
     /// `raw` must be part of something of `context`.
-    pub(crate) fn new(py: Python<'_>, context: &Py<Context>, raw: lib::NamedAttribute<'static>) -> Self {
+    pub(crate) fn new(
+        py: Python<'_>,
+        context: &Py<Context>,
+        raw: lib::NamedAttribute<'static>,
+    ) -> Self {
         NamedAttribute { context: context.clone_ref(py), raw }
     }
 }

@@ -28,9 +28,8 @@ impl<'a> Numbers<'a> {
     pub(super) fn new(ty: lib::Type<'_>, bytes: &'a [u8]) -> PyResult<Self> {
         let element = match ty.kind() {
             _ if ty.is_i1() => Element::Bool,
-            TypeKind::Integer { signedness: Signedness::Unsigned, .. } | TypeKind::Integer { width: 0, .. } => {
-                Element::Unsigned
-            }
+            TypeKind::Integer { signedness: Signedness::Unsigned, .. }
+            | TypeKind::Integer { width: 0, .. } => Element::Unsigned,
             TypeKind::Integer { width, .. } => Element::Signed { width },
             TypeKind::Index => Element::Signed { width: 64 },
             TypeKind::Float(format) => Element::Float(format),
@@ -51,12 +50,18 @@ impl<'a> Numbers<'a> {
     fn read<'py>(&self, py: Python<'py>, bytes: &[u8]) -> PyResult<Object<'py>> {
         let bits = match bytes.try_into() {
             Ok(word) => u64::from_le_bytes(word).into(),
-            Err(_) => bytes.iter().take(16).rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte)),
+            Err(_) => {
+                bytes.iter().take(16).rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte))
+            }
         };
-        let wide = || py.get_type::<PyInt>().call_method1("from_bytes", (PyBytes::new(py, bytes), "little"));
+        let wide = || {
+            py.get_type::<PyInt>().call_method1("from_bytes", (PyBytes::new(py, bytes), "little"))
+        };
         match self.element {
             Element::Bool => (bits != 0).into_bound_py_any(py),
-            Element::Float(format) => FloatValue::from_bits(format, bits).to_f64().into_bound_py_any(py),
+            Element::Float(format) => {
+                FloatValue::from_bits(format, bits).to_f64().into_bound_py_any(py)
+            }
             Element::Unsigned if bytes.len() <= 8 => (bits as u64).into_bound_py_any(py),
             Element::Unsigned => wide(),
             Element::Signed { width: width @ ..=64 } => {

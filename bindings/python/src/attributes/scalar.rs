@@ -22,12 +22,22 @@ fn integer<'py>(py: Python<'py>, value: IntegerValue<'_>) -> PyResult<Object<'py
 
 /// `value : ty`, for an integer of any size.
 #[inline]
-fn make_integer(ty: lib::Type<'static>, value: &Object<'_>) -> PyResult<lib::Result<lib::Attribute<'static>>> {
+fn make_integer(
+    ty: lib::Type<'static>,
+    value: &Object<'_>,
+) -> PyResult<lib::Result<lib::Attribute<'static>>> {
     if let Ok(small) = value.extract() {
         return Ok(lib::Attribute::integer(ty, small));
     }
-    let digits = value.py().import("operator")?.call_method1("index", (value,))?.call_method1("__format__", ("x",))?;
-    Ok(lib::Attribute::big_integer(ty, &BigInt::parse_bytes(bytes_of(&digits)?, 16).ok_or_else(wrong_class)?))
+    let digits = value
+        .py()
+        .import("operator")?
+        .call_method1("index", (value,))?
+        .call_method1("__format__", ("x",))?;
+    Ok(lib::Attribute::big_integer(
+        ty,
+        &BigInt::parse_bytes(bytes_of(&digits)?, 16).ok_or_else(wrong_class)?,
+    ))
 }
 
 /// A number of type `ty`. If that is of the right kind, an error is the fault of the value.
@@ -55,7 +65,11 @@ impl StringAttr {
 
     #[staticmethod]
     fn get_typed<'py>(r#type: &Type, value: &Object<'py>) -> PyResult<Object<'py>> {
-        Attribute::made(value.py(), &r#type.context, lib::Attribute::typed_string(bytes_of(value)?, r#type.raw))
+        Attribute::made(
+            value.py(),
+            &r#type.context,
+            lib::Attribute::typed_string(bytes_of(value)?, r#type.raw),
+        )
     }
 
     #[getter]
@@ -126,13 +140,17 @@ impl FloatAttr {
     #[staticmethod]
     #[pyo3(signature = (value, context=None))]
     fn get_f32(py: Python<'_>, value: f64, context: Option<Py<Context>>) -> PyResult<Object<'_>> {
-        Attribute::make(py, context, |context| lib::Attribute::float(lib::Type::f32(context), value))
+        Attribute::make(py, context, |context| {
+            lib::Attribute::float(lib::Type::f32(context), value)
+        })
     }
 
     #[staticmethod]
     #[pyo3(signature = (value, context=None))]
     fn get_f64(py: Python<'_>, value: f64, context: Option<Py<Context>>) -> PyResult<Object<'_>> {
-        Attribute::make(py, context, |context| lib::Attribute::float(lib::Type::f64(context), value))
+        Attribute::make(py, context, |context| {
+            lib::Attribute::float(lib::Type::f64(context), value)
+        })
     }
 
     #[getter]
@@ -150,8 +168,16 @@ impl FloatAttr {
 impl TypeAttr {
     #[staticmethod]
     #[pyo3(signature = (value, context=None))]
-    fn get<'py>(py: Python<'py>, value: &Type, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
-        Attribute::made(py, context.as_ref().unwrap_or(&value.context), lib::Attribute::from_type(value.raw))
+    fn get<'py>(
+        py: Python<'py>,
+        value: &Type,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'py>> {
+        Attribute::made(
+            py,
+            context.as_ref().unwrap_or(&value.context),
+            lib::Attribute::from_type(value.raw),
+        )
     }
 
     #[getter]
@@ -174,8 +200,14 @@ impl UnitAttr {
 impl FlatSymbolRefAttr {
     #[staticmethod]
     #[pyo3(signature = (value, context=None))]
-    fn get<'py>(py: Python<'py>, value: &str, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
-        Attribute::make(py, context, |context| lib::Attribute::symbol_ref(lib::StringAttr::new(context, value), &[]))
+    fn get<'py>(
+        py: Python<'py>,
+        value: &str,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'py>> {
+        Attribute::make(py, context, |context| {
+            lib::Attribute::symbol_ref(lib::StringAttr::new(context, value), &[])
+        })
     }
 
     #[getter]
@@ -191,8 +223,10 @@ impl SymbolRefAttr {
     #[pyo3(signature = (symbols, context=None))]
     fn get<'py>(symbols: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
         let context = defaults::context(symbols.py(), context)?;
-        let names = each(&symbols, |name| Ok(lib::StringAttr::new(context.get().raw(), bytes_of(&name)?)))?;
-        let empty = || PyValueError::new_err("SymbolRefAttr must be composed of at least one symbol.");
+        let names =
+            each(&symbols, |name| Ok(lib::StringAttr::new(context.get().raw(), bytes_of(&name)?)))?;
+        let empty =
+            || PyValueError::new_err("SymbolRefAttr must be composed of at least one symbol.");
         let (&root, nested) = names.split_first().ok_or_else(empty)?;
         Attribute::made(symbols.py(), &context, lib::Attribute::symbol_ref(root, nested))
     }
@@ -200,7 +234,11 @@ impl SymbolRefAttr {
     #[getter]
     fn value<'py>(slf: &Bound<'py, Self>) -> PyResult<Vec<Bound<'py, PyString>>> {
         parts!(base, Kind::SymbolRef { root, nested } = slf);
-        [root].iter().chain(nested).map(|name| PyString::from_bytes(slf.py(), name.as_bytes())).collect()
+        [root]
+            .iter()
+            .chain(nested)
+            .map(|name| PyString::from_bytes(slf.py(), name.as_bytes()))
+            .collect()
     }
 }
 
@@ -208,16 +246,28 @@ impl SymbolRefAttr {
 impl StridedLayoutAttr {
     #[staticmethod]
     #[pyo3(signature = (offset, strides, context=None))]
-    fn get<'py>(offset: i64, strides: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
+    fn get<'py>(
+        offset: i64,
+        strides: Object<'py>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'py>> {
         let values = each(&strides, |stride| stride.extract())?;
-        Attribute::make(strides.py(), context, |context| Ok(lib::Attribute::strided(context, offset, &values)))
+        Attribute::make(strides.py(), context, |context| {
+            Ok(lib::Attribute::strided(context, offset, &values))
+        })
     }
 
     #[staticmethod]
     #[pyo3(signature = (rank, context=None))]
-    fn get_fully_dynamic(py: Python<'_>, rank: u16, context: Option<Py<Context>>) -> PyResult<Object<'_>> {
+    fn get_fully_dynamic(
+        py: Python<'_>,
+        rank: u16,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'_>> {
         let strides = vec![DYNAMIC; rank.into()];
-        Attribute::make(py, context, |context| Ok(lib::Attribute::strided(context, DYNAMIC, &strides)))
+        Attribute::make(py, context, |context| {
+            Ok(lib::Attribute::strided(context, DYNAMIC, &strides))
+        })
     }
 
     #[getter]
@@ -243,7 +293,8 @@ impl OpaqueAttr {
         r#type: &Type,
         context: Option<Py<Context>>,
     ) -> PyResult<Object<'py>> {
-        let (body, ty) = (bytes_of(buffer)?, Some(r#type.raw).filter(|ty| !matches!(ty.kind(), TypeKind::None)));
+        let (body, ty) =
+            (bytes_of(buffer)?, Some(r#type.raw).filter(|ty| !matches!(ty.kind(), TypeKind::None)));
         Attribute::make(buffer.py(), context, |context| {
             lib::Attribute::opaque(lib::StringAttr::new(context, dialect_namespace), body, &[], ty)
         })

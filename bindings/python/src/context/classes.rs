@@ -19,7 +19,8 @@ use crate::objects::hash_of;
 /// Texts may name any number of unregistered operations.
 const MAX_REMEMBERED: usize = 1 << 16;
 
-/// A class. Once it has been an answer it is kept for good, as a registered class usually is anyway.
+/// A class. Once it has been an answer it is kept for good, as a registered class usually is
+/// anyway.
 pub(crate) struct Class {
     pub(crate) object: Py<PyType>,
     /// Whether it has a constructor that must run.
@@ -56,24 +57,36 @@ pub(crate) fn of_operation(py: Python<'_>, name: OperationName<'_>) -> PyResult<
 }
 
 #[inline]
-fn find(py: Python<'_>, function: &'static str, context: u64, name: &str) -> PyResult<&'static Class> {
+fn find(
+    py: Python<'_>,
+    function: &'static str,
+    context: u64,
+    name: &str,
+) -> PyResult<&'static Class> {
     let question = (GENERATION.load(Ordering::Acquire), context, name.as_ptr().addr(), name.len());
     RECENT.with(|recent| {
         let slot = &recent[hash_of(question.2) as usize % recent.len()];
         match slot.get() {
             Some((asked, class)) if asked == question => Ok(class),
-            _ => ask(py, function, name, question.0).inspect(|&class| slot.set(Some((question, class)))),
+            _ => ask(py, function, name, question.0)
+                .inspect(|&class| slot.set(Some((question, class)))),
         }
     })
 }
 
 #[cold]
-fn ask(py: Python<'_>, function: &'static str, name: &str, generation: u64) -> PyResult<&'static Class> {
+fn ask(
+    py: Python<'_>,
+    function: &'static str,
+    name: &str,
+    generation: u64,
+) -> PyResult<&'static Class> {
     let key = (function, name.to_owned());
     if let Some(class) = ANSWERS.lock().by_name.get(&key) {
         return Ok(class);
     }
-    let (object, constructs): (Py<PyType>, bool) = wrappers(py)?.call_method1(function, (name,))?.extract()?;
+    let (object, constructs): (Py<PyType>, bool) =
+        wrappers(py)?.call_method1(function, (name,))?.extract()?;
     let mut answers = ANSWERS.lock();
     let keep = || &*Box::leak(Box::new(Class { object: object.clone_ref(py), constructs }));
     let class = *answers.by_address.entry(object.as_ptr().addr()).or_insert_with(keep);

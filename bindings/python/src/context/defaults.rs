@@ -34,7 +34,12 @@ impl Frame {
     }
 
     pub(crate) fn entering(object: &Object<'_>, context: &Py<Context>) -> Self {
-        Frame { entered: object.clone().unbind(), context: context.clone_ref(object.py()), location: None, point: None }
+        Frame {
+            entered: object.clone().unbind(),
+            context: context.clone_ref(object.py()),
+            location: None,
+            point: None,
+        }
     }
 
     /// What it does not set, it takes from the enclosing block, if that has the same context.
@@ -109,12 +114,21 @@ pub(crate) enum Current {
 
 #[pymethods]
 impl Current {
-    fn __get__(&self, py: Python<'_>, _instance: Object<'_>, _class: Object<'_>) -> PyResult<Option<Py<PyAny>>> {
+    fn __get__(
+        &self,
+        py: Python<'_>,
+        _instance: Object<'_>,
+        _class: Object<'_>,
+    ) -> PyResult<Option<Py<PyAny>>> {
         let none = |class| PyValueError::new_err(format!("No current {class}"));
         Ok(match self {
             Current::Context => current_context(py).map(Py::into_any),
-            Current::Location => Some(current_location(py).ok_or_else(|| none("Location"))?.into_any()),
-            Current::InsertionPoint => Some(current_point(py).ok_or_else(|| none("InsertionPoint"))?.into_any()),
+            Current::Location => {
+                Some(current_location(py).ok_or_else(|| none("Location"))?.into_any())
+            }
+            Current::InsertionPoint => {
+                Some(current_point(py).ok_or_else(|| none("InsertionPoint"))?.into_any())
+            }
         })
     }
 }

@@ -19,12 +19,20 @@ holds_context!(DialectDescriptor, |this| &this.context);
 
 impl DialectDescriptor {
     #[inline]
-    pub(super) fn load(context: &Bound<'_, Context>, name: &str, missing: fn(String) -> PyErr) -> PyResult<Self> {
+    pub(super) fn load(
+        context: &Bound<'_, Context>,
+        name: &str,
+        missing: fn(String) -> PyErr,
+    ) -> PyResult<Self> {
         match context.get().raw().find_dialect(name).or_runtime_error()? {
             Some(raw) => Ok(DialectDescriptor { context: context.clone().unbind(), raw }),
             None => {
                 let arguments = (name, namespaces(context.get()));
-                Err(missing(classes::wrappers(context.py())?.call_method1("not_found", arguments)?.extract()?))
+                Err(missing(
+                    classes::wrappers(context.py())?
+                        .call_method1("not_found", arguments)?
+                        .extract()?,
+                ))
             }
         }
     }
@@ -38,7 +46,9 @@ impl DialectDescriptor {
         let class = classes::of_dialect(py, self.raw)?;
         match class.constructs {
             true => class.object.bind(py).call1((self,)),
-            false => instantiate::<Dialect>(class.object.bind(py), Dialect(Late::Ready(self)).into()),
+            false => {
+                instantiate::<Dialect>(class.object.bind(py), Dialect(Late::Ready(self)).into())
+            }
         }
     }
 }
@@ -53,7 +63,13 @@ impl DialectDescriptor {
     /// The full names of its operations, those of extensions included, in ascending order.
     #[getter]
     fn operation_names(&self) -> PyResult<Vec<&str>> {
-        Ok(self.raw.operations().or_runtime_error()?.into_iter().map(|name| name.as_str()).collect())
+        Ok(self
+            .raw
+            .operations()
+            .or_runtime_error()?
+            .into_iter()
+            .map(|name| name.as_str())
+            .collect())
     }
 
     fn __eq__(&self, other: &Self) -> bool {
@@ -76,7 +92,9 @@ holds_context!(Dialect, |this| this.0.get().map(|descriptor| &descriptor.context
 
 impl Dialect {
     fn loaded(&self) -> PyResult<&DialectDescriptor> {
-        self.0.get().ok_or_else(|| PyRuntimeError::new_err("the constructor must call Dialect.__init__"))
+        self.0
+            .get()
+            .ok_or_else(|| PyRuntimeError::new_err("the constructor must call Dialect.__init__"))
     }
 }
 
@@ -119,7 +137,9 @@ holds_context!(Dialects, |this| &this.0);
 /// Those that are registered or loaded, in ascending order.
 fn namespaces(context: &Context) -> Vec<String> {
     let mut names = context.raw().available_dialects();
-    names.extend(context.raw().loaded_dialects().iter().map(|dialect| dialect.namespace().to_owned()));
+    names.extend(
+        context.raw().loaded_dialects().iter().map(|dialect| dialect.namespace().to_owned()),
+    );
     names.sort();
     names.dedup();
     names
@@ -128,16 +148,23 @@ fn namespaces(context: &Context) -> Vec<String> {
 #[pymethods]
 impl Dialects {
     // With `__getattr__` alone, Python would first make and discard an exception on every access.
-    fn __getattribute__<'py>(slf: &Bound<'py, Self>, name: &Bound<'py, PyString>) -> PyResult<Object<'py>> {
+    fn __getattribute__<'py>(
+        slf: &Bound<'py, Self>,
+        name: &Bound<'py, PyString>,
+    ) -> PyResult<Object<'py>> {
         let (py, text) = (slf.py(), name.to_str()?);
         if text.starts_with("__") {
             return py.get_type::<PyAny>().call_method1("__getattribute__", (slf, name));
         }
-        DialectDescriptor::load(slf.get().0.bind(py), text, PyAttributeError::new_err)?.into_dialect(py)
+        DialectDescriptor::load(slf.get().0.bind(py), text, PyAttributeError::new_err)?
+            .into_dialect(py)
     }
 
     // Without this, PyO3 would replace the message of the exception.
-    fn __getattr__<'py>(slf: &Bound<'py, Self>, name: &Bound<'py, PyString>) -> PyResult<Object<'py>> {
+    fn __getattr__<'py>(
+        slf: &Bound<'py, Self>,
+        name: &Bound<'py, PyString>,
+    ) -> PyResult<Object<'py>> {
         Self::__getattribute__(slf, name)
     }
 

@@ -40,7 +40,9 @@ pub(crate) fn call<R>(
             let keeper = match (unborn, loading_context()) {
                 (Some(products), _) => products.keeper_for(py, function)?,
                 (None, Some(id)) => Context::of(py, id)?.get().products.keeper_for(py, function)?,
-                (None, None) => return Err(PyRuntimeError::new_err("the context was not created from Python")),
+                (None, None) => {
+                    return Err(PyRuntimeError::new_err("the context was not created from Python"));
+                }
             };
             convert(function.get(py)?.call0()?, &keeper)
         })

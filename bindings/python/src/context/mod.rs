@@ -53,9 +53,11 @@ impl Context {
         keeper: Keeper,
         products: Products,
     ) -> PyResult<Bound<'py, Self>> {
-        let (id, handlers, emits_errors) = (raw.id(), PyList::empty(class.py()).unbind(), AtomicBool::new(false));
+        let (id, handlers, emits_errors) =
+            (raw.id(), PyList::empty(class.py()).unbind(), AtomicBool::new(false));
         let context = Context { shared: Arc::new(raw), keeper, products, handlers, emits_errors };
-        // Python 3.11 makes the `__dict__` before PyO3 fills the object in, and may collect as it does.
+        // Python 3.11 makes the `__dict__` before PyO3 fills the object in, and may collect as it
+        // does.
         let context = without_collector(class.py(), || instantiate::<Self>(class, context.into()))?;
         let context = context.cast_into::<Self>()?;
         let weak = Weak::new(&context)?;
@@ -63,9 +65,15 @@ impl Context {
         Ok(context)
     }
 
-    fn with_registry<'py>(class: &Bound<'py, PyType>, registry: &DialectRegistry) -> PyResult<Bound<'py, Self>> {
-        let (py, keeper, products) = (class.py(), Keeper::new(class.py())?, Products::new(class.py()));
-        let raw = loading::constructing(products.share(py), || lib::Context::with_registry(&registry.raw));
+    fn with_registry<'py>(
+        class: &Bound<'py, PyType>,
+        registry: &DialectRegistry,
+    ) -> PyResult<Bound<'py, Self>> {
+        let (py, keeper, products) =
+            (class.py(), Keeper::new(class.py())?, Products::new(class.py()));
+        let raw = loading::constructing(products.share(py), || {
+            lib::Context::with_registry(&registry.raw)
+        });
         keeper.keep_all(py, &registry.keeper)?;
         Self::wrap(class, raw.or_runtime_error()?, keeper, products)
     }
@@ -73,7 +81,8 @@ impl Context {
     /// The Python object for the context with this id.
     pub(crate) fn of(py: Python<'_>, id: u64) -> PyResult<Py<Self>> {
         let context = LIVE.lock().get(&id).map(|context| context.get(py));
-        let context = context.ok_or_else(|| PyRuntimeError::new_err("the context was not created from Python"))??;
+        let context = context
+            .ok_or_else(|| PyRuntimeError::new_err("the context was not created from Python"))??;
         Ok(context.cast_into::<Self>()?.unbind())
     }
 
@@ -125,7 +134,8 @@ impl Context {
         let (outcome, mut emitted) = Self::detached(py, || raw.capture_diagnostics(work));
         let outcome = outcome?.map_err(|last| emitted.push(last));
         let collects = outcome.is_err() && !context.get().emits_errors.load(Relaxed);
-        let errors = emitted.extract_if(.., |one| collects && one.severity() == Severity::Error).collect();
+        let errors =
+            emitted.extract_if(.., |one| collects && one.severity() == Severity::Error).collect();
         let outcome = outcome.map_err(|()| mlir_error(py, context, &message.to_string(), errors));
         callback::forget_failures();
         emitted.into_iter().for_each(|diagnostic| raw.emit(diagnostic));
@@ -157,18 +167,25 @@ impl Context {
     }
 
     #[pyo3(signature = (load_on_create_dialects=None))]
-    fn __init__(slf: &Bound<'_, Self>, load_on_create_dialects: Option<Object<'_>>) -> PyResult<()> {
+    fn __init__(
+        slf: &Bound<'_, Self>,
+        load_on_create_dialects: Option<Object<'_>>,
+    ) -> PyResult<()> {
         let py = slf.py();
         let site = slf.get_type().getattr(intern!(py, "_site"))?;
         for_each(&site.getattr(intern!(py, "hooks"))?, |hook| hook.call1((slf,)).map(drop))?;
-        let names = load_on_create_dialects.map_or_else(|| site.getattr(intern!(py, "load_on_create_dialects")), Ok)?;
+        let names = load_on_create_dialects
+            .map_or_else(|| site.getattr(intern!(py, "load_on_create_dialects")), Ok)?;
         for_each(&names, |name| Self::get_dialect_descriptor(slf, name.extract()?).map(drop))
     }
 
     /// A context that no site initializer has touched. It has `builtin`, and what `registry` holds.
     #[staticmethod]
     #[pyo3(signature = (registry=None))]
-    fn bare<'py>(py: Python<'py>, registry: Option<&DialectRegistry>) -> PyResult<Bound<'py, Self>> {
+    fn bare<'py>(
+        py: Python<'py>,
+        registry: Option<&DialectRegistry>,
+    ) -> PyResult<Bound<'py, Self>> {
         let class = py.get_type::<Self>();
         match registry {
             Some(registry) => Self::with_registry(&class, registry),
@@ -181,7 +198,11 @@ impl Context {
         let (raw, keeper) = (slf.get().raw().fork(), Keeper::new(slf.py())?);
         keeper.keep_all(slf.py(), &slf.get().keeper)?;
         let fork = Self::wrap(&slf.get_type(), raw, keeper, slf.get().products.share(slf.py()))?;
-        fork.get().handlers.call_method1(slf.py(), intern!(slf.py(), "extend"), (&slf.get().handlers,))?;
+        fork.get().handlers.call_method1(
+            slf.py(),
+            intern!(slf.py(), "extend"),
+            (&slf.get().handlers,),
+        )?;
         fork.get().emits_errors.store(slf.get().emits_errors.load(Relaxed), Relaxed);
         Ok(fork)
     }
@@ -220,7 +241,10 @@ impl Context {
         Dialects(slf)
     }
 
-    fn get_dialect_descriptor(slf: &Bound<'_, Self>, dialect_name: &str) -> PyResult<DialectDescriptor> {
+    fn get_dialect_descriptor(
+        slf: &Bound<'_, Self>,
+        dialect_name: &str,
+    ) -> PyResult<DialectDescriptor> {
         DialectDescriptor::load(slf, dialect_name, PyValueError::new_err)
     }
 

@@ -38,13 +38,17 @@ impl DialectRegistry {
     /// Registers the dialects that come with the package: those named, or else all.
     #[pyo3(signature = (names=None))]
     fn add_standard_dialects(&self, names: Option<Object<'_>>) -> PyResult<()> {
-        let Some(names) = names else { return lib::register_all_dialects(&self.raw).or_runtime_error() };
+        let Some(names) = names else {
+            return lib::register_all_dialects(&self.raw).or_runtime_error();
+        };
         let standard = lib::DialectRegistry::new();
         lib::register_all_dialects(&standard).or_runtime_error()?;
         let chosen = each(&names, |name| {
             standard.get(name.extract()?).ok_or_else(|| {
                 let known = standard.dialect_names().join(", ");
-                PyValueError::new_err(format!("'{name}' is not a standard dialect; they are {known}"))
+                PyValueError::new_err(format!(
+                    "'{name}' is not a standard dialect; they are {known}"
+                ))
             })
         })?;
         self.raw.insert_all(chosen).or_runtime_error()

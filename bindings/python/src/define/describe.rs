@@ -38,8 +38,15 @@ pub(super) fn describe(namespace: &str) -> PyResult<Vec<Description>> {
         let (context, mut all) = (lib::Context::with_registry(&registry)?, Vec::new());
         for name in context.load_by_name(namespace)?.operations()? {
             all.extend(name.interface::<OpDefinition>()?.map(|op| {
-                let (parts, segments) = (op.parts().iter().map(describe_part), op.segment_attributes());
-                (op.name(), op.view_name(), parts.collect(), op.infers_results(), segments.map(|name| name.is_some()))
+                let (parts, segments) =
+                    (op.parts().iter().map(describe_part), op.segment_attributes());
+                (
+                    op.name(),
+                    op.view_name(),
+                    parts.collect(),
+                    op.infers_results(),
+                    segments.map(|name| name.is_some()),
+                )
             }));
         }
         Ok(all)

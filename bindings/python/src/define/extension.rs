@@ -30,11 +30,18 @@ struct Effects {
 
 impl Recorded<'_> {
     fn into_effects(self, extension: &str, keeper: &Keeper) -> PyResult<Effects> {
-        let members = self.definitions.iter().map(|definition| definition.to_spec(keeper)).collect::<PyResult<_>>()?;
+        let members = self
+            .definitions
+            .iter()
+            .map(|definition| definition.to_spec(keeper))
+            .collect::<PyResult<_>>()?;
         let mut models = Vec::new();
         for (operation, interface, model) in self.models {
             let attached = Attached(keeper.keep(&model)?);
-            models.push((operation, Model::named::<Attached, _>(&interface, key_of(&model)?, attached)));
+            models.push((
+                operation,
+                Model::named::<Attached, _>(&interface, key_of(&model)?, attached),
+            ));
         }
         // An operation has one model for each interface, so each verifier gets one of its own.
         for (index, (operation, function)) in self.verifiers.into_iter().enumerate() {
@@ -57,8 +64,9 @@ pub(super) fn add_extension(
     let (py, destination) = (destination.py(), Destination::of(destination)?);
     let (key, apply) = (key_of(identity)?, destination.keeper().keep_function(apply)?);
     let extension = Extension::by_name(key.clone(), requires, move |stage| {
-        let effects =
-            loading::call(&key, &apply, |stage, keeper| stage.extract::<Recorded<'_>>()?.into_effects(&key, keeper))?;
+        let effects = loading::call(&key, &apply, |stage, keeper| {
+            stage.extract::<Recorded<'_>>()?.into_effects(&key, keeper)
+        })?;
         for spec in &effects.members {
             spec.stage_in(stage).map_err(|fault| lib::Error::new(fault.message()))?;
         }

@@ -51,7 +51,11 @@ impl<'a> Destination<'a> {
     }
 
     /// Adds what `fill` puts in a registry.
-    fn add(self, py: Python<'_>, fill: impl FnOnce(&lib::DialectRegistry) -> lib::Result<()> + Send) -> PyResult<()> {
+    fn add(
+        self,
+        py: Python<'_>,
+        fill: impl FnOnce(&lib::DialectRegistry) -> lib::Result<()> + Send,
+    ) -> PyResult<()> {
         let add = || match self {
             Self::Registry(registry) => fill(&registry.raw),
             Self::Context(context) => {

@@ -39,11 +39,15 @@ impl irdl::VerifyOperation for Verifier {
             let context = Context::of(py, op.context().id())?;
             Store::lend(op, context.get(), |store| {
                 let view = OpView::wrap(py, Handle::new(context.clone_ref(py), store, op.id()))?;
-                Frame::of(py, &context).isolate(|| self.0.get(py)?.call1((view,)))?.extract::<Option<String>>()
+                Frame::of(py, &context)
+                    .isolate(|| self.0.get(py)?.call1((view,)))?
+                    .extract::<Option<String>>()
             })
         });
         VERIFYING.set(outer);
-        complaint.unwrap_or_else(|error| Some(error.to_string())).map_or(Ok(()), |complaint| Err(op.error(complaint)))
+        complaint
+            .unwrap_or_else(|error| Some(error.to_string()))
+            .map_or(Ok(()), |complaint| Err(op.error(complaint)))
     }
 }
 
@@ -54,7 +58,8 @@ fn run_attached_verifiers(op: Op<'_, '_>) -> Result<(), Diagnostic> {
 
 #[pymethods]
 impl Context {
-    /// The model of `interface` that an extension gave the operation, or `None`. It loads the dialect.
+    /// The model of `interface` that an extension gave the operation, or `None`. It loads the
+    /// dialect.
     fn get_operation_interface<'py>(
         &self,
         py: Python<'py>,

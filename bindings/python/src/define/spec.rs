@@ -3,7 +3,9 @@
 use dialect_registry::irdl::{
     self, Constraint, DialectSpec, OperationSpec, ParametricSpec, RegionSpec, Variable, Variadicity,
 };
-use dialect_registry::{self as lib, Dependency, DialectDefinition, Effects, Model, SideEffects, Traits};
+use dialect_registry::{
+    self as lib, Dependency, DialectDefinition, Effects, Model, SideEffects, Traits,
+};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -47,7 +49,8 @@ const TRAITS: [(&str, Traits); 9] = [
 impl Member<'_> {
     fn constraints(&self) -> impl Iterator<Item = Constraint> {
         self.constraints.iter().map(|(kind, text, arguments)| {
-            let (text, arguments) = (text.clone(), arguments.iter().copied().map(Variable).collect());
+            let (text, arguments) =
+                (text.clone(), arguments.iter().copied().map(Variable).collect());
             match kind.as_str() {
                 "is" => Constraint::Is(text),
                 "base" => Constraint::Base(text),
@@ -62,7 +65,9 @@ impl Member<'_> {
     fn parametric(&self) -> ParametricSpec {
         let mut spec = ParametricSpec::new(&self.name);
         self.constraints().for_each(|constraint| _ = spec.constraint(constraint));
-        self.fields.iter().for_each(|(_, name, _, variable)| _ = spec.parameter(name, Variable(*variable)));
+        self.fields
+            .iter()
+            .for_each(|(_, name, _, variable)| _ = spec.parameter(name, Variable(*variable)));
         spec
     }
 
@@ -96,7 +101,10 @@ impl Member<'_> {
         }
         if let Some(function) = &self.verify {
             let verifier = Verifier(keeper.keep_function(function)?);
-            spec.attach_model(Model::keyed::<dyn irdl::VerifyOperation>(key_of(function)?, verifier));
+            spec.attach_model(Model::keyed::<dyn irdl::VerifyOperation>(
+                key_of(function)?,
+                verifier,
+            ));
         }
         Ok(spec)
     }
@@ -124,7 +132,8 @@ pub(super) fn add_dialect(destination: &Object<'_>, definition: Definition<'_>) 
     destination.add_specs(py, vec![definition.to_spec(destination.keeper())?])
 }
 
-/// `initialize` returns a definition, once for a context and its forks. `identity` is the user's function.
+/// `initialize` returns a definition, once for a context and its forks. `identity` is the user's
+/// function.
 #[pyfunction]
 pub(super) fn add_lazy_dialect(
     destination: &Object<'_>,
@@ -137,7 +146,9 @@ pub(super) fn add_lazy_dialect(
     let (key, initialize) = (key_of(identity)?, destination.keeper().keep_function(initialize)?);
     let dependencies: Vec<_> = depends_on.into_iter().map(Dependency::from).collect();
     let definition = DialectDefinition::new(namespace, key.clone(), dependencies, move |dialect| {
-        let spec = loading::call(&key, &initialize, |made, keeper| made.extract::<Definition<'_>>()?.to_spec(keeper))?;
+        let spec = loading::call(&key, &initialize, |made, keeper| {
+            made.extract::<Definition<'_>>()?.to_spec(keeper)
+        })?;
         spec.declare_in(dialect).map_err(|fault| lib::Error::new(fault.message()))
     });
     destination.add(py, |registry| registry.insert_definition(definition))

@@ -40,7 +40,12 @@ impl OpAttributeMap {
 
     fn __getitem__<'py>(&self, key: &Object<'py>) -> PyResult<Object<'py>> {
         let py = key.py();
-        look_up(&self.0.context, key, |name| self.0.read(py, |op| op.attribute(name)), || self.entries(py))
+        look_up(
+            &self.0.context,
+            key,
+            |name| self.0.read(py, |op| op.attribute(name)),
+            || self.entries(py),
+        )
     }
 
     fn __setitem__(&self, py: Python<'_>, name: &str, attr: &Attribute) -> PyResult<()> {
@@ -49,11 +54,17 @@ impl OpAttributeMap {
 
     fn __delitem__(&self, py: Python<'_>, name: &str) -> PyResult<()> {
         let old = self.0.amend(py, |ir, id| ir.remove_attribute(id, name).or_value_error())?;
-        old.map(drop).ok_or_else(|| PyKeyError::new_err("attempt to delete a non-existent attribute"))
+        old.map(drop)
+            .ok_or_else(|| PyKeyError::new_err("attempt to delete a non-existent attribute"))
     }
 
     #[pyo3(signature = (key, default=None))]
-    fn get<'py>(&self, py: Python<'py>, key: &str, default: Option<Object<'py>>) -> PyResult<Option<Object<'py>>> {
+    fn get<'py>(
+        &self,
+        py: Python<'py>,
+        key: &str,
+        default: Option<Object<'py>>,
+    ) -> PyResult<Option<Object<'py>>> {
         let value = self.0.read(py, |op| op.attribute(key))?;
         Ok(value.map(|value| Attribute::wrap(py, &self.0.context, value)).transpose()?.or(default))
     }
@@ -73,7 +84,8 @@ impl OpAttributeMap {
 
     fn items<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         list_of(py, self.entries(py)?, |entry| {
-            (entry.name.to_str_lossy(), Attribute::wrap(py, &self.0.context, entry.value)?).into_bound_py_any(py)
+            (entry.name.to_str_lossy(), Attribute::wrap(py, &self.0.context, entry.value)?)
+                .into_bound_py_any(py)
         })
     }
 }

@@ -75,12 +75,20 @@ impl Block {
             }
         };
         if locations.len() != types.len() {
-            return Err(PyValueError::new_err(format!("Expected {} locations, got: {}", types.len(), locations.len())));
+            return Err(PyValueError::new_err(format!(
+                "Expected {} locations, got: {}",
+                types.len(),
+                locations.len()
+            )));
         }
         let block = anchor.write(py, |ir, id| {
-            let block = ir.add_block(point(id), &[], lib::Location::unknown(ir.context())).or_value_error()?;
+            let block = ir
+                .add_block(point(id), &[], lib::Location::unknown(ir.context()))
+                .or_value_error()?;
             let mut arguments = types.iter().zip(&locations);
-            arguments.try_for_each(|(&ty, &at)| ir.add_argument(block, ty, at).map(drop)).or_value_error()?;
+            arguments
+                .try_for_each(|(&ty, &at)| ir.add_argument(block, ty, at).map(drop))
+                .or_value_error()?;
             Ok(block)
         })?;
         Ok(Block(anchor.to(py, block)))
@@ -91,7 +99,10 @@ impl Block {
         py: Python<'py>,
         find: fn(lib::Block<'_, '_>) -> Vec<BlockId>,
     ) -> PyResult<Bound<'py, PyList>> {
-        PyList::new(py, self.0.read(py, |block| find(block))?.into_iter().map(|id| Block(self.0.to(py, id))))
+        PyList::new(
+            py,
+            self.0.read(py, |block| find(block))?.into_iter().map(|id| Block(self.0.to(py, id))),
+        )
     }
 }
 
@@ -110,12 +121,20 @@ impl Block {
     }
 
     #[pyo3(signature = (*arg_types, arg_locs=None))]
-    fn create_before(&self, arg_types: &Bound<'_, PyTuple>, arg_locs: Option<Object<'_>>) -> PyResult<Self> {
+    fn create_before(
+        &self,
+        arg_types: &Bound<'_, PyTuple>,
+        arg_locs: Option<Object<'_>>,
+    ) -> PyResult<Self> {
         Self::create(&self.0, BlockPoint::Before, arg_types, arg_locs)
     }
 
     #[pyo3(signature = (*arg_types, arg_locs=None))]
-    fn create_after(&self, arg_types: &Bound<'_, PyTuple>, arg_locs: Option<Object<'_>>) -> PyResult<Self> {
+    fn create_after(
+        &self,
+        arg_types: &Bound<'_, PyTuple>,
+        arg_locs: Option<Object<'_>>,
+    ) -> PyResult<Self> {
         Self::create(&self.0, BlockPoint::After, arg_types, arg_locs)
     }
 
@@ -150,15 +169,24 @@ impl Block {
         self.related(py, |block| block.predecessors().map(lib::Block::id).collect())
     }
 
-    fn add_argument<'py>(&self, py: Python<'py>, r#type: &Type, loc: &Location) -> PyResult<Object<'py>> {
-        let id = self.0.write(py, |ir, id| ir.add_argument(id, r#type.raw, loc.raw).or_value_error())?;
+    fn add_argument<'py>(
+        &self,
+        py: Python<'py>,
+        r#type: &Type,
+        loc: &Location,
+    ) -> PyResult<Object<'py>> {
+        let id =
+            self.0.write(py, |ir, id| ir.add_argument(id, r#type.raw, loc.raw).or_value_error())?;
         Value::wrap(py, &self.0, (id, false))
     }
 
     fn erase_argument(&self, py: Python<'_>, index: usize) -> PyResult<()> {
         self.0.write(py, |ir, _| {
-            let argument =
-                self.0.view(ir)?.argument(index).ok_or_else(|| PyIndexError::new_err("index out of range"))?;
+            let argument = self
+                .0
+                .view(ir)?
+                .argument(index)
+                .ok_or_else(|| PyIndexError::new_err("index out of range"))?;
             ir.erase_argument(argument.id()).or_value_error()
         })
     }
@@ -181,7 +209,9 @@ impl Block {
     }
 
     fn __str__(&self, py: Python<'_>) -> PyResult<String> {
-        self.0.read_long(py, |block| print::collect(|out| block.write_to(out, &PrintOptions::default())))?
+        self.0.read_long(py, |block| {
+            print::collect(|out| block.write_to(out, &PrintOptions::default()))
+        })?
     }
 
     fn __eq__(&self, other: &Self) -> bool {

@@ -68,7 +68,8 @@ impl Operation {
             for_each(&operands, |operand| request.add_operand(operand))?;
         }
         if infer_type && !request.infer(Sizes::new())? {
-            let message = format!("the result types of '{name}' cannot be inferred; pass them as 'results'");
+            let message =
+                format!("the result types of '{name}' cannot be inferred; pass them as 'results'");
             return Err(PyValueError::new_err(message));
         }
         OpView::wrap_named(py, request.create(ip)?, request.name())
@@ -92,7 +93,10 @@ impl OpView {
         loc: Option<Py<Location>>,
         ip: Option<Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        Operation::wrap(class.py(), build(class, results, operands, attributes, successors, regions, loc, ip)?)
+        Operation::wrap(
+            class.py(),
+            build(class, results, operands, attributes, successors, regions, loc, ip)?,
+        )
     }
 
     /// `build_generic` and `__init__` in one call, for generated constructors.
@@ -108,7 +112,8 @@ impl OpView {
         loc: Option<Py<Location>>,
         ip: Option<Object<'py>>,
     ) -> PyResult<()> {
-        let handle = build(&slf.get_type(), results, operands, attributes, successors, regions, loc, ip)?;
+        let handle =
+            build(&slf.get_type(), results, operands, attributes, successors, regions, loc, ip)?;
         slf.as_super().get().0.fill(handle, "OpView")
     }
 }
@@ -131,18 +136,30 @@ fn build<'py>(
     if regions < least || is_exact && regions > least {
         let bound = if regions < least { "minimum" } else { "maximum" };
         return Err(PyValueError::new_err(format!(
-            "Operation \"{name}\" requires a {bound} of {least} regions but was built with regions={regions}"
+            "Operation \"{name}\" requires a {bound} of {least} regions but was built with \
+             regions={regions}"
         )));
     }
     let location = defaults::location(py, loc)?.into_bound(py);
     let mut request = Request::new(name.extract()?, &location);
     request.add_structure(attributes, successors, regions)?;
-    let is_value = |item: &Object<'_>| item.is_instance_of::<Value>() || item.is_instance_of::<OperationBase>();
+    let is_value = |item: &Object<'_>| {
+        item.is_instance_of::<Value>() || item.is_instance_of::<OperationBase>()
+    };
     let sizes = flatten(operands, is_value, |operand| request.add_operand(operand))?;
-    request.add_segments("operandSegmentSizes", class.getattr(intern!(py, "_ODS_OPERAND_SEGMENTS"))?, &sizes)?;
+    request.add_segments(
+        "operandSegmentSizes",
+        class.getattr(intern!(py, "_ODS_OPERAND_SEGMENTS"))?,
+        &sizes,
+    )?;
     if results.is_some() {
-        let sizes = flatten(results, |item| item.is_instance_of::<Type>(), |ty| request.add_result(ty))?;
-        request.add_segments("resultSegmentSizes", class.getattr(intern!(py, "_ODS_RESULT_SEGMENTS"))?, &sizes)?;
+        let sizes =
+            flatten(results, |item| item.is_instance_of::<Type>(), |ty| request.add_result(ty))?;
+        request.add_segments(
+            "resultSegmentSizes",
+            class.getattr(intern!(py, "_ODS_RESULT_SEGMENTS"))?,
+            &sizes,
+        )?;
     } else {
         request.infer(sizes)?;
     }

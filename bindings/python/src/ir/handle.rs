@@ -117,7 +117,9 @@ impl Handle<OpId> {
         message: &str,
         work: impl FnOnce(lib::Op<'_, 'static>) -> Result<R, lib::Diagnostic> + Send,
     ) -> PyResult<R> {
-        Context::diagnosed(&self.context, py, message, || self.store.read_detached(|ir| self.view(ir).map(work)))
+        Context::diagnosed(&self.context, py, message, || {
+            self.store.read_detached(|ir| self.view(ir).map(work))
+        })
     }
 }
 
@@ -155,13 +157,22 @@ impl<I: Id> Handle<I> {
 
     /// See [`Store::read`].
     #[inline(always)]
-    pub(super) fn read<R: Send>(&self, py: Python<'_>, work: impl FnOnce(I::View<'_>) -> R + Send) -> PyResult<R> {
+    pub(super) fn read<R: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(I::View<'_>) -> R + Send,
+    ) -> PyResult<R> {
         self.store.read(py, |ir| self.view(ir).map(work))
     }
 
     /// Like [`read`](Self::read), for work that is long or may use rayon.
-    pub(super) fn read_long<R: Send>(&self, py: Python<'_>, work: impl FnOnce(I::View<'_>) -> R + Send) -> PyResult<R> {
-        let outcome = Context::detached(py, || self.store.read_detached(|ir| self.view(ir).map(work)));
+    pub(super) fn read_long<R: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(I::View<'_>) -> R + Send,
+    ) -> PyResult<R> {
+        let outcome =
+            Context::detached(py, || self.store.read_detached(|ir| self.view(ir).map(work)));
         callback::forget_failures();
         outcome
     }

@@ -61,7 +61,11 @@ impl InsertionPoint {
     }
 
     /// In the block of `op`, in front of the operation that `pick` gives.
-    fn beside(py: Python<'_>, op: &Handle<OpId>, pick: fn(lib::Op<'_, 'static>) -> Option<OpId>) -> PyResult<Self> {
+    fn beside(
+        py: Python<'_>,
+        op: &Handle<OpId>,
+        pick: fn(lib::Op<'_, 'static>) -> Option<OpId>,
+    ) -> PyResult<Self> {
         let (block, next) = op.read(py, |op| (op.block().map(lib::Block::id), pick(op)))?;
         let block = block.ok_or_else(no_parent)?;
         Ok(Self::within(py, &op.to(py, block), next))
@@ -73,15 +77,18 @@ impl InsertionPoint {
             let block = self.block.view(ir)?;
             if block.last_op().is_some_and(|last| last.has_trait(Traits::TERMINATOR)) {
                 return Err(pyo3::exceptions::PyIndexError::new_err(
-                    "Cannot insert operation at the end of a block that already has a terminator. Did you mean to \
-                     use 'InsertionPoint.at_block_terminator(block)' versus 'InsertionPoint(block)'?",
+                    "Cannot insert operation at the end of a block that already has a terminator. \
+                     Did you mean to use 'InsertionPoint.at_block_terminator(block)' versus \
+                     'InsertionPoint(block)'?",
                 ));
             }
             return Ok(InsertPoint::End(block.id()));
         };
         match next.view(ir)? {
             next if next.block().is_some() => Ok(InsertPoint::Before(next.id())),
-            _ => Err(PyValueError::new_err("the insertion point is in front of an operation that has been detached")),
+            _ => Err(PyValueError::new_err(
+                "the insertion point is in front of an operation that has been detached",
+            )),
         }
     }
 
@@ -96,7 +103,11 @@ impl InsertionPoint {
     #[new]
     #[pyo3(signature = (block=None, *, beforeOperation=None))]
     #[allow(non_snake_case, reason = "MLIR's keyword")]
-    fn new(py: Python<'_>, block: Option<Object<'_>>, beforeOperation: Option<Object<'_>>) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        block: Option<Object<'_>>,
+        beforeOperation: Option<Object<'_>>,
+    ) -> PyResult<Self> {
         let place = block.or(beforeOperation).unwrap_or_else(|| py.None().into_bound(py));
         match place.cast::<OperationBase>() {
             Ok(op) => Self::beside(py, op.get().handle()?, |op| Some(op.id())),
@@ -112,8 +123,13 @@ impl InsertionPoint {
     #[staticmethod]
     fn at_block_terminator(py: Python<'_>, block: &Block) -> PyResult<Self> {
         let is_terminator = |op: &lib::Op<'_, '_>| op.has_trait(Traits::TERMINATOR);
-        let last = block.0.read(py, |block| block.last_op().filter(is_terminator).map(lib::Op::id))?;
-        Ok(Self::within(py, &block.0, Some(last.ok_or_else(|| PyValueError::new_err("Block has no terminator"))?)))
+        let last =
+            block.0.read(py, |block| block.last_op().filter(is_terminator).map(lib::Op::id))?;
+        Ok(Self::within(
+            py,
+            &block.0,
+            Some(last.ok_or_else(|| PyValueError::new_err("Block has no terminator"))?),
+        ))
     }
 
     #[staticmethod]
@@ -124,7 +140,9 @@ impl InsertionPoint {
     fn insert(&self, py: Python<'_>, operation: &OperationBase) -> PyResult<()> {
         let op = operation.handle()?;
         if !op.store.owns(op.id) && operation.attached(py)? {
-            return Err(PyValueError::new_err("Attempt to insert operation that is already attached"));
+            return Err(PyValueError::new_err(
+                "Attempt to insert operation that is already attached",
+            ));
         }
         self.place(py, op)
     }

@@ -41,7 +41,10 @@ trait Item: Id + 'static {
     fn ends(owner: <Self::Owner as Id>::View<'_>) -> [Option<Self::View<'_>>; 2];
     fn neighbour<'a>(item: Self::View<'a>, forwards: bool) -> Option<Self::View<'a>>;
 
-    fn onwards(from: Option<Self::View<'_>>, forwards: bool) -> impl Iterator<Item = Self::View<'_>> {
+    fn onwards(
+        from: Option<Self::View<'_>>,
+        forwards: bool,
+    ) -> impl Iterator<Item = Self::View<'_>> {
         successors(from, move |&item| Self::neighbour(item, forwards))
     }
 }
@@ -77,8 +80,11 @@ fn with_cursor<I: Item, R>(owner: &Handle<I::Owner>, work: impl FnOnce(&mut Curs
     let list = (owner.store.shape(), owner.id.stamp());
     I::CURSORS.with(|cursors| {
         let slot = &cursors[hash_of(list.1) as usize % cursors.len()];
-        let mut cursor =
-            slot.get().filter(|cursor| cursor.list == list).unwrap_or(Cursor { list, length: None, latest: None });
+        let mut cursor = slot.get().filter(|cursor| cursor.list == list).unwrap_or(Cursor {
+            list,
+            length: None,
+            latest: None,
+        });
         let outcome = work(&mut cursor);
         slot.set(Some(cursor));
         outcome
@@ -97,16 +103,18 @@ fn length<I: Item>(py: Python<'_>, owner: &Handle<I::Owner>) -> PyResult<usize> 
 fn item<I: Item>(py: Python<'_>, owner: &Handle<I::Owner>, index: isize) -> PyResult<I> {
     let item = owner.store.read(py, |ir| {
         let [first, last] = I::ends(owner.view(ir)?);
-        let (end, forwards, steps) = if index < 0 { (last, false, !index) } else { (first, true, index) };
+        let (end, forwards, steps) =
+            if index < 0 { (last, false, !index) } else { (first, true, index) };
         if steps < NEAR {
             return Ok(I::onwards(end, forwards).nth(steps as usize).map(I::of));
         }
         Ok(with_cursor(owner, |cursor: &mut Cursor<I>| {
             let index = match forwards {
                 true => index as usize,
-                false => {
-                    cursor.length.get_or_insert_with(|| I::onwards(first, true).count()).checked_add_signed(index)?
-                }
+                false => cursor
+                    .length
+                    .get_or_insert_with(|| I::onwards(first, true).count())
+                    .checked_add_signed(index)?,
             };
             let found = match cursor.latest.filter(|&(_, at)| at.abs_diff(index) < steps as usize) {
                 Some((id, at)) => I::onwards(id.view(ir), at < index).nth(at.abs_diff(index)),
@@ -115,7 +123,9 @@ fn item<I: Item>(py: Python<'_>, owner: &Handle<I::Owner>, index: isize) -> PyRe
             found.map(I::of).inspect(|&id| cursor.latest = Some((id, index)))
         }))
     })?;
-    item.ok_or_else(|| PyIndexError::new_err(format!("attempt to access out of bounds {}", I::NOUN)))
+    item.ok_or_else(|| {
+        PyIndexError::new_err(format!("attempt to access out of bounds {}", I::NOUN))
+    })
 }
 
 /// The blocks of a region.
@@ -138,13 +148,18 @@ impl BlockList {
     }
 
     fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
-        let blocks: Vec<_> = self.0.read(py, |region| region.blocks().map(lib::Block::id).collect())?;
+        let blocks: Vec<_> =
+            self.0.read(py, |region| region.blocks().map(lib::Block::id).collect())?;
         list_of(py, blocks, |id| wrap_block(py, &self.0, id))?.try_iter()
     }
 
     /// Adds a block with arguments of the given types.
     #[pyo3(signature = (*arg_types, arg_locs=None))]
-    fn append(&self, arg_types: &Bound<'_, PyTuple>, arg_locs: Option<Object<'_>>) -> PyResult<Block> {
+    fn append(
+        &self,
+        arg_types: &Bound<'_, PyTuple>,
+        arg_locs: Option<Object<'_>>,
+    ) -> PyResult<Block> {
         Block::create(&self.0, BlockPoint::End, arg_types, arg_locs)
     }
 }
@@ -174,7 +189,8 @@ impl OperationList {
     }
 
     fn __reversed__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
-        let ops: Vec<_> = self.0.read(py, |block| block.ops_reversed().map(lib::Op::id).collect())?;
+        let ops: Vec<_> =
+            self.0.read(py, |block| block.ops_reversed().map(lib::Op::id).collect())?;
         list_of(py, ops, |op| OpView::wrap(py, self.0.to(py, op)))?.try_iter()
     }
 }
@@ -199,7 +215,8 @@ impl OperationIterator {
             let Some(id) = *next else { return Ok(None) };
             let op = locate(id, &self.block.store, ir).ok_or_else(|| {
                 PyRuntimeError::new_err(
-                    "the next operation was erased during iteration; iterate over list(block.operations)",
+                    "the next operation was erased during iteration; iterate over \
+                     list(block.operations)",
                 )
             })?;
             *next = op.next().map(lib::Op::id);

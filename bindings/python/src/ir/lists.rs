@@ -47,7 +47,11 @@ impl Span {
         let inner = slice.indices(self.length as isize)?;
         // With fewer than two items the step does not matter, and may be huge.
         let step = if inner.slicelength > 1 { inner.step } else { 1 };
-        Ok(Span { start: self.start + self.step * inner.start, step: self.step * step, length: inner.slicelength })
+        Ok(Span {
+            start: self.start + self.step * inner.start,
+            step: self.step * step,
+            length: inner.slicelength,
+        })
     }
 }
 
@@ -105,7 +109,11 @@ fn wrap_region<'py>(py: Python<'py>, from: &Handle<OpId>, id: RegionId) -> PyRes
     Region(from.to(py, id)).into_bound_py_any(py)
 }
 
-pub(super) fn wrap_block<'py, I: Id>(py: Python<'py>, from: &Handle<I>, id: BlockId) -> PyResult<Object<'py>> {
+pub(super) fn wrap_block<'py, I: Id>(
+    py: Python<'py>,
+    from: &Handle<I>,
+    id: BlockId,
+) -> PyResult<Object<'py>> {
     Block(from.to(py, id)).into_bound_py_any(py)
 }
 
@@ -139,8 +147,9 @@ impl OpSuccessors {
 impl OpResultList {
     #[getter]
     fn types<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let types: Vec<_> =
-            self.0.read(py, |op| self.1.positions().map_while(|at| Some(op.result(at)?.ty())).collect())?;
+        let types: Vec<_> = self.0.read(py, |op| {
+            self.1.positions().map_while(|at| Some(op.result(at)?.ty())).collect()
+        })?;
         list_of(py, types, |ty| Type::wrap(py, &self.0.context, ty))
     }
 
@@ -154,8 +163,9 @@ impl OpResultList {
 impl BlockArgumentList {
     #[getter]
     fn types<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let types: Vec<_> =
-            self.0.read(py, |block| self.1.positions().map_while(|at| Some(block.argument(at)?.ty())).collect())?;
+        let types: Vec<_> = self.0.read(py, |block| {
+            self.1.positions().map_while(|at| Some(block.argument(at)?.ty())).collect()
+        })?;
         list_of(py, types, |ty| Type::wrap(py, &self.0.context, ty))
     }
 }

@@ -36,9 +36,14 @@ impl Module {
         Module(Handle::owning(context, ir))
     }
 
-    fn from_source(py: Python<'_>, source: Source<'_>, context: Option<Py<Context>>) -> PyResult<Self> {
+    fn from_source(
+        py: Python<'_>,
+        source: Source<'_>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Self> {
         let context = defaults::context(py, context)?;
-        let ir = Context::parsed(&context, py, "module assembly", |raw| lib::parse_module(raw, source))?;
+        let ir =
+            Context::parsed(&context, py, "module assembly", |raw| lib::parse_module(raw, source))?;
         Ok(Self::owning(context, ir))
     }
 }
@@ -61,10 +66,12 @@ impl Module {
     #[pyo3(name = "parseFile", signature = (path, context=None))]
     fn parse_file(py: Python<'_>, path: PathBuf, context: Option<Py<Context>>) -> PyResult<Self> {
         let name = path.to_string_lossy();
-        let text = py.detach(|| lib::parser::read_file(&path)).map_err(|error| match error.raw_os_error() {
-            // Python picks the class of the exception by the number.
-            Some(number) => PyOSError::new_err((number, error.to_string(), name.to_string())),
-            None => PyOSError::new_err(format!("{error}: '{name}'")),
+        let text = py.detach(|| lib::parser::read_file(&path)).map_err(|error| {
+            match error.raw_os_error() {
+                // Python picks the class of the exception by the number.
+                Some(number) => PyOSError::new_err((number, error.to_string(), name.to_string())),
+                None => PyOSError::new_err(format!("{error}: '{name}'")),
+            }
         })?;
         Self::from_source(py, Source::new(name, &text), context)
     }
@@ -74,7 +81,10 @@ impl Module {
     fn create(py: Python<'_>, loc: Option<Py<Location>>) -> PyResult<Self> {
         let location = defaults::location(py, loc)?;
         let Location { context, raw } = location.get();
-        Ok(Self::owning(context.clone_ref(py), Ir::with_location(context.get().raw(), *raw).or_value_error()?))
+        Ok(Self::owning(
+            context.clone_ref(py),
+            Ir::with_location(context.get().raw(), *raw).or_value_error()?,
+        ))
     }
 
     #[getter]
@@ -90,7 +100,10 @@ impl Module {
     #[getter]
     fn body(&self, py: Python<'_>) -> PyResult<Block> {
         let body = self.0.read(py, |op| op.body().map(|block| block.id()))?;
-        Ok(Block(self.0.to(py, body.ok_or_else(|| PyValueError::new_err("the module's block has been moved away"))?)))
+        Ok(Block(self.0.to(
+            py,
+            body.ok_or_else(|| PyValueError::new_err("the module's block has been moved away"))?,
+        )))
     }
 
     fn dump(slf: &Bound<'_, Self>) -> PyResult<()> {

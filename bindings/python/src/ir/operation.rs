@@ -24,7 +24,9 @@ holds_context!(OperationBase, |this| this.0.get().map(|handle| &handle.context))
 impl OperationBase {
     #[inline]
     pub(crate) fn handle(&self) -> PyResult<&Handle<OpId>> {
-        self.0.get().ok_or_else(|| PyRuntimeError::new_err("the constructor must call OpView.__init__"))
+        self.0
+            .get()
+            .ok_or_else(|| PyRuntimeError::new_err("the constructor must call OpView.__init__"))
     }
 }
 
@@ -102,8 +104,8 @@ impl OperationBase {
         match handle.read(py, |op| (op.id(), op.name().as_str(), op.num_results()))? {
             (id, _, 1) => Value::wrap(py, handle, (id.result(0), true)),
             (_, name, count) => Err(PyValueError::new_err(format!(
-                "Cannot call .result on operation {name} which has {count} results (it is only valid \
-                 for operations with a single result)"
+                "Cannot call .result on operation {name} which has {count} results (it is only \
+                 valid for operations with a single result)"
             ))),
         }
     }
@@ -166,7 +168,9 @@ impl OperationBase {
     fn is_before_in_block(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
         let (this, other) = (self.handle()?, other.handle()?);
         this.read(py, |op| match other.view(op.module()) {
-            Ok(other) if op.block().is_some() && op.block() == other.block() => Ok(op.is_before(other)),
+            Ok(other) if op.block().is_some() && op.block() == other.block() => {
+                Ok(op.is_before(other))
+            }
             _ => Err(PyValueError::new_err("the operations are not in the same block")),
         })?
     }
@@ -179,11 +183,15 @@ impl OperationBase {
         if let Some(point) = point.filter(|point| point.block.store.is_joined_to(&handle.store)) {
             let (id, name) = handle.write(py, |ir, id| {
                 let (place, copy) = (point.resolve(ir)?, ir.duplicate(id).or_value_error()?);
-                ir.insert(place, copy).and_then(|()| Ok((copy, ir.op(copy)?.name()))).or_value_error()
+                ir.insert(place, copy)
+                    .and_then(|()| Ok((copy, ir.op(copy)?.name())))
+                    .or_value_error()
             })?;
             return OpView::wrap_named(py, point.block.to(py, id), name);
         }
-        let copy = match handle.read(py, |op| (op.num_operands() == 0).then(|| op.to_module().ok()).flatten())? {
+        let copy = match handle
+            .read(py, |op| (op.num_operands() == 0).then(|| op.to_module().ok()).flatten())?
+        {
             Some(ir) => Handle::owning(handle.context.clone_ref(py), ir),
             // It uses values from outside itself, and so does the copy.
             None => {

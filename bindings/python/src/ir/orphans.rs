@@ -62,7 +62,8 @@ pub(super) fn uncount_handle(id: impl Id) {
     }
 }
 
-/// Has `op`, which has just been detached and which the caller has a handle on, erased in due course.
+/// Has `op`, which has just been detached and which the caller has a handle on, erased in due
+/// course.
 pub(super) fn watch(store: &Arc<Store>, op: OpId) {
     let mut waiting = WAITING.lock();
     let cell = cell_of(op);
@@ -129,10 +130,14 @@ pub(super) fn is_abandoned(store: &Arc<Store>, op: lib::Op<'_, 'static>) -> bool
         is_counted.then(|| enlist(&mut waiting, cell, store.root(), op.id())).is_some()
     };
     let in_block = |block: lib::Block<'_, '_>| {
-        waits_on(cell_of(block.id())) || block.arguments().any(|argument| waits_on(cell_of(argument.id())))
+        waits_on(cell_of(block.id()))
+            || block.arguments().any(|argument| waits_on(cell_of(argument.id())))
     };
-    let in_region = |region: lib::Region<'_, '_>| waits_on(cell_of(region.id())) || region.blocks().any(in_block);
-    op.block().is_none() && !op.walk().any(|inner| waits_on(cell_of(inner.id())) || inner.regions().any(in_region))
+    let in_region = |region: lib::Region<'_, '_>| {
+        waits_on(cell_of(region.id())) || region.blocks().any(in_block)
+    };
+    op.block().is_none()
+        && !op.walk().any(|inner| waits_on(cell_of(inner.id())) || inner.regions().any(in_region))
 }
 
 /// Erases `op` unless something uses it, and then the orphans that only it used.
@@ -140,7 +145,8 @@ pub(super) fn erase(store: &Arc<Store>, ir: &mut Ir, op: OpId) -> lib::Result<()
     let mut sources = detached_sources(ir.op(op)?);
     ir.erase(op)?;
     while let Some(source) = sources.pop() {
-        if let Some(more) = ir.op(source).ok().filter(|&op| is_abandoned(store, op)).map(detached_sources)
+        if let Some(more) =
+            ir.op(source).ok().filter(|&op| is_abandoned(store, op)).map(detached_sources)
             && ir.erase(source).is_ok()
         {
             sources.extend(more);

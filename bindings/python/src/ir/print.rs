@@ -12,11 +12,14 @@ use crate::error::Raise;
 use crate::objects::{Object, dump};
 
 /// What `write` writes.
-pub(super) fn collect(write: impl FnOnce(&mut dyn io::Write) -> io::Result<()>) -> PyResult<String> {
+pub(super) fn collect(
+    write: impl FnOnce(&mut dyn io::Write) -> io::Result<()>,
+) -> PyResult<String> {
     let mut bytes = Vec::new();
     write(&mut bytes).or_value_error()?;
     // The bodies of unregistered types and attributes are kept as they came.
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }
 
 pub(super) fn text(py: Python<'_>, op: &Handle<OpId>, options: PrintOptions) -> PyResult<String> {
@@ -41,8 +44,10 @@ impl OperationBase {
         assume_verified: bool,
         skip_regions: bool,
     ) -> PyResult<Object<'py>> {
-        let (generic, debug_info, local_scope) = (print_generic_op_form, enable_debug_info, use_local_scope);
-        let options = PrintOptions { generic, debug_info, assume_verified, local_scope, skip_regions };
+        let (generic, debug_info, local_scope) =
+            (print_generic_op_form, enable_debug_info, use_local_scope);
+        let options =
+            PrintOptions { generic, debug_info, assume_verified, local_scope, skip_regions };
         if !binary {
             return text(py, self.handle()?, options)?.into_bound_py_any(py);
         }
@@ -53,11 +58,17 @@ impl OperationBase {
 
     /// Writes what `get_asm` gives to `file`, by default `sys.stdout`.
     #[pyo3(signature = (*, file=None, **options))]
-    fn print(slf: &Bound<'_, Self>, file: Option<Object<'_>>, options: Option<&Bound<'_, PyDict>>) -> PyResult<()> {
+    fn print(
+        slf: &Bound<'_, Self>,
+        file: Option<Object<'_>>,
+        options: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<()> {
         let text = slf.call_method("get_asm", (), options)?;
         match file {
             Some(file) => file.call_method1("write", (text,)).map(drop),
-            None => slf.py().import("sys")?.getattr("stdout")?.call_method1("write", (text,)).map(drop),
+            None => {
+                slf.py().import("sys")?.getattr("stdout")?.call_method1("write", (text,)).map(drop)
+            }
         }
     }
 

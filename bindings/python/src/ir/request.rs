@@ -40,7 +40,10 @@ impl<'a, 'py> Request<'a, 'py> {
     // It is filled in place, because moving it is a large part of the cost of a small operation.
     #[inline(always)]
     pub(super) fn new(name: &str, location: &'a Bound<'py, Location>) -> Self {
-        let state = OperationState::new(location.get().context.get().raw().operation_name(name), location.get().raw);
+        let state = OperationState::new(
+            location.get().context.get().raw().operation_name(name),
+            location.get().raw,
+        );
         let (operands, successors, attributes) = Default::default();
         Request { location, state, operands, successors, attributes, regions: 0, inference: None }
     }
@@ -61,7 +64,9 @@ impl<'a, 'py> Request<'a, 'py> {
             self.attributes = entries_of(&self.location.get().context, &attributes)?;
         }
         let Some(successors) = successors else { return Ok(()) };
-        for_each(&successors, |block| Ok(block.cast_into().map(|block| self.successors.push(block.unbind()))?))
+        for_each(&successors, |block| {
+            Ok(block.cast_into().map(|block| self.successors.push(block.unbind()))?)
+        })
     }
 
     #[inline(always)]
@@ -80,7 +85,12 @@ impl<'a, 'py> Request<'a, 'py> {
     }
 
     /// Adds the attribute `name` with the sizes of the groups, if the class has `segments`.
-    pub(super) fn add_segments(&mut self, name: &str, segments: Object<'py>, sizes: &Sizes) -> PyResult<()> {
+    pub(super) fn add_segments(
+        &mut self,
+        name: &str,
+        segments: Object<'py>,
+        sizes: &Sizes,
+    ) -> PyResult<()> {
         if segments.is_none() {
             return Ok(());
         }
@@ -88,7 +98,9 @@ impl<'a, 'py> Request<'a, 'py> {
         let fits = |(&kind, &size): (&i32, &i32)| kind < 0 || size == 1 || size == kind;
         if kinds.len() != sizes.len() || !kinds.iter().zip(sizes).all(fits) {
             let operation = self.state.name;
-            let message = format!("Operation \"{operation}\" has the segments {kinds:?} ({name}), but got {sizes:?}");
+            let message = format!(
+                "Operation \"{operation}\" has the segments {kinds:?} ({name}), but got {sizes:?}"
+            );
             return Err(PyValueError::new_err(message));
         }
         self.attributes.retain(|entry| entry.name != name);
@@ -111,8 +123,10 @@ impl<'a, 'py> Request<'a, 'py> {
             context.get().check(owner.get().raw(), noun)?;
             home.get_or_insert(store).join(py, store)
         };
-        for block in
-            point.map(|point| &point.block).into_iter().chain(self.successors.iter().map(|block| &block.get().0))
+        for block in point
+            .map(|point| &point.block)
+            .into_iter()
+            .chain(self.successors.iter().map(|block| &block.get().0))
         {
             tie(&block.context, &block.store, "block")?;
         }
@@ -120,7 +134,15 @@ impl<'a, 'py> Request<'a, 'py> {
             tie(&value.context, &value.store, "value")?;
         }
 
-        let Request { ref mut state, ref operands, ref successors, ref attributes, regions, ref inference, .. } = *self;
+        let Request {
+            ref mut state,
+            ref operands,
+            ref successors,
+            ref attributes,
+            regions,
+            ref inference,
+            ..
+        } = *self;
         let mut build = |ir: &mut Ir| {
             let mut types = SmallVec::<[_; 4]>::new();
             for value in operands {
@@ -135,11 +157,13 @@ impl<'a, 'py> Request<'a, 'py> {
             }
             let place = point.map(|point| point.resolve(ir)).transpose()?;
             if !attributes.is_empty() {
-                state.attributes = Some(lib::Dictionary::new(ir.context(), attributes).or_value_error()?);
+                state.attributes =
+                    Some(lib::Dictionary::new(ir.context(), attributes).or_value_error()?);
             }
             if let Some((definition, sizes)) = inference {
-                state.result_types =
-                    definition.result_types(ir.context(), &types, sizes, attributes).or_value_error()?;
+                state.result_types = definition
+                    .result_types(ir.context(), &types, sizes, attributes)
+                    .or_value_error()?;
             }
             (0..regions).for_each(|_| state.regions.push(ir.create_region()));
             let made = ir.create(state);

@@ -54,13 +54,15 @@ impl SymbolTable {
 fn get<'py>(py: Python<'py>, symbol: &OperationBase, name: &str) -> PyResult<Object<'py>> {
     let handle = symbol.handle()?;
     let value = handle.read(py, |op| op.attribute(name))?;
-    let value = value.ok_or_else(|| PyValueError::new_err(format!("Expected operation to have a {name}.")))?;
+    let value = value
+        .ok_or_else(|| PyValueError::new_err(format!("Expected operation to have a {name}.")))?;
     Attribute::wrap(py, &handle.context, value)
 }
 
 fn set(py: Python<'_>, symbol: &OperationBase, name: &str, value: &str) -> PyResult<()> {
     get(py, symbol, "sym_name")?;
-    let set = |ir: &mut Ir, id| ir.set_attribute(id, name, lib::Attribute::string(ir.context(), value));
+    let set =
+        |ir: &mut Ir, id| ir.set_attribute(id, name, lib::Attribute::string(ir.context(), value));
     symbol.handle()?.amend(py, |ir, id| set(ir, id).or_value_error())
 }
 
@@ -70,7 +72,8 @@ impl SymbolTable {
     fn new(py: Python<'_>, operation: &OperationBase) -> PyResult<Self> {
         let op = operation.handle()?.copy(py);
         let index = op.read(py, |op| op.has_trait(Traits::SYMBOL_TABLE).then(|| index_of(op)))?;
-        let index = index.ok_or_else(|| PyTypeError::new_err("Operation is not a Symbol Table."))?;
+        let index =
+            index.ok_or_else(|| PyTypeError::new_err("Operation is not a Symbol Table."))?;
         Ok(SymbolTable { op, index: Mutex::new(index) })
     }
 
@@ -117,7 +120,9 @@ impl SymbolTable {
     #[staticmethod]
     fn set_visibility(py: Python<'_>, symbol: &OperationBase, visibility: &str) -> PyResult<()> {
         if !["public", "private", "nested"].contains(&visibility) {
-            return Err(PyValueError::new_err("Expected visibility to be 'public', 'private' or 'nested'"));
+            return Err(PyValueError::new_err(
+                "Expected visibility to be 'public', 'private' or 'nested'",
+            ));
         }
         set(py, symbol, "sym_visibility", visibility)
     }

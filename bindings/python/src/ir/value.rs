@@ -33,7 +33,11 @@ holds_context!(Value, |this| &this.0.context);
 
 impl Value {
     #[inline]
-    pub(super) fn wrap<'py, I: Id>(py: Python<'py>, from: &Handle<I>, (id, is_result): Found) -> PyResult<Object<'py>> {
+    pub(super) fn wrap<'py, I: Id>(
+        py: Python<'py>,
+        from: &Handle<I>,
+        (id, is_result): Found,
+    ) -> PyResult<Object<'py>> {
         let base = PyClassInitializer::from(Value(from.to(py, id)));
         Ok(match is_result {
             true => Bound::new(py, base.add_subclass(OpResult))?.into_any(),
@@ -46,12 +50,19 @@ impl Value {
     pub(super) fn coerce(object: Object<'_>) -> PyResult<Bound<'_, Self>> {
         let value = match object {
             _ if object.is_instance_of::<Self>() => object,
-            _ if object.is_none() => return Err(PyValueError::new_err("operand value cannot be None")),
-            _ if object.is_instance_of::<OpResultList>() && object.len()? == 1 => object.get_item(0)?,
+            _ if object.is_none() => {
+                return Err(PyValueError::new_err("operand value cannot be None"));
+            }
+            _ if object.is_instance_of::<OpResultList>() && object.len()? == 1 => {
+                object.get_item(0)?
+            }
             _ => match object.cast::<OperationBase>() {
                 Ok(op) => op.get().result(object.py())?,
                 Err(_) => {
-                    return Err(PyTypeError::new_err(format!("expected a Value, got {}", object.get_type().name()?)));
+                    return Err(PyTypeError::new_err(format!(
+                        "expected a Value, got {}",
+                        object.get_type().name()?
+                    )));
                 }
             },
         };
@@ -69,7 +80,12 @@ impl Value {
         })?
     }
 
-    fn cast(&self, py: Python<'_>, to_result: bool, class: &str) -> PyResult<PyClassInitializer<Self>> {
+    fn cast(
+        &self,
+        py: Python<'_>,
+        to_result: bool,
+        class: &str,
+    ) -> PyResult<PyClassInitializer<Self>> {
         match self.is_result(py)? == to_result {
             true => Ok(Self::new(py, self).into()),
             false => Err(PyValueError::new_err(format!("Cannot cast value to {class}"))),
@@ -84,7 +100,9 @@ fn outside() -> PyErr {
 fn text(py: Python<'_>, value: &Value) -> PyResult<String> {
     value.0.read_long(py, |value| match value.owner() {
         ValueOwner::Op(op, _) => print::collect(|out| op.write_to(out, &PrintOptions::default())),
-        ValueOwner::Block(_, index) => Ok(format!("<block argument> of type '{}' at index: {index}", value.ty())),
+        ValueOwner::Block(_, index) => {
+            Ok(format!("<block argument> of type '{}' at index: {index}", value.ty()))
+        }
         ValueOwner::Placeholder => Ok(format!("<outer value> of type '{}'", value.ty())),
     })?
 }
@@ -118,7 +136,9 @@ impl Value {
     /// The operation of a result, or the block of an argument.
     #[getter]
     fn owner<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        match self.0.read(py, |value| (value.defining_op().map(lib::Op::id), value.block().map(lib::Block::id)))? {
+        match self.0.read(py, |value| {
+            (value.defining_op().map(lib::Op::id), value.block().map(lib::Block::id))
+        })? {
             (Some(op), _) => Operation::wrap(py, self.0.to(py, op)),
             (None, block) => Block(self.0.to(py, block.ok_or_else(outside)?)).into_bound_py_any(py),
         }
@@ -127,8 +147,12 @@ impl Value {
     /// Its uses as they are now, so the IR may be changed along the way.
     #[getter]
     fn uses<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
-        let uses: Vec<_> = self.0.read(py, |value| value.uses().map(|one| (one.op().id(), one.index())).collect())?;
-        let uses = uses.into_iter().map(|(op, operand_number)| OpOperand { op: self.0.to(py, op), operand_number });
+        let uses: Vec<_> = self
+            .0
+            .read(py, |value| value.uses().map(|one| (one.op().id(), one.index())).collect())?;
+        let uses = uses
+            .into_iter()
+            .map(|(op, operand_number)| OpOperand { op: self.0.to(py, op), operand_number });
         PyList::new(py, uses)?.try_iter()
     }
 
@@ -149,14 +173,19 @@ impl Value {
         self.0.join(py, &with_.0)?;
         self.0.amend(py, |ir, id| {
             let new = with_.0.id_in(ir)?;
-            ir.replace_uses_where(id, new, |one| spared.binary_search(&one.op().id().stamp()).is_err()).or_value_error()
+            ir.replace_uses_where(id, new, |one| {
+                spared.binary_search(&one.op().id().stamp()).is_err()
+            })
+            .or_value_error()
         })
     }
 
     /// What it is called in the text, such as `%0`.
     #[pyo3(signature = (use_local_scope=false))]
     fn get_name(&self, py: Python<'_>, use_local_scope: bool) -> PyResult<String> {
-        self.0.read_long(py, |value| value.name(&PrintOptions { local_scope: use_local_scope, ..Default::default() }))
+        self.0.read_long(py, |value| {
+            value.name(&PrintOptions { local_scope: use_local_scope, ..Default::default() })
+        })
     }
 
     fn maybe_downcast<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
@@ -165,7 +194,10 @@ impl Value {
 
     /// For annotations such as `Value[IntegerType]`.
     #[classmethod]
-    fn __class_getitem__<'py>(class: &Bound<'py, PyType>, item: &Object<'py>) -> PyResult<Bound<'py, PyGenericAlias>> {
+    fn __class_getitem__<'py>(
+        class: &Bound<'py, PyType>,
+        item: &Object<'py>,
+    ) -> PyResult<Bound<'py, PyGenericAlias>> {
         PyGenericAlias::new(class.py(), class, item)
     }
 
@@ -230,7 +262,10 @@ impl BlockArgument {
     }
 
     fn set_location(slf: &Bound<'_, Self>, loc: &Location) -> PyResult<()> {
-        slf.as_super().get().0.amend(slf.py(), |ir, id| ir.set_value_location(id, loc.raw).or_value_error())
+        slf.as_super()
+            .get()
+            .0
+            .amend(slf.py(), |ir, id| ir.set_value_location(id, loc.raw).or_value_error())
     }
 }
 

@@ -26,9 +26,12 @@ fn around(handle: Handle<OpId>) -> PyClassInitializer<OperationBase> {
 }
 
 fn parse(source: &Object<'_>, name: &str, context: Option<Py<Context>>) -> PyResult<Handle<OpId>> {
-    let (py, source) = (source.py(), Source::new(if name.is_empty() { "-" } else { name }, bytes_of(source)?));
+    let (py, source) =
+        (source.py(), Source::new(if name.is_empty() { "-" } else { name }, bytes_of(source)?));
     let context = defaults::context(py, context)?;
-    let ir = Context::parsed(&context, py, "operation assembly", |raw| lib::parse_operation(raw, source))?;
+    let ir = Context::parsed(&context, py, "operation assembly", |raw| {
+        lib::parse_operation(raw, source)
+    })?;
     Ok(Handle::owning(context, ir))
 }
 
@@ -43,7 +46,11 @@ impl Operation {
 impl Operation {
     #[staticmethod]
     #[pyo3(signature = (source, *, source_name="", context=None))]
-    fn parse<'py>(source: &Object<'py>, source_name: &str, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
+    fn parse<'py>(
+        source: &Object<'py>,
+        source_name: &str,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'py>> {
         OpView::wrap(source.py(), parse(source, source_name, context)?)
     }
 }
@@ -60,7 +67,10 @@ impl OpView {
         handle: Handle<OpId>,
         name: lib::OperationName<'_>,
     ) -> PyResult<Object<'py>> {
-        instantiate(classes::of_operation(py, name)?.object.bind(py), around(handle).add_subclass(OpView))
+        instantiate(
+            classes::of_operation(py, name)?.object.bind(py),
+            around(handle).add_subclass(OpView),
+        )
     }
 }
 
@@ -69,12 +79,15 @@ impl OpView {
     /// The arguments are for `__init__`, which subclasses replace.
     #[new]
     #[pyo3(signature = (*_args, **_kwargs))]
-    fn new(_args: &Bound<'_, PyTuple>, _kwargs: Option<&Bound<'_, PyDict>>) -> PyClassInitializer<Self> {
+    fn new(
+        _args: &Bound<'_, PyTuple>,
+        _kwargs: Option<&Bound<'_, PyDict>>,
+    ) -> PyClassInitializer<Self> {
         PyClassInitializer::from(OperationBase(Late::empty())).add_subclass(OpView)
     }
 
-    /// Views an operation. The classes that `mlir-tblgen` writes pass their name and `_ODS` attributes
-    /// instead, and by keyword the arguments of `build_generic`.
+    /// Views an operation. The classes that `mlir-tblgen` writes pass their name and `_ODS`
+    /// attributes instead, and by keyword the arguments of `build_generic`.
     #[pyo3(signature = (operation, *layout, **parts))]
     fn __init__<'py>(
         slf: &Bound<'py, Self>,
@@ -85,7 +98,9 @@ impl OpView {
         if !layout.is_empty() || parts.is_some() {
             let (py, class) = (slf.py(), slf.get_type());
             if layout.len() > 3 || !operation.eq(class.getattr(intern!(py, "OPERATION_NAME"))?)? {
-                return Err(PyTypeError::new_err("expected an operation, or OPERATION_NAME and the parts by keyword"));
+                return Err(PyTypeError::new_err(
+                    "expected an operation, or OPERATION_NAME and the parts by keyword",
+                ));
             }
             operation = class.call_method(intern!(py, "build_generic"), (), parts)?;
         }
@@ -100,7 +115,8 @@ impl OpView {
         (0, true)
     }
 
-    /// If operands need `operandSegmentSizes`: 1, 0 or -1 for each single, optional or variadic group.
+    /// If operands need `operandSegmentSizes`: 1, 0 or -1 for each single, optional or variadic
+    /// group.
     #[classattr]
     #[pyo3(name = "_ODS_OPERAND_SEGMENTS")]
     fn operand_segments() -> Option<bool> {
@@ -123,10 +139,17 @@ impl OpView {
         context: Option<Py<Context>>,
     ) -> PyResult<Object<'py>> {
         let (py, handle) = (class.py(), parse(source, source_name, context)?);
-        let (wanted, found) =
-            (class.getattr(intern!(py, "OPERATION_NAME"))?, handle.read(py, |op| op.name().as_str())?);
+        let (wanted, found) = (
+            class.getattr(intern!(py, "OPERATION_NAME"))?,
+            handle.read(py, |op| op.name().as_str())?,
+        );
         if !wanted.eq(found)? {
-            return Err(mlir_error(py, &handle.context, &format!("Expected a '{wanted}' op, got: '{found}'"), vec![]));
+            return Err(mlir_error(
+                py,
+                &handle.context,
+                &format!("Expected a '{wanted}' op, got: '{found}'"),
+                vec![],
+            ));
         }
         instantiate(class, around(handle).add_subclass(OpView))
     }

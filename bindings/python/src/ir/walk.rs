@@ -7,14 +7,28 @@ use super::handle::locate;
 use super::{Operation, OperationBase};
 use crate::objects::Object;
 
-#[pyclass(frozen, eq, hash, from_py_object, rename_all = "SCREAMING_SNAKE_CASE", module = "dialect_registry.ir")]
+#[pyclass(
+    frozen,
+    eq,
+    hash,
+    from_py_object,
+    rename_all = "SCREAMING_SNAKE_CASE",
+    module = "dialect_registry.ir"
+)]
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub(super) enum WalkOrder {
     PreOrder,
     PostOrder,
 }
 
-#[pyclass(frozen, eq, hash, from_py_object, rename_all = "UPPERCASE", module = "dialect_registry.ir")]
+#[pyclass(
+    frozen,
+    eq,
+    hash,
+    from_py_object,
+    rename_all = "UPPERCASE",
+    module = "dialect_registry.ir"
+)]
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub(super) enum WalkResult {
     Advance,
@@ -38,8 +52,12 @@ impl OperationBase {
         let schedule = |steps: &mut Vec<Step>, op: lib::Op<'_, '_>| {
             let enter = (op.num_regions() > 0).then(|| Step::Enter(op.id()));
             match walk_order {
-                WalkOrder::PreOrder => steps.extend([Step::Visit(op.id())].into_iter().chain(enter)),
-                WalkOrder::PostOrder => steps.extend(enter.into_iter().chain([Step::Visit(op.id())])),
+                WalkOrder::PreOrder => {
+                    steps.extend([Step::Visit(op.id())].into_iter().chain(enter))
+                }
+                WalkOrder::PostOrder => {
+                    steps.extend(enter.into_iter().chain([Step::Visit(op.id())]))
+                }
             }
         };
         let mut steps = Vec::new();
@@ -66,7 +84,9 @@ impl OperationBase {
                 None | Some(WalkResult::Advance) => {}
                 Some(WalkResult::Interrupt) => return Ok(()),
                 Some(WalkResult::Skip) => {
-                    steps.pop_if(|step| matches!(step, Step::Enter(inner) if inner.stamp() == id.stamp()));
+                    steps.pop_if(
+                        |step| matches!(step, Step::Enter(inner) if inner.stamp() == id.stamp()),
+                    );
                 }
             }
         }

@@ -12,7 +12,12 @@ use crate::uniqued::parts;
 
 impl IntegerType {
     #[inline]
-    fn with(py: Python<'_>, width: u32, sign: Signedness, context: Option<Py<Context>>) -> PyResult<Object<'_>> {
+    fn with(
+        py: Python<'_>,
+        width: u32,
+        sign: Signedness,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'_>> {
         Type::make(py, context, |context| lib::Type::integer_with(context, width, sign))
     }
 
@@ -25,19 +30,31 @@ impl IntegerType {
 impl IntegerType {
     #[staticmethod]
     #[pyo3(signature = (width, context=None))]
-    fn get_signless(py: Python<'_>, width: u32, context: Option<Py<Context>>) -> PyResult<Object<'_>> {
+    fn get_signless(
+        py: Python<'_>,
+        width: u32,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'_>> {
         Self::with(py, width, Signedness::Signless, context)
     }
 
     #[staticmethod]
     #[pyo3(signature = (width, context=None))]
-    fn get_signed(py: Python<'_>, width: u32, context: Option<Py<Context>>) -> PyResult<Object<'_>> {
+    fn get_signed(
+        py: Python<'_>,
+        width: u32,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'_>> {
         Self::with(py, width, Signedness::Signed, context)
     }
 
     #[staticmethod]
     #[pyo3(signature = (width, context=None))]
-    fn get_unsigned(py: Python<'_>, width: u32, context: Option<Py<Context>>) -> PyResult<Object<'_>> {
+    fn get_unsigned(
+        py: Python<'_>,
+        width: u32,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'_>> {
         Self::with(py, width, Signedness::Unsigned, context)
     }
 
@@ -106,7 +123,11 @@ impl ComplexType {
 impl TupleType {
     #[staticmethod]
     #[pyo3(signature = (elements, context=None))]
-    fn get_tuple<'py>(py: Python<'py>, elements: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
+    fn get_tuple<'py>(
+        py: Python<'py>,
+        elements: Object<'py>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'py>> {
         let context = defaults::context(py, context)?;
         let elements = each(&elements, |element| Type::in_context(&context, &element))?;
         Type::made(py, &context, lib::Type::tuple(context.get().raw(), &elements))
@@ -114,7 +135,11 @@ impl TupleType {
 
     fn get_type<'py>(slf: &Bound<'py, Self>, pos: isize) -> PyResult<Object<'py>> {
         parts!(base, Kind::Tuple(types) = slf);
-        Type::wrap(slf.py(), &base.context, types[position(pos, types.len(), "TupleType index out of range")?])
+        Type::wrap(
+            slf.py(),
+            &base.context,
+            types[position(pos, types.len(), "TupleType index out of range")?],
+        )
     }
 
     #[getter]
@@ -128,7 +153,11 @@ impl TupleType {
 impl FunctionType {
     #[staticmethod]
     #[pyo3(signature = (inputs, results, context=None))]
-    fn get<'py>(inputs: Object<'py>, results: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
+    fn get<'py>(
+        inputs: Object<'py>,
+        results: Object<'py>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'py>> {
         let context = defaults::context(inputs.py(), context)?;
         let types = |list| each(list, |ty| Type::in_context(&context, &ty));
         let raw = lib::Type::function(context.get().raw(), &types(&inputs)?, &types(&results)?);
@@ -180,9 +209,14 @@ impl OpaqueType {
 impl DynamicType {
     #[staticmethod]
     #[pyo3(signature = (full_type_name, attributes, context=None))]
-    fn get<'py>(full_type_name: &str, attributes: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
+    fn get<'py>(
+        full_type_name: &str,
+        attributes: Object<'py>,
+        context: Option<Py<Context>>,
+    ) -> PyResult<Object<'py>> {
         let context = defaults::context(attributes.py(), context)?;
-        let parameters = each(&attributes, |parameter| Attribute::in_context(&context, &parameter))?;
+        let parameters =
+            each(&attributes, |parameter| Attribute::in_context(&context, &parameter))?;
         let name = context.get().raw().type_name(full_type_name);
         let raw = lib::Type::dialect(name, &parameters);
         Type::made(attributes.py(), &context, raw)
@@ -196,6 +230,8 @@ impl DynamicType {
     #[getter]
     fn params<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyList>> {
         parts!(base, Kind::Dialect { parameters, .. } = slf);
-        list_of(slf.py(), parameters, |&parameter| Attribute::wrap(slf.py(), &base.context, parameter))
+        list_of(slf.py(), parameters, |&parameter| {
+            Attribute::wrap(slf.py(), &base.context, parameter)
+        })
     }
 }

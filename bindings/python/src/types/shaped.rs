@@ -15,7 +15,11 @@ fn dimensions(shape: &Object<'_>) -> PyResult<SmallVec<[i64; 4]>> {
     each(shape, |size| size.extract())
 }
 
-fn optional<'py>(py: Python<'py>, ty: &Type, raw: Option<lib::Attribute<'static>>) -> PyResult<Option<Object<'py>>> {
+fn optional<'py>(
+    py: Python<'py>,
+    ty: &Type,
+    raw: Option<lib::Attribute<'static>>,
+) -> PyResult<Option<Object<'py>>> {
     raw.map(|raw| Attribute::wrap(py, &ty.context, raw)).transpose()
 }
 
@@ -29,8 +33,11 @@ impl ShapedType {
 
     #[getter]
     fn shape(slf: &Bound<'_, Self>) -> PyResult<Vec<i64>> {
-        let shape = Self::base(slf).raw.as_shaped().and_then(|shaped| shaped.shape).map(<[i64]>::to_vec);
-        shape.ok_or_else(|| PyValueError::new_err("calling this method requires that the type has a rank."))
+        let shape =
+            Self::base(slf).raw.as_shaped().and_then(|shaped| shaped.shape).map(<[i64]>::to_vec);
+        shape.ok_or_else(|| {
+            PyValueError::new_err("calling this method requires that the type has a rank.")
+        })
     }
 
     #[getter]
@@ -93,7 +100,9 @@ impl VectorType {
         let mut flags: SmallVec<[bool; 4]> = smallvec![false; sizes.len()];
         match (scalable, scalable_dims) {
             (Some(_), Some(_)) => {
-                return Err(PyValueError::new_err("'scalable' and 'scalable_dims' are mutually exclusive."));
+                return Err(PyValueError::new_err(
+                    "'scalable' and 'scalable_dims' are mutually exclusive.",
+                ));
             }
             (Some(scalable), None) => flags = each(&scalable, |flag| flag.is_truthy())?,
             (None, Some(dims)) => for_each(&dims, |dim| {
@@ -106,7 +115,11 @@ impl VectorType {
         if flags.len() != sizes.len() {
             return Err(PyValueError::new_err("Expected len(scalable) == len(shape)."));
         }
-        Type::made(shape.py(), &element_type.context, lib::Type::scalable_vector(&sizes, &flags, element_type.raw))
+        Type::made(
+            shape.py(),
+            &element_type.context,
+            lib::Type::scalable_vector(&sizes, &flags, element_type.raw),
+        )
     }
 
     #[getter]
@@ -131,7 +144,11 @@ impl RankedTensorType {
         encoding: Option<&Attribute>,
         #[allow(unused_variables)] loc: Option<&Location>,
     ) -> PyResult<Object<'py>> {
-        let raw = lib::Type::tensor_with(&dimensions(&shape)?, element_type.raw, encoding.map(|given| given.raw));
+        let raw = lib::Type::tensor_with(
+            &dimensions(&shape)?,
+            element_type.raw,
+            encoding.map(|given| given.raw),
+        );
         Type::made(shape.py(), &element_type.context, raw)
     }
 
@@ -166,8 +183,10 @@ impl MemRefType {
         memory_space: Option<&Attribute>,
         #[allow(unused_variables)] loc: Option<&Location>,
     ) -> PyResult<Object<'py>> {
-        let (layout, memory_space) = (layout.map(|given| given.raw), memory_space.map(|given| given.raw));
-        let raw = lib::Type::memref_with(&dimensions(&shape)?, element_type.raw, layout, memory_space);
+        let (layout, memory_space) =
+            (layout.map(|given| given.raw), memory_space.map(|given| given.raw));
+        let raw =
+            lib::Type::memref_with(&dimensions(&shape)?, element_type.raw, layout, memory_space);
         Type::made(shape.py(), &element_type.context, raw)
     }
 

@@ -26,7 +26,12 @@ with ir.Context(), ir.Location.unknown():
                 added = arith.AddFOp(loop.inner_iter_args[0], scaled, fastmath=flags)
                 scf.YieldOp([added])
             func.ReturnOp(loop.results)
-        print(added.fastmath, added.lhs == loop.inner_iter_args[0], len(loop.initArgs), len(item.indices))
+        print(
+            added.fastmath,
+            added.lhs == loop.inner_iter_args[0],
+            len(loop.initArgs),
+            len(item.indices),
+        )
         print(scaled.callee, loop.step == one.result)
 
         @func.FuncOp.from_py_func(i32, i32)

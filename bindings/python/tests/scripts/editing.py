@@ -33,15 +33,47 @@ with context, ir.Location.file("source.py", 3, 4) as here:
     outer, user, named = module.body.operations
     entry, last = outer.regions[0].blocks
     add = entry.operations[0]
-    print(len(outer.regions), len(outer.regions[1].blocks), len(entry.operations), entry.operations[1].name)
-    print(outer.results.types, entry.arguments.types, [str(value.type) for value in user.operands[::-1]])
-    print(entry.arguments[1], entry.arguments[1].arg_number, outer.results[1].result_number, add.result, sep="\n")
-    print(add.result.get_name(), outer.results[1].get_name(), add.location, add.parent == outer.operation)
-    print(ir.OpResult.isinstance(user.operands[0]), ir.BlockArgument(add.operands[0]).owner == entry)
-    print(isinstance(add.result.owner, ir.Operation), entry.owner == outer, entry.region == outer.regions[0])
+    print(
+        len(outer.regions),
+        len(outer.regions[1].blocks),
+        len(entry.operations),
+        entry.operations[1].name,
+    )
+    print(
+        outer.results.types,
+        entry.arguments.types,
+        [str(value.type) for value in user.operands[::-1]],
+    )
+    print(
+        entry.arguments[1],
+        entry.arguments[1].arg_number,
+        outer.results[1].result_number,
+        add.result,
+        sep="\n",
+    )
+    print(
+        add.result.get_name(),
+        outer.results[1].get_name(),
+        add.location,
+        add.parent == outer.operation,
+    )
+    print(
+        ir.OpResult.isinstance(user.operands[0]), ir.BlockArgument(add.operands[0]).owner == entry
+    )
+    print(
+        isinstance(add.result.owner, ir.Operation),
+        entry.owner == outer,
+        entry.region == outer.regions[0],
+    )
     print(sorted((use.owner.name, use.operand_number) for use in entry.arguments[0].uses))
-    print([(one.name, str(one.attr)) for one in add.attributes], add.attributes[0], "tag" in add.attributes)
-    print(entry, len(outer.results + outer.results), {add.result: 1}[entry.operations[1].operands[0]])
+    print(
+        [(one.name, str(one.attr)) for one in add.attributes],
+        add.attributes[0],
+        "tag" in add.attributes,
+    )
+    print(
+        entry, len(outer.results + outer.results), {add.result: 1}[entry.operations[1].operands[0]]
+    )
     for wrong in (
         lambda: outer.result,
         lambda: outer.results[2],
@@ -69,7 +101,9 @@ with context, ir.Location.file("source.py", 3, 4) as here:
             print(seen)
 
     with ir.InsertionPoint(add):
-        made = ir.Operation.create("t.make", results=[i32], attributes={"n": ir.IntegerAttr.get(i32, -7)})
+        made = ir.Operation.create(
+            "t.make", results=[i32], attributes={"n": ir.IntegerAttr.get(i32, -7)}
+        )
     add.operands[1] = made.result
     add.attributes["weight"] = ir.StringAttr.get("heavy")
     del add.attributes["tag"]
@@ -89,7 +123,12 @@ with context, ir.Location.file("source.py", 3, 4) as here:
     symbols = ir.SymbolTable(module.operation)
     twin = ir.Operation.parse("module @named {}")
     module.body.append(twin)
-    print("named" in symbols, "other" in symbols, symbols.insert(twin), ir.SymbolTable.get_symbol_name(twin))
+    print(
+        "named" in symbols,
+        "other" in symbols,
+        symbols.insert(twin),
+        ir.SymbolTable.get_symbol_name(twin),
+    )
     del symbols["named"]
     attempt(lambda: symbols["named"])
 
@@ -102,7 +141,15 @@ with context, ir.Location.file("source.py", 3, 4) as here:
         ir.Module.parse('%a = "t.a"() : () -> i32\n%a = "t.b"() : () -> i32')
     except ir.MLIRError as error:
         (first,) = error.error_diagnostics
-        print(error, error.message, first.severity, first.location, first.message, first.notes[0].message, sep="\n")
+        print(
+            error,
+            error.message,
+            first.severity,
+            first.location,
+            first.message,
+            first.notes[0].message,
+            sep="\n",
+        )
 
     def handle(diagnostic):
         print(diagnostic.severity == ir.DiagnosticSeverity.ERROR, diagnostic.location, diagnostic)

@@ -17,7 +17,8 @@ impl<'a, 'c> Folding<'a, 'c> {
         self.compute(0, |[value], ty| {
             let (value, format) = (N::read(value, reading)?, ty.format()?);
             let rounded = nearest(value.clone(), format)?;
-            (rounds_to_nearest(format, None) || truncate(rounded) == Some(value)).then(|| Scalar::float(rounded))
+            (rounds_to_nearest(format, None) || truncate(rounded) == Some(value))
+                .then(|| Scalar::float(rounded))
         })
     }
 
@@ -26,12 +27,14 @@ impl<'a, 'c> Folding<'a, 'c> {
         self.compute(0, |[value], ty| truncate::<N>(value.as_float()?)?.exactly(ty, reading))
     }
 
-    /// Only rounding to the nearest is done here; for any other rounding, the value must fit as it is.
+    /// Only rounding to the nearest is done here; for any other rounding, the value must fit as it
+    /// is.
     fn rounded(self, mode: Option<RoundingMode>) -> Option<Folded<'c>> {
         self.compute(0, |[value], ty| {
             let value = value.as_float()?;
             let rounded = round(value, ty.format()?)?;
-            let is_right = rounds_to_nearest(rounded.format(), mode) || rounded.convert(value.format()) == value;
+            let is_right = rounds_to_nearest(rounded.format(), mode)
+                || rounded.convert(value.format()) == value;
             is_right.then(|| Scalar::float(rounded))
         })
     }
@@ -65,7 +68,9 @@ impl<'a, 'c> Folding<'a, 'c> {
 /// expansions of the others differ, and that of `f8E8M0FNU` cuts the fraction off.
 fn rounds_to_nearest(format: FloatFormat, mode: Option<RoundingMode>) -> bool {
     use FloatFormat::{BF16, F16, F32, F64, F80, F128};
-    mode.map_or(matches!(format, BF16 | F16 | F32 | F64 | F80 | F128), |mode| mode == RoundingMode::ToNearestEven)
+    mode.map_or(matches!(format, BF16 | F16 | F32 | F64 | F80 | F128), |mode| {
+        mode == RoundingMode::ToNearestEven
+    })
 }
 
 folders! {

@@ -56,14 +56,18 @@ fn integers<'c, N: Number>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
     }
     let reading = if matches!(predicate, Ult | Ule | Ugt | Uge) { Unsigned } else { Signed };
     it.compute(0, |[a, b], ty| {
-        Some(Scalar::new(ty, predicate.holds(N::read(a, reading)?.cmp(&N::read(b, reading)?)).into()))
+        Some(Scalar::new(
+            ty,
+            predicate.holds(N::read(a, reading)?.cmp(&N::read(b, reading)?)).into(),
+        ))
     })
 }
 
 fn floats<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
     let predicate = CmpFPredicate::get(it.op.property("predicate")?)?;
-    let has_nan =
-        (0..2).any(|index| it.uniform(index).and_then(Attribute::as_float).is_some_and(|value| value.is_nan()));
+    let has_nan = (0..2).any(|index| {
+        it.uniform(index).and_then(Attribute::as_float).is_some_and(|value| value.is_nan())
+    });
     if has_nan || matches!(predicate, CmpFPredicate::AlwaysFalse | CmpFPredicate::AlwaysTrue) {
         return it.splat(0, predicate.holds(None).into());
     }
@@ -76,8 +80,12 @@ fn choice<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
     let truth = |index| it.uniform(index).and_then(Attribute::as_bool);
     match (truth(0), truth(1), truth(2)) {
         (Some(condition), ..) => it.operand(if condition { 1 } else { 2 }),
-        (None, Some(true), Some(false)) if it.op.operand(0)?.ty() == it.op.result(0)?.ty() => it.operand(0),
-        _ => it.compute(0, |[condition, a, b], _| Some(if condition.low & 1 == 1 { a } else { b }.clone())),
+        (None, Some(true), Some(false)) if it.op.operand(0)?.ty() == it.op.result(0)?.ty() => {
+            it.operand(0)
+        }
+        _ => it.compute(0, |[condition, a, b], _| {
+            Some(if condition.low & 1 == 1 { a } else { b }.clone())
+        }),
     }
 }
 

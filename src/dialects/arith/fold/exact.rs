@@ -1,7 +1,7 @@
 //! Exact comparison and conversion of floats.
 //!
-//! Every format fits in `f128`, so floats are looked at as its bits. The host's `f64` is much faster,
-//! and is used where it gives the same.
+//! Every format fits in `f128`, so floats are looked at as its bits. The host's `f64` is much
+//! faster, and is used where it gives the same.
 
 use std::cmp::Ordering;
 
@@ -43,7 +43,10 @@ pub(super) fn truncate<N: Number>(value: FloatValue) -> Option<N> {
     let magnitude = match ((bits >> FRACTION_BITS) as u64).checked_sub(BIAS) {
         _ if value.is_nan() || value.is_infinite() => return None,
         None => BigInt::ZERO,
-        Some(exponent) => BigInt::from(bits % (1 << FRACTION_BITS) + (1 << FRACTION_BITS)) << exponent >> FRACTION_BITS,
+        Some(exponent) => {
+            BigInt::from(bits % (1 << FRACTION_BITS) + (1 << FRACTION_BITS)) << exponent
+                >> FRACTION_BITS
+        }
     };
     N::try_from(if value.is_negative() { -magnitude } else { magnitude }).ok()
 }
@@ -51,7 +54,9 @@ pub(super) fn truncate<N: Number>(value: FloatValue) -> Option<N> {
 /// The float nearest to `value`.
 #[inline]
 pub(super) fn nearest(value: impl Number, format: FloatFormat) -> Option<FloatValue> {
-    if let Some(small) = value.to_i64().filter(|small| small.unsigned_abs() < 1 << f64::MANTISSA_DIGITS) {
+    if let Some(small) =
+        value.to_i64().filter(|small| small.unsigned_abs() < 1 << f64::MANTISSA_DIGITS)
+    {
         return round(FloatValue::from_f64(FloatFormat::F64, small as f64), format);
     }
     let value: BigInt = value.into();
@@ -63,8 +68,10 @@ pub(super) fn nearest(value: impl Number, format: FloatFormat) -> Option<FloatVa
         return None;
     }
     let sign = if value.sign() == Sign::Minus { SIGN } else { 0 };
-    let bits =
-        sign | u128::from(exponent + BIAS) << FRACTION_BITS | (kept % (1 << FRACTION_BITS)) | u128::from(is_inexact);
+    let bits = sign
+        | u128::from(exponent + BIAS) << FRACTION_BITS
+        | (kept % (1 << FRACTION_BITS))
+        | u128::from(is_inexact);
     round(FloatValue::from_bits(FloatFormat::F128, bits), format)
 }
 

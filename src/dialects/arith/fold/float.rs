@@ -9,10 +9,15 @@ use crate::dialects::arith::NegFOp;
 use crate::{FloatFormat, FloatValue, Folded, OpView};
 
 impl<'c> Folding<'_, 'c> {
-    fn floats<const N: usize>(self, apply: impl Fn([FloatValue; N]) -> Option<FloatValue>) -> Option<Folded<'c>> {
+    fn floats<const N: usize>(
+        self,
+        apply: impl Fn([FloatValue; N]) -> Option<FloatValue>,
+    ) -> Option<Folded<'c>> {
         self.compute(0, |constants: &[Scalar; N], _| {
             let first = constants[0].as_float()?;
-            Some(Scalar::float(apply(constants.each_ref().map(|it| it.as_float().unwrap_or(first)))?))
+            Some(Scalar::float(apply(
+                constants.each_ref().map(|it| it.as_float().unwrap_or(first)),
+            )?))
         })
     }
 
@@ -20,13 +25,16 @@ impl<'c> Folding<'_, 'c> {
     /// result; `f80` and `f128` are left alone.
     fn arithmetic(self, apply: fn(f64, f64) -> f64) -> Option<Folded<'c>> {
         self.floats(|[a, b]| {
-            let format = Some(a.format()).filter(|format| format.precision() <= 25 || *format == FloatFormat::F64)?;
+            let format = Some(a.format())
+                .filter(|format| format.precision() <= 25 || *format == FloatFormat::F64)?;
             let result = apply(a.to_f64(), b.to_f64());
             if !result.is_nan() {
                 return round(FloatValue::from_f64(FloatFormat::F64, result), format);
             }
-            // The host's choice of NaN must not show: take the first operand that is one, made quiet.
-            let payload = [a, b].into_iter().find(|it| it.is_nan()).map_or(0, |nan| nan.to_f64().to_bits());
+            // The host's choice of NaN must not show: take the first operand that is one, made
+            // quiet.
+            let payload =
+                [a, b].into_iter().find(|it| it.is_nan()).map_or(0, |nan| nan.to_f64().to_bits());
             round(FloatValue::from_bits(FloatFormat::F64, (payload | 0x7FF8 << 48).into()), format)
         })
     }
@@ -39,16 +47,19 @@ impl<'c> Folding<'_, 'c> {
 
     /// The operand that is on `side` of the other. A NaN wins or loses against any number.
     fn extreme(self, side: Ordering, nan_wins: bool) -> Option<Folded<'c>> {
-        let prefers_first =
-            |a: FloatValue, b| compare(a, b, true).map_or_else(|| a.is_nan() == nan_wins, |order| order == side);
+        let prefers_first = |a: FloatValue, b| {
+            compare(a, b, true).map_or_else(|| a.is_nan() == nan_wins, |order| order == side)
+        };
         self.floats(|[a, b]| Some(if prefers_first(a, b) { a } else { b }))
     }
 }
 
 /// Formats that use the sign bit for something else are left alone.
 fn negated([value]: [FloatValue; 1]) -> Option<FloatValue> {
-    let negated = FloatValue::from_bits(value.format(), value.bits() ^ 1 << (value.format().width() - 1));
-    (negated.is_nan() == value.is_nan() && negated.is_negative() != value.is_negative()).then_some(negated)
+    let negated =
+        FloatValue::from_bits(value.format(), value.bits() ^ 1 << (value.format().width() - 1));
+    (negated.is_nan() == value.is_nan() && negated.is_negative() != value.is_negative())
+        .then_some(negated)
 }
 
 folders! {

@@ -12,8 +12,12 @@ use crate::{BigInt, Folded, Op, OpView};
 impl<'c> Folding<'_, 'c> {
     /// Whether every element of `rhs` is `value`, read as signed or, for `true`, as 1.
     fn rhs_is(self, value: i64) -> bool {
-        let rhs = self.uniform(1).filter(|rhs| rhs.ty().is_some_and(|ty| Element::of(ty).width().is_some()));
-        rhs.is_some_and(|rhs| rhs.as_i64() == Some(value) || value == 1 && rhs.as_bool() == Some(true))
+        let rhs = self
+            .uniform(1)
+            .filter(|rhs| rhs.ty().is_some_and(|ty| Element::of(ty).width().is_some()));
+        rhs.is_some_and(|rhs| {
+            rhs.as_i64() == Some(value) || value == 1 && rhs.as_bool() == Some(true)
+        })
     }
 
     /// `lhs`, if `rhs` is the value that changes nothing.
@@ -37,15 +41,25 @@ impl<'c> Folding<'_, 'c> {
 
     /// An operation whose low bits depend only on those of its operands, so that for most types a
     /// machine word can stand for the exact number.
-    fn modular(self, on_words: impl Fn(u128, u128) -> u128, apply: fn(BigInt, BigInt) -> BigInt) -> Option<Folded<'c>> {
+    fn modular(
+        self,
+        on_words: impl Fn(u128, u128) -> u128,
+        apply: fn(BigInt, BigInt) -> BigInt,
+    ) -> Option<Folded<'c>> {
         match Element::of(self.op.result(0)?.ty().element_or_self()).width()? {
-            ..=u128::BITS => self.compute(0, |[a, b], ty| Some(Scalar::new(ty, on_words(a.low, b.low)))),
+            ..=u128::BITS => {
+                self.compute(0, |[a, b], ty| Some(Scalar::new(ty, on_words(a.low, b.low))))
+            }
             _ => self.total(Signed, apply),
         }
     }
 
     /// Division by zero is undefined, and so is that of the least signed value by -1.
-    fn quotient<N: Number>(self, reading: Reading, apply: impl Fn(&N, &N) -> N) -> Option<Folded<'c>> {
+    fn quotient<N: Number>(
+        self,
+        reading: Reading,
+        apply: impl Fn(&N, &N) -> N,
+    ) -> Option<Folded<'c>> {
         if self.by_one::<N>(reading) {
             return self.operand(0);
         }
@@ -63,25 +77,35 @@ impl<'c> Folding<'_, 'c> {
             return self.splat(0, 0);
         }
         // Unlike a quotient, a remainder cannot overflow.
-        self.compute(0, |[a, b], ty| (N::read(a, reading)? % N::read(b, reading).filter(|b| !b.is_zero())?).wrapped(ty))
+        self.compute(0, |[a, b], ty| {
+            (N::read(a, reading)? % N::read(b, reading).filter(|b| !b.is_zero())?).wrapped(ty)
+        })
     }
 
     fn by_one<N: Number>(self, reading: Reading) -> bool {
-        self.uniform(1).and_then(|rhs| N::read(&Scalar::of(rhs)?, reading)).is_some_and(|rhs| rhs.is_one())
+        self.uniform(1)
+            .and_then(|rhs| N::read(&Scalar::of(rhs)?, reading))
+            .is_some_and(|rhs| rhs.is_one())
     }
 
     /// A shift by the width or more is poison.
     fn shift<N: Number>(self, reading: Reading, apply: impl Fn(N, u32) -> N) -> Option<Folded<'c>> {
         let amount = |b: &Scalar| {
-            u32::try_from(N::read(b, Unsigned)?.to_i64()?).ok().filter(|&amount| Some(amount) < b.ty.width())
+            u32::try_from(N::read(b, Unsigned)?.to_i64()?)
+                .ok()
+                .filter(|&amount| Some(amount) < b.ty.width())
         };
-        self.neutral(0).or_else(|| self.compute(0, |[a, b], ty| apply(N::read(a, reading)?, amount(b)?).wrapped(ty)))
+        self.neutral(0).or_else(|| {
+            self.compute(0, |[a, b], ty| apply(N::read(a, reading)?, amount(b)?).wrapped(ty))
+        })
     }
 
     /// `a`, if operand `index` is `a - b` and the other is `b`.
     fn undoing_difference(self, index: usize) -> Option<Folded<'c>> {
         let difference = self.source::<SubIOp>(index)?.op();
-        (difference.operand(1) == self.op.operand(1 - index)).then(|| difference.operand(0))?.map(Folded::from)
+        (difference.operand(1) == self.op.operand(1 - index))
+            .then(|| difference.operand(0))?
+            .map(Folded::from)
     }
 
     /// `a`, if operand `index` is `a ^ b` and the other is `b`.
@@ -138,20 +162,30 @@ impl Extended {
         if it.rhs_is(0) {
             return Some([it.operand(with_zero)?, it.splat(1, 0)?]);
         }
-        let high = it
-            .compute(1, |[a, b], ty| (apply(N::read(a, reading)?, N::read(b, reading)?) >> a.ty.width()?).wrapped(ty));
+        let high = it.compute(1, |[a, b], ty| {
+            (apply(N::read(a, reading)?, N::read(b, reading)?) >> a.ty.width()?).wrapped(ty)
+        });
         Some([it.total(reading, apply)?, high?])
     }
 }
 
-pub(in crate::dialects::arith) fn addui_extended<'c>(op: Op<'_, 'c>, constants: Constants<'_, 'c>) -> Outcome<'c> {
+pub(in crate::dialects::arith) fn addui_extended<'c>(
+    op: Op<'_, 'c>,
+    constants: Constants<'_, 'c>,
+) -> Outcome<'c> {
     Extended::Sum.fold(op, constants)
 }
 
-pub(in crate::dialects::arith) fn mulsi_extended<'c>(op: Op<'_, 'c>, constants: Constants<'_, 'c>) -> Outcome<'c> {
+pub(in crate::dialects::arith) fn mulsi_extended<'c>(
+    op: Op<'_, 'c>,
+    constants: Constants<'_, 'c>,
+) -> Outcome<'c> {
     Extended::Product(Signed).fold(op, constants)
 }
 
-pub(in crate::dialects::arith) fn mului_extended<'c>(op: Op<'_, 'c>, constants: Constants<'_, 'c>) -> Outcome<'c> {
+pub(in crate::dialects::arith) fn mului_extended<'c>(
+    op: Op<'_, 'c>,
+    constants: Constants<'_, 'c>,
+) -> Outcome<'c> {
     Extended::Product(Unsigned).fold(op, constants)
 }

@@ -17,8 +17,8 @@ use crate::define::scalar_of;
 use crate::parser::MAX_LITERAL_BITS;
 use crate::{Attribute, FoldResults, Folded, Op, OpView, Result, Value};
 
-/// A larger constant is not computed. It would last as long as the context, and a few operations that
-/// widen one or build on each other could fill the memory.
+/// A larger constant is not computed. It would last as long as the context, and a few operations
+/// that widen one or build on each other could fill the memory.
 const MAX_RESULT_BYTES: usize = 1 << 20;
 
 /// The constant, if any, of each operand.
@@ -60,7 +60,9 @@ impl<'a, 'c> Folding<'a, 'c> {
     /// The one value that all elements of a constant operand have.
     fn uniform(self, index: usize) -> Option<Attribute<'c>> {
         let constant = self.constant(index)?;
-        constant.as_dense().map_or(Some(constant), |dense| dense.is_splat().then(|| dense.get(0))?)
+        constant
+            .as_dense()
+            .map_or(Some(constant), |dense| dense.is_splat().then(|| dense.get(0))?)
     }
 
     fn operand(self, index: usize) -> Option<Folded<'c>> {
@@ -103,10 +105,12 @@ impl<'a, 'c> Folding<'a, 'c> {
         result: usize,
         element: impl Fn(&[Scalar; N], Element) -> Option<Scalar>,
     ) -> Option<Folded<'c>> {
-        let constants: SmallVec<[_; N]> = (0..N).map(|index| self.constant(index)).collect::<Option<_>>()?;
+        let constants: SmallVec<[_; N]> =
+            (0..N).map(|index| self.constant(index)).collect::<Option<_>>()?;
         let ty = self.op.result(result)?.ty();
         let (element_type, size) = (Element::of(scalar_of(ty)), scalar_of(ty).storage_size()?);
-        let scalars: SmallVec<[_; N]> = constants.iter().copied().map(Scalar::of).collect::<Option<_>>()?;
+        let scalars: SmallVec<[_; N]> =
+            constants.iter().copied().map(Scalar::of).collect::<Option<_>>()?;
         let mut scalars = scalars.into_inner().ok()?;
         if scalar_of(ty) == ty {
             let constant = element(&scalars, element_type)?.to_attribute(ty)?;
@@ -134,6 +138,7 @@ impl<'a, 'c> Folding<'a, 'c> {
 
 /// `other`, if `pair` is `value` and `other` in either order.
 fn partner<'c>(pair: Op<'_, 'c>, value: Option<Value<'_, 'c>>) -> Option<Folded<'c>> {
-    let position = pair.operands().position(|operand| Some(operand.id()) == value.map(Value::id))?;
+    let position =
+        pair.operands().position(|operand| Some(operand.id()) == value.map(Value::id))?;
     pair.operand(1 - position.min(1)).map(Folded::from)
 }

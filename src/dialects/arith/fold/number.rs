@@ -1,4 +1,5 @@
-//! Exact integers: `i128` where every type has at most 64 bits, and `BigInt`, which allocates, otherwise.
+//! Exact integers: `i128` where every type has at most 64 bits, and `BigInt`, which allocates,
+//! otherwise.
 
 use std::ops::{Shl, Shr};
 
@@ -22,7 +23,13 @@ pub(super) fn is_narrow(op: Op<'_, '_>) -> bool {
 }
 
 pub(super) trait Number:
-    Integer + Clone + From<i64> + TryFrom<BigInt> + Into<BigInt> + Shl<u32, Output = Self> + Shr<u32, Output = Self>
+    Integer
+    + Clone
+    + From<i64>
+    + TryFrom<BigInt>
+    + Into<BigInt>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
 {
     /// The value of an integer.
     fn read(scalar: &Scalar, reading: Reading) -> Option<Self>;
@@ -78,9 +85,14 @@ impl Number for BigInt {
                 Reading::Unsigned => (scalar.low << spare >> spare).into(),
             });
         }
-        let (modulus, bytes) = (BigInt::from(1) << width, [&scalar.low.to_le_bytes(), &scalar.high[..]].concat());
+        let (modulus, bytes) =
+            (BigInt::from(1) << width, [&scalar.low.to_le_bytes(), &scalar.high[..]].concat());
         let value: BigInt = BigInt::from_bytes_le(Sign::Plus, &bytes) & (&modulus - 1);
-        Some(if reading == Reading::Signed && value.bit((width - 1).into()) { value - modulus } else { value })
+        Some(if reading == Reading::Signed && value.bit((width - 1).into()) {
+            value - modulus
+        } else {
+            value
+        })
     }
 
     fn wrapped(&self, ty: Element) -> Option<Scalar> {

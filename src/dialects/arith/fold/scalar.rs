@@ -1,6 +1,7 @@
 //! One element of a constant, as its bits.
 //!
-//! An attribute for each element of a tensor would be slow to make, and last as long as the context.
+//! An attribute for each element of a tensor would be slow to make, and last as long as the
+//! context.
 
 use super::number::{Number, Reading};
 use crate::parser::MAX_LITERAL_BITS;
@@ -59,12 +60,17 @@ impl Scalar {
         match constant.kind() {
             AttributeKind::Float { value, .. } => Some(Self::float(value)),
             AttributeKind::Integer { ty, value } => match (Element::of(ty), value) {
-                (ty @ Element::Integer(..=64), IntegerValue::Small(small)) => i128::from(small).wrapped(ty),
+                (ty @ Element::Integer(..=64), IntegerValue::Small(small)) => {
+                    i128::from(small).wrapped(ty)
+                }
                 (ty, _) => value.to_big().wrapped(ty),
             },
             AttributeKind::Dense(dense) => {
                 let (ty, bytes) = (dense.element_type(), dense.bytes());
-                Some(Self::from_bytes(Element::of(ty), bytes.get(..ty.storage_size()?).unwrap_or_default()))
+                Some(Self::from_bytes(
+                    Element::of(ty),
+                    bytes.get(..ty.storage_size()?).unwrap_or_default(),
+                ))
             }
             _ => None,
         }

@@ -13,14 +13,21 @@ struct Literals(Table<Box<(Box<str>, OwnedAttribute)>>);
 
 /// The attribute, or the type as an attribute, that `text` spells.
 #[inline]
-pub(in crate::dialects::irdl) fn literal<'c>(context: &'c Context, text: &str) -> Result<Attribute<'c>> {
+pub(in crate::dialects::irdl) fn literal<'c>(
+    context: &'c Context,
+    text: &str,
+) -> Result<Attribute<'c>> {
     let (Literals(known), hash) = (context.state(), hash_text(text));
     let matches = |(spelling, _): &(Box<str>, OwnedAttribute)| same_text(spelling, text);
     if let Some((_, value)) = known.find(hash, matches) {
         return value.get(context);
     }
     let value = parse(context, text)?;
-    known.insert(Box::new((text.into(), value.into())), |(spelling, _)| hash_text(spelling), matches);
+    known.insert(
+        Box::new((text.into(), value.into())),
+        |(spelling, _)| hash_text(spelling),
+        matches,
+    );
     Ok(value)
 }
 
@@ -38,7 +45,8 @@ fn parse<'c>(context: &'c Context, text: &str) -> Result<Attribute<'c>> {
     let outer = Leave(DEPTH.replace(DEPTH.get() + 1));
     if outer.0 == MAX_DEPTH {
         return Err(Error::new(format_args!(
-            "the constraint `is {text}` refers to itself, or through more than {MAX_DEPTH} others; use `parametric`"
+            "the constraint `is {text}` refers to itself, or through more than {MAX_DEPTH} others; \
+             use `parametric`"
         )));
     }
     parse_attribute(context, text).map_err(|error| match outer.0 {

@@ -1,8 +1,8 @@
 //! Matching types and attributes against constraints.
 //!
 //! A use is valid if some choice of alternatives gives each variable one value. The search tries
-//! them in order. On a failure it goes back to the last choice, even that of an earlier operand, and
-//! undoes the bindings made since. It keeps its own stack, and gives up after a number of steps
+//! them in order. On a failure it goes back to the last choice, even that of an earlier operand,
+//! and undoes the bindings made since. It keeps its own stack, and gives up after a number of steps
 //! that depends on the use alone, so no schedule and no earlier use changes a verdict.
 
 use foldhash::HashMap;
@@ -29,7 +29,8 @@ pub(super) struct Matcher<'s, 'c> {
     trail: Vec<usize>,
     /// The goals that were given to `check`, since the oldest choice.
     roots: SmallVec<[Goal<'c>; 2]>,
-    /// Where to go on once a goal holds. A frame here never changes, since a choice may return to it.
+    /// Where to go on once a goal holds. A frame here never changes, since a choice may return to
+    /// it.
     parents: SmallVec<[Frame<'s, 'c>; 2]>,
     choices: SmallVec<[Choice<'s, 'c>; 2]>,
     verdicts: Option<HashMap<Goal<'c>, bool>>,
@@ -84,7 +85,11 @@ impl<'s, 'c> Matcher<'s, 'c> {
 
     /// Fails unless `subject` and all that were checked before it can hold together.
     #[inline]
-    pub(super) fn check(&mut self, variable: Variable, subject: impl Into<Subject<'c>>) -> Result<()> {
+    pub(super) fn check(
+        &mut self,
+        variable: Variable,
+        subject: impl Into<Subject<'c>>,
+    ) -> Result<()> {
         let goal = (self.plan.merged[variable.0], subject.into());
         self.steps_left += STEPS_PER_VALUE;
         match self.step(goal)? {
@@ -140,13 +145,15 @@ impl<'s, 'c> Matcher<'s, 'c> {
         }
         self.roots.push(goal);
         let (mut frame, mut progress) = (None::<Frame>, (self.roots.len() - 1, 0));
-        // The furthest goal outside any `any_of`, which an error names, and the binding that it missed.
+        // The furthest goal outside any `any_of`, which an error names, and the binding that it
+        // missed.
         let mut culprit = None::<(Progress, Goal, Option<Subject>)>;
         loop {
             if !frame.is_some_and(|frame| frame.is_in_any_of) {
                 progress.1 += 1;
                 if culprit.is_none_or(|(furthest, ..)| progress > furthest) {
-                    let missed = self.binding(&self.plan.nodes[goal.0.0]).filter(|&bound| bound != goal.1);
+                    let missed =
+                        self.binding(&self.plan.nodes[goal.0.0]).filter(|&bound| bound != goal.1);
                     culprit = Some((progress, goal, missed));
                 }
             }
@@ -193,12 +200,17 @@ impl<'s, 'c> Matcher<'s, 'c> {
             self.parents.push(parent);
             self.parents.len() - 1
         });
-        let (all, is_any_of) = (node.constraint.children(), matches!(node.constraint, Constraint::AnyOf(_)));
+        let (all, is_any_of) =
+            (node.constraint.children(), matches!(node.constraint, Constraint::AnyOf(_)));
         let (children, others) = all.split_at(if is_any_of { 1 } else { all.len() });
         let (choices, is_in_any_of) = (self.choices.len(), is_nested || is_any_of);
         let frame = Frame { goal, children, parameters, parent, choices, is_in_any_of };
         if node.is_remembered || !others.is_empty() {
-            self.choices.push(Choice { frame: Frame { children: others, ..frame }, trail: self.trail.len(), progress });
+            self.choices.push(Choice {
+                frame: Frame { children: others, ..frame },
+                trail: self.trail.len(),
+                progress,
+            });
         }
         *current = Some(frame);
         true
@@ -210,7 +222,10 @@ impl<'s, 'c> Matcher<'s, 'c> {
         loop {
             let frame = current.as_mut()?;
             if let Some(&child) = frame.children.split_off_first() {
-                return Some((child, frame.parameters.split_off_first().map_or(frame.goal.1, |&own| own.into())));
+                return Some((
+                    child,
+                    frame.parameters.split_off_first().map_or(frame.goal.1, |&own| own.into()),
+                ));
             }
             // Leaving is work too: after each later choice, the same frames are left again.
             self.steps_left = self.steps_left.saturating_sub(1);
@@ -254,18 +269,25 @@ impl<'s, 'c> Matcher<'s, 'c> {
         let constraint = &self.plan.nodes[index].constraint;
         let Some(base) = constraint.base() else {
             return match constraint {
-                Constraint::Is(text) => Error::new(format_args!("expected '{text}' but got '{subject}'")),
+                Constraint::Is(text) => {
+                    Error::new(format_args!("expected '{text}' but got '{subject}'"))
+                }
                 _ => Error::new(format_args!("'{subject}' does not satisfy the constraint")),
             };
         };
         let (wants_type, name) = (base.starts_with('!'), &base[1..]);
-        let (what, wanted) = (if wants_type { "type" } else { "attribute" }, constraint.children().len());
+        let (what, wanted) =
+            (if wants_type { "type" } else { "attribute" }, constraint.children().len());
         Error::new(match (constraint, subject, subject.parameters_of(base)) {
-            (_, Subject::Attribute(_), _) if wants_type => format!("expected type, got attribute '{subject}'"),
+            (_, Subject::Attribute(_), _) if wants_type => {
+                format!("expected type, got attribute '{subject}'")
+            }
             (Constraint::Base(_), ..) => {
                 format!("expected base {what} '{name}' but got '{}'", subject.base_name(wants_type))
             }
-            (.., Some(given)) => format!("{what} '{name}' expects {} parameters but got {wanted}", given.len()),
+            (.., Some(given)) => {
+                format!("{what} '{name}' expects {} parameters but got {wanted}", given.len())
+            }
             (.., None) => format!("expected base {what} '{name}' but got '{subject}'"),
         })
     }
@@ -274,7 +296,8 @@ impl<'s, 'c> Matcher<'s, 'c> {
 #[cold]
 fn too_much_work() -> Error {
     Error::new(format_args!(
-        "checking this against its IRDL definition takes more than {STEPS_PER_USE} steps and {STEPS_PER_VALUE} for \
-         each value; give the definition fewer nested constraints, or alternatives that do not overlap"
+        "checking this against its IRDL definition takes more than {STEPS_PER_USE} steps and \
+         {STEPS_PER_VALUE} for each value; give the definition fewer nested constraints, or \
+         alternatives that do not overlap"
     ))
 }

@@ -15,7 +15,9 @@ pub(super) use literal::literal;
 use self::matcher::Matcher;
 use self::plan::Plan;
 use super::{OperationSpec, ParametricSpec};
-use crate::{Attribute, Diagnostic, Error, Op, OpHooks, OpVerifier, Parametric, Region, Result, Traits};
+use crate::{
+    Attribute, Diagnostic, Error, Op, OpHooks, OpVerifier, Parametric, Region, Result, Traits,
+};
 
 /// A host's own rules for an operation. They run once its constraints hold and its regions are
 /// valid. A closure is a model, and an extension may attach one too.
@@ -26,7 +28,9 @@ pub trait VerifyOperation: Send + Sync {
 
 crate::interface!(
     dyn VerifyOperation,
-    verifier = OpVerifier(|op| op.interface::<dyn VerifyOperation>()?.map_or(Ok(()), |rules| rules.verify(op)))
+    verifier = OpVerifier(|op| op
+        .interface::<dyn VerifyOperation>()?
+        .map_or(Ok(()), |rules| rules.verify(op)))
 );
 
 impl<F: Fn(Op<'_, '_>) -> Result<(), Diagnostic> + Send + Sync> VerifyOperation for F {
@@ -67,12 +71,18 @@ impl Parametric for Checks<ParametricSpec> {
     fn verify(&self, parameters: &[Attribute<'_>]) -> Result<()> {
         let (expected, given) = (self.spec.parameters.len(), parameters.len());
         if expected != given {
-            return Err(Error::new(format_args!("expected {expected} type arguments, but had {given}")));
+            return Err(Error::new(format_args!(
+                "expected {expected} type arguments, but had {given}"
+            )));
         }
         let mut matcher = Matcher::new(self.plan.get_or_init(|| {
             let roots: Vec<_> = self.spec.parameters.iter().map(|field| field.variable).collect();
             Plan::new(&self.spec.member.constraints.list, &roots)
         }));
-        self.spec.parameters.iter().zip(parameters).try_for_each(|(field, &value)| matcher.check(field.variable, value))
+        self.spec
+            .parameters
+            .iter()
+            .zip(parameters)
+            .try_for_each(|(field, &value)| matcher.check(field.variable, value))
     }
 }

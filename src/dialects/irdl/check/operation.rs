@@ -10,15 +10,16 @@ use crate::{Diagnostic, Op, Region, Result, Type, Value};
 pub(super) fn roots(spec: &OperationSpec) -> Vec<Variable> {
     let fields = spec.attributes.iter().chain(&spec.operands).chain(&spec.results);
     let repeated = fields.clone().filter(|field| field.variadicity == Variadicity::Variadic);
-    let arguments = spec.regions.iter().filter_map(|(_, region)| region.arguments.as_ref()).flatten();
+    let arguments =
+        spec.regions.iter().filter_map(|(_, region)| region.arguments.as_ref()).flatten();
     fields.chain(repeated).map(|field| field.variable).chain(arguments.copied()).collect()
 }
 
 pub(super) fn verify(spec: &OperationSpec, plan: &Plan, op: Op<'_, '_>) -> Result<(), Diagnostic> {
     if let Some(properties) = op.properties() {
         return Err(op.plain_error(format_args!(
-            "invalid properties {properties} for op {}: extensible Dialects don't support properties; \
-             write attributes in {{…}} without the angle brackets",
+            "invalid properties {properties} for op {}: extensible Dialects don't support \
+             properties; write attributes in {{…}} without the angle brackets",
             op.name().as_str()
         )));
     }
@@ -35,7 +36,9 @@ pub(super) fn verify(spec: &OperationSpec, plan: &Plan, op: Op<'_, '_>) -> Resul
 
     let (expected, given) = (spec.regions.len(), op.num_regions());
     if expected != given {
-        return Err(op.error(format_args!("unexpected number of regions: expected {expected} but got {given}")));
+        return Err(op.error(format_args!(
+            "unexpected number of regions: expected {expected} but got {given}"
+        )));
     }
     spec.regions
         .iter()
@@ -63,7 +66,10 @@ fn check_region<'c>(
     region: Region<'_, 'c>,
 ) -> Result<(), Diagnostic> {
     let miscount = |expected: usize, what: &str, given: usize| {
-        Diagnostic::error(format_args!("expected region {} to have {expected} {what} but got {given}", region.index()))
+        Diagnostic::error(format_args!(
+            "expected region {} to have {expected} {what} but got {given}",
+            region.index()
+        ))
     };
     if let Some(expected) = spec.blocks
         && expected != region.blocks().count()
@@ -73,11 +79,16 @@ fn check_region<'c>(
     let Some(variables) = &spec.arguments else { return Ok(()) };
     let arguments = || region.entry().into_iter().flat_map(|entry| entry.arguments());
     let at = |argument: Option<Value<'_, 'c>>, error: Diagnostic| match argument {
-        Some(argument) => error.at(argument.location().position()).with_note(op.note("see the operation")),
+        Some(argument) => {
+            error.at(argument.location().position()).with_note(op.note("see the operation"))
+        }
         None => error,
     };
     if variables.len() != arguments().count() {
-        return Err(at(arguments().next(), miscount(variables.len(), "arguments", arguments().count())));
+        return Err(at(
+            arguments().next(),
+            miscount(variables.len(), "arguments", arguments().count()),
+        ));
     }
     variables.iter().zip(arguments()).try_for_each(|(&variable, argument)| {
         matcher.check(variable, argument.ty()).map_err(|error| at(Some(argument), error.into()))

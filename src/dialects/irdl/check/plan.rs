@@ -1,7 +1,7 @@
 //! The constraints of a definition, simplified once so that each use is cheap to check.
 //!
-//! Every constraint is a variable, but its binding matters only if it can meet two different values.
-//! The others are plain tests, which may be merged, flattened and remembered.
+//! Every constraint is a variable, but its binding matters only if it can meet two different
+//! values. The others are plain tests, which may be merged, flattened and remembered.
 
 use std::sync::Arc;
 
@@ -50,7 +50,11 @@ impl Plan {
             let literals = plan.take_literals(&mut constraint);
             let mut below = constraint.children().iter().map(|child| &plan.nodes[child.0]);
             let is_pure = below.all(|child| child.is_pure && child.slot.is_none());
-            let text = if let Constraint::Is(text) = &constraint { text } else { constraint.base().unwrap_or("") };
+            let text = if let Constraint::Is(text) = &constraint {
+                text
+            } else {
+                constraint.base().unwrap_or("")
+            };
             let (is_remembered, cost) = (is_pure && users[index] > 1, 1 + text.len() / 128);
             // A binding also saves walking again what cannot be remembered.
             let slot = (binds[index] || !is_pure && users[index] > 1).then_some(plan.slots);
@@ -83,7 +87,11 @@ enum Common<T> {
 
 impl<T: PartialEq + Copy> Common<T> {
     fn add(&mut self, value: T) {
-        *self = if *self == Self::Unused || *self == Self::One(value) { Self::One(value) } else { Self::Several };
+        *self = if *self == Self::Unused || *self == Self::One(value) {
+            Self::One(value)
+        } else {
+            Self::Several
+        };
     }
 }
 
@@ -106,10 +114,16 @@ fn binding_matters(constraints: &[Constraint], roots: &[Variable]) -> Vec<bool> 
         };
         let is_parametric = matches!(constraint, Constraint::Parametric(..));
         for (number, child) in constraint.children().iter().enumerate() {
-            sources[child.0].add(if is_parametric { Source::Parameter(index, number) } else { own });
+            sources[child.0].add(if is_parametric {
+                Source::Parameter(index, number)
+            } else {
+                own
+            });
         }
     }
-    let matters = |(source, constraint)| source == Common::Several && !matches!(constraint, &Constraint::Is(_));
+    let matters = |(source, constraint)| {
+        source == Common::Several && !matches!(constraint, &Constraint::Is(_))
+    };
     sources.into_iter().zip(constraints).map(matters).collect()
 }
 
@@ -127,8 +141,13 @@ fn can_be_blamed(constraints: &[Constraint], roots: &[Variable]) -> Vec<bool> {
 
 /// Makes one of equal tests, and replaces an `any_of` or `all_of` of one constraint by that. Gives
 /// the new constraints, and the variable that stands for each.
-fn merge(constraints: &[Constraint], binds: &[bool], blamed: &[bool]) -> (Vec<Constraint>, Vec<Variable>) {
-    let (mut list, mut merged, mut known) = (Vec::new(), Vec::<Variable>::new(), HashMap::default());
+fn merge(
+    constraints: &[Constraint],
+    binds: &[bool],
+    blamed: &[bool],
+) -> (Vec<Constraint>, Vec<Variable>) {
+    let (mut list, mut merged, mut known) =
+        (Vec::new(), Vec::<Variable>::new(), HashMap::default());
     let mut is_test = Vec::with_capacity(constraints.len());
     for (index, constraint) in constraints.iter().enumerate() {
         is_test.push(!binds[index] && constraint.children().iter().all(|child| is_test[child.0]));
@@ -137,7 +156,9 @@ fn merge(constraints: &[Constraint], binds: &[bool], blamed: &[bool]) -> (Vec<Co
         let distinct = children.clone().filter(|&child| seen.insert(child));
         let is_needed = |child: &Variable| binds[child.0] || list[child.0] != Constraint::Any;
         let constraint = match constraint {
-            Constraint::Parametric(base, _) => Constraint::Parametric(base.clone(), children.collect()),
+            Constraint::Parametric(base, _) => {
+                Constraint::Parametric(base.clone(), children.collect())
+            }
             Constraint::AnyOf(_) => Constraint::AnyOf(distinct.collect()),
             Constraint::AllOf(_) => Constraint::AllOf(distinct.filter(is_needed).collect()),
             leaf => leaf.clone(),
@@ -169,14 +190,18 @@ fn flatten(list: &mut [Constraint], binds: &[bool], roots: &[Variable]) {
                 list[index] = Constraint::Any;
                 continue;
             }
-            Common::One(head) if !binds[index] && is_same_junction(&list[head], &list[index]) => head,
+            Common::One(head) if !binds[index] && is_same_junction(&list[head], &list[index]) => {
+                head
+            }
             _ => index,
         };
         heads[index] = Common::One(head);
         list[index].children().iter().for_each(|child| heads[child.0].add(head));
     }
     for index in (0..list.len()).filter(|&index| heads[index] == Common::One(index)) {
-        let (Constraint::AnyOf(children) | Constraint::AllOf(children)) = &list[index] else { continue };
+        let (Constraint::AnyOf(children) | Constraint::AllOf(children)) = &list[index] else {
+            continue;
+        };
         let (mut flat, mut seen) = (Vec::new(), HashSet::default());
         let mut pending: Vec<_> = children.iter().rev().copied().collect();
         while let Some(child) = pending.pop() {
@@ -184,7 +209,12 @@ fn flatten(list: &mut [Constraint], binds: &[bool], roots: &[Variable]) {
                 (false, _) => {}
                 (true, false) => flat.push(child),
                 (true, true) => {
-                    pending.extend(std::mem::replace(&mut list[child.0], Constraint::Any).children().iter().rev());
+                    pending.extend(
+                        std::mem::replace(&mut list[child.0], Constraint::Any)
+                            .children()
+                            .iter()
+                            .rev(),
+                    );
                 }
             }
         }

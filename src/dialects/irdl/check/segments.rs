@@ -21,7 +21,10 @@ impl Side {
     /// Divides `count` values.
     #[inline]
     pub(super) fn sizes(&self, op: Op<'_, '_>, groups: &[Field], count: usize) -> Result<Sizes> {
-        let mut flexible = groups.iter().map(|group| group.variadicity).filter(|&kind| kind != Variadicity::Single);
+        let mut flexible = groups
+            .iter()
+            .map(|group| group.variadicity)
+            .filter(|&kind| kind != Variadicity::Single);
         let (bound, limit) = match (flexible.next(), flexible.next()) {
             (_, Some(_)) => return self.stated_sizes(op, groups, count),
             (None, _) if count != groups.len() => ("exactly", groups.len()),
@@ -29,7 +32,8 @@ impl Side {
             (Some(Variadicity::Optional), _) if count > groups.len() => ("at most", groups.len()),
             _ => {
                 let rest = count + 1 - groups.len();
-                let size = |group: &Field| if group.variadicity == Variadicity::Single { 1 } else { rest };
+                let size =
+                    |group: &Field| if group.variadicity == Variadicity::Single { 1 } else { rest };
                 return Ok(groups.iter().map(size).collect());
             }
         };
@@ -40,8 +44,10 @@ impl Side {
     fn stated_sizes(&self, op: Op<'_, '_>, groups: &[Field], count: usize) -> Result<Sizes> {
         let Side { noun, attribute } = self;
         let wrong = |fault: &str| Error::new(format_args!("'{attribute}' attribute {fault}"));
-        let stated = op.attribute(attribute).ok_or_else(|| wrong("is expected but not provided"))?;
-        let stated = stated.as_dense_array().filter(|array| array.element_type() == Type::i32(op.context()));
+        let stated =
+            op.attribute(attribute).ok_or_else(|| wrong("is expected but not provided"))?;
+        let stated =
+            stated.as_dense_array().filter(|array| array.element_type() == Type::i32(op.context()));
         let stated = stated.and_then(|array| array.integers());
         let stated = stated.ok_or_else(|| wrong("is expected to be a dense i32 array"))?;
         if stated.len() != groups.len() {
@@ -54,7 +60,9 @@ impl Side {
         for (index, (size, group)) in stated.zip(groups).enumerate() {
             let allowed = match (usize::try_from(size), group.variadicity) {
                 (Err(_), _) => {
-                    return Err(wrong(&format!("for specifying {noun} segments must have non-negative values")));
+                    return Err(wrong(&format!(
+                        "for specifying {noun} segments must have non-negative values"
+                    )));
                 }
                 (Ok(0 | 2..), Variadicity::Single) => "1",
                 (Ok(2..), Variadicity::Optional) => "0 or 1",

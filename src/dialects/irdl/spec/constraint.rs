@@ -7,7 +7,8 @@ use crate::{Attribute, Key, Model, Position};
 
 /// A constraint variable: the number of a [`Constraint`] in its definition, counted from zero.
 ///
-/// It stands for one type or attribute in the whole of the operation, type or attribute being checked.
+/// It stands for one type or attribute in the whole of the operation, type or attribute being
+/// checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variable(pub usize);
 
@@ -36,7 +37,9 @@ impl Constraint {
     /// The variables that it refers to.
     pub(in crate::dialects::irdl) fn children(&self) -> &[Variable] {
         match self {
-            Self::Parametric(_, children) | Self::AnyOf(children) | Self::AllOf(children) => children,
+            Self::Parametric(_, children) | Self::AnyOf(children) | Self::AllOf(children) => {
+                children
+            }
             Self::Any | Self::Is(_) | Self::Base(_) | Self::Predicate(_) => &[],
         }
     }
@@ -68,7 +71,10 @@ impl Predicate {
     }
 
     /// Wraps a closure so that it counts as the same as any other of its type with this key.
-    pub fn keyed(key: impl Into<Key>, test: impl Fn(Attribute<'_>) -> bool + Send + Sync + 'static) -> Self {
+    pub fn keyed(
+        key: impl Into<Key>,
+        test: impl Fn(Attribute<'_>) -> bool + Send + Sync + 'static,
+    ) -> Self {
         Self(Model::keyed::<dyn Test>(key, test))
     }
 
@@ -90,7 +96,11 @@ pub(in crate::dialects::irdl) struct Constraints {
 }
 
 impl Constraints {
-    pub(in crate::dialects::irdl) fn add(&mut self, constraint: Constraint, position: Option<Position>) -> Variable {
+    pub(in crate::dialects::irdl) fn add(
+        &mut self,
+        constraint: Constraint,
+        position: Option<Position>,
+    ) -> Variable {
         self.list.push(constraint);
         self.places.push(Place(position));
         Variable(self.list.len() - 1)

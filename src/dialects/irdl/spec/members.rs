@@ -94,7 +94,11 @@ impl ParametricSpec {
 
     /// Adds a parameter.
     pub fn parameter(&mut self, name: impl Into<String>, variable: Variable) -> &mut Self {
-        self.parameters.push(Field { name: name.into(), variable, variadicity: Variadicity::Single });
+        self.parameters.push(Field {
+            name: name.into(),
+            variable,
+            variadicity: Variadicity::Single,
+        });
         self
     }
 
@@ -115,20 +119,34 @@ impl OperationSpec {
     }
 
     /// Adds a group of operands. If two groups are not single, uses need `operandSegmentSizes`.
-    pub fn operand(&mut self, name: impl Into<String>, variable: Variable, variadicity: Variadicity) -> &mut Self {
+    pub fn operand(
+        &mut self,
+        name: impl Into<String>,
+        variable: Variable,
+        variadicity: Variadicity,
+    ) -> &mut Self {
         self.operands.push(Field { name: name.into(), variable, variadicity });
         self
     }
 
     /// Adds a group of results. If two groups are not single, uses need `resultSegmentSizes`.
-    pub fn result(&mut self, name: impl Into<String>, variable: Variable, variadicity: Variadicity) -> &mut Self {
+    pub fn result(
+        &mut self,
+        name: impl Into<String>,
+        variable: Variable,
+        variadicity: Variadicity,
+    ) -> &mut Self {
         self.results.push(Field { name: name.into(), variable, variadicity });
         self
     }
 
     /// Adds an attribute that every use must have.
     pub fn attribute(&mut self, name: impl Into<String>, variable: Variable) -> &mut Self {
-        self.attributes.push(Field { name: name.into(), variable, variadicity: Variadicity::Single });
+        self.attributes.push(Field {
+            name: name.into(),
+            variable,
+            variadicity: Variadicity::Single,
+        });
         self
     }
 

@@ -20,7 +20,8 @@ pub(super) use validate::is_namespace;
 
 use crate::{Diagnostic, Interface, Kind, Model, ModelOf, Position};
 
-/// The definition of a dialect. A [`Reader`](super::Reader) makes one from IRDL, or build it in code:
+/// The definition of a dialect. A [`Reader`](super::Reader) makes one from IRDL, or build it in
+/// code:
 ///
 /// ```
 /// use dialect_registry::irdl::{self, Constraint, DialectSpec, OperationSpec, Variadicity::Single};
@@ -118,8 +119,11 @@ impl DialectSpec {
 
     pub(super) fn members(&self) -> impl Iterator<Item = (Kind, &Member)> {
         let types = self.types.iter().map(|ty| (Kind::Type, &ty.member));
-        let attributes = self.attributes.iter().map(|attribute| (Kind::Attribute, &attribute.member));
-        types.chain(attributes).chain(self.operations.iter().map(|operation| (Kind::Operation, &operation.member)))
+        let attributes =
+            self.attributes.iter().map(|attribute| (Kind::Attribute, &attribute.member));
+        types
+            .chain(attributes)
+            .chain(self.operations.iter().map(|operation| (Kind::Operation, &operation.member)))
     }
 
     /// Says where a fault in `member` is: by position if it was read from text, or else by name.
@@ -127,7 +131,11 @@ impl DialectSpec {
         let error = error.at(member.place.0.clone());
         match error.position() {
             Some(_) => error,
-            None => error.with_prefix(format_args!("in {kind} '{}.{}': ", self.namespace, member.name.escape_debug())),
+            None => error.with_prefix(format_args!(
+                "in {kind} '{}.{}': ",
+                self.namespace,
+                member.name.escape_debug()
+            )),
         }
     }
 }

@@ -39,12 +39,18 @@ impl DialectSpec {
         }
         for (kind, specs) in [(Kind::Type, &self.types), (Kind::Attribute, &self.attributes)] {
             for spec in specs {
-                check_fields("parameter", &spec.parameters, &spec.member.constraints, &mut HashSet::default())
-                    .map_err(|error| self.blame(kind, &spec.member, error))?;
+                check_fields(
+                    "parameter",
+                    &spec.parameters,
+                    &spec.member.constraints,
+                    &mut HashSet::default(),
+                )
+                .map_err(|error| self.blame(kind, &spec.member, error))?;
             }
         }
         for spec in &self.operations {
-            check_operation(spec).map_err(|error| self.blame(Kind::Operation, &spec.member, error))?;
+            check_operation(spec)
+                .map_err(|error| self.blame(Kind::Operation, &spec.member, error))?;
         }
         Ok(())
     }
@@ -78,10 +84,9 @@ fn check_member(kind: Kind, member: &Member, is_new: bool) -> Outcome {
     }
     check_models(&member.models)?;
     let mut shapes = Shapes::default();
-    member
-        .constraints
-        .placed()
-        .try_for_each(|(constraint, place)| shapes.add(constraint).map_err(|error| error.at(place.0.clone())))
+    member.constraints.placed().try_for_each(|(constraint, place)| {
+        shapes.add(constraint).map_err(|error| error.at(place.0.clone()))
+    })
 }
 
 /// Loading would fail on these, and by then the namespace would be taken.
@@ -103,12 +108,21 @@ fn check_operation(spec: &OperationSpec) -> Outcome {
     for (name, region) in &spec.regions {
         check_name("region", name, &mut names)?;
         require!(region.blocks != Some(0), "the number of blocks is expected to be >= 1 but got 0");
-        region.arguments.iter().flatten().try_for_each(|&variable| check_variable(name, variable, constraints))?;
+        region
+            .arguments
+            .iter()
+            .flatten()
+            .try_for_each(|&variable| check_variable(name, variable, constraints))?;
     }
     check_fields("attribute", &spec.attributes, constraints, &mut HashSet::default())
 }
 
-fn check_fields<'s>(what: &str, fields: &'s [Field], all: &Constraints, names: &mut HashSet<&'s str>) -> Outcome {
+fn check_fields<'s>(
+    what: &str,
+    fields: &'s [Field],
+    all: &Constraints,
+    names: &mut HashSet<&'s str>,
+) -> Outcome {
     fields.iter().try_for_each(|field| {
         check_name(what, &field.name, names)?;
         check_variable(&field.name, field.variable, all)
@@ -122,7 +136,10 @@ fn check_name<'s>(what: &str, name: &'s str, names: &mut HashSet<&'s str>) -> Ou
 }
 
 fn check_variable(user: &str, Variable(index): Variable, all: &Constraints) -> Outcome {
-    require!(index < all.list.len(), "{user:?} uses constraint #{index}, which is not one of this definition");
+    require!(
+        index < all.list.len(),
+        "{user:?} uses constraint #{index}, which is not one of this definition"
+    );
     Ok(())
 }
 
@@ -139,22 +156,37 @@ impl<'s> Shapes<'s> {
     fn add(&mut self, constraint: &'s Constraint) -> Outcome {
         let index = self.list.len();
         for &Variable(child) in constraint.children() {
-            require!(child != index, "constraint #{index} refers to itself; use only earlier constraints");
-            require!(child < index, "constraint #{index} refers to #{child}; use only earlier constraints");
+            require!(
+                child != index,
+                "constraint #{index} refers to itself; use only earlier constraints"
+            );
+            require!(
+                child < index,
+                "constraint #{index} refers to #{child}; use only earlier constraints"
+            );
         }
         if let Some(base) = constraint.base() {
-            require!(base.starts_with(['!', '#']), "the base type or attribute name should start with '!' or '#'");
-            require!(base.contains('.'), "the base {base:?} has no namespace; write it as in '!builtin.integer'");
+            require!(
+                base.starts_with(['!', '#']),
+                "the base type or attribute name should start with '!' or '#'"
+            );
+            require!(
+                base.contains('.'),
+                "the base {base:?} has no namespace; write it as in '!builtin.integer'"
+            );
         }
         let shape = match constraint {
             Constraint::Any => None,
-            Constraint::Is(_) | Constraint::Base(_) | Constraint::Predicate(_) => Some(BigUint::ZERO),
+            Constraint::Is(_) | Constraint::Base(_) | Constraint::Predicate(_) => {
+                Some(BigUint::ZERO)
+            }
             Constraint::Parametric(base, _) => {
                 let next = self.bits.len();
                 let bit = *self.bits.entry(base).or_insert(next);
                 require!(
                     bit < MAX_PARAMETRIC_BASES,
-                    "one definition may have parametric constraints on at most {MAX_PARAMETRIC_BASES} bases"
+                    "one definition may have parametric constraints on at most \
+                     {MAX_PARAMETRIC_BASES} bases"
                 );
                 Some(BigUint::from(1u8) << bit)
             }
@@ -175,7 +207,9 @@ impl<'s> Shapes<'s> {
         let mut union = BigUint::ZERO;
         for (number, alternative) in alternatives.iter().enumerate() {
             let Some(bases) = &self.list[alternative.0] else {
-                return Err(wrong(format_args!("alternative #{number} starts from `any`; use that alone")));
+                return Err(wrong(format_args!(
+                    "alternative #{number} starts from `any`; use that alone"
+                )));
             };
             if bases & &union != BigUint::ZERO {
                 return Err(wrong(format_args!(

@@ -75,7 +75,8 @@ operations! {
         verify: verify_not_empty,
     }
 
-    /// Accepts what a C++ expression accepts. See [`Reader::predicate`](crate::irdl::Reader::predicate).
+    /// Accepts what a C++ expression accepts. See
+    /// [`Reader::predicate`](crate::irdl::Reader::predicate).
     pub struct CPredOp("irdl.c_pred") {
         attribute pred: attr::Str;
         result output: CONSTRAINT;
@@ -102,16 +103,25 @@ operations! {
 fn verify_base(op: Op<'_, '_>) -> Outcome {
     match (BaseOp::wrap(op).base_ref(), BaseOp::wrap(op).base_name().map(|name| name.as_bytes())) {
         (Some(_), None) | (None, Some([b'!' | b'#', ..])) => Ok(()),
-        (None, Some(_)) => Err(op.error("the base type or attribute name should start with '!' or '#'")),
-        _ => Err(op.error("the base type or attribute should be specified by either a name or a reference")),
+        (None, Some(_)) => {
+            Err(op.error("the base type or attribute name should start with '!' or '#'"))
+        }
+        _ => Err(op.error(
+            "the base type or attribute should be specified by either a name or a reference",
+        )),
     }
 }
 
 fn verify_not_empty(op: Op<'_, '_>) -> Outcome {
-    if op.num_operands() == 0 { Err(op.error("expected 1 or more operands, but found 0")) } else { Ok(()) }
+    if op.num_operands() == 0 {
+        Err(op.error("expected 1 or more operands, but found 0"))
+    } else {
+        Ok(())
+    }
 }
 
-/// The definition that `reference`, such as `@dialect::@type`, names from beside the dialect of `op`.
+/// The definition that `reference`, such as `@dialect::@type`, names from beside the dialect of
+/// `op`.
 pub(in crate::dialects::irdl) fn resolve<'a, 'c>(
     op: Op<'a, 'c>,
     symbols: &SymbolTables<'a, 'c>,
@@ -123,7 +133,8 @@ pub(in crate::dialects::irdl) fn resolve<'a, 'c>(
     match found.name().as_str() {
         TypeOp::NAME | AttributeOp::NAME => Ok(found),
         other => Err(op.error(format_args!(
-            "symbol '{reference}' does not refer to a type or attribute definition (refers to '{other}')"
+            "symbol '{reference}' does not refer to a type or attribute definition (refers to \
+             '{other}')"
         ))),
     }
 }

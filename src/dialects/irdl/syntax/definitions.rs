@@ -12,7 +12,8 @@ use crate::{Diagnostic, Op, OpPrinter, OpView, RegionStyle, Traits};
 type Outcome = Result<(), Diagnostic>;
 
 const FORMAT: &str = "$sym_name attr-dict-with-keyword custom<Body>($body)";
-const MEMBER: Traits = Traits::SYMBOL.union(Traits::NO_TERMINATOR).union(Traits::NO_REGION_ARGUMENTS);
+const MEMBER: Traits =
+    Traits::SYMBOL.union(Traits::NO_TERMINATOR).union(Traits::NO_REGION_ARGUMENTS);
 
 operations! {
     /// Defines a dialect.
@@ -97,7 +98,8 @@ fn verify_member(op: Op<'_, '_>, what: &str, sigil: &[u8], lists: &[&str]) -> Ou
     for list in lists {
         if op.children().filter(|child| child.name().as_str() == *list).nth(1).is_some() {
             return Err(op.plain_error(format_args!(
-                "failed to verify AtMostOneChildOf trait: the operation contains at least two operations of type {list}"
+                "failed to verify AtMostOneChildOf trait: the operation contains at least two \
+                 operations of type {list}"
             )));
         }
     }
@@ -108,11 +110,18 @@ fn verify_member(op: Op<'_, '_>, what: &str, sigil: &[u8], lists: &[&str]) -> Ou
 fn verify_distinct_names(op: Op<'_, '_>) -> Outcome {
     let mut owners = HashMap::default();
     for child in op.children() {
-        let list @ (OperandsOp::NAME | ResultsOp::NAME | RegionsOp::NAME) = child.name().as_str() else { continue };
+        let list @ (OperandsOp::NAME | ResultsOp::NAME | RegionsOp::NAME) = child.name().as_str()
+        else {
+            continue;
+        };
         let list = list.trim_start_matches("irdl.");
-        for name in strings(child.property("names").and_then(|names| names.as_array()).unwrap_or_default()) {
+        for name in
+            strings(child.property("names").and_then(|names| names.as_array()).unwrap_or_default())
+        {
             if let Some(first) = owners.insert(name, list) {
-                return Err(op.error(format_args!("contains a value named '{name}' for both its {first} and {list}")));
+                return Err(op.error(format_args!(
+                    "contains a value named '{name}' for both its {first} and {list}"
+                )));
             }
         }
     }

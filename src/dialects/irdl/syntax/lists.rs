@@ -68,8 +68,18 @@ operations! {
     }
 }
 
-fn verify_groups(op: Op<'_, '_>, names: &[Attribute<'_>], kinds: Attribute<'_>, what: &str) -> Outcome {
-    check_count(op, format_args!("{what}s and their variadicities"), op.num_operands(), variadicities(kinds).count())?;
+fn verify_groups(
+    op: Op<'_, '_>,
+    names: &[Attribute<'_>],
+    kinds: Attribute<'_>,
+    what: &str,
+) -> Outcome {
+    check_count(
+        op,
+        format_args!("{what}s and their variadicities"),
+        op.num_operands(),
+        variadicities(kinds).count(),
+    )?;
     check_names(op, names, what)
 }
 
@@ -99,9 +109,14 @@ const GROUPS: Directive = Directive {
 };
 
 /// `{"name" = %0, …}`, or nothing.
-const ENTRIES: Directive = Directive { name: "Entries", parse: parse_entries, print: print_entries };
+const ENTRIES: Directive =
+    Directive { name: "Entries", parse: parse_entries, print: print_entries };
 
-fn parse_fields<'c, 's>(parser: &mut OpParser<'c, 's>, parsing: &mut Parsing<'_, 'c, 's>, groups: bool) -> Outcome {
+fn parse_fields<'c, 's>(
+    parser: &mut OpParser<'c, 's>,
+    parsing: &mut Parsing<'_, 'c, 's>,
+    groups: bool,
+) -> Outcome {
     let (context, mut names, mut kinds) = (parser.context(), Vec::new(), Vec::new());
     parser.list(Delimiter::Paren, |parser| {
         names.push(Attribute::string(context, parser.keyword()?));
@@ -119,8 +134,13 @@ fn parse_fields<'c, 's>(parser: &mut OpParser<'c, 's>, parsing: &mut Parsing<'_,
     Ok(())
 }
 
-fn print_fields<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, printing: Printing<'_, 'a, 'c>, groups: bool) {
-    let mut kinds = groups.then(|| printing.attribute(2)).flatten().into_iter().flat_map(variadicities);
+fn print_fields<'a, 'c>(
+    printer: &mut OpPrinter<'_, 'a, 'c>,
+    printing: Printing<'_, 'a, 'c>,
+    groups: bool,
+) {
+    let mut kinds =
+        groups.then(|| printing.attribute(2)).flatten().into_iter().flat_map(variadicities);
     printer.text("(");
     printer.list(strings(names(&printing)).zip(printing.operands(0)), |printer, (name, value)| {
         printer.keyword_or_string(name.as_bytes());
@@ -134,7 +154,10 @@ fn print_fields<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, printing: Printing<
     printer.text(")");
 }
 
-fn parse_entries<'c, 's>(parser: &mut OpParser<'c, 's>, parsing: &mut Parsing<'_, 'c, 's>) -> Outcome {
+fn parse_entries<'c, 's>(
+    parser: &mut OpParser<'c, 's>,
+    parsing: &mut Parsing<'_, 'c, 's>,
+) -> Outcome {
     let mut names = Vec::new();
     if parser.eat("{") {
         loop {

@@ -8,18 +8,25 @@ use smallvec::SmallVec;
 use crate::define::*;
 use crate::dialects::irdl::Variadicity;
 use crate::parser::{Delimiter, ParseAttribute, Parser};
-use crate::{Attribute, AttributeName, Context, Diagnostic, DialectBuilder, Error, Parametric, Printer, Result, Type};
+use crate::{
+    Attribute, AttributeName, Context, Diagnostic, DialectBuilder, Error, Parametric, Printer,
+    Result, Type,
+};
 
 const VARIADICITY: &str = "irdl.variadicity";
 const VARIADICITY_ARRAY: &str = "irdl.variadicity_array";
 
 pub(super) const CONSTRAINT: TypeConstraint =
-    TypeConstraint::new("IRDL handle to an `mlir::Attribute`", |ty| ty.parameters_of("irdl.attribute").is_some())
-        .built_by(|context| Type::dialect(context.type_name("irdl.attribute"), &[]));
+    TypeConstraint::new("IRDL handle to an `mlir::Attribute`", |ty| {
+        ty.parameters_of("irdl.attribute").is_some()
+    })
+    .built_by(|context| Type::dialect(context.type_name("irdl.attribute"), &[]));
 
 pub(super) const REGION: TypeConstraint =
-    TypeConstraint::new("IRDL handle to a region definition", |ty| ty.parameters_of("irdl.region").is_some())
-        .built_by(|context| Type::dialect(context.type_name("irdl.region"), &[]));
+    TypeConstraint::new("IRDL handle to a region definition", |ty| {
+        ty.parameters_of("irdl.region").is_some()
+    })
+    .built_by(|context| Type::dialect(context.type_name("irdl.region"), &[]));
 
 attribute_kind! {
     /// An array of strings.
@@ -35,7 +42,10 @@ pub(super) fn declare(dialect: &mut DialectBuilder) {
     dialect.ty("irdl.attribute").attach::<dyn Parametric>(Handle);
     dialect.ty("irdl.region").attach::<dyn Parametric>(Handle);
     dialect.attribute(VARIADICITY).attach::<dyn Parametric>(One).attach::<dyn ParseAttribute>(One);
-    dialect.attribute(VARIADICITY_ARRAY).attach::<dyn Parametric>(Many).attach::<dyn ParseAttribute>(Many);
+    dialect
+        .attribute(VARIADICITY_ARRAY)
+        .attach::<dyn Parametric>(Many)
+        .attach::<dyn ParseAttribute>(Many);
 }
 
 impl Variadicity {
@@ -54,23 +64,36 @@ impl Variadicity {
     }
 
     pub(super) fn to_attribute(self, context: &Context) -> Result<Attribute<'_>> {
-        Attribute::dialect(context.attribute_name(VARIADICITY), &[Attribute::string(context, self.keyword())], None)
+        Attribute::dialect(
+            context.attribute_name(VARIADICITY),
+            &[Attribute::string(context, self.keyword())],
+            None,
+        )
     }
 
     fn from_parameters(parameters: &[Attribute<'_>]) -> Option<Self> {
         let [keyword] = parameters else { return None };
-        Self::ALL.into_iter().find(|kind| keyword.as_string().is_some_and(|keyword| keyword == kind.keyword()))
+        Self::ALL
+            .into_iter()
+            .find(|kind| keyword.as_string().is_some_and(|keyword| keyword == kind.keyword()))
     }
 }
 
-pub(super) fn variadicity_array<'c>(context: &'c Context, elements: &[Attribute<'c>]) -> Result<Attribute<'c>> {
+pub(super) fn variadicity_array<'c>(
+    context: &'c Context,
+    elements: &[Attribute<'c>],
+) -> Result<Attribute<'c>> {
     Attribute::dialect(context.attribute_name(VARIADICITY_ARRAY), elements, None)
 }
 
 /// The elements of a `#irdl<variadicity_array[…]>`.
-pub(in crate::dialects::irdl) fn variadicities(array: Attribute<'_>) -> impl Iterator<Item = Variadicity> {
+pub(in crate::dialects::irdl) fn variadicities(
+    array: Attribute<'_>,
+) -> impl Iterator<Item = Variadicity> {
     let elements = array.parameters_of(VARIADICITY_ARRAY).unwrap_or_default();
-    elements.iter().filter_map(|element| Variadicity::from_parameters(element.parameters_of(VARIADICITY)?))
+    elements
+        .iter()
+        .filter_map(|element| Variadicity::from_parameters(element.parameters_of(VARIADICITY)?))
 }
 
 fn require(holds: bool, message: &str) -> Result<()> {
@@ -107,7 +130,9 @@ impl ParseAttribute for One {
         _: AttributeName<'c>,
         _: Option<Type<'c>>,
     ) -> Result<Attribute<'c>, Diagnostic> {
-        Ok(Variadicity::eat(parser).ok_or_else(|| parser.error(EXPECTED))?.to_attribute(parser.context())?)
+        Ok(Variadicity::eat(parser)
+            .ok_or_else(|| parser.error(EXPECTED))?
+            .to_attribute(parser.context())?)
     }
 }
 
@@ -115,7 +140,10 @@ struct Many;
 
 impl Parametric for Many {
     fn verify(&self, parameters: &[Attribute<'_>]) -> Result<()> {
-        require(parameters.iter().all(|element| element.parameters_of(VARIADICITY).is_some()), EXPECTED)
+        require(
+            parameters.iter().all(|element| element.parameters_of(VARIADICITY).is_some()),
+            EXPECTED,
+        )
     }
 
     fn print<'c>(&self, parameters: &[Attribute<'c>], printer: &mut Printer<'_, 'c>) {
@@ -136,7 +164,11 @@ impl ParseAttribute for Many {
     ) -> Result<Attribute<'c>, Diagnostic> {
         let mut elements = SmallVec::<[_; 4]>::new();
         parser.list(Delimiter::Square, |parser| {
-            elements.push(if parser.at("#") { parser.attribute()? } else { One.parse(parser, name, None)? });
+            elements.push(if parser.at("#") {
+                parser.attribute()?
+            } else {
+                One.parse(parser, name, None)?
+            });
             Ok(())
         })?;
         Ok(variadicity_array(parser.context(), &elements)?)

@@ -20,9 +20,10 @@ impl<'c> Site<'_, 'c> {
             BranchOp::build(&mut self.at_end(join), &[], rest).finish()?;
         }
         let (condition, [yes, no]) = match negations {
-            Some(Negations { innermost, is_odd }) => {
-                (XOrIOp::wrap(self.module.op(innermost)?).lhs().id(), if is_odd { [1, 0] } else { [0, 1] })
-            }
+            Some(Negations { innermost, is_odd }) => (
+                XOrIOp::wrap(self.module.op(innermost)?).lhs().id(),
+                if is_odd { [1, 0] } else { [0, 1] },
+            ),
             None => (IfOp::wrap(self.op()?).condition().id(), [0, 1]),
         };
         let location = Some(self.location);
@@ -51,8 +52,11 @@ impl<'c> Site<'_, 'c> {
         let Halves { start, rest } = self.split()?;
         let region = ExecuteRegionOp::wrap(self.op()?).region();
         let ends = region.blocks().filter_map(|block| block.last_op()?.cast::<YieldOp>());
-        let (ends, first, region) =
-            (ends.map(|end| end.op().id()).collect::<SmallVec<[_; 2]>>(), entry(region)?, region.id());
+        let (ends, first, region) = (
+            ends.map(|end| end.op().id()).collect::<SmallVec<[_; 2]>>(),
+            entry(region)?,
+            region.id(),
+        );
         BranchOp::build(&mut self.at_end(start), &[], first).finish()?;
         for end in ends {
             self.yield_to(end, rest, self.location)?;
@@ -63,7 +67,12 @@ impl<'c> Site<'_, 'c> {
 
     /// Moves region `index` in front of `join`, and makes it yield there. Returns where it starts.
     /// Without a `location`, the branch has that of the yield.
-    fn arm(&mut self, index: usize, join: BlockId, location: Option<Location<'c>>) -> Result<BlockId> {
+    fn arm(
+        &mut self,
+        index: usize,
+        join: BlockId,
+        location: Option<Location<'c>>,
+    ) -> Result<BlockId> {
         let region = self.op()?.region(index).ok_or_else(malformed)?;
         if region.is_empty() {
             return Ok(join);

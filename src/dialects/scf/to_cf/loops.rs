@@ -23,7 +23,8 @@ use crate::dialects::cf::{BranchOp, CondBranchOp};
 use crate::dialects::scf::{ConditionOp, ForOp, ForallOp, ParallelOp, WhileOp};
 use crate::dialects::shared::index_list::{self, Index};
 use crate::ir::{
-    Attribute, AttributeKind, BlockId, BlockPoint, Dictionary, InsertPoint, Module, OpId, OpView, Type, Value, ValueId,
+    Attribute, AttributeKind, BlockId, BlockPoint, Dictionary, InsertPoint, Module, OpId, OpView,
+    Type, Value, ValueId,
 };
 
 #[derive(Clone, Copy)]
@@ -54,8 +55,10 @@ struct Frame {
 impl<'c> Site<'_, 'c> {
     pub(super) fn for_loop(mut self) -> Result<()> {
         let view = ForOp::wrap(self.op()?);
-        let bounds = Bounds::new([view.lower_bound(), view.upper_bound(), view.step()], view.is_unsigned())?;
-        let (inits, region, header) = (ids(view.init_args()), view.region().id(), entry(view.region())?);
+        let bounds =
+            Bounds::new([view.lower_bound(), view.upper_bound(), view.step()], view.is_unsigned())?;
+        let (inits, region, header) =
+            (ids(view.init_args()), view.region().id(), entry(view.region())?);
         let first = view.region().ops().next().ok_or_else(malformed)?.id();
         let end = terminator(view.region())?;
         let (yielded, end) = (ids(end.operands()), end.id());
@@ -74,21 +77,25 @@ impl<'c> Site<'_, 'c> {
         let view = ParallelOp::wrap(self.op()?);
         let lists = view.lower_bounds().zip(view.upper_bounds()).zip(view.steps());
         let bounds = lists.map(|((lower, upper), step)| Bounds::new([lower, upper, step], false));
-        let (bounds, inits) = (bounds.collect::<Result<SmallVec<[_; 4]>>>()?, ids(view.init_values()));
+        let (bounds, inits) =
+            (bounds.collect::<Result<SmallVec<[_; 4]>>>()?, ids(view.init_values()));
         self.nest(&bounds, inits)
     }
 
     pub(super) fn forall(mut self) -> Result<()> {
         let lists = ForallOp::wrap(self.op()?).bounds();
-        let lists =
-            lists.map(|(numbers, values)| index_list::merge(numbers, values.map(Value::id)).collect::<Vec<_>>());
+        let lists = lists.map(|(numbers, values)| {
+            index_list::merge(numbers, values.map(Value::id)).collect::<Vec<_>>()
+        });
         let mut values = Values::new();
         for &index in lists.iter().flatten() {
             values.push(self.index_value(index)?);
         }
         let rank = values.len() / 3;
         let value = |index: usize| self.module.value(values[index]);
-        let bounds = (0..rank).map(|dim| Bounds::new([value(dim)?, value(rank + dim)?, value(2 * rank + dim)?], false));
+        let bounds = (0..rank).map(|dim| {
+            Bounds::new([value(dim)?, value(rank + dim)?, value(2 * rank + dim)?], false)
+        });
         let bounds = bounds.collect::<Result<SmallVec<[_; 4]>>>()?;
         self.nest(&bounds, Values::new())
     }
@@ -96,11 +103,15 @@ impl<'c> Site<'_, 'c> {
     /// Its results are no longer used: see [`forward_while_results`].
     pub(super) fn while_loop(mut self) -> Result<()> {
         let view = WhileOp::wrap(self.op()?);
-        let (inits, before, after) = (ids(view.inits()), entry(view.before())?, entry(view.after())?);
-        let (test, repeat) = (ConditionOp::wrap(terminator(view.before())?), terminator(view.after())?);
-        let (condition, forwarded, test) = (test.condition().id(), ids(test.args()), test.op().id());
+        let (inits, before, after) =
+            (ids(view.inits()), entry(view.before())?, entry(view.after())?);
+        let (test, repeat) =
+            (ConditionOp::wrap(terminator(view.before())?), terminator(view.after())?);
+        let (condition, forwarded, test) =
+            (test.condition().id(), ids(test.args()), test.op().id());
         // Then it is a do-while loop, and the first region can branch to itself.
-        let only_forwards = repeat.previous().is_none() && repeat.operands().eq(self.module.block(after)?.arguments());
+        let only_forwards = repeat.previous().is_none()
+            && repeat.operands().eq(self.module.block(after)?.arguments());
         let (repeat_location, repeat) = (repeat.location(), repeat.id());
 
         let Halves { start, rest } = self.split()?;
@@ -108,7 +119,8 @@ impl<'c> Site<'_, 'c> {
         BranchOp::build(&mut self.at_end(start), &inits, before).finish()?;
         let again = if only_forwards { before } else { after };
         let mut builder = self.module.builder_before(test)?;
-        let mut latch = CondBranchOp::build(&mut builder, condition, &forwarded, &[], again, rest).finish()?;
+        let mut latch =
+            CondBranchOp::build(&mut builder, condition, &forwarded, &[], again, rest).finish()?;
         self.module.erase(test)?;
         if !only_forwards {
             self.module.insert_block(BlockPoint::Before(rest), after)?;
@@ -141,8 +153,9 @@ impl<'c> Site<'_, 'c> {
         let Halves { mut start, rest } = self.split()?;
         let (mut frames, mut counters) = (SmallVec::<[Frame; 4]>::new(), Values::new());
         for &bounds in bounds {
-            let mut add_after =
-                |block, types: &[Type<'c>]| self.module.add_block(BlockPoint::After(block), types, self.location);
+            let mut add_after = |block, types: &[Type<'c>]| {
+                self.module.add_block(BlockPoint::After(block), types, self.location)
+            };
             let header = add_after(start, &[index])?;
             let body = add_after(header, &[])?;
             let exit = if frames.is_empty() { rest } else { add_after(body, &[])? };
@@ -176,7 +189,8 @@ impl<'c> Site<'_, 'c> {
     /// Combines operand `index` of an `scf.reduce` with `so_far`, in front of it.
     fn inline_reduction(&mut self, reduce: OpId, index: usize, so_far: ValueId) -> Result<ValueId> {
         let view = self.module.op(reduce)?;
-        let (region, operand) = view.region(index).zip(view.operand(index)).ok_or_else(malformed)?;
+        let (region, operand) =
+            view.region(index).zip(view.operand(index)).ok_or_else(malformed)?;
         let (block, end, operand) = (entry(region)?, terminator(region)?.id(), operand.id());
         self.module.inline_block(block, InsertPoint::Before(reduce), &[so_far, operand])?;
         let combined = self.module.op(end)?.operand(0).ok_or_else(malformed)?.id();
@@ -191,11 +205,19 @@ impl<'c> Site<'_, 'c> {
         let mut builder = self.at_end(frame.header);
         let predicate = if bounds.is_unsigned { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
         let is_below = CmpIOp::build(&mut builder, predicate, counter, bounds.upper).value()?;
-        CondBranchOp::build(&mut builder, is_below, &[], &[], frame.body, frame.exit).finish().map(drop)
+        CondBranchOp::build(&mut builder, is_below, &[], &[], frame.body, frame.exit)
+            .finish()
+            .map(drop)
     }
 
     /// Ends `latch` with a step and the branch back, which it returns.
-    fn repeat_loop(&mut self, latch: BlockId, header: BlockId, bounds: Bounds, carried: &[ValueId]) -> Result<OpId> {
+    fn repeat_loop(
+        &mut self,
+        latch: BlockId,
+        header: BlockId,
+        bounds: Bounds,
+        carried: &[ValueId],
+    ) -> Result<OpId> {
         let counter = self.counter(header)?;
         let (builder, mut step) = (&mut self.at_end(latch), bounds.step);
         if bounds.may_wrap {
@@ -224,11 +246,12 @@ impl<'c> Site<'_, 'c> {
 
     /// LLVM looks for the annotations of a loop on its branch back.
     fn copy_loop_attributes(&mut self, latch: OpId) -> Result<()> {
-        let attributes = self.op()?.discardable_attributes().iter().filter(|entry| match entry.value.kind() {
-            AttributeKind::Opaque { text, .. } => text.dialect == "llvm",
-            AttributeKind::Dialect { name, .. } => name.namespace() == "llvm",
-            _ => false,
-        });
+        let attributes =
+            self.op()?.discardable_attributes().iter().filter(|entry| match entry.value.kind() {
+                AttributeKind::Opaque { text, .. } => text.dialect == "llvm",
+                AttributeKind::Dialect { name, .. } => name.namespace() == "llvm",
+                _ => false,
+            });
         let attributes: Vec<_> = attributes.copied().collect();
         if attributes.is_empty() {
             return Ok(());
@@ -240,6 +263,10 @@ impl<'c> Site<'_, 'c> {
 
 /// Makes the users of an `scf.while` use the values of its condition, which will dominate them.
 pub(super) fn forward_while_results(module: &mut Module<'_>, op: OpId) -> Result<()> {
-    let forwarded = ids(ConditionOp::wrap(terminator(WhileOp::wrap(module.op(op)?).before())?).args());
-    forwarded.into_iter().enumerate().try_for_each(|(index, value)| module.replace_all_uses(op.result(index), value))
+    let forwarded =
+        ids(ConditionOp::wrap(terminator(WhileOp::wrap(module.op(op)?).before())?).args());
+    forwarded
+        .into_iter()
+        .enumerate()
+        .try_for_each(|(index, value)| module.replace_all_uses(op.result(index), value))
 }

@@ -13,11 +13,13 @@ use smallvec::SmallVec;
 
 use crate::dialects::arith::XOrIOp;
 use crate::dialects::cf::{BranchOp, Cf};
-use crate::dialects::scf::{ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp, ParallelOp, ReduceOp, WhileOp};
+use crate::dialects::scf::{
+    ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp, ParallelOp, ReduceOp, WhileOp,
+};
 use crate::ir::blocks_by_dominance;
 use crate::ir::{
-    Block, BlockId, Builder, Diagnostic, InsertPoint, Location, Module, Op, OpId, OpView, Region, Traits, Value,
-    ValueId,
+    Block, BlockId, Builder, Diagnostic, InsertPoint, Location, Module, Op, OpId, OpView, Region,
+    Traits, Value, ValueId,
 };
 use crate::{DialectRegistry, Error, Pass, PassRun, Result};
 
@@ -27,7 +29,8 @@ use crate::{DialectRegistry, Error, Pass, PassRun, Result};
 #[non_exhaustive]
 pub struct ConvertScfToCf {}
 
-/// Each dimension of an `scf.parallel` carries each reduction, so one of the two must be at most this.
+/// Each dimension of an `scf.parallel` carries each reduction, so one of the two must be at most
+/// this.
 const MAX_PARALLEL_BREADTH: usize = 32;
 
 impl Pass for ConvertScfToCf {
@@ -100,34 +103,47 @@ fn plan(root: Op<'_, '_>) -> Result<Vec<(OpId, Kind)>, Diagnostic> {
     let (mut plan, mut pending, mut negated) = (Vec::new(), vec![(root, None)], HashMap::default());
     let mut checked = HashSet::default();
     while let Some((parent, outer)) = pending.pop() {
-        let blocks = |region| blocks_by_dominance(region).into_iter().rev().map(move |(block, _)| (region, block));
+        let blocks = |region| {
+            blocks_by_dominance(region).into_iter().rev().map(move |(block, _)| (region, block))
+        };
         for (region, block) in parent.regions().flat_map(blocks) {
-            // The region that gets the new blocks, and its owner. Those of a lowered operation dissolve.
+            // The region that gets the new blocks, and its owner. Those of a lowered operation
+            // dissolve.
             let home @ (owner, region) = outer.unwrap_or((parent, region));
             for op in root.module().block(block)?.ops_reversed().filter(|op| op.num_regions() > 0) {
                 let kind = match op.name().as_str() {
                     ForOp::NAME => Kind::For,
                     ParallelOp::NAME
-                        if op.num_results().min(ParallelOp::wrap(op).steps().len()) > MAX_PARALLEL_BREADTH =>
+                        if op.num_results().min(ParallelOp::wrap(op).steps().len())
+                            > MAX_PARALLEL_BREADTH =>
                     {
                         return Err(op.error(format_args!(
-                            "cannot be lowered with more than {MAX_PARALLEL_BREADTH} of both dimensions and \
-                             reductions; merge dimensions, or split the reductions among several loops"
+                            "cannot be lowered with more than {MAX_PARALLEL_BREADTH} of both \
+                             dimensions and reductions; merge dimensions, or split the reductions \
+                             among several loops"
                         )));
                     }
                     ParallelOp::NAME => Kind::Parallel,
                     ForallOp::NAME
                         if op.num_results() > 0
-                            || terminator(ForallOp::wrap(op).region())?.children().next().is_some() =>
+                            || terminator(ForallOp::wrap(op).region())?
+                                .children()
+                                .next()
+                                .is_some() =>
                     {
                         return Err(op.plain_error(
-                            "failed to legalize operation 'scf.forall': it has shared outputs; bufferize it first",
+                            "failed to legalize operation 'scf.forall': it has shared outputs; \
+                             bufferize it first",
                         ));
                     }
                     ForallOp::NAME => Kind::Forall,
                     WhileOp::NAME => Kind::While,
-                    IfOp::NAME if IfOp::wrap(op).else_region().is_empty() => Kind::If { negations: None },
-                    IfOp::NAME => Kind::If { negations: negations(IfOp::wrap(op).condition(), &mut negated)? },
+                    IfOp::NAME if IfOp::wrap(op).else_region().is_empty() => {
+                        Kind::If { negations: None }
+                    }
+                    IfOp::NAME => {
+                        Kind::If { negations: negations(IfOp::wrap(op).condition(), &mut negated)? }
+                    }
                     IndexSwitchOp::NAME => Kind::Switch,
                     ExecuteRegionOp::NAME => Kind::Execute,
                     name => {
@@ -135,10 +151,13 @@ fn plan(root: Op<'_, '_>) -> Result<Vec<(OpId, Kind)>, Diagnostic> {
                         continue;
                     }
                 };
-                if adds_blocks(op, kind) && checked.insert(region.id()) && !takes_more_blocks(owner, region)? {
+                if adds_blocks(op, kind)
+                    && checked.insert(region.id())
+                    && !takes_more_blocks(owner, region)?
+                {
                     return Err(op.error(format_args!(
-                        "cannot be lowered to branches inside '{}', whose region cannot take more blocks; \
-                         lower that operation first, or move this one into a function",
+                        "cannot be lowered to branches inside '{}', whose region cannot take more \
+                         blocks; lower that operation first, or move this one into a function",
                         owner.name().as_str()
                     )));
                 }
@@ -157,16 +176,22 @@ fn adds_blocks(op: Op<'_, '_>, kind: Kind) -> bool {
 }
 
 fn takes_more_blocks(owner: Op<'_, '_>, region: Region<'_, '_>) -> Result<bool> {
-    const ONE_BLOCK: Traits = Traits::SINGLE_BLOCK.union(Traits::GRAPH_REGIONS).union(Traits::SYMBOL_TABLE);
+    const ONE_BLOCK: Traits =
+        Traits::SINGLE_BLOCK.union(Traits::GRAPH_REGIONS).union(Traits::SYMBOL_TABLE);
     // Only a lone block can do without a terminator.
-    let Some(entry) = region.entry().filter(|entry| entry.terminator().is_some()) else { return Ok(false) };
+    let Some(entry) = region.entry().filter(|entry| entry.terminator().is_some()) else {
+        return Ok(false);
+    };
     Ok(match owner.hooks()? {
-        Some(hooks) => !hooks.traits().intersects(ONE_BLOCK) && !hooks.fixes_block_count(owner, region),
+        Some(hooks) => {
+            !hooks.traits().intersects(ONE_BLOCK) && !hooks.fixes_block_count(owner, region)
+        }
         None => !region.has_one_block() || !is_graph(entry),
     })
 }
 
-/// Whether a result is used before it is defined, which the lone block of an opaque operation may do.
+/// Whether a result is used before it is defined, which the lone block of an opaque operation may
+/// do.
 fn is_graph(block: Block<'_, '_>) -> bool {
     let mut later: HashSet<_> = block.ops().map(Op::id).collect();
     block.ops().any(|op| {
@@ -178,7 +203,10 @@ fn is_graph(block: Block<'_, '_>) -> bool {
 }
 
 /// Looks through each `arith.xori %x, %true`. `known` keeps the answer for every link of a chain.
-fn negations(mut value: Value<'_, '_>, known: &mut HashMap<OpId, Option<Negations>>) -> Result<Option<Negations>> {
+fn negations(
+    mut value: Value<'_, '_>,
+    known: &mut HashMap<OpId, Option<Negations>>,
+) -> Result<Option<Negations>> {
     let (mut chain, mut found) = (SmallVec::<[OpId; 2]>::new(), None);
     while let Some(xor) = value.defining_op().and_then(Op::cast::<XOrIOp>)
         && xor.rhs().constant()?.and_then(|constant| constant.as_bool()) == Some(true)
@@ -252,8 +280,12 @@ impl<'m, 'c> Site<'m, 'c> {
     /// Replaces an `scf.yield` by a branch that hands its values to `target`.
     fn yield_to(&mut self, end: OpId, target: BlockId, location: Location<'c>) -> Result<OpId> {
         let values = ids(self.module.op(end)?.operands());
-        let branch =
-            BranchOp::build(&mut self.module.builder(InsertPoint::Before(end), location), &values, target).finish()?;
+        let branch = BranchOp::build(
+            &mut self.module.builder(InsertPoint::Before(end), location),
+            &values,
+            target,
+        )
+        .finish()?;
         self.module.erase(end)?;
         Ok(branch)
     }

@@ -26,7 +26,10 @@ impl<'c, 's> Parser<'c, 's> {
         self.list_in(Delimiter::Paren, " in affine map range", |parser| {
             parser.affine_sum(&inputs).map(|sum| results.push(sum))
         })?;
-        self.blame(start, Attribute::affine_map(self.context, inputs.dims, inputs.symbols, &results))
+        self.blame(
+            start,
+            Attribute::affine_map(self.context, inputs.dims, inputs.symbols, &results),
+        )
     }
 
     /// Parses `(d0)[s0] : (s0 - d0 >= 0)`, without `affine_set<…>` around it.
@@ -58,9 +61,12 @@ impl<'c, 's> Parser<'c, 's> {
             let mut count = 0;
             let declared = self.list_in(delimiter, place, |parser| {
                 let start = parser.offset();
-                let name = parser.optional_keyword().ok_or_else(|| parser.expected("bare identifier"))?;
+                let name =
+                    parser.optional_keyword().ok_or_else(|| parser.expected("bare identifier"))?;
                 if by_name.insert(name, input(parser.context, count)).is_some() {
-                    return Err(parser.error_at(start, format_args!("redefinition of identifier '{name}'")));
+                    return Err(
+                        parser.error_at(start, format_args!("redefinition of identifier '{name}'"))
+                    );
                 }
                 count += 1;
                 Ok(())
@@ -77,7 +83,9 @@ impl<'c, 's> Parser<'c, 's> {
         let left = self.affine_sum(inputs)?;
         let relation = self.lexer.peek();
         if !((self.eat(">") || self.eat("<") || self.eat("=")) && self.eat("=")) {
-            return Err(self.expected("'== affine-expr' or '>= affine-expr' at end of affine constraint"));
+            return Err(
+                self.expected("'== affine-expr' or '>= affine-expr' at end of affine constraint")
+            );
         }
         let right = self.affine_sum(inputs)?;
         let expr = if relation == b'<' { right.minus(left)? } else { left.minus(right)? };
@@ -129,7 +137,12 @@ impl<'c, 's> Parser<'c, 's> {
             "*" => "at least one of the multiply operands".to_owned(),
             _ => format!("right operand of {operator}"),
         };
-        self.error_at(start, format_args!("non-affine expression: {operand} has to be either a constant or symbolic"))
+        self.error_at(
+            start,
+            format_args!(
+                "non-affine expression: {operand} has to be either a constant or symbolic"
+            ),
+        )
     }
 
     /// `name | integer | '-' operand | '(' sum ')'`
@@ -155,7 +168,9 @@ impl<'c, 's> Parser<'c, 's> {
             (Some(b'('), b')') => "no expression inside parentheses: ",
             (Some(b'(' | b',' | b'='), b'+' | b'*') => "missing left operand of binary operator: ",
             (Some(b'(' | b',' | b'='), _) => "",
-            (Some(b'-'), _) => "missing operand of negation, or missing right operand of binary operator: ",
+            (Some(b'-'), _) => {
+                "missing operand of negation, or missing right operand of binary operator: "
+            }
             _ => "missing right operand of binary operator: ",
         };
         self.expected("affine expression").with_prefix(cause)
@@ -163,16 +178,18 @@ impl<'c, 's> Parser<'c, 's> {
 
     fn affine_leaf(&mut self, inputs: &Inputs<'c, 's>) -> Result<AffineExpr<'c>> {
         let start = self.offset();
-        if let Some(value) =
-            self.optional_integer().map_err(|error| match self.lexer.text()[start..self.offset()].contains(&b'.') {
+        if let Some(value) = self.optional_integer().map_err(|error| {
+            match self.lexer.text()[start..self.offset()].contains(&b'.') {
                 true => error.with_prefix("expected affine expression: "),
                 false => error.with_prefix("constant too large for index: "),
-            })?
-        {
+            }
+        })? {
             return Ok(AffineExpr::constant(self.context, value));
         }
         let name = self.optional_keyword().ok_or_else(|| self.missing_operand())?;
         let input = inputs.by_name.get(name).copied();
-        input.ok_or_else(|| self.error_at(start, format_args!("use of undeclared identifier '{name}'")))
+        input.ok_or_else(|| {
+            self.error_at(start, format_args!("use of undeclared identifier '{name}'"))
+        })
     }
 }

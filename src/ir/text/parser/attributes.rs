@@ -47,11 +47,18 @@ impl<'c> Parser<'c, '_> {
             "true" => |parser, _| Ok(Attribute::bool(parser.context, true)),
             "false" => |parser, _| Ok(Attribute::bool(parser.context, false)),
             "unit" => |parser, _| Ok(Attribute::unit(parser.context)),
-            "affine_map" => |parser, _| parser.in_angles_of([" in affine map"; 2], Self::affine_map),
-            "affine_set" => |parser, _| parser.in_angles_of([" in integer set"; 2], Self::integer_set),
-            "array" => {
-                |parser, _| parser.in_angles_of([" after 'array'", " to close an array attribute"], Self::dense_array)
+            "affine_map" => {
+                |parser, _| parser.in_angles_of([" in affine map"; 2], Self::affine_map)
             }
+            "affine_set" => {
+                |parser, _| parser.in_angles_of([" in integer set"; 2], Self::integer_set)
+            }
+            "array" => |parser, _| {
+                parser.in_angles_of(
+                    [" after 'array'", " to close an array attribute"],
+                    Self::dense_array,
+                )
+            },
             "strided" => |parser, _| parser.in_angles_of([" after 'strided'", ""], Self::strided),
             "dense" => Self::dense,
             "dense_resource" => Self::dense_resource,
@@ -81,7 +88,8 @@ impl<'c> Parser<'c, '_> {
     fn array(&mut self) -> Result<Attribute<'c>> {
         let mut elements = SmallVec::<[_; 8]>::new();
         self.nested(|parser| {
-            parser.list(Delimiter::Square, |parser| parser.attribute().map(|one| elements.push(one)))
+            parser
+                .list(Delimiter::Square, |parser| parser.attribute().map(|one| elements.push(one)))
         })?;
         Ok(Attribute::array(self.context, &elements)?)
     }
@@ -89,7 +97,11 @@ impl<'c> Parser<'c, '_> {
     /// Parses `{name = value, flag, …}`.
     #[inline]
     pub fn dictionary(&mut self) -> Result<Dictionary<'c>> {
-        self.memoized(|parser| &mut parser.known_dictionaries, memo::through_brace, Self::new_dictionary)
+        self.memoized(
+            |parser| &mut parser.known_dictionaries,
+            memo::through_brace,
+            Self::new_dictionary,
+        )
     }
 
     fn new_dictionary(&mut self) -> Result<Dictionary<'c>> {
@@ -126,7 +138,10 @@ impl<'c> Parser<'c, '_> {
 
     /// Parses a [dictionary](Self::dictionary) if one is next, and adds its entries.
     #[inline]
-    pub fn optional_attribute_dictionary(&mut self, entries: &mut impl Extend<NamedAttribute<'c>>) -> Result<()> {
+    pub fn optional_attribute_dictionary(
+        &mut self,
+        entries: &mut impl Extend<NamedAttribute<'c>>,
+    ) -> Result<()> {
         if self.at("{") {
             entries.extend(self.dictionary()?.entries().iter().copied());
         }
@@ -161,7 +176,8 @@ impl<'c> Parser<'c, '_> {
 
     /// Parses `@name` or `@"name"`.
     pub fn symbol_name(&mut self) -> Result<StringAttr<'c>> {
-        self.optional_symbol_name()?.ok_or_else(|| self.expected("valid '@'-identifier for symbol name"))
+        self.optional_symbol_name()?
+            .ok_or_else(|| self.expected("valid '@'-identifier for symbol name"))
     }
 
     /// `symbol-name ('::' symbol-name)*`
@@ -169,8 +185,10 @@ impl<'c> Parser<'c, '_> {
         let root = self.symbol_name()?;
         let mut nested = Vec::new();
         while self.eat("::") {
-            nested
-                .push(self.optional_symbol_name()?.ok_or_else(|| self.expected("nested symbol reference identifier"))?);
+            nested.push(
+                self.optional_symbol_name()?
+                    .ok_or_else(|| self.expected("nested symbol reference identifier"))?,
+            );
         }
         Ok(Attribute::symbol_ref(root, &nested)?)
     }
@@ -178,7 +196,11 @@ impl<'c> Parser<'c, '_> {
     /// `'[' strides ']' (',' 'offset' ':' offset)?`
     fn strided(&mut self) -> Result<Attribute<'c>> {
         let number = |parser: &mut Self| {
-            if parser.eat("?") { Ok(DYNAMIC) } else { parser.integer_as("a 64-bit signed integer or '?'") }
+            if parser.eat("?") {
+                Ok(DYNAMIC)
+            } else {
+                parser.integer_as("a 64-bit signed integer or '?'")
+            }
         };
         let mut strides = SmallVec::<[i64; 6]>::new();
         self.list(Delimiter::Square, |parser| number(parser).map(|stride| strides.push(stride)))?;
@@ -209,7 +231,8 @@ impl<'c> Parser<'c, '_> {
         };
         match known.kind() {
             AttributeKind::Distinct { referenced: before, .. } if before != referenced => {
-                let message = format!("referenced attribute does not match previous definition: {before}");
+                let message =
+                    format!("referenced attribute does not match previous definition: {before}");
                 Err(self.error_at(start, message))
             }
             _ => Ok(known),

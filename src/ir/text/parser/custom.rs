@@ -3,8 +3,8 @@
 use super::{OpParser, Result};
 use crate::core::suggest::did_you_mean;
 use crate::{
-    Attribute, BlockId, Diagnostic, Dictionary, Location, NamedAttribute, OpHooks, OperationName, OperationState,
-    RegionId, Type, ValueId,
+    Attribute, BlockId, Diagnostic, Dictionary, Location, NamedAttribute, OpHooks, OperationName,
+    OperationState, RegionId, Type, ValueId,
 };
 
 /// Reads the custom form of an operation. Attach it to the operation's name, or to the dialect for
@@ -95,7 +95,8 @@ impl<'c> ParsedOperation<'c> {
         };
         // As in MLIR, the dictionary overrides what the rest of the syntax gives.
         if !self.attributes.is_empty() {
-            self.properties.retain(|own| self.attributes.iter().all(|entry| entry.name != own.name));
+            self.properties
+                .retain(|own| self.attributes.iter().all(|entry| entry.name != own.name));
         }
         (state.name, state.location) = (self.name, self.location);
         state.properties = dictionary(&mut self.properties)?.map(Attribute::from);
@@ -116,7 +117,8 @@ impl<'c> OpParser<'c, '_> {
 
     /// A name with no dot belongs to the default dialect of the enclosing operation.
     pub(super) fn custom_name(&mut self) -> Result<OperationName<'c>> {
-        let word = self.optional_keyword().ok_or_else(|| self.expected("operation name in quotes"))?;
+        let word =
+            self.optional_keyword().ok_or_else(|| self.expected("operation name in quotes"))?;
         if word.contains('.') {
             return Ok(self.context.operation_name(word));
         }
@@ -125,7 +127,11 @@ impl<'c> OpParser<'c, '_> {
         Ok(self.context.operation_name(&self.name_buffer))
     }
 
-    pub(super) fn custom_operation(&mut self, state: &mut OperationState<'c>, result_count: usize) -> Result<()> {
+    pub(super) fn custom_operation(
+        &mut self,
+        state: &mut OperationState<'c>,
+        result_count: usize,
+    ) -> Result<()> {
         let hook = match state.name.interface::<dyn ParseOperation>()? {
             Some(hook) => hook,
             None => self.dialect_hook(state.name)?,
@@ -133,7 +139,8 @@ impl<'c> OpParser<'c, '_> {
         let dialect = state.name.interface::<dyn OpHooks>()?.map_or("", OpHooks::default_dialect);
         let outer = (self.default_dialect, self.result_count);
         (self.default_dialect, self.result_count) = (dialect, result_count);
-        let mut op = self.spare_operations.pop().unwrap_or_else(|| Box::new(ParsedOperation::new(state)));
+        let mut op =
+            self.spare_operations.pop().unwrap_or_else(|| Box::new(ParsedOperation::new(state)));
         (op.name, op.location) = (state.name, state.location);
         let depth = self.region_depth;
         hook.parse(self, &mut op).map_err(|error| self.name_custom_op(state.name, depth, error))?;
@@ -143,10 +150,15 @@ impl<'c> OpParser<'c, '_> {
         Ok(())
     }
 
-    /// Says whose hook failed. As in MLIR, that is left out if the fault lies in one of its regions,
-    /// which is then still open, or in the name of a value, which a note then points to.
+    /// Says whose hook failed. As in MLIR, that is left out if the fault lies in one of its
+    /// regions, which is then still open, or in the name of a value, which a note then points to.
     #[cold]
-    fn name_custom_op(&self, name: OperationName<'c>, depth: usize, error: Diagnostic) -> Diagnostic {
+    fn name_custom_op(
+        &self,
+        name: OperationName<'c>,
+        depth: usize,
+        error: Diagnostic,
+    ) -> Diagnostic {
         match self.region_depth == depth && error.notes().is_empty() {
             true => error.with_prefix(format_args!("custom op '{}' ", name.as_str())),
             false => error,
@@ -171,20 +183,27 @@ impl<'c> OpParser<'c, '_> {
                 Diagnostic::error(format_args!("'{full}' has no custom assembly form; {generic}"))
             }
             Some(dialect) => {
-                let tried = if is_prefixed { String::new() } else { format!(" (tried '{full}' as well)") };
-                let hint = did_you_mean(full, dialect.operations()?.into_iter().map(|name| name.as_str()));
+                let tried =
+                    if is_prefixed { String::new() } else { format!(" (tried '{full}' as well)") };
+                let hint =
+                    did_you_mean(full, dialect.operations()?.into_iter().map(|name| name.as_str()));
                 Diagnostic::error(format_args!("custom op '{written}' is unknown{tried}{hint}"))
             }
             None if !is_prefixed => Diagnostic::error(format_args!(
-                "custom op '{written}' is unknown; there is no default dialect here, so write 'DIALECT.{written}'"
+                "custom op '{written}' is unknown; there is no default dialect here, so write \
+                 'DIALECT.{written}'"
             )),
             None => {
                 let available = self.context.available_dialects();
                 let hint = did_you_mean(namespace, &available);
                 Diagnostic::error(format_args!(
-                    "Dialect `{namespace}' not found for custom op '{full}'{hint}; register the dialect, or {generic}"
+                    "Dialect `{namespace}' not found for custom op '{full}'{hint}; register the \
+                     dialect, or {generic}"
                 ))
-                .with_note(Diagnostic::note(format_args!("Available dialects: {}", available.join(", "))))
+                .with_note(Diagnostic::note(format_args!(
+                    "Available dialects: {}",
+                    available.join(", ")
+                )))
             }
         })
     }

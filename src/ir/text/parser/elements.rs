@@ -40,7 +40,8 @@ impl<'e> Elements<'e> {
             _ => (element, false),
         };
         if scalar.bit_width().is_some_and(|width| width > MAX_LITERAL_BITS) {
-            let message = format!("the elements of a literal are limited to {MAX_LITERAL_BITS} bits");
+            let message =
+                format!("the elements of a literal are limited to {MAX_LITERAL_BITS} bits");
             return Err(Diagnostic::error(message));
         }
         Ok(Elements {
@@ -82,9 +83,12 @@ impl<'e> Elements<'e> {
 
     fn into_attribute(self, ty: Type<'_>) -> crate::Result<Attribute<'_>> {
         match self.number {
-            Some(_) if self.is_packed => Attribute::dense_from_packed_bytes(ty, &self.bytes).map_err(|error| {
-                error.during(format_args!("elements hex data size is invalid for provided type: '{ty}'"))
-            }),
+            Some(_) if self.is_packed => Attribute::dense_from_packed_bytes(ty, &self.bytes)
+                .map_err(|error| {
+                    error.during(format_args!(
+                        "elements hex data size is invalid for provided type: '{ty}'"
+                    ))
+                }),
             None => Attribute::dense_strings(ty, &self.strings),
             Some(_) => Attribute::dense_from_bytes(ty, &self.bytes),
         }
@@ -100,9 +104,11 @@ impl<'c, 's> Parser<'c, 's> {
         if let Some(kind) = elements.number.filter(|_| !self.at(">")) {
             self.expect_in(":", " after dense array type")?;
             let is_boolean = matches!(kind, NumberKind::Integer(range) if range.width == 1);
-            self.list(Delimiter::None, |parser| match is_boolean && parser.peek_keyword().is_none() {
-                true => Err(parser.expected("'true' or 'false' values for i1 type")),
-                false => parser.number_element(kind, &mut elements),
+            self.list(Delimiter::None, |parser| {
+                match is_boolean && parser.peek_keyword().is_none() {
+                    true => Err(parser.expected("'true' or 'false' values for i1 type")),
+                    false => parser.number_element(kind, &mut elements),
+                }
             })?;
         }
         Ok(Attribute::dense_array(element, &elements.bytes)?)
@@ -119,12 +125,15 @@ impl<'c, 's> Parser<'c, 's> {
             if !parser.at(">") {
                 parser.elements_literal(&mut elements)?;
             } else if !shape.contains(&0) {
-                return Err(parser.error(format_args!("parsed zero elements, but type ('{ty}') expected at least 1")));
+                return Err(parser.error(format_args!(
+                    "parsed zero elements, but type ('{ty}') expected at least 1"
+                )));
             }
             let written = elements.shape();
             if !written.is_empty() && *written != *shape {
                 return Err(Diagnostic::error(format_args!(
-                    "inferred shape of elements literal ({written:?}) does not match type ({shape:?})"
+                    "inferred shape of elements literal ({written:?}) does not match type \
+                     ({shape:?})"
                 )));
             }
             Ok(elements.into_attribute(ty)?)
@@ -136,7 +145,8 @@ impl<'c, 's> Parser<'c, 's> {
         self.with_elements_type(["sparse", " after 'sparse'"], ty, |parser, ty, shape, _| {
             let unescaped = Bump::new();
             let (index, element) = (Type::i64(parser.context), ty.element_or_self());
-            let (mut indices, mut values) = (Elements::new(index, &unescaped)?, Elements::new(element, &unescaped)?);
+            let (mut indices, mut values) =
+                (Elements::new(index, &unescaped)?, Elements::new(element, &unescaped)?);
             let is_empty = parser.at(">");
             if !is_empty {
                 parser.nested_elements(0, &mut indices)?;
@@ -169,8 +179,8 @@ impl<'c, 's> Parser<'c, 's> {
         *self.resources.entry(name.to_vec()).or_insert_with(|| Resource::new(context, name))
     }
 
-    /// Reads the type after `<…>`, then runs `body` on what the brackets hold, with the type, its shape
-    /// and the size of that text.
+    /// Reads the type after `<…>`, then runs `body` on what the brackets hold, with the type, its
+    /// shape and the size of that text.
     fn with_elements_type(
         &mut self,
         [keyword, place]: [&str; 2],
@@ -188,7 +198,11 @@ impl<'c, 's> Parser<'c, 's> {
             return Ok(parsed);
         }
         let shape = ty.as_shaped().and_then(|shaped| shaped.static_shape()).ok_or_else(|| {
-            let rule = if ty.as_shaped().is_some() { "type must have static shape" } else { "must be a shaped type" };
+            let rule = if ty.as_shaped().is_some() {
+                "type must have static shape"
+            } else {
+                "must be a shaped type"
+            };
             self.error_at(start, format_args!("elements literal {rule}, not '{ty}'"))
         })?;
         self.spend(shape.len() * PART, "literals of very high rank")?;
@@ -232,7 +246,9 @@ impl<'c, 's> Parser<'c, 's> {
         let start = self.offset();
         let text = self.string()?;
         let bytes = text.starts_with(b"0x").then(|| const_hex::decode(&text).ok()).flatten();
-        bytes.ok_or_else(|| self.error_at(start, "expected string containing hex digits starting with `0x`"))
+        bytes.ok_or_else(|| {
+            self.error_at(start, "expected string containing hex digits starting with `0x`")
+        })
     }
 
     /// `literal ::= element | '[' (literal (',' literal)*)? ']'`
@@ -311,20 +327,24 @@ impl<'c, 's> Parser<'c, 's> {
         }
         let literal = self.literal()?;
         match kind {
-            NumberKind::Float(format) => elements.push(&self.float_value(literal, format)?.bits().to_le_bytes(), false),
-            NumberKind::Integer(range) => match self.integer_value(literal, range, Site::Element)? {
-                Integer::Small(value) => elements.push(&value.to_le_bytes(), value < 0),
-                Integer::Big(value) => {
-                    elements.push(&value.to_signed_bytes_le(), value.sign() == num_bigint::Sign::Minus)
+            NumberKind::Float(format) => {
+                elements.push(&self.float_value(literal, format)?.bits().to_le_bytes(), false)
+            }
+            NumberKind::Integer(range) => {
+                match self.integer_value(literal, range, Site::Element)? {
+                    Integer::Small(value) => elements.push(&value.to_le_bytes(), value < 0),
+                    Integer::Big(value) => elements
+                        .push(&value.to_signed_bytes_le(), value.sign() == num_bigint::Sign::Minus),
                 }
-            },
+            }
         }
         Ok(())
     }
 
     fn boolean_element(&mut self, kind: NumberKind, elements: &mut Elements<'_>) -> Result<()> {
         let word = self.lexer.peek_word();
-        let value: bool = word.parse().map_err(|_| self.expected("element literal of primitive type"))?;
+        let value: bool =
+            word.parse().map_err(|_| self.expected("element literal of primitive type"))?;
         if !matches!(kind, NumberKind::Integer(range) if range.width == 1) {
             return Err(self.error("expected i1 type for 'true' or 'false' values"));
         }

@@ -66,9 +66,13 @@ fn over_budget(cause: &str) -> Diagnostic {
 /// What the large parts of `op` cost, counted no further than `limit`.
 pub(super) fn cost_of(op: Op<'_, '_>, limit: usize) -> usize {
     let results = op.num_results() * PART;
-    // If no dialect defines it, only the printer looks at it, and no further than its list of properties.
+    // If no dialect defines it, only the printer looks at it, and no further than its list of
+    // properties.
     if op.traits().is_none() {
-        return results + op.properties().and_then(Attribute::as_dictionary).map_or(0, |list| list.entries().len());
+        return results
+            + op.properties()
+                .and_then(Attribute::as_dictionary)
+                .map_or(0, |list| list.entries().len());
     }
     let mut tally = Tally { total: results + op.discardable_attributes().len() * PART, limit };
     op.operand_types().chain(op.result_types()).for_each(|ty| tally.shape(ty));
@@ -108,15 +112,18 @@ impl Tally {
             // Writing it in decimal takes more than linear time.
             AttributeKind::Integer { .. } => self.add(2 * size),
             AttributeKind::String { bytes, .. } => self.add(bytes.len()),
-            AttributeKind::SymbolRef { .. } | AttributeKind::DenseArray(_) | AttributeKind::AffineMap(_) => {
-                self.add(size)
-            }
+            AttributeKind::SymbolRef { .. }
+            | AttributeKind::DenseArray(_)
+            | AttributeKind::AffineMap(_) => self.add(size),
             _ => self.add(PART),
         }
     }
 
     fn shape(&mut self, ty: Type<'_>) {
-        let Some(shape) = ty.as_shaped().and_then(|shaped| shaped.shape).filter(|_| ty.is_large()) else { return };
+        let Some(shape) = ty.as_shaped().and_then(|shaped| shaped.shape).filter(|_| ty.is_large())
+        else {
+            return;
+        };
         self.add(shape.len() * PART);
         if let TypeKind::MemRef { layout: Some(layout), .. } = ty.kind() {
             self.attribute(layout, 0);

@@ -52,7 +52,8 @@ impl<'c> OpParser<'c, '_> {
             }
             (None, _) => return Err(self.expected("an operation")),
             (_, second) => {
-                let error = crate::Diagnostic::error("source must contain a single top-level operation");
+                let error =
+                    crate::Diagnostic::error("source must contain a single top-level operation");
                 return Err(error.at(second.and_then(|op| op.location().position())));
             }
         };
@@ -73,17 +74,21 @@ impl Parser<'_, '_> {
             return Err(self.error(format_args!("invalid {what} identifier")));
         }
         if name.contains('.') {
-            return Err(self.error(format_args!("{what} names with a '.' are reserved for dialect-defined names")));
+            return Err(self.error(format_args!(
+                "{what} names with a '.' are reserved for dialect-defined names"
+            )));
         }
         self.lexer.advance_to(start + 1 + name.len());
         if !self.eat("=") {
             return Err(self.expected(format_args!("'=' in {what} alias definition")));
         }
         let is_new = match is_type {
-            true => self.ty().map(|ty| Arc::make_mut(&mut self.type_aliases).insert(name, ty).is_none())?,
-            false => self
-                .attribute()
-                .map(|value| Arc::make_mut(&mut self.attribute_aliases).insert(name, value).is_none())?,
+            true => self
+                .ty()
+                .map(|ty| Arc::make_mut(&mut self.type_aliases).insert(name, ty).is_none())?,
+            false => self.attribute().map(|value| {
+                Arc::make_mut(&mut self.attribute_aliases).insert(name, value).is_none()
+            })?,
         };
         if is_new {
             Ok(())

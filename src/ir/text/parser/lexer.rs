@@ -286,10 +286,13 @@ impl<'s> Lexer<'s> {
         const SHORT: usize = 32;
         let rest = &self.text[start..];
         start
-            + rest.iter().take(SHORT).position(|&byte| !is(byte, PLAIN_STRING)).unwrap_or_else(|| {
-                let line = &rest[..memchr::memchr3(b'"', b'\\', b'\n', rest).unwrap_or(rest.len())];
-                memchr::memchr2(0x0B, 0x0C, line).unwrap_or(line.len())
-            })
+            + rest.iter().take(SHORT).position(|&byte| !is(byte, PLAIN_STRING)).unwrap_or_else(
+                || {
+                    let line =
+                        &rest[..memchr::memchr3(b'"', b'\\', b'\n', rest).unwrap_or(rest.len())];
+                    memchr::memchr2(0x0B, 0x0C, line).unwrap_or(line.len())
+                },
+            )
     }
 
     /// Decodes a string from `offset` on while hexadecimal escapes are frequent, and returns where
@@ -370,7 +373,8 @@ impl LineCounter {
             self.offset = offset;
         } else if offset < self.line_start {
             let lines = memchr::memchr_iter(b'\n', &text[offset..self.line_start]).count();
-            let line_start = memchr::memrchr(b'\n', &text[..offset]).map_or(0, |newline| newline + 1);
+            let line_start =
+                memchr::memrchr(b'\n', &text[..offset]).map_or(0, |newline| newline + 1);
             *self = LineCounter { offset, line_start, line: self.line.wrapping_sub(lines as u32) };
         }
         (self.line, (offset - self.line_start + 1) as u32)

@@ -49,9 +49,13 @@ impl<'c> Parser<'c, '_> {
     pub(super) fn deferred_location(&self, start: usize) -> Result<Location<'c>> {
         let alias = self.lexer.suffix_at(start);
         let Some(attribute) = self.attribute_aliases.get(alias) else {
-            return Err(self.error_at(start, format_args!("operation location alias was never defined: '#{alias}'")));
+            return Err(self.error_at(
+                start,
+                format_args!("operation location alias was never defined: '#{alias}'"),
+            ));
         };
-        let wrong = || self.error_at(start, format_args!("expected location, but found '{attribute}'"));
+        let wrong =
+            || self.error_at(start, format_args!("expected location, but found '{attribute}'"));
         attribute.as_location().ok_or_else(wrong)
     }
 
@@ -62,7 +66,12 @@ impl<'c> Parser<'c, '_> {
                 parser.file_or_name_location()
             } else if parser.at("#") {
                 let attribute = parser.attribute()?;
-                let wrong = || parser.error_at(start, format_args!("expected location attribute, but got {attribute}"));
+                let wrong = || {
+                    parser.error_at(
+                        start,
+                        format_args!("expected location attribute, but got {attribute}"),
+                    )
+                };
                 attribute.as_location().ok_or_else(wrong)
             } else if parser.eat_keyword("unknown") {
                 Ok(Location::unknown(parser.context))
@@ -108,8 +117,8 @@ impl<'c> Parser<'c, '_> {
         Ok(Location::range(file, (line, column), (end_line, self.integer()?)))
     }
 
-    /// `'(' location 'at' location ')'`. Call sites directly inside it are read in a loop, so a stack
-    /// of calls may have any number of frames.
+    /// `'(' location 'at' location ')'`. Call sites directly inside it are read in a loop, so a
+    /// stack of calls may have any number of frames.
     fn call_site_location(&mut self) -> Result<Location<'c>> {
         // The callee of each open call site, once it has been read.
         let mut open = Vec::new();
@@ -142,7 +151,9 @@ impl<'c> Parser<'c, '_> {
             parser.location_body().map(|part| parts.push(part))
         })?;
         let spliced = parts.iter().map(|part| match part.kind() {
-            LocationKind::Fused { locations, metadata: inner } if inner == metadata => size_of_val(locations),
+            LocationKind::Fused { locations, metadata: inner } if inner == metadata => {
+                size_of_val(locations)
+            }
             _ => 0,
         });
         self.spend(spliced.sum(), "fused locations that repeat the parts of others")?;

@@ -77,7 +77,9 @@ pub(super) fn rest_of_operation(text: &[u8]) -> Option<usize> {
     let line = text[..memchr::memchr(b'\n', text)?].trim_ascii_end();
     let location = match line {
         [.., b'(', b')'] => None,
-        [.., b')'] => memchr::memchr_iter(b'(', line).rfind(|&paren| line[..paren].ends_with(b" loc")),
+        [.., b')'] => {
+            memchr::memchr_iter(b'(', line).rfind(|&paren| line[..paren].ends_with(b" loc"))
+        }
         _ => None,
     };
     Some(location.map_or(line.len(), |paren| paren - " loc".len()))

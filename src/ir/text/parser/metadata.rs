@@ -18,8 +18,9 @@ impl OpParser<'_, '_> {
             self.list(Delimiter::None, |parser| {
                 let external = parser.eat_keyword("external_resources");
                 if !external && !parser.eat_keyword("dialect_resources") {
-                    let unknown =
-                        parser.peek_keyword().map(|key| format!("unknown key '{key}' in file metadata dictionary: "));
+                    let unknown = parser
+                        .peek_keyword()
+                        .map(|key| format!("unknown key '{key}' in file metadata dictionary: "));
                     let error = parser.expected("'dialect_resources' or 'external_resources'");
                     return Err(error.with_prefix(unknown.unwrap_or_default()));
                 }

@@ -87,18 +87,28 @@ impl Default for ParseOptions {
 /// assert!(error.message().contains("did you mean 'builtin.module'?"));
 /// # Ok::<(), dialect_registry::Diagnostic>(())
 /// ```
-pub fn parse_module<'c, 's>(context: &'c Context, source: impl Into<Source<'s>>) -> Result<Module<'c>> {
+pub fn parse_module<'c, 's>(
+    context: &'c Context,
+    source: impl Into<Source<'s>>,
+) -> Result<Module<'c>> {
     parse_module_with(context, &source.into(), &ParseOptions::default())
 }
 
 /// Parses and verifies a text that holds one operation, which becomes the root.
-pub fn parse_operation<'c, 's>(context: &'c Context, source: impl Into<Source<'s>>) -> Result<Module<'c>> {
+pub fn parse_operation<'c, 's>(
+    context: &'c Context,
+    source: impl Into<Source<'s>>,
+) -> Result<Module<'c>> {
     let options = ParseOptions { implicit_module: false, ..ParseOptions::default() };
     parse_module_with(context, &source.into(), &options)
 }
 
 /// Parses a file as `options` say.
-pub fn parse_module_with<'c>(context: &'c Context, source: &Source<'_>, options: &ParseOptions) -> Result<Module<'c>> {
+pub fn parse_module_with<'c>(
+    context: &'c Context,
+    source: &Source<'_>,
+    options: &ParseOptions,
+) -> Result<Module<'c>> {
     parse_module_within(Allowance::default(), context, source, options)
 }
 
@@ -108,7 +118,8 @@ pub(crate) fn parse_module_within<'c>(
     source: &Source<'_>,
     options: &ParseOptions,
 ) -> Result<Module<'c>> {
-    let module = OpParser::new(Parser::within(allowance, context, source)?).file(options.implicit_module)?;
+    let module =
+        OpParser::new(Parser::within(allowance, context, source)?).file(options.implicit_module)?;
     if options.verify {
         module.root().verify().map_err(|error| error.with_source(source))?;
     }
@@ -144,11 +155,17 @@ pub fn parse_type<'c, 's>(context: &'c Context, source: impl Into<Source<'s>>) -
 /// assert_eq!(parse_attribute(&context, "0x10 : i8")?.as_i64(), Some(16));
 /// # Ok::<(), dialect_registry::Diagnostic>(())
 /// ```
-pub fn parse_attribute<'c, 's>(context: &'c Context, source: impl Into<Source<'s>>) -> Result<Attribute<'c>> {
+pub fn parse_attribute<'c, 's>(
+    context: &'c Context,
+    source: impl Into<Source<'s>>,
+) -> Result<Attribute<'c>> {
     Parser::new(context, &source.into())?.whole(Parser::attribute)
 }
 
 /// Parses a text that is one `loc(…)`.
-pub fn parse_location<'c, 's>(context: &'c Context, source: impl Into<Source<'s>>) -> Result<Location<'c>> {
+pub fn parse_location<'c, 's>(
+    context: &'c Context,
+    source: impl Into<Source<'s>>,
+) -> Result<Location<'c>> {
     Parser::new(context, &source.into())?.whole(Parser::location)
 }

@@ -59,14 +59,21 @@ impl<'c, 's> Parser<'c, 's> {
             _ => Type::i64(self.context),
         });
         Ok(match NumberKind::of(ty) {
-            Some(NumberKind::Float(format)) => Attribute::from_float(self.context, self.float_value(literal, format)?),
-            Some(NumberKind::Integer(range)) => match self.integer_value(literal, range, Site::Attribute)? {
-                Integer::Small(value) => Attribute::integer(ty, value)?,
-                Integer::Big(value) => Attribute::big_integer(ty, &value)?,
-            },
+            Some(NumberKind::Float(format)) => {
+                Attribute::from_float(self.context, self.float_value(literal, format)?)
+            }
+            Some(NumberKind::Integer(range)) => {
+                match self.integer_value(literal, range, Site::Attribute)? {
+                    Integer::Small(value) => Attribute::integer(ty, value)?,
+                    Integer::Big(value) => Attribute::big_integer(ty, &value)?,
+                }
+            }
             None => {
-                let what =
-                    if let Number::Float(_) = literal.number { "floating point value" } else { "integer literal" };
+                let what = if let Number::Float(_) = literal.number {
+                    "floating point value"
+                } else {
+                    "integer literal"
+                };
                 let message = format!("{what} not valid for specified type '{ty}'");
                 return Err(self.error_at(literal.start, message));
             }
@@ -74,10 +81,19 @@ impl<'c, 's> Parser<'c, 's> {
     }
 
     #[inline]
-    pub(super) fn integer_value(&self, literal: Literal<'_>, range: IntegerRange, site: Site) -> Result<Integer> {
+    pub(super) fn integer_value(
+        &self,
+        literal: Literal<'_>,
+        range: IntegerRange,
+        site: Site,
+    ) -> Result<Integer> {
         match literal.number.to_u64() {
             Some(magnitude @ ..0x8000_0000_0000_0000) => {
-                let value = if literal.negative { -magnitude.cast_signed() } else { magnitude.cast_signed() };
+                let value = if literal.negative {
+                    -magnitude.cast_signed()
+                } else {
+                    magnitude.cast_signed()
+                };
                 if !range.holds(value.into()) || literal.negative && value == 0 {
                     return Err(self.out_of_range(literal, range, site));
                 }
@@ -88,13 +104,20 @@ impl<'c, 's> Parser<'c, 's> {
     }
 
     #[cold]
-    fn big_integer_value(&self, literal: Literal<'_>, range: IntegerRange, site: Site) -> Result<Integer> {
+    fn big_integer_value(
+        &self,
+        literal: Literal<'_>,
+        range: IntegerRange,
+        site: Site,
+    ) -> Result<Integer> {
         let (digits, radix) = match literal.number {
             Number::Decimal(digits) => (digits, 10),
             Number::Hex(digits) => (digits, 16),
             Number::Float(_) => {
                 let message = match site {
-                    Site::Attribute => "floating point value not valid for specified type, which is an integer",
+                    Site::Attribute => {
+                        "floating point value not valid for specified type, which is an integer"
+                    }
                     Site::Element => "expected integer elements, but parsed floating-point",
                 };
                 return Err(self.error_at(literal.start, message));
@@ -111,19 +134,29 @@ impl<'c, 's> Parser<'c, 's> {
             return Err(self.error_at(literal.start, message));
         };
         let value = if literal.negative { -BigInt::from(magnitude) } else { magnitude.into() };
-        if range.holds_big(&value) { Ok(Integer::Big(value)) } else { Err(self.out_of_range(literal, range, site)) }
+        if range.holds_big(&value) {
+            Ok(Integer::Big(value))
+        } else {
+            Err(self.out_of_range(literal, range, site))
+        }
     }
 
     #[cold]
     fn out_of_range(&self, literal: Literal<'_>, range: IntegerRange, site: Site) -> Diagnostic {
         let (negative, subject) = match site {
-            Site::Attribute => ("negative integer literal not valid for unsigned integer type", "attribute"),
-            Site::Element => ("expected unsigned integer elements, but parsed negative value", "type"),
+            Site::Attribute => {
+                ("negative integer literal not valid for unsigned integer type", "attribute")
+            }
+            Site::Element => {
+                ("expected unsigned integer elements, but parsed negative value", "type")
+            }
         };
         let message = match (literal.negative, range.signedness, literal.number.to_u64()) {
             (true, Signedness::Unsigned, _) => negative.to_owned(),
             (true, _, Some(0)) => {
-                format!("integer constant out of range for {subject}: write zero without a minus sign")
+                format!(
+                    "integer constant out of range for {subject}: write zero without a minus sign"
+                )
             }
             _ => format!("integer constant out of range for {subject} of width {}", range.width),
         };
@@ -131,11 +164,20 @@ impl<'c, 's> Parser<'c, 's> {
     }
 
     #[inline]
-    pub(super) fn float_value(&self, literal: Literal<'_>, format: FloatFormat) -> Result<FloatValue> {
-        let Number::Float(text) = literal.number else { return self.float_from_bits(literal, format) };
+    pub(super) fn float_value(
+        &self,
+        literal: Literal<'_>,
+        format: FloatFormat,
+    ) -> Result<FloatValue> {
+        let Number::Float(text) = literal.number else {
+            return self.float_from_bits(literal, format);
+        };
         let end = literal.start + usize::from(literal.negative) + text.len();
         let value = match self.lexer.ascii(literal.start, end) {
-            signed if literal.negative && !signed.as_bytes().get(1).is_some_and(u8::is_ascii_digit) => {
+            signed
+                if literal.negative
+                    && !signed.as_bytes().get(1).is_some_and(u8::is_ascii_digit) =>
+            {
                 FloatValue::from_decimal(format, &format!("-{text}"))
             }
             signed => FloatValue::from_decimal(format, signed),
@@ -153,14 +195,18 @@ impl<'c, 's> Parser<'c, 's> {
     fn float_from_bits(&self, literal: Literal<'_>, format: FloatFormat) -> Result<FloatValue> {
         let error = |message| self.error_at(literal.start, message);
         let Number::Hex(digits) = literal.number else {
-            let cure = self.note_at(literal.start, "add a trailing dot to make the literal a float");
-            return Err(error("unexpected decimal integer literal for a floating point value").with_note(cure));
+            let cure =
+                self.note_at(literal.start, "add a trailing dot to make the literal a float");
+            return Err(error("unexpected decimal integer literal for a floating point value")
+                .with_note(cure));
         };
         if literal.negative {
             return Err(error("hexadecimal float literal should not have a leading minus"));
         }
         match u128::from_str_radix(digits, 16) {
-            Ok(bits) if bits.unbounded_shr(format.width()) == 0 => Ok(FloatValue::from_bits(format, bits)),
+            Ok(bits) if bits.unbounded_shr(format.width()) == 0 => {
+                Ok(FloatValue::from_bits(format, bits))
+            }
             _ => Err(error("hexadecimal float constant out of range for type")),
         }
     }

@@ -8,7 +8,9 @@ use super::location::{Written, WrittenLocation};
 use super::parallel::Guessing;
 use super::region::BlockNames;
 use super::scope::ValueNames;
-use super::{Delimiter, ParsedOperation, Parser, Result, UnresolvedOperand, expansion, memo, tokens};
+use super::{
+    Delimiter, ParsedOperation, Parser, Result, UnresolvedOperand, expansion, memo, tokens,
+};
 use crate::{BlockId, InsertPoint, Module, OpHooks, OpId, OperationName, OperationState, ValueId};
 
 /// Reads operands, regions and successors, like MLIR's `OpAsmParser`. It dereferences to a
@@ -88,7 +90,11 @@ impl<'c, 's> OpParser<'c, 's> {
 
     /// The same as [`Parser::list`], for elements that need this parser.
     #[inline]
-    pub fn list(&mut self, delimiter: Delimiter, element: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn list(
+        &mut self,
+        delimiter: Delimiter,
+        element: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         tokens::list(self, delimiter, "", element)
     }
 
@@ -111,8 +117,11 @@ impl<'c, 's> OpParser<'c, 's> {
         let is_generic = self.at("\"");
         let name = if is_generic { self.generic_name() } else { self.custom_name() };
         let mut state = OperationState::new(self.blame(start, name)?, self.location_at(start));
-        let body =
-            if is_generic { self.generic_operation(&mut state) } else { self.custom_operation(&mut state, named) };
+        let body = if is_generic {
+            self.generic_operation(&mut state)
+        } else {
+            self.custom_operation(&mut state, named)
+        };
         self.blame(start, body)?;
         if named != 0 && named != state.result_types.len() {
             return Err(self.wrong_result_count(first, state.result_types.len(), named));
@@ -126,11 +135,18 @@ impl<'c, 's> OpParser<'c, 's> {
     fn result_names(&mut self, names: &mut ResultNames<'s>) -> Result<usize> {
         let mut total = 0usize;
         self.list(Delimiter::None, |parser| {
-            let name =
-                if parser.at("%") { parser.value_name()? } else { Err(parser.expected("valid ssa identifier"))? };
-            let count = if parser.eat(":") { parser.integer_as("integer number of results")? } else { 1 };
+            let name = if parser.at("%") {
+                parser.value_name()?
+            } else {
+                Err(parser.expected("valid ssa identifier"))?
+            };
+            let count =
+                if parser.eat(":") { parser.integer_as("integer number of results")? } else { 1 };
             if count == 0 {
-                return Err(parser.error_at(name.offset(), "expected named operation to have at least 1 result"));
+                return Err(parser.error_at(
+                    name.offset(),
+                    "expected named operation to have at least 1 result",
+                ));
             }
             total = total.saturating_add(count as usize);
             names.push((name, count));
@@ -143,13 +159,22 @@ impl<'c, 's> OpParser<'c, 's> {
     fn wrong_result_count(&self, start: usize, defined: usize, named: usize) -> crate::Diagnostic {
         match defined {
             0 => self.error_at(start, "cannot name an operation with no results"),
-            _ => self
-                .error_at(start, format_args!("operation defines {defined} results but was provided {named} to bind")),
+            _ => self.error_at(
+                start,
+                format_args!(
+                    "operation defines {defined} results but was provided {named} to bind"
+                ),
+            ),
         }
     }
 
     #[inline]
-    fn add_operation(&mut self, block: BlockId, state: &OperationState<'c>, names: &ResultNames<'s>) -> Result<()> {
+    fn add_operation(
+        &mut self,
+        block: BlockId,
+        state: &OperationState<'c>,
+        names: &ResultNames<'s>,
+    ) -> Result<()> {
         let op = self.module.create(state)?;
         self.module.insert(InsertPoint::End(block), op)?;
         if self.expansion.has_large_alias {
@@ -167,10 +192,18 @@ impl<'c, 's> OpParser<'c, 's> {
         Ok(())
     }
 
-    pub(super) fn relocate(&mut self, subject: Located, written: WrittenLocation<'c>) -> Result<()> {
+    pub(super) fn relocate(
+        &mut self,
+        subject: Located,
+        written: WrittenLocation<'c>,
+    ) -> Result<()> {
         match (written.0, subject) {
-            (Written::Known(location), Located::Operation(op)) => self.module.set_location(op, location)?,
-            (Written::Known(location), Located::Argument(value)) => self.module.set_value_location(value, location)?,
+            (Written::Known(location), Located::Operation(op)) => {
+                self.module.set_location(op, location)?
+            }
+            (Written::Known(location), Located::Argument(value)) => {
+                self.module.set_value_location(value, location)?
+            }
             (Written::Deferred(offset), _) => self.deferred_locations.push((subject, offset)),
         }
         Ok(())
@@ -187,8 +220,13 @@ impl<'c, 's> OpParser<'c, 's> {
         } else {
             self.unusual_name()?
         };
-        if !self.context.allows_unregistered_dialects() && !name.is_registered()? && name.dialect()?.is_none() {
-            return Err(self.unregistered_dialect("operation being parsed with an", name.namespace()));
+        if !self.context.allows_unregistered_dialects()
+            && !name.is_registered()?
+            && name.dialect()?.is_none()
+        {
+            return Err(
+                self.unregistered_dialect("operation being parsed with an", name.namespace())
+            );
         }
         Ok(name)
     }
@@ -213,7 +251,9 @@ impl<'c, 's> OpParser<'c, 's> {
         if !self.at("(") {
             return Err(self.expected("'(' to start operand list"));
         }
-        self.list(Delimiter::Paren, |parser| parser.operand().map(|operand| operands.push(operand)))?;
+        self.list(Delimiter::Paren, |parser| {
+            parser.operand().map(|operand| operands.push(operand))
+        })?;
         if self.eat("[") {
             self.generic_successors(state)?;
         }
@@ -233,7 +273,9 @@ impl<'c, 's> OpParser<'c, 's> {
         if self.at("]") {
             return Err(self.expected("list element"));
         }
-        self.list(Delimiter::None, |parser| parser.successor().map(|block| state.successors.push(block)))?;
+        self.list(Delimiter::None, |parser| {
+            parser.successor().map(|block| state.successors.push(block))
+        })?;
         self.expect("]")
     }
 
@@ -247,23 +289,34 @@ impl<'c, 's> OpParser<'c, 's> {
             self.default_dialect = hooks.default_dialect();
         }
         self.expect("(")?;
-        self.list(Delimiter::None, |parser| parser.region(&[]).map(|region| state.regions.push(region)))?;
+        self.list(Delimiter::None, |parser| {
+            parser.region(&[]).map(|region| state.regions.push(region))
+        })?;
         self.default_dialect = outer;
         self.expect(")")
     }
 
     #[inline]
-    fn generic_signature(&mut self, operands: &[UnresolvedOperand<'s>], state: &mut OperationState<'c>) -> Result<()> {
+    fn generic_signature(
+        &mut self,
+        operands: &[UnresolvedOperand<'s>],
+        state: &mut OperationState<'c>,
+    ) -> Result<()> {
         if !self.eat(":") {
             return Err(self.expected("':' followed by operation type"));
         }
         let start = self.offset();
-        let ty = self.memoized(|parser| &mut parser.known_types, memo::rest_of_operation, Parser::ty)?;
-        let (inputs, results) = ty.as_function().ok_or_else(|| self.error_at(start, "expected function type"))?;
+        let ty =
+            self.memoized(|parser| &mut parser.known_types, memo::rest_of_operation, Parser::ty)?;
+        let (inputs, results) =
+            ty.as_function().ok_or_else(|| self.error_at(start, "expected function type"))?;
         if inputs.len() != operands.len() {
             let (wanted, had) = (operands.len(), inputs.len());
             let plural = if wanted == 1 { "" } else { "s" };
-            return Err(self.error_at(start, format_args!("expected {wanted} operand type{plural} but had {had}")));
+            return Err(self.error_at(
+                start,
+                format_args!("expected {wanted} operand type{plural} but had {had}"),
+            ));
         }
         for (&operand, &ty) in operands.iter().zip(inputs) {
             state.operands.push(self.resolve(operand, ty)?);

@@ -2,10 +2,10 @@
 //!
 //! Where an operation ends is known only after parsing it, so the parser *guesses*. Further lines
 //! that begin like the operation at hand probably begin its siblings, and cut the text ahead into
-//! chunks. Each chunk is parsed on its own into an annex of the module. A chunk is then adopted only
-//! if it starts where the one before it really ended, has no error, and neither needs nor leaves
-//! anything but aliases. At the first one that is not, the rest is thrown away and read serially,
-//! so every error comes from the serial parser.
+//! chunks. Each chunk is parsed on its own into an annex of the module. A chunk is then adopted
+//! only if it starts where the one before it really ended, has no error, and neither needs nor
+//! leaves anything but aliases. At the first one that is not, the rest is thrown away and read
+//! serially, so every error comes from the serial parser.
 
 use super::{OpParser, Result};
 use crate::{BlockId, InsertPoint};
@@ -18,7 +18,8 @@ const REACH: usize = 8 * CHUNK;
 
 const CHUNKS_PER_THREAD: usize = 32;
 
-/// When to guess next. Guesses that fail are spaced out, so that they waste a bounded share of time.
+/// When to guess next. Guesses that fail are spaced out, so that they waste a bounded share of
+/// time.
 pub(super) struct Guessing {
     not_before: usize,
     pause: usize,
@@ -34,7 +35,10 @@ impl<'c, 's> OpParser<'c, 's> {
     /// Call it after an operation of `block`. It reads any number of those that follow.
     #[inline]
     pub(super) fn read_ahead(&mut self, block: BlockId) -> Result<()> {
-        while self.offset() >= self.guessing.not_before && self.values.is_empty() && self.at_standalone_operation() {
+        while self.offset() >= self.guessing.not_before
+            && self.values.is_empty()
+            && self.at_standalone_operation()
+        {
             self.read_chunks(block)?;
         }
         Ok(())
@@ -48,14 +52,16 @@ impl<'c, 's> OpParser<'c, 's> {
     #[inline(never)]
     fn read_chunks(&mut self, block: BlockId) -> Result<()> {
         let context = self.context;
-        let threads = context.in_parallel(|parallel| if parallel { rayon::current_num_threads() } else { 1 });
+        let threads =
+            context.in_parallel(|parallel| if parallel { rayon::current_num_threads() } else { 1 });
         let cuts = if threads > 1 { self.cuts(threads * CHUNKS_PER_THREAD) } else { Vec::new() };
         if cuts.len() < 3 {
             self.pause(REACH);
             return Ok(());
         }
         let jobs = cuts.windows(2).map(|cut| (self.helper(cut[0], cuts.len()), cut[1])).collect();
-        let chunks = context.map_in_order(jobs, |(helper, end)| context.capture_diagnostics(|| helper.chunk(end)));
+        let chunks = context
+            .map_in_order(jobs, |(helper, end)| context.capture_diagnostics(|| helper.chunk(end)));
         for (&start, (chunk, diagnostics)) in cuts.iter().zip(chunks) {
             let Some((mut helper, parsed)) = chunk.filter(|_| start == self.offset()) else {
                 self.pause(cuts[cuts.len() - 1].saturating_sub(self.offset()));
@@ -83,7 +89,8 @@ impl<'c, 's> OpParser<'c, 's> {
         };
         let line = self.lexer.previous_end() + newline;
         let name = start + usize::from(self.at("\""));
-        let beginning = memchr::memmem::Finder::new(&text[line..name + self.lexer.word_at(name).len()]);
+        let beginning =
+            memchr::memmem::Finder::new(&text[line..name + self.lexer.word_at(name).len()]);
         let next = |&cut: &usize| {
             let (from, to) = (text.len().min(cut + CHUNK), text.len().min(cut + CHUNK + REACH));
             match beginning.find(&text[from..to]) {
@@ -96,7 +103,8 @@ impl<'c, 's> OpParser<'c, 's> {
 
     /// A parser for the chunk at `start`, which is one of `count`.
     fn helper(&mut self, start: usize, count: usize) -> Box<Self> {
-        let mut helper = Box::new(OpParser::with_module(self.branch(start, count), self.module.annex()));
+        let mut helper =
+            Box::new(OpParser::with_module(self.branch(start, count), self.module.annex()));
         helper.region_depth = self.region_depth;
         helper.default_dialect = self.default_dialect;
         helper.guessing.not_before = usize::MAX;
@@ -114,7 +122,8 @@ impl<'c, 's> OpParser<'c, 's> {
             }
         }
         // So are values and labels.
-        let is_closed = self.values.is_empty() && self.blocks.iter().all(|labels| labels.is_empty());
+        let is_closed =
+            self.values.is_empty() && self.blocks.iter().all(|labels| labels.is_empty());
         self.forget_spellings();
         is_closed.then_some((self, block))
     }

@@ -15,7 +15,8 @@ pub fn read_file(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
 /// All of `input`, which is known to have at least `size` bytes.
 pub(crate) fn read_input(input: impl Read, size: u64) -> io::Result<Vec<u8>> {
     const LIMIT: u64 = MAX_INPUT_SIZE as u64;
-    let check_size = |size| if size > LIMIT { Err(io::Error::other(TOO_LARGE)) } else { Ok(size as usize) };
+    let check_size =
+        |size| if size > LIMIT { Err(io::Error::other(TOO_LARGE)) } else { Ok(size as usize) };
     let mut text = Vec::new();
     text.try_reserve_exact(check_size(size)?)?;
     // A pipe has no size, and may never end.

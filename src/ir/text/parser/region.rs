@@ -76,7 +76,9 @@ impl<'c, 's> OpParser<'c, 's> {
     /// `{}` is a region with no block.
     pub fn region(&mut self, arguments: &[Argument<'c, 's>]) -> Result<RegionId> {
         if self.region_depth >= MAX_REGION_DEPTH {
-            return Err(self.error(format_args!("regions may be nested at most {MAX_REGION_DEPTH} deep")));
+            return Err(
+                self.error(format_args!("regions may be nested at most {MAX_REGION_DEPTH} deep"))
+            );
         }
         if !self.eat("{") {
             return Err(self.expected("'{' to begin a region"));
@@ -109,7 +111,11 @@ impl<'c, 's> OpParser<'c, 's> {
         Ok(())
     }
 
-    fn unlabelled_entry(&mut self, region: RegionId, arguments: &[Argument<'c, 's>]) -> Result<BlockId> {
+    fn unlabelled_entry(
+        &mut self,
+        region: RegionId,
+        arguments: &[Argument<'c, 's>],
+    ) -> Result<BlockId> {
         if self.at("^") {
             return Err(self.error("invalid block name in region with named arguments"));
         }
@@ -164,16 +170,20 @@ impl<'c, 's> OpParser<'c, 's> {
         if self.blocks.len() <= self.region_depth {
             self.blocks.resize_with(self.region_depth + 1, BlockNames::default);
         }
-        let first_mention = || Label { block: self.module.create_block(), undefined_since: Some(start as u32) };
+        let first_mention =
+            || Label { block: self.module.create_block(), undefined_since: Some(start as u32) };
         Ok((name, self.blocks[self.region_depth].entry(name).or_insert_with(first_mention)))
     }
 
     /// Forgets the labels of the innermost region, which must all have been defined.
     pub(super) fn close_labels(&mut self) -> Result<()> {
-        let Some(labels) = self.blocks.get_mut(self.region_depth).filter(|labels| !labels.is_empty()) else {
+        let Some(labels) =
+            self.blocks.get_mut(self.region_depth).filter(|labels| !labels.is_empty())
+        else {
             return Ok(());
         };
-        let undefined = labels.drain().filter_map(|(name, label)| Some((label.undefined_since?, name))).min();
+        let undefined =
+            labels.drain().filter_map(|(name, label)| Some((label.undefined_since?, name))).min();
         // Emptying takes time in proportion to the capacity, which one huge region must not set.
         labels.shrink_to(28);
         undefined.map_or(Ok(()), |(offset, name)| Err(self.undefined_block(offset as usize, name)))

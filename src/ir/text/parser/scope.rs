@@ -56,7 +56,8 @@ impl<'s> Name<'s> {
 
     #[inline]
     fn is(self, other: Self) -> bool {
-        self.tail == other.tail && (self.text.len().max(other.text.len()) <= 8 || self.text == other.text)
+        self.tail == other.tail
+            && (self.text.len().max(other.text.len()) <= 8 || self.text == other.text)
     }
 }
 
@@ -99,7 +100,9 @@ impl<'c, 's> ValueNames<'c, 's> {
 
     pub(super) fn leave(&mut self, mark: usize) {
         for (index, definition) in (mark as u32..).zip(self.definitions.drain(mark..)) {
-            if let Ok(entry) = self.by_name.find_entry(definition.name.hash_with(&self.hasher), |&at| at == index) {
+            if let Ok(entry) =
+                self.by_name.find_entry(definition.name.hash_with(&self.hasher), |&at| at == index)
+            {
                 entry.remove();
             }
         }
@@ -108,8 +111,9 @@ impl<'c, 's> ValueNames<'c, 's> {
     #[inline]
     fn find(&self, name: &'s str) -> Option<&Definition<'c, 's>> {
         let name = Name::new(name);
-        let found =
-            self.by_name.find(name.hash_with(&self.hasher), |&at| self.definitions[at as usize].name.is(name))?;
+        let found = self.by_name.find(name.hash_with(&self.hasher), |&at| {
+            self.definitions[at as usize].name.is(name)
+        })?;
         Some(&self.definitions[*found as usize])
     }
 
@@ -127,7 +131,11 @@ impl<'c, 's> OpParser<'c, 's> {
         let offset = self.offset();
         let name = if self.at("%") { self.lexer.suffix_at(offset) } else { "" };
         if name.is_empty() {
-            return Err(if self.at("%") { self.error("invalid SSA name") } else { self.expected("SSA operand") });
+            return Err(if self.at("%") {
+                self.error("invalid SSA name")
+            } else {
+                self.expected("SSA operand")
+            });
         }
         self.lexer.advance_to(offset + 1 + name.len());
         Ok(UnresolvedOperand { name, index: 0, offset: offset as u32 })
@@ -196,8 +204,10 @@ impl<'c, 's> OpParser<'c, 's> {
     ) -> Result<()> {
         if operands.len() != types.len() {
             let (operands, types) = (operands.len(), types.len());
-            let message =
-                format!("number of operands and types do not match: got {operands} operands and {types} types");
+            let message = format!(
+                "number of operands and types do not match: got {operands} operands and {types} \
+                 types"
+            );
             return Err(self.error_at(self.lexer.previous_end(), message));
         }
         for (&operand, &ty) in operands.iter().zip(types) {
@@ -207,13 +217,25 @@ impl<'c, 's> OpParser<'c, 's> {
     }
 
     #[cold]
-    fn wrong_type(&self, operand: UnresolvedOperand<'_>, ty: Type<'c>, known: Type<'c>, prior: usize) -> Diagnostic {
+    fn wrong_type(
+        &self,
+        operand: UnresolvedOperand<'_>,
+        ty: Type<'c>,
+        known: Type<'c>,
+        prior: usize,
+    ) -> Diagnostic {
         let name = operand.name;
-        let message = format!("use of value '%{name}' expects different type than prior uses: '{ty}' vs '{known}'");
+        let message = format!(
+            "use of value '%{name}' expects different type than prior uses: '{ty}' vs '{known}'"
+        );
         self.error_at(operand.offset(), message).with_note(self.note_at(prior, "prior use here"))
     }
 
-    fn forward_reference(&mut self, operand: UnresolvedOperand<'s>, ty: Type<'c>) -> Result<ValueId> {
+    fn forward_reference(
+        &mut self,
+        operand: UnresolvedOperand<'s>,
+        ty: Type<'c>,
+    ) -> Result<ValueId> {
         let key = (operand.name, operand.index);
         match self.values.forward.get(&key) {
             Some(known) if known.ty == ty => Ok(known.placeholder),
@@ -221,7 +243,9 @@ impl<'c, 's> OpParser<'c, 's> {
             None => {
                 let nowhere = crate::Location::file(self.file, 0, 0);
                 let placeholder = self.module.create_placeholder(ty, nowhere)?;
-                self.values.forward.insert(key, ForwardReference { placeholder, ty, offset: operand.offset() });
+                self.values
+                    .forward
+                    .insert(key, ForwardReference { placeholder, ty, offset: operand.offset() });
                 Ok(placeholder)
             }
         }
@@ -248,11 +272,18 @@ impl<'c, 's> OpParser<'c, 's> {
         let (name, offset) = (Name::new(written.name), written.offset);
         let ValueNames { hasher, by_name, definitions, forward } = &mut self.values;
         let name_at = |&at: &u32| definitions[at as usize].name;
-        match by_name.entry(name.hash_with(hasher), |at| name_at(at).is(name), |at| name_at(at).hash_with(hasher)) {
+        match by_name.entry(
+            name.hash_with(hasher),
+            |at| name_at(at).is(name),
+            |at| name_at(at).hash_with(hasher),
+        ) {
             Entry::Vacant(entry) => drop(entry.insert(definitions.len() as u32)),
             Entry::Occupied(entry) => {
                 let previous = definitions[*entry.get() as usize].offset as usize;
-                let error = self.error_at(written.offset(), format_args!("redefinition of SSA value '%{}'", name.text));
+                let error = self.error_at(
+                    written.offset(),
+                    format_args!("redefinition of SSA value '%{}'", name.text),
+                );
                 return Err(error.with_note(self.note_at(previous, "previously defined here")));
             }
         }
@@ -260,14 +291,21 @@ impl<'c, 's> OpParser<'c, 's> {
         if forward.is_empty() { Ok(()) } else { self.replace_placeholders(written, first, count) }
     }
 
-    fn replace_placeholders(&mut self, written: UnresolvedOperand<'s>, first: ValueId, count: u32) -> Result<()> {
+    fn replace_placeholders(
+        &mut self,
+        written: UnresolvedOperand<'s>,
+        first: ValueId,
+        count: u32,
+    ) -> Result<()> {
         let (name, offset) = (written.name, written.offset());
         for index in 0..count {
             let Some(reference) = self.values.forward.remove(&(name, index)) else { continue };
             let (value, ty) = self.later_result(first, index)?;
             if reference.ty != ty {
-                let error =
-                    self.error_at(offset, format_args!("definition of SSA value '%{name}#{index}' has type '{ty}'"));
+                let error = self.error_at(
+                    offset,
+                    format_args!("definition of SSA value '%{name}#{index}' has type '{ty}'"),
+                );
                 let note = format!("previously used here with type '{}'", reference.ty);
                 return Err(error.with_note(self.note_at(reference.offset, note)));
             }
@@ -283,7 +321,10 @@ impl<'c, 's> OpParser<'c, 's> {
             None => Ok(()),
             Some((&(name, index), reference)) => {
                 let index = if index == 0 { String::new() } else { format!("#{index}") };
-                Err(self.error_at(reference.offset, format_args!("use of undeclared SSA value name '%{name}{index}'")))
+                Err(self.error_at(
+                    reference.offset,
+                    format_args!("use of undeclared SSA value name '%{name}{index}'"),
+                ))
             }
         }
     }

@@ -57,7 +57,11 @@ impl<'c, 's> Parser<'c, 's> {
         Self::within(Allowance::default(), context, source)
     }
 
-    pub(super) fn within(allowance: Allowance, context: &'c Context, source: &'s Source<'s>) -> Result<Self> {
+    pub(super) fn within(
+        allowance: Allowance,
+        context: &'c Context,
+        source: &'s Source<'s>,
+    ) -> Result<Self> {
         if let Some(cause) = unreadable(source.text()) {
             let start = crate::Position::new(source.name(), source.first_line(), 1);
             return Err(Diagnostic::error(cause).at(start));
@@ -140,7 +144,11 @@ impl<'c, 's> Parser<'c, 's> {
     /// The location of the text as a whole. As in MLIR, that of a file is line 0, and that of a
     /// later piece of one is where the piece starts.
     pub(super) fn origin(&mut self) -> Location<'c> {
-        if self.source.first_line() == 1 { Location::file(self.file, 0, 0) } else { self.location_at(0) }
+        if self.source.first_line() == 1 {
+            Location::file(self.file, 0, 0)
+        } else {
+            self.location_at(0)
+        }
     }
 
     /// An error at the next token.
@@ -188,7 +196,11 @@ impl<'c, 's> Parser<'c, 's> {
 
     /// Points the error in `result`, if it has no place yet, at `offset`.
     #[inline]
-    pub fn blame<T>(&self, offset: usize, result: crate::Result<T, impl Into<Diagnostic>>) -> Result<T> {
+    pub fn blame<T>(
+        &self,
+        offset: usize,
+        result: crate::Result<T, impl Into<Diagnostic>>,
+    ) -> Result<T> {
         result.map_err(|error| self.place(offset, error.into()))
     }
 
@@ -207,6 +219,8 @@ impl<'c, 's> Parser<'c, 's> {
 
     #[cold]
     fn too_deep(&self) -> Diagnostic {
-        self.error(format_args!("types, attributes and expressions may be nested at most {MAX_NESTING} deep"))
+        self.error(format_args!(
+            "types, attributes and expressions may be nested at most {MAX_NESTING} deep"
+        ))
     }
 }

@@ -97,7 +97,8 @@ impl<'s> Parser<'_, 's> {
     /// Whether the next token is `keyword`.
     #[inline]
     pub fn at_keyword(&self, keyword: &str) -> bool {
-        self.lexer.rest().starts_with(keyword.as_bytes()) && self.lexer.peek_word().len() == keyword.len()
+        self.lexer.rest().starts_with(keyword.as_bytes())
+            && self.lexer.peek_word().len() == keyword.len()
     }
 
     /// Consumes `keyword` if it is next.
@@ -203,7 +204,9 @@ impl<'s> Parser<'_, 's> {
     /// The same, with an error that calls it `what`.
     #[inline]
     pub(super) fn integer_as<T: TryFrom<i128>>(&mut self, what: &str) -> Result<T> {
-        let parsed = self.optional_integer().map_err(|error| error.with_prefix(format_args!("expected {what}: ")));
+        let parsed = self
+            .optional_integer()
+            .map_err(|error| error.with_prefix(format_args!("expected {what}: ")));
         parsed?.ok_or_else(|| self.expected(what))
     }
 
@@ -223,7 +226,11 @@ impl<'s> Parser<'_, 's> {
     /// Parses a comma-separated list, calling `element` for each entry. Only a list in brackets
     /// may be empty.
     #[inline]
-    pub fn list(&mut self, delimiter: Delimiter, element: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn list(
+        &mut self,
+        delimiter: Delimiter,
+        element: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         list(self, delimiter, "", element)
     }
 

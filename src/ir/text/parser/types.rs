@@ -17,7 +17,8 @@ impl<'c> Parser<'c, '_> {
 
     #[cold]
     fn expected_type(&self) -> crate::Diagnostic {
-        const KEYWORDS: [&str; 7] = ["index", "none", "tensor", "memref", "vector", "tuple", "complex"];
+        const KEYWORDS: [&str; 7] =
+            ["index", "none", "tensor", "memref", "vector", "tuple", "complex"];
         let hint = crate::core::suggest::did_you_mean(self.lexer.peek_word(), KEYWORDS);
         self.expected(format_args!("non-function type{hint}"))
     }
@@ -47,7 +48,8 @@ impl<'c> Parser<'c, '_> {
     fn scalar_type(&mut self, word: &str) -> Result<Option<Type<'c>>> {
         let integer = |digits: &[u8], signedness| {
             let digit = |width: u32, &byte: &u8| {
-                byte.is_ascii_digit().then(|| width.saturating_mul(10).saturating_add(u32::from(byte - b'0')))
+                byte.is_ascii_digit()
+                    .then(|| width.saturating_mul(10).saturating_add(u32::from(byte - b'0')))
             };
             let width = digits.iter().try_fold(0, digit).filter(|_| !digits.is_empty());
             let ty = width.map(|width| Type::integer_with(self.context, width, signedness));
@@ -77,7 +79,11 @@ impl<'c> Parser<'c, '_> {
     }
 
     #[inline]
-    fn delimited_types(&mut self, delimiter: Delimiter, types: &mut impl Extend<Type<'c>>) -> Result<()> {
+    fn delimited_types(
+        &mut self,
+        delimiter: Delimiter,
+        types: &mut impl Extend<Type<'c>>,
+    ) -> Result<()> {
         self.list(delimiter, |parser| parser.ty().map(|ty| types.extend([ty])))
     }
 
@@ -128,7 +134,9 @@ impl<'c> Parser<'c, '_> {
     /// Reads only decimal digits, since `0x4xf32` is not a hexadecimal number.
     fn dimension(&mut self) -> Result<i64> {
         let digits = self.lexer.ascii(self.offset(), self.lexer.digits_end(self.offset()));
-        let size = digits.parse().map_err(|_| self.error("invalid dimension: expected a size below 2^63"))?;
+        let size = digits
+            .parse()
+            .map_err(|_| self.error("invalid dimension: expected a size below 2^63"))?;
         self.lexer.skip(digits);
         Ok(size)
     }
@@ -148,14 +156,20 @@ impl<'c> Parser<'c, '_> {
     }
 
     fn comma_attribute(&mut self) -> Result<Option<Attribute<'c>>> {
-        self.eat(",").then(|| self.optional_attribute()?.ok_or_else(|| self.expected("list element"))).transpose()
+        self.eat(",")
+            .then(|| self.optional_attribute()?.ok_or_else(|| self.expected("list element")))
+            .transpose()
     }
 
     /// `shape type (',' encoding)?`
     fn tensor(&mut self) -> Result<Type<'c>> {
         let (shape, element) = (self.shape()?, self.ty()?);
         // MLIR takes no `strided<…>` here, which is a slip for `memref`.
-        let encoding = if self.eat(",") && !self.at_keyword("strided") { self.optional_attribute()? } else { None };
+        let encoding = if self.eat(",") && !self.at_keyword("strided") {
+            self.optional_attribute()?
+        } else {
+            None
+        };
         Ok(match (&shape, encoding) {
             (Some(shape), encoding) => Type::tensor_with(shape, element, encoding)?,
             (None, None) => Type::unranked_tensor(element)?,
@@ -166,17 +180,22 @@ impl<'c> Parser<'c, '_> {
     /// `shape type (',' layout)? (',' memory-space)?`
     fn memref(&mut self) -> Result<Type<'c>> {
         let (shape, element) = (self.shape()?, self.ty()?);
-        let (layout, space) = match (self.comma_attribute()?, self.comma_attribute()?, self.comma_attribute()?) {
-            (Some(only), None, _) if !only.is_memref_layout()? => (None, Some(only)),
-            (Some(first), Some(second), None) if first.is_memref_layout()? && second.is_memref_layout()? => {
-                return Err(self.error("a memref type has one layout; compose the two"));
-            }
-            (_, Some(last), None) | (_, _, Some(last)) if last.is_memref_layout()? => {
-                return Err(self.error("expected memory space to be last in memref type"));
-            }
-            (_, _, Some(_)) => return Err(self.error("multiple memory spaces specified in memref type")),
-            (layout, space, None) => (layout, space),
-        };
+        let (layout, space) =
+            match (self.comma_attribute()?, self.comma_attribute()?, self.comma_attribute()?) {
+                (Some(only), None, _) if !only.is_memref_layout()? => (None, Some(only)),
+                (Some(first), Some(second), None)
+                    if first.is_memref_layout()? && second.is_memref_layout()? =>
+                {
+                    return Err(self.error("a memref type has one layout; compose the two"));
+                }
+                (_, Some(last), None) | (_, _, Some(last)) if last.is_memref_layout()? => {
+                    return Err(self.error("expected memory space to be last in memref type"));
+                }
+                (_, _, Some(_)) => {
+                    return Err(self.error("multiple memory spaces specified in memref type"));
+                }
+                (layout, space, None) => (layout, space),
+            };
         Ok(match (&shape, layout) {
             (Some(shape), layout) => Type::memref_with(shape, element, layout, space)?,
             (None, None) => Type::unranked_memref(element, space)?,
@@ -194,7 +213,9 @@ impl<'c> Parser<'c, '_> {
             shape.push(self.dimension()?);
             scalable.push(is_scalable);
             if is_scalable {
-                self.expect("]").map_err(|error| error.with_prefix("missing ']' closing scalable dimension: "))?;
+                self.expect("]").map_err(|error| {
+                    error.with_prefix("missing ']' closing scalable dimension: ")
+                })?;
             }
             self.dimension_separator()?;
         }

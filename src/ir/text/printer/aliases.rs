@@ -24,13 +24,15 @@ use super::{Item, Numbering, Printer};
 use crate::ir::uniquer::NODE_WEIGHT;
 use crate::ir::{Allowance, AttributeKind, Location, Mention, Opaque};
 
-/// A file is compact if it would otherwise exceed its allowance plus this multiple of its distinct parts.
+/// A file is compact if it would otherwise exceed its allowance plus this multiple of its distinct
+/// parts.
 const MOST_EXPANSION: u64 = 16;
 
 struct Entry<'c> {
     item: Item<'c>,
     name: Option<Stem>,
-    /// Whether its definition can follow the module, as it can if only locations of operations use it.
+    /// Whether its definition can follow the module, as it can if only locations of operations use
+    /// it.
     deferred: bool,
     /// The entries that it contains: a range of `AliasCollector::children`.
     children: Range<u32>,
@@ -57,11 +59,13 @@ struct Open {
 pub(super) struct AliasCollector<'c> {
     /// In the order met.
     entries: Vec<Entry<'c>>,
-    /// The index of each entry. The second half is room for [`Aliases::spellings`], which this map becomes.
+    /// The index of each entry. The second half is room for [`Aliases::spellings`], which this map
+    /// becomes.
     indices: ByItem<'c, [u32; 2]>,
     stems: Stems,
     children: Vec<u32>,
-    /// Two stacks for the entries that are being visited: their parts, and the indices found so far.
+    /// Two stacks for the entries that are being visited: their parts, and the indices found so
+    /// far.
     parts: Vec<Item<'c>>,
     pending: Vec<u32>,
     /// Entries, each after all that it contains.
@@ -75,7 +79,8 @@ pub(super) struct AliasCollector<'c> {
 }
 
 impl<'c> AliasCollector<'c> {
-    /// Notes one use of a location. That of an operation is `deferred`: it may be defined after the module.
+    /// Notes one use of a location. That of an operation is `deferred`: it may be defined after the
+    /// module.
     pub(super) fn location(&mut self, location: Location<'c>, deferred: bool) {
         self.top_level(Item::Location(location), deferred);
     }
@@ -134,8 +139,10 @@ impl<'c> AliasCollector<'c> {
             uses: 0,
         });
         if let Item::Attribute(attribute) = item {
-            self.numbered |=
-                matches!(attribute.kind(), AttributeKind::Distinct { .. } | AttributeKind::DenseResource { .. });
+            self.numbered |= matches!(
+                attribute.kind(),
+                AttributeKind::Distinct { .. } | AttributeKind::DenseResource { .. }
+            );
         }
         if let Some(text) = item.opaque() {
             for mention in text.mentions {
@@ -159,7 +166,8 @@ impl<'c> AliasCollector<'c> {
         let index = self.visit(Item::mentioned(text, mention), deferred);
         self.pending.push(index);
         if let [b'#' | b'!', name @ ..] = &text.body[mention.start..mention.end] {
-            let stem = name.iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1);
+            let stem =
+                name.iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1);
             self.entries[index as usize].name.get_or_insert_with(|| self.stems.get(&name[..stem]));
         }
     }
@@ -175,11 +183,15 @@ impl<'c> AliasCollector<'c> {
     }
 
     /// A value for each entry, made from the entry and the values of its children.
-    fn fold<T: Copy + Default>(&self, combine: impl Fn(&Entry<'c>, &mut dyn Iterator<Item = T>) -> T) -> Vec<T> {
+    fn fold<T: Copy + Default>(
+        &self,
+        combine: impl Fn(&Entry<'c>, &mut dyn Iterator<Item = T>) -> T,
+    ) -> Vec<T> {
         let mut values = vec![T::default(); self.entries.len()];
         for &index in &self.bottom_up {
             let entry = &self.entries[index as usize];
-            let mut children = entry.children.clone().map(|child| values[self.children[child as usize] as usize]);
+            let mut children =
+                entry.children.clone().map(|child| values[self.children[child as usize] as usize]);
             values[index as usize] = combine(entry, &mut children);
         }
         values
@@ -192,12 +204,19 @@ impl<'c> AliasCollector<'c> {
             (full, if entry.name.is_some() { NODE_WEIGHT.into() } else { full })
         });
         let (mut printed, mut distinct) = (0u64, 0u64);
-        for (entry, (full, used)) in self.entries.iter().zip(sizes).filter(|(entry, _)| entry.item.is_heavy()) {
+        for (entry, (full, used)) in
+            self.entries.iter().zip(sizes).filter(|(entry, _)| entry.item.is_heavy())
+        {
             // The location of a block's argument prints in full despite its alias.
-            let each = if matches!(entry.item, Item::Location(_)) && !entry.deferred { full } else { used };
+            let each = if matches!(entry.item, Item::Location(_)) && !entry.deferred {
+                full
+            } else {
+                used
+            };
             let definition = if entry.name.is_some() { full } else { 0 };
-            printed =
-                printed.saturating_add(each.saturating_mul(entry.top_level_uses.into())).saturating_add(definition);
+            printed = printed
+                .saturating_add(each.saturating_mul(entry.top_level_uses.into()))
+                .saturating_add(definition);
             distinct += entry.own_size;
         }
         printed > allowance.bytes() as u64 + MOST_EXPANSION * distinct
@@ -215,28 +234,36 @@ impl<'c> AliasCollector<'c> {
     pub(super) fn finish(mut self, allowance: Allowance) -> Aliases<'c> {
         self.visit_incidental();
         let compact = self.expands_too_far(allowance);
-        for entry in self.entries.iter_mut().filter(|entry| compact && entry.uses > 1 && entry.item.is_heavy()) {
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| compact && entry.uses > 1 && entry.item.is_heavy())
+        {
             entry.name.get_or_insert(if entry.item.is_type() { Stem::TYPE } else { Stem::ATTR });
         }
-        let depths = self.fold(|entry, children: &mut dyn Iterator<Item = u32>| match children.max() {
-            Some(deepest @ 1..) => deepest + 1,
-            _ => entry.name.is_some().into(),
-        });
+        let depths =
+            self.fold(|entry, children: &mut dyn Iterator<Item = u32>| match children.max() {
+                Some(deepest @ 1..) => deepest + 1,
+                _ => entry.name.is_some().into(),
+            });
         let mut namer = Namer::new(&self.stems);
         let mut order = Vec::new();
         for (index, (entry, depth)) in self.entries.iter().zip(depths).enumerate() {
-            order.extend(entry.name.map(|stem| ((depth, !entry.item.is_type(), namer.rank(stem)), index as u32, stem)));
+            order.extend(entry.name.map(|stem| {
+                ((depth, !entry.item.is_type(), namer.rank(stem)), index as u32, stem)
+            }));
         }
         order.sort_by_key(|&(key, ..)| key);
 
         let mut aliases = Aliases { compact, numbered: self.numbered, ..Aliases::default() };
         let mut spellings = vec![[0; 2]; self.entries.len()];
         for (_, index, stem) in order {
-            let (Entry { item, deferred, .. }, start) = (&self.entries[index as usize], aliases.text.len());
+            let (Entry { item, deferred, .. }, start) =
+                (&self.entries[index as usize], aliases.text.len());
             aliases.text.push(if item.is_type() { '!' } else { '#' });
             namer.spell(stem, &mut aliases.text);
-            let spelling =
-                [start, aliases.text.len()].map(|at| u32::try_from(at).expect("the names of aliases fit in 4 GiB"));
+            let spelling = [start, aliases.text.len()]
+                .map(|at| u32::try_from(at).expect("the names of aliases fit in 4 GiB"));
             spellings[index as usize] = spelling;
             aliases.definitions.push((*item, spelling, *deferred));
         }
@@ -292,7 +319,9 @@ impl<'c> Printer<'_, 'c> {
 
     fn definitions(&mut self, deferred: bool) {
         let Some(aliases) = self.aliases else { return };
-        for &(item, spelling, _) in aliases.definitions.iter().filter(|definition| definition.2 == deferred) {
+        for &(item, spelling, _) in
+            aliases.definitions.iter().filter(|definition| definition.2 == deferred)
+        {
             self.out.extend_from_slice(aliases.spelling(spelling));
             self.text(" = ");
             self.in_place(item);

@@ -37,12 +37,18 @@ impl<'c> Printer<'_, 'c> {
         };
         let in_place = |printer: &mut Self| {
             let start = printer.out.len();
-            printer.holding_back(|printer| printer.parameters_by(name.interface::<dyn Parametric>(), parameters));
+            printer.holding_back(|printer| {
+                printer.parameters_by(name.interface::<dyn Parametric>(), parameters)
+            });
             if printer.out.len() == start {
                 printer.attribute_in_place(attribute, Elide::Never);
             }
         };
-        if attribute.may_alias() { self.aliased(Item::Attribute(attribute), in_place) } else { in_place(self) }
+        if attribute.may_alias() {
+            self.aliased(Item::Attribute(attribute), in_place)
+        } else {
+            in_place(self)
+        }
     }
 
     /// `name = value`, or only the name if the value is `unit`.
@@ -67,7 +73,9 @@ impl<'c> Printer<'_, 'c> {
         let mut implied = elide == Elide::Always;
         match attribute.kind() {
             AttributeKind::Unit => self.text("unit"),
-            AttributeKind::Integer { ty, value } if ty.is_i1() => return self.boolean(value != IntegerValue::Small(0)),
+            AttributeKind::Integer { ty, value } if ty.is_i1() => {
+                return self.boolean(value != IntegerValue::Small(0));
+            }
             AttributeKind::Integer { ty, value } => {
                 match value {
                     IntegerValue::Small(value) => self.integer(value),
@@ -76,8 +84,9 @@ impl<'c> Printer<'_, 'c> {
                 implied |= elide == Elide::Default && ty.signless_width() == Some(64);
             }
             AttributeKind::Float { value, .. } => {
-                implied |=
-                    self.float_is_decimal(value) && elide == Elide::Default && value.format() == FloatFormat::F64;
+                implied |= self.float_is_decimal(value)
+                    && elide == Elide::Default
+                    && value.format() == FloatFormat::F64;
             }
             AttributeKind::String { bytes, .. } => self.string(bytes),
             AttributeKind::Type(ty) => self.ty(ty),
@@ -98,8 +107,12 @@ impl<'c> Printer<'_, 'c> {
                     self.symbol_name(name.as_bytes());
                 }
             }
-            AttributeKind::AffineMap(map) => self.bracketed("affine_map<", |printer| printer.affine_map(map)),
-            AttributeKind::IntegerSet(set) => self.bracketed("affine_set<", |printer| printer.integer_set(set)),
+            AttributeKind::AffineMap(map) => {
+                self.bracketed("affine_map<", |printer| printer.affine_map(map))
+            }
+            AttributeKind::IntegerSet(set) => {
+                self.bracketed("affine_set<", |printer| printer.integer_set(set))
+            }
             AttributeKind::Strided { offset, strides } => self.bracketed("strided<[", |printer| {
                 printer.list(strides.iter().copied(), Self::size);
                 printer.out.push(b']');
@@ -108,7 +121,9 @@ impl<'c> Printer<'_, 'c> {
                     printer.size(offset);
                 }
             }),
-            AttributeKind::DenseArray(array) => self.bracketed("array<", |printer| printer.dense_array(array)),
+            AttributeKind::DenseArray(array) => {
+                self.bracketed("array<", |printer| printer.dense_array(array))
+            }
             AttributeKind::Dense(_) | AttributeKind::DenseStrings { .. } => {
                 self.bracketed("dense<", |printer| printer.elements(attribute, true));
             }
@@ -126,9 +141,13 @@ impl<'c> Printer<'_, 'c> {
                 }
             }),
             AttributeKind::Location(location) => self.location_in_place(location),
-            AttributeKind::Opaque { text, .. } if attribute.is_foreign_elements() => self.verbatim(text.body),
+            AttributeKind::Opaque { text, .. } if attribute.is_foreign_elements() => {
+                self.verbatim(text.body)
+            }
             AttributeKind::Opaque { text, .. } => self.opaque(b'#', text),
-            AttributeKind::Dialect { name, parameters, .. } => self.instance(b'#', name, parameters),
+            AttributeKind::Dialect { name, parameters, .. } => {
+                self.instance(b'#', name, parameters)
+            }
         }
         if !implied && let Some(ty) = attribute.ty() {
             self.text(" : ");

@@ -32,7 +32,9 @@ impl<'c> Printer<'_, 'c> {
             // MLIR prints these in a way that it reads as some other number of rows.
             [rows, ..] if *rows > 1 && dense.is_splat() && !one_value => {
                 let count = *rows as usize * shape.get(1).map_or(1, |&rank| rank as usize);
-                self.nested(shape, count, |printer, _| printer.element(dense.element_type(), dense.bytes()));
+                self.nested(shape, count, |printer, _| {
+                    printer.element(dense.element_type(), dense.bytes())
+                });
             }
             [_, 0] => self.text("[[]]"),
             _ => self.elements(indices, false),
@@ -47,13 +49,16 @@ impl<'c> Printer<'_, 'c> {
             AttributeKind::DenseStrings { strings: [only], .. } => self.string(only),
             AttributeKind::DenseStrings { ty, strings } => {
                 self.make_room(attribute.0.weight() as usize);
-                self.nested(shape_of(ty), strings.len(), |printer, index| printer.string(strings[index]));
+                self.nested(shape_of(ty), strings.len(), |printer, index| {
+                    printer.string(strings[index])
+                });
             }
             AttributeKind::Dense(dense) => {
                 let (element, bytes, count) = (dense.element_type(), dense.bytes(), dense.len());
                 if dense.is_splat() {
                     self.element(element, bytes);
-                } else if count <= MOST_LISTED_ELEMENTS && shape_of(dense.ty()).len() <= MAX_LISTED_RANK
+                } else if count <= MOST_LISTED_ELEMENTS
+                    && shape_of(dense.ty()).len() <= MAX_LISTED_RANK
                     || count == 0
                     || !allow_hex
                 {
@@ -93,7 +98,9 @@ impl<'c> Printer<'_, 'c> {
 
     fn element(&mut self, ty: Type<'c>, bytes: &[u8]) {
         let (width, unsigned) = match ty.kind() {
-            TypeKind::Float(format) => return self.float(FloatValue::from_bits(format, read_bits(bytes))),
+            TypeKind::Float(format) => {
+                return self.float(FloatValue::from_bits(format, read_bits(bytes)));
+            }
             TypeKind::Complex(part) => {
                 let (real, imaginary) = bytes.split_at(bytes.len() / 2);
                 self.out.push(b'(');
@@ -109,7 +116,9 @@ impl<'c> Printer<'_, 'c> {
             1 => self.boolean(bytes != [0]),
             ..=64 if unsigned => self.integer(read_bits(bytes) as u64),
             ..=64 => self.integer(read_signed(bytes, width)),
-            _ => self.text(&wrap(&BigInt::from_bytes_le(Sign::Plus, bytes), width, unsigned).to_string()),
+            _ => self.text(
+                &wrap(&BigInt::from_bytes_le(Sign::Plus, bytes), width, unsigned).to_string(),
+            ),
         }
     }
 }

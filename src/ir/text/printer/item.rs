@@ -6,7 +6,9 @@ use super::LONGEST_INLINE_TUPLE;
 use super::names::{Stem, Stems};
 use crate::ir::parametric::chosen_alias;
 use crate::ir::uniquer::{Child, HEAVY, Kind, MAY_ALIAS, NODE_WEIGHT};
-use crate::ir::{Attribute, AttributeKind, Location, LocationKind, Mention, Opaque, Type, TypeKind};
+use crate::ir::{
+    Attribute, AttributeKind, Location, LocationKind, Mention, Opaque, Type, TypeKind,
+};
 
 /// Something that can have an alias. A location is never an `Attribute` here.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,7 +19,8 @@ pub(super) enum Item<'c> {
 }
 
 /// For maps whose keys are items, whose hashes are final.
-pub(super) type ByItem<'c, V> = std::collections::HashMap<Item<'c>, V, crate::core::sync::Prehashed>;
+pub(super) type ByItem<'c, V> =
+    std::collections::HashMap<Item<'c>, V, crate::core::sync::Prehashed>;
 
 /// Items are printed in about the order that they were made, and each lookup in a large map would
 /// miss the cache. So neighbours, in memory or in a file, hash to neighbouring buckets.
@@ -29,7 +32,9 @@ impl Hash for Item<'_> {
             Self::Type(ty) => node(ty.0.address()),
             Self::Attribute(attribute) => node(attribute.0.address()),
             Self::Location(location) => match location.kind() {
-                LocationKind::File { line, column, .. } => (location.anchor().0.address(), column, line as usize),
+                LocationKind::File { line, column, .. } => {
+                    (location.anchor().0.address(), column, line as usize)
+                }
                 _ => node(location.anchor().0.address()),
             },
         };
@@ -99,7 +104,9 @@ impl<'c> Item<'c> {
             Self::Type(ty) => ty.kind().for_each_child(visit),
             Self::Attribute(attribute) => attribute.kind().for_each_child(visit),
             Self::Location(location) => match location.kind() {
-                LocationKind::Name { name, child } if child.is_unknown() => visit(Child::Attribute(name.into())),
+                LocationKind::Name { name, child } if child.is_unknown() => {
+                    visit(Child::Attribute(name.into()))
+                }
                 kind => AttributeKind::Location(kind).for_each_child(visit),
             },
         }
@@ -111,14 +118,18 @@ impl<'c> Item<'c> {
         let chosen = match self {
             Self::Location(_) => return Some(Stem::LOC),
             Self::Type(ty) => match ty.kind() {
-                TypeKind::Tuple(types) if types.len() > LONGEST_INLINE_TUPLE => return Some(Stem::TUPLE),
+                TypeKind::Tuple(types) if types.len() > LONGEST_INLINE_TUPLE => {
+                    return Some(Stem::TUPLE);
+                }
                 TypeKind::Dialect { name, parameters } => chosen_alias(name, parameters),
                 _ => return None,
             },
             Self::Attribute(attribute) => match attribute.kind() {
                 AttributeKind::AffineMap(_) => return Some(Stem::MAP),
                 AttributeKind::IntegerSet(_) => return Some(Stem::SET),
-                AttributeKind::Distinct { referenced, .. } if !referenced.is_unit() => return Some(Stem::DISTINCT),
+                AttributeKind::Distinct { referenced, .. } if !referenced.is_unit() => {
+                    return Some(Stem::DISTINCT);
+                }
                 AttributeKind::Dialect { name, parameters, .. } => chosen_alias(name, parameters),
                 _ => return None,
             },

@@ -44,7 +44,9 @@ impl<'c> Printer<'_, 'c> {
     }
 
     fn nested_location(&mut self, location: Location<'c>) {
-        self.aliased(Item::Location(location), |printer| printer.location_contents(location.kind()));
+        self.aliased(Item::Location(location), |printer| {
+            printer.location_contents(location.kind())
+        });
     }
 
     /// Call sites directly inside it are printed in a loop, since there may be any number.

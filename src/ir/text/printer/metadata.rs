@@ -7,7 +7,8 @@ use foldhash::{HashMap, HashSet};
 use super::Printer;
 use crate::ir::{Blob, Resource};
 
-/// Entries of a file's metadata that no attribute refers to, kept so that they can be printed again.
+/// Entries of a file's metadata that no attribute refers to, kept so that they can be printed
+/// again.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ResourceGroup {
     /// Whether the group is under `external_resources`, and not `dialect_resources`.
@@ -73,7 +74,9 @@ type Group<'a> = (&'a str, Vec<(Vec<u8>, Value<'a>)>);
 impl<'c> Printer<'_, 'c> {
     fn numbered<R>(&mut self, read: impl FnOnce(&mut Numbering<'c>) -> R) -> R {
         match self.aliases {
-            Some(aliases) => read(&mut aliases.numbering.lock().unwrap_or_else(PoisonError::into_inner)),
+            Some(aliases) => {
+                read(&mut aliases.numbering.lock().unwrap_or_else(PoisonError::into_inner))
+            }
             None => read(self.numbering.get_or_insert_default()),
         }
     }
@@ -95,11 +98,13 @@ impl<'c> Printer<'_, 'c> {
     /// those in `kept`. If there is neither, nothing.
     pub(in crate::ir) fn file_metadata(&mut self, kept: &[KeptResource<'_>]) {
         let used = self.numbered(|numbering| {
-            let entry =
-                |resource: &Resource<'c>| Some((numbering.names[resource].clone(), Value::Blob(resource.blob()?)));
+            let entry = |resource: &Resource<'c>| {
+                Some((numbering.names[resource].clone(), Value::Blob(resource.blob()?)))
+            };
             numbering.resources.iter().filter_map(entry).collect()
         });
-        let mut sections = [("dialect_resources", vec![("builtin", used)]), ("external_resources", vec![])];
+        let mut sections =
+            [("dialect_resources", vec![("builtin", used)]), ("external_resources", vec![])];
         let mut places = HashMap::default();
         for KeptResource { group, key, value } in kept {
             let groups = &mut sections[usize::from(group.external)].1;
@@ -109,8 +114,11 @@ impl<'c> Printer<'_, 'c> {
             });
             groups[place].1.push((key.clone(), Value::Kept(value)));
         }
-        sections.iter_mut().for_each(|(_, groups)| groups.retain(|(_, entries): &Group<'_>| !entries.is_empty()));
-        let sections: Vec<_> = sections.into_iter().filter(|(_, groups)| !groups.is_empty()).collect();
+        sections
+            .iter_mut()
+            .for_each(|(_, groups)| groups.retain(|(_, entries): &Group<'_>| !entries.is_empty()));
+        let sections: Vec<_> =
+            sections.into_iter().filter(|(_, groups)| !groups.is_empty()).collect();
         if sections.is_empty() {
             return;
         }

@@ -151,7 +151,8 @@ impl<'a, 'c> Printer<'a, 'c> {
         }
     }
 
-    /// Prints what stands for `item`, or else has the caller print it in place and [leave](Self::leave).
+    /// Prints what stands for `item`, or else has the caller print it in place and
+    /// [leave](Self::leave).
     #[inline]
     fn enter(&mut self, item: Item<'c>) -> Option<Admission> {
         if let Some(collector) = &mut self.collector {
@@ -171,9 +172,13 @@ impl<'a, 'c> Printer<'a, 'c> {
     }
 
     /// Implements `Display` for whatever `print` prints.
-    pub(crate) fn display(f: &mut fmt::Formatter<'_>, print: impl FnOnce(&mut Self)) -> fmt::Result {
+    pub(crate) fn display(
+        f: &mut fmt::Formatter<'_>,
+        print: impl FnOnce(&mut Self),
+    ) -> fmt::Result {
         // One input can have many messages, each of which shows a type.
-        let mut printer = Self { allowance: Allowance::default().divided_among(8), ..Self::default() };
+        let mut printer =
+            Self { allowance: Allowance::default().divided_among(8), ..Self::default() };
         printer.out.reserve(64);
         print(&mut printer);
         f.pad(&String::from_utf8_lossy(&printer.out))

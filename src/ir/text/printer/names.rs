@@ -28,7 +28,8 @@ pub(super) struct Stems(HashMap<String, Stem>);
 impl Stems {
     /// The stem for `name`, which may be any text.
     pub(super) fn get(&mut self, name: &[u8]) -> Stem {
-        let (name, next) = (sanitize(&name[..name.len().min(LONGEST_STEM)]), STANDARD.len() + self.0.len());
+        let (name, next) =
+            (sanitize(&name[..name.len().min(LONGEST_STEM)]), STANDARD.len() + self.0.len());
         match STANDARD.iter().position(|standard| *standard == name) {
             Some(number) => Stem(number as u32),
             None => *self.0.entry(name).or_insert(Stem(next as u32)),
@@ -38,7 +39,8 @@ impl Stems {
 
 /// A name that is valid after `#` or `!`. A dot would make it a dialect's attribute.
 fn sanitize(name: &[u8]) -> String {
-    let mut valid = String::from(if name.first().is_none_or(u8::is_ascii_digit) { "_" } else { "" });
+    let mut valid =
+        String::from(if name.first().is_none_or(u8::is_ascii_digit) { "_" } else { "" });
     for &byte in name {
         match byte {
             b' ' => valid.push('_'),

@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use super::{Item, Printer};
 
-/// Repeats of larger parts may add a quarter of the printer's allowance. Those of smaller ones, which
-/// real programs have, may add twice the allowance, and more for each operation.
+/// Repeats of larger parts may add a quarter of the printer's allowance. Those of smaller ones,
+/// which real programs have, may add twice the allowance, and more for each operation.
 const LARGE: u32 = 64 << 10;
 const PER_OPERATION: u64 = 4 << 10;
 
@@ -42,7 +42,8 @@ impl<'c> Printer<'_, 'c> {
         }
     }
 
-    /// Prints `...` if `item` would be one repeat too many. Otherwise the caller prints it, and leaves.
+    /// Prints `...` if `item` would be one repeat too many. Otherwise the caller prints it, and
+    /// leaves.
     #[inline]
     pub(super) fn admit(&mut self, item: Item<'c>) -> Option<Admission> {
         if !item.is_heavy() || self.repeats().is_counted {
@@ -88,7 +89,8 @@ impl<'c> Repeats<'c> {
         }
         let size = usize::from(item.weight() > LARGE);
         self.repeated_bytes[size] = self.repeated_bytes[size].saturating_add(item.weight().into());
-        self.is_counted = self.repeated_bytes[size] <= allowed[size] + MOST_REPEATS * self.distinct_bytes;
+        self.is_counted =
+            self.repeated_bytes[size] <= allowed[size] + MOST_REPEATS * self.distinct_bytes;
         self.has_elided |= !self.is_counted;
         self.is_counted.then_some(Admission::Counted)
     }

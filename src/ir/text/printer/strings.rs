@@ -43,7 +43,9 @@ impl Printer<'_, '_> {
     pub fn keyword_or_string(&mut self, text: impl AsRef<[u8]>) {
         let text = text.as_ref();
         let bare = matches!(text.first(), Some(b'a'..=b'z' | b'A'..=b'Z' | b'_'))
-            && text.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.'));
+            && text.iter().all(
+                |byte| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'.'),
+            );
         if bare { self.out.extend_from_slice(text) } else { self.string(text) }
     }
 
@@ -58,7 +60,9 @@ impl Printer<'_, '_> {
         self.make_room(2 * parts.iter().map(|part| part.len()).sum::<usize>());
         self.text("\"0x");
         for piece in parts.iter().flat_map(|part| part.chunks(PIECE / 2)) {
-            self.out.extend(piece.iter().flat_map(|&byte| [hex_digit(byte >> 4), hex_digit(byte & 15)]));
+            self.out.extend(
+                piece.iter().flat_map(|&byte| [hex_digit(byte >> 4), hex_digit(byte & 15)]),
+            );
             self.spill();
         }
         self.out.push(b'"');

@@ -27,11 +27,14 @@ impl<'c> Printer<'_, 'c> {
         self.result_types(results);
     }
 
-    /// What follows the arrow of a function type: in parentheses, unless it is one type and not a function.
+    /// What follows the arrow of a function type: in parentheses, unless it is one type and not a
+    /// function.
     pub fn result_types(&mut self, results: impl IntoIterator<Item = Type<'c>>) {
         let mut results = results.into_iter().fuse();
         match [results.next(), results.next()] {
-            [Some(only), None] if !matches!(only.kind(), TypeKind::Function { .. } | TypeKind::Graph { .. }) => {
+            [Some(only), None]
+                if !matches!(only.kind(), TypeKind::Function { .. } | TypeKind::Graph { .. }) =>
+            {
                 self.ty(only)
             }
             first => {
@@ -48,7 +51,8 @@ impl<'c> Printer<'_, 'c> {
         if size == DYNAMIC { self.out.push(b'?') } else { self.integer(size) }
     }
 
-    /// The default syntax of a dialect's type or attribute: `<parameters>`, or nothing if there are none.
+    /// The default syntax of a dialect's type or attribute: `<parameters>`, or nothing if there are
+    /// none.
     pub fn parameters(&mut self, parameters: &[Attribute<'c>]) {
         if !parameters.is_empty() {
             self.out.push(b'<');
@@ -90,7 +94,9 @@ impl<'c> Printer<'_, 'c> {
                 }
                 self.out.push(b'>');
             }
-            TypeKind::UnrankedTensor { element } => self.shaped("tensor<*x", &[], &[], element, [None; 2]),
+            TypeKind::UnrankedTensor { element } => {
+                self.shaped("tensor<*x", &[], &[], element, [None; 2])
+            }
             TypeKind::MemRef { shape, element, layout, memory_space } => {
                 self.shaped("memref<", shape, &[], element, [layout, memory_space])
             }
@@ -103,11 +109,21 @@ impl<'c> Printer<'_, 'c> {
     }
 
     /// A dialect's type or attribute: `!d.name<…>`, or `!d<name …>` if that would not read back.
-    pub(super) fn instance(&mut self, sigil: u8, name: Name<'c, impl NameKind>, parameters: &[Attribute<'c>]) {
+    pub(super) fn instance(
+        &mut self,
+        sigil: u8,
+        name: Name<'c, impl NameKind>,
+        parameters: &[Attribute<'c>],
+    ) {
         self.holding_back(|printer| printer.instance_in_buffer(sigil, name, parameters));
     }
 
-    fn instance_in_buffer(&mut self, sigil: u8, name: Name<'c, impl NameKind>, parameters: &[Attribute<'c>]) {
+    fn instance_in_buffer(
+        &mut self,
+        sigil: u8,
+        name: Name<'c, impl NameKind>,
+        parameters: &[Attribute<'c>],
+    ) {
         self.out.push(sigil);
         self.text(name.as_str());
         let end = self.out.len();
@@ -134,7 +150,13 @@ impl<'c> Printer<'_, 'c> {
         self.out.push(b'>');
     }
 
-    fn shape_and_element(&mut self, opening: &str, shape: &[i64], scalable: &[bool], element: Type<'c>) {
+    fn shape_and_element(
+        &mut self,
+        opening: &str,
+        shape: &[i64],
+        scalable: &[bool],
+        element: Type<'c>,
+    ) {
         self.text(opening);
         for (dimension, &size) in shape.iter().enumerate() {
             let scalable = scalable.get(dimension) == Some(&true);
@@ -147,7 +169,11 @@ impl<'c> Printer<'_, 'c> {
     }
 
     /// Making the instance has asked for its hooks before, and would have failed on an error.
-    pub(super) fn parameters_by(&mut self, hooks: Result<Option<&dyn Parametric>>, parameters: &[Attribute<'c>]) {
+    pub(super) fn parameters_by(
+        &mut self,
+        hooks: Result<Option<&dyn Parametric>>,
+        parameters: &[Attribute<'c>],
+    ) {
         match hooks {
             Ok(Some(hooks)) => hooks.print(parameters, self),
             _ => self.parameters(parameters),
@@ -177,15 +203,23 @@ impl<'c> Printer<'_, 'c> {
 
 /// Whether `body` is a name, then at most one group in angle brackets.
 fn reads_back_after_dot(body: &[u8]) -> bool {
-    let name = body.iter().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_')).count();
-    if !body.first().is_some_and(u8::is_ascii_alphabetic) || !matches!(body[name..], [] | [b'<', .., b'>']) {
+    let name = body
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_'))
+        .count();
+    if !body.first().is_some_and(u8::is_ascii_alphabetic)
+        || !matches!(body[name..], [] | [b'<', .., b'>'])
+    {
         return false;
     }
     let (mut depth, mut quoted) = (0usize, false);
     let inside = &body[..body.len() - 1];
     for at in memchr::memchr3_iter(b'"', b'<', b'>', inside) {
         match (quoted, body[at]) {
-            (true, b'"') => quoted = inside[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1,
+            (true, b'"') => {
+                quoted =
+                    inside[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
+            }
             (false, b'"') => quoted = true,
             (false, b'<') => depth += 1,
             (false, _) if body[at - 1] == b'-' => {}

@@ -64,7 +64,9 @@ def constant(
     loc: ir.Location | None = None,
     ip: ir.InsertionPoint | None = None,
 ) -> ir.OpResult:
-    return ConstantOp.build_generic(None, None, {"value": _attribute(result, value)}, None, 0, loc, ip).result
+    return ConstantOp.build_generic(
+        None, None, {"value": _attribute(result, value)}, None, 0, loc, ip
+    ).result
 
 
 _operations = _views.standard("arith", explicit_results=["arith.addui_extended"])
@@ -78,14 +80,20 @@ def _enumeration(name: str, cases: Any, spell: Callable[[str], str] = str) -> An
     return enumeration
 
 
-CmpIPredicate = _enumeration("CmpIPredicate", _views.cases_of(_operations, "arith.cmpi", "predicate"))
+CmpIPredicate = _enumeration(
+    "CmpIPredicate", _views.cases_of(_operations, "arith.cmpi", "predicate")
+)
 CmpFPredicate = _enumeration(
     "CmpFPredicate",
     _views.cases_of(_operations, "arith.cmpf", "predicate"),
     lambda keyword: {"false": "AlwaysFalse", "true": "AlwaysTrue"}.get(keyword, keyword.upper()),
 )
-RoundingMode = _enumeration("RoundingMode", _views.cases_of(_operations, "arith.truncf", "roundingmode"))
-AtomicRMWKind = _enumeration("AtomicRMWKind", _views.cases_of(_views.standard("memref"), "memref.atomic_rmw", "kind"))
+RoundingMode = _enumeration(
+    "RoundingMode", _views.cases_of(_operations, "arith.truncf", "roundingmode")
+)
+AtomicRMWKind = _enumeration(
+    "AtomicRMWKind", _views.cases_of(_views.standard("memref"), "memref.atomic_rmw", "kind")
+)
 
 
 class FastMathFlags(IntFlag):

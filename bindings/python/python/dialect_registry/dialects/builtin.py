@@ -43,6 +43,12 @@ _views.populate(
     "builtin",
     [
         ("builtin.module", "ModuleOp", _MODULE, False, (False, False)),
-        ("builtin.unrealized_conversion_cast", "UnrealizedConversionCastOp", _CAST, False, (False, False)),
+        (
+            "builtin.unrealized_conversion_cast",
+            "UnrealizedConversionCastOp",
+            _CAST,
+            False,
+            (False, False),
+        ),
     ],
 )

@@ -83,15 +83,21 @@ class FuncOp(_views.View):
         def define(body: Callable[..., Any]) -> Any:
             op = cls(name or body.__name__, (inputs, results or ()))
             parameters = signature(body).parameters.values()
-            wants_op = any(one.name == "func_op" or one.kind is Parameter.VAR_KEYWORD for one in parameters)
+            wants_op = any(
+                one.name == "func_op" or one.kind is Parameter.VAR_KEYWORD for one in parameters
+            )
             with ir.InsertionPoint(op.add_entry_block()):
-                returned = _views.values_of(body(*op.arguments, **({"func_op": op} if wants_op else {})))
+                returned = _views.values_of(
+                    body(*op.arguments, **({"func_op": op} if wants_op else {}))
+                )
                 if results is None:
                     values = [returned] if isinstance(returned, ir.Value) else returned or []
                     types = [value.type for value in ReturnOp(values).operands]
                     op.function_type = ir.FunctionType.get(inputs, types)
                 elif returned is not None:
-                    raise ValueError("a function with explicit results must build its own return, and return None")
+                    raise ValueError(
+                        "a function with explicit results must build its own return, and return None"
+                    )
 
             def call(*arguments: ir.Value) -> Any:
                 outputs = CallOp(op, list(arguments)).results
@@ -110,7 +116,11 @@ class ReturnOp(_views.View):
     if TYPE_CHECKING:
 
         def __init__(
-            self, operands_: Any, *, loc: ir.Location | None = None, ip: ir.InsertionPoint | None = None
+            self,
+            operands_: Any,
+            *,
+            loc: ir.Location | None = None,
+            ip: ir.InsertionPoint | None = None,
         ) -> None: ...
 
 
@@ -128,7 +138,13 @@ class CallOp(_views.View):
         if not isinstance(calleeOrResults, FuncOp):
             self._build(calleeOrResults, argumentsOrCallee, arguments, loc=loc, ip=ip)
         elif arguments is None:
-            self._build(calleeOrResults.type.results, calleeOrResults.name.value, argumentsOrCallee, loc=loc, ip=ip)
+            self._build(
+                calleeOrResults.type.results,
+                calleeOrResults.name.value,
+                argumentsOrCallee,
+                loc=loc,
+                ip=ip,
+            )
         else:
             raise ValueError("a call to a FuncOp takes the arguments second, and nothing third")
 

@@ -9,4 +9,6 @@ if TYPE_CHECKING:
     def __getattr__(name: str) -> Any: ...
 
 
-_views.populate(globals(), "memref", _views.standard("memref", explicit_results=["memref.generic_atomic_rmw"]))
+_views.populate(
+    globals(), "memref", _views.standard("memref", explicit_results=["memref.generic_atomic_rmw"])
+)

@@ -31,7 +31,9 @@ class ForOp(_views.View):
         initial = [_value(value) for value in _views.values_of(iter_args) or ()]
         types = [value.type for value in initial]
         self._build(types, lower_bound, upper_bound, step, initial, loc=loc, ip=ip)
-        self.regions[0].blocks.append(self.operands[0].type, *types, arg_locs=[self.location] * (1 + len(types)))
+        self.regions[0].blocks.append(
+            self.operands[0].type, *types, arg_locs=[self.location] * (1 + len(types))
+        )
 
     @property
     def body(self) -> ir.Block:
@@ -101,4 +103,8 @@ def for_(
             yield (index, carried[0], loop.result) if carried else index
 
 
-_views.populate(globals(), "scf", _views.standard("scf", explicit_results=["scf.for", "scf.forall", "scf.parallel"]))
+_views.populate(
+    globals(),
+    "scf",
+    _views.standard("scf", explicit_results=["scf.for", "scf.forall", "scf.parallel"]),
+)

@@ -35,10 +35,13 @@ impl Loan {
     /// What the store holds once the loan has ended.
     fn leftovers(&mut self) -> Contents {
         let guests = std::mem::take(&mut self.guests);
-        let Some(ir) = (!guests.is_empty()).then(|| self.get_mut().ok()).flatten() else { return Contents::Nothing };
+        let Some(ir) = (!guests.is_empty()).then(|| self.get_mut().ok()).flatten() else {
+            return Contents::Nothing;
+        };
         let mut annex = Box::new(ir.annex());
         // It refuses those that have become a part of the lent IR.
-        let count = guests.into_iter().filter(|&guest| ir.give_to(&mut annex, guest).is_ok()).count();
+        let count =
+            guests.into_iter().filter(|&guest| ir.give_to(&mut annex, guest).is_ok()).count();
         if count > 0 { Contents::Owned(annex) } else { Contents::Nothing }
     }
 
@@ -58,12 +61,18 @@ impl Loan {
 
 #[cold]
 pub(super) fn ended() -> PyErr {
-    PyRuntimeError::new_err("the operation has been invalidated: it was lent to a pass or verifier that has returned")
+    PyRuntimeError::new_err(
+        "the operation has been invalidated: it was lent to a pass or verifier that has returned",
+    )
 }
 
 impl Store {
     /// Lets Python read `op` during `callback`.
-    pub(crate) fn lend<R>(op: lib::Op<'_, '_>, context: &Context, callback: impl FnOnce(Arc<Self>) -> R) -> R {
+    pub(crate) fn lend<R>(
+        op: lib::Op<'_, '_>,
+        context: &Context,
+        callback: impl FnOnce(Arc<Self>) -> R,
+    ) -> R {
         Self::lend_as(Loan::new(op.module().into(), false), op.id(), context, callback)
     }
 
@@ -77,7 +86,12 @@ impl Store {
         Self::lend_as(Loan::new(module.into(), true), top, context, callback)
     }
 
-    fn lend_as<R>(loan: Loan, top: OpId, context: &Context, callback: impl FnOnce(Arc<Self>) -> R) -> R {
+    fn lend_as<R>(
+        loan: Loan,
+        top: OpId,
+        context: &Context,
+        callback: impl FnOnce(Arc<Self>) -> R,
+    ) -> R {
         struct Recall(Arc<Store>);
         impl Drop for Recall {
             fn drop(&mut self) {

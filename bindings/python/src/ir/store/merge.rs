@@ -42,8 +42,12 @@ impl Store {
         let (mut awaited, mut tried) = (self, other);
         while !self.is_joined_to(other) {
             Context::detached(py, || {
-                let ((first, locked), second) = (awaited.wait_for_root(true, RwLock::try_write_for)?, tried.root());
-                second.contents.try_write().map_or(Ok(()), |also| Self::merge([first, second], [locked, also]))
+                let ((first, locked), second) =
+                    (awaited.wait_for_root(true, RwLock::try_write_for)?, tried.root());
+                second
+                    .contents
+                    .try_write()
+                    .map_or(Ok(()), |also| Self::merge([first, second], [locked, also]))
             })?;
             (awaited, tried) = (tried, awaited);
         }
@@ -51,7 +55,10 @@ impl Store {
     }
 
     /// Does nothing if another thread has merged either meanwhile.
-    fn merge(mut stores: [&Arc<Self>; 2], mut locked: [RwLockWriteGuard<'_, Contents>; 2]) -> PyResult<()> {
+    fn merge(
+        mut stores: [&Arc<Self>; 2],
+        mut locked: [RwLockWriteGuard<'_, Contents>; 2],
+    ) -> PyResult<()> {
         if stores.iter().any(|store| store.forward.get().is_some()) {
             return Ok(());
         }
@@ -65,14 +72,19 @@ impl Store {
         let is_lent = matches!(*absorber, Contents::Lent(_));
         let (from, into) = (absorbed.get_mut()?, absorber.get_mut()?);
         if from.try_root().is_some() {
-            return Err(PyRuntimeError::new_err("the IR of two running passes cannot be tied together"));
+            return Err(PyRuntimeError::new_err(
+                "the IR of two running passes cannot be tied together",
+            ));
         }
-        let guests: Vec<_> = if is_lent { from.detached_ops().map(|op| op.id()).collect() } else { Vec::new() };
+        let guests: Vec<_> =
+            if is_lent { from.detached_ops().map(|op| op.id()).collect() } else { Vec::new() };
         let renumbering = Box::new(into.absorb(from).or_value_error()?);
         if let Contents::Lent(loan) = &mut *absorber {
             loan.guests.extend(guests.into_iter().map(|guest| renumbering.op(guest)));
         }
-        heavy.absorbed.store(heavy.absorbed.load(Relaxed) + light.absorbed.load(Relaxed) + 1, Relaxed);
+        heavy
+            .absorbed
+            .store(heavy.absorbed.load(Relaxed) + light.absorbed.load(Relaxed) + 1, Relaxed);
         light.forward.get_or_init(|| (Arc::clone(heavy), renumbering));
         if let Contents::Owned(empty) = std::mem::replace(&mut *absorbed, Contents::Nothing) {
             Spare::offer(empty);

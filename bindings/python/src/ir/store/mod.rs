@@ -104,7 +104,16 @@ impl Store {
     fn with(context: Arc<lib::Context>, contents: Contents, top: OpId) -> Self {
         let (contents, forward) = (RwLock::new(contents), OnceLock::new());
         let (has_guests, absorbed, shape) = Default::default();
-        Store { contents, forward, top, owns_top: AtomicBool::new(true), has_guests, absorbed, shape, context }
+        Store {
+            contents,
+            forward,
+            top,
+            owns_top: AtomicBool::new(true),
+            has_guests,
+            absorbed,
+            shape,
+            context,
+        }
     }
 
     /// A module to make a detached operation in.
@@ -160,7 +169,8 @@ impl Store {
         shape.load(Relaxed)
     }
 
-    /// Notes that `op`, or else a block, has moved to a place that was reached through `destination`.
+    /// Notes that `op`, or else a block, has moved to a place that was reached through
+    /// `destination`.
     pub(super) fn moved(self: &Arc<Self>, op: Option<OpId>, destination: &Arc<Self>) {
         op.into_iter().for_each(orphans::unwatch);
         if op.map(OpId::stamp) == Some(self.top.stamp()) {
@@ -221,16 +231,26 @@ impl Store {
     }
 
     /// For a thread that has let go of the interpreter.
-    pub(super) fn read_detached<R>(self: &Arc<Self>, work: impl FnOnce(&Ir) -> PyResult<R>) -> PyResult<R> {
+    pub(super) fn read_detached<R>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Ir) -> PyResult<R>,
+    ) -> PyResult<R> {
         // A callback must not queue behind a writer that waits for the reader below it.
-        let lock = if callback::is_running() { RwLock::try_read_recursive_for } else { RwLock::try_read_for };
+        let lock = if callback::is_running() {
+            RwLock::try_read_recursive_for
+        } else {
+            RwLock::try_read_for
+        };
         let (root, contents) = self.wait_for_root(false, lock)?;
         let _listed = Listed::new(Activity::Holds(root.access(false)));
         work(contents.get()?)
     }
 
     /// For a thread that has let go of the interpreter.
-    pub(super) fn write_detached<R>(self: &Arc<Self>, work: impl FnOnce(&mut Ir) -> PyResult<R>) -> PyResult<R> {
+    pub(super) fn write_detached<R>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&mut Ir) -> PyResult<R>,
+    ) -> PyResult<R> {
         let (root, mut contents) = self.wait_for_root(true, RwLock::try_write_for)?;
         let _listed = Listed::new(Activity::Holds(root.access(true)));
         root.shape.store(0, Relaxed);
@@ -261,7 +281,8 @@ impl Drop for Store {
     fn drop(&mut self) {
         let Some((next, renumbering)) = self.forward.get() else {
             // Anything else that it holds would stay in the spare for good.
-            if let Contents::Owned(mut ir) = std::mem::replace(self.contents.get_mut(), Contents::Nothing)
+            if let Contents::Owned(mut ir) =
+                std::mem::replace(self.contents.get_mut(), Contents::Nothing)
                 && *self.absorbed.get_mut() == 0
                 && ir.op(self.top).is_ok_and(|top| top.num_regions() == 0)
                 && ir.erase(self.top).is_ok()

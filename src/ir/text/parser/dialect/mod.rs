@@ -41,7 +41,8 @@ use crate::{Attribute, AttributeName, Diagnostic, LoadedDialect, StringAttr, Typ
 /// # Ok::<(), Diagnostic>(())
 /// ```
 pub trait ParseType: Send + Sync {
-    /// Reads what follows the mnemonic, angle brackets included. The parser ends where the type does.
+    /// Reads what follows the mnemonic, angle brackets included. The parser ends where the type
+    /// does.
     fn parse<'c>(&self, parser: &mut Parser<'c, '_>, name: TypeName<'c>) -> Result<Type<'c>>;
 }
 crate::interface!(dyn ParseType);
@@ -69,7 +70,13 @@ crate::interface!(dyn ParseAttribute);
 
 impl<F> ParseAttribute for F
 where
-    F: for<'c> Fn(&mut Parser<'c, '_>, AttributeName<'c>, Option<Type<'c>>) -> Result<Attribute<'c>> + Send + Sync,
+    F: for<'c> Fn(
+            &mut Parser<'c, '_>,
+            AttributeName<'c>,
+            Option<Type<'c>>,
+        ) -> Result<Attribute<'c>>
+        + Send
+        + Sync,
 {
     fn parse<'c>(
         &self,
@@ -101,7 +108,11 @@ impl<'c, 's> Parser<'c, 's> {
     fn use_alias<T: Copy>(&self, name: &str, aliases: &foldhash::HashMap<&str, T>) -> Result<T> {
         aliases.get(name).copied().ok_or_else(|| {
             // An opaque body can provoke this error over and over, so it must stay cheap.
-            let hint = if aliases.len() <= 1000 { did_you_mean(name, aliases.keys()) } else { String::new() };
+            let hint = if aliases.len() <= 1000 {
+                did_you_mean(name, aliases.keys())
+            } else {
+                String::new()
+            };
             self.error(format_args!("undefined symbol alias id '{name}'{hint}"))
         })
     }
@@ -109,12 +120,17 @@ impl<'c, 's> Parser<'c, 's> {
     fn spelling(&self) -> Result<Spelling<'s>> {
         let name = self.lexer.suffix_at(self.offset());
         if name.is_empty() {
-            return Err(self.error("invalid identifier: expected the name of an alias or a dialect"));
+            return Err(
+                self.error("invalid identifier: expected the name of an alias or a dialect")
+            );
         }
         let (start, name_end) = (self.offset() + 1, self.offset() + 1 + name.len());
-        let end = if self.lexer.byte(name_end) == b'<' { self.brackets_end(name_end)? } else { name_end };
+        let end =
+            if self.lexer.byte(name_end) == b'<' { self.brackets_end(name_end)? } else { name_end };
         Ok(match name.split_once('.') {
-            Some((namespace, _)) => Spelling { namespace, body: start + namespace.len() + 1..end, end },
+            Some((namespace, _)) => {
+                Spelling { namespace, body: start + namespace.len() + 1..end, end }
+            }
             None => Spelling { namespace: name, body: name_end + 1..end - 1, end },
         })
     }
@@ -142,7 +158,10 @@ impl<'c, 's> Parser<'c, 's> {
             let name = self.context.type_name(&format!("{namespace}.{}", self.lexer.peek_word()));
             if name.is_registered()? || !dialect.allows_unknown_types() {
                 self.optional_keyword();
-                return match name.interface::<dyn ParseType>()?.or(dialect.interface::<dyn ParseType>()?) {
+                return match name
+                    .interface::<dyn ParseType>()?
+                    .or(dialect.interface::<dyn ParseType>()?)
+                {
                     Some(hook) => hook.parse(self, name),
                     None => Ok(Type::dialect(name, &self.parameters(name.is_registered()?)?)?),
                 };
@@ -164,28 +183,44 @@ impl<'c, 's> Parser<'c, 's> {
         self.lexer.advance_to(spelling.end);
         let ty = self.attribute_type(known)?;
         let after = self.lexer;
-        let parsed = self.in_body(&spelling, |parser| parser.attribute_body(spelling.namespace, ty))?;
+        let parsed =
+            self.in_body(&spelling, |parser| parser.attribute_body(spelling.namespace, ty))?;
         self.lexer = after;
         Ok(parsed)
     }
 
     fn attribute_body(&mut self, namespace: &str, ty: Option<Type<'c>>) -> Result<Attribute<'c>> {
         if let Some(dialect) = self.dialect_for("attribute", namespace)? {
-            let name = self.context.attribute_name(&format!("{namespace}.{}", self.lexer.peek_word()));
+            let name =
+                self.context.attribute_name(&format!("{namespace}.{}", self.lexer.peek_word()));
             if name.is_registered()? || !dialect.allows_unknown_attributes() {
                 self.optional_keyword();
-                return match name.interface::<dyn ParseAttribute>()?.or(dialect.interface::<dyn ParseAttribute>()?) {
+                return match name
+                    .interface::<dyn ParseAttribute>()?
+                    .or(dialect.interface::<dyn ParseAttribute>()?)
+                {
                     Some(hook) => hook.parse(self, name, ty),
-                    None => Ok(Attribute::dialect(name, &self.parameters(name.is_registered()?)?, ty)?),
+                    None => {
+                        Ok(Attribute::dialect(name, &self.parameters(name.is_registered()?)?, ty)?)
+                    }
                 };
             }
         }
         let (body, mentions) = self.opaque_body();
-        Ok(Attribute::from_opaque_text(StringAttr::new(self.context, namespace), &body, &mentions, ty)?)
+        Ok(Attribute::from_opaque_text(
+            StringAttr::new(self.context, namespace),
+            &body,
+            &mentions,
+            ty,
+        )?)
     }
 
     /// Runs `rule` on the body alone, which it must consume, and then moves past the spelling.
-    fn in_body<T>(&mut self, spelling: &Spelling<'_>, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn in_body<T>(
+        &mut self,
+        spelling: &Spelling<'_>,
+        rule: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let whole = self.lexer.narrow(spelling.body.start, spelling.body.end);
         let parsed = self.nested(rule)?;
         if !self.lexer.at_end() {
@@ -201,13 +236,19 @@ impl<'c, 's> Parser<'c, 's> {
     pub(crate) fn parameters(&mut self, declared: bool) -> Result<SmallVec<[Attribute<'c>; 4]>> {
         let mut parameters = SmallVec::new();
         if declared {
-            self.list(Delimiter::OptionalAngle, |parser| parser.attribute().map(|one| parameters.push(one)))?;
+            self.list(Delimiter::OptionalAngle, |parser| {
+                parser.attribute().map(|one| parameters.push(one))
+            })?;
         }
         Ok(parameters)
     }
 
     /// Loads the dialect of a type or attribute. `None` means that it is unknown, and may be.
-    pub(super) fn dialect_for(&self, what: &str, namespace: &str) -> Result<Option<LoadedDialect<'c>>> {
+    pub(super) fn dialect_for(
+        &self,
+        what: &str,
+        namespace: &str,
+    ) -> Result<Option<LoadedDialect<'c>>> {
         match self.context.find_dialect(namespace)? {
             None if !self.context.allows_unregistered_dialects() => {
                 Err(self.unregistered_dialect(format_args!("{what} created with"), namespace))
@@ -217,7 +258,11 @@ impl<'c, 's> Parser<'c, 's> {
     }
 
     #[cold]
-    pub(super) fn unregistered_dialect(&self, subject: impl std::fmt::Display, namespace: &str) -> Diagnostic {
+    pub(super) fn unregistered_dialect(
+        &self,
+        subject: impl std::fmt::Display,
+        namespace: &str,
+    ) -> Diagnostic {
         let hint = did_you_mean(namespace, self.context.available_dialects());
         Diagnostic::error(format_args!(
             "{subject} unregistered dialect '{}'{hint}. If this is intended, allow unregistered \

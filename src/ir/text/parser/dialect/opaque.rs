@@ -10,7 +10,11 @@ use crate::{Attribute, Context, Error, Mention, Source, StringAttr, Type};
 impl<'c> Type<'c> {
     /// A type kept as text. Its dialect must be unregistered and the context must allow that, or
     /// the dialect must allow unknown types. The brackets and quotes of `body` must balance.
-    pub fn opaque(dialect: StringAttr<'c>, body: &[u8], mentions: &[Mention<'c>]) -> crate::Result<Self> {
+    pub fn opaque(
+        dialect: StringAttr<'c>,
+        body: &[u8],
+        mentions: &[Mention<'c>],
+    ) -> crate::Result<Self> {
         check_body(dialect.context(), body)?;
         Self::from_opaque_text(dialect, body, mentions)
     }
@@ -36,7 +40,8 @@ fn check_body(context: &Context, body: &[u8]) -> crate::Result<()> {
     match Parser::new(context, &source).and_then(|parser| parser.brackets_end(0)) {
         Ok(end) if end == text.len() => Ok(()),
         _ => Err(Error::new(format_args!(
-            "the opaque text '{}' would not read back; balance its brackets and quotes, or make it a string",
+            "the opaque text '{}' would not read back; balance its brackets and quotes, or make it \
+             a string",
             body.escape_ascii()
         ))),
     }
@@ -53,11 +58,15 @@ impl<'c, 's> Parser<'c, 's> {
             match byte {
                 b'<' | b'(' | b'[' | b'{' => unclosed.push(offset),
                 b'>' if text[offset - 1] == b'-' => {}
-                b'>' | b')' | b']' | b'}' => match unclosed.last().map(|&open| [text[open], byte]).as_ref() {
-                    Some(b"<>" | b"()" | b"[]" | b"{}") if unclosed.len() == 1 => return Ok(offset + 1),
-                    Some(b"<>" | b"()" | b"[]" | b"{}") => drop(unclosed.pop()),
-                    _ => break,
-                },
+                b'>' | b')' | b']' | b'}' => {
+                    match unclosed.last().map(|&open| [text[open], byte]).as_ref() {
+                        Some(b"<>" | b"()" | b"[]" | b"{}") if unclosed.len() == 1 => {
+                            return Ok(offset + 1);
+                        }
+                        Some(b"<>" | b"()" | b"[]" | b"{}") => drop(unclosed.pop()),
+                        _ => break,
+                    }
+                }
                 b'"' => offset = self.string_at(offset)?.1 - 1,
                 _ => {}
             }
@@ -65,7 +74,10 @@ impl<'c, 's> Parser<'c, 's> {
         }
         let open = unclosed.pop().unwrap_or(open);
         let bracket = char::from(text[open]);
-        Err(self.error_at(open, format_args!("unbalanced '{bracket}' character in pretty dialect name")))
+        Err(self.error_at(
+            open,
+            format_args!("unbalanced '{bracket}' character in pretty dialect name"),
+        ))
     }
 
     /// Consumes all that is left, and returns it with the parts of it that refer to this file.
@@ -73,15 +85,22 @@ impl<'c, 's> Parser<'c, 's> {
         let (text, start) = (self.lexer.text(), self.lexer.previous_end());
         let mut mentions = Vec::new();
         let mut offset = start;
-        // Most bodies mention nothing, which a search finds out much faster than reading their tokens.
+        // Most bodies mention nothing, which a search finds out much faster than reading their
+        // tokens.
         let may_mention = |&at: &usize| {
             let rest = &text[start + at..];
-            rest[0] != b'd' || rest.starts_with(b"distinct[") || rest.starts_with(b"dense_resource<")
+            rest[0] != b'd'
+                || rest.starts_with(b"distinct[")
+                || rest.starts_with(b"dense_resource<")
         };
         let last = memchr::memchr3_iter(b'#', b'!', b'd', &text[start..]).rfind(may_mention);
         while last.is_some_and(|last| offset <= start + last) {
             let (value, end) = self.opaque_token(offset);
-            mentions.extend(value.map(|value| Mention { start: offset - start, end: end - start, value }));
+            mentions.extend(value.map(|value| Mention {
+                start: offset - start,
+                end: end - start,
+                value,
+            }));
             offset = end;
         }
         self.lexer.advance_to(text.len());
@@ -118,7 +137,8 @@ impl<'c, 's> Parser<'c, 's> {
 
 /// Makes a body that spans lines the same whichever way its file ends them.
 fn without_carriage_returns<'s>(body: &'s [u8], mentions: &mut [Mention<'_>]) -> Cow<'s, [u8]> {
-    let returns_before = |end: usize| end - body[..end].iter().rev().take_while(|&&byte| byte == b'\r').count()..end;
+    let returns_before =
+        |end: usize| end - body[..end].iter().rev().take_while(|&&byte| byte == b'\r').count()..end;
     let dropped: Vec<usize> = memchr::memchr_iter(b'\n', body).flat_map(returns_before).collect();
     if dropped.is_empty() {
         return Cow::Borrowed(body);

@@ -58,8 +58,9 @@ pub(super) fn write(
 
 /// Goes down from `op` for as long as there is only one way.
 fn host_block<'a, 'c>(op: Op<'a, 'c>) -> Option<Block<'a, 'c>> {
-    let only_block =
-        |op: Op<'a, 'c>| op.region(0).filter(|region| op.num_regions() == 1 && region.has_one_block())?.entry();
+    let only_block = |op: Op<'a, 'c>| {
+        op.region(0).filter(|region| op.num_regions() == 1 && region.has_one_block())?.entry()
+    };
     let only_op = |block: &Block<'a, 'c>| block.first_op().filter(|op| op.next().is_none());
     let way_down = std::iter::successors(only_block(op), |block| only_block(only_op(block)?));
     way_down.take(crate::ir::MAX_REGION_DEPTH).last()
@@ -67,14 +68,18 @@ fn host_block<'a, 'c>(op: Op<'a, 'c>) -> Option<Block<'a, 'c>> {
 
 impl<'a, 'c> Host<'a, 'c> {
     fn new(block: Block<'a, 'c>, mut next: Counters, generic: bool) -> io::Result<Self> {
-        let mut units: Vec<_> = block.ops().map(|op| Unit { op, extent: Extent::default(), start: next }).collect();
+        let mut units: Vec<_> =
+            block.ops().map(|op| Unit { op, extent: Extent::default(), start: next }).collect();
         let (depth, module) = (block.ancestors().count(), block.module());
         let length = module.chunk_length(units.len());
         let measured = module.context().map_in_order(units.chunks_mut(length).collect(), |units| {
-            units.iter_mut().try_for_each(|unit| survey::measure(unit.op, depth).map(|extent| unit.extent = extent))
+            units.iter_mut().try_for_each(|unit| {
+                survey::measure(unit.op, depth).map(|extent| unit.extent = extent)
+            })
         });
         measured.into_iter().collect::<io::Result<()>>()?;
-        // The generic form never uses a number twice, and hands them out from the last region to the first.
+        // The generic form never uses a number twice, and hands them out from the last region to
+        // the first.
         for unit in units.iter_mut().rev().filter(|_| generic) {
             unit.start = next;
             next.values += unit.extent.names.values;
@@ -88,7 +93,8 @@ impl<'a, 'c> Host<'a, 'c> {
         let units = &self.units[..self.units.len() - usize::from(omitted.is_some())];
         let setting = printer.setting();
         let Some(aliases) = setting.aliases else {
-            let units = units.iter().filter(|unit| unit.extent.may_alias || setting.options.debug_info);
+            let units =
+                units.iter().filter(|unit| unit.extent.may_alias || setting.options.debug_info);
             return units.for_each(|unit| printer.line(unit.op));
         };
         let (context, mut size) = (self.block.module().context(), 0);
@@ -97,22 +103,28 @@ impl<'a, 'c> Host<'a, 'c> {
             size >= CHUNK_OPS
         });
         let chunks: Vec<_> = chunks.collect();
-        let threads = || context.in_parallel(|parallel| if parallel { rayon::current_num_threads() } else { 1 });
-        let threads = if chunks.len() < 3 || aliases.needs_serial_printing() { 1 } else { threads() };
+        let threads = || {
+            context.in_parallel(|parallel| if parallel { rayon::current_num_threads() } else { 1 })
+        };
+        let threads =
+            if chunks.len() < 3 || aliases.needs_serial_printing() { 1 } else { threads() };
         if threads == 1 {
             return print_units(printer, units);
         }
-        // The buffers go round, since fresh memory would cost a page fault for every fifty operations.
-        let (position, mut buffers) = (printer.position(), vec![Vec::new(); threads * CHUNKS_PER_THREAD]);
+        // The buffers go round, since fresh memory would cost a page fault for every fifty
+        // operations.
+        let (position, mut buffers) =
+            (printer.position(), vec![Vec::new(); threads * CHUNKS_PER_THREAD]);
         for batch in chunks.chunks(buffers.len()) {
-            buffers = context.map_in_order(batch.iter().zip(buffers).collect(), |(units, mut buffer)| {
-                let mut printer = OpPrinter::new(setting, Printer::new(Some(aliases)));
-                buffer.clear();
-                *printer.buffer() = buffer;
-                printer.move_to(position);
-                print_units(&mut printer, units);
-                printer.into_inner().into_bytes()
-            });
+            buffers =
+                context.map_in_order(batch.iter().zip(buffers).collect(), |(units, mut buffer)| {
+                    let mut printer = OpPrinter::new(setting, Printer::new(Some(aliases)));
+                    buffer.clear();
+                    *printer.buffer() = buffer;
+                    printer.move_to(position);
+                    print_units(&mut printer, units);
+                    printer.into_inner().into_bytes()
+                });
             buffers.iter().for_each(|text| printer.pass_on(text));
             if printer.has_failed() {
                 return;

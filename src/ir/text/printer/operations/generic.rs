@@ -32,7 +32,10 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
     /// Mentions the parts of a generic operation in the order that MLIR gives them aliases.
     pub(super) fn rehearse_generic(&mut self, op: Op<'a, 'c>) {
         op.regions().for_each(|region| self.region(region, RegionStyle::FULL));
-        op.operand_types().chain(op.result_types()).filter(|ty| ty.may_alias()).for_each(|ty| self.ty(ty));
+        op.operand_types()
+            .chain(op.result_types())
+            .filter(|ty| ty.may_alias())
+            .for_each(|ty| self.ty(ty));
         let other = op.properties().filter(|properties| properties.as_dictionary().is_none());
         let attributes = op.attributes().map(|entry| entry.value).chain(other);
         attributes.filter(|value| value.may_alias()).for_each(|value| self.attribute(value));

@@ -20,7 +20,8 @@ pub(super) fn gather<'a>(root: Op<'a, '_>) -> io::Result<Vec<KeptResource<'a>>> 
     let mut owners = HashMap::default();
     let (mut words, mut losers) = (None, Vec::new());
     for (file, groups) in files.iter().enumerate() {
-        let entries = groups.iter().flat_map(|group| group.entries.iter().map(move |entry| (group, entry)));
+        let entries =
+            groups.iter().flat_map(|group| group.entries.iter().map(move |entry| (group, entry)));
         for (group, (key, value)) in entries {
             let new = (file, all.len());
             match owners.entry((group.external, &group.name, key.clone())) {
@@ -29,10 +30,13 @@ pub(super) fn gather<'a>(root: Op<'a, '_>) -> io::Result<Vec<KeptResource<'a>>> 
                 Entry::Occupied(owner) if all[owner.get().1].value == value => continue,
                 Entry::Occupied(mut owner) => {
                     let words = words.get_or_insert_with(|| words_by_file(root, &files));
-                    let is_named = |file: usize| words_of(key).all(|word| words[file].contains(word));
+                    let is_named =
+                        |file: usize| words_of(key).all(|word| words[file].contains(word));
                     if group.external || !is_named(file) {
                         losers.push(new.1);
-                    } else if (0..file).any(|other| is_named(other) && differs(files[other], group, key, value)) {
+                    } else if (0..file)
+                        .any(|other| is_named(other) && differs(files[other], group, key, value))
+                    {
                         return Err(clash(group, key));
                     } else {
                         losers.push(owner.insert(new).1);
@@ -45,7 +49,8 @@ pub(super) fn gather<'a>(root: Op<'a, '_>) -> io::Result<Vec<KeptResource<'a>>> 
     for index in losers {
         let KeptResource { group, key, .. } = &mut all[index];
         let candidates = (1..).map(|suffix| [key, format!("_{suffix}").as_bytes()].concat());
-        let mut free = candidates.filter(|key| !owners.contains_key(&(group.external, &group.name, key.clone())));
+        let mut free = candidates
+            .filter(|key| !owners.contains_key(&(group.external, &group.name, key.clone())));
         *key = free.next().expect("the candidates never end");
         owners.insert((group.external, &group.name, key.clone()), (0, index));
     }
@@ -53,13 +58,20 @@ pub(super) fn gather<'a>(root: Op<'a, '_>) -> io::Result<Vec<KeptResource<'a>>> 
 }
 
 /// Whether `file` has another value than `value` under `key` in its part of `group`.
-fn differs(file: &[ResourceGroup], group: &ResourceGroup, key: &[u8], value: &crate::ResourceValue) -> bool {
-    let parts = file.iter().filter(|other| (other.external, &other.name) == (group.external, &group.name));
+fn differs(
+    file: &[ResourceGroup],
+    group: &ResourceGroup,
+    key: &[u8],
+    value: &crate::ResourceValue,
+) -> bool {
+    let parts =
+        file.iter().filter(|other| (other.external, &other.name) == (group.external, &group.name));
     parts.flat_map(|part| &part.entries).any(|entry| entry.0 == key && entry.1 != *value)
 }
 
 fn words_of(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|byte| !byte.is_ascii_alphanumeric() && !b"_$.".contains(byte)).filter(|word| !word.is_empty())
+    text.split(|byte| !byte.is_ascii_alphanumeric() && !b"_$.".contains(byte))
+        .filter(|word| !word.is_empty())
 }
 
 /// The words in the attributes and types of the operations of each file. Those that were built
@@ -70,9 +82,13 @@ fn words_by_file(root: Op<'_, '_>, files: &[&[ResourceGroup]]) -> Vec<HashSet<Ve
     for op in root.walk() {
         let mut printer = Printer::default();
         let properties = op.properties().filter(|properties| properties.as_dictionary().is_none());
-        printer.list(op.attributes().map(|entry| entry.value).chain(properties), Printer::attribute);
+        printer
+            .list(op.attributes().map(|entry| entry.value).chain(properties), Printer::attribute);
         printer.text(" ");
-        let arguments = op.regions().flat_map(|region| region.blocks()).flat_map(|block| block.argument_types());
+        let arguments = op
+            .regions()
+            .flat_map(|region| region.blocks())
+            .flat_map(|block| block.argument_types());
         printer.list(op.result_types().chain(arguments), Printer::ty);
         let file = numbers.get(&op.metadata().as_ptr()).copied().unwrap_or(0);
         words[file].extend(words_of(&printer.into_bytes()).map(<[u8]>::to_vec));
@@ -82,8 +98,8 @@ fn words_by_file(root: Op<'_, '_>, files: &[&[ResourceGroup]]) -> Vec<HashSet<Ve
 
 fn clash(group: &ResourceGroup, key: &[u8]) -> io::Error {
     io::Error::other(format!(
-        "cannot print operations from two files that mean different data by the resource '{}' of dialect '{}'; \
-         rename it in one of them",
+        "cannot print operations from two files that mean different data by the resource '{}' of \
+         dialect '{}'; rename it in one of them",
         key.escape_ascii(),
         group.name
     ))

@@ -78,7 +78,10 @@ fn write_part<'a, 'c>(
     // In the custom form, no name depends on regions that lie to the side.
     let path: Vec<Op> = op.ancestors().collect();
     let matters = |other: Op<'a, 'c>| {
-        options.generic || other == op || path.contains(&other) || other.ancestors().any(|outer| outer == op)
+        options.generic
+            || other == op
+            || path.contains(&other)
+            || other.ancestors().any(|outer| outer == op)
     };
     let names = Names::of_tree(outermost(op, options.local_scope), options.generic, matters);
     let setting = Setting { options, names: &names, host: None, aliases: None };
@@ -94,9 +97,9 @@ fn detached(what: &str) -> io::Error {
 impl Op<'_, '_> {
     /// Writes it as text, in large pieces, so `out` needs no buffer.
     ///
-    /// An operation that is in no other prints as a file: with aliases, a final newline and metadata.
-    /// If regions nest deeper than [`MAX_REGION_DEPTH`](crate::MAX_REGION_DEPTH), it fails before
-    /// anything is written.
+    /// An operation that is in no other prints as a file: with aliases, a final newline and
+    /// metadata. If regions nest deeper than [`MAX_REGION_DEPTH`](crate::MAX_REGION_DEPTH), it
+    /// fails before anything is written.
     ///
     /// ```
     /// use dialect_registry::{Context, Module, PrintOptions};
@@ -156,7 +159,9 @@ impl Value<'_, '_> {
     pub fn name(self, options: &PrintOptions) -> String {
         text_of(|out| {
             let op = self.defining_op().or_else(|| self.block()?.parent_op());
-            write_part(op.ok_or_else(|| detached("value"))?, out, options, |printer| printer.operand(self))
+            write_part(op.ok_or_else(|| detached("value"))?, out, options, |printer| {
+                printer.operand(self)
+            })
         })
     }
 }
@@ -166,9 +171,8 @@ fn text_of(write: impl FnOnce(&mut dyn io::Write) -> io::Result<()>) -> String {
     let mut text = Vec::new();
     match write(&mut text) {
         // The body of an opaque type or attribute may hold any bytes.
-        Ok(()) => {
-            String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
-        }
+        Ok(()) => String::from_utf8(text)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
         Err(error) => format!("<<{error}>>"),
     }
 }
@@ -190,7 +194,9 @@ impl fmt::Display for Value<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.owner() {
             ValueOwner::Op(op, _) => op.fmt(f),
-            ValueOwner::Block(_, index) => write!(f, "<block argument> of type '{}' at index: {index}", self.ty()),
+            ValueOwner::Block(_, index) => {
+                write!(f, "<block argument> of type '{}' at index: {index}", self.ty())
+            }
             ValueOwner::Placeholder => write!(f, "<placeholder> of type '{}'", self.ty()),
         }
     }

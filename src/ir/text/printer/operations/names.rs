@@ -1,8 +1,8 @@
 //! What values and blocks are called.
 //!
 //! MLIR names everything directly in a region before it goes into the regions there, and visits
-//! those from last to first. In the custom form each region starts from the counters that its parent
-//! ended with, so neighbours reuse names. In the generic form the counters never go back.
+//! those from last to first. In the custom form each region starts from the counters that its
+//! parent ended with, so neighbours reuse names. In the generic form the counters never go back.
 
 use std::fmt;
 use std::hash::BuildHasher;
@@ -76,8 +76,13 @@ pub struct NameHints<'n, 'a, 'c> {
 }
 
 impl<'a, 'c> Names<'a, 'c> {
-    /// Names the results of `top`, and what is in the regions of the operations that `enter` accepts.
-    pub(super) fn of_tree(top: Op<'a, 'c>, generic: bool, enter: impl Fn(Op<'a, 'c>) -> bool) -> Self {
+    /// Names the results of `top`, and what is in the regions of the operations that `enter`
+    /// accepts.
+    pub(super) fn of_tree(
+        top: Op<'a, 'c>,
+        generic: bool,
+        enter: impl Fn(Op<'a, 'c>) -> bool,
+    ) -> Self {
         let mut names = Names::default();
         let mut namer = NameHints { names: &mut names, outer: None, generic };
         namer.name_results(top);
@@ -87,8 +92,16 @@ impl<'a, 'c> Names<'a, 'c> {
 
     /// Forgets everything, and names what is in the regions of `op`, which lies in the region
     /// that `outer` named last.
-    pub(super) fn restart(&mut self, op: Op<'a, 'c>, generic: bool, outer: &Self, start: Counters, ops: u32) {
-        // Clearing takes time in proportion to capacity, which one huge function must not set for all.
+    pub(super) fn restart(
+        &mut self,
+        op: Op<'a, 'c>,
+        generic: bool,
+        outer: &Self,
+        start: Counters,
+        ops: u32,
+    ) {
+        // Clearing takes time in proportion to capacity, which one huge function must not set for
+        // all.
         if self.values.capacity() + self.blocks.capacity() > 4096 {
             *self = Names::default();
         }
@@ -111,7 +124,9 @@ impl<'a, 'c> Names<'a, 'c> {
     #[inline]
     pub(super) fn value(&self, value: Value<'a, 'c>) -> Option<Name> {
         self.stored(value).or_else(|| match value.owner() {
-            ValueOwner::Op(op, index @ 1..) => Some(Name { member: Some(index as u32), ..self.stored(op.result(0)?)? }),
+            ValueOwner::Op(op, index @ 1..) => {
+                Some(Name { member: Some(index as u32), ..self.stored(op.result(0)?)? })
+            }
             _ => None,
         })
     }
@@ -156,7 +171,10 @@ impl<'a, 'c> Names<'a, 'c> {
 
     fn is_taken(&self, name: &[u8]) -> bool {
         !self.taken.is_empty()
-            && self.taken.find(self.hasher.hash_one(name), |&span| slice(&self.text, span) == name).is_some()
+            && self
+                .taken
+                .find(self.hasher.hash_one(name), |&span| slice(&self.text, span) == name)
+                .is_some()
     }
 
     /// Frees the names that were taken after the first `count`.
@@ -176,8 +194,9 @@ impl<'a, 'c> Names<'a, 'c> {
         // Writing to a vector cannot fail.
         let _ = write!(self.text, "{name}");
         let written = &self.text[start..];
-        let needs_prefix =
-            written.first().is_some_and(|first| first.is_ascii_digit() || !is_valid(first) && *first != b' ');
+        let needs_prefix = written
+            .first()
+            .is_some_and(|first| first.is_ascii_digit() || !is_valid(first) && *first != b' ');
         if needs_prefix || !written.iter().all(is_valid) {
             let written = self.text.split_off(start);
             self.text.extend(needs_prefix.then_some(b'_'));
@@ -208,7 +227,11 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
     /// the results behind it join: `%low, %high:2`. An empty name starts a group with a number.
     pub fn value(&mut self, value: Value<'a, 'c>, name: impl fmt::Display) {
         let start = self.names.append_valid(name);
-        let label = if start == self.names.text.len() { self.next_number() } else { self.make_unique(start) };
+        let label = if start == self.names.text.len() {
+            self.next_number()
+        } else {
+            self.make_unique(start)
+        };
         self.names.values.insert(value.number(), Name { label, member: None });
     }
 
@@ -230,13 +253,17 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
             let first_inner = self.names.pending.len();
             self.name_region(region, &enter);
             let (next, taken) = (self.names.next, self.names.taken_in_order.len());
-            self.names.pending[first_inner..].iter_mut().for_each(|inner| (inner.1, inner.2) = (next, taken));
+            self.names.pending[first_inner..]
+                .iter_mut()
+                .for_each(|inner| (inner.1, inner.2) = (next, taken));
         }
     }
 
     fn name_region(&mut self, region: Region<'a, 'c>, enter: &impl Fn(Op<'a, 'c>) -> bool) {
         let known = (self.names.values.len(), self.names.blocks.len());
-        if let Some(hooks) = region.parent_op().filter(|_| !self.generic).and_then(|op| op.hooks().ok()?) {
+        if let Some(hooks) =
+            region.parent_op().filter(|_| !self.generic).and_then(|op| op.hooks().ok()?)
+        {
             hooks.name_region(region, self);
         }
         let has_value_hints = self.names.values.len() > known.0;
@@ -247,20 +274,26 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
             // A suggestion that another block has, or could have, is dropped.
             if let Some((span, seen)) = name.text.zip(block_hints.as_mut()) {
                 let text = slice(&self.names.text, span);
-                if text.is_empty() || number_after("bb", text).is_some() || !seen.insert(text.to_vec()) {
+                if text.is_empty()
+                    || number_after("bb", text).is_some()
+                    || !seen.insert(text.to_vec())
+                {
                     name.text = None;
                 }
             }
             for argument in block.arguments() {
                 if !has_value_hints || self.names.stored(argument).is_none() {
-                    let label = if position == 0 { self.next_argument() } else { self.next_number() };
+                    let label =
+                        if position == 0 { self.next_argument() } else { self.next_number() };
                     self.names.values.insert(argument.number(), Name { label, member: None });
                 }
             }
             for op in block.ops() {
                 self.name_results(op);
                 if op.num_regions() > 0 && enter(op) {
-                    self.names.pending.extend(op.regions().map(|inner| (inner, Counters::default(), 0)));
+                    self.names
+                        .pending
+                        .extend(op.regions().map(|inner| (inner, Counters::default(), 0)));
                 }
             }
         }
@@ -277,7 +310,8 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
         }
         let has_hints = self.names.values.len() > known;
         if !has_hints || self.names.stored(first).is_none() {
-            let (label, member) = (self.next_number(), (!has_hints && op.num_results() > 1).then_some(0));
+            let (label, member) =
+                (self.next_number(), (!has_hints && op.num_results() > 1).then_some(0));
             self.names.values.insert(first.number(), Name { label, member });
         }
         if has_hints && op.num_results() > 1 {
@@ -294,7 +328,9 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
                 (None, Some((leader, label, count))) => {
                     *count += 1;
                     for (value, member) in [(*leader, 0), (result, *count)] {
-                        self.names.values.insert(value.number(), Name { label: *label, member: Some(member) });
+                        self.names
+                            .values
+                            .insert(value.number(), Name { label: *label, member: Some(member) });
                     }
                 }
                 (None, None) => {}
@@ -333,7 +369,9 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
         {
             names.text.truncate(stem);
             names.text.push(b'_');
-            names.text.extend_from_slice(itoa::Buffer::new().format(names.next.conflicts).as_bytes());
+            names
+                .text
+                .extend_from_slice(itoa::Buffer::new().format(names.next.conflicts).as_bytes());
             names.next.conflicts += 1;
         }
         let span = Span(start as u32, names.text.len() as u32);

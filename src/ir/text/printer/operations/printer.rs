@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 use super::PrintOptions;
 use super::file::Host;
 use super::names::{Counters, Name, Names};
-use crate::ir::{Aliases, Block, Location, NamedAttribute, Op, Printer, Region, Traits, Type, Value};
+use crate::ir::{
+    Aliases, Block, Location, NamedAttribute, Op, Printer, Region, Traits, Type, Value,
+};
 
 /// What all printers of one piece of IR share.
 #[derive(Clone, Copy)]
@@ -40,7 +42,8 @@ pub struct RegionStyle {
 
 impl RegionStyle {
     /// Everything, as in the generic form.
-    pub const FULL: Self = RegionStyle { entry_arguments: true, terminator: true, empty_block: true };
+    pub const FULL: Self =
+        RegionStyle { entry_arguments: true, terminator: true, empty_block: true };
     /// What MLIR prints unless told otherwise: no label for an empty entry block.
     pub const PLAIN: Self = RegionStyle { empty_block: false, ..Self::FULL };
     /// For a region whose arguments have been printed in front of it, as a function's are.
@@ -112,7 +115,9 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
 
     /// The name of a block: `^bb1`.
     pub fn successor(&mut self, block: Block<'a, 'c>) {
-        if !self.local.print_block(block, &mut self.inner) && !self.setting.names.print_block(block, &mut self.inner) {
+        if !self.local.print_block(block, &mut self.inner)
+            && !self.setting.names.print_block(block, &mut self.inner)
+        {
             self.text("^INVALIDBLOCK");
         }
     }
@@ -135,7 +140,8 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
         }
     }
 
-    /// The definition of a block argument: `%arg0: i32 {attributes}`, and its location if asked for.
+    /// The definition of a block argument: `%arg0: i32 {attributes}`, and its location if asked
+    /// for.
     pub fn argument(&mut self, argument: Value<'a, 'c>, attributes: &[NamedAttribute<'c>]) {
         self.operand(argument);
         self.text(": ");
@@ -156,7 +162,11 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
 
     /// ` {a = 1, b}` without the names in `elided`, or nothing if that leaves none.
     #[inline]
-    pub fn attribute_dictionary(&mut self, entries: impl IntoIterator<Item = NamedAttribute<'c>>, elided: &[&str]) {
+    pub fn attribute_dictionary(
+        &mut self,
+        entries: impl IntoIterator<Item = NamedAttribute<'c>>,
+        elided: &[&str],
+    ) {
         self.dictionary_after(" {", entries, elided);
     }
 
@@ -220,7 +230,9 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
         match hooks.filter(|hooks| hooks.has_custom_form()) {
             Some(hooks) => {
                 let name = op.name().as_str();
-                let short = name.strip_prefix(self.position.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+                let short = name
+                    .strip_prefix(self.position.default_dialect)
+                    .and_then(|rest| rest.strip_prefix('.'));
                 self.text(short.filter(|short| !short.contains('.')).unwrap_or(name));
                 hooks.print(op, self);
             }
@@ -241,7 +253,9 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
         elided: &[&str],
     ) {
         let mut is_open = false;
-        for entry in entries.into_iter().filter(|entry| !elided.iter().any(|name| entry.name == *name)) {
+        for entry in
+            entries.into_iter().filter(|entry| !elided.iter().any(|name| entry.name == *name))
+        {
             self.text(if std::mem::replace(&mut is_open, true) { ", " } else { opening });
             self.named_attribute(entry);
         }
@@ -269,9 +283,14 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
             let is_group = self.label(leader).is_some_and(|name| name.member.is_some());
             let mut size = 1;
             if is_group {
-                let name = |value| self.local.value(value).or_else(|| self.setting.names.value(value));
-                let is_follower = |&value: &Value<'a, 'c>| name(value).is_some_and(|name| name.member > Some(0));
-                size += (index + 1..).map_while(|index| op.result(index)).take_while(is_follower).count();
+                let name =
+                    |value| self.local.value(value).or_else(|| self.setting.names.value(value));
+                let is_follower =
+                    |&value: &Value<'a, 'c>| name(value).is_some_and(|name| name.member > Some(0));
+                size += (index + 1..)
+                    .map_while(|index| op.result(index))
+                    .take_while(is_follower)
+                    .count();
                 self.text(":");
                 self.integer(size);
             }
@@ -301,8 +320,9 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
         }
         self.text(":");
         let mut predecessors: SmallVec<[Block; 4]> = block.predecessors().collect();
-        predecessors
-            .sort_by_cached_key(|&block| self.local.position(block).or_else(|| self.setting.names.position(block)));
+        predecessors.sort_by_cached_key(|&block| {
+            self.local.position(block).or_else(|| self.setting.names.position(block))
+        });
         match predecessors.len() {
             0 if block.is_entry() => {}
             0 => self.text("  // no predecessors"),

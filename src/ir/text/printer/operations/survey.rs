@@ -35,7 +35,8 @@ fn add<'a, 'c>(extent: &mut Extent, op: Op<'a, 'c>, depth: usize) -> Result<(), 
     }
     for block in op.regions().flat_map(|region| region.blocks()) {
         let names = &mut extent.names;
-        *(if block.is_entry() { &mut names.arguments } else { &mut names.values }) += block.num_arguments() as u32;
+        *(if block.is_entry() { &mut names.arguments } else { &mut names.values }) +=
+            block.num_arguments() as u32;
         extent.may_alias |= block.argument_types().any(|ty| ty.may_alias());
         for inner in block.ops() {
             extent.names.values += u32::from(inner.num_results() > 0);
