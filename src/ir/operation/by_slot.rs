@@ -1,8 +1,8 @@
 //! Nodes by slot, which is what a handle of the C API holds.
 
-use super::links::Target;
 use super::module::missing;
-use super::node::NONE;
+use super::storage::links::Target;
+use super::storage::node::NONE;
 use super::{Block, Module, Op, OpHooks, OpId, Parts, Region, Value};
 use crate::Result;
 use crate::ir::Type;

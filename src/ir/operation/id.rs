@@ -9,15 +9,15 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::links::Target;
+use super::storage::links::Target;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Key {
-    pub(super) stamp: NonZeroU64,
-    pub(super) slot: u32,
+pub(crate) struct NodeId {
+    pub(crate) stamp: NonZeroU64,
+    pub(crate) slot: u32,
 }
 
-impl Hash for Key {
+impl Hash for NodeId {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(self.stamp.get());
@@ -26,11 +26,11 @@ impl Hash for Key {
 
 /// A module's supply of stamps, drawn in batches so that threads do not share a counter.
 #[derive(Default)]
-pub(super) struct Stamps(Range<u64>);
+pub(crate) struct Stamps(Range<u64>);
 
 impl Stamps {
     #[inline]
-    pub(super) fn next(&mut self) -> NonZeroU64 {
+    pub(crate) fn next(&mut self) -> NonZeroU64 {
         const BATCH: u64 = 1 << 12;
         static DRAWN: AtomicU64 = AtomicU64::new(0);
         let number = self.0.next().unwrap_or_else(|| {
@@ -46,7 +46,7 @@ macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-        pub struct $name(pub(super) Key);
+        pub struct $name(pub(crate) NodeId);
 
         impl $name {
             /// A number that nothing else in the process has, and that
@@ -80,8 +80,8 @@ id!(
 /// Identifies a result or a block argument of a [`Module`](super::Module).
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct ValueId {
-    pub(super) stamp: NonZeroU64,
-    pub(super) target: Target,
+    pub(crate) stamp: NonZeroU64,
+    pub(crate) target: Target,
 }
 
 impl Hash for ValueId {
@@ -103,14 +103,14 @@ impl OpId {
 
 impl ValueId {
     #[inline]
-    pub(super) fn argument(key: Key) -> Self {
-        ValueId { stamp: key.stamp, target: Target::argument(key.slot) }
+    pub(crate) fn argument(id: NodeId) -> Self {
+        ValueId { stamp: id.stamp, target: Target::argument(id.slot) }
     }
 
-    /// The key of the node that holds the value: its operation's, or the argument's own.
+    /// The id of the node that holds the value: its operation's, or the argument's own.
     #[inline]
-    pub(super) fn key(self) -> Key {
-        Key { stamp: self.stamp, slot: self.target.slot }
+    pub(crate) fn node(self) -> NodeId {
+        NodeId { stamp: self.stamp, slot: self.target.slot }
     }
 
     /// A pair that no other value in the process has, and that

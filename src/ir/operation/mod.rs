@@ -5,67 +5,51 @@
 //! ([`OpId`] and so on). An id borrows nothing and stays valid wherever its subject moves within
 //! the module. An id of something erased, or of another module, is an error.
 //!
-//! Inside, every operation, block, region and block argument is one boxed node in a paged table,
-//! and nodes refer to each other by slot number. Nothing owns its children, so nothing recurses
-//! when a module drops. To change functions in parallel, a module *lends* each one's boxes to a
-//! private module with the same numbering (see `lend`): the threads then hold disjoint `&mut`
-//! borrows, with no lock.
+//! | Where           | What belongs there                                                 |
+//! |-----------------|--------------------------------------------------------------------|
+//! | `module`, `id`  | the owner, and the ids by which it finds things                    |
+//! | `storage/`      | nodes, their tables and the links between them                     |
+//! | `definition/`   | what a dialect says about an operation                             |
+//! | `view/`         | whatever reads, given `&Module`                                    |
+//! | `edit/`         | whatever changes one module, given `&mut Module`                   |
+//! | `transfer/`     | whatever moves nodes between modules, as passes in parallel need   |
+//! | `symbol`        | symbols and their tables                                           |
 
-mod attributes;
-mod block;
-mod builder;
 #[cfg(feature = "plugins")]
 mod by_slot;
-mod clone;
-mod create;
-mod defaults;
-mod edit;
-mod edit_blocks;
-mod hooks;
-mod id;
-mod lend;
-mod links;
-mod metadata;
-mod module;
-mod node;
-mod op;
-mod order;
-mod pages;
-mod renumber;
+mod definition;
+pub(crate) mod edit;
+pub(crate) mod id;
+pub(crate) mod module;
 #[cfg(feature = "plugins")]
 mod shared;
-mod side_table;
-mod slots;
-mod subtree;
+pub(crate) mod storage;
 mod symbol;
-mod table;
-mod traits;
-mod uses;
-mod value;
-mod walk;
+pub(crate) mod transfer;
+mod view;
 
-pub use block::{Block, Region};
-pub use builder::Builder;
 #[cfg(feature = "plugins")]
 pub(crate) use by_slot::NO_SLOT;
-pub use clone::Mapping;
-pub use create::OperationState;
+pub use definition::hooks::{InherentAttribute, OpHooks, OpVerifier};
+pub use definition::traits::Traits;
+pub use edit::blocks::BlockPoint;
+pub use edit::builder::Builder;
+pub use edit::clone::Mapping;
+pub use edit::create::OperationState;
 #[cfg(feature = "plugins")]
-pub(crate) use create::Parts;
-pub(super) use create::check_known;
-pub use edit::InsertPoint;
-pub use edit_blocks::BlockPoint;
-pub use hooks::{InherentAttribute, OpHooks, OpVerifier};
+pub(crate) use edit::create::Parts;
+pub(super) use edit::create::check_known;
+pub use edit::ops::InsertPoint;
 pub use id::{BlockId, OpId, RegionId, ValueId};
 pub use module::Module;
-pub use op::{Op, OpView};
-pub use renumber::Renumbering;
-pub(crate) use side_table::SideTable;
+pub(crate) use storage::side_table::SideTable;
 pub(crate) use symbol::LazySymbols;
 pub use symbol::{Symbol, SymbolSummary, SymbolTable, SymbolTables};
-pub use traits::Traits;
-pub use value::{Use, Value, ValueOwner};
-pub use walk::Walk;
+pub use transfer::renumber::Renumbering;
+pub use view::block::{Block, Region};
+pub use view::op::{Op, OpView};
+pub use view::value::{Use, Value, ValueOwner};
+pub use view::walk::Walk;
 
 /// How deep regions may nest. The parser, the verifier and the printer refuse deeper IR; editing,
 /// walking, cloning and dropping work at any depth.

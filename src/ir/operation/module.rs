@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::id::{Key, Stamps};
-use super::links::Target;
-use super::node::{ArgumentData, BlockData, NONE, Node, OpData, RegionData};
-use super::slots::SlotPool;
-use super::table::Table;
+use super::id::{NodeId, Stamps};
+use super::storage::links::Target;
+use super::storage::node::{ArgumentData, BlockData, NONE, Node, OpData, RegionData};
+use super::storage::slots::SlotPool;
+use super::storage::table::Table;
 use super::{Block, BlockId, Op, OpId, OperationState, Region, RegionId, Value, ValueId};
 use crate::ir::Location;
 use crate::{Context, Error, OperationName, Result};
@@ -31,36 +31,36 @@ use crate::{Context, Error, OperationName, Result};
 /// # Ok::<(), dialect_registry::Error>(())
 /// ```
 pub struct Module<'c> {
-    pub(super) context: &'c Context,
-    pub(super) ops: Table<OpData<'c>>,
-    pub(super) blocks: Table<BlockData>,
-    pub(super) regions: Table<RegionData>,
-    pub(super) arguments: Table<ArgumentData<'c>>,
-    pub(super) pools: Arc<SlotPools>,
-    pub(super) stamps: Stamps,
-    pub(super) root: u32,
+    pub(crate) context: &'c Context,
+    pub(crate) ops: Table<OpData<'c>>,
+    pub(crate) blocks: Table<BlockData>,
+    pub(crate) regions: Table<RegionData>,
+    pub(crate) arguments: Table<ArgumentData<'c>>,
+    pub(crate) pools: Arc<SlotPools>,
+    pub(crate) stamps: Stamps,
+    pub(crate) root: u32,
     /// Set while the root is on loan from another module.
-    pub(super) loan: Option<Loan<'c>>,
+    pub(crate) loan: Option<Loan<'c>>,
     /// Set in a view of the C API's store, to the size of its root as far as that was counted.
-    pub(super) shared_size: Option<usize>,
+    pub(crate) shared_size: Option<usize>,
 }
 
 #[derive(Default)]
-pub(super) struct SlotPools {
-    pub(super) ops: SlotPool,
-    pub(super) blocks: SlotPool,
-    pub(super) regions: SlotPool,
-    pub(super) arguments: SlotPool,
+pub(crate) struct SlotPools {
+    pub(crate) ops: SlotPool,
+    pub(crate) blocks: SlotPool,
+    pub(crate) regions: SlotPool,
+    pub(crate) arguments: SlotPool,
 }
 
 /// What a borrowed operation still knows of its surroundings.
 #[derive(Clone, Copy)]
-pub(super) struct Loan<'c> {
-    pub(super) parent: Option<OperationName<'c>>,
+pub(crate) struct Loan<'c> {
+    pub(crate) parent: Option<OperationName<'c>>,
 }
 
 #[cold]
-pub(super) fn missing(what: &str) -> Error {
+pub(crate) fn missing(what: &str) -> Error {
     Error::new(format!(
         "the {what} is not in this module: it has been erased, belongs to another module, or lies \
          outside the operation that this pass runs on"
@@ -90,7 +90,7 @@ impl<'c> Module<'c> {
         Self::drawing_from(context, Arc::default())
     }
 
-    pub(super) fn drawing_from(context: &'c Context, pools: Arc<SlotPools>) -> Self {
+    pub(crate) fn drawing_from(context: &'c Context, pools: Arc<SlotPools>) -> Self {
         Module {
             context,
             ops: Table::default(),
@@ -173,9 +173,9 @@ impl<'c> Module<'c> {
     #[inline(always)]
     pub fn value(&self, id: ValueId) -> Result<Value<'_, 'c>> {
         let found = match id.target.index {
-            Target::ARGUMENT => self.arguments.find(id.key()).is_some(),
+            Target::ARGUMENT => self.arguments.find(id.node()).is_some(),
             index => {
-                let op = self.ops.find(id.key());
+                let op = self.ops.find(id.node());
                 if let Some(op) = op.filter(|op| op.results.at(index).is_none()) {
                     return Err(no_such(op.name, "result", index as usize, op.results.len()));
                 }
@@ -198,23 +198,23 @@ impl<'c> Module<'c> {
     }
 
     #[inline(always)]
-    pub(super) fn op_at(&self, slot: u32) -> Option<Op<'_, 'c>> {
+    pub(crate) fn op_at(&self, slot: u32) -> Option<Op<'_, 'c>> {
         self.ops.get(slot).map(|node| Op { module: self, node })
     }
 
     #[inline(always)]
-    pub(super) fn block_at(&self, slot: u32) -> Option<Block<'_, 'c>> {
+    pub(crate) fn block_at(&self, slot: u32) -> Option<Block<'_, 'c>> {
         self.blocks.get(slot).map(|node| Block { module: self, node })
     }
 
     #[inline(always)]
-    pub(super) fn region_at(&self, slot: u32) -> Option<Region<'_, 'c>> {
+    pub(crate) fn region_at(&self, slot: u32) -> Option<Region<'_, 'c>> {
         self.regions.get(slot).map(|node| Region { module: self, node })
     }
 
     /// Refuses a handle of another context.
     #[inline(always)]
-    pub(super) fn check_context(&self, owner: &Context, what: &str) -> Result<()> {
+    pub(crate) fn check_context(&self, owner: &Context, what: &str) -> Result<()> {
         #[cold]
         fn foreign(what: &str) -> Error {
             Error::new(format!(
@@ -226,14 +226,19 @@ impl<'c> Module<'c> {
 }
 
 #[cold]
-pub(super) fn no_such(op: OperationName<'_>, what: &str, index: usize, count: usize) -> Error {
+pub(crate) fn no_such(op: OperationName<'_>, what: &str, index: usize, count: usize) -> Error {
     Error::new(format!("'{}' has no {what} #{index}: it has {count}", op.as_str()))
 }
 
 /// Stores a new, detached node.
 #[inline]
-pub(super) fn add<T>(table: &mut Table<T>, pool: &SlotPool, stamps: &mut Stamps, data: T) -> Key {
-    let key = Key { stamp: stamps.next(), slot: table.claim(pool) };
-    table.put(key.slot, Box::new(Node::unlinked(key, data)));
-    key
+pub(crate) fn add<T>(
+    table: &mut Table<T>,
+    pool: &SlotPool,
+    stamps: &mut Stamps,
+    data: T,
+) -> NodeId {
+    let id = NodeId { stamp: stamps.next(), slot: table.claim(pool) };
+    table.put(id.slot, Box::new(Node::unlinked(id, data)));
+    id
 }

@@ -8,13 +8,13 @@
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use super::lend::not_isolated;
 use super::module::{Loan, SlotPools};
-use super::node::NONE;
-use super::pages::Directory;
-use super::slots::SlotPool;
-use super::subtree::Subtree;
-use super::table::Table;
+use super::storage::node::NONE;
+use super::storage::pages::Directory;
+use super::storage::slots::SlotPool;
+use super::storage::subtree::Subtree;
+use super::storage::table::Table;
+use super::transfer::lend::not_isolated;
 use super::{Module, Op, OpId};
 use crate::ir::verify::PARALLEL_THRESHOLD;
 use crate::{Context, Result};
@@ -88,7 +88,7 @@ impl<'c> Module<'c> {
 
     /// [`for_each_isolated`](Self::for_each_isolated) for a view. Nothing moves: each thread gets a
     /// view whose root is its operation, so the handles that C code holds stay good meanwhile.
-    pub(super) fn for_each_in_place<R: Send>(
+    pub(crate) fn for_each_in_place<R: Send>(
         &self,
         ops: &[OpId],
         work: impl Fn(usize, &mut Module<'c>) -> R + Sync,

@@ -219,14 +219,14 @@ impl<'c> SymbolSummary<'c> {
     }
 
     /// The symbols among `ops`.
-    pub(super) fn of<'a>(ops: impl IntoIterator<Item = Op<'a, 'c>>) -> Self
+    pub(crate) fn of<'a>(ops: impl IntoIterator<Item = Op<'a, 'c>>) -> Self
     where
         'c: 'a,
     {
         Self::to_depth(&mut ops.into_iter(), super::MAX_REGION_DEPTH)
     }
 
-    pub(super) fn with(mut self, more: Self) -> Self {
+    pub(crate) fn with(mut self, more: Self) -> Self {
         self.symbols.extend(more.symbols);
         self
     }

@@ -2,24 +2,24 @@
 
 use std::fmt;
 
-use super::links::Target;
-use super::node::{BlockData, NONE, Node, RegionData};
 use super::op::compare_by_node;
-use super::{BlockId, Module, Op, RegionId, Traits, Use, Value};
 use crate::ir::Type;
+use crate::ir::operation::storage::links::Target;
+use crate::ir::operation::storage::node::{BlockData, NONE, Node, RegionData};
+use crate::ir::operation::{BlockId, Module, Op, RegionId, Traits, Use, Value};
 
 /// A view of a block: arguments, and a list of operations.
 #[derive(Clone, Copy)]
 pub struct Block<'a, 'c> {
-    pub(super) module: &'a Module<'c>,
-    pub(super) node: &'a Node<BlockData>,
+    pub(crate) module: &'a Module<'c>,
+    pub(crate) node: &'a Node<BlockData>,
 }
 
 /// A view of a region: a list of blocks.
 #[derive(Clone, Copy)]
 pub struct Region<'a, 'c> {
-    pub(super) module: &'a Module<'c>,
-    pub(super) node: &'a Node<RegionData>,
+    pub(crate) module: &'a Module<'c>,
+    pub(crate) node: &'a Node<RegionData>,
 }
 
 compare_by_node!(Block);
@@ -41,7 +41,7 @@ impl<'a, 'c> Block<'a, 'c> {
     /// Its id, for editing.
     #[inline]
     pub fn id(self) -> BlockId {
-        BlockId(self.node.key())
+        BlockId(self.node.id())
     }
 
     /// The module that owns it.
@@ -179,7 +179,7 @@ impl<'a, 'c> Region<'a, 'c> {
     /// Its id, for editing.
     #[inline]
     pub fn id(self) -> RegionId {
-        RegionId(self.node.key())
+        RegionId(self.node.id())
     }
 
     /// The module that owns it.

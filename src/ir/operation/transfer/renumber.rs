@@ -2,18 +2,18 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::id::Key;
 use super::lend::Cargo;
-use super::links::Target;
-use super::node::{Ends, NONE};
-use super::slots::SlotPool;
-use super::table::{Parcel, Table};
-use super::{BlockId, Module, OpId, RegionId, ValueId};
+use crate::ir::operation::id::NodeId;
+use crate::ir::operation::storage::links::Target;
+use crate::ir::operation::storage::node::{Ends, NONE};
+use crate::ir::operation::storage::slots::SlotPool;
+use crate::ir::operation::storage::table::{Parcel, Table};
+use crate::ir::operation::{BlockId, Module, OpId, RegionId, ValueId};
 
 impl<'c> Module<'c> {
     /// Leaves `other` empty but ready for use, since setting a module up costs more than filling a
     /// small one.
-    pub(super) fn absorb_unrelated(&mut self, other: &mut Module<'c>) -> Renumbering {
+    pub(crate) fn absorb_unrelated(&mut self, other: &mut Module<'c>) -> Renumbering {
         let mut cargo = Cargo {
             ops: other.ops.vacate(),
             blocks: other.blocks.vacate(),
@@ -30,10 +30,10 @@ impl<'c> Module<'c> {
     #[inline]
     fn renumber(&mut self, cargo: &mut Cargo<'c>) -> Renumbering {
         let new = Renumbering {
-            ops: Slots::claim(&mut cargo.ops, &mut self.ops, &self.pools.ops),
-            blocks: Slots::claim(&mut cargo.blocks, &mut self.blocks, &self.pools.blocks),
-            regions: Slots::claim(&mut cargo.regions, &mut self.regions, &self.pools.regions),
-            arguments: Slots::claim(
+            ops: NewSlots::claim(&mut cargo.ops, &mut self.ops, &self.pools.ops),
+            blocks: NewSlots::claim(&mut cargo.blocks, &mut self.blocks, &self.pools.blocks),
+            regions: NewSlots::claim(&mut cargo.regions, &mut self.regions, &self.pools.regions),
+            arguments: NewSlots::claim(
                 &mut cargo.arguments,
                 &mut self.arguments,
                 &self.pools.arguments,
@@ -74,26 +74,26 @@ impl<'c> Module<'c> {
 /// it. A stale id stays stale.
 #[derive(Default)]
 pub struct Renumbering {
-    ops: Slots,
-    blocks: Slots,
-    regions: Slots,
-    arguments: Slots,
+    ops: NewSlots,
+    blocks: NewSlots,
+    regions: NewSlots,
+    arguments: NewSlots,
 }
 
 impl Renumbering {
     /// The new id of an operation.
     pub fn op(&self, id: OpId) -> OpId {
-        OpId(self.ops.key(id.0))
+        OpId(self.ops.id(id.0))
     }
 
     /// The new id of a block.
     pub fn block(&self, id: BlockId) -> BlockId {
-        BlockId(self.blocks.key(id.0))
+        BlockId(self.blocks.id(id.0))
     }
 
     /// The new id of a region.
     pub fn region(&self, id: RegionId) -> RegionId {
-        RegionId(self.regions.key(id.0))
+        RegionId(self.regions.id(id.0))
     }
 
     /// The new id of a value.
@@ -102,7 +102,7 @@ impl Renumbering {
         id
     }
 
-    fn slots_of(&self, target: Target) -> &Slots {
+    fn slots_of(&self, target: Target) -> &NewSlots {
         match target.index {
             Target::ARGUMENT => &self.arguments,
             Target::BLOCK => &self.blocks,
@@ -113,16 +113,16 @@ impl Renumbering {
 
 /// From old slot to new, for one kind of node.
 #[derive(Default)]
-struct Slots(SmallVec<[u32; 4]>);
+struct NewSlots(SmallVec<[u32; 4]>);
 
-impl Slots {
+impl NewSlots {
     /// Moves each node to a new slot, and mends the links between siblings.
     #[inline]
     fn claim<T>(parcel: &mut Parcel<T>, table: &mut Table<T>, pool: &SlotPool) -> Self {
         let Some(last) = parcel.iter().map(|(old, _)| *old as usize).max() else {
-            return Slots::default();
+            return NewSlots::default();
         };
-        let mut slots = Slots(smallvec![NONE; last + 1]);
+        let mut slots = NewSlots(smallvec![NONE; last + 1]);
         parcel.iter().for_each(|(old, _)| slots.0[*old as usize] = table.claim(pool));
         for (slot, node) in parcel {
             let node = &mut **node;
@@ -142,8 +142,8 @@ impl Slots {
         self.update(&mut ends.last);
     }
 
-    fn key(&self, mut key: Key) -> Key {
-        self.update(&mut key.slot);
-        key
+    fn id(&self, mut id: NodeId) -> NodeId {
+        self.update(&mut id.slot);
+        id
     }
 }

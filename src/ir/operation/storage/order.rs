@@ -11,7 +11,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use super::{Block, Module, Op};
+use crate::ir::operation::{Block, Module, Op};
 
 /// The gap that an append or a renumbering leaves.
 const STRIDE: u64 = 1 << 32;
@@ -24,16 +24,16 @@ const ROOM: u64 = 1 << 6;
 
 /// How many operations of a block may still be spread out, plus one. Zero if its numbers mean
 /// nothing.
-pub(super) struct Credit(AtomicU32);
+pub(crate) struct Credit(AtomicU32);
 
 impl Credit {
     /// For a block whose numbers are right, or else are not.
-    pub(super) fn none(is_ordered: bool) -> Self {
+    pub(crate) fn none(is_ordered: bool) -> Self {
         Credit(AtomicU32::new(is_ordered.into()))
     }
 
     #[inline]
-    pub(super) fn is_ordered(&self) -> bool {
+    pub(crate) fn is_ordered(&self) -> bool {
         self.0.load(Acquire) != 0
     }
 }
@@ -67,7 +67,7 @@ fn renumber(block: Block<'_, '_>) {
 impl Module<'_> {
     /// Adds an operation that is in no block to `block`, in front of `next`.
     #[inline(always)]
-    pub(super) fn link_op(&mut self, op: u32, block: u32, next: u32) {
+    pub(crate) fn link_op(&mut self, op: u32, block: u32, next: u32) {
         let parent = &mut self.blocks[block];
         let (low, node, high) =
             self.ops.link(op, block, &mut parent.ops, next, |near| *near.order.get_mut());

@@ -2,13 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::edit::into_itself;
-use super::links::{Site, Target};
-use super::module::add;
-use super::node::{BlockData, Ends, NONE, RegionData};
-use super::order::Credit;
-use super::subtree::{Slots, Subtree};
-use super::{BlockId, InsertPoint, Module, Op, OpId, Region, RegionId, ValueId, ValueOwner};
+use super::ops::into_itself;
+use crate::ir::operation::module::add;
+use crate::ir::operation::storage::links::{Site, Target};
+use crate::ir::operation::storage::node::{BlockData, Ends, NONE, RegionData};
+use crate::ir::operation::storage::order::Credit;
+use crate::ir::operation::storage::subtree::{Slots, Subtree};
+use crate::ir::operation::{
+    BlockId, InsertPoint, Module, Op, OpId, Region, RegionId, ValueId, ValueOwner,
+};
 use crate::ir::{Location, Type};
 use crate::{Error, Result};
 
@@ -26,7 +28,7 @@ pub enum BlockPoint {
 }
 
 impl<'c> Module<'c> {
-    /// Makes an empty, detached region, for [`OperationState::regions`](super::OperationState).
+    /// Makes an empty, detached region, for [`OperationState::regions`](crate::ir::OperationState).
     #[inline]
     pub fn create_region(&mut self) -> RegionId {
         let data = RegionData { blocks: Ends::EMPTY, index: 0 };
@@ -259,18 +261,18 @@ impl<'c> Module<'c> {
         }
     }
 
-    pub(super) fn move_block(&mut self, block: u32, region: u32, next: u32) {
+    pub(crate) fn move_block(&mut self, block: u32, region: u32, next: u32) {
         self.unlink_block(block);
         self.blocks.link(block, region, &mut self.regions[region].blocks, next, |_| ());
     }
 
-    pub(super) fn unlink_block(&mut self, block: u32) {
+    pub(crate) fn unlink_block(&mut self, block: u32) {
         if let Some(region) = self.regions.get_mut(self.blocks[block].parent) {
             self.blocks.unlink(block, &mut region.blocks);
         }
     }
 
-    pub(super) fn attach_argument(&mut self, block: u32, index: usize, argument: u32) {
+    pub(crate) fn attach_argument(&mut self, block: u32, index: usize, argument: u32) {
         self.arguments[argument].parent = block;
         self.blocks[block].arguments.insert(index, argument);
         self.renumber_arguments(block, index);

@@ -1,7 +1,7 @@
 //! The facts about an operation that the verifier, the printer and passes all need.
 
 bitflags::bitflags! {
-    /// A set of structural traits. It is also the simplest [`OpHooks`](super::OpHooks).
+    /// A set of structural traits. It is also the simplest [`OpHooks`](crate::ir::OpHooks).
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Traits: u32 {
         /// It ends a block.
@@ -14,7 +14,7 @@ bitflags::bitflags! {
         const OPTIONAL_SYMBOL = 1 << 3;
         /// Its one block holds symbols, each with a name of its own.
         const SYMBOL_TABLE = 1 << 4;
-        /// It refers to symbols: [`verify_symbol_uses`](super::OpHooks::verify_symbol_uses) is
+        /// It refers to symbols: [`verify_symbol_uses`](crate::ir::OpHooks::verify_symbol_uses) is
         /// called.
         const SYMBOL_USER = 1 << 5;
         /// A region of it that has a single block needs no terminator.

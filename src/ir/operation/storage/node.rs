@@ -8,14 +8,14 @@ use std::sync::atomic::AtomicU64;
 
 use smallvec::SmallVec;
 
-use super::id::Key;
 use super::links::{Site, Uses};
 use super::order::Credit;
 use crate::OperationName;
+use crate::ir::operation::id::NodeId;
 use crate::ir::{Attribute, Dictionary, Location, ResourceGroup, Type};
 
 /// The slot that holds nothing.
-pub(super) const NONE: u32 = u32::MAX;
+pub(crate) const NONE: u32 = u32::MAX;
 
 /// How many bytes from a node to prefetch: about what a walk covers while memory answers.
 const AHEAD: isize = 8000;
@@ -23,28 +23,28 @@ const AHEAD: isize = 8000;
 /// Marks a branch as the rare one, so that the other needs no jump.
 #[cold]
 #[inline(always)]
-pub(super) fn rarely() {}
+pub(crate) fn rarely() {}
 
 /// The part that all kinds share. `parent` is a slot of the enclosing kind's table.
 #[repr(C)]
-pub(super) struct Node<T> {
-    pub(super) stamp: NonZeroU64,
-    pub(super) slot: u32,
-    pub(super) parent: u32,
-    pub(super) previous: u32,
-    pub(super) next: u32,
+pub(crate) struct Node<T> {
+    pub(crate) stamp: NonZeroU64,
+    pub(crate) slot: u32,
+    pub(crate) parent: u32,
+    pub(crate) previous: u32,
+    pub(crate) next: u32,
     data: T,
 }
 
 impl<T> Node<T> {
     #[inline(always)]
-    pub(super) fn unlinked(Key { stamp, slot }: Key, data: T) -> Self {
+    pub(crate) fn unlinked(NodeId { stamp, slot }: NodeId, data: T) -> Self {
         Node { stamp, slot, parent: NONE, previous: NONE, next: NONE, data }
     }
 
     #[inline]
-    pub(super) fn key(&self) -> Key {
-        Key { stamp: self.stamp, slot: self.slot }
+    pub(crate) fn id(&self) -> NodeId {
+        NodeId { stamp: self.stamp, slot: self.slot }
     }
 
     /// `next`, for a walk that came here by `slot`.
@@ -52,7 +52,7 @@ impl<T> Node<T> {
     /// The next node mostly has the next slot. As a branch, that lets the processor go on without
     /// waiting for the three loads that lead to the link. The black boxes keep it a branch.
     #[inline(always)]
-    pub(super) fn next_after(&self, slot: u32) -> u32 {
+    pub(crate) fn next_after(&self, slot: u32) -> u32 {
         self.prefetch_ahead();
         let guess = slot.wrapping_add(1);
         if black_box(self.next == guess) {
@@ -66,12 +66,12 @@ impl<T> Node<T> {
     /// Neighbours were mostly allocated one after another, so work in the order of the text can ask
     /// for their memory long before it knows them.
     #[inline(always)]
-    pub(super) fn prefetch_ahead(&self) {
+    pub(crate) fn prefetch_ahead(&self) {
         self.prefetch(AHEAD);
     }
 
     #[inline(always)]
-    pub(super) fn prefetch_behind(&self) {
+    pub(crate) fn prefetch_behind(&self) {
         self.prefetch(-AHEAD);
     }
 
@@ -109,30 +109,30 @@ impl<T> DerefMut for Node<T> {
 
 /// The two ends of a doubly linked list of nodes.
 #[derive(Clone, Copy)]
-pub(super) struct Ends {
-    pub(super) first: u32,
-    pub(super) last: u32,
+pub(crate) struct Ends {
+    pub(crate) first: u32,
+    pub(crate) last: u32,
 }
 
 impl Ends {
-    pub(super) const EMPTY: Ends = Ends { first: NONE, last: NONE };
+    pub(crate) const EMPTY: Ends = Ends { first: NONE, last: NONE };
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct ValueData<'c> {
-    pub(super) ty: Type<'c>,
-    pub(super) first_use: Site,
+pub(crate) struct ValueData<'c> {
+    pub(crate) ty: Type<'c>,
+    pub(crate) first_use: Site,
 }
 
 impl<'c> ValueData<'c> {
     #[inline]
-    pub(super) fn unused(ty: Type<'c>) -> Self {
+    pub(crate) fn unused(ty: Type<'c>) -> Self {
         ValueData { ty, first_use: Site::NONE }
     }
 }
 
 /// A `SmallVec` would do, but would make every view invariant in `'c`.
-pub(super) enum Results<'c> {
+pub(crate) enum Results<'c> {
     One([ValueData<'c>; 1]),
     /// Boxed twice, to fit beside the type of `One`.
     Other(Option<Box<Box<[ValueData<'c>]>>>),
@@ -140,7 +140,7 @@ pub(super) enum Results<'c> {
 
 impl<'c> Results<'c> {
     #[inline(always)]
-    pub(super) fn unused(mut types: impl ExactSizeIterator<Item = Type<'c>>) -> Self {
+    pub(crate) fn unused(mut types: impl ExactSizeIterator<Item = Type<'c>>) -> Self {
         if types.len() == 1
             && let Some(ty) = types.next()
         {
@@ -151,7 +151,7 @@ impl<'c> Results<'c> {
 
     /// `get`, but quicker for an only result.
     #[inline(always)]
-    pub(super) fn at(&self, index: u32) -> Option<&ValueData<'c>> {
+    pub(crate) fn at(&self, index: u32) -> Option<&ValueData<'c>> {
         if let (Results::One([only]), 0) = (self, index) {
             return Some(only);
         }
@@ -160,7 +160,7 @@ impl<'c> Results<'c> {
     }
 
     #[inline(always)]
-    pub(super) fn at_mut(&mut self, index: u32) -> &mut ValueData<'c> {
+    pub(crate) fn at_mut(&mut self, index: u32) -> &mut ValueData<'c> {
         match (self, index) {
             (Results::One([only]), 0) => only,
             (all, _) => {
@@ -197,60 +197,60 @@ impl DerefMut for Results<'_> {
 
 /// The inline sizes make a binary operation a single allocation. What a walk reads comes first.
 #[repr(C)]
-pub(super) struct OpData<'c> {
-    pub(super) extra: Option<Box<Extra>>,
+pub(crate) struct OpData<'c> {
+    pub(crate) extra: Option<Box<Extra>>,
     /// Rises along the block; see `order`.
-    pub(super) order: AtomicU64,
-    pub(super) name: OperationName<'c>,
-    pub(super) results: Results<'c>,
-    pub(super) uses: Uses,
-    pub(super) location: Location<'c>,
-    pub(super) properties: Option<Attribute<'c>>,
+    pub(crate) order: AtomicU64,
+    pub(crate) name: OperationName<'c>,
+    pub(crate) results: Results<'c>,
+    pub(crate) uses: Uses,
+    pub(crate) location: Location<'c>,
+    pub(crate) properties: Option<Attribute<'c>>,
     /// Never empty.
-    pub(super) attributes: Option<Dictionary<'c>>,
+    pub(crate) attributes: Option<Dictionary<'c>>,
 }
 
 /// What most operations do without.
 #[derive(Default)]
-pub(super) struct Extra {
-    pub(super) regions: SmallVec<[u32; 4]>,
+pub(crate) struct Extra {
+    pub(crate) regions: SmallVec<[u32; 4]>,
     /// That of the file which the operation comes from; see `metadata`.
-    pub(super) metadata: Option<Arc<[ResourceGroup]>>,
+    pub(crate) metadata: Option<Arc<[ResourceGroup]>>,
 }
 
 const _: () = assert!(size_of::<Node<OpData>>() <= 160, "the next size of allocation is 192 bytes");
 
 impl OpData<'_> {
     #[inline]
-    pub(super) fn regions(&self) -> &[u32] {
+    pub(crate) fn regions(&self) -> &[u32] {
         let Some(extra) = &self.extra else { return &[] };
         rarely();
         &extra.regions
     }
 
     #[inline]
-    pub(super) fn has_regions(&self) -> bool {
+    pub(crate) fn has_regions(&self) -> bool {
         self.extra.as_ref().is_some_and(|extra| !extra.regions.is_empty())
     }
 }
 
-pub(super) struct BlockData {
-    pub(super) ops: Ends,
-    pub(super) arguments: SmallVec<[u32; 4]>,
-    pub(super) first_use: Site,
-    pub(super) credit: Credit,
+pub(crate) struct BlockData {
+    pub(crate) ops: Ends,
+    pub(crate) arguments: SmallVec<[u32; 4]>,
+    pub(crate) first_use: Site,
+    pub(crate) credit: Credit,
 }
 
-pub(super) struct RegionData {
-    pub(super) blocks: Ends,
+pub(crate) struct RegionData {
+    pub(crate) blocks: Ends,
     /// Its position among the regions of its operation.
-    pub(super) index: u32,
+    pub(crate) index: u32,
 }
 
 /// A block argument or, with no parent, a placeholder. Arguments have nodes of their own so that
 /// their ids survive the insertion and removal of their neighbours.
-pub(super) struct ArgumentData<'c> {
-    pub(super) value: ValueData<'c>,
-    pub(super) location: Location<'c>,
-    pub(super) index: u32,
+pub(crate) struct ArgumentData<'c> {
+    pub(crate) value: ValueData<'c>,
+    pub(crate) location: Location<'c>,
+    pub(crate) index: u32,
 }

@@ -4,8 +4,8 @@
 
 use std::hash::BuildHasher;
 
-use super::InherentAttribute;
 use crate::core::sync::Table;
+use crate::ir::operation::InherentAttribute;
 use crate::ir::{Attribute, OwnedAttribute};
 use crate::{Context, Result};
 
@@ -20,7 +20,7 @@ struct Entry {
 
 /// What `make` gave, or now gives, for the definition that has the attributes `inherent`.
 #[inline(always)]
-pub(super) fn remembered<'c>(
+pub(crate) fn remembered<'c>(
     context: &'c Context,
     inherent: &'c [InherentAttribute],
     make: impl FnOnce() -> Result<Option<Attribute<'c>>>,

@@ -1,7 +1,7 @@
 //! Traversals. None of them recurses.
 
-use super::node::NONE;
-use super::{Block, Module, Op, Region};
+use crate::ir::operation::storage::node::NONE;
+use crate::ir::operation::{Block, Module, Op, Region};
 use crate::ir::verify::PARALLEL_THRESHOLD;
 
 /// The operations of a tree, each before those it holds. See [`Op::walk`].

@@ -3,16 +3,16 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::links::{Site, Target};
-use super::node::NONE;
-use super::{Block, Module, Op, ValueId};
+use crate::ir::operation::storage::links::{Site, Target};
+use crate::ir::operation::storage::node::NONE;
+use crate::ir::operation::{Block, Module, Op, ValueId};
 use crate::ir::{Location, Type};
 
 /// A view of a value: the result of an operation, or the argument of a block.
 #[derive(Clone, Copy)]
 pub struct Value<'a, 'c> {
-    pub(super) module: &'a Module<'c>,
-    pub(super) target: Target,
+    pub(crate) module: &'a Module<'c>,
+    pub(crate) target: Target,
 }
 
 /// What defines a [`Value`].
@@ -47,14 +47,14 @@ impl<'a, 'c> Use<'a, 'c> {
         self.position.checked_sub(self.op.node.uses.operand_count).unwrap_or(self.position) as usize
     }
 
-    pub(super) fn site(self) -> Site {
+    pub(crate) fn site(self) -> Site {
         Site { op: self.op.node.slot, index: self.position }
     }
 }
 
 impl<'c> Module<'c> {
     #[inline]
-    pub(super) fn uses_of(&self, target: Target) -> impl Iterator<Item = Use<'_, 'c>> + Clone {
+    pub(crate) fn uses_of(&self, target: Target) -> impl Iterator<Item = Use<'_, 'c>> + Clone {
         let mut next = self.first_use(target);
         std::iter::from_fn(move || {
             let used = Use { op: self.op_at(next.op)?, position: next.index };

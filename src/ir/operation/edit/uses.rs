@@ -1,10 +1,10 @@
 //! Use lists, and the edits that only change who uses what.
 
-use super::links::{Site, Target, UseData, Uses};
-use super::module::{add, no_such};
-use super::node::{ArgumentData, NONE, Node, OpData, ValueData};
-use super::subtree::OutsideUse;
-use super::{BlockId, Module, OpId, Use, ValueId};
+use crate::ir::operation::module::{add, no_such};
+use crate::ir::operation::storage::links::{Site, Target, UseData, Uses};
+use crate::ir::operation::storage::node::{ArgumentData, NONE, Node, OpData, ValueData};
+use crate::ir::operation::storage::subtree::OutsideUse;
+use crate::ir::operation::{BlockId, Module, OpId, Use, ValueId};
 use crate::ir::{Location, Type};
 use crate::{Error, Result};
 
@@ -101,13 +101,13 @@ impl<'c> Module<'c> {
         Ok(())
     }
 
-    pub(super) fn add_argument_node(&mut self, ty: Type<'c>, location: Location<'c>) -> ValueId {
+    pub(crate) fn add_argument_node(&mut self, ty: Type<'c>, location: Location<'c>) -> ValueId {
         let data = ArgumentData { value: ValueData::unused(ty), location, index: 0 };
         ValueId::argument(add(&mut self.arguments, &self.pools.arguments, &mut self.stamps, data))
     }
 
     /// Fails if `target`, which is to be erased, has a user.
-    pub(super) fn check_unused(&self, target: Target) -> Result<()> {
+    pub(crate) fn check_unused(&self, target: Target) -> Result<()> {
         match self.first_use(target).op {
             NONE => Ok(()),
             user => Err(self.still_used(OutsideUse { target, user })),
@@ -115,7 +115,7 @@ impl<'c> Module<'c> {
     }
 
     #[cold]
-    pub(super) fn still_used(&self, OutsideUse { target, user }: OutsideUse) -> Error {
+    pub(crate) fn still_used(&self, OutsideUse { target, user }: OutsideUse) -> Error {
         let what = match target.index {
             Target::BLOCK => "a block",
             Target::ARGUMENT if self.arguments[target.slot].parent == NONE => "the placeholder",
@@ -138,7 +138,7 @@ impl<'c> Module<'c> {
     }
 
     #[inline(always)]
-    pub(super) fn value_data(&self, target: Target) -> &ValueData<'c> {
+    pub(crate) fn value_data(&self, target: Target) -> &ValueData<'c> {
         match target.index {
             Target::ARGUMENT => &self.arguments[target.slot].value,
             index => {
@@ -156,7 +156,7 @@ impl<'c> Module<'c> {
     }
 
     #[inline(always)]
-    pub(super) fn first_use(&self, target: Target) -> Site {
+    pub(crate) fn first_use(&self, target: Target) -> Site {
         match target.index {
             Target::BLOCK => self.blocks[target.slot].first_use,
             _ => self.value_data(target).first_use,
@@ -178,7 +178,7 @@ impl<'c> Module<'c> {
 
     /// Makes the use at `site`, which is in no list, the newest use of `target`.
     #[inline(always)]
-    pub(super) fn link_use(&mut self, site: Site, target: Target) {
+    pub(crate) fn link_use(&mut self, site: Site, target: Target) {
         let next = std::mem::replace(self.first_use_mut(target), site);
         if let Some(next) = self.use_mut(next) {
             next.previous = site;
@@ -187,7 +187,7 @@ impl<'c> Module<'c> {
     }
 
     #[inline(always)]
-    pub(super) fn unlink_use(&mut self, site: Site) {
+    pub(crate) fn unlink_use(&mut self, site: Site) {
         let UseData { target, previous, next } = self.ops[site.op].uses[site.index];
         match self.use_mut(previous) {
             Some(previous) => previous.next = next,
@@ -200,7 +200,7 @@ impl<'c> Module<'c> {
 
     /// Adds a use at the end of those of `op`.
     #[inline]
-    pub(super) fn push_use(&mut self, op: u32, target: Target) {
+    pub(crate) fn push_use(&mut self, op: u32, target: Target) {
         let uses = &mut self.ops[op].uses;
         let site = Site { op, index: uses.len() };
         uses.push(UseData::unlinked(target));
@@ -210,7 +210,7 @@ impl<'c> Module<'c> {
     /// [`push_use`](Self::push_use) for a node that is not in its table yet, which saves looking it
     /// up.
     #[inline(always)]
-    pub(super) fn push_use_early(&mut self, op: &mut Node<OpData<'c>>, target: Target) {
+    pub(crate) fn push_use_early(&mut self, op: &mut Node<OpData<'c>>, target: Target) {
         let site = Site { op: op.slot, index: op.uses.len() };
         let next = std::mem::replace(self.first_use_mut(target), site);
         if let Some(next) =
@@ -223,21 +223,21 @@ impl<'c> Module<'c> {
 
     /// Takes the operands and successors of `op` out of their lists.
     #[inline(always)]
-    pub(super) fn unlink_uses(&mut self, op: u32) {
+    pub(crate) fn unlink_uses(&mut self, op: u32) {
         for index in 0..self.ops[op].uses.len() {
             self.unlink_use(Site { op, index });
         }
     }
 
     #[inline]
-    pub(super) fn retarget(&mut self, site: Site, target: Target) {
+    pub(crate) fn retarget(&mut self, site: Site, target: Target) {
         self.unlink_use(site);
         self.link_use(site, target);
     }
 
     /// The uses of `old` arrive one at a time, as in MLIR, so their order is reversed.
     #[inline(always)]
-    pub(super) fn retarget_all(&mut self, old: Target, target: Target) {
+    pub(crate) fn retarget_all(&mut self, old: Target, target: Target) {
         if old == target {
             return;
         }
@@ -255,7 +255,7 @@ impl<'c> Module<'c> {
     }
 
     /// Replaces each old value by its new one, all at once: a new value may also be an old one.
-    pub(super) fn retarget_each(&mut self, mut old: impl Iterator<Item = Target>, new: &[ValueId]) {
+    pub(crate) fn retarget_each(&mut self, mut old: impl Iterator<Item = Target>, new: &[ValueId]) {
         if let [only] = new {
             return old.next().into_iter().for_each(|old| self.retarget_all(old, only.target));
         }

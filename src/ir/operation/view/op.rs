@@ -2,17 +2,18 @@
 
 use std::fmt;
 
-use super::links::Target;
-use super::node::{NONE, Node, OpData};
-use super::{Block, Module, OpHooks, OpId, Region, Traits, Value, attributes};
+use crate::ir::operation::edit::attributes;
+use crate::ir::operation::storage::links::Target;
+use crate::ir::operation::storage::node::{NONE, Node, OpData};
+use crate::ir::operation::{Block, Module, OpHooks, OpId, Region, Traits, Value};
 use crate::ir::{Attribute, Diagnostic, Dictionary, Location, NamedAttribute, PrintOptions, Type};
 use crate::{Context, Interface, OperationName, Result};
 
 /// A view of an operation in a [`Module`] that is borrowed for `'a`.
 #[derive(Clone, Copy)]
 pub struct Op<'a, 'c> {
-    pub(super) module: &'a Module<'c>,
-    pub(super) node: &'a Node<OpData<'c>>,
+    pub(crate) module: &'a Module<'c>,
+    pub(crate) node: &'a Node<OpData<'c>>,
 }
 
 /// A view of one kind of operation, with accessors named for its parts. See [`Op::cast`].
@@ -57,7 +58,7 @@ macro_rules! compare_by_node {
         }
     };
 }
-pub(super) use compare_by_node;
+pub(crate) use compare_by_node;
 
 compare_by_node!(Op);
 
@@ -72,7 +73,7 @@ impl<'a, 'c> Op<'a, 'c> {
     /// Its id, for editing.
     #[inline]
     pub fn id(self) -> OpId {
-        OpId(self.node.key())
+        OpId(self.node.id())
     }
 
     /// The module that owns it.

@@ -4,11 +4,12 @@ use std::sync::atomic::AtomicU64;
 
 use smallvec::SmallVec;
 
-use super::id::Key;
-use super::links::{Target, Uses};
-use super::node::{NONE, Node, OpData, Results};
-use super::{BlockId, Module, OpHooks, OpId, RegionId, ValueId, attributes};
+use super::attributes;
 use crate::core::suggest::did_you_mean;
+use crate::ir::operation::id::NodeId;
+use crate::ir::operation::storage::links::{Target, Uses};
+use crate::ir::operation::storage::node::{NONE, Node, OpData, Results};
+use crate::ir::operation::{BlockId, Module, OpHooks, OpId, RegionId, ValueId};
 use crate::ir::{Attribute, Dictionary, Location, Type};
 use crate::{Error, OperationName, Result};
 
@@ -113,7 +114,7 @@ impl<'c> Module<'c> {
     }
 
     #[inline(always)]
-    pub(super) fn create_from(
+    pub(crate) fn create_from(
         &mut self,
         parts: &Parts<'_, 'c>,
         operands: &[ValueId],
@@ -131,7 +132,7 @@ impl<'c> Module<'c> {
 
     /// Makes an operation whose name and operands have been checked.
     #[inline(always)]
-    pub(super) fn assemble(
+    pub(crate) fn assemble(
         &mut self,
         &Parts { name, location, properties, attributes, result_types, successors, regions }: &Parts<'_, 'c>,
         hooks: Option<&'c dyn OpHooks>,
@@ -154,22 +155,22 @@ impl<'c> Module<'c> {
             self.check_regions_free(regions)?;
         }
 
-        let key = Key { stamp: self.stamps.next(), slot: self.ops.claim(&self.pools.ops) };
+        let id = NodeId { stamp: self.stamps.next(), slot: self.ops.claim(&self.pools.ops) };
         // Allocating first lets the node be written in place.
         let room = Box::new_uninit();
         let (uses, order) = (Uses::new(operands.len() as u32), AtomicU64::new(0));
         let results = Results::unused(result_types.iter().copied());
         let data =
             OpData { name, location, properties, attributes, uses, order, results, extra: None };
-        let mut node = Box::write(room, Node::unlinked(key, data));
+        let mut node = Box::write(room, Node::unlinked(id, data));
         for target in operands {
             self.push_use_early(&mut node, target);
         }
-        self.ops.put(key.slot, node);
+        self.ops.put(id.slot, node);
         if !successors.is_empty() || !regions.is_empty() {
-            self.add_successors_and_regions(key.slot, successors, regions);
+            self.add_successors_and_regions(id.slot, successors, regions);
         }
-        Ok(OpId(key))
+        Ok(OpId(id))
     }
 
     fn add_successors_and_regions(

@@ -14,12 +14,14 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
 
 use foldhash::{HashMap, HashSet};
 
-use super::links::{Site, Target};
-use super::module::Loan;
-use super::node::{ArgumentData, BlockData, NONE, OpData, RegionData};
-use super::subtree::Subtree;
-use super::table::Parcel;
-use super::{LazySymbols, Module, Op, OpId, Renumbering, SymbolSummary, Traits, ValueId};
+use crate::ir::operation::module::Loan;
+use crate::ir::operation::storage::links::{Site, Target};
+use crate::ir::operation::storage::node::{ArgumentData, BlockData, NONE, OpData, RegionData};
+use crate::ir::operation::storage::subtree::Subtree;
+use crate::ir::operation::storage::table::Parcel;
+use crate::ir::operation::{
+    LazySymbols, Module, Op, OpId, Renumbering, SymbolSummary, Traits, ValueId,
+};
 use crate::{Error, Result};
 
 /// The most operations that a worker borrows at once.
@@ -27,11 +29,11 @@ const MOST_LENT: usize = 16;
 
 /// Nodes that are in no module.
 #[derive(Default)]
-pub(super) struct Cargo<'c> {
-    pub(super) ops: Parcel<OpData<'c>>,
-    pub(super) blocks: Parcel<BlockData>,
-    pub(super) regions: Parcel<RegionData>,
-    pub(super) arguments: Parcel<ArgumentData<'c>>,
+pub(crate) struct Cargo<'c> {
+    pub(crate) ops: Parcel<OpData<'c>>,
+    pub(crate) blocks: Parcel<BlockData>,
+    pub(crate) regions: Parcel<RegionData>,
+    pub(crate) arguments: Parcel<ArgumentData<'c>>,
 }
 
 /// What ties a lent operation to the module that it comes from.
@@ -46,7 +48,7 @@ struct Ties<'c> {
     results: Vec<(ValueId, ValueId)>,
 }
 
-pub(super) fn not_isolated(op: Op<'_, '_>) -> Error {
+pub(crate) fn not_isolated(op: Op<'_, '_>) -> Error {
     let name = op.name();
     Error::new(format!(
         "'{name}' is not isolated: a value or a block is used across its boundary; verify it first"
@@ -344,7 +346,7 @@ impl<'c> Module<'c> {
         (self.root, self.loan) = (NONE, None);
     }
 
-    pub(super) fn unpack(&mut self, cargo: &mut Cargo<'c>) {
+    pub(crate) fn unpack(&mut self, cargo: &mut Cargo<'c>) {
         self.ops.unpack(&mut cargo.ops);
         self.blocks.unpack(&mut cargo.blocks);
         self.regions.unpack(&mut cargo.regions);

@@ -5,18 +5,18 @@ use smallvec::{SmallVec, smallvec};
 use super::links::{Site, Target};
 use super::node::NONE;
 use super::pages::POSITIONS;
-use super::{Module, SideTable};
+use crate::ir::operation::{Module, SideTable};
 
 /// A small tree allocates nothing.
-pub(super) type Slots = SmallVec<[u32; 4]>;
+pub(crate) type Slots = SmallVec<[u32; 4]>;
 
 /// The slots of all nodes of a tree, or of several, each kind in the order of the text.
 #[derive(Clone, Default)]
-pub(super) struct Subtree {
-    pub(super) ops: Slots,
-    pub(super) regions: Slots,
-    pub(super) blocks: Slots,
-    pub(super) arguments: Slots,
+pub(crate) struct Subtree {
+    pub(crate) ops: Slots,
+    pub(crate) regions: Slots,
+    pub(crate) blocks: Slots,
+    pub(crate) arguments: Slots,
 }
 
 /// What a [`Subtree`] has yet to add. Blocks and operations come with all that follow them.
@@ -29,14 +29,14 @@ enum Pending {
 type Stack = SmallVec<[Pending; 16]>;
 
 impl Subtree {
-    pub(super) fn of_op(module: &Module<'_>, op: u32) -> Self {
+    pub(crate) fn of_op(module: &Module<'_>, op: u32) -> Self {
         let mut tree = Subtree { ops: smallvec![op], ..Subtree::default() };
         tree.complete(module);
         tree
     }
 
     /// Adds everything that its nodes hold, behind them.
-    pub(super) fn complete(&mut self, module: &Module<'_>) {
+    pub(crate) fn complete(&mut self, module: &Module<'_>) {
         let mut pending = Stack::new();
         while let Some(region) = self.regions.pop() {
             pending.push(Pending::Region(region));
@@ -100,7 +100,7 @@ fn put_off(pending: &mut Stack, (regions, next): (&[u32], u32)) {
 }
 
 /// From some slots of one table to others. Asking it touches no node.
-pub(super) enum SlotMap {
+pub(crate) enum SlotMap {
     /// For slots that lie close together, as those of a tree mostly do: an entry for each position.
     Dense {
         first: u32,
@@ -113,7 +113,7 @@ pub(super) enum SlotMap {
 
 impl SlotMap {
     #[inline(always)]
-    pub(super) fn new(keys: &[u32], values: &[u32]) -> Self {
+    pub(crate) fn new(keys: &[u32], values: &[u32]) -> Self {
         match keys.len() {
             ..=4 => SlotMap::Few(std::array::from_fn(|index| {
                 keys.get(index).map_or((NONE, NONE), |&key| (key, values[index]))
@@ -141,7 +141,7 @@ impl SlotMap {
 
     /// What `slot` maps to, or else [`NONE`].
     #[inline(always)]
-    pub(super) fn get(&self, slot: u32) -> u32 {
+    pub(crate) fn get(&self, slot: u32) -> u32 {
         #[inline(never)]
         fn search(table: &SideTable<u64, u32>, position: u32) -> Option<&u32> {
             table.get(&position.into())
@@ -158,15 +158,15 @@ impl SlotMap {
 }
 
 /// From what can be used in one tree to its counterpart in another, or in the same.
-pub(super) struct TreeMap {
-    pub(super) ops: SlotMap,
-    pub(super) blocks: SlotMap,
-    pub(super) arguments: SlotMap,
+pub(crate) struct TreeMap {
+    pub(crate) ops: SlotMap,
+    pub(crate) blocks: SlotMap,
+    pub(crate) arguments: SlotMap,
 }
 
 impl TreeMap {
     #[inline(always)]
-    pub(super) fn new(from: &Subtree, to: &Subtree) -> Self {
+    pub(crate) fn new(from: &Subtree, to: &Subtree) -> Self {
         TreeMap {
             ops: SlotMap::new(&from.ops, &to.ops),
             blocks: SlotMap::new(&from.blocks, &to.blocks),
@@ -176,7 +176,7 @@ impl TreeMap {
 
     /// The counterpart of `target`, unless that lies outside the tree.
     #[inline(always)]
-    pub(super) fn target(&self, Target { slot, index }: Target) -> Option<Target> {
+    pub(crate) fn target(&self, Target { slot, index }: Target) -> Option<Target> {
         let slot = match index {
             Target::ARGUMENT => self.arguments.get(slot),
             Target::BLOCK => self.blocks.get(slot),
@@ -187,15 +187,15 @@ impl TreeMap {
 }
 
 /// Something in a tree, and an operation outside it that uses it.
-pub(super) struct OutsideUse {
-    pub(super) target: Target,
-    pub(super) user: u32,
+pub(crate) struct OutsideUse {
+    pub(crate) target: Target,
+    pub(crate) user: u32,
 }
 
 impl Module<'_> {
     /// Gives `outward` the uses in `tree` of what lies outside it. Fails if anything outside uses
     /// anything in it. The results of `spared` count as outside.
-    pub(super) fn check_boundary(
+    pub(crate) fn check_boundary(
         &self,
         tree: &Subtree,
         spared: u32,
@@ -230,7 +230,7 @@ impl Module<'_> {
     }
 
     /// Drops the nodes of `tree`, to which nothing outside it links.
-    pub(super) fn drop_nodes(&mut self, tree: &Subtree) {
+    pub(crate) fn drop_nodes(&mut self, tree: &Subtree) {
         self.ops.remove_all(&tree.ops);
         self.arguments.remove_all(&tree.arguments);
         self.blocks.remove_all(&tree.blocks);

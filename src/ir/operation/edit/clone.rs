@@ -8,12 +8,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::id::Key;
-use super::links::{Site, Target, UseData, Uses};
-use super::node::{ArgumentData, BlockData, Ends, Extra, NONE, Node, OpData, RegionData, Results};
-use super::order::Credit;
-use super::subtree::{SlotMap, Subtree, TreeMap};
-use super::{BlockId, Module, Op, OpId, RegionId, SideTable, Value, ValueId};
+use crate::ir::operation::id::NodeId;
+use crate::ir::operation::storage::links::{Site, Target, UseData, Uses};
+use crate::ir::operation::storage::node::{
+    ArgumentData, BlockData, Ends, Extra, NONE, Node, OpData, RegionData, Results,
+};
+use crate::ir::operation::storage::order::Credit;
+use crate::ir::operation::storage::subtree::{SlotMap, Subtree, TreeMap};
+use crate::ir::operation::{BlockId, Module, Op, OpId, RegionId, SideTable, Value, ValueId};
 use crate::{Error, Result};
 
 /// What stands for what in a copy. Entries that are there beforehand redirect uses of things
@@ -77,7 +79,7 @@ impl<'c> Module<'c> {
             Subtree { regions: smallvec![self.region(region)?.node.slot], ..Subtree::default() };
         tree.complete(self);
         let copy = self.copy_tree(None, &tree, NONE, Some(mapping))?;
-        Ok(RegionId(self.regions[copy.regions[0]].key()))
+        Ok(RegionId(self.regions[copy.regions[0]].id()))
     }
 
     /// Makes a detached copy of an operation of another module. Whatever it uses from outside
@@ -103,22 +105,22 @@ impl<'c> Module<'c> {
                 slot,
                 mapping,
             )?;
-            return Ok(OpId(self.ops[copy.ops[0]].key()));
+            return Ok(OpId(self.ops[copy.ops[0]].id()));
         }
         old.prefetch_ahead();
         let mut targets = SmallVec::<[Target; 8]>::new();
         for used in old.uses.iter() {
             targets.push(self.stand_in(source, mapping.as_deref(), old, used.target)?);
         }
-        let key = Key { stamp: self.stamps.next(), slot: self.ops.claim(&self.pools.ops) };
+        let id = NodeId { stamp: self.stamps.next(), slot: self.ops.claim(&self.pools.ops) };
         let old = &source.unwrap_or(self).ops[slot];
-        let mut new = bare_copy(old, key);
+        let mut new = bare_copy(old, id);
         if let Some(mapping) = mapping {
             mapping.record_op(old, &new);
         }
         targets.iter().for_each(|&target| self.push_use_early(&mut new, target));
-        self.ops.put(key.slot, new);
-        Ok(OpId(key))
+        self.ops.put(id.slot, new);
+        Ok(OpId(id))
     }
 
     /// What the copy of `user` uses in place of `target`, which is not copied.
@@ -135,7 +137,7 @@ impl<'c> Module<'c> {
         }
         let module = source.unwrap_or(self);
         let found = if target.index == Target::BLOCK {
-            let block = BlockId(module.blocks[target.slot].key());
+            let block = BlockId(module.blocks[target.slot].id());
             self.block(mapping.map_or(block, |mapping| mapping.block(block)))
                 .map(|it| Target::block(it.node.slot))
         } else {
@@ -176,10 +178,10 @@ impl<'c> Module<'c> {
         macro_rules! copy_nodes {
             ($($table:ident $copy_one:ident),*) => {$(
                 for (&old, &slot) in tree.$table.iter().zip(&copy.$table) {
-                    let (key, module) = (Key { stamp: self.stamps.next(), slot }, source.unwrap_or(self));
+                    let (id, module) = (NodeId { stamp: self.stamps.next(), slot }, source.unwrap_or(self));
                     let old = &module.$table[old];
                     old.prefetch_ahead();
-                    let new = copier.$copy_one(module, old, key);
+                    let new = copier.$copy_one(module, old, id);
                     self.$table.put(slot, new);
                 }
             )*};
@@ -212,16 +214,15 @@ impl Mapping {
         (to, copy): (&Module<'_>, &Subtree),
     ) {
         let regions = from.regions.each(&tree.regions).zip(to.regions.each(&copy.regions));
-        self.regions.extend(regions.map(|(old, new)| (RegionId(old.key()), RegionId(new.key()))));
+        self.regions.extend(regions.map(|(old, new)| (RegionId(old.id()), RegionId(new.id()))));
         let blocks = from.blocks.each(&tree.blocks).zip(to.blocks.each(&copy.blocks));
-        self.blocks.extend(blocks.map(|(old, new)| (BlockId(old.key()), BlockId(new.key()))));
+        self.blocks.extend(blocks.map(|(old, new)| (BlockId(old.id()), BlockId(new.id()))));
         self.ops.reserve(tree.ops.len());
         self.values.reserve(tree.ops.len() + tree.arguments.len());
         let arguments =
             from.arguments.each(&tree.arguments).zip(to.arguments.each(&copy.arguments));
         self.values.extend(
-            arguments
-                .map(|(old, new)| (ValueId::argument(old.key()), ValueId::argument(new.key()))),
+            arguments.map(|(old, new)| (ValueId::argument(old.id()), ValueId::argument(new.id()))),
         );
         from.ops
             .each(&tree.ops)
@@ -231,7 +232,7 @@ impl Mapping {
 
     #[inline]
     fn record_op(&mut self, old: &Node<OpData<'_>>, new: &Node<OpData<'_>>) {
-        let (results, old, new) = (old.results.len(), OpId(old.key()), OpId(new.key()));
+        let (results, old, new) = (old.results.len(), OpId(old.id()), OpId(new.id()));
         self.ops.insert(old, new);
         self.values.extend((0..results).map(|index| (old.result(index), new.result(index))));
     }
@@ -249,18 +250,23 @@ struct Copier {
 }
 
 impl Copier {
-    fn region(&self, _: &Module<'_>, old: &Node<RegionData>, key: Key) -> Box<Node<RegionData>> {
+    fn region(&self, _: &Module<'_>, old: &Node<RegionData>, id: NodeId) -> Box<Node<RegionData>> {
         let parent = self.map.ops.get(old.parent);
         let index = if parent == NONE { 0 } else { old.index };
         let mut new = Box::new(Node::unlinked(
-            key,
+            id,
             RegionData { blocks: ends(&self.map.blocks, old.blocks), index },
         ));
         new.parent = parent;
         new
     }
 
-    fn block(&self, module: &Module<'_>, old: &Node<BlockData>, key: Key) -> Box<Node<BlockData>> {
+    fn block(
+        &self,
+        module: &Module<'_>,
+        old: &Node<BlockData>,
+        id: NodeId,
+    ) -> Box<Node<BlockData>> {
         let data = BlockData {
             ops: ends(&self.map.ops, old.ops),
             arguments: old
@@ -271,7 +277,7 @@ impl Copier {
             first_use: self.site(module, old.first_use, |used| used.next),
             credit: Credit::none(old.credit.is_ordered()),
         };
-        let mut new = Box::new(Node::unlinked(key, data));
+        let mut new = Box::new(Node::unlinked(id, data));
         relink(&mut new, old, &self.regions, &self.map.blocks);
         new
     }
@@ -280,9 +286,9 @@ impl Copier {
         &self,
         module: &Module<'c>,
         old: &Node<ArgumentData<'c>>,
-        key: Key,
+        id: NodeId,
     ) -> Box<Node<ArgumentData<'c>>> {
-        let mut new = Box::new(Node::unlinked(key, ArgumentData { ..**old }));
+        let mut new = Box::new(Node::unlinked(id, ArgumentData { ..**old }));
         new.parent = self.map.blocks.get(old.parent);
         new.value.first_use = self.site(module, old.value.first_use, |used| used.next);
         new
@@ -293,9 +299,9 @@ impl Copier {
         &mut self,
         module: &Module<'c>,
         old: &Node<OpData<'c>>,
-        key: Key,
+        id: NodeId,
     ) -> Box<Node<OpData<'c>>> {
-        let mut new = bare_copy(old, key);
+        let mut new = bare_copy(old, id);
         relink(&mut new, old, &self.map.blocks, &self.map.ops);
         new.extra = old.extra.as_ref().map(|extra| {
             let regions = extra.regions.iter().map(|&region| self.regions.get(region)).collect();
@@ -316,7 +322,7 @@ impl Copier {
                         next: self.site(module, used.next, |used| used.next),
                     },
                     None => {
-                        self.loose.push((Site { op: key.slot, index }, used.target));
+                        self.loose.push((Site { op: id.slot, index }, used.target));
                         UseData::unlinked(used.target)
                     }
                 },
@@ -351,12 +357,12 @@ fn relink<T>(new: &mut Node<T>, old: &Node<T>, parents: &SlotMap, siblings: &Slo
 
 /// A copy that uses and holds nothing yet.
 #[inline(always)]
-fn bare_copy<'c>(old: &OpData<'c>, key: Key) -> Box<Node<OpData<'c>>> {
+fn bare_copy<'c>(old: &OpData<'c>, id: NodeId) -> Box<Node<OpData<'c>>> {
     let results = Results::unused(old.results.iter().map(|result| result.ty));
     // Allocating first lets the node be written in place.
     let room = Box::new_uninit();
     let order = AtomicU64::new(old.order.load(Relaxed));
     let data =
         OpData { uses: Uses::new(old.uses.operand_count), order, results, extra: None, ..*old };
-    Box::write(room, Node::unlinked(key, data))
+    Box::write(room, Node::unlinked(id, data))
 }

@@ -5,22 +5,22 @@
 use std::mem::replace;
 use std::ops::{Index, IndexMut};
 
-use super::id::Key;
 use super::node::{Ends, NONE, Node};
 use super::pages::{PAGE, Page, Pages};
 use super::slots::{FreeSlots, SlotPool};
+use crate::ir::operation::id::NodeId;
 
 /// Nodes on their way from one table to another. The slot is repeated beside the box so that
 /// moving a node does not have to touch it.
-pub(super) type Parcel<T> = Vec<(u32, Box<Node<T>>)>;
+pub(crate) type Parcel<T> = Vec<(u32, Box<Node<T>>)>;
 
-pub(super) struct Table<T> {
+pub(crate) struct Table<T> {
     pages: Pages<T>,
     /// The numbers of the pages that exist.
     present: Vec<u32>,
-    pub(super) free: FreeSlots,
+    pub(crate) free: FreeSlots,
     /// Rises whenever a node may have changed.
-    pub(super) edits: u64,
+    pub(crate) edits: u64,
 }
 
 impl<T> Default for Table<T> {
@@ -32,30 +32,30 @@ impl<T> Default for Table<T> {
 impl<T> Table<T> {
     /// The node in `slot`. There is none in [`NONE`].
     #[inline(always)]
-    pub(super) fn get(&self, slot: u32) -> Option<&Node<T>> {
+    pub(crate) fn get(&self, slot: u32) -> Option<&Node<T>> {
         self.pages.get(slot)?.as_deref()
     }
 
     #[inline(always)]
-    pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut Node<T>> {
+    pub(crate) fn get_mut(&mut self, slot: u32) -> Option<&mut Node<T>> {
         self.edits += 1;
         self.pages.get_mut(slot)?.as_deref_mut()
     }
 
-    /// The node that `key` was made for, if it is still here.
+    /// The node that `id` was made for, if it is still here.
     #[inline(always)]
-    pub(super) fn find(&self, key: Key) -> Option<&Node<T>> {
-        self.get(key.slot).filter(|node| node.stamp == key.stamp)
+    pub(crate) fn find(&self, id: NodeId) -> Option<&Node<T>> {
+        self.get(id.slot).filter(|node| node.stamp == id.stamp)
     }
 
     /// Claims an empty slot.
     #[inline]
-    pub(super) fn claim(&mut self, pool: &SlotPool) -> u32 {
+    pub(crate) fn claim(&mut self, pool: &SlotPool) -> u32 {
         self.free.claim(pool)
     }
 
     #[inline(always)]
-    pub(super) fn put(&mut self, slot: u32, node: Box<Node<T>>) {
+    pub(crate) fn put(&mut self, slot: u32, node: Box<Node<T>>) {
         self.edits += 1;
         match self.pages.get_mut(slot) {
             // The place is empty, and this spares the code that would drop what it held.
@@ -79,25 +79,25 @@ impl<T> Table<T> {
 
     /// Drops a node and frees its slot.
     #[inline(always)]
-    pub(super) fn remove(&mut self, slot: u32) {
+    pub(crate) fn remove(&mut self, slot: u32) {
         if self.take(slot).is_some() {
             self.free.free(slot);
         }
     }
 
     /// Drops the last first, so that the slots are filled again in their old order.
-    pub(super) fn remove_all(&mut self, slots: &[u32]) {
+    pub(crate) fn remove_all(&mut self, slots: &[u32]) {
         slots.iter().rev().for_each(|&slot| self.remove(slot));
     }
 
-    pub(super) fn pack(&mut self, slots: &[u32]) -> Parcel<T> {
+    pub(crate) fn pack(&mut self, slots: &[u32]) -> Parcel<T> {
         let mut parcel = Vec::with_capacity(slots.len());
         parcel.extend(slots.iter().filter_map(|&slot| Some((slot, self.take(slot)?))));
         parcel
     }
 
     /// Moves every node to the end of `parcel`.
-    pub(super) fn pack_all(&mut self, parcel: &mut Parcel<T>) {
+    pub(crate) fn pack_all(&mut self, parcel: &mut Parcel<T>) {
         self.edits += 1;
         for number in self.present.drain(..) {
             self.pages
@@ -109,7 +109,7 @@ impl<T> Table<T> {
 
     /// Moves every node out, and keeps the pages and the slots for new ones.
     #[inline]
-    pub(super) fn vacate(&mut self) -> Parcel<T> {
+    pub(crate) fn vacate(&mut self) -> Parcel<T> {
         self.edits += 1;
         let mut parcel = Parcel::new();
         for &number in &self.present {
@@ -122,37 +122,37 @@ impl<T> Table<T> {
         parcel
     }
 
-    pub(super) fn unpack(&mut self, parcel: &mut Parcel<T>) {
+    pub(crate) fn unpack(&mut self, parcel: &mut Parcel<T>) {
         parcel.drain(..).for_each(|(slot, node)| self.put(slot, node));
     }
 
     /// How many slots are backed by memory: a bound on the number of nodes.
-    pub(super) fn capacity(&self) -> usize {
+    pub(crate) fn capacity(&self) -> usize {
         self.present.len() * PAGE
     }
 
     /// The list that starts at `first`. It fetches no node before it is asked for.
     #[inline]
-    pub(super) fn list(&self, mut first: u32) -> impl Iterator<Item = &Node<T>> + Clone {
+    pub(crate) fn list(&self, mut first: u32) -> impl Iterator<Item = &Node<T>> + Clone {
         std::iter::from_fn(move || self.get(first).inspect(|node| first = node.next_after(first)))
     }
 
     /// Every node, in no order. A view of the C API's store lists none.
-    pub(super) fn all(&self) -> impl Iterator<Item = &Node<T>> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Node<T>> {
         let slots = self.present.iter().flat_map(|&number| (number * PAGE as u32..).take(PAGE));
         slots.filter_map(|slot| self.get(slot))
     }
 
     /// The nodes in `slots`.
     #[inline]
-    pub(super) fn each(&self, slots: &[u32]) -> impl Iterator<Item = &Node<T>> {
+    pub(crate) fn each(&self, slots: &[u32]) -> impl Iterator<Item = &Node<T>> {
         slots.iter().map(|&slot| &self[slot]).inspect(|node| node.prefetch_ahead())
     }
 
     /// Adds a node that is in no list to the list `ends` of `parent`, in front of `next`. Gives the
     /// node, between what `read` finds in its neighbours.
     #[inline(always)]
-    pub(super) fn link<R>(
+    pub(crate) fn link<R>(
         &mut self,
         slot: u32,
         parent: u32,
@@ -175,7 +175,7 @@ impl<T> Table<T> {
 
     /// Takes a node out of the list `ends`.
     #[inline(always)]
-    pub(super) fn unlink(&mut self, slot: u32, ends: &mut Ends) {
+    pub(crate) fn unlink(&mut self, slot: u32, ends: &mut Ends) {
         let node = &mut self[slot];
         let (previous, next) = (node.previous, node.next);
         (node.parent, node.previous, node.next) = (NONE, NONE, NONE);
@@ -202,7 +202,7 @@ impl<T> Table<T> {
     ///
     /// # Safety
     /// As for [`Pages::shared`].
-    pub(super) unsafe fn shared(pool: &SlotPool) -> Self {
+    pub(crate) unsafe fn shared(pool: &SlotPool) -> Self {
         let directory = pool.directory().expect("the pool is backed by a directory");
         Table {
             // SAFETY: the caller's promise.
@@ -214,7 +214,7 @@ impl<T> Table<T> {
 
     /// The node in `slot`, unless that is of another generation.
     #[inline(always)]
-    pub(super) fn exact(&self, slot: u32) -> Option<&Node<T>> {
+    pub(crate) fn exact(&self, slot: u32) -> Option<&Node<T>> {
         self.get(slot).filter(|node| node.slot == slot)
     }
 }

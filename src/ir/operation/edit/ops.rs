@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::links::Target;
-use super::node::NONE;
-use super::subtree::Subtree;
-use super::{Block, BlockId, Module, Op, OpId, ValueId};
+use crate::ir::operation::storage::links::Target;
+use crate::ir::operation::storage::node::NONE;
+use crate::ir::operation::storage::subtree::Subtree;
+use crate::ir::operation::{Block, BlockId, Module, Op, OpId, ValueId};
 use crate::{Error, Result};
 
 /// A place in a block.
@@ -23,7 +23,7 @@ pub enum InsertPoint {
 }
 
 #[cold]
-pub(super) fn into_itself(what: &str) -> Error {
+pub(crate) fn into_itself(what: &str) -> Error {
     Error::new(format!("cannot move {what} into itself; choose a place outside it"))
 }
 
@@ -121,7 +121,7 @@ impl<'c> Module<'c> {
 
     /// The block of `point`, and the slot of the operation behind it.
     #[inline(always)]
-    pub(super) fn resolve(&self, point: InsertPoint) -> Result<(Block<'_, 'c>, u32)> {
+    pub(crate) fn resolve(&self, point: InsertPoint) -> Result<(Block<'_, 'c>, u32)> {
         match point {
             InsertPoint::Start(block) => self.block(block).map(|at| (at, at.node.ops.first)),
             InsertPoint::End(block) => self.block(block).map(|at| (at, NONE)),
@@ -152,7 +152,7 @@ impl<'c> Module<'c> {
     }
 
     #[inline(always)]
-    pub(super) fn unlink_op(&mut self, op: u32) {
+    pub(crate) fn unlink_op(&mut self, op: u32) {
         if let Some(block) = self.blocks.get_mut(self.ops[op].parent) {
             self.ops.unlink(op, &mut block.ops);
         }
@@ -165,7 +165,7 @@ impl<'c> Module<'c> {
 
     /// Erases the operations and blocks in `tree`, none of which holds another, and all that they
     /// hold.
-    pub(super) fn erase_trees(&mut self, tree: &mut Subtree) -> Result<()> {
+    pub(crate) fn erase_trees(&mut self, tree: &mut Subtree) -> Result<()> {
         let (ops, blocks, mut outward) =
             (tree.ops.len(), tree.blocks.len(), SmallVec::<[_; 8]>::new());
         tree.complete(self);
@@ -181,7 +181,7 @@ impl<'c> Module<'c> {
 
 impl<'a, 'c> Op<'a, 'c> {
     /// Whether `block` is somewhere inside it.
-    pub(super) fn holds(self, block: Block<'a, 'c>) -> bool {
+    pub(crate) fn holds(self, block: Block<'a, 'c>) -> bool {
         // It is no more levels above the block than it has operations, so building a deep nest from
         // the top does not climb it each time.
         self.walk().zip(block.ancestors()).any(|(_, ancestor)| ancestor == self)

@@ -8,15 +8,15 @@ use std::ptr::NonNull;
 
 use super::node::Node;
 
-pub(super) const PAGE: usize = 128;
+pub(crate) const PAGE: usize = 128;
 
 /// A slot modulo this is its position. See `slots`.
-pub(super) const POSITIONS: u32 = 1 << 27;
+pub(crate) const POSITIONS: u32 = 1 << 27;
 
 type Entry<T> = Option<Box<Node<T>>>;
-pub(super) type Page<T> = [Entry<T>; PAGE];
+pub(crate) type Page<T> = [Entry<T>; PAGE];
 
-pub(super) struct Pages<T> {
+pub(crate) struct Pages<T> {
     /// `len` entries: those of `own`, or those of a shared directory.
     start: NonNull<Option<Box<Page<T>>>>,
     len: usize,
@@ -49,20 +49,20 @@ impl<T> Pages<T> {
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, slot: u32) -> Option<&Entry<T>> {
+    pub(crate) fn get(&self, slot: u32) -> Option<&Entry<T>> {
         // SAFETY: the page lives as long as `self`, and nobody changes this place meanwhile.
         self.place(slot).map(|place| unsafe { place.as_ref() })
     }
 
     #[inline(always)]
-    pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut Entry<T>> {
+    pub(crate) fn get_mut(&mut self, slot: u32) -> Option<&mut Entry<T>> {
         // SAFETY: the page lives as long as `self`, and nobody else uses this place meanwhile.
         self.place(slot).map(|mut place| unsafe { place.as_mut() })
     }
 
     /// Adds an empty page. A shared directory has the page of every slot that can be claimed.
     #[cold]
-    pub(super) fn add(&mut self, number: usize) -> &mut Page<T> {
+    pub(crate) fn add(&mut self, number: usize) -> &mut Page<T> {
         if number >= self.own.len() {
             self.own.resize_with(number + 1, || None);
         }
@@ -73,7 +73,7 @@ impl<T> Pages<T> {
     }
 
     /// A page of its own.
-    pub(super) fn page(&mut self, number: usize) -> Option<&mut Page<T>> {
+    pub(crate) fn page(&mut self, number: usize) -> Option<&mut Page<T>> {
         // SAFETY: with pages of its own, `start` points at `own`.
         (number < self.own.len())
             .then(|| unsafe { self.start.add(number).as_mut() })?
@@ -81,14 +81,14 @@ impl<T> Pages<T> {
     }
 
     /// Takes out a page of its own.
-    pub(super) fn take(&mut self, number: usize) -> Option<Box<Page<T>>> {
+    pub(crate) fn take(&mut self, number: usize) -> Option<Box<Page<T>>> {
         // SAFETY: with pages of its own, `start` points at `own`.
         (number < self.own.len()).then(|| unsafe { self.start.add(number).replace(None) })?
     }
 }
 
 #[cfg(feature = "plugins")]
-pub(super) use directory::Directory;
+pub(crate) use directory::Directory;
 
 #[cfg(feature = "plugins")]
 mod directory {
@@ -101,7 +101,7 @@ mod directory {
 
     /// A directory that never moves and is never freed. Its pages have no type until they are read.
     #[derive(Clone, Copy)]
-    pub(in crate::ir::operation) struct Directory(NonNull<Option<Box<Page<()>>>>);
+    pub(crate) struct Directory(NonNull<Option<Box<Page<()>>>>);
 
     // SAFETY: an entry is written once, under the lock of the pool that then hands out its slots.
     unsafe impl Send for Directory {}
@@ -109,7 +109,7 @@ mod directory {
     unsafe impl Sync for Directory {}
 
     impl Directory {
-        pub(in crate::ir::operation) fn new() -> Self {
+        pub(crate) fn new() -> Self {
             let layout = Layout::new::<[usize; LEN]>();
             // SAFETY: the size is not zero. The system's allocator maps zeros without touching
             // them.
@@ -119,7 +119,7 @@ mod directory {
 
         /// # Safety
         /// No slot of the page has been handed out, and no other thread adds the same page.
-        pub(in crate::ir::operation) unsafe fn add_page(self, number: usize) {
+        pub(crate) unsafe fn add_page(self, number: usize) {
             assert!(number < LEN);
             // SAFETY: in range, and nobody reads the entry yet.
             unsafe { self.0.add(number).write(Some(Box::new([const { None }; PAGE]))) };
@@ -130,7 +130,7 @@ mod directory {
         /// # Safety
         /// All tables over `directory` have the same `T`, lifetimes aside. While one of them
         /// changes a slot or its node, no other uses that slot.
-        pub(in crate::ir::operation) unsafe fn shared(directory: Directory) -> Self {
+        pub(crate) unsafe fn shared(directory: Directory) -> Self {
             Pages { start: directory.0.cast(), len: LEN, own: Vec::new() }
         }
     }

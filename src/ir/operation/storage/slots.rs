@@ -20,7 +20,7 @@ const RESTING: usize = 1 << 16;
 /// The slots that no table has claimed. Modules that exchange nodes share one, and so never
 /// collide.
 #[derive(Default)]
-pub(super) struct SlotPool(Mutex<Unclaimed>);
+pub(crate) struct SlotPool(Mutex<Unclaimed>);
 
 #[derive(Default)]
 struct Unclaimed {
@@ -42,18 +42,18 @@ impl SlotPool {
 #[cfg(feature = "plugins")]
 impl SlotPool {
     /// A pool that adds the pages of its slots to `directory`.
-    pub(super) fn backed_by(directory: Directory) -> Self {
+    pub(crate) fn backed_by(directory: Directory) -> Self {
         SlotPool(Mutex::new(Unclaimed { directory: Some(directory), ..Unclaimed::default() }))
     }
 
-    pub(super) fn directory(&self) -> Option<Directory> {
+    pub(crate) fn directory(&self) -> Option<Directory> {
         self.lock().directory
     }
 }
 
 /// The slots that one table has claimed and does not use.
 #[derive(Default)]
-pub(super) struct FreeSlots {
+pub(crate) struct FreeSlots {
     ready: Vec<u32>,
     /// Those that have been through all generations.
     spent: Vec<u32>,
@@ -63,7 +63,7 @@ pub(super) struct FreeSlots {
 
 impl FreeSlots {
     #[inline]
-    pub(super) fn claim(&mut self, pool: &SlotPool) -> u32 {
+    pub(crate) fn claim(&mut self, pool: &SlotPool) -> u32 {
         self.ready.pop().unwrap_or_else(|| self.claim_slow(pool))
     }
 
@@ -96,7 +96,7 @@ impl FreeSlots {
     }
 
     #[inline]
-    pub(super) fn free(&mut self, slot: u32) {
+    pub(crate) fn free(&mut self, slot: u32) {
         match slot.overflowing_add(self.aging) {
             (next, false) => self.ready.push(next),
             (first, true) => self.spent.push(first),
@@ -104,7 +104,7 @@ impl FreeSlots {
     }
 
     /// Lets other tables have them.
-    pub(super) fn give_back(&mut self, pool: &SlotPool) {
+    pub(crate) fn give_back(&mut self, pool: &SlotPool) {
         let mut pool = pool.lock();
         pool.returned.append(&mut self.ready);
         pool.resting.extend(self.spent.drain(..));
@@ -113,12 +113,12 @@ impl FreeSlots {
 
 #[cfg(feature = "plugins")]
 impl FreeSlots {
-    pub(super) fn with_generations() -> Self {
+    pub(crate) fn with_generations() -> Self {
         FreeSlots { aging: POSITIONS, ..FreeSlots::default() }
     }
 
     #[inline]
-    pub(super) fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.ready.len() + self.spent.len()
     }
 }

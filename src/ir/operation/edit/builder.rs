@@ -3,8 +3,10 @@
 use std::ops::{Deref, DerefMut};
 
 use super::create::Parts;
-use super::{BlockId, BlockPoint, InsertPoint, Module, OpId, OperationState, ValueId};
 use crate::Result;
+use crate::ir::operation::{
+    BlockId, BlockPoint, InsertPoint, Module, OpId, OperationState, ValueId,
+};
 use crate::ir::{Location, Type};
 
 /// A module with a place to build at. Operations appear there in the order they are built. It
@@ -40,7 +42,7 @@ impl<'c> Builder<'_, 'c> {
     /// [Creates](Module::create) an operation and inserts it.
     pub fn add(&mut self, state: &OperationState<'c>) -> Result<OpId> {
         let (block, next) = self.resolve(self.point)?;
-        let is_given = |region| state.regions.contains(&super::Region::id(region));
+        let is_given = |region| state.regions.contains(&crate::ir::operation::Region::id(region));
         if state
             .regions
             .iter()
@@ -49,7 +51,7 @@ impl<'c> Builder<'_, 'c> {
             let outermost =
                 block.ancestors().last().map_or(block.region(), |op| op.parent_region());
             if outermost.is_some_and(is_given) {
-                return Err(super::edit::into_itself("an operation"));
+                return Err(super::ops::into_itself("an operation"));
             }
         }
         let block = block.node.slot;

@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use foldhash::HashSet;
 
-use super::subtree::Subtree;
-use super::{Module, Op, OpId};
 use crate::Result;
 use crate::ir::ResourceGroup;
+use crate::ir::operation::storage::subtree::Subtree;
+use crate::ir::operation::{Module, Op, OpId};
 
 /// Whether any operation of a context has had metadata. Until then, printing need not look for it.
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl<'a> Op<'a, '_> {
         self.shared_metadata().map_or(&[], |groups| groups)
     }
 
-    pub(super) fn shared_metadata(self) -> Option<&'a Arc<[ResourceGroup]>> {
+    pub(crate) fn shared_metadata(self) -> Option<&'a Arc<[ResourceGroup]>> {
         self.node.extra.as_ref()?.metadata.as_ref()
     }
 

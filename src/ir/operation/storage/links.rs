@@ -9,55 +9,55 @@ use super::node::{NONE, rarely};
 /// Something that can be used: result `index` of an operation, a block argument or a block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(C)]
-pub(super) struct Target {
-    pub(super) slot: u32,
-    pub(super) index: u32,
+pub(crate) struct Target {
+    pub(crate) slot: u32,
+    pub(crate) index: u32,
 }
 
 impl Target {
-    pub(super) const ARGUMENT: u32 = u32::MAX;
-    pub(super) const BLOCK: u32 = u32::MAX - 1;
-    pub(super) const MAX_RESULTS: usize = u32::MAX as usize - 2;
+    pub(crate) const ARGUMENT: u32 = u32::MAX;
+    pub(crate) const BLOCK: u32 = u32::MAX - 1;
+    pub(crate) const MAX_RESULTS: usize = u32::MAX as usize - 2;
 
     #[inline]
-    pub(super) fn argument(slot: u32) -> Self {
+    pub(crate) fn argument(slot: u32) -> Self {
         Target { slot, index: Self::ARGUMENT }
     }
 
     #[inline]
-    pub(super) fn block(slot: u32) -> Self {
+    pub(crate) fn block(slot: u32) -> Self {
         Target { slot, index: Self::BLOCK }
     }
 
     #[inline]
-    pub(super) fn is_result_of(self, op: u32) -> bool {
+    pub(crate) fn is_result_of(self, op: u32) -> bool {
         self.slot == op && self.index < Self::BLOCK
     }
 }
 
 /// Where a use is stored: entry `index` in the `uses` of operation `op`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Site {
-    pub(super) op: u32,
-    pub(super) index: u32,
+pub(crate) struct Site {
+    pub(crate) op: u32,
+    pub(crate) index: u32,
 }
 
 impl Site {
-    pub(super) const NONE: Site = Site { op: NONE, index: 0 };
+    pub(crate) const NONE: Site = Site { op: NONE, index: 0 };
 }
 
 /// An operand or a successor. The uses of one target form a doubly linked list, newest first.
 #[derive(Clone, Copy)]
-pub(super) struct UseData {
-    pub(super) target: Target,
-    pub(super) previous: Site,
-    pub(super) next: Site,
+pub(crate) struct UseData {
+    pub(crate) target: Target,
+    pub(crate) previous: Site,
+    pub(crate) next: Site,
 }
 
 impl UseData {
     /// A use that is in no list yet.
     #[inline]
-    pub(super) fn unlinked(target: Target) -> Self {
+    pub(crate) fn unlinked(target: Target) -> Self {
         UseData { target, previous: Site::NONE, next: Site::NONE }
     }
 }
@@ -67,8 +67,8 @@ impl UseData {
 /// The first two are always in the node. So mending a link to one of them only stores to that node,
 /// and the processor does not wait for its memory.
 #[repr(C)]
-pub(super) struct Uses {
-    pub(super) operand_count: u32,
+pub(crate) struct Uses {
+    pub(crate) operand_count: u32,
     len: u32,
     first: [UseData; 2],
     rest: Option<Box<SmallVec<[UseData; 2]>>>,
@@ -77,7 +77,7 @@ pub(super) struct Uses {
 impl Uses {
     /// None yet. The first `operand_count` to be pushed are operands.
     #[inline(always)]
-    pub(super) fn new(operand_count: u32) -> Self {
+    pub(crate) fn new(operand_count: u32) -> Self {
         Uses {
             operand_count,
             len: 0,
@@ -87,12 +87,12 @@ impl Uses {
     }
 
     #[inline(always)]
-    pub(super) fn len(&self) -> u32 {
+    pub(crate) fn len(&self) -> u32 {
         self.len
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, used: UseData) {
+    pub(crate) fn push(&mut self, used: UseData) {
         #[cold]
         fn push_to_rest(uses: &mut Uses, used: UseData) {
             let room = uses.operand_count.saturating_sub(2) as usize;
@@ -106,7 +106,7 @@ impl Uses {
     }
 
     #[inline(always)]
-    pub(super) fn operand(&self, index: usize) -> Option<&UseData> {
+    pub(crate) fn operand(&self, index: usize) -> Option<&UseData> {
         (index < self.operand_count as usize).then(|| self.at(index))?
     }
 
@@ -119,7 +119,7 @@ impl Uses {
     }
 
     #[inline(always)]
-    pub(super) fn range(
+    pub(crate) fn range(
         &self,
         all: Range<u32>,
     ) -> impl ExactSizeIterator<Item = &UseData> + DoubleEndedIterator + Clone {
@@ -127,12 +127,12 @@ impl Uses {
     }
 
     #[inline(always)]
-    pub(super) fn iter(&self) -> impl Iterator<Item = &UseData> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &UseData> {
         self.range(0..self.len)
     }
 
     #[inline]
-    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut UseData> {
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut UseData> {
         self.first
             .iter_mut()
             .take(self.len as usize)
@@ -140,7 +140,7 @@ impl Uses {
     }
 
     #[inline(always)]
-    pub(super) fn successors(
+    pub(crate) fn successors(
         &self,
     ) -> impl ExactSizeIterator<Item = &UseData> + DoubleEndedIterator + Clone {
         self.range(self.operand_count..self.len)

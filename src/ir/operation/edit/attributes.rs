@@ -3,15 +3,15 @@
 
 use smallvec::SmallVec;
 
-use super::links::Target;
-use super::{InherentAttribute, Module, Op, OpHooks, OpId, ValueId};
+use crate::ir::operation::storage::links::Target;
+use crate::ir::operation::{InherentAttribute, Module, Op, OpHooks, OpId, ValueId};
 use crate::ir::{Attribute, Dictionary, Location, NamedAttribute, StringAttr};
 use crate::{Context, Error, Result};
 
 type Entries<'c> = SmallVec<[NamedAttribute<'c>; 8]>;
 type Sorted<'c> = (Option<Attribute<'c>>, Option<Dictionary<'c>>);
 
-pub(super) fn entries<'c>(dictionary: Option<Dictionary<'c>>) -> &'c [NamedAttribute<'c>] {
+pub(crate) fn entries<'c>(dictionary: Option<Dictionary<'c>>) -> &'c [NamedAttribute<'c>] {
     dictionary.map_or(&[], |dictionary| dictionary.entries())
 }
 
@@ -23,7 +23,7 @@ fn dictionary<'c>(
 }
 
 /// `old` with the entry `name` set, or removed.
-pub(super) fn changed<'c>(
+pub(crate) fn changed<'c>(
     context: &'c Context,
     old: Option<Dictionary<'c>>,
     name: &str,
@@ -158,20 +158,20 @@ impl<'c> Module<'c> {
 
     /// The properties of an operation that is given no attributes.
     #[inline(always)]
-    pub(super) fn default_properties(
+    pub(crate) fn default_properties(
         &self,
         inherent: &'c [InherentAttribute],
     ) -> Result<Option<Attribute<'c>>> {
         if inherent.iter().all(|known| known.default.is_none()) {
             return Ok(None);
         }
-        super::defaults::remembered(self.context, inherent, || {
+        crate::ir::operation::definition::defaults::remembered(self.context, inherent, || {
             Ok(rearranged(self.context, inherent, &[], &[], false)?.0)
         })
     }
 
     /// Puts each attribute where it belongs, and fills in defaults.
-    pub(super) fn sort_attributes(
+    pub(crate) fn sort_attributes(
         &self,
         hooks: Option<&'c dyn OpHooks>,
         properties: Option<Attribute<'c>>,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Op, Region, SymbolTables, Traits};
+use crate::ir::operation::{Op, Region, SymbolTables, Traits};
 use crate::ir::{Attribute, Diagnostic, NameHints, OpPrinter, Type};
 use crate::{Context, Error, Verifier};
 
@@ -108,7 +108,7 @@ impl OpHooks for Traits {
 #[derive(Clone, Debug)]
 pub struct InherentAttribute {
     name: Cow<'static, str>,
-    pub(super) default: Option<DefaultValue>,
+    pub(crate) default: Option<DefaultValue>,
 }
 
 type DefaultValue = for<'c> fn(&'c Context) -> Result<Attribute<'c>, Error>;
