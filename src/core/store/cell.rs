@@ -26,7 +26,8 @@ pub(crate) struct Cell {
     pub(super) hash: u64,
     /// The answer about the dialect itself.
     pub(crate) cached: Cached,
-    namespace: Box<str>,
+    /// Snapshots share it, so that they allocate nothing for each cell.
+    pub(super) namespace: Arc<str>,
     loaded: OnceLock<Loaded>,
     pub(crate) owner: Owner,
     /// Like `loaded`, this is final once set, but its absence must be confirmed under the lock: a

@@ -3,6 +3,7 @@
 //! A name is interned in its dialect's cell, so threads that meet the names of different dialects
 //! share nothing. Hits need one probe and no lock, so the context also has an *index* of names.
 //! Adding to that is a write that all threads share, and a name earns it by being looked up again.
+//! Nobody waits for the index to grow, except to add a stray.
 //!
 //! A *stray* is a name that is interned before any dialect has its namespace. It belongs to the
 //! cell of [`EVERY_DIALECT`] and stays there, so that its handles stay valid, and it is indexed at
@@ -66,6 +67,11 @@ impl NameEntry {
     }
 }
 
+#[inline]
+fn hash_of(entry: &NameEntry) -> u64 {
+    hash_text(entry.text())
+}
+
 impl State {
     /// The result lasts as long as the context.
     #[inline]
@@ -81,10 +87,8 @@ impl State {
         if self.names.capacity() == 0 {
             self.names = HashTable::with_capacity(FIRST_NAMES);
         }
-        let entry = self
-            .names
-            .insert_unique(hash, Box::new(entry), |entry| hash_text(entry.text()))
-            .into_mut();
+        let entry =
+            self.names.insert_unique(hash, Box::new(entry), |entry| hash_of(entry)).into_mut();
         // SAFETY: it is a name of this cell, in a box of its own.
         unsafe { Cell::keep(&**entry) }
     }
@@ -127,12 +131,10 @@ impl Store {
         self.indexes[kind as usize].find(hash, |entry| entry.is(kind, text))
     }
 
+    /// If another thread is growing the index, a later lookup tries again.
     fn index(&self, kind: Kind, entry: &'static NameEntry) -> &NameEntry {
-        let (hash_of, is_it) =
-            (|it: &NameEntry| hash_text(it.text()), |other: &NameEntry| std::ptr::eq(other, entry));
-        self.indexes[kind as usize].insert_noting_growth(entry, hash_of, is_it, || {
-            context_wide("growing an index of names")
-        })
+        self.indexes[kind as usize].offer(entry, hash_of, |other| std::ptr::eq(other, entry));
+        entry
     }
 
     /// The name, if it is interned. `state` is that of its dialect's cell.
@@ -162,7 +164,13 @@ impl Store {
                 let mut add = || strays.add_name(hash, NameEntry::new(kind, text, self.owner));
                 // Before the lock is free, so that whoever finds the dialect later finds this too.
                 return found.unwrap_or_else(|| {
-                    self.indexes[kind as usize].insert(add(), |it| hash_text(it.text()), |_| false)
+                    let note = || context_wide("growing an index of names");
+                    self.indexes[kind as usize].insert_noting_growth(
+                        add(),
+                        hash_of,
+                        |_| false,
+                        note,
+                    )
                 });
             }
         }

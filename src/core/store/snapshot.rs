@@ -26,7 +26,7 @@ const LISTED_IN_ERRORS: usize = 64;
 pub(crate) struct Snapshot {
     pub(crate) family: Arc<Family>,
     /// The records that commits have touched. The family has the first record of any other.
-    records: Sorted<Arc<(Box<str>, Arc<Record>)>>,
+    records: Sorted<Entry>,
     /// Whether a dialect in `records` is not in the family's base.
     has_appended_dialects: bool,
 }
@@ -39,10 +39,13 @@ pub(super) struct Changes {
     lanes: [CachePadded<Mutex<Lane>>; LANES],
 }
 
+/// A namespace and its record.
+type Entry = (Arc<str>, Arc<Record>);
+
 /// Cells of this context.
 type Lane = Vec<&'static Cell>;
 
-impl HasNamespace for Arc<(Box<str>, Arc<Record>)> {
+impl HasNamespace for Entry {
     fn namespace(&self) -> &str {
         &self.0
     }
@@ -100,7 +103,7 @@ impl Changes {
         let take = |cell: &Cell| {
             let mut state = cell.lock();
             state.is_changed = false;
-            Arc::new((Box::from(cell.namespace()), Arc::clone(&state.record)))
+            (Arc::clone(&cell.namespace), Arc::clone(&state.record))
         };
         let mut changed: Vec<_> =
             lanes.iter_mut().flat_map(|lane| lane.drain(..)).map(take).collect();
@@ -109,9 +112,8 @@ impl Changes {
         }
         changed.sort_unstable_by(|a, b| a.namespace().cmp(b.namespace()));
         old = self.latest.load_full();
-        let is_appended = |entry: &Arc<(Box<str>, Arc<Record>)>| {
-            entry.1.has_dialect() && old.family.base.position(&entry.0).is_none()
-        };
+        let is_appended =
+            |entry: &Entry| entry.1.has_dialect() && old.family.base.position(&entry.0).is_none();
         self.latest.store(Arc::new(Snapshot {
             family: Arc::clone(&old.family),
             has_appended_dialects: old.has_appended_dialects || changed.iter().any(is_appended),

@@ -13,7 +13,7 @@ use std::marker::PhantomData;
 use std::ptr::{null_mut, without_provenance_mut};
 use std::sync::Arc;
 
-use super::{AtomicPtr, AtomicUsize, Latest, Mutex, Ordering, lock};
+use super::{AtomicPtr, AtomicUsize, Latest, Mutex, MutexGuard, Ordering, lock};
 
 /// The address in a sealed slot.
 const SEALED: usize = 1;
@@ -144,29 +144,71 @@ impl<P: Pointer> Table<P> {
         matches: impl Fn(&P::Target) -> bool,
         note: impl Fn() -> Note,
     ) -> &P::Target {
-        const { assert!(size_of::<P::Target>() > 0, "its address could look like a seal") };
         let raw = entry.into_raw();
-        // SAFETY: valid until it is released, below or when the table drops.
-        let ours = unsafe { &*raw };
         loop {
             let array = self.array.get();
-            if let Some(array) = array.filter(|array| array.reserve()) {
-                let claim = |slot: &AtomicPtr<_>| {
-                    slot.compare_exchange(null_mut(), raw, Ordering::Release, Ordering::Acquire)
-                };
-                for slot in array.probe(hash_of(ours)) {
-                    let Err(taken) = claim(slot) else { return ours };
-                    let Some(theirs) = self.entry(taken) else { break };
-                    if matches(theirs) {
-                        // SAFETY: it was never published.
-                        unsafe { P::release(raw) };
-                        return theirs;
-                    }
-                }
+            // SAFETY: `raw` is from `into_raw`, and is not used again once it is taken.
+            if let Some(entry) = unsafe { self.put(array, raw, &hash_of, &matches) } {
+                return entry;
             }
+            // Before the lock, since the allocator may take longer than all the rest.
+            let larger = Array::after(array);
             let _note = note();
-            self.grow(array, &hash_of);
+            self.grow(lock(&self.growing), array, larger, &hash_of);
         }
+    }
+
+    /// Like [`insert`](Self::insert), but gives up rather than wait for a thread that is growing
+    /// the table.
+    pub(crate) fn offer(
+        &self,
+        entry: P,
+        hash_of: impl Fn(&P::Target) -> u64,
+        matches: impl Fn(&P::Target) -> bool,
+    ) where
+        P: Copy,
+    {
+        loop {
+            let array = self.array.get();
+            // SAFETY: it is from `into_raw`.
+            if unsafe { self.put(array, entry.into_raw(), &hash_of, &matches) }.is_some() {
+                return;
+            }
+            let Ok(alone) = self.growing.try_lock() else { return };
+            self.grow(alone, array, Array::after(array), &hash_of);
+        }
+    }
+
+    /// Takes `raw` and gives the entry that the table then has, unless `array` is full or sealed.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must come from `into_raw`, and must not be used again if it is taken.
+    #[inline]
+    unsafe fn put(
+        &self,
+        array: Option<&Array<P::Target>>,
+        raw: *mut P::Target,
+        hash_of: impl Fn(&P::Target) -> u64,
+        matches: impl Fn(&P::Target) -> bool,
+    ) -> Option<&P::Target> {
+        const { assert!(size_of::<P::Target>() > 0, "its address could look like a seal") };
+        // SAFETY: valid until it is released, below or when the table drops.
+        let ours = unsafe { &*raw };
+        for slot in array.filter(|array| array.reserve())?.probe(hash_of(ours)) {
+            let Err(taken) =
+                slot.compare_exchange(null_mut(), raw, Ordering::Release, Ordering::Acquire)
+            else {
+                return Some(ours);
+            };
+            let theirs = self.entry(taken)?;
+            if matches(theirs) {
+                // SAFETY: it was never published.
+                unsafe { P::release(raw) };
+                return Some(theirs);
+            }
+        }
+        None
     }
 
     #[inline]
@@ -188,12 +230,17 @@ impl<P: Pointer> Table<P> {
 
     /// Replaces `full`, unless another thread has.
     #[cold]
-    fn grow(&self, full: Option<&Array<P::Target>>, hash_of: impl Fn(&P::Target) -> u64) {
-        let _alone = lock(&self.growing);
+    fn grow(
+        &self,
+        _alone: MutexGuard<'_, ()>,
+        full: Option<&Array<P::Target>>,
+        new: Array<P::Target>,
+        hash_of: impl Fn(&P::Target) -> u64,
+    ) {
         if self.array.get().map(std::ptr::from_ref) != full.map(std::ptr::from_ref) {
             return;
         }
-        let (new, mut count) = (Array::<P::Target>::new(full.map_or(0, |full| full.level + 1)), 0);
+        let mut count = 0;
         for slot in full.into_iter().flat_map(Array::slots) {
             let seal = without_provenance_mut(SEALED);
             let Err(raw) =
@@ -215,7 +262,9 @@ impl<P: Pointer> Table<P> {
 }
 
 impl<T> Array<T> {
-    fn new(level: usize) -> Self {
+    /// An empty array of the next size.
+    fn after(full: Option<&Self>) -> Self {
+        let level = full.map_or(0, |full| full.level + 1);
         const { assert!(size_of::<Group<T>>() == 4 * size_of::<AtomicPtr<T>>()) };
         assert!(level <= LEVEL_BITS, "a table holds at most 2^32 entries");
         let empty = |_| Group(std::array::from_fn(|_| AtomicPtr::new(null_mut())));
