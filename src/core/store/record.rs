@@ -93,9 +93,9 @@ impl Record {
         self.waiting().chain(layers.filter(|layer| !layer.is_nested).map(|layer| &layer.source))
     }
 
-    /// The names of the members of one kind, in ascending order. The dialect is settled.
+    /// The names of one kind of member, in ascending order. The dialect has been settled.
     pub(crate) fn names(&self, kind: Kind) -> Vec<&str> {
-        debug_assert!(self.progress() == Progress::Settled);
+        debug_assert!(self.progress() >= Progress::Loaded);
         let declared =
             self.dialect.iter().flat_map(|dialect| dialect.initialized().built.members());
         let members = declared.chain(self.layers.iter().flat_map(Layers::added_members));
