@@ -121,6 +121,8 @@ mod docs {
     mod readme {}
     #[doc = include_str!("../docs/registry-and-context.md")]
     mod registry_and_context {}
+    #[doc = include_str!("../docs/coherence.md")]
+    mod coherence {}
     #[cfg(feature = "arith")]
     #[doc = include_str!("../docs/defining-dialects.md")]
     mod defining_dialects {}
