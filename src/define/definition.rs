@@ -1,8 +1,10 @@
-//! The static description of an operation.
+//! The description of an operation.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::plan::Plan;
+use super::run_time::Solver;
 use super::{Directive, Part, TypeRule};
 use crate::parser::{OpParser, ParseOperation, ParsedOperation};
 use crate::{
@@ -18,8 +20,9 @@ type NameResults = for<'a, 'c> fn(Op<'a, 'c>, &mut NameHints<'_, 'a, 'c>);
 type NameRegion = for<'a, 'c> fn(Region<'a, 'c>, &mut NameHints<'_, 'a, 'c>);
 type FoldFn = for<'c> fn(Op<'_, 'c>, &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>>;
 
-/// All that [`operations!`](crate::operations) says about one operation. It is also an interface of
-/// the operation, so that tools and bindings can look at any operation's parts.
+/// The description of one operation, whether [`operations!`](crate::operations) made it or IRDL, C
+/// or Python did at run time. It is also an interface of the operation, so that tools and bindings
+/// can look at any operation's parts.
 ///
 /// ```
 /// # #[cfg(feature = "arith")] {
@@ -30,16 +33,16 @@ type FoldFn = for<'c> fn(Op<'_, 'c>, &[Option<Attribute<'c>>]) -> Result<FoldRes
 /// let context = Context::new();
 /// context.load::<Arith>()?;
 /// let compare = context.operation_name("arith.cmpi").interface::<OpDefinition>()?.unwrap();
-/// let names: Vec<_> = compare.parts().iter().map(|part| part.name).collect();
+/// let names: Vec<_> = compare.parts().iter().map(|part| &part.name).collect();
 /// assert_eq!(names, ["predicate", "lhs", "rhs", "result"]);
 /// # }
 /// # Ok::<(), dialect_registry::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct OpDefinition {
-    pub(super) name: &'static str,
+    pub(super) name: Cow<'static, str>,
     view_name: &'static str,
-    pub(super) parts: &'static [Part],
+    pub(super) parts: Cow<'static, [Part]>,
     pub(super) traits: Traits,
     effects: Option<Effects>,
     pub(super) rules: &'static [TypeRule],
@@ -47,7 +50,7 @@ pub struct OpDefinition {
     pub(super) parents: &'static [&'static str],
     pub(super) implicit_terminator: Option<&'static str>,
     pub(super) default_dialect: &'static str,
-    pub(super) format: Option<&'static str>,
+    pub(super) format: Option<Cow<'static, str>>,
     pub(super) directives: &'static [Directive],
     pub(super) parse: Option<Parse>,
     pub(super) print: Option<Print>,
@@ -57,6 +60,10 @@ pub struct OpDefinition {
     pub(super) name_results: Option<NameResults>,
     pub(super) name_region: Option<NameRegion>,
     fold: Option<FoldFn>,
+    /// Whether its attributes are inherent. Those of IRDL are kept among the discardable ones.
+    pub(super) has_properties: bool,
+    /// Stands in for the constraints of its parts, and for `rules`.
+    pub(super) solver: Option<Box<dyn Solver>>,
     plan: OnceLock<Box<Plan>>,
 }
 crate::interface!(OpDefinition);
@@ -112,6 +119,15 @@ impl OpDefinition {
         self.traits(Traits::SYMBOL_USER)
     }
 
+    /// Its custom form, in MLIR's assembly format language. `docs/defining-dialects.md` lists the
+    /// elements. It is compiled when first used; [`check`](Self::check) does that in a test.
+    #[must_use]
+    pub const fn format(mut self, format: &'static str) -> Self {
+        // A `const fn` cannot drop the old value. In a declaration that owns nothing.
+        std::mem::forget(self.format.replace(Cow::Borrowed(format)));
+        self
+    }
+
     keys! {
         /// What it does to memory. Without this key, passes assume that it may do anything.
         effects: Effects => Some,
@@ -122,10 +138,6 @@ impl OpDefinition {
         parents: &'static [&'static str],
         /// The dialect whose prefix may be left out in its regions.
         default_dialect: &'static str,
-        /// Its custom form, in MLIR's assembly format language. `docs/defining-dialects.md` lists
-        /// the elements. It is compiled when first used; [`check`](Self::check) does that in a
-        /// test.
-        format: &'static str => Some,
         /// What `custom<…>` refers to in its format.
         directives: &'static [Directive],
         /// Reads its custom form, in place of a format. See [`ParseOperation`].
@@ -149,9 +161,9 @@ impl OpDefinition {
     /// An operation with these parts and nothing else.
     pub const fn new(name: &'static str, parts: &'static [Part]) -> Self {
         OpDefinition {
-            name,
+            name: Cow::Borrowed(name),
             view_name: "",
-            parts,
+            parts: Cow::Borrowed(parts),
             traits: Traits::NONE,
             effects: None,
             rules: &[],
@@ -169,13 +181,15 @@ impl OpDefinition {
             name_results: None,
             name_region: None,
             fold: None,
+            has_properties: true,
+            solver: None,
             plan: OnceLock::new(),
         }
     }
 
     /// The name of the operation.
-    pub fn name(&self) -> &'static str {
-        self.name
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     #[doc(hidden)]
@@ -185,14 +199,15 @@ impl OpDefinition {
         self
     }
 
-    /// The name of its typed view, such as `AddIOp`. Bindings name their classes after it.
+    /// The name of its typed view, such as `AddIOp`. Bindings name their classes after it. Empty if
+    /// it has no view.
     pub fn view_name(&self) -> &'static str {
         self.view_name
     }
 
     /// Its parts, as declared.
-    pub fn parts(&self) -> &'static [Part] {
-        self.parts
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
     }
 
     /// Fails if the declaration is malformed. Parsing, building or verifying the operation then
@@ -204,7 +219,7 @@ impl OpDefinition {
 
     /// Declares the operation in its dialect.
     pub fn declare<'d>(&'static self, dialect: &'d mut DialectBuilder) -> Target<'d> {
-        self.attach_to(dialect.operation(self.name))
+        self.attach_to(dialect.operation(self.name()))
     }
 
     fn attach_to<'d>(&'static self, mut target: Target<'d>) -> Target<'d> {
@@ -238,6 +253,6 @@ impl DialectBuilder {
 impl Stage<'_> {
     /// Adds the operation of the view `V` to a dialect that the extension receives.
     pub fn define<V: Defined>(&mut self) -> Target<'_> {
-        V::definition().attach_to(self.add_operation(V::definition().name))
+        V::definition().attach_to(self.add_operation(V::definition().name()))
     }
 }

@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::OpDefinition;
 use super::attr::Kind;
-use super::layout::List;
+use super::division::List;
 use super::rules::{ByPart, of_part};
 use crate::{
-    Attribute, BlockId, Builder, Context, Dictionary, Error, NamedAttribute, OpId, OperationState,
-    RegionId, Result, Type, ValueId,
+    Attribute, BlockId, Builder, Dictionary, Error, NamedAttribute, OpId, OperationState, RegionId,
+    Result, Type, ValueId,
 };
 
 /// An operation that is being built: what the `build` function of a view returns.
@@ -16,13 +16,13 @@ use crate::{
 /// Add the optional attributes, and the result types unless the declaration implies them. Then
 /// [`finish`](Self::finish) inserts the operation, or reports the first thing that went wrong.
 #[must_use = "nothing is built until `finish` or `value` is called"]
-pub struct Draft<'b, 'm, 'c>(Box<Sketch<'b, 'm, 'c>>);
+pub struct Draft<'b, 'm, 'c>(Box<DraftFields<'b, 'm, 'c>>);
 
 /// Boxed, since each call on a [`Draft`] moves it, and that would cost more than the rest of
 /// building.
-struct Sketch<'b, 'm, 'c> {
+struct DraftFields<'b, 'm, 'c> {
     builder: &'b mut Builder<'m, 'c>,
-    definition: &'static OpDefinition,
+    definition: &'b OpDefinition,
     state: OperationState<'c>,
     attributes: SmallVec<[NamedAttribute<'c>; 3]>,
     /// The size of each group of operands, and of results.
@@ -32,20 +32,15 @@ struct Sketch<'b, 'm, 'c> {
 
 impl OpDefinition {
     /// Starts to build the operation, for code that has no view of it.
-    pub fn draft<'b, 'm, 'c>(&'static self, builder: &'b mut Builder<'m, 'c>) -> Draft<'b, 'm, 'c> {
-        let name = builder.context().operation_name(self.name);
+    pub fn draft<'b, 'm, 'c>(&'b self, builder: &'b mut Builder<'m, 'c>) -> Draft<'b, 'm, 'c> {
+        let name = builder.context().operation_name(&self.name);
         // Allocating first lets it be written in place.
         let (room, state) = (Box::new_uninit(), OperationState::new(name, builder.location));
         let (attributes, sizes) = (SmallVec::new(), [SmallVec::new(), SmallVec::new()]);
         Draft(Box::write(
             room,
-            Sketch { builder, definition: self, state, attributes, sizes, error: None },
+            DraftFields { builder, definition: self, state, attributes, sizes, error: None },
         ))
-    }
-
-    /// Whether a [`Draft`] finds the result types from the operands and attributes.
-    pub fn infers_results(&self) -> bool {
-        self.plan().compiled().is_ok_and(|compiled| compiled.results.is_some())
     }
 }
 
@@ -124,12 +119,12 @@ impl<'c> Draft<'_, '_, 'c> {
 }
 
 /// Lists are mostly of one item, for which `extend_from_slice` is slow.
-#[inline(always)]
+#[inline]
 fn push_all<A: smallvec::Array<Item: Copy>>(list: &mut SmallVec<A>, items: &[A::Item]) {
     items.iter().for_each(|&item| list.push(item));
 }
 
-impl<'c> Sketch<'_, '_, 'c> {
+impl<'c> DraftFields<'_, '_, 'c> {
     fn insert(&mut self, name: &str, value: Attribute<'c>) {
         self.attributes.retain(|entry| entry.name != name);
         self.attributes.push(NamedAttribute::new(name, value));
@@ -143,8 +138,10 @@ impl<'c> Sketch<'_, '_, 'c> {
             self.infer_results()?;
         }
         for list in [List::Operands, List::Results] {
-            if let Some(name) = plan.layout.list(list).segments {
-                self.insert(name, Attribute::i32_array(context, &self.sizes[list as usize]));
+            let sizes = self.sizes[list as usize].iter().copied();
+            if let Some(stated) = plan.layout.list(list).state(context, sizes) {
+                self.attributes.retain(|entry| entry.name != stated.name);
+                self.attributes.push(stated);
             }
         }
         if self.attributes.is_empty() {
@@ -166,43 +163,15 @@ impl<'c> Sketch<'_, '_, 'c> {
 
     fn infer_results(&mut self) -> Result<()> {
         let layout = &self.definition.plan().layout;
-        let (mut types, mut operands) = (ByPart::new(), self.state.operands.iter());
-        for (&part, &size) in
-            layout.list(List::Operands).parts.iter().zip(&self.sizes[List::Operands as usize])
-        {
-            for &operand in operands.by_ref().take(size as usize) {
-                types.push((part as u8, self.builder.value(operand)?.ty()));
-            }
-        }
-        self.definition.infer_results(self.builder.context(), &self.attributes, &mut types)?;
+        let (builder, mut types) = (&*self.builder, ByPart::new());
+        let operands = self.state.operands.iter().map(|&operand| Ok(builder.value(operand)?.ty()));
+        let sizes = &self.sizes[List::Operands as usize];
+        self.definition.infer(builder.context(), operands, sizes, &self.attributes, &mut types)?;
         for &part in &layout.list(List::Results).parts {
             let size =
                 of_part(&types, part).inspect(|&ty| self.state.result_types.push(ty)).count();
             self.sizes[List::Results as usize].push(size as i32);
         }
         Ok(())
-    }
-}
-
-impl OpDefinition {
-    /// Adds the types of the results to `types`, which holds those of the operands.
-    #[inline]
-    pub(super) fn infer_results<'c>(
-        &self,
-        context: &'c Context,
-        attributes: &[NamedAttribute<'c>],
-        types: &mut ByPart<Type<'c>>,
-    ) -> Result<()> {
-        let results = self.plan().layout.list(List::Results);
-        match &self.plan().compiled()?.results {
-            Some(inferences) if !results.parts.is_empty() => {
-                inferences.run(self, context, [attributes, &[]], types)
-            }
-            _ if results.singles() == 0 => Ok(()),
-            _ => Err(Error::new(format_args!(
-                "the result types of '{}' cannot be inferred; give them with `results`",
-                self.name
-            ))),
-        }
     }
 }

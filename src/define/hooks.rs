@@ -1,6 +1,6 @@
 //! A definition as the hooks that the verifier, the parser and the printer call.
 
-use super::layout::List;
+use super::division::List;
 use super::{OpDefinition, Role, verify};
 use crate::parser::{OpParser, ParseOperation, ParsedOperation};
 use crate::{
@@ -38,6 +38,9 @@ impl OpHooks for OpDefinition {
     }
 
     fn fixes_block_count(&self, op: Op<'_, '_>, region: Region<'_, '_>) -> bool {
+        if let Some(solver) = &self.solver {
+            return solver.fixes_block_count(region);
+        }
         self.parts.iter().enumerate().any(|(index, part)| {
             matches!(part.role, Role::Region(constraint) if !constraint.may_branch)
                 && self.regions(op, index).any(|other| other == region)
@@ -45,16 +48,9 @@ impl OpHooks for OpDefinition {
     }
 
     fn infer_result_types<'c>(&self, op: Op<'_, 'c>) -> Option<Vec<Type<'c>>> {
-        let layout = &self.plan().layout;
-        let groups =
-            layout.list(List::Operands).parts.iter().map(|&part| layout.values(op, part).types());
-        let sizes: Vec<_> = groups.clone().map(|types| types.len() as i32).collect();
-        let operands: Vec<_> = groups.flatten().collect();
-        Some(
-            self.result_types(op.context(), &operands, &sizes, op.inherent_attributes())
-                .ok()?
-                .into_vec(),
-        )
+        let operands: Vec<_> = op.operand_types().collect();
+        let attributes: Vec<_> = op.attributes().collect();
+        Some(self.result_types(op.context(), &operands, &[], &attributes).ok()?.into_vec())
     }
 
     fn has_custom_form(&self) -> bool {
@@ -90,14 +86,15 @@ impl OpHooks for OpDefinition {
 }
 
 impl OpDefinition {
-    /// As in MLIR, several results that are declared apart print under their declared names.
+    /// As in MLIR, several results that are declared apart print under their declared names. Those
+    /// of IRDL do not.
     #[inline]
     fn name_results_after_parts<'a, 'c>(&self, op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
         let parts = &self.plan().layout.list(List::Results).parts;
-        if parts.len() > 1 {
+        if parts.len() > 1 && self.has_properties {
             for &part in parts {
                 if let Some(first) = self.values(op, part).next() {
-                    hints.value(first, self.parts[part].name);
+                    hints.value(first, &self.parts[part].name);
                 }
             }
         }

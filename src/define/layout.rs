@@ -2,60 +2,17 @@
 
 use std::ops::Range;
 
-use super::{Arity, OpDefinition, Role, ints};
+use super::division::{Division, List};
+use super::{Arity, OpDefinition, Role};
 use crate::{Attribute, Block, Context, InherentAttribute, Op, Region, Result, Type, Value};
 
-/// The four flat lists that an operation has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum List {
-    Operands,
-    Results,
-    Regions,
-    Successors,
-}
-
-impl List {
-    pub(super) fn of(role: Role) -> Option<List> {
-        match role {
-            Role::Operand(_) => Some(List::Operands),
-            Role::Result(_) => Some(List::Results),
-            Role::Region(_) => Some(List::Regions),
-            Role::Successor => Some(List::Successors),
-            Role::Attribute(..) => None,
-        }
-    }
-
-    #[inline]
-    pub(super) fn len(self, op: Op<'_, '_>) -> usize {
-        match self {
-            List::Operands => op.num_operands(),
-            List::Results => op.num_results(),
-            List::Regions => op.num_regions(),
-            List::Successors => op.num_successors(),
-        }
-    }
-}
-
-/// How one list is divided.
-#[derive(Debug, Default)]
-pub(super) struct Division {
-    /// The indices of its parts.
-    pub(super) parts: Vec<usize>,
-    /// How many of them are optional or variadic.
-    pub(super) flexible: usize,
-    /// The attribute that holds their sizes, if they do not follow from the length of the list.
-    pub(super) segments: Option<&'static str>,
-}
-
-impl Division {
-    #[inline]
-    pub(super) fn singles(&self) -> usize {
-        self.parts.len() - self.flexible
-    }
-
-    /// Its parts, as bits.
-    pub(super) fn set(&self) -> u64 {
-        self.parts.iter().fold(0, |set, part| set | 1 << part)
+fn list_of(role: Role) -> Option<List> {
+    match role {
+        Role::Operand(_) => Some(List::Operands),
+        Role::Result(_) => Some(List::Results),
+        Role::Region(_) => Some(List::Regions),
+        Role::Successor => Some(List::Successors),
+        Role::Attribute(..) => None,
     }
 }
 
@@ -79,7 +36,7 @@ impl Layout {
     pub(super) fn new(definition: &OpDefinition) -> Self {
         let mut layout = Layout::default();
         for (index, part) in definition.parts.iter().enumerate() {
-            let place = List::of(part.role).map(|list| {
+            let place = list_of(part.role).map(|list| {
                 let (division, is_single) =
                     (&mut layout.lists[list as usize], part.arity == Arity::Single);
                 let place = Place {
@@ -89,6 +46,7 @@ impl Layout {
                     is_single,
                 };
                 division.parts.push(index);
+                division.arities.push(part.arity);
                 division.flexible += usize::from(!is_single);
                 place
             });
@@ -98,6 +56,7 @@ impl Layout {
             layout.lists.iter_mut().zip(["operandSegmentSizes", "resultSegmentSizes"])
         {
             division.segments = (division.flexible > 1 && !definition.equal_sizes).then_some(name);
+            division.is_discardable = !definition.has_properties;
         }
         layout
     }
@@ -135,7 +94,7 @@ impl Layout {
     }
 
     /// The type of a [fixed](Self::fixed) operand or result.
-    #[inline(always)]
+    #[inline]
     pub(super) fn fixed_type<'c>(&self, op: Op<'_, 'c>, part: usize) -> Option<Type<'c>> {
         match self.fixed(part)? {
             (List::Operands, position) => op.operand(position).map(Value::ty),
@@ -145,7 +104,7 @@ impl Layout {
     }
 
     /// The members of `part` that `op` has. It is within the list even if `op` does not verify.
-    #[inline(always)]
+    #[inline]
     pub(super) fn range(&self, op: Op<'_, '_>, part: usize) -> (List, Range<usize>) {
         match self.fixed(part) {
             Some((list, position)) if position < list.len(op) => (list, position..position + 1),
@@ -158,9 +117,13 @@ impl Layout {
         let (division, len) = (self.list(place.list), place.list.len(op));
         let (start, size) = match division.segments {
             _ if place.is_single && place.flexible_before == 0 => (place.position, 1),
-            Some(name) => segment(op, name, place.position),
+            Some(_) => {
+                let mut sizes = division.sizes(division.stated(op), len);
+                let start = sizes.by_ref().take(place.position).fold(0, usize::saturating_add);
+                (start, sizes.next().unwrap_or(0))
+            }
             None => {
-                let each = len.saturating_sub(division.singles()) / division.flexible;
+                let each = division.share(len);
                 (
                     place.position - place.flexible_before + place.flexible_before * each,
                     if place.is_single { 1 } else { each },
@@ -175,12 +138,6 @@ impl Layout {
         let (list, range) = self.range(op, part);
         Values::of(op, list, range)
     }
-}
-
-fn segment(op: Op<'_, '_>, name: &str, position: usize) -> (usize, usize) {
-    let mut sizes = op.property(name).into_iter().flat_map(ints).map(|size| size.max(0) as usize);
-    let start = sizes.by_ref().take(position).fold(0, usize::saturating_add);
-    (start, sizes.next().unwrap_or(0))
 }
 
 /// An iterator over the members of one part of an operation.
@@ -279,7 +236,13 @@ impl OpDefinition {
     /// The names of the attributes that hold the sizes of its operand parts and of its result
     /// parts, where it needs them.
     pub fn segment_attributes(&self) -> [Option<&'static str>; 2] {
-        [List::Operands, List::Results].map(|list| self.plan().layout.list(list).segments)
+        [List::Operands, List::Results].map(|list| self.division(list).segments)
+    }
+
+    /// How one of its lists is divided among its parts.
+    #[inline]
+    pub(crate) fn division(&self, list: List) -> &Division {
+        self.plan().layout.list(list)
     }
 
     #[inline]

@@ -72,7 +72,7 @@ macro_rules! operations {
         #[allow(dead_code, reason = "a private operation need not use all that is generated")]
         impl<'a, 'c> $view<'a, 'c> {
             const PARTS: &'static [$crate::define::Part] = &[$($crate::define::Part {
-                name: $crate::__part!(@name $name $($text)?),
+                name: ::std::borrow::Cow::Borrowed($crate::__part!(@name $name $($text)?)),
                 accessor: stringify!($name),
                 role: $crate::__part!(@role $role $($constraint)? $(, $default)?; $($arity)?),
                 arity: $crate::__part!(@arity $role [$($arity)?] $($default)?),
@@ -221,6 +221,8 @@ macro_rules! define_all {
 
 /// What the expansions call.
 pub mod support {
+    use std::borrow::Cow;
+
     pub use super::super::enums::parse_case;
     use crate::Op;
     use crate::define::Part;
@@ -228,7 +230,8 @@ pub mod support {
     /// The index of the part called `name`.
     pub const fn position(parts: &[Part], name: &str) -> usize {
         let mut index = 0;
-        while !is_same(parts[index].name.as_bytes(), name.as_bytes()) {
+        while !matches!(&parts[index].name, Cow::Borrowed(own) if is_same(own.as_bytes(), name.as_bytes()))
+        {
             index += 1;
         }
         index

@@ -3,7 +3,8 @@
 //! [`operations!`] takes the parts of an operation, its traits and its assembly format. It yields a
 //! typed view with a builder, and a static [`OpDefinition`]. One interpreter, shared by all
 //! operations, verifies, parses and prints from that description, so a declaration adds little code
-//! to a program and loading a dialect does no work on its formats.
+//! to a program and loading a dialect does no work on its formats. IRDL, C and Python make the same
+//! description at run time, through the module `irdl`.
 //!
 //! ```
 //! use dialect_registry::define::*;
@@ -47,6 +48,7 @@
 
 pub mod attr;
 mod definition;
+pub(crate) mod division;
 mod draft;
 mod enums;
 mod format;
@@ -57,6 +59,7 @@ mod macros;
 mod part;
 mod plan;
 mod rules;
+pub(crate) mod run_time;
 mod terminator;
 mod types;
 mod verify;

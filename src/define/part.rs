@@ -1,14 +1,16 @@
 //! The named parts of an operation: operands, results, attributes, regions and successors.
 
+use std::borrow::Cow;
+
 use super::{AttributeConstraint, TypeConstraint};
 use crate::{Attribute, Context, Result};
 
 /// One line of an operation's declaration.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Part {
     /// Its name in MLIR, which formats, type rules and the generic form use.
-    pub name: &'static str,
-    /// The name of its accessor, in snake case.
+    pub name: Cow<'static, str>,
+    /// The name of its accessor, in snake case. Empty if the operation has no view.
     pub accessor: &'static str,
     /// What it is.
     pub role: Role,
@@ -32,9 +34,10 @@ pub enum Role {
 }
 
 /// How many values, regions or blocks a [`Part`] stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Arity {
     /// Exactly one.
+    #[default]
     Single,
     /// None or one.
     Optional,

@@ -1,7 +1,10 @@
-//! What is worked out from a definition, once in a process, when the operation is first used.
+//! What is worked out from a definition, once, when the operation is first used.
 
+use std::borrow::Cow;
+
+use super::division::List;
 use super::format::Format;
-use super::layout::{Layout, List};
+use super::layout::Layout;
 use super::rules::{Inferences, Rule};
 use super::{OpDefinition, Role};
 use crate::{Error, InherentAttribute, Result};
@@ -30,14 +33,17 @@ pub(super) struct Compiled {
 impl Plan {
     pub(super) fn new(definition: &OpDefinition) -> Self {
         let layout = Layout::new(definition);
-        let declared = definition.parts.iter().filter_map(|part| match part.role {
-            Role::Attribute(_, Some(default)) if default.is_stored => {
-                Some(InherentAttribute::with_default(part.name, default.make))
+        let declared = definition.parts.iter().filter_map(|part| match (&part.name, part.role) {
+            (Cow::Borrowed(name), Role::Attribute(_, Some(default))) if default.is_stored => {
+                Some(InherentAttribute::with_default(name, default.make))
             }
-            Role::Attribute(..) => Some(InherentAttribute::new(part.name)),
+            (name, Role::Attribute(..)) => Some(InherentAttribute::from(name.to_string())),
             _ => None,
         });
-        let inherent = declared.chain(layout.inherent_segments()).collect();
+        let inherent = match definition.has_properties {
+            true => declared.chain(layout.inherent_segments()).collect(),
+            false => Vec::new(),
+        };
         let compiled = compile(definition, &layout).map_err(|cause| {
             Error::new(format_args!(
                 "the definition of '{}' is malformed: {cause}",
@@ -58,7 +64,7 @@ impl Plan {
 }
 
 fn compile(definition: &OpDefinition, layout: &Layout) -> Result<Compiled, String> {
-    let parts = definition.parts;
+    let parts = definition.parts();
     if parts.len() > MAX_PARTS {
         return Err(format!("it has more than {MAX_PARTS} parts; make some of them variadic"));
     }
@@ -81,13 +87,16 @@ fn compile(definition: &OpDefinition, layout: &Layout) -> Result<Compiled, Strin
         .map(|rule| Rule::new(rule, parts))
         .collect::<Result<Vec<_>, _>>()?;
     let results = Inferences::new(
-        parts,
+        definition,
         &rules,
         layout.list(List::Operands).set(),
         layout.list(List::Results).set(),
     )
     .ok();
-    let format =
-        definition.format.map(|text| Format::new(text, definition, layout, &rules)).transpose()?;
+    let format = definition
+        .format
+        .as_ref()
+        .map(|text| Format::new(text, definition, layout, &rules))
+        .transpose()?;
     Ok(Compiled { rules, results, format })
 }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::run_time::{Derivation, Subject};
 use super::types::BuildType;
 use super::{Arity, OpDefinition, Part, Role};
 use crate::core::suggest::did_you_mean;
@@ -44,7 +45,7 @@ pub(super) fn find_part(parts: &[Part], name: &str) -> Result<usize, String> {
     parts.iter().position(|part| part.name == name).ok_or_else(|| {
         format!(
             "it has no part called '{name}'{}",
-            did_you_mean(name, parts.iter().map(|part| part.name))
+            did_you_mean(name, parts.iter().map(|part| &part.name))
         )
     })
 }
@@ -107,7 +108,7 @@ impl Rule {
     #[inline(never)]
     fn holds(&self, definition: &OpDefinition, op: Op<'_, '_>) -> bool {
         let types = |&part: &usize| {
-            let Part { role, name, .. } = definition.parts[part];
+            let Part { role, name, .. } = &definition.parts[part];
             let attribute =
                 matches!(role, Role::Attribute(..)).then(|| op.property(name)).flatten();
             definition.values(op, part).types().chain(attribute.map(type_of))
@@ -180,24 +181,27 @@ pub(super) struct Inferences {
 enum Source {
     Constraint(BuildType),
     Rule(Rule, usize),
+    Solver(Box<dyn Derivation>),
 }
 
 impl Inferences {
     /// How to get from the `known` parts to the `wanted` ones, or one of those that cannot be
     /// reached.
     pub(super) fn new(
-        parts: &[Part],
+        definition: &OpDefinition,
         rules: &[Rule],
         mut known: u64,
         wanted: u64,
     ) -> Result<Self, usize> {
+        let parts = definition.parts();
         let attributes =
             parts.iter().enumerate().filter(|(_, part)| matches!(part.role, Role::Attribute(..)));
         known = attributes.fold(known, |known, (index, _)| known | 1 << index);
         let mut inferences = Inferences { steps: Vec::new(), uniform: 0 };
         while wanted & !known != 0 {
             let mut missing = (0..parts.len()).filter(|index| (wanted & !known) >> index & 1 == 1);
-            let step = missing.find_map(|to| Some((to, Source::find(to, parts, rules, known)?)));
+            let step =
+                missing.find_map(|to| Some((to, Source::find(to, definition, rules, known)?)));
             let (to, source) = step.ok_or((wanted & !known).trailing_zeros() as usize)?;
             known |= 1 << to;
             inferences.uniform |= u64::from(!source.is_list()) << to;
@@ -222,17 +226,16 @@ impl Inferences {
                     types.push((to, build(context)?));
                     continue;
                 }
+                Source::Solver(derivation) => {
+                    solve(definition, &**derivation, to, context, attributes, types)?;
+                    continue;
+                }
                 Source::Rule(rule, from) => (rule, *from),
             };
             let part = &definition.parts[from];
-            let attribute =
-                || attributes.into_iter().flatten().find(|entry| entry.name == part.name);
             let known = of_part(types, from)
                 .next()
-                .or_else(|| attribute().map(|entry| type_of(entry.value)));
-            let Some(known) = known else {
-                return Err(Error::new(format_args!("'{}' is missing", part.name)));
-            };
+                .map_or_else(|| attribute_of(part, attributes).map(type_of), Ok)?;
             let unfit = || unfit(definition, rule, part, known);
             match rule.rule {
                 TypeRule::AllSame | TypeRule::Same(_) => types.push((to, known)),
@@ -248,6 +251,40 @@ impl Inferences {
     }
 }
 
+fn attribute_of<'c>(part: &Part, attributes: [&[NamedAttribute<'c>]; 2]) -> Result<Attribute<'c>> {
+    let entry = attributes.into_iter().flatten().find(|entry| entry.name == &*part.name);
+    let missing = || Error::new(format_args!("'{}' is missing", part.name));
+    entry.map(|entry| entry.value).ok_or_else(missing)
+}
+
+/// Adds the type of the part `to`.
+fn solve<'c>(
+    definition: &OpDefinition,
+    derivation: &dyn Derivation,
+    to: u8,
+    context: &'c Context,
+    attributes: [&[NamedAttribute<'c>]; 2],
+    types: &mut ByPart<Type<'c>>,
+) -> Result<()> {
+    let known = |from| match of_part(types, from).next() {
+        Some(ty) => Ok(Subject::Type(ty)),
+        None => attribute_of(&definition.parts[from], attributes).map(Subject::from),
+    };
+    let part = &definition.parts[usize::from(to)];
+    match derivation.derive(context, &known) {
+        Ok(ty) => types.push((to, ty)),
+        // Such a part needs no type while it has no members. If it has some, the parser says so.
+        Err(_) if part.arity != Arity::Single => {}
+        Err(cause) => {
+            return Err(Error::new(format_args!(
+                "'{}' op cannot infer the type of '{}': {cause}",
+                definition.name, part.name
+            )));
+        }
+    }
+    Ok(())
+}
+
 #[cold]
 fn unfit(definition: &OpDefinition, rule: &Rule, part: &Part, ty: Type<'_>) -> Error {
     let cause = match part.type_constraint().filter(|constraint| !constraint.accepts(ty)) {
@@ -260,7 +297,8 @@ fn unfit(definition: &OpDefinition, rule: &Rule, part: &Part, ty: Type<'_>) -> E
 }
 
 impl Source {
-    fn find(to: usize, parts: &[Part], rules: &[Rule], known: u64) -> Option<Source> {
+    fn find(to: usize, definition: &OpDefinition, rules: &[Rule], known: u64) -> Option<Source> {
+        let parts = definition.parts();
         let part = &parts[to];
         let built =
             part.type_constraint().and_then(|constraint| constraint.build).map(Source::Constraint);
@@ -269,7 +307,9 @@ impl Source {
         });
         // One type does not say how many results there are.
         let needs_list = matches!(part.role, Role::Result(_)) && part.arity != Arity::Single;
-        built.into_iter().chain(derived).find(|source| source.is_list() || !needs_list)
+        let solved = definition.solver.iter().filter_map(|solver| solver.derivation(to, known));
+        let mut sources = built.into_iter().chain(derived).chain(solved.map(Source::Solver));
+        sources.find(|source| source.is_list() || !needs_list)
     }
 
     fn is_list(&self) -> bool {

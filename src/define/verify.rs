@@ -1,14 +1,17 @@
 //! Checking an operation against its declaration. The messages use MLIR's words.
 
-use super::attr::{self, Kind};
-use super::layout::{Division, Layout, List};
-use super::{Arity, OpDefinition, Part, RegionConstraint, Role, TypeConstraint, ints};
+use super::division::{List, Miscount};
+use super::layout::Layout;
+use super::{Arity, OpDefinition, Part, RegionConstraint, Role, TypeConstraint};
 use crate::{Attribute, Diagnostic, Op, Type};
 
 type Outcome = Result<(), Diagnostic>;
 
 #[inline]
 pub(super) fn declared_rules(definition: &OpDefinition, op: Op<'_, '_>) -> Outcome {
+    if let Some(solver) = &definition.solver {
+        return solver.verify(definition, op);
+    }
     let plan = definition.plan();
     let compiled = plan.compiled()?;
     let lengths = [op.num_operands(), op.num_results(), op.num_regions(), op.num_successors()];
@@ -29,9 +32,9 @@ pub(super) fn declared_rules(definition: &OpDefinition, op: Op<'_, '_>) -> Outco
                     values(&plan.layout, op, index, part, constraint)?;
                 }
             }
-            Role::Attribute(constraint, _) => match op.property(part.name) {
+            Role::Attribute(constraint, _) => match op.property(&part.name) {
                 Some(value) if !constraint.accepts(value) => {
-                    let (name, summary) = (part.name, constraint.summary);
+                    let (name, summary) = (&part.name, constraint.summary);
                     return Err(op.error(format_args!(
                         "attribute '{name}' failed to satisfy constraint: {summary}"
                     )));
@@ -52,35 +55,48 @@ pub(super) fn declared_rules(definition: &OpDefinition, op: Op<'_, '_>) -> Outco
 }
 
 fn counts(definition: &OpDefinition, op: Op<'_, '_>) -> Outcome {
-    let lists = [List::Regions, List::Results, List::Successors, List::Operands];
-    lists
-        .into_iter()
-        .try_for_each(|list| count(definition, op, list, definition.plan().layout.list(list)))
-}
-
-#[inline]
-fn count(definition: &OpDefinition, op: Op<'_, '_>, list: List, division: &Division) -> Outcome {
-    let (found, least, is_exact) = (list.len(op), division.singles(), division.flexible == 0);
-    if found < least || is_exact && found != least {
-        return Err(op.error(wrong_count(list, least, is_exact, found)));
-    }
-    match division.segments {
-        Some(name) => segments(definition, op, list, division, name),
-        None if !is_exact && (found - least) % division.flexible != 0 => {
-            Err(op
-                .error(format_args!("requires its variadic {}s to have the same size", noun(list))))
+    let layout = &definition.plan().layout;
+    for list in [List::Regions, List::Results, List::Successors, List::Operands] {
+        let miscounts = layout.list(list).miscounts(op, list.len(op));
+        if let Some(&least) = miscounts.iter().min() {
+            report(definition, op, list, least)?;
         }
-        None => Ok(()),
     }
+    Ok(())
 }
 
-fn noun(list: List) -> &'static str {
-    ["operand", "result", "region", "successor"][list as usize]
+#[cold]
+fn report(definition: &OpDefinition, op: Op<'_, '_>, list: List, miscount: Miscount) -> Outcome {
+    let (division, noun, len) = (definition.division(list), list.noun(), list.len(op));
+    let name = division.segments.unwrap_or_default();
+    Err(op.error(match miscount {
+        Miscount::Length => wrong_count(list, division.singles(), division.flexible == 0, len),
+        Miscount::Unequal => format!("requires its variadic {noun}s to have the same size"),
+        Miscount::NoSizes | Miscount::NotSizes => {
+            format!("requires dense i32 array attribute '{name}'")
+        }
+        Miscount::SizeCount(found) => format!(
+            "'{name}' attribute for specifying {noun} segments must have {} elements, but got \
+             {found}",
+            division.parts.len()
+        ),
+        Miscount::Negative => format!("'{name}' attribute cannot have negative elements"),
+        Miscount::Total(total) => format!(
+            "{noun} count ({len}) does not match with the total size ({total}) specified in \
+             attribute '{name}'"
+        ),
+        Miscount::Single(position, size) => format!(
+            "requires one {noun} '{}', but '{name}' gives it {size}",
+            definition.parts[division.parts[position]].name
+        ),
+        // MLIR finds this one later, along with the types of the part.
+        Miscount::Optional(_) => return Ok(()),
+    }))
 }
 
 #[cold]
 fn wrong_count(list: List, wanted: usize, is_exact: bool, found: usize) -> String {
-    let noun = noun(list);
+    let noun = list.noun();
     match (list, wanted, is_exact) {
         (List::Successors, 1, true) => format!("requires 1 successor but found {found}"),
         (List::Successors, _, true) => format!("requires {wanted} successors but found {found}"),
@@ -92,44 +108,6 @@ fn wrong_count(list: List, wanted: usize, is_exact: bool, found: usize) -> Strin
         (_, 1, true) => format!("requires one {noun}"),
         (_, _, true) => format!("expected {wanted} {noun}s, but found {found}"),
         (_, _, false) => format!("expected {wanted} or more {noun}s, but found {found}"),
-    }
-}
-
-fn segments(
-    definition: &OpDefinition,
-    op: Op<'_, '_>,
-    list: List,
-    division: &Division,
-    name: &str,
-) -> Outcome {
-    let noun = noun(list);
-    let Some(sizes) = op.property(name).and_then(attr::DenseI32Array::get).map(ints) else {
-        return Err(op.error(format_args!("requires dense i32 array attribute '{name}'")));
-    };
-    let (wanted, found) = (division.parts.len(), sizes.clone().count());
-    if wanted != found {
-        return Err(op.error(format_args!(
-            "'{name}' attribute for specifying {noun} segments must have {wanted} elements, but \
-             got {found}"
-        )));
-    }
-    if sizes.clone().any(|size| size < 0) {
-        return Err(op.error(format_args!("'{name}' attribute cannot have negative elements")));
-    }
-    let (total, len) = (sizes.clone().sum::<i64>(), list.len(op));
-    if total != len as i64 {
-        return Err(op.error(format_args!(
-            "{noun} count ({len}) does not match with the total size ({total}) specified in \
-             attribute '{name}'"
-        )));
-    }
-    let mut sized = division.parts.iter().map(|&part| &definition.parts[part]).zip(sizes);
-    match sized.find(|(part, size)| part.arity == Arity::Single && *size != 1) {
-        Some((part, size)) => Err(op.error(format_args!(
-            "requires one {noun} '{}', but '{name}' gives it {size}",
-            part.name
-        ))),
-        None => Ok(()),
     }
 }
 
@@ -151,7 +129,7 @@ fn values(
 ) -> Outcome {
     let (list, range) = layout.range(op, index);
     if part.arity == Arity::Optional && range.len() > 1 {
-        let (noun, start, found) = (noun(list), range.start, range.len());
+        let (noun, start, found) = (list.noun(), range.start, range.len());
         return Err(op.error(format_args!(
             "{noun} group starting at #{start} requires 0 or 1 element, but found {found}"
         )));
@@ -177,7 +155,7 @@ fn wrong_type(
     let variadic = if part.arity == Arity::Variadic { "variadic of " } else { "" };
     op.error(format_args!(
         "{} #{position} must be {variadic}{}, but got '{ty}'",
-        noun(list),
+        list.noun(),
         constraint.summary()
     ))
 }
@@ -196,7 +174,7 @@ fn regions(
         };
         if !fits {
             let (index, name, summary) =
-                (region.index(), definition.parts[part].name, constraint.summary);
+                (region.index(), &definition.parts[part].name, constraint.summary);
             return Err(op.error(format_args!(
                 "region #{index} ('{name}') failed to verify constraint: {summary}"
             )));

@@ -6,6 +6,7 @@ mod alternatives;
 mod builder;
 #[cfg(feature = "cli")]
 mod command_line;
+mod custom_forms;
 mod malformed;
 mod random;
 mod registering;

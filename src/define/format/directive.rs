@@ -70,8 +70,10 @@ impl<'c, 's> Parsing<'_, 'c, 's> {
 
     /// Sets an attribute argument, once.
     pub fn set_attribute(&mut self, argument: usize, value: Attribute<'c>) {
-        self.properties
-            .push(NamedAttribute::new(self.definition.parts[self.arguments[argument]].name, value));
+        self.properties.push(NamedAttribute::new(
+            &*self.definition.parts[self.arguments[argument]].name,
+            value,
+        ));
     }
 
     /// What has been read for a `ref(type(…))` argument.
@@ -81,7 +83,7 @@ impl<'c, 's> Parsing<'_, 'c, 's> {
 
     /// What has been read for a `ref($attribute)` argument.
     pub fn attribute(&self, argument: usize) -> Option<Attribute<'c>> {
-        let name = self.definition.parts[self.arguments[argument]].name;
+        let name = &*self.definition.parts[self.arguments[argument]].name;
         self.properties.iter().find(|entry| entry.name == name).map(|entry| entry.value)
     }
 }
@@ -123,6 +125,6 @@ impl<'a, 'c> Printing<'_, 'a, 'c> {
 
     /// An attribute argument, if the operation has it.
     pub fn attribute(self, argument: usize) -> Option<Attribute<'c>> {
-        self.op.property(self.definition.parts[self.arguments[argument]].name)
+        self.op.property(&self.definition.parts[self.arguments[argument]].name)
     }
 }

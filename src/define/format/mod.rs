@@ -10,7 +10,8 @@ mod read;
 
 pub use directive::{Directive, Parsing, Printing};
 
-use super::layout::{Layout, List};
+use super::division::List;
+use super::layout::Layout;
 use super::rules::{Inferences, Rule};
 use super::{Arity, OpDefinition, Role};
 
@@ -22,7 +23,7 @@ const RESULTS: usize = 255;
 pub(super) struct Format {
     steps: Vec<Step>,
     /// The attributes that `attr-dict` leaves out, because the format has them elsewhere.
-    elided: Vec<&'static str>,
+    elided: Vec<String>,
     /// The types that the format leaves out.
     inferences: Inferences,
     has_all_operands: bool,
@@ -40,7 +41,7 @@ struct Step {
 /// A `usize` is the index of a part.
 #[derive(Debug)]
 enum Element {
-    Keyword(&'static str),
+    Keyword(Box<str>),
     Punctuation(&'static str),
     /// Nothing but the step's space, if it has one.
     Blank,
@@ -75,13 +76,13 @@ struct Mentions {
 
 impl Format {
     pub(super) fn new(
-        text: &'static str,
+        text: &str,
         definition: &OpDefinition,
         layout: &Layout,
         rules: &[Rule],
     ) -> Result<Self, String> {
         let (steps, mentions) = read::read(text, definition)?;
-        let parts = definition.parts;
+        let parts = definition.parts();
         let (operands, results) = (layout.list(List::Operands), layout.list(List::Results));
         let has_all_operands = mentions.values.contains(&OPERANDS);
         let [has_all_operand_types, has_all_result_types] =
@@ -127,7 +128,7 @@ impl Format {
             .iter()
             .filter(|(_, is_whole)| !is_whole)
             .fold(0, |wanted, (list, _)| wanted | list.set());
-        let inferences = Inferences::new(parts, rules, known, wanted).map_err(|part| {
+        let inferences = Inferences::new(definition, rules, known, wanted).map_err(|part| {
             format!(
                 "the type of '{0}' is unknown; add `type(${0})` to its format, or a type rule",
                 parts[part].name
@@ -136,8 +137,11 @@ impl Format {
         let attributes = mentions.values.iter().filter_map(|&part| parts.get(part));
         let attributes = attributes
             .filter(|part| matches!(part.role, Role::Attribute(..)))
-            .map(|part| part.name);
-        let elided = attributes.chain(layout.segment_attributes()).collect();
+            .map(|part| &*part.name);
+        let elided = attributes
+            .chain(layout.segment_attributes().map(|name| name as &str))
+            .map(str::to_owned)
+            .collect();
         Ok(Format {
             steps,
             elided,

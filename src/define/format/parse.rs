@@ -6,11 +6,11 @@
 use smallvec::SmallVec;
 
 use super::{Element, Format, OPERANDS, Parsing, RESULTS, Step, arity};
-use crate::define::layout::{Division, List};
+use crate::define::division::{Division, List};
 use crate::define::rules::{ByPart, of_part};
 use crate::define::{Arity, OpDefinition, Role, ensure_terminator};
 use crate::parser::{OpParser, ParsedOperation, UnresolvedOperand};
-use crate::{Attribute, BlockId, Diagnostic, NamedAttribute, RegionId, Type};
+use crate::{Attribute, BlockId, Context, Diagnostic, NamedAttribute, RegionId, Type};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
@@ -68,8 +68,8 @@ impl<'c> Reader<'_, 'c, '_> {
         let Reader { definition, parser, op, gathered } = self;
         let may_lack = |part| opens_group || arity(definition, part) != Arity::Single;
         match *element {
-            Element::Keyword(text) if opens_group => return Ok(parser.eat_keyword(text)),
-            Element::Keyword(text) => parser.expect_keyword(text)?,
+            Element::Keyword(ref text) if opens_group => return Ok(parser.eat_keyword(text)),
+            Element::Keyword(ref text) => parser.expect_keyword(text)?,
             Element::Punctuation(text) if opens_group => return Ok(parser.eat(text)),
             Element::Punctuation(text) => parser.expect(text)?,
             Element::Blank | Element::Newline => {}
@@ -92,7 +92,7 @@ impl<'c> Reader<'_, 'c, '_> {
             }
             Element::Implied(part) => {
                 op.properties.push(NamedAttribute::new(
-                    definition.parts[part].name,
+                    &*definition.parts[part].name,
                     Attribute::unit(parser.context()),
                 ));
             }
@@ -146,7 +146,7 @@ impl<'c> Reader<'_, 'c, '_> {
     fn attribute(&mut self, part: usize, may_lack: bool) -> Result<bool> {
         let part = &self.definition.parts[part];
         let Role::Attribute(constraint, _) = part.role else { return Ok(false) };
-        let (name, start) = (part.name, self.parser.offset());
+        let (name, start) = (&*part.name, self.parser.offset());
         match (constraint.parse)(self.parser)? {
             Some(value) if constraint.accepts(value) => {
                 self.op.properties.push(NamedAttribute::new(name, value))
@@ -204,23 +204,9 @@ impl<'c> Reader<'_, 'c, '_> {
         for &part in if format.has_all_result_types { &[RESULTS][..] } else { &results.parts } {
             self.op.result_types.extend(of_part(&self.gathered.types, part));
         }
-        if let Some(name) = layout.list(List::Operands).segments {
-            let sizes = segment_sizes(
-                self.parser,
-                name,
-                layout.list(List::Operands),
-                &self.gathered.operands,
-            );
-            self.op.properties.push(sizes);
-        }
-        if let Some(name) = results.segments {
-            self.op.properties.push(segment_sizes(
-                self.parser,
-                name,
-                results,
-                &self.gathered.types,
-            ));
-        }
+        let (context, Gathered { operands, types, .. }) = (self.parser.context(), &self.gathered);
+        state_sizes(self.op, context, layout.list(List::Operands), operands);
+        state_sizes(self.op, context, results, types);
         for &part in &layout.list(List::Successors).parts {
             self.op.successors.extend(of_part(&self.gathered.successors, part));
         }
@@ -298,13 +284,16 @@ fn mismatch(operands: usize, types: usize) -> Diagnostic {
     ))
 }
 
-fn segment_sizes<'c, T: Copy>(
-    parser: &OpParser<'c, '_>,
-    name: &str,
+/// Gives `op` the segment sizes of one list, if that needs them.
+#[inline]
+fn state_sizes<'c, T: Copy>(
+    op: &mut ParsedOperation<'c>,
+    context: &'c Context,
     division: &Division,
     members: &[(u8, T)],
-) -> NamedAttribute<'c> {
-    let sizes: SmallVec<[i32; 8]> =
-        division.parts.iter().map(|&part| of_part(members, part).count() as i32).collect();
-    NamedAttribute::new(name, Attribute::i32_array(parser.context(), &sizes))
+) {
+    let sizes = division.parts.iter().map(|&part| of_part(members, part).count() as i32);
+    if let Some(stated) = division.state(context, sizes) {
+        op.properties.push(stated);
+    }
 }

@@ -1,7 +1,7 @@
 //! Printing an operation by its format.
 
 use super::{Element, Format, OPERANDS, Printing, RESULTS, Step};
-use crate::define::layout::List;
+use crate::define::division::List;
 use crate::define::{OpDefinition, Role, Values, has_bare_terminator};
 use crate::{Op, OpPrinter, RegionStyle};
 
@@ -25,12 +25,13 @@ impl Format {
     ) {
         for step in steps {
             // An attribute that is not there leaves no space behind.
-            let is_absent = |part: usize| op.property(definition.parts[part].name).is_none();
+            let is_absent = |part: usize| op.property(&definition.parts[part].name).is_none();
             if step.spaced && !matches!(step.element, Element::Attribute(part) if is_absent(part)) {
                 printer.text(" ");
             }
             match step.element {
-                Element::Keyword(text) | Element::Punctuation(text) => printer.text(text),
+                Element::Keyword(ref text) => printer.text(text),
+                Element::Punctuation(text) => printer.text(text),
                 Element::Blank | Element::Implied(_) => {}
                 Element::Newline => printer.newline(),
                 Element::Operands(part) => printer.operands(values(definition, op, part)),
@@ -44,7 +45,7 @@ impl Format {
                 Element::Attribute(part) => {
                     let part = &definition.parts[part];
                     if let (Role::Attribute(constraint, _), Some(value)) =
-                        (part.role, op.property(part.name))
+                        (part.role, op.property(&part.name))
                     {
                         (constraint.print)(value, printer);
                     }
@@ -84,11 +85,11 @@ impl Format {
         printer: &mut OpPrinter<'_, 'a, 'c>,
     ) {
         let is_elided = |entry: &crate::NamedAttribute<'c>| {
-            self.elided.iter().any(|name| entry.name == *name)
+            self.elided.iter().any(|name| entry.name == name.as_str())
                 || definition
                     .parts
                     .iter()
-                    .any(|part| entry.name == part.name && part.is_default(entry.value))
+                    .any(|part| entry.name == &*part.name && part.is_default(entry.value))
         };
         if op.attribute_dictionary().is_none() && op.inherent_attributes().iter().all(is_elided) {
             return;
@@ -118,7 +119,7 @@ pub(super) fn values<'a, 'c>(
 fn is_present(definition: &OpDefinition, op: Op<'_, '_>, anchor: usize) -> bool {
     match definition.parts.get(anchor).map(|part| (part, part.role)) {
         Some((part, Role::Attribute(..))) => {
-            op.property(part.name).is_some_and(|value| !part.is_default(value))
+            op.property(&part.name).is_some_and(|value| !part.is_default(value))
         }
         Some((_, Role::Region(_))) => {
             definition.regions(op, anchor).any(|region| !region.is_empty())

@@ -10,10 +10,19 @@ type Result<T> = std::result::Result<T, String>;
 const PUNCTUATION: [&str; 17] =
     [":", ",", "=", "<", ">", "(", ")", "{", "}", "[", "]", "->", "?", "+", "*", "|", "..."];
 
-pub(super) fn read(text: &'static str, definition: &OpDefinition) -> Result<(Vec<Step>, Mentions)> {
+/// Reading, parsing and printing all recurse into groups, and a format may come from any file.
+const MAX_GROUP_DEPTH: usize = 16;
+
+pub(super) fn read(text: &str, definition: &OpDefinition) -> Result<(Vec<Step>, Mentions)> {
     let mentions = Mentions::default();
-    let mut reader =
-        Reader { rest: text, definition, mentions, wants_space: true, after_punctuation: false };
+    let mut reader = Reader {
+        rest: text,
+        definition,
+        mentions,
+        depth: 0,
+        wants_space: true,
+        after_punctuation: false,
+    };
     let steps = reader.top_level().map_err(|cause| {
         let read = text[..text.len() - reader.rest.len()].trim();
         format!("{cause}, in its format after \"{read}\"")
@@ -22,16 +31,18 @@ pub(super) fn read(text: &'static str, definition: &OpDefinition) -> Result<(Vec
 }
 
 struct Reader<'d> {
-    rest: &'static str,
+    rest: &'d str,
     definition: &'d OpDefinition,
     mentions: Mentions,
+    /// How many groups are open.
+    depth: usize,
     // MLIR decides on spaces from these two as it goes through the format, whichever groups are
     // printed.
     wants_space: bool,
     after_punctuation: bool,
 }
 
-impl Reader<'_> {
+impl<'d> Reader<'d> {
     fn top_level(&mut self) -> Result<Vec<Step>> {
         let mut steps = Vec::new();
         while !self.rest.trim_start().is_empty() {
@@ -48,7 +59,7 @@ impl Reader<'_> {
         if self.eat(token) { Ok(()) } else { Err(format!("expected '{token}'")) }
     }
 
-    fn word(&mut self) -> &'static str {
+    fn word(&mut self) -> &'d str {
         let text = self.rest.trim_start();
         let word;
         (word, self.rest) = text.split_at(
@@ -68,7 +79,13 @@ impl Reader<'_> {
             return self.literal();
         }
         if self.eat("(") {
-            return Ok(Step { spaced: false, element: self.group()? });
+            if self.depth == MAX_GROUP_DEPTH {
+                return Err(format!("optional groups nest at most {MAX_GROUP_DEPTH} deep"));
+            }
+            self.depth += 1;
+            let element = self.group()?;
+            self.depth -= 1;
+            return Ok(Step { spaced: false, element });
         }
         let element = self.variable_or_directive()?;
         // A dictionary prints its own space.
@@ -91,9 +108,11 @@ impl Reader<'_> {
                 (self.wants_space, self.after_punctuation) = (false, text.is_empty());
                 return Ok(Step { spaced: !text.is_empty(), element: Element::Blank });
             }
-            _ if is_keyword => Element::Keyword(text),
-            _ if PUNCTUATION.contains(&text) => Element::Punctuation(text),
-            _ => return Err(format!("`{text}` is neither a keyword nor punctuation")),
+            _ if is_keyword => Element::Keyword(text.into()),
+            _ => match PUNCTUATION.into_iter().find(|&known| known == text) {
+                Some(known) => Element::Punctuation(known),
+                None => return Err(format!("`{text}` is neither a keyword nor punctuation")),
+            },
         };
         let clings = if self.after_punctuation { ">)}]," } else { "<>(){}[]," };
         let spaced = self.wants_space && (text.len() > 1 || !clings.contains(text));
@@ -148,7 +167,7 @@ impl Reader<'_> {
 
     /// The name after a `$`, as a value.
     fn variable(&mut self) -> Result<usize> {
-        let part = find_part(self.definition.parts, self.word())?;
+        let part = find_part(self.definition.parts(), self.word())?;
         if let Role::Result(_) = self.definition.parts[part].role {
             return Err("a result can only be named in `type(…)`".into());
         }
@@ -163,7 +182,7 @@ impl Reader<'_> {
 
     fn has_types(&mut self) -> Result<usize> {
         let part = match (self.eat("$"), self.word()) {
-            (true, name) => Some(find_part(self.definition.parts, name)?)
+            (true, name) => Some(find_part(self.definition.parts(), name)?)
                 .filter(|&part| self.definition.parts[part].type_constraint().is_some()),
             (false, "operands") => Some(OPERANDS),
             (false, "results") => Some(RESULTS),
@@ -202,7 +221,7 @@ impl Reader<'_> {
 
     fn reference(&mut self) -> Result<usize> {
         let (part, earlier) = if self.eat("$") {
-            (find_part(self.definition.parts, self.word())?, &self.mentions.values)
+            (find_part(self.definition.parts(), self.word())?, &self.mentions.values)
         } else {
             self.expect("type")?;
             (self.parenthesized(Self::has_types)?, &self.mentions.types)

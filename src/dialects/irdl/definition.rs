@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use super::check::Checks;
-use super::spec::{DialectSpec, Member};
+use super::spec::DialectSpec;
 use crate::parser::{ParseAttribute, Parser};
 use crate::{
     Attribute, AttributeName, Dependency, Diagnostic, DialectBuilder, DialectDefinition, Key, Kind,
-    Model, OpHooks, Parametric, Type,
+    Model, Parametric, Type,
 };
 
 /// A member as the initializer declares it: its kind, its full name and all its models.
@@ -72,18 +72,17 @@ impl DialectSpec {
     }
 
     fn declarations(&self) -> Vec<Declaration> {
-        let declaration = |kind, member: &Member, ours: &[Model]| {
-            (kind, format!("{}.{}", self.namespace, member.name), [ours, &member.models.0].concat())
-        };
         let mut declarations = Vec::new();
         for spec in &self.operations {
-            let checks = Model::new::<dyn OpHooks>(Checks::new(spec));
-            declarations.push(declaration(Kind::Operation, &spec.member, &[checks]));
+            let definition = spec.definition(&self.namespace);
+            let models = definition.models().chain(spec.member.models.0.iter().cloned());
+            declarations.push((Kind::Operation, definition.name().to_owned(), models.collect()));
         }
         for (kind, specs) in [(Kind::Type, &self.types), (Kind::Attribute, &self.attributes)] {
             for spec in specs {
                 let checks = Model::new::<dyn Parametric>(Checks::new(spec));
-                declarations.push(declaration(kind, &spec.member, &[checks]));
+                let name = format!("{}.{}", self.namespace, spec.name());
+                declarations.push((kind, name, [&[checks], &spec.member.models.0[..]].concat()));
             }
         }
         declarations

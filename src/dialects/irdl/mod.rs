@@ -7,17 +7,19 @@
 
 mod check;
 mod definition;
+mod operation;
 mod reader;
 mod register;
 mod spec;
 mod syntax;
 
+pub use crate::define::Arity as Variadicity;
 pub use check::VerifyOperation;
 pub use reader::Reader;
 pub use register::{append, register};
 pub use spec::{
     Constraint, DialectSpec, MAX_PARAMETRIC_BASES, OperationSpec, ParametricSpec, Predicate,
-    RegionSpec, Variable, Variadicity,
+    RegionSpec, Variable,
 };
 pub use syntax::{
     AllOfOp, AnyOfOp, AnyOp, AttributeOp, AttributesOp, BaseOp, CPredOp, DialectOp, Irdl, IsOp,

@@ -12,7 +12,8 @@ use super::syntax::{
 use super::syntax::{
     OperandsOp, OperationOp, ParametersOp, ParametricOp, RegionOp, RegionsOp, ResultsOp, TypeOp,
 };
-use super::{Variable, Variadicity, spec::Field};
+use super::{Variable, spec::Field};
+use crate::define::Arity;
 use crate::parser::{ParseOptions, parse_module_with};
 use crate::{
     Attribute, AttributeKind, Context, Diagnostic, DialectDefinition, Op, OpView, Source,
@@ -200,12 +201,10 @@ impl<'a, 'c> Body<'_, 'a, 'c> {
         kinds: Option<Attribute<'c>>,
     ) -> Outcome<Vec<Field>> {
         let kinds =
-            kinds.into_iter().flat_map(variadicities).chain(std::iter::repeat(Variadicity::Single));
+            kinds.into_iter().flat_map(variadicities).chain(std::iter::repeat(Arity::Single));
         let fields = strings(names).zip(self.operands(list)?).zip(kinds);
         fields
-            .map(|((name, variable), variadicity)| {
-                Ok(Field { name: text(list, name)?, variable, variadicity })
-            })
+            .map(|((name, variable), arity)| Ok(Field { name: text(list, name)?, variable, arity }))
             .collect()
     }
 

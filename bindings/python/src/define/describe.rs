@@ -8,11 +8,11 @@ use crate::error::Raise;
 
 /// The role, the name, the arity as in `_ODS_OPERAND_SEGMENTS`, and for an attribute its class and
 /// the keywords of its cases.
-type PartDescription = (&'static str, &'static str, i8, &'static str, &'static [&'static str]);
+type PartDescription = (&'static str, String, i8, &'static str, &'static [&'static str]);
 
 /// The name, the class name, the parts, whether results are inferred, and whether operands and
 /// results have segment sizes.
-type Description = (&'static str, &'static str, Vec<PartDescription>, bool, [bool; 2]);
+type Description = (String, &'static str, Vec<PartDescription>, bool, [bool; 2]);
 
 fn describe_part(part: &Part) -> PartDescription {
     let arity = match part.arity {
@@ -27,7 +27,7 @@ fn describe_part(part: &Part) -> PartDescription {
         Role::Region(_) => ("region", "", &[]),
         Role::Successor => ("successor", "", &[]),
     };
-    (role, part.name, arity, class, cases)
+    (role, part.name.to_string(), arity, class, cases)
 }
 
 #[pyfunction]
@@ -41,7 +41,7 @@ pub(super) fn describe(namespace: &str) -> PyResult<Vec<Description>> {
                 let (parts, segments) =
                     (op.parts().iter().map(describe_part), op.segment_attributes());
                 (
-                    op.name(),
+                    op.name().to_owned(),
                     op.view_name(),
                     parts.collect(),
                     op.infers_results(),

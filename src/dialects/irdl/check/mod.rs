@@ -1,13 +1,14 @@
 //! Checking operations, types and attributes against their specs. The messages are MLIR's.
 
+mod infer;
 mod literal;
 mod literal_set;
 mod matcher;
 mod operation;
 mod plan;
-mod segments;
 mod subject;
 
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 pub(super) use literal::literal;
@@ -15,9 +16,9 @@ pub(super) use literal::literal;
 use self::matcher::Matcher;
 use self::plan::Plan;
 use super::{OperationSpec, ParametricSpec};
-use crate::{
-    Attribute, Diagnostic, Error, Op, OpHooks, OpVerifier, Parametric, Region, Result, Traits,
-};
+use crate::define::OpDefinition;
+use crate::define::run_time::{Derivation, Solver};
+use crate::{Attribute, Diagnostic, Error, Op, OpVerifier, Parametric, Region, Result};
 
 /// A host's own rules for an operation. They run once its constraints hold and its regions are
 /// valid. A closure is a model, and an extension may attach one too.
@@ -39,7 +40,7 @@ impl<F: Fn(Op<'_, '_>) -> Result<(), Diagnostic> + Send + Sync> VerifyOperation 
     }
 }
 
-/// A valid spec, as the hooks of what it defines.
+/// A valid spec, as the checks of what it defines.
 pub(super) struct Checks<Spec> {
     spec: Arc<Spec>,
     /// Made at the first check, since most members of a large dialect are never used.
@@ -52,18 +53,24 @@ impl<Spec> Checks<Spec> {
     }
 }
 
-impl OpHooks for Checks<OperationSpec> {
-    fn traits(&self) -> Traits {
-        self.spec.traits
+impl fmt::Debug for Checks<OperationSpec> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.spec.fmt(f)
     }
+}
 
-    fn verify(&self, op: Op<'_, '_>) -> Result<(), Diagnostic> {
+impl Solver for Checks<OperationSpec> {
+    fn verify(&self, definition: &OpDefinition, op: Op<'_, '_>) -> Result<(), Diagnostic> {
         let plan = || Plan::new(&self.spec.member.constraints.list, &operation::roots(&self.spec));
-        operation::verify(&self.spec, self.plan.get_or_init(plan), op)
+        operation::verify(&self.spec, definition, self.plan.get_or_init(plan), op)
     }
 
-    fn fixes_block_count(&self, _: Op<'_, '_>, region: Region<'_, '_>) -> bool {
+    fn fixes_block_count(&self, region: Region<'_, '_>) -> bool {
         self.spec.regions.get(region.index()).is_some_and(|(_, spec)| spec.blocks.is_some())
+    }
+
+    fn derivation(&self, part: usize, known: u64) -> Option<Box<dyn Derivation>> {
+        Some(Box::new(infer::Recipe::new(&self.spec, part, known)?))
     }
 }
 

@@ -2,38 +2,58 @@
 
 use super::matcher::Matcher;
 use super::plan::Plan;
-use super::segments::{OPERANDS, RESULTS};
-use crate::dialects::irdl::spec::{Field, OperationSpec, RegionSpec, Variable, Variadicity};
-use crate::{Diagnostic, Op, Region, Result, Type, Value};
+use crate::define::division::{Division, List, Miscount};
+use crate::define::{Arity, OpDefinition};
+use crate::dialects::irdl::spec::{Field, OperationSpec, RegionSpec, Variable};
+use crate::{Diagnostic, Error, Op, Region, Result, Type, Value};
 
 /// The variables that [`verify`] checks values against, twice if there may be several values.
 pub(super) fn roots(spec: &OperationSpec) -> Vec<Variable> {
     let fields = spec.attributes.iter().chain(&spec.operands).chain(&spec.results);
-    let repeated = fields.clone().filter(|field| field.variadicity == Variadicity::Variadic);
+    let repeated = fields.clone().filter(|field| field.arity == Arity::Variadic);
     let arguments =
         spec.regions.iter().filter_map(|(_, region)| region.arguments.as_ref()).flatten();
     fields.chain(repeated).map(|field| field.variable).chain(arguments.copied()).collect()
 }
 
-pub(super) fn verify(spec: &OperationSpec, plan: &Plan, op: Op<'_, '_>) -> Result<(), Diagnostic> {
-    if let Some(properties) = op.properties() {
+pub(super) fn verify(
+    spec: &OperationSpec,
+    definition: &OpDefinition,
+    plan: &Plan,
+    op: Op<'_, '_>,
+) -> Result<(), Diagnostic> {
+    if let Some(properties) = op.properties().filter(|_| !spec.has_properties) {
         return Err(op.plain_error(format_args!(
             "invalid properties {properties} for op {}: extensible Dialects don't support \
              properties; write attributes in {{…}} without the angle brackets",
             op.name().as_str()
         )));
     }
-    let operands = OPERANDS.sizes(op, &spec.operands, op.num_operands())?;
-    let results = RESULTS.sizes(op, &spec.results, op.num_results())?;
+    check_count(definition, op, List::Operands)?;
+    check_count(definition, op, List::Results)?;
 
     let mut matcher = Matcher::new(plan);
-    for Field { name, variable, .. } in &spec.attributes {
-        let missing = || op.error(format_args!("attribute {name:?} is expected but not provided"));
-        matcher.check(*variable, op.attribute(name).ok_or_else(missing)?)?;
+    for Field { name, variable, arity } in &spec.attributes {
+        match op.attribute(name) {
+            Some(value) => matcher.check(*variable, value)?,
+            None if *arity == Arity::Optional => {}
+            None => {
+                let message = format_args!("attribute {name:?} is expected but not provided");
+                return Err(op.error(message));
+            }
+        }
     }
-    check_groups(&mut matcher, &spec.operands, &operands, op.operand_types())?;
-    check_groups(&mut matcher, &spec.results, &results, op.result_types())?;
+    let sizes = |list| {
+        let division = definition.division(list);
+        division.sizes(division.stated(op), list.len(op))
+    };
+    check_groups(&mut matcher, &spec.operands, sizes(List::Operands), op.operand_types())?;
+    check_groups(&mut matcher, &spec.results, sizes(List::Results), op.result_types())?;
 
+    // A format has no way to write them. IRDL lets any operation have them.
+    if spec.format.is_some() && op.num_successors() > 0 {
+        return Err(op.error("requires 0 successors"));
+    }
     let (expected, given) = (spec.regions.len(), op.num_regions());
     if expected != given {
         return Err(op.error(format_args!(
@@ -47,13 +67,46 @@ pub(super) fn verify(spec: &OperationSpec, plan: &Plan, op: Op<'_, '_>) -> Resul
 }
 
 #[inline]
+fn check_count(definition: &OpDefinition, op: Op<'_, '_>, list: List) -> Result<()> {
+    let (division, len) = (definition.division(list), list.len(op));
+    match division.miscounts(op, len).first() {
+        Some(&miscount) => Err(Error::new(describe(miscount, division, list.noun(), len))),
+        None => Ok(()),
+    }
+}
+
+#[cold]
+fn describe(miscount: Miscount, division: &Division, noun: &str, len: usize) -> String {
+    let (name, groups) = (division.segments.unwrap_or_default(), division.parts.len());
+    let expects = |bound, limit| format!("op expects {bound} {limit} {noun}s, but got {len}");
+    let segments = format!("'{name}' attribute for specifying {noun} segments must have");
+    let element = |index, allowed| {
+        format!("element {index} in '{name}' attribute must be equal to {allowed}")
+    };
+    match miscount {
+        Miscount::Length if division.flexible == 0 => expects("exactly", groups),
+        Miscount::Length | Miscount::Unequal => expects("at least", division.singles()),
+        Miscount::Optional(_) if division.segments.is_none() => expects("at most", groups),
+        Miscount::NoSizes => format!("'{name}' attribute is expected but not provided"),
+        Miscount::NotSizes => format!("'{name}' attribute is expected to be a dense i32 array"),
+        Miscount::SizeCount(given) => format!("{segments} {groups} elements, but got {given}"),
+        Miscount::Negative => format!("{segments} non-negative values"),
+        Miscount::Single(index, _) => element(index, "1"),
+        Miscount::Optional(index) => element(index, "0 or 1"),
+        Miscount::Total(_) => {
+            format!("sum of elements in '{name}' attribute must be equal to the number of {noun}s")
+        }
+    }
+}
+
+#[inline]
 fn check_groups<'c>(
     matcher: &mut Matcher<'_, 'c>,
     groups: &[Field],
-    sizes: &[usize],
+    sizes: impl Iterator<Item = usize>,
     mut types: impl Iterator<Item = Type<'c>>,
 ) -> Result<()> {
-    for (group, &size) in groups.iter().zip(sizes) {
+    for (group, size) in groups.iter().zip(sizes) {
         types.by_ref().take(size).try_for_each(|ty| matcher.check(group.variable, ty))?;
     }
     Ok(())

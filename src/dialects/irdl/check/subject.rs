@@ -2,14 +2,8 @@
 
 use std::fmt;
 
-use crate::{Attribute, Context, Result, Type};
-
-/// What is being matched. A type is never wrapped in an attribute, which would take interning.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Subject<'c> {
-    Type(Type<'c>),
-    Attribute(Attribute<'c>),
-}
+pub(super) use crate::define::run_time::Subject;
+use crate::{Attribute, Context, Result};
 
 impl<'c> Subject<'c> {
     pub(super) fn context(self) -> &'c Context {
@@ -46,18 +40,6 @@ impl<'c> Subject<'c> {
             Self::Type(ty) => ty.parameters_of(base.strip_prefix('!')?),
             Self::Attribute(attribute) => attribute.parameters_of(base.strip_prefix('#')?),
         }
-    }
-}
-
-impl<'c> From<Type<'c>> for Subject<'c> {
-    fn from(ty: Type<'c>) -> Self {
-        Self::Type(ty)
-    }
-}
-
-impl<'c> From<Attribute<'c>> for Subject<'c> {
-    fn from(attribute: Attribute<'c>) -> Self {
-        attribute.as_type().map_or(Self::Attribute(attribute), Self::Type)
     }
 }
 

@@ -1,20 +1,9 @@
 //! The definitions of operations, types and attributes.
 
 use super::{Constraint, Constraints, Models, Place, Variable};
+use crate::define::Arity;
 use crate::dialects::irdl::VerifyOperation;
 use crate::{Diagnostic, Interface, Model, ModelOf, Op, Traits};
-
-/// How many operands or results go by one name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Variadicity {
-    /// Exactly one.
-    #[default]
-    Single,
-    /// None or one.
-    Optional,
-    /// Any number.
-    Variadic,
-}
 
 /// What a region must be. The default accepts any region.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,7 +19,7 @@ pub struct RegionSpec {
 pub(in crate::dialects::irdl) struct Field {
     pub(in crate::dialects::irdl) name: String,
     pub(in crate::dialects::irdl) variable: Variable,
-    pub(in crate::dialects::irdl) variadicity: Variadicity,
+    pub(in crate::dialects::irdl) arity: Arity,
 }
 
 /// What the definitions of operations, types and attributes have in common.
@@ -50,7 +39,7 @@ pub struct ParametricSpec {
     pub(in crate::dialects::irdl) parameters: Vec<Field>,
 }
 
-/// The definition of an operation, which is written in the generic form.
+/// The definition of an operation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OperationSpec {
     pub(in crate::dialects::irdl) member: Member,
@@ -59,6 +48,8 @@ pub struct OperationSpec {
     pub(in crate::dialects::irdl) attributes: Vec<Field>,
     pub(in crate::dialects::irdl) regions: Vec<(String, RegionSpec)>,
     pub(in crate::dialects::irdl) traits: Traits,
+    pub(in crate::dialects::irdl) format: Option<String>,
+    pub(in crate::dialects::irdl) has_properties: bool,
 }
 
 macro_rules! member_methods {
@@ -94,11 +85,7 @@ impl ParametricSpec {
 
     /// Adds a parameter.
     pub fn parameter(&mut self, name: impl Into<String>, variable: Variable) -> &mut Self {
-        self.parameters.push(Field {
-            name: name.into(),
-            variable,
-            variadicity: Variadicity::Single,
-        });
+        self.parameters.push(Field { name: name.into(), variable, arity: Arity::Single });
         self
     }
 
@@ -115,6 +102,8 @@ impl OperationSpec {
             attributes: Vec::new(),
             regions: Vec::new(),
             traits: Traits::NONE,
+            format: None,
+            has_properties: false,
         }
     }
 
@@ -123,9 +112,9 @@ impl OperationSpec {
         &mut self,
         name: impl Into<String>,
         variable: Variable,
-        variadicity: Variadicity,
+        arity: Arity,
     ) -> &mut Self {
-        self.operands.push(Field { name: name.into(), variable, variadicity });
+        self.operands.push(Field { name: name.into(), variable, arity });
         self
     }
 
@@ -134,19 +123,55 @@ impl OperationSpec {
         &mut self,
         name: impl Into<String>,
         variable: Variable,
-        variadicity: Variadicity,
+        arity: Arity,
     ) -> &mut Self {
-        self.results.push(Field { name: name.into(), variable, variadicity });
+        self.results.push(Field { name: name.into(), variable, arity });
         self
     }
 
     /// Adds an attribute that every use must have.
     pub fn attribute(&mut self, name: impl Into<String>, variable: Variable) -> &mut Self {
-        self.attributes.push(Field {
-            name: name.into(),
-            variable,
-            variadicity: Variadicity::Single,
-        });
+        self.attributes.push(Field { name: name.into(), variable, arity: Arity::Single });
+        self
+    }
+
+    /// Adds a property, which is single or optional. An operation that has one keeps all its
+    /// declared attributes, and its segment sizes, in its properties.
+    pub fn property(
+        &mut self,
+        name: impl Into<String>,
+        variable: Variable,
+        arity: Arity,
+    ) -> &mut Self {
+        self.attributes.push(Field { name: name.into(), variable, arity });
+        self.has_properties = true;
+        self
+    }
+
+    /// Gives it a custom form, in MLIR's assembly format language, and makes its attributes
+    /// [properties](Self::property). The format may leave out the types that the constraints
+    /// settle. A malformed one is an error when the dialect is registered.
+    ///
+    /// ```
+    /// use dialect_registry::irdl::{self, Constraint, DialectSpec, OperationSpec, Variadicity::Single};
+    /// use dialect_registry::{Context, Module};
+    ///
+    /// let mut now = OperationSpec::new("now");
+    /// let (text, i64) = (Constraint::Base("#builtin.string".into()), Constraint::Is("i64".into()));
+    /// let (text, i64) = (now.constraint(text), now.constraint(i64));
+    /// now.property("zone", text, Single).result("time", i64, Single).format("`in` $zone attr-dict");
+    /// let mut clock = DialectSpec::new("clock");
+    /// clock.add_operation(now);
+    ///
+    /// let context = Context::new();
+    /// irdl::append(&context, [clock])?;
+    /// let module = Module::parse(&context, r#"%t = "clock.now"() <{zone = "UTC"}> : () -> i64"#)?;
+    /// assert!(module.root().to_string().contains(r#"%0 = clock.now in "UTC""#));
+    /// # Ok::<(), dialect_registry::Diagnostic>(())
+    /// ```
+    pub fn format(&mut self, format: impl Into<String>) -> &mut Self {
+        self.format = Some(format.into());
+        self.has_properties = true;
         self
     }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub(super) use constraint::Constraints;
 pub use constraint::{Constraint, Predicate, Variable};
 pub(super) use members::{Field, Member};
-pub use members::{OperationSpec, ParametricSpec, RegionSpec, Variadicity};
+pub use members::{OperationSpec, ParametricSpec, RegionSpec};
 pub use validate::MAX_PARAMETRIC_BASES;
 pub(super) use validate::is_namespace;
 

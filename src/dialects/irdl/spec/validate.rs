@@ -1,9 +1,13 @@
 //! The rules that a spec must keep, as far as they need no other dialect.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use num_bigint::BigUint;
 
 use super::{Constraint, Constraints, DialectSpec, Field, Member, Models, OperationSpec, Variable};
+use crate::define::{Arity, OpDefinition};
+use crate::parser::ParseOperation;
 use crate::{Diagnostic, Interface, Kind, OpHooks, Parametric};
 
 /// The most different bases in the parametric constraints of one operation, type or attribute.
@@ -50,9 +54,22 @@ impl DialectSpec {
         }
         for spec in &self.operations {
             check_operation(spec)
+                .and_then(|()| self.check_format(spec))
                 .map_err(|error| self.blame(Kind::Operation, &spec.member, error))?;
         }
         Ok(())
+    }
+
+    /// Compiles the format now, since loading is too late to refuse it.
+    fn check_format(&self, spec: &Arc<OperationSpec>) -> Outcome {
+        if spec.format.is_none() {
+            return Ok(());
+        }
+        require!(
+            spec.member.models.0.iter().all(|model| model.get::<dyn ParseOperation>().is_none()),
+            "it has both a format and a `ParseOperation`; keep one"
+        );
+        Ok(spec.definition(&self.namespace).check()?)
     }
 }
 
@@ -76,7 +93,9 @@ fn check_member(kind: Kind, member: &Member, is_new: bool) -> Outcome {
     require!(is_new, "redefinition of the {kind} named '{name}'; rename or remove one");
     for model in &member.models.0 {
         require!(
-            model.get::<dyn OpHooks>().is_none() && model.get::<dyn Parametric>().is_none(),
+            model.get::<dyn OpHooks>().is_none()
+                && model.get::<OpDefinition>().is_none()
+                && model.get::<dyn Parametric>().is_none(),
             "its constraints are its `{}`; attach a `{}` or use a predicate for further checks",
             model.interface_name(),
             <dyn crate::irdl::VerifyOperation>::NAME
@@ -113,6 +132,12 @@ fn check_operation(spec: &OperationSpec) -> Outcome {
             .iter()
             .flatten()
             .try_for_each(|&variable| check_variable(name, variable, constraints))?;
+    }
+    for Field { name, arity, .. } in &spec.attributes {
+        require!(
+            *arity != Arity::Variadic,
+            "the property {name:?} cannot be variadic; make it one array attribute"
+        );
     }
     check_fields("attribute", &spec.attributes, constraints, &mut HashSet::default())
 }

@@ -3,7 +3,6 @@
 use super::names::{check_count, check_names, strings};
 use super::values::{CONSTRAINT, Names, REGION, Variadicities, variadicities, variadicity_array};
 use crate::define::*;
-use crate::dialects::irdl::Variadicity;
 use crate::parser::{Delimiter, OpParser};
 use crate::{Attribute, Diagnostic, Op, OpPrinter, OpView};
 
@@ -122,7 +121,7 @@ fn parse_fields<'c, 's>(
         names.push(Attribute::string(context, parser.keyword()?));
         parser.expect(":")?;
         if groups {
-            kinds.push(Variadicity::eat(parser).unwrap_or_default().to_attribute(context)?);
+            kinds.push(Arity::eat(parser).unwrap_or_default().to_attribute(context)?);
         }
         parsing.push_operand(0, parser.operand()?);
         Ok(())
@@ -145,7 +144,7 @@ fn print_fields<'a, 'c>(
     printer.list(strings(names(&printing)).zip(printing.operands(0)), |printer, (name, value)| {
         printer.keyword_or_string(name.as_bytes());
         printer.text(": ");
-        if let Some(kind) = kinds.next().filter(|&kind| kind != Variadicity::Single) {
+        if let Some(kind) = kinds.next().filter(|&kind| kind != Arity::Single) {
             printer.text(kind.keyword());
             printer.text(" ");
         }

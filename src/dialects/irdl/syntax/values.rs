@@ -6,7 +6,6 @@
 use smallvec::SmallVec;
 
 use crate::define::*;
-use crate::dialects::irdl::Variadicity;
 use crate::parser::{Delimiter, ParseAttribute, Parser};
 use crate::{
     Attribute, AttributeName, Context, Diagnostic, DialectBuilder, Error, Parametric, Printer,
@@ -48,7 +47,7 @@ pub(super) fn declare(dialect: &mut DialectBuilder) {
         .attach::<dyn ParseAttribute>(Many);
 }
 
-impl Variadicity {
+impl Arity {
     const ALL: [Self; 3] = [Self::Single, Self::Optional, Self::Variadic];
 
     pub(super) fn keyword(self) -> &'static str {
@@ -89,11 +88,11 @@ pub(super) fn variadicity_array<'c>(
 /// The elements of a `#irdl<variadicity_array[…]>`.
 pub(in crate::dialects::irdl) fn variadicities(
     array: Attribute<'_>,
-) -> impl Iterator<Item = Variadicity> {
+) -> impl Iterator<Item = Arity> {
     let elements = array.parameters_of(VARIADICITY_ARRAY).unwrap_or_default();
     elements
         .iter()
-        .filter_map(|element| Variadicity::from_parameters(element.parameters_of(VARIADICITY)?))
+        .filter_map(|element| Arity::from_parameters(element.parameters_of(VARIADICITY)?))
 }
 
 fn require(holds: bool, message: &str) -> Result<()> {
@@ -114,12 +113,12 @@ struct One;
 
 impl Parametric for One {
     fn verify(&self, parameters: &[Attribute<'_>]) -> Result<()> {
-        require(Variadicity::from_parameters(parameters).is_some(), EXPECTED)
+        require(Arity::from_parameters(parameters).is_some(), EXPECTED)
     }
 
     fn print<'c>(&self, parameters: &[Attribute<'c>], printer: &mut Printer<'_, 'c>) {
         printer.text(" ");
-        printer.text(Variadicity::from_parameters(parameters).unwrap_or_default().keyword());
+        printer.text(Arity::from_parameters(parameters).unwrap_or_default().keyword());
     }
 }
 
@@ -130,7 +129,7 @@ impl ParseAttribute for One {
         _: AttributeName<'c>,
         _: Option<Type<'c>>,
     ) -> Result<Attribute<'c>, Diagnostic> {
-        Ok(Variadicity::eat(parser)
+        Ok(Arity::eat(parser)
             .ok_or_else(|| parser.error(EXPECTED))?
             .to_attribute(parser.context())?)
     }
