@@ -56,6 +56,7 @@ mod hooks;
 mod infer;
 mod layout;
 mod macros;
+mod named_traits;
 mod part;
 mod plan;
 mod rules;
@@ -70,6 +71,7 @@ pub use draft::Draft;
 pub use enums::FlagSet;
 pub use format::{Directive, Parsing, Printing};
 pub use layout::{Blocks, Group, Regions, Values};
+pub use named_traits::NamedTrait;
 pub use part::{
     ANY_REGION, AT_MOST_ONE_BLOCK, Arity, DefaultValue, Part, RegionConstraint, Role, SINGLE_BLOCK,
 };

@@ -152,4 +152,5 @@ host_table! {
     mlirDenseElementsAttrGetUInt64SplatValue mlirDenseElementsAttrFloatSplatGet
     mlirDenseElementsAttrGetFloatSplatValue mlirDenseElementsAttrDoubleSplatGet
     mlirDenseElementsAttrGetDoubleSplatValue
+    drMemberAddProperty drMemberSetFormat
 }

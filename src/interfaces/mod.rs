@@ -3,6 +3,7 @@
 
 mod effects;
 mod fold;
+mod named;
 
 pub use effects::{Effects, SideEffects};
 pub use fold::{AcceptConstant, Fold, FoldResults, Folded, MaterializeConstant};

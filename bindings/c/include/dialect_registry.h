@@ -573,6 +573,11 @@ typedef struct DrHost {
   float (*mlirDenseElementsAttrGetFloatSplatValue)(MlirAttribute);
   MlirAttribute (*mlirDenseElementsAttrDoubleSplatGet)(MlirType, double);
   double (*mlirDenseElementsAttrGetDoubleSplatValue)(MlirAttribute);
+  void (*drMemberAddProperty)(struct DrMember,
+                              MlirStringRef,
+                              struct DrConstraint,
+                              enum DrVariadicity);
+  void (*drMemberSetFormat)(struct DrMember, MlirStringRef);
 } DrHost;
 
 /// What the entry point of a plugin returns.
@@ -649,6 +654,13 @@ void drMemberAddResult(struct DrMember operation,
 /// Gives an operation an attribute that every use must have.
 void drMemberAddAttribute(struct DrMember operation, MlirStringRef name, struct DrConstraint value);
 
+/// Gives an operation a property, which is single or optional. An operation that has one keeps
+/// all its declared attributes in its properties.
+void drMemberAddProperty(struct DrMember operation,
+                         MlirStringRef name,
+                         struct DrConstraint value,
+                         enum DrVariadicity count);
+
 /// Gives an operation a region, with any blocks and arguments.
 void drMemberAddRegion(struct DrMember operation, MlirStringRef name);
 
@@ -718,6 +730,11 @@ void drMemberAddDependency(struct DrMember dialect, MlirStringRef name);
 
 /// Gives a trait to an operation that the bundle defines or the extension adds.
 void drMemberAddTrait(struct DrMember operation, enum DrTrait added);
+
+/// Gives an operation that the bundle defines, in code or in IRDL, a custom form in MLIR's
+/// assembly format language. Its attributes become properties. The format may leave out the
+/// types that the constraints settle.
+void drMemberSetFormat(struct DrMember operation, MlirStringRef format);
 
 /// Gives an operation rules of its own, checked once its constraints hold and its regions are
 /// valid.

@@ -77,6 +77,36 @@ def test_a_definition_gives_views_and_its_traits_count(context, unique):
     assert [type(op) for op in module.body] == [ops.OneOp, context.dialects[name].PackOp]
 
 
+def test_an_operation_has_a_format_properties_and_inferred_results(context, unique):
+    dialect, number = toy(name := unique("toy")), define.anything()
+    dialect.operation(
+        "store",
+        operands={"value": number},
+        results={"to": define.parametric(f"!{name}.ptr", number)},
+        properties={"label": define.base("#builtin.string"), "fast": define.optional("unit")},
+        format="(`fast` $fast^)? $value `as` $label attr-dict `:` type($value)",
+        infer_results=True,
+    )
+    dialect.add_to(context)
+    ops, module = dialect.register_views(), Module.create()
+    with InsertionPoint(module.body):
+        one = ops.one(F32Type.get())
+        store = ops.StoreOp(one, "x", fast=True)
+        added = Operation.create(f"{name}.add", operands=[one, one], infer_type=True)
+    assert (str(store.to.type), store.label.value, store.fast) == (f"!{name}.ptr<f32>", "x", True)
+    assert added.result.type == one.type
+    assert f'%1 = {name}.store fast %0 as "x" : f32' in str(module)
+    generic = Module.parse(str(module)).operation.get_asm(print_generic_op_form=True)
+    assert f'<{{fast, label = "x"}}> : (f32) -> !{name}.ptr<f32>' in generic
+
+
+def test_views_refuse_to_infer_what_the_constraints_leave_open(unique):
+    dialect = DialectDefinition(unique("toy"))
+    dialect.operation("any", results={"value": define.anything()}, infer_results=True)
+    with pytest.raises(ValueError, match="leave out infer_results"):
+        dialect.register_views()
+
+
 def test_a_verifier_reads_the_operation_and_cannot_keep_or_change_it(context):
     kept = []
 
@@ -117,6 +147,13 @@ def test_a_verifier_that_calls_itself_is_an_error(context):
         (lambda d: d.operation("a", operands={"x": "i32x"}), RuntimeError, "i32x"),
         (lambda d: d.operation("a", operands={"x": 3}), TypeError, "expected a constraint"),
         (lambda d: d.operation("a", verify=3), TypeError, "expected a function"),
+        (lambda d: d.operation("a", format="$x attr-dict"), RuntimeError, "no part called 'x'"),
+        (lambda d: d.operation("a", format=3), TypeError, "members"),
+        (
+            lambda d: d.operation("a", properties={"x": define.variadic("1")}),
+            RuntimeError,
+            "make it one array attribute",
+        ),
         (lambda d: d.operation("one"), RuntimeError, "one"),
     ],
 )

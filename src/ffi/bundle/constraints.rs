@@ -165,6 +165,18 @@ c_api!(
         operation.get()?.change_operation(|spec| spec.attribute(name, value.into()))?
     }
 
+    /// Gives an operation a property, which is single or optional. An operation that has one keeps
+    /// all its declared attributes in its properties.
+    fn drMemberAddProperty(
+        operation: DrMember,
+        name: MlirStringRef,
+        value: DrConstraint,
+        count: DrVariadicity,
+    ) {
+        let name = name.text()?;
+        operation.get()?.change_operation(|spec| spec.property(name, value.into(), count.into()))?
+    }
+
     /// Gives an operation a region, with any blocks and arguments.
     fn drMemberAddRegion(operation: DrMember, name: MlirStringRef) {
         let name = name.text()?;

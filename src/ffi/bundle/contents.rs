@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::member::{Role, Shape, short_name};
 use super::{Bundle, CallbackPass, Member, Origin};
 use crate::core::dialect::namespace_of;
-use crate::irdl::{self, DialectSpec};
+use crate::irdl::{self, DialectSpec, OperationSpec};
 use crate::{Context, Diagnostic, DialectRegistry, Extension, Kind, PassRegistry, Position};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
@@ -87,7 +87,9 @@ impl Member {
                     .fold(with_models!(dialect), |dialect, name| dialect.depends_on(name));
             }
             (Shape::Operation(spec), _) => {
-                dialect.add_operation(with_models!(spec.clone().traits(self.traits)).clone());
+                let mut spec = spec.clone();
+                self.complete(&mut spec);
+                dialect.add_operation(spec);
             }
             (Shape::Parametric(spec), Kind::Type) => {
                 _ = dialect.add_type(with_models!(&mut spec.clone()).clone())
@@ -97,11 +99,22 @@ impl Member {
             }
             (Shape::None, Kind::Operation) => {
                 let spec = dialect.operation_mut(short_name(&self.name));
-                return spec.map(|spec| with_models!(spec.traits(self.traits))).is_some();
+                return spec.map(|spec| self.complete(spec)).is_some();
             }
             (Shape::None, _) => return false,
         }
         true
+    }
+
+    /// Adds what C can also say of an operation that IRDL defines.
+    fn complete(&self, operation: &mut OperationSpec) {
+        operation.traits(self.traits);
+        if let Some(format) = &self.format {
+            operation.format(format);
+        }
+        for model in &self.models {
+            operation.attach_model(model.clone());
+        }
     }
 
     fn as_extension(&self, number: usize) -> Outcome<Extension> {

@@ -65,6 +65,12 @@ pub(super) struct Attachments {
 impl Member {
     pub(super) fn attachments(&self) -> Result<Attachments> {
         let (kind, name, is_added) = (self.kind, self.name.clone(), self.role == Role::Added);
+        if self.format.is_some() {
+            return Err(Error::new(format_args!(
+                "{kind} '{name}' takes no format; only one that drBundleDefine or drBundleAddIRDL \
+                 defines in the same bundle does"
+            )));
+        }
         let mut models = self.models.clone();
         if is_added && self.traits != Traits::NONE {
             models.push(Model::new::<dyn OpHooks>(self.traits));

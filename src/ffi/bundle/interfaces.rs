@@ -18,10 +18,7 @@ struct CModel {
 crate::interface!(CModel);
 
 fn find(models: &[Model], interface: &str) -> *const c_void {
-    let found = models
-        .iter()
-        .filter(|model| model.interface_name() == interface)
-        .find_map(Model::get::<CModel>);
+    let found = Model::find_named::<CModel>(models, interface);
     found.map_or(std::ptr::null(), |model| model.pointer.get())
 }
 

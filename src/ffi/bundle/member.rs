@@ -4,11 +4,11 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use super::{Callback, Origin, keeps_mistakes};
+use crate::define::NamedTrait;
 use crate::ffi::*;
 use crate::irdl::{OperationSpec, ParametricSpec, VerifyOperation};
 use crate::{
-    Diagnostic, Effects, Fold, Kind, MaterializeConstant, Model, SideEffects, Traits, c_api,
-    c_structs, plain_arguments,
+    Diagnostic, Fold, Kind, MaterializeConstant, Model, Traits, c_api, c_structs, plain_arguments,
 };
 
 c_structs!(
@@ -55,6 +55,9 @@ pub enum DrTrait {
     DrTraitConstantLike,
 }
 
+// Each trait is at its own number in the table.
+const _: () = assert!(DrTrait::DrTraitConstantLike as usize + 1 == NamedTrait::ALL.len());
+
 plain_arguments!(DrKind, DrTrait);
 
 /// How a member comes to be.
@@ -76,6 +79,7 @@ pub struct Member {
     pub(super) role: Role,
     pub(super) shape: Shape,
     pub(super) traits: Traits,
+    pub(super) format: Option<String>,
     pub(super) models: Vec<Model>,
     mistake: Option<Diagnostic>,
 }
@@ -119,8 +123,17 @@ impl Members {
             _ => Shape::None,
         };
         let (origin, name, traits) = (Arc::clone(&self.origin), name.to_owned(), Traits::NONE);
-        let member =
-            Member { origin, kind, name, role, shape, traits, models: Vec::new(), mistake: None };
+        let member = Member {
+            origin,
+            kind,
+            name,
+            role,
+            shape,
+            traits,
+            format: None,
+            models: Vec::new(),
+            mistake: None,
+        };
         let index = self.list.len();
         self.list.push(Box::new(member));
         &mut self.list[index]
@@ -185,22 +198,17 @@ c_api!(
     /// Gives a trait to an operation that the bundle defines or the extension adds.
     fn drMemberAddTrait(operation: DrMember, added: DrTrait) {
         let member = operation.get()?.of_kind(Kind::Operation, "an operation")?;
-        let traits = match added {
-            DrTrait::DrTraitPure => {
-                member.models.push(Model::keyed::<dyn SideEffects>("pure", Effects::NONE));
-                Traits::NONE
-            }
-            DrTrait::DrTraitTerminator => Traits::TERMINATOR,
-            DrTrait::DrTraitIsolated => Traits::ISOLATED,
-            DrTrait::DrTraitSymbol => Traits::SYMBOL,
-            DrTrait::DrTraitSymbolTable => Traits::SYMBOL_TABLE,
-            DrTrait::DrTraitNoTerminator => Traits::NO_TERMINATOR,
-            DrTrait::DrTraitSingleBlock => Traits::SINGLE_BLOCK,
-            DrTrait::DrTraitGraphRegions => Traits::GRAPH_REGIONS,
-            DrTrait::DrTraitCommutative => Traits::COMMUTATIVE,
-            DrTrait::DrTraitConstantLike => Traits::CONSTANT_LIKE,
-        };
-        member.traits |= traits
+        let added = NamedTrait::ALL[added as usize];
+        member.models.extend(added.model());
+        member.traits |= added.traits()
+    }
+
+    /// Gives an operation that the bundle defines, in code or in IRDL, a custom form in MLIR's
+    /// assembly format language. Its attributes become properties. The format may leave out the
+    /// types that the constraints settle.
+    fn drMemberSetFormat(operation: DrMember, format: MlirStringRef) {
+        let member = operation.get()?.of_kind(Kind::Operation, "an operation")?;
+        member.format = Some(format.text()?.to_owned())
     }
 
     /// Gives an operation rules of its own, checked once its constraints hold and its regions are

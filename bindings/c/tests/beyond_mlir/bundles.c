@@ -124,6 +124,50 @@ static void aBundleThatFailsAddsNothing(void) {
   mlirContextDestroy(context);
 }
 
+static DrBundle shapes(const char *format) {
+  DrBundle bundle = drBundleCreate(S("shapes 1"), NULL, NULL);
+  drBundleAddIRDL(bundle, S("irdl.dialect @shapes { irdl.operation @one { %0 = irdl.is f32 irdl.results(value: %0) } }"));
+  drMemberSetFormat(drBundleFind(bundle, DrKindOperation, S("shapes.one")), S("attr-dict"));
+  DrMember scale = drBundleDefine(bundle, DrKindOperation, S("shapes.scale"));
+  DrConstraint number = drConstraintAny(scale);
+  drMemberAddOperand(scale, S("input"), number, DrSingle);
+  drMemberAddResult(scale, S("output"), number, DrSingle);
+  drMemberAddProperty(scale, S("mode"), drConstraintBase(scale, S("#builtin.string")), DrOptional);
+  drMemberSetFormat(scale, S(format));
+  return bundle;
+}
+
+static void anOperationHasAFormatPropertiesAndInferredResults(void) {
+  MlirContext context = listenTo(lazyContext(false));
+  DrBundle bundle = shapes("$inptu attr-dict");
+  FAILS(drContextAddBundle(context, bundle));
+  expectReport("did you mean 'input'?");
+  drBundleDestroy(bundle);
+
+  bundle = drBundleCreate(S("foreign"), NULL, NULL);
+  drMemberSetFormat(drBundleFind(bundle, DrKindOperation, S("arith.addi")), S("attr-dict"));
+  FAILS(drContextAddBundle(context, bundle));
+  expectReport("'arith.addi' takes no format");
+  drBundleDestroy(bundle);
+
+  bundle = shapes("$input (`rounding` $mode^)? attr-dict `:` type($input)");
+  SUCCEEDS(drContextAddBundle(context, bundle));
+  drBundleDestroy(bundle);
+  MlirModule module = mlirModuleCreateParse(context, S("%x = shapes.one  %y = shapes.scale %x rounding \"up\" : f32"));
+  expectInModule(module, "%1 = shapes.scale %0 rounding \"up\" : f32");
+  MlirOperation scale = mlirOperationGetNextInBlock(firstIn(mlirModuleGetOperation(module)));
+  CHECK(mlirOperationHasInherentAttributeByName(scale, S("mode")));
+  CHECK(mlirOperationGetNumDiscardableAttributes(scale) == 0);
+
+  MlirOperationState state = mlirOperationStateGet(S("shapes.scale"), mlirLocationUnknownGet(context));
+  mlirOperationStateAddOperands(&state, 1, (MlirValue[]){mlirOperationGetResult(scale, 0)});
+  mlirOperationStateEnableResultTypeInference(&state);
+  mlirBlockAppendOwnedOperation(mlirModuleGetBody(module), mlirOperationCreate(&state));
+  expectInModule(module, "%2 = shapes.scale %1 : f32");
+  mlirModuleDestroy(module);
+  mlirContextDestroy(context);
+}
+
 static void translationNeedsItsExtensions(void) {
   MlirContext context = listenTo(lazyContext(false));
   MlirModule module = mlirModuleCreateParse(context, S("func.func @same(%x: i32) -> i32 { return %x : i32 }"));
@@ -139,5 +183,6 @@ static void translationNeedsItsExtensions(void) {
 int main(void) {
   aBundleIsOneUnit();
   aBundleThatFailsAddsNothing();
+  anOperationHasAFormatPropertiesAndInferredResults();
   translationNeedsItsExtensions();
 }

@@ -77,7 +77,7 @@ def parametric(name: str, *parameters: ConstraintLike) -> Constraint:
 
 
 def optional(constraint: ConstraintLike) -> Group:
-    """An operand or result that may be absent."""
+    """An operand, result or property that may be absent."""
     return _views.OPTIONAL, constraint
 
 
@@ -93,6 +93,8 @@ class _Member:
         self, kind: str, name: str, traits: Iterable[str] = (), verify: Verifier | None = None
     ) -> None:
         self.kind, self.name, self.traits, self.verify = kind, name, list(traits), verify
+        self.format: str | None = None
+        self.infer_results = False
         self.constraints: list[tuple[str, str, list[int]]] = []
         self.fields: list[tuple[str, str, int, int]] = []
         self._variables: dict[Constraint, int] = {}
@@ -100,9 +102,10 @@ class _Member:
     def add(self, role: str, groups: Mapping[str, Group] | None) -> None:
         for name, group in (groups or {}).items():
             arity, constraint = group if isinstance(group, tuple) else (_views.SINGLE, group)
-            if arity != _views.SINGLE and role not in ("operand", "result"):
+            if arity != _views.SINGLE and role not in ("operand", "result", "property"):
                 raise ValueError(
-                    f"the {role} '{name}' cannot be optional or variadic; only operands and results can"
+                    f"the {role} '{name}' cannot be optional or variadic; "
+                    "operands and results can, and a property can be optional"
                 )
             self.fields.append((role, name, arity, self._variable(_constraint(constraint))))
 
@@ -113,18 +116,17 @@ class _Member:
             self.constraints.append((constraint.kind, constraint.text, arguments))
         return self._variables[constraint]
 
-    def describe(self, namespace: str) -> _views.Description:
-        parts: list[_views.PartTuple] = [
-            (role, name, arity, "AnyAttr", ()) for role, name, arity, _ in self.fields
-        ]
-        operands, results = (
-            sum(part[0] == role and part[2] != _views.SINGLE for part in parts)
-            for role in ("operand", "result")
-        )
-        class_name = (
-            "".join(word.capitalize() for word in _views.identifier(self.name).split("_")) + "Op"
-        )
-        return f"{namespace}.{self.name}", class_name, parts, False, (operands > 1, results > 1)
+    def for_view(self, description: _views.Description) -> _views.Description:
+        """The library's description of this operation, with what only its class needs."""
+        name, _, parts, can_infer, segments = description
+        if self.infer_results and not can_infer:
+            raise ValueError(
+                f"the result types of '{name}' do not follow from its operands and attributes; "
+                "have each share a constraint with one of them, or leave out infer_results"
+            )
+        words = _views.identifier(self.name).split("_")
+        class_name = "".join(word.capitalize() for word in words) + "Op"
+        return name, class_name, parts, self.infer_results, segments
 
 
 class DialectDefinition:
@@ -142,15 +144,24 @@ class DialectDefinition:
         operands: Mapping[str, Group] | None = None,
         results: Mapping[str, Group] | None = None,
         attributes: Mapping[str, ConstraintLike] | None = None,
+        properties: Mapping[str, Group] | None = None,
         regions: Iterable[str] = (),
+        format: str | None = None,
+        infer_results: bool = False,
         traits: Iterable[str] = (),
         verify: Verifier | None = None,
     ) -> None:
-        """Declares `namespace.name`. `verify` returns what is wrong with an operation, or `None`."""
+        """Declares `namespace.name`. `verify` returns what is wrong with an operation, or `None`.
+
+        `format` is its custom form, in MLIR's assembly format language. With `infer_results`, the
+        class and the builder of `register_views` take no result types.
+        """
         member = _Member("operation", name, _names(traits), verify)
+        member.format, member.infer_results = format, infer_results
         member.add("operand", operands)
         member.add("result", results)
         member.add("attribute", attributes)
+        member.add("property", properties)
         member.fields.extend(("region", region, _views.SINGLE, 0) for region in _names(regions))
         self.members.append(member)
 
@@ -174,9 +185,8 @@ class DialectDefinition:
     def register_views(self) -> ModuleType:
         """Makes and registers a class and a builder function for each operation, for the whole process."""
         module = ModuleType(f"{sys._getframe(1).f_globals['__name__']}.{self.namespace}")
-        operations = [
-            member.describe(self.namespace) for member in self.members if member.kind == "operation"
-        ]
+        members = [member for member in self.members if member.kind == "operation"]
+        operations = list(map(_Member.for_view, members, _native.describe_definition(self)))
         _views.populate(vars(module), self.namespace, operations)
         return module
 

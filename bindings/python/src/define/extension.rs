@@ -33,7 +33,7 @@ impl Recorded<'_> {
         let members = self
             .definitions
             .iter()
-            .map(|definition| definition.to_spec(keeper))
+            .map(|definition| definition.to_spec(Some(keeper)))
             .collect::<PyResult<_>>()?;
         let mut models = Vec::new();
         for (operation, interface, model) in self.models {

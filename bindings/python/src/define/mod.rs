@@ -114,6 +114,7 @@ fn load_plugin(destination: &Object<'_>, path: PathBuf) -> PyResult<Vec<String>>
 
 pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(describe::describe, module)?)?;
+    module.add_function(wrap_pyfunction!(describe::describe_definition, module)?)?;
     module.add_function(wrap_pyfunction!(extension::add_extension, module)?)?;
     module.add_function(wrap_pyfunction!(load_irdl, module)?)?;
     module.add_function(wrap_pyfunction!(load_plugin, module)?)?;

@@ -68,7 +68,6 @@ impl Context {
     ) -> PyResult<Option<Object<'py>>> {
         let name = self.raw().operation_name(operation_name);
         let models = name.models().or_runtime_error()?;
-        let mut named = models.iter().filter(|model| model.interface_name() == interface);
-        named.find_map(Model::get::<Attached>).map(|Attached(model)| model.get(py)).transpose()
+        Model::find_named(models, interface).map(|Attached(model)| model.get(py)).transpose()
     }
 }

@@ -1,17 +1,16 @@
 //! From the `DialectDefinition` of `define.py` to the library's.
 
+use dialect_registry::define::NamedTrait;
 use dialect_registry::irdl::{
     self, Constraint, DialectSpec, OperationSpec, ParametricSpec, RegionSpec, Variable, Variadicity,
 };
-use dialect_registry::{
-    self as lib, Dependency, DialectDefinition, Effects, Model, SideEffects, Traits,
-};
-use pyo3::exceptions::PyValueError;
+use dialect_registry::{self as lib, Dependency, DialectDefinition, Model};
 use pyo3::prelude::*;
 
 use super::Destination;
 use super::models::Verifier;
 use crate::context::loading;
+use crate::error::Raise;
 use crate::kept::{Keeper, key_of};
 use crate::objects::Object;
 
@@ -30,21 +29,10 @@ struct Member<'py> {
     constraints: Vec<(String, String, Vec<usize>)>,
     /// Each one's role, name, arity and constraint.
     fields: Vec<(String, String, i8, usize)>,
+    format: Option<String>,
     traits: Vec<String>,
     verify: Option<Object<'py>>,
 }
-
-const TRAITS: [(&str, Traits); 9] = [
-    ("commutative", Traits::COMMUTATIVE),
-    ("graph_regions", Traits::GRAPH_REGIONS),
-    ("isolated", Traits::ISOLATED),
-    ("no_terminator", Traits::NO_TERMINATOR),
-    ("pure", Traits::NONE),
-    ("single_block", Traits::SINGLE_BLOCK),
-    ("symbol", Traits::SYMBOL),
-    ("symbol_table", Traits::SYMBOL_TABLE),
-    ("terminator", Traits::TERMINATOR),
-];
 
 impl Member<'_> {
     fn constraints(&self) -> impl Iterator<Item = Constraint> {
@@ -71,7 +59,7 @@ impl Member<'_> {
         spec
     }
 
-    fn operation(&self, keeper: &Keeper) -> PyResult<OperationSpec> {
+    fn operation(&self, keeper: Option<&Keeper>) -> PyResult<OperationSpec> {
         let mut spec = OperationSpec::new(&self.name);
         self.constraints().for_each(|constraint| _ = spec.constraint(constraint));
         for &(ref role, ref name, arity, variable) in &self.fields {
@@ -84,22 +72,21 @@ impl Member<'_> {
                 "operand" => spec.operand(name, Variable(variable), count),
                 "result" => spec.result(name, Variable(variable), count),
                 "attribute" => spec.attribute(name, Variable(variable)),
+                "property" => spec.property(name, Variable(variable), count),
                 _ => spec.region(name, RegionSpec::default()),
             };
         }
-        let mut traits = Traits::NONE;
+        if let Some(format) = &self.format {
+            spec.format(format);
+        }
         for name in &self.traits {
-            let unknown = || {
-                let known = TRAITS.map(|(known, _)| known).join(", ");
-                PyValueError::new_err(format!("'{name}' is not a trait; they are {known}"))
-            };
-            traits |= TRAITS.iter().find(|(known, _)| known == name).ok_or_else(unknown)?.1;
+            let named = NamedTrait::find(name).or_value_error()?;
+            spec.traits(named.traits());
+            if let Some(model) = named.model() {
+                spec.attach_model(model);
+            }
         }
-        spec.traits(traits);
-        if self.traits.iter().any(|name| name == "pure") {
-            spec.attach_model(Model::keyed::<dyn SideEffects>("pure", Effects::NONE));
-        }
-        if let Some(function) = &self.verify {
+        if let (Some(function), Some(keeper)) = (&self.verify, keeper) {
             let verifier = Verifier(keeper.keep_function(function)?);
             spec.attach_model(Model::keyed::<dyn irdl::VerifyOperation>(
                 key_of(function)?,
@@ -111,8 +98,8 @@ impl Member<'_> {
 }
 
 impl Definition<'_> {
-    /// `keeper` gets its verifiers.
-    pub(super) fn to_spec(&self, keeper: &Keeper) -> PyResult<DialectSpec> {
+    /// `keeper` gets its verifiers. Without one they are left out.
+    pub(super) fn to_spec(&self, keeper: Option<&Keeper>) -> PyResult<DialectSpec> {
         let mut spec = DialectSpec::new(&self.namespace);
         self.depends_on.iter().for_each(|namespace| _ = spec.depends_on(namespace));
         for member in &self.members {
@@ -129,7 +116,7 @@ impl Definition<'_> {
 #[pyfunction]
 pub(super) fn add_dialect(destination: &Object<'_>, definition: Definition<'_>) -> PyResult<()> {
     let (py, destination) = (destination.py(), Destination::of(destination)?);
-    destination.add_specs(py, vec![definition.to_spec(destination.keeper())?])
+    destination.add_specs(py, vec![definition.to_spec(Some(destination.keeper()))?])
 }
 
 /// `initialize` returns a definition, once for a context and its forks. `identity` is the user's
@@ -147,7 +134,7 @@ pub(super) fn add_lazy_dialect(
     let dependencies: Vec<_> = depends_on.into_iter().map(Dependency::from).collect();
     let definition = DialectDefinition::new(namespace, key.clone(), dependencies, move |dialect| {
         let spec = loading::call(&key, &initialize, |made, keeper| {
-            made.extract::<Definition<'_>>()?.to_spec(keeper)
+            made.extract::<Definition<'_>>()?.to_spec(Some(keeper))
         })?;
         spec.declare_in(dialect).map_err(|fault| lib::Error::new(fault.message()))
     });
