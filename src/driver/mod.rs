@@ -97,8 +97,8 @@ impl Session {
                 "standard input can be read only once; name '-' once among the inputs",
             ));
         }
-        let (start, times) =
-            (Instant::now(), if options.timing { Times::enabled() } else { Times::default() });
+        let start = Instant::now();
+        let times = if options.timing { Times::enabled() } else { Times::default() };
         let context = Context::with_registry(registry)?;
         context.allow_unregistered_dialects(options.allow_unregistered);
         if !options.threading {

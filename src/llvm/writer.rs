@@ -131,8 +131,8 @@ impl<'a, 'c> Writer<'a, 'c> {
                 "LLVM keeps names that start with 'llvm.' for itself; rename the function",
             ));
         }
-        let (results, inputs) =
-            (type_names(results.iter().copied())?, type_names(inputs.iter().copied())?);
+        let results = type_names(results.iter().copied())?;
+        let inputs = type_names(inputs.iter().copied())?;
         intrinsics::check_signature(name, &inputs, &results)?;
         let (name, returned) = (global_name(name)?, self.return_type(&results));
         let declared = declaration(&returned, &name, &inputs);
@@ -293,8 +293,9 @@ impl<'a, 'c> Writer<'a, 'c> {
     /// A pointer to a constant that holds `bytes` and a zero.
     pub fn string(&mut self, bytes: &[u8]) -> Operand {
         // A bare number is never the name of a symbol, which would be in quotes.
-        let (number, size, text) =
-            (self.strings.len(), bytes.len() + 1, quoted(&[bytes, b"\0"].concat()));
+        let number = self.strings.len();
+        let size = bytes.len() + 1;
+        let text = quoted(&[bytes, b"\0"].concat());
         self.strings.push(format!("@{number} = private constant [{size} x i8] c{text}\n"));
         Operand::new("ptr", format_args!("@{number}"))
     }

@@ -245,8 +245,8 @@ impl<'c> Folder<'_, 'c> {
         index: usize,
         value: Attribute<'c>,
     ) -> Result<Option<ValueId>, Diagnostic> {
-        let (dialect, ty) =
-            (self.module.op(id)?.name().dialect()?, self.module.value(id.result(index))?.ty());
+        let dialect = self.module.op(id)?.name().dialect()?;
+        let ty = self.module.value(id.result(index))?.ty();
         let hook =
             dialect.map_or(Ok(None), |dialect| dialect.interface::<dyn MaterializeConstant>())?;
         let Some(hook) = hook else { return Ok(None) };

@@ -133,7 +133,7 @@ impl<'c, D> LoadedDialect<'c, D> {
     /// is.
     #[inline(always)]
     pub fn interface<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
-        match self.cell.cached.get().lookup::<I>() {
+        match self.cell.answer_slot.get().lookup::<I>() {
             Some(answer) => Ok(answer),
             None => self.interface_slow::<I>(),
         }
@@ -183,7 +183,7 @@ impl<'c, D> LoadedDialect<'c, D> {
             context: self.context(),
             kind: Kind::Dialect,
             name: self.namespace(),
-            cached: &self.cell.cached,
+            answer_slot: &self.cell.answer_slot,
         }
     }
 }

@@ -121,10 +121,11 @@ impl Context {
             let outcome = snapshot
                 .loaded()
                 .try_for_each(|(name, record)| ask(self.handle_of(name), record, &mut found));
-            if snapshot
-                .loaded()
-                .all(|(name, record)| Arc::ptr_eq(record, &self.store().cell(name).record()))
-            {
+            // The answers come from the cells, so they match the snapshot only if no record
+            // changed.
+            let is_current =
+                |(name, record)| Arc::ptr_eq(record, &self.store().cell(name).record());
+            if snapshot.loaded().all(is_current) {
                 return outcome.map(|()| found);
             }
         }

@@ -38,8 +38,8 @@ impl Context {
 
     /// Like [`load`](Self::load), for any definition, such as a dynamic dialect's.
     pub fn load_definition(&self, definition: &DialectDefinition) -> Result<LoadedDialect<'_>> {
-        let (namespace, why) =
-            (definition.namespace(), format_args!("it was asked for by its definition"));
+        let namespace = definition.namespace();
+        let why = format_args!("it was asked for by its definition");
         if let Some(cell) = self.store().dialect_cell(namespace) {
             cell.record().definition().map_or(Ok(()), |known| known.check_same(definition))?;
         } else {

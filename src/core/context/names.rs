@@ -159,7 +159,7 @@ impl<'c, K: NameKind> Name<'c, K> {
     /// The dialect of the name's namespace, if one is registered.
     #[inline]
     pub fn dialect(self) -> Result<Option<LoadedDialect<'c>>> {
-        match self.entry.cached.get().membership {
+        match self.entry.answer_slot.get().membership {
             Membership::NoDialect => Ok(None),
             _ => self.context().find_dialect(self.namespace()),
         }
@@ -174,7 +174,7 @@ impl<'c, K: NameKind> Name<'c, K> {
     /// The model of `I`, if one is attached. It is an error if one was promised and none is.
     #[inline(always)]
     pub fn interface<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
-        match self.entry.cached.get().lookup::<I>() {
+        match self.entry.answer_slot.get().lookup::<I>() {
             Some(answer) => Ok(answer),
             None => self.interface_slow::<I>(),
         }
@@ -214,7 +214,7 @@ impl<'c, K: NameKind> Name<'c, K> {
             context: self.context(),
             kind: K::KIND,
             name: self.as_str(),
-            cached: &self.entry.cached,
+            answer_slot: &self.entry.answer_slot,
         }
     }
 }

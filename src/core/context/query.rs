@@ -11,7 +11,7 @@ use crate::core::dialect::{
     Answer, Interface, InterfaceInfo, Kind, Membership, Model, namespace_of,
 };
 use crate::core::error::{Error, ErrorKind, Result};
-use crate::core::store::{Cached, Cell, Progress};
+use crate::core::store::{AnswerSlot, Cell, Progress};
 
 /// An interface that was promised and that nothing provides.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub(super) struct Subject<'c> {
     pub(super) context: &'c Context,
     pub(super) kind: Kind,
     pub(super) name: &'c str,
-    pub(super) cached: &'c Cached,
+    pub(super) answer_slot: &'c AnswerSlot,
 }
 
 impl<'c> Subject<'c> {
@@ -76,7 +76,7 @@ impl<'c> Subject<'c> {
                 format_args!("it owns interface `{}`", interface.name),
             );
             // Or else an append came in between, and the two may be from different sides of it.
-            if std::ptr::eq(answer, self.cached.get()) {
+            if std::ptr::eq(answer, self.answer_slot.get()) {
                 let owned = owner?.and_then(|owner| {
                     owner.initialized().built.owned_model(self.kind, self.name, interface)
                 });
@@ -87,14 +87,14 @@ impl<'c> Subject<'c> {
 
     #[inline]
     pub(super) fn answer(self) -> Result<&'c Answer> {
-        let answer = self.cached.get();
+        let answer = self.answer_slot.get();
         if answer.membership == Membership::Unknown { self.resolve(false) } else { Ok(answer) }
     }
 
     /// An answer that has every model.
     #[inline]
     pub(super) fn whole_answer(self) -> Result<&'c Answer> {
-        let answer = self.cached.get();
+        let answer = self.answer_slot.get();
         if answer.membership == Membership::Unknown || !answer.has_all_models {
             self.resolve(true)
         } else {
@@ -105,7 +105,7 @@ impl<'c> Subject<'c> {
     #[inline(never)]
     fn resolve(self, wants_all: bool) -> Result<&'c Answer> {
         loop {
-            match self.context.store().resolve(self.cached, self.kind, self.name, wants_all) {
+            match self.context.store().resolve(self.answer_slot, self.kind, self.name, wants_all) {
                 Ok(answer) => return Ok(answer),
                 Err(unsettled) => self.context.settle(unsettled, self.kind, self.name)?,
             }

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use super::claims::Turns;
 use super::layers::Layers;
-use super::plan::{At, Plan, Private};
+use super::plan::{DraftId, Plan, Private};
 use super::{Progress, Store};
 use crate::core::dialect::{
     Attachment, DialectDefinition, Extension, Kind, Model, conflict, invalid,
@@ -154,7 +154,7 @@ impl Plan<'_> {
 
     fn add_to_every_dialect(
         &mut self,
-        every: At,
+        every: DraftId,
         extension: &Registered,
         ours: &[Available],
     ) -> Result<()> {
@@ -173,7 +173,7 @@ impl Plan<'_> {
     }
 
     #[inline]
-    fn add_to_one_dialect(&mut self, at: At, extension: Registered) -> Result<()> {
+    fn add_to_one_dialect(&mut self, at: DraftId, extension: Registered) -> Result<()> {
         self.drafts[at].change.status.appends += 1;
         if !self.examine(at)? {
             self.drafts[at].wait(extension);
@@ -222,7 +222,7 @@ impl Plan<'_> {
     /// Applies what was registered for a dialect before this append. Says whether the dialect has
     /// anything to lose, which it has not if it is new, or if it failed to load as it was.
     #[inline]
-    fn examine(&mut self, at: At) -> Result<bool> {
+    fn examine(&mut self, at: DraftId) -> Result<bool> {
         let draft = &mut self.drafts[at];
         draft.change.status.is_examined |= draft.before.progress() == Progress::Settled;
         if draft.change.status.is_examined {
@@ -275,7 +275,7 @@ impl Plan<'_> {
 
     fn check_attachment(
         &mut self,
-        at: At,
+        at: DraftId,
         Attachment { target, model, .. }: &Attachment,
         origin: &str,
     ) -> Result<()> {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::instance::{Known, Unfinished, apply_once};
+use super::instance::{KnownDialect, Unfinished, apply_once};
 use super::layers::{Layer, Layers, Need};
-use super::plan::{At, Plan};
+use super::plan::{DraftId, Plan};
 use super::waits::{self, Claim, Job};
 use crate::core::collections::Indexed;
 use crate::core::dialect::{Extension, Staged, invalid};
@@ -16,7 +16,7 @@ const MAX_NESTING: usize = 64;
 
 /// A walk over one extension and those that it adds, on one dialect.
 struct Walk<'w> {
-    at: At,
+    at: DraftId,
     reason: Reason<'w>,
     nested: Indexed<Extension>,
     needs: Vec<Need>,
@@ -24,7 +24,7 @@ struct Walk<'w> {
 
 enum Reason<'w> {
     /// It is one of the base's on this dialect alone. The thread has the claim on them all.
-    Base(&'w Known, &'w mut Unfinished),
+    Base(&'w KnownDialect, &'w mut Unfinished),
     /// It was registered before this transaction, or on a dialect that is new in it.
     Registered,
     /// An append brings it to a dialect that was there before.
@@ -34,7 +34,7 @@ enum Reason<'w> {
 impl Plan<'_> {
     /// Initializes a dialect, and applies the extensions on it alone.
     #[inline]
-    pub(super) fn prepare(&mut self, at: At) -> Result<()> {
+    pub(super) fn prepare(&mut self, at: DraftId) -> Result<()> {
         if std::mem::replace(&mut self.drafts[at].change.status.is_prepared, true) {
             return Ok(());
         }
@@ -46,7 +46,7 @@ impl Plan<'_> {
         }
     }
 
-    fn apply_own(&mut self, at: At) -> Result<()> {
+    fn apply_own(&mut self, at: DraftId) -> Result<()> {
         let (family, draft) = (self.store.family(), &self.drafts[at]);
         let (known, waiting) = (Arc::clone(self.initialize(at)?), draft.shared_waiting());
         let (all, cell) = (|| waiting.iter().flat_map(Indexed::iter), draft.cell);
@@ -90,18 +90,27 @@ impl Plan<'_> {
     /// Gives a prepared dialect its part of an extension and of those that it adds, unless it has
     /// that. Returns the dialects that they ask for.
     #[inline]
-    pub(super) fn apply(&mut self, at: At, extension: Registered) -> Result<Vec<Need>> {
+    pub(super) fn apply(&mut self, at: DraftId, extension: Registered) -> Result<Vec<Need>> {
         self.walk(at, extension, Reason::Registered)
     }
 
     /// Like [`apply`](Self::apply), for what an append brings to an earlier dialect.
     #[inline]
-    pub(super) fn apply_appended(&mut self, at: At, extension: Registered) -> Result<Vec<Need>> {
+    pub(super) fn apply_appended(
+        &mut self,
+        at: DraftId,
+        extension: Registered,
+    ) -> Result<Vec<Need>> {
         self.walk(at, extension, Reason::Appended)
     }
 
     #[inline]
-    fn walk(&mut self, at: At, extension: Registered, reason: Reason<'_>) -> Result<Vec<Need>> {
+    fn walk(
+        &mut self,
+        at: DraftId,
+        extension: Registered,
+        reason: Reason<'_>,
+    ) -> Result<Vec<Need>> {
         let mut walk = Walk { at, reason, nested: Indexed::default(), needs: Vec::new() };
         self.visit(&mut walk, extension, 0).map(|()| walk.needs)
     }
@@ -154,7 +163,7 @@ impl Plan<'_> {
     #[inline]
     fn layer(
         &mut self,
-        at: At,
+        at: DraftId,
         source: Registered,
         is_nested: bool,
         is_appended: bool,
@@ -186,9 +195,10 @@ impl Plan<'_> {
 
     /// What an extension that [can apply](Self::can_apply) to the dialect `at` makes.
     #[inline]
-    pub(super) fn run(&mut self, at: At, source: &Registered) -> Result<Arc<Staged>> {
-        let (extension, context, is_in_base) =
-            (&source.extension, self.store.id, self.store.family().has_in_base(source));
+    pub(super) fn run(&mut self, at: DraftId, source: &Registered) -> Result<Arc<Staged>> {
+        let extension = &source.extension;
+        let context = self.store.id;
+        let is_in_base = self.store.family().has_in_base(source);
         if extension.is_joint() {
             let drafts: Vec<_> =
                 extension.requires().map(|namespace| self.draft(namespace)).collect();
@@ -214,7 +224,7 @@ impl Plan<'_> {
 /// Like [`Plan::layer`], among the layers of the base's extensions.
 #[inline]
 fn base_layer<'a>(
-    known: &Known,
+    known: &KnownDialect,
     progress: &'a mut Unfinished,
     source: Registered,
     is_nested: bool,

@@ -11,8 +11,8 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::claims::Claims;
-use super::instance::Known;
-use super::layers::Stack;
+use super::instance::KnownDialect;
+use super::layers::AllLayers;
 use super::{NameEntry, Owner, Progress, Record};
 use crate::core::dialect::{Answer, Attachment, Initialized, Kind, Membership};
 use crate::core::sync::{AtomicBool, AtomicPtr, Mutex, MutexGuard, OnceLock, Ordering, lock};
@@ -25,7 +25,7 @@ pub(crate) struct Cell {
     // What hits read comes first.
     pub(super) hash: u64,
     /// The answer about the dialect itself.
-    pub(crate) cached: Cached,
+    pub(crate) answer_slot: AnswerSlot,
     /// Snapshots share it, so that they allocate nothing for each cell.
     pub(super) namespace: Arc<str>,
     loaded: OnceLock<Loaded>,
@@ -51,14 +51,14 @@ pub(super) struct State {
     pub(super) is_changed: bool,
     pub(super) names: HashTable<Box<NameEntry>>,
     /// Every place that shows an answer from this record, and some that no longer do.
-    shown: Vec<&'static Cached>,
+    shown: Vec<&'static AnswerSlot>,
     /// The answers that had to be put together. Hidden ones stay, since a reader may still have
     /// them.
     merged: Option<Box<Merged>>,
 }
 
 /// The place where hits find an answer.
-pub(crate) struct Cached(AtomicPtr<Answer>);
+pub(crate) struct AnswerSlot(AtomicPtr<Answer>);
 
 /// The answer about a target that extensions have added, or added to.
 struct Merged {
@@ -73,7 +73,7 @@ impl Cell {
         let loaded = Loaded::of(&record).map_or_else(OnceLock::new, OnceLock::from);
         Self {
             hash,
-            cached: Cached::new(),
+            answer_slot: AnswerSlot::new(),
             namespace: namespace.into(),
             loaded,
             owner,
@@ -162,7 +162,7 @@ impl Cell {
 
 impl Loaded {
     fn of(record: &Record) -> Option<Self> {
-        let known: &Known =
+        let known: &KnownDialect =
             record.dialect.as_ref().filter(|_| record.progress() >= Progress::Loaded)?;
         // SAFETY: both callers put this in the cell that has the record, and `dialect` lends it for
         // no longer.
@@ -187,15 +187,15 @@ impl State {
         wants_all: bool,
     ) -> &'static Answer {
         debug_assert!(self.record.progress() == Progress::Settled);
+        let known: &KnownDialect = self.record.dialect.as_ref().expect("it is settled");
         // SAFETY: it is the dialect in a cell's record.
-        let built =
-            unsafe { Cell::keep::<Known>(self.record.dialect.as_ref().expect("it is settled")) }
-                .initialized()
-                .built;
-        let (layers, mut attachments, mut has_all) =
-            (Stack(self.record.layers.iter()), SmallVec::new(), true);
+        let built = unsafe { Cell::keep(known) }.initialized().built;
+        let layers = AllLayers(self.record.layers.iter());
+        let mut attachments = SmallVec::new();
+        let mut has_all = true;
         if let Some(target) = built.find_with_hash(hash, kind, name) {
             has_all = layers.collect(target, wants_all, &mut attachments);
+            // Most targets are as their dialect made them, and all contexts share that answer.
             if attachments.is_empty() {
                 return built.answer(target);
             }
@@ -224,19 +224,19 @@ impl State {
         unsafe { Cell::keep(answer) }
     }
 
-    /// `cached` belongs to this cell's context.
+    /// `answer_slot` belongs to this cell's context.
     #[inline]
-    pub(super) fn show(&mut self, cached: &Cached, answer: &'static Answer) {
+    pub(super) fn show(&mut self, answer_slot: &AnswerSlot, answer: &'static Answer) {
         if self.shown.capacity() == 0 {
             self.shown.reserve_exact(FIRST_NAMES);
         }
         // SAFETY: it is part of a cell or a name of the context that has this list.
-        self.shown.push(unsafe { Cell::keep(cached) });
-        cached.set(answer);
+        self.shown.push(unsafe { Cell::keep(answer_slot) });
+        answer_slot.set(answer);
     }
 
     pub(super) fn hide_all(&mut self) {
-        self.shown.drain(..).for_each(Cached::hide);
+        self.shown.drain(..).for_each(AnswerSlot::hide);
     }
 }
 
@@ -249,7 +249,7 @@ impl Drop for State {
     }
 }
 
-impl Cached {
+impl AnswerSlot {
     #[inline]
     pub(super) fn new() -> Self {
         Self(AtomicPtr::new(std::ptr::from_ref(Answer::bare(Membership::Unknown)).cast_mut()))

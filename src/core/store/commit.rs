@@ -38,28 +38,21 @@ impl<'a> Plan<'a> {
         if !self.lock_unchanged(&mut states) {
             return false;
         }
-        let locked = states.iter_mut().flatten();
-        for ((_, draft), (cell, state)) in
-            self.drafts.drain().zip(locked).filter(|((_, draft), _)| draft.is_changed())
-        {
-            self.store.hide_outdated(&draft, state);
-            let Draft { before, mut change, .. } = draft;
-            // With this hold gone, the record changes in place unless a snapshot or another plan
-            // has it.
-            drop(before);
-            let record = Arc::make_mut(&mut state.record);
-            record.status = change.status;
-            record.dialect = record.dialect.take().or(change.dialect);
-            if change.replaces_waiting {
-                replaced.push(std::mem::take(&mut record.waiting));
+
+        // First pass. No other thread can read a record yet, but hits still read the answers.
+        let drafts = self.drafts.drain().map(|(_, draft)| draft);
+        for (draft, (cell, state)) in drafts.zip(states.iter_mut().flatten()) {
+            if !draft.is_changed() {
+                continue;
             }
-            record.waiting.append(&mut change.waiting);
-            record.layers.append(&mut change.layers);
-            record.debug_check();
+            self.store.hide_outdated(&draft, state);
+            replaced.extend(draft.write_to(&mut state.record));
             if !std::mem::replace(&mut state.is_changed, true) {
                 changes.note(&mut lane, cell);
             }
         }
+        // Second pass. In the first, a hit could see one dialect loaded while an answer about
+        // another, which a joint extension has just outdated, still shows.
         states.iter().flatten().for_each(|(cell, state)| cell.publish(&state.record));
         true
     }
@@ -85,22 +78,22 @@ impl<'a> Plan<'a> {
 impl Store {
     #[inline]
     fn hide_outdated(&self, Draft { cell, before, change }: &Draft<'_>, state: &mut State) {
-        let is_unsettled =
-            before.progress() == Progress::Settled && change.status.progress < Progress::Settled;
-        if is_unsettled || cell.namespace() == EVERY_DIALECT {
-            state.hide_all();
-        } else if let Some(known) =
-            before.dialect.as_ref().filter(|_| before.progress() == Progress::Settled)
+        let was_settled = before.progress() == Progress::Settled;
+        // The next question must settle it again. And a new dialect may have any stray's namespace.
+        if (was_settled && change.status.progress < Progress::Settled)
+            || cell.namespace() == EVERY_DIALECT
         {
-            let dialect = known.initialized();
-            for layers in change.layers.iter() {
-                layers
-                    .targets()
-                    .map(|target| dialect.describe(target))
-                    .for_each(|(kind, name)| self.hide(cell, state, kind, name));
-                layers
-                    .added_members()
-                    .for_each(|member| self.hide(cell, state, member.kind, &member.name));
+            return state.hide_all();
+        }
+        // A dialect that was not settled has shown no answers.
+        let Some(known) = before.dialect.as_ref().filter(|_| was_settled) else { return };
+        for layers in change.layers.iter() {
+            for target in layers.targets() {
+                let (kind, name) = known.initialized().describe(target);
+                self.hide(cell, state, kind, name);
+            }
+            for member in layers.added_members() {
+                self.hide(cell, state, member.kind, &member.name);
             }
         }
     }
@@ -108,9 +101,9 @@ impl Store {
     #[inline]
     fn hide(&self, cell: &Cell, state: &State, kind: Kind, name: &str) {
         if kind == Kind::Dialect {
-            cell.cached.hide();
+            cell.answer_slot.hide();
         } else if let Some(entry) = self.find_name(state, kind, name) {
-            entry.cached.hide();
+            entry.answer_slot.hide();
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::instance::Known;
-use super::layers::{Layer, Layers, Need, Stack};
+use super::instance::KnownDialect;
+use super::layers::{AllLayers, Layer, Layers, Need};
 use super::record::Status;
 use super::{Cell, Record};
 use crate::core::collections::{Indexed, Tiers};
@@ -23,7 +23,7 @@ pub(super) struct Draft<'a> {
 #[derive(Default)]
 pub(super) struct Change {
     pub(super) status: Status,
-    pub(super) dialect: Option<Arc<Known>>,
+    pub(super) dialect: Option<Arc<KnownDialect>>,
     pub(super) waiting: Tiers<Indexed<Registered>>,
     /// Whether `waiting` replaces the record's list, or adds to it.
     pub(super) replaces_waiting: bool,
@@ -37,14 +37,32 @@ impl<'a> Draft<'a> {
         Self { cell, change: Change { status: before.status, ..Change::default() }, before }
     }
 
+    /// Makes the change. Gives the list of waiting extensions that it replaces, if any, for the
+    /// caller to drop once no lock is held.
     #[inline]
-    pub(super) fn dialect(&self) -> Option<&Arc<Known>> {
+    pub(super) fn write_to(self, record: &mut Arc<Record>) -> Option<Tiers<Indexed<Registered>>> {
+        let Self { before, mut change, .. } = self;
+        // With this hold gone, the record changes in place unless a snapshot or another plan has
+        // it.
+        drop(before);
+        let record = Arc::make_mut(record);
+        record.status = change.status;
+        record.dialect = record.dialect.take().or(change.dialect);
+        let replaced = change.replaces_waiting.then(|| std::mem::take(&mut record.waiting));
+        record.waiting.append(&mut change.waiting);
+        record.layers.append(&mut change.layers);
+        record.debug_check();
+        replaced
+    }
+
+    #[inline]
+    pub(super) fn dialect(&self) -> Option<&Arc<KnownDialect>> {
         self.before.dialect.as_ref().or(self.change.dialect.as_ref())
     }
 
     #[inline]
-    pub(super) fn layers(&self) -> Stack<impl Iterator<Item = &Layers> + Clone> {
-        Stack(self.before.layers.iter().chain(self.change.layers.iter()))
+    pub(super) fn layers(&self) -> AllLayers<impl Iterator<Item = &Layers> + Clone> {
+        AllLayers(self.before.layers.iter().chain(self.change.layers.iter()))
     }
 
     /// Adds a layer to a dialect that is initialized, unless it conflicts.

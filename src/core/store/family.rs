@@ -4,7 +4,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Weak};
 
-use super::instance::{Instance, Known};
+use super::instance::{Instance, KnownDialect};
 use super::record::{Record, Status};
 use crate::core::dialect::{BUILTIN, Built, DialectDefinition, Watcher};
 use crate::core::registry::{EVERY_DIALECT, Frozen, Registered};
@@ -17,14 +17,15 @@ pub(crate) struct Family {
     /// The registry that the first context was made with.
     pub(crate) base: Arc<Frozen>,
     /// One for each of its dialects, made on first use.
-    base_dialects: Box<[OnceLock<Arc<Known>>]>,
-    appended_dialects: OnceLock<DashMap<Source, Arc<Instance>, Prehashed>>,
+    base_dialects: Box<[OnceLock<Arc<KnownDialect>>]>,
+    appended_dialects: OnceLock<DashMap<Initializer, Arc<Instance>, Prehashed>>,
     /// Numbers what is appended, after all that the base has.
     appended: std::sync::atomic::AtomicU64,
 }
 
+/// What an appended dialect is known by.
 #[derive(Clone, PartialEq, Eq)]
-enum Source {
+enum Initializer {
     Type(DialectDefinition),
     /// That of a closure, which says when it drops.
     Address(usize),
@@ -34,11 +35,9 @@ impl Family {
     pub(crate) fn new(base: Arc<Frozen>, builtin: &Arc<Built>) -> Self {
         let mut base_dialects: Box<[_]> = base.dialects.iter().map(|_| OnceLock::new()).collect();
         let position = base.position(BUILTIN).expect("every registry has it");
-        let (definition, instance) = (
-            base.dialects[position].definition.clone(),
-            Instance::new(0, Some(Arc::clone(builtin))),
-        );
-        base_dialects[position] = OnceLock::from(Arc::new(Known { definition, instance }));
+        let definition = base.dialects[position].definition.clone();
+        let instance = Instance::new(0, Some(Arc::clone(builtin)));
+        base_dialects[position] = OnceLock::from(Arc::new(KnownDialect { definition, instance }));
         let appended = (1 + base.extensions.len() as u64).into();
         Self { base, base_dialects, appended_dialects: OnceLock::new(), appended }
     }
@@ -49,7 +48,7 @@ impl Family {
         base.extensions_on(hash, namespace).inspect(|extensions| record.waiting.share(extensions));
         if let Some(position) = base.position_with_hash(hash, namespace) {
             let available = &base.dialects[position];
-            let make = || Known {
+            let make = || KnownDialect {
                 definition: available.definition.clone(),
                 instance: Instance::new(0, None),
             };
@@ -73,12 +72,17 @@ impl Family {
     }
 
     /// A dialect that is not in the base, as an append would register it.
-    pub(super) fn appended_dialect(self: &Arc<Self>, definition: &DialectDefinition) -> Arc<Known> {
+    pub(super) fn appended_dialect(
+        self: &Arc<Self>,
+        definition: &DialectDefinition,
+    ) -> Arc<KnownDialect> {
         let new_map =
             || DashMap::with_capacity_and_hasher_and_shard_amount(0, Prehashed::default(), SHARDS);
         let watchers = definition.watchers();
-        let source = watchers
-            .map_or_else(|| Source::Type(definition.clone()), |it| Source::Address(it.address()));
+        let source = watchers.map_or_else(
+            || Initializer::Type(definition.clone()),
+            |it| Initializer::Address(it.address()),
+        );
         let instance = match self.appended_dialects.get_or_init(new_map).entry(source) {
             Entry::Occupied(entry) => Arc::clone(entry.get()),
             Entry::Vacant(entry) => {
@@ -88,7 +92,7 @@ impl Family {
                 instance
             }
         };
-        Arc::new(Known { definition: definition.clone(), instance })
+        Arc::new(KnownDialect { definition: definition.clone(), instance })
     }
 }
 
@@ -97,12 +101,12 @@ impl Watcher for Family {
         drop(
             self.appended_dialects
                 .get()
-                .and_then(|dialects| dialects.remove(&Source::Address(address))),
+                .and_then(|dialects| dialects.remove(&Initializer::Address(address))),
         );
     }
 }
 
-impl Hash for Source {
+impl Hash for Initializer {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(match self {
             Self::Type(definition) => hash_text(definition.namespace()),

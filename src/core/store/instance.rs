@@ -25,7 +25,7 @@ const INITIALIZER: u64 = 0;
 const BASE_EXTENSIONS: u64 = 1;
 
 /// A dialect that a context can load.
-pub(crate) struct Known {
+pub(crate) struct KnownDialect {
     pub(crate) definition: DialectDefinition,
     /// Apart from the definition, because the family keeps it for only as long as that lives.
     pub(super) instance: Arc<Instance>,
@@ -59,18 +59,19 @@ pub(super) struct Unfinished {
 
 /// What any other extension has made.
 struct Application {
-    source: Source,
+    maker: Maker,
     /// For a joint extension, the number of each instance that it received.
     received: Box<[u64]>,
     staged: Arc<Staged>,
 }
 
-enum Source {
+/// Which extension made a product.
+enum Maker {
     Identity(Extension),
     Address(usize),
 }
 
-impl Known {
+impl KnownDialect {
     /// Runs the initializer for the context with this id, unless it has succeeded.
     #[inline]
     pub(crate) fn initialize(&self, context: u64) -> Result<()> {
@@ -105,22 +106,25 @@ impl Known {
         apply_rest: impl FnOnce(&mut Unfinished) -> Result<()>,
     ) -> Result<&Arc<Layers>> {
         let Instance { base_layers, products, claims, .. } = &*self.instance;
+        if let Some(layers) = base_layers.get() {
+            return Ok(layers);
+        }
         let run = || {
-            let mut progress =
-                lock(products).unfinished.take().map_or_else(Unfinished::default, |it| *it);
-            if let Err(error) =
-                progress.conflict.clone().map_or_else(|| apply_rest(&mut progress), Err)
-            {
+            // A retry carries on from the last failure, since what succeeded must not run again.
+            let unfinished = lock(products).unfinished.take();
+            let mut progress = unfinished.map_or_else(Unfinished::default, |it| *it);
+            let outcome = match progress.conflict.clone() {
+                Some(conflict) => Err(conflict),
+                None => apply_rest(&mut progress),
+            };
+            if let Err(error) = outcome {
                 lock(products).unfinished = Some(Box::new(progress));
                 return Err(error);
             }
             Ok(base_layers.get_or_init(|| progress.layers))
         };
         let job = || Job::Extend(self.definition.clone());
-        base_layers.get().map_or_else(
-            || claims.once((BASE_EXTENSIONS, context), job, || base_layers.get(), run),
-            Ok,
-        )
+        claims.once((BASE_EXTENSIONS, context), job, || base_layers.get(), run)
     }
 }
 
@@ -130,7 +134,7 @@ pub(super) fn apply_once(
     context: u64,
     extension: &Extension,
     is_in_base: bool,
-    received: &[&Known],
+    received: &[&KnownDialect],
 ) -> Result<Arc<Staged>> {
     let instances = received.iter().map(|dialect| &dialect.instance);
     // The youngest is the first to go, and takes the product with it.
@@ -138,33 +142,30 @@ pub(super) fn apply_once(
         instances.clone().max_by_key(|instance| instance.number).expect("it receives a dialect");
     let numbers: Box<[u64]> =
         if extension.is_joint() { instances.map(|it| it.number).collect() } else { Box::default() };
+    // Only an appended closure is known by its address; see the top of this module.
     let watchers = extension.watchers().filter(|_| !is_in_base);
-    let source = || {
-        watchers
-            .map_or_else(|| Source::Identity(extension.clone()), |it| Source::Address(it.address()))
+    let hash = match watchers {
+        Some(watchers) => hash_number(watchers.address() as u64),
+        None => extension.identity_hash(),
     };
-    let hash = watchers.map_or_else(
-        || extension.identity_hash(),
-        |watchers| hash_number(watchers.address() as u64),
-    );
 
     let find = || {
         let products = lock(&home.products);
         let found = products
             .applications
-            .find(hash, |it| it.source.is(extension, watchers) && it.received == numbers);
+            .find(hash, |it| it.maker.is(extension, watchers) && it.received == numbers);
         found.map(|application| Arc::clone(&application.staged))
     };
     let run = || {
-        let staged = extension.stage(
-            &received.iter().map(|known| known.initialized()).collect::<SmallVec<[_; 2]>>(),
-        )?;
-        let application = Application {
-            source: source(),
-            received: numbers.clone(),
-            staged: Arc::clone(&staged),
+        let dialects: SmallVec<[_; 2]> = received.iter().map(|known| known.initialized()).collect();
+        let staged = extension.stage(&dialects)?;
+        let maker = match watchers {
+            Some(watchers) => Maker::Address(watchers.address()),
+            None => Maker::Identity(extension.clone()),
         };
-        lock(&home.products).applications.insert_unique(hash, application, |it| it.source.hash());
+        let application =
+            Application { maker, received: numbers.clone(), staged: Arc::clone(&staged) };
+        lock(&home.products).applications.insert_unique(hash, application, |it| it.maker.hash());
         watchers.inspect(|watchers| watchers.add(Arc::downgrade(home) as Weak<Instance>));
         Ok(staged)
     };
@@ -173,8 +174,8 @@ pub(super) fn apply_once(
 
 impl Instance {
     pub(super) fn new(number: u64, built: Option<Arc<Built>>) -> Arc<Self> {
-        let (built, products) =
-            (built.map_or_else(OnceLock::new, OnceLock::from), Mutex::new(Products::default()));
+        let built = built.map_or_else(OnceLock::new, OnceLock::from);
+        let products = Mutex::new(Products::default());
         Arc::new(Self {
             number,
             built,
@@ -189,7 +190,7 @@ impl Watcher for Instance {
     /// There is one call for each application.
     fn forget(&self, address: usize) {
         let is_it =
-            |it: &Application| matches!(it.source, Source::Address(other) if other == address);
+            |it: &Application| matches!(it.maker, Maker::Address(other) if other == address);
         let mut products = lock(&self.products);
         let forgotten = products
             .applications
@@ -202,7 +203,7 @@ impl Watcher for Instance {
     }
 }
 
-impl Source {
+impl Maker {
     fn hash(&self) -> u64 {
         match self {
             Self::Identity(extension) => extension.identity_hash(),

@@ -69,7 +69,7 @@ struct OnTarget {
 
 /// All of a dialect's layers, which may be in several tiers.
 #[derive(Clone, Copy)]
-pub(super) struct Stack<I>(pub(super) I);
+pub(super) struct AllLayers<I>(pub(super) I);
 
 impl Layer {
     /// What it attaches to this dialect and to what the dialect declared, each with its number.
@@ -154,7 +154,7 @@ impl Layers {
         for (number, Attachment { target, model, .. }) in layer.attachments() {
             let ours = (model, layer as &dyn fmt::Display);
             let tiers = older.clone().map(|tier| -> &Self { tier }).chain([&*self]);
-            if Stack(tiers).lacks(dialect, *target, ours)? {
+            if AllLayers(tiers).lacks(dialect, *target, ours)? {
                 on_target(&mut self.targets, *target).add(model.interface(), item(number));
             }
         }
@@ -217,7 +217,7 @@ impl OnTarget {
     }
 }
 
-impl<'a, I: Iterator<Item = &'a Layers>> Stack<I> {
+impl<'a, I: Iterator<Item = &'a Layers>> AllLayers<I> {
     #[inline]
     pub(super) fn layer_of(mut self, extension: &Extension) -> Option<&'a Layer> {
         self.0.find_map(|tier| tier.position_of(extension).map(|position| tier.layer(position)))

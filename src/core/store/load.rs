@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use super::Progress;
 use super::layers::Need;
-use super::plan::{At, Plan};
+use super::plan::{DraftId, Plan};
 use crate::core::collections::Indexed;
 use crate::core::dialect::{BUILTIN, DialectDefinition, Extension, Initialized, namespace_of};
 use crate::core::error::{Error, Result};
@@ -24,11 +24,11 @@ use crate::core::registry::Registered;
 #[derive(Clone, Copy)]
 pub(super) enum Task {
     /// With `Loaded`, or with `Loadable` to publish nothing.
-    Load(At, Progress),
+    Load(DraftId, Progress),
     /// With how far the dialects that it needs are to come.
-    Settle(At, Progress),
+    Settle(DraftId, Progress),
     /// Compare the models that a dialect puts on its dependencies with theirs.
-    CheckOwnedModels(At),
+    CheckOwnedModels(DraftId),
 }
 
 impl Plan<'_> {
@@ -50,8 +50,9 @@ impl Plan<'_> {
             return Err(self.store.snapshot().unknown_dialect(namespace));
         }
         let progress = &mut self.drafts[at].change.status.progress;
-        let (old, load) =
-            (std::mem::replace(progress, goal.max(*progress)), goal.min(Progress::Loaded));
+        let old = std::mem::replace(progress, goal.max(*progress));
+        // Noting the goal before the work is done is what ends a cycle of dependencies.
+        let load = goal.min(Progress::Loaded);
         if old < load {
             self.tasks.push(Task::Load(at, load));
             if load == Progress::Loaded {
@@ -97,6 +98,8 @@ impl Plan<'_> {
     pub(super) fn finish_loading(&mut self) -> Result<()> {
         self.run_tasks()?;
         while let Some(joint) = self.joint.pop_front() {
+            // Drafting the other dialects puts them among the cells that the commit checks. Or two
+            // threads could each load one of them, and each leave the extension to the other.
             let drafts: Vec<_> =
                 joint.extension.requires().map(|namespace| self.draft(namespace)).collect();
             if drafts.iter().all(|at| self.drafts[*at].change.status.progress >= Progress::Loaded) {
@@ -127,7 +130,7 @@ impl Plan<'_> {
         Ok(())
     }
 
-    fn load(&mut self, at: At, goal: Progress) -> Result<()> {
+    fn load(&mut self, at: DraftId, goal: Progress) -> Result<()> {
         self.prepare(at)?;
         let known = Arc::clone(self.initialize(at)?);
         let ours = known.definition.namespace();
@@ -146,11 +149,13 @@ impl Plan<'_> {
         self.want_needed(&needs, goal)?;
         self.want_owned_targets(at, known.initialized(), goal)?;
 
+        // Only joint extensions still wait. Without any, no other load can change this dialect.
         let joints = self.drafts[at].shared_waiting();
         if joints.is_empty() && goal == Progress::Loaded {
             self.drafts[at].change.status.progress = Progress::Settled;
         }
         for joint in joints.iter().flat_map(Indexed::iter) {
+            // This one runs in every context that loads the dialect, so its failure is the load's.
             if comes_with(&joint.extension, &known.definition) {
                 self.run_joint(at, joint, goal)?;
             }
@@ -160,22 +165,21 @@ impl Plan<'_> {
     }
 
     /// Runs a joint extension and wants what it asks for. Its layers can wait.
-    fn run_joint(&mut self, at: At, joint: &Registered, goal: Progress) -> Result<()> {
+    fn run_joint(&mut self, at: DraftId, joint: &Registered, goal: Progress) -> Result<()> {
         let staged = self.run(at, joint)?;
         self.want_needed(&Need::all_of(&joint.extension, &staged).collect::<Vec<_>>(), goal)
     }
 
-    fn settle(&mut self, at: At, goal: Progress) -> Result<()> {
+    fn settle(&mut self, at: DraftId, goal: Progress) -> Result<()> {
         self.prepare(at)?;
         if self.drafts[at].waiting().next().is_none() {
             return Ok(());
         }
-        let (mut joints, ours) = (
-            self.drafts[at].waiting().cloned().collect::<Vec<_>>(),
-            self.drafts[at].cell.namespace(),
-        );
+        let mut joints = self.drafts[at].waiting().cloned().collect::<Vec<_>>();
+        let ours = self.drafts[at].cell.namespace();
         let possible: Vec<_> =
             joints.extract_if(.., |joint| self.can_apply(&joint.extension)).collect();
+        // What is left waits for a dialect that nobody has registered yet.
         if goal == Progress::Loaded && !possible.is_empty() {
             self.drafts[at].replace_waiting(joints);
         }
@@ -196,7 +200,12 @@ impl Plan<'_> {
     /// An owner's models must agree with all that their targets will ever have, so those settle
     /// first.
     #[inline]
-    fn want_owned_targets(&mut self, at: At, owner: Initialized<'_>, goal: Progress) -> Result<()> {
+    fn want_owned_targets(
+        &mut self,
+        at: DraftId,
+        owner: Initialized<'_>,
+        goal: Progress,
+    ) -> Result<()> {
         if owner.built.owned_models().next().is_none() {
             return Ok(());
         }
@@ -212,7 +221,7 @@ impl Plan<'_> {
         Ok(())
     }
 
-    fn check_owned_models(&mut self, at: At) -> Result<()> {
+    fn check_owned_models(&mut self, at: DraftId) -> Result<()> {
         let known = Arc::clone(self.initialize(at)?);
         let owner = known.initialized();
         let during = |error: Error| {

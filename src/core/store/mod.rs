@@ -31,7 +31,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 pub(crate) use append::Batch;
-pub(crate) use cell::{Cached, Cell};
+pub(crate) use cell::{AnswerSlot, Cell};
 pub(crate) use events::context_wide;
 pub(crate) use family::Family;
 pub(crate) use names::NameEntry;

@@ -12,7 +12,7 @@
 use hashbrown::HashTable;
 
 use super::cell::{FIRST_NAMES, State};
-use super::{Cached, Cell, Owner, Progress, Store, context_wide};
+use super::{AnswerSlot, Cell, Owner, Progress, Store, context_wide};
 use crate::core::dialect::{Answer, Kind, Membership, namespace_of};
 use crate::core::registry::EVERY_DIALECT;
 use crate::core::sync::{MutexGuard, hash_bytes, hash_text, same_bytes};
@@ -25,7 +25,7 @@ const SHORT: usize = 32;
 
 #[repr(C)]
 pub(crate) struct NameEntry {
-    pub(crate) cached: Cached,
+    pub(crate) answer_slot: AnswerSlot,
     text: NameText,
     pub(crate) owner: Owner,
 }
@@ -46,7 +46,7 @@ impl NameEntry {
             }
             None => NameText::Long(kind, text.into()),
         };
-        Self { cached: Cached::new(), text, owner }
+        Self { answer_slot: AnswerSlot::new(), text, owner }
     }
 
     #[inline(always)]
@@ -211,7 +211,7 @@ impl Store {
             return Err(membership);
         }
         let entry = state.add_name(hash, NameEntry::new(kind, text, self.owner));
-        answer.inspect(|answer| state.show(&entry.cached, answer));
+        answer.inspect(|answer| state.show(&entry.answer_slot, answer));
         drop(state);
         Ok(if self.indexes[kind as usize].capacity() <= SMALL_INDEX {
             self.index(kind, entry)
@@ -227,11 +227,11 @@ impl Store {
         cell.is_none_or(|cell| !cell.shows_dialect()).then_some(strays)
     }
 
-    /// Shows the answer about a target in `cached`, or gives the cell that must settle first.
+    /// Shows the answer about a target in `answer_slot`, or gives the cell that must settle first.
     #[inline]
     pub(crate) fn resolve(
         &self,
-        cached: &Cached,
+        answer_slot: &AnswerSlot,
         kind: Kind,
         name: &str,
         wants_all: bool,
@@ -249,7 +249,7 @@ impl Store {
                 break (Answer::bare(Membership::NoDialect), strays);
             }
         };
-        state.show(cached, answer);
+        state.show(answer_slot, answer);
         Ok(answer)
     }
 }

@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 use super::Store;
 use super::draft::Draft;
 use super::events::Events;
-use super::instance::Known;
+use super::instance::KnownDialect;
 use super::load::Task;
 use crate::core::collections::Indexed;
 use crate::core::dialect::{Extension, Staged};
@@ -27,7 +27,7 @@ use crate::core::registry::Registered;
 use crate::core::sync::hash_number;
 
 /// A draft's position in its plan.
-pub(super) type At = usize;
+pub(super) type DraftId = usize;
 
 pub(crate) struct Plan<'a> {
     pub(super) store: &'a Store,
@@ -78,6 +78,7 @@ impl Store {
                     plan.events.announce(self.id);
                     return Ok(outcome);
                 }
+                // An error stands unless it came from optional work, or from a torn view.
                 Err(error) if plan.given_up.len() == count && !plan.has_met_an_append() => {
                     return Err(error);
                 }
@@ -89,7 +90,7 @@ impl Store {
 
 impl Plan<'_> {
     #[inline]
-    pub(super) fn draft(&mut self, namespace: &str) -> At {
+    pub(super) fn draft(&mut self, namespace: &str) -> DraftId {
         let cell = self.store.cell(namespace);
         let found = self.drafts.position(cell.hash, |draft| std::ptr::eq(draft.cell, cell));
         found.unwrap_or_else(|| self.drafts.push(cell.hash, Draft::new(cell)))
@@ -109,7 +110,7 @@ impl Plan<'_> {
     #[inline]
     pub(super) fn optionally(
         &mut self,
-        (at, extension): (At, Option<&Extension>),
+        (at, extension): (DraftId, Option<&Extension>),
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<bool> {
         let hash =
@@ -122,7 +123,7 @@ impl Plan<'_> {
 
     /// The dialect of a draft that has one, initialized.
     #[inline]
-    pub(super) fn initialize(&self, at: At) -> Result<&Arc<Known>> {
+    pub(super) fn initialize(&self, at: DraftId) -> Result<&Arc<KnownDialect>> {
         let known = self.drafts[at].dialect().expect("the caller has seen that it has one");
         known.initialize(self.store.id).map(|()| known)
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::instance::Known;
-use super::layers::{Layers, Stack};
+use super::instance::KnownDialect;
+use super::layers::{AllLayers, Layers};
 use crate::core::collections::{Indexed, Tiers};
 use crate::core::dialect::{DialectDefinition, Extension, Kind};
 use crate::core::error::Result;
@@ -14,7 +14,7 @@ use crate::core::registry::Registered;
 #[derive(Clone, Default)]
 pub(crate) struct Record {
     /// `None` while no dialect has the namespace.
-    pub(super) dialect: Option<Arc<Known>>,
+    pub(super) dialect: Option<Arc<KnownDialect>>,
     pub(super) status: Status,
     /// The registered extensions on this namespace that are not finished with. An extension on this
     /// dialect alone leaves when it is applied; a joint one, when the dialect is settled.
@@ -80,7 +80,7 @@ impl Record {
         self.waiting
             .iter()
             .any(|tier| tier.find(hash, |other| other.extension.is(extension)).is_some())
-            || Stack(self.layers.iter()).layer_of(extension).is_some()
+            || AllLayers(self.layers.iter()).layer_of(extension).is_some()
     }
 
     /// The extensions here that may require a dialect that is not loaded. Some may repeat.

@@ -15,8 +15,8 @@ pub(crate) fn hash_bytes(text: &[u8]) -> u64 {
         Some((*text.first_chunk()?, *text.last_chunk()?))
     }
     // Nearly every name fits in two loads that may overlap, where `write` would make a call.
-    let (mut hasher, len) =
-        (foldhash::fast::FixedState::default().build_hasher(), text.len() as u32);
+    let mut hasher = foldhash::fast::FixedState::default().build_hasher();
+    let len = text.len() as u32;
     if let Some((first, last)) = ends(text).filter(|_| len <= 32) {
         hasher.write_u128(u128::from_le_bytes(first));
         hasher.write_u128(u128::from_le_bytes(last).rotate_left(len));
