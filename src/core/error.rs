@@ -90,7 +90,7 @@ pub(crate) fn abridged(message: impl fmt::Display) -> String {
 }
 
 /// Runs `callback`, and gives the message of its panic if it panics.
-#[inline(always)]
+#[inline]
 pub(crate) fn catch_panic<T>(callback: impl FnOnce() -> T) -> Result<T> {
     #[cold]
     fn describe(payload: Box<dyn std::any::Any + Send>) -> Error {

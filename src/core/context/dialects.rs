@@ -131,7 +131,7 @@ impl<'c, D> LoadedDialect<'c, D> {
 
     /// The dialect's model of `I`, if one is attached. It is an error if one was promised and none
     /// is.
-    #[inline(always)]
+    #[inline]
     pub fn interface<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
         match self.cell.answer_slot.get().lookup::<I>() {
             Some(answer) => Ok(answer),

@@ -97,7 +97,7 @@ impl Context {
         self.shared().allows_unregistered.load(Ordering::Relaxed)
     }
 
-    #[inline(always)]
+    #[inline]
     fn store(&self) -> &Store {
         &self.shared().store
     }

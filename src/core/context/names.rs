@@ -172,7 +172,7 @@ impl<'c, K: NameKind> Name<'c, K> {
     }
 
     /// The model of `I`, if one is attached. It is an error if one was promised and none is.
-    #[inline(always)]
+    #[inline]
     pub fn interface<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
         match self.entry.answer_slot.get().lookup::<I>() {
             Some(answer) => Ok(answer),
@@ -187,7 +187,7 @@ impl<'c, K: NameKind> Name<'c, K> {
     }
 
     /// Whether [`interface`](Self::interface) finds a model.
-    #[inline(always)]
+    #[inline]
     pub fn has_interface<I: Interface + ?Sized>(self) -> Result<bool> {
         Ok(self.interface::<I>()?.is_some())
     }

@@ -39,7 +39,7 @@ struct Listing {
 }
 
 /// The byte and the shift of an interface's bucket. For a type known at compile time, constants.
-#[inline(always)]
+#[inline]
 fn bucket(interface: TypeId) -> (usize, usize) {
     let bucket = hash_type(interface) as usize % BUCKETS;
     (bucket / 2, bucket % 2 * 4)
@@ -89,7 +89,7 @@ impl Answer {
     }
 
     /// The model of `I` or its absence, unless that takes an error or a look at `I`'s owner.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn lookup<I: Interface + ?Sized>(&self) -> Option<Option<&I>> {
         let (byte, shift) = bucket(TypeId::of::<I>());
         let position = self.buckets[byte] >> shift & 15;

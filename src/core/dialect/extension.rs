@@ -56,7 +56,7 @@ enum IdentityHash {
     Computed(u64),
 }
 
-#[inline(always)]
+#[inline]
 fn identity_hash(key: &Key, required: &[Text]) -> u64 {
     let mut hash = key.hash_value();
     for namespace in required {

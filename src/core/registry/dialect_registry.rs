@@ -144,7 +144,7 @@ impl DialectRegistry {
     }
 
     /// Adds an extension, and says whether it was new. Its required dialects are not registered.
-    #[inline(always)]
+    #[inline]
     pub fn add_extension(&self, extension: Extension) -> bool {
         match self.extensions.get() {
             Some(extensions) => self.add_later_extension(extensions, extension),
@@ -325,7 +325,7 @@ impl DialectRegistry {
 
 /// Calls `announce` before a new dialect shows. If the namespace is taken, gives the dialect back,
 /// followed by the one that has it.
-#[inline(always)]
+#[inline]
 fn insert(
     dialects: &DashMap<ByNamespace, (), Prehashed>,
     dialect: ByNamespace,

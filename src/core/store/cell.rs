@@ -89,7 +89,7 @@ impl Cell {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn namespace(&self) -> &str {
         &self.namespace
     }
@@ -110,7 +110,7 @@ impl Cell {
     }
 
     /// `None` does not show that the dialect is not loaded; see [`is_loaded`](Self::is_loaded).
-    #[inline(always)]
+    #[inline]
     pub(crate) fn loaded(&self) -> Option<&Loaded> {
         self.loaded.get()
     }
@@ -256,7 +256,7 @@ impl AnswerSlot {
     }
 
     /// Its membership is [`Membership::Unknown`] if none is shown.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self) -> &Answer {
         // SAFETY: every answer stored here is whole by then, and lasts as long as the context.
         unsafe { &*self.0.load(Ordering::Acquire) }

@@ -83,7 +83,7 @@ impl Store {
         &self.inherited.family
     }
 
-    #[inline(always)]
+    #[inline]
     fn find_cell(&self, hash: u64, namespace: &str) -> Option<&Cell> {
         self.cells.find(hash, |cell| cell.hash == hash && same_text(cell.namespace(), namespace))
     }

@@ -49,7 +49,7 @@ impl NameEntry {
         Self { answer_slot: AnswerSlot::new(), text, owner }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn text(&self) -> &str {
         match &self.text {
             // SAFETY: `new` copied that many bytes from a `str`.

@@ -144,7 +144,7 @@ impl Snapshot {
     }
 
     /// `hash` is that of the namespace.
-    #[inline(always)]
+    #[inline]
     pub(super) fn has_dialect(&self, hash: u64, namespace: &str) -> bool {
         self.family.base.position_with_hash(hash, namespace).is_some()
             || (self.has_appended_dialects && self.has_appended_dialect(namespace))

@@ -10,7 +10,7 @@ pub(crate) fn hash_text(text: &str) -> u64 {
 
 #[inline(always)]
 pub(crate) fn hash_bytes(text: &[u8]) -> u64 {
-    #[inline(always)]
+    #[inline]
     fn ends<const N: usize>(text: &[u8]) -> Option<([u8; N], [u8; N])> {
         Some((*text.first_chunk()?, *text.last_chunk()?))
     }
@@ -57,7 +57,7 @@ impl Hasher for PassThrough {
         self.0 ^= hash;
     }
 
-    #[inline(always)]
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
         self.0 = self.0.rotate_left(7) ^ hash_bytes(bytes);
     }

@@ -221,7 +221,7 @@ impl<P: Pointer> Table<P> {
         slots.filter_map(|slot| self.entry(slot.load(Ordering::Acquire)))
     }
 
-    #[inline(always)]
+    #[inline]
     fn entry(&self, raw: *mut P::Target) -> Option<&P::Target> {
         // SAFETY: it was read from a slot with `Acquire`, and an entry is valid until the table
         // drops.
