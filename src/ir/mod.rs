@@ -6,7 +6,7 @@ mod attributes;
 mod diagnostic;
 mod float;
 pub(crate) mod job;
-mod operation;
+pub(crate) mod operation;
 mod parametric;
 pub(crate) mod text;
 mod types;

@@ -159,7 +159,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
             )));
         };
         let outcome = outcome.map_err(|error| blame(pass, op, error)).and_then(|()| {
-            let is_known = is_unchanged.into_inner() || checked.is_some() && version.is_some();
+            let is_known = is_unchanged.into_inner() || checked.is_some();
             if is_known && module.version() == version {
                 return Ok(checked);
             }

@@ -7,6 +7,8 @@ mod canonicalize;
 #[cfg(feature = "cli")]
 mod command_line;
 mod cse;
+#[cfg(feature = "plugins")]
+mod from_c;
 mod llvm;
 mod loading;
 mod running;

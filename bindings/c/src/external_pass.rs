@@ -43,7 +43,8 @@ c_structs!(
         >,
         /// Makes user data for one more thread of a nested pipeline. If null, the threads share it.
         pub clone: Option<unsafe extern "C" fn(userData: *mut c_void) -> *mut c_void>,
-        /// Does the work. It may read the operations around `op`, but not those beside it.
+        /// Does the work. It may read the names, locations and attributes of the operations
+        /// around `op`, but not the operations beside it.
         pub run: Option<
             unsafe extern "C" fn(op: MlirOperation, pass: MlirExternalPass, userData: *mut c_void),
         >,

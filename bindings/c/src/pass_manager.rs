@@ -163,8 +163,7 @@ c_api!(
                 mistake.message()
             )));
         }
-        let (mut module, id) = op.focus()?;
-        (**manager).run_on(&mut module, id)?
+        op.run_passes(&**manager)?
     }
 
     /// Sets whether an operation is verified after each pass on it. It is, by default.

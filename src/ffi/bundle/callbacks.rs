@@ -203,14 +203,16 @@ pub fn run_pass_body(
     module: &mut Module<'_>,
     body: impl FnOnce(MlirOperation, MlirExternalPass),
 ) -> Result<(), Diagnostic> {
-    let (context, root) = (module.context(), module.root().into_c());
-    let succeeds = || {
-        let mut has_failed = false;
-        lending(module, || body(root, MlirExternalPass { ptr: (&raw mut has_failed).cast() }));
-        !has_failed
-    };
-    failing_by_emission(context, succeeds, || {
-        Diagnostic::error("it signalled failure and reported no error")
+    with_root_in_store(module, |module| {
+        let (context, root) = (module.context(), module.root().into_c());
+        let succeeds = || {
+            let mut has_failed = false;
+            lending(module, || body(root, MlirExternalPass { ptr: (&raw mut has_failed).cast() }));
+            !has_failed
+        };
+        failing_by_emission(context, succeeds, || {
+            Diagnostic::error("it signalled failure and reported no error")
+        })
     })
 }
 

@@ -1,7 +1,13 @@
 //! The attributes of an operation.
 
 use crate::ffi::*;
-use crate::{Attribute, Dictionary, c_api};
+use crate::ir::operation::edit::attributes::is_inherent;
+use crate::{Attribute, Dictionary, Op, c_api};
+
+/// Whether the definition of `op` names the attribute `name`, set or not.
+fn declares(op: Op<'_, '_>, name: &[u8]) -> Outcome<bool> {
+    Ok(is_inherent(op.declared_attributes()?, name))
+}
 
 /// Sets or removes a discardable attribute, and says whether there was one.
 unsafe fn change_discardable(
@@ -55,7 +61,7 @@ c_api!(
     /// Whether an operation has a property of this name, or its definition names one.
     fn mlirOperationHasInherentAttributeByName(op: MlirOperation, name: MlirStringRef) -> bool {
         let (op, name) = (op.get()?, name.text()?);
-        op.property(name).is_some() || op.declares_attribute(name.as_bytes())?
+        op.property(name).is_some() || declares(op, name.as_bytes())?
     }
 
     /// The inherent attribute of a name, or null.
@@ -111,7 +117,7 @@ c_api!(
         name: MlirStringRef,
         attr: MlirAttribute,
     ) {
-        if op.get()?.declares_attribute(name.bytes()?)? {
+        if declares(op.get()?, name.bytes()?)? {
             return Err(misuse(format_args!(
                 "'{}' is inherent in '{}'; use mlirOperationSetInherentAttributeByName",
                 name.text()?,

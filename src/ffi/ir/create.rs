@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::lists;
 use crate::ffi::*;
-use crate::ir::Parts;
+use crate::ir::operation::edit::create::Parts;
 use crate::parser::{ParseOptions, parse_module_with, read_file};
 use crate::{Context, Dictionary, Module, Source, c_api, c_structs};
 
@@ -165,9 +165,7 @@ unsafe fn parse(
         (Home::of_new().edit(Some(context))?, &mut *(&raw mut parsed).cast::<Module<'static>>())
     };
     let root = module.absorb(parsed)?.op(root);
-    module.focus(root)?;
     if let Err(error) = module.op(root)?.verify() {
-        module.unfocus();
         module.erase(root)?;
         return Err(error.with_source(&source).into());
     }

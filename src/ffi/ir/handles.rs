@@ -1,5 +1,5 @@
 //! Handles to IR. They are numbers, not addresses, so a stale one reaches no freed memory, and the
-//! generation in its slot shows that it is stale (see `ir::operation::slots`).
+//! generation in its slot shows that it is stale (see `ir::operation::storage::slots`).
 //!
 //! | Bits   | Meaning                                                               |
 //! |--------|-----------------------------------------------------------------------|
@@ -13,9 +13,9 @@
 
 use std::ffi::c_void;
 
+use super::by_slot::NO_SLOT;
 use super::store::{Editor, Home, reader};
 use crate::ffi::{Argument, Handle, IntoC, Outcome, absent, report_to};
-use crate::ir::NO_SLOT;
 use crate::{Block, Context, Diagnostic, Module, Op, OpId, Region, Type, Value, c_structs};
 
 c_structs!(
@@ -94,7 +94,7 @@ impl Word {
 impl Home {
     #[inline(always)]
     fn of(module: &Module<'_>) -> Self {
-        if module.is_shared() { Home::Store } else { Home::Scope }
+        if module.is_store() { Home::Store } else { Home::Scope }
     }
 
     #[inline(always)]
@@ -287,14 +287,6 @@ impl MlirOperation {
         self.home().operation(op.slot())
     }
 
-    /// The module that holds it and its id there, for work on all that it holds.
-    pub unsafe fn focus(self) -> Outcome<(Editor, OpId)> {
-        // SAFETY: the C API's contract.
-        let (mut module, id) = unsafe { (self.edit()?, self.get()?.id()) };
-        module.focus(id)?;
-        Ok((module, id))
-    }
-
     /// Runs `work`, which only reads, on a view of it that knows its context.
     pub unsafe fn inspect<R>(self, work: impl FnOnce(Op<'_, 'static>) -> Outcome<R>) -> Outcome<R> {
         // SAFETY: the C API's contract.
@@ -302,8 +294,8 @@ impl MlirOperation {
             if self.home() == Home::Scope {
                 return work(self.get()?);
             }
-            let (module, id) = self.focus()?;
-            work(module.op(id)?)
+            let module = self.edit()?;
+            work(self.within(&module)?)
         }
     }
 }

@@ -2,10 +2,15 @@
 
 mod attributes;
 mod block;
+mod by_slot;
 mod create;
+mod directory;
 mod handles;
+mod lending;
 mod lists;
+mod names;
 mod operation;
+mod outline;
 mod print;
 mod store;
 mod value;
@@ -15,6 +20,7 @@ pub use attributes::*;
 pub use block::*;
 pub use create::*;
 pub use handles::*;
+pub(super) use lending::with_root_in_store;
 pub use operation::*;
 pub use print::*;
 pub use store::*;

@@ -2,8 +2,9 @@
 
 use std::hash::BuildHasher;
 
+use super::names::{identifier, known_identifier};
 use crate::ffi::*;
-use crate::{InsertPoint, Module, Op, StringAttr, c_api};
+use crate::{InsertPoint, Module, Op, c_api};
 
 impl MlirOperation {
     /// Puts it at the place that `point` finds in its module.
@@ -46,9 +47,9 @@ c_api!(
     }
 
     /// The full name of an operation, such as `arith.addi`.
+    #[quick(known_identifier(op.stored()?.name())?)]
     fn mlirOperationGetName(op: MlirOperation) -> MlirIdentifier {
-        let name = op.get()?.name();
-        StringAttr::new(name.context(), name.as_str())
+        identifier(op.get()?.name())
     }
 
     /// The block that an operation is in, or null.

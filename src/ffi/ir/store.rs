@@ -1,8 +1,9 @@
 //! Where the IR behind a handle lives.
 //!
-//! IR that C code owns is in the process-wide store (`ir::operation::shared`), and each thread
-//! edits it through a view of its own. The exception is a callback on a module that Rust owns, as
-//! when a plugin serves a Rust host. Its handles are marked as *scoped*: they name nodes of the
+//! IR that C code owns is in the process-wide store (see `directory`), and each thread
+//! edits it through a view of its own. The exception is a callback on an ordinary module, as when a
+//! plugin serves a Rust host or folds for a pass.
+//! Its handles are marked as *scoped*: they name nodes of the
 //! module that the calling thread's scope holds, and are good until the callback returns.
 
 use std::cell::Cell;
@@ -70,7 +71,7 @@ impl View {
     #[inline(never)]
     fn allocate() -> NonNull<View> {
         // SAFETY: C code promises that no thread changes IR which another is using.
-        let view = || unsafe { Module::shared(&NO_CONTEXT) };
+        let view = || unsafe { Module::view_of_store(&NO_CONTEXT) };
         READER.get_or_init(view);
         let may_idle = FAREWELL.try_with(|_| ()).is_ok();
         NonNull::from(Box::leak(Box::new(View {
@@ -164,7 +165,7 @@ impl Home {
         // SAFETY: the editor owns the view, and is the last to use the context through it.
         let module = unsafe {
             let module = &mut (*view.as_ptr()).module;
-            module.aim(&*std::ptr::from_ref(context.unwrap_or_else(|| &NO_CONTEXT)));
+            module.context = &*std::ptr::from_ref(context.unwrap_or_else(|| &NO_CONTEXT));
             NonNull::from(module)
         };
         Ok(Editor { module, view: Some(view) })
@@ -205,7 +206,6 @@ impl Drop for Editor {
     #[inline(always)]
     fn drop(&mut self) {
         let Some(view) = self.view else { return };
-        self.unfocus();
         // SAFETY: the editor owns its view, and the cell owns the one that it holds.
         unsafe {
             let unwanted = if view.as_ref().may_idle {
@@ -223,14 +223,14 @@ impl Drop for Editor {
 /// Runs C code that gets handles into `module`, and may only read it.
 pub(in crate::ffi) fn showing<R>(module: &Module<'_>, callback: impl FnOnce() -> R) -> R {
     let scope = Scope { module: NonNull::from(module).cast(), is_editable: false };
-    within((!module.is_shared()).then_some(scope), callback)
+    within((!module.is_store()).then_some(scope), callback)
 }
 
 /// Runs C code that gets handles into `module`, and may change it.
 pub(in crate::ffi) fn lending<R>(module: &mut Module<'_>, callback: impl FnOnce() -> R) -> R {
-    let is_shared = module.is_shared();
+    let is_store = module.is_store();
     let scope = Scope { module: NonNull::from(module).cast(), is_editable: true };
-    within((!is_shared).then_some(scope), callback)
+    within((!is_store).then_some(scope), callback)
 }
 
 fn within<R>(scope: Option<Scope>, callback: impl FnOnce() -> R) -> R {

@@ -7,8 +7,8 @@ use std::ffi::c_void;
 
 use smallvec::SmallVec;
 
+use super::by_slot::NO_SLOT;
 use crate::ffi::*;
-use crate::ir::NO_SLOT;
 use crate::{Module, Region, c_api, plain_arguments};
 
 /// What a walk does after a visit.

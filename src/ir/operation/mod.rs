@@ -15,29 +15,21 @@
 //! | `transfer/`     | whatever moves nodes between modules, as passes in parallel need   |
 //! | `symbol`        | symbols and their tables                                           |
 
-#[cfg(feature = "plugins")]
-mod by_slot;
 mod definition;
 pub(crate) mod edit;
 pub(crate) mod id;
 pub(crate) mod module;
-#[cfg(feature = "plugins")]
-mod shared;
 pub(crate) mod storage;
 mod symbol;
 pub(crate) mod transfer;
 mod view;
 
-#[cfg(feature = "plugins")]
-pub(crate) use by_slot::NO_SLOT;
 pub use definition::hooks::{InherentAttribute, OpHooks, OpVerifier};
 pub use definition::traits::Traits;
 pub use edit::blocks::BlockPoint;
 pub use edit::builder::Builder;
 pub use edit::clone::Mapping;
 pub use edit::create::OperationState;
-#[cfg(feature = "plugins")]
-pub(crate) use edit::create::Parts;
 pub(super) use edit::create::check_known;
 pub use edit::ops::InsertPoint;
 pub use id::{BlockId, OpId, RegionId, ValueId};

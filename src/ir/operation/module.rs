@@ -1,12 +1,14 @@
 //! The owner of IR, and how ids become views.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::id::{NodeId, Stamps};
 use super::storage::links::Target;
 use super::storage::node::{ArgumentData, BlockData, NONE, Node, OpData, RegionData};
+use super::storage::pages::Blank;
 use super::storage::slots::SlotPool;
 use super::storage::table::Table;
+use super::transfer::surroundings::Surroundings;
 use super::{Block, BlockId, Op, OpId, OperationState, Region, RegionId, Value, ValueId};
 use crate::ir::Location;
 use crate::{Context, Error, OperationName, Result};
@@ -36,27 +38,25 @@ pub struct Module<'c> {
     pub(crate) blocks: Table<BlockData>,
     pub(crate) regions: Table<RegionData>,
     pub(crate) arguments: Table<ArgumentData<'c>>,
-    pub(crate) pools: Arc<SlotPools>,
+    pub(crate) family: Arc<Family>,
     pub(crate) stamps: Stamps,
     pub(crate) root: u32,
     /// Set while the root is on loan from another module.
-    pub(crate) loan: Option<Loan<'c>>,
-    /// Set in a view of the C API's store, to the size of its root as far as that was counted.
-    pub(crate) shared_size: Option<usize>,
+    pub(crate) surroundings: Option<Surroundings<'c>>,
 }
 
+/// What a module shares with its [annexes](Module::annex).
 #[derive(Default)]
-pub(crate) struct SlotPools {
+pub(crate) struct Family {
     pub(crate) ops: SlotPool,
     pub(crate) blocks: SlotPool,
     pub(crate) regions: SlotPool,
     pub(crate) arguments: SlotPool,
-}
-
-/// What a borrowed operation still knows of its surroundings.
-#[derive(Clone, Copy)]
-pub(crate) struct Loan<'c> {
-    pub(crate) parent: Option<OperationName<'c>>,
+    /// The tables of past borrowers. A directory is as long as the family is large, so making one
+    /// for each small loan would take quadratic time.
+    pub(crate) blank_tables: Mutex<Vec<[Blank; 4]>>,
+    /// Whether an error quotes its operation, for IR that may have no source to point into.
+    pub(crate) quotes_operations: bool,
 }
 
 #[cold]
@@ -87,21 +87,20 @@ impl<'c> Module<'c> {
     /// A module that holds nothing, for building from the bottom up. See
     /// [`set_root`](Self::set_root).
     pub fn without_root(context: &'c Context) -> Self {
-        Self::drawing_from(context, Arc::default())
+        Self::in_family(context, Arc::default())
     }
 
-    pub(crate) fn drawing_from(context: &'c Context, pools: Arc<SlotPools>) -> Self {
+    pub(crate) fn in_family(context: &'c Context, family: Arc<Family>) -> Self {
         Module {
             context,
             ops: Table::default(),
             blocks: Table::default(),
             regions: Table::default(),
             arguments: Table::default(),
-            pools,
+            family,
             stamps: Stamps::default(),
             root: NONE,
-            loan: None,
-            shared_size: None,
+            surroundings: None,
         }
     }
 
@@ -133,7 +132,7 @@ impl<'c> Module<'c> {
     /// Makes a detached operation the root, or leaves the module without one. The old root stays,
     /// detached.
     pub fn set_root(&mut self, op: impl Into<Option<OpId>>) -> Result<()> {
-        if self.loan.is_some() {
+        if self.surroundings.is_some() {
             return Err(Error::new("a pass cannot replace the operation that it runs on"));
         }
         self.root = match op.into().map(|op| self.op(op)).transpose()? {
@@ -187,14 +186,12 @@ impl<'c> Module<'c> {
 
     /// A bound on the number of operations in it, in constant time.
     pub fn capacity(&self) -> usize {
-        self.shared_size.unwrap_or_else(|| self.ops.capacity())
+        self.ops.capacity()
     }
 
-    /// A number that stays the same only while nothing is edited. A view of the C API's store has
-    /// none, since its IR is also edited through other views.
-    pub(crate) fn version(&self) -> Option<u64> {
-        let edits = self.ops.edits + self.blocks.edits + self.regions.edits + self.arguments.edits;
-        self.shared_size.is_none().then_some(edits)
+    /// A number that stays the same only while nothing is edited.
+    pub(crate) fn version(&self) -> u64 {
+        self.ops.edits + self.blocks.edits + self.regions.edits + self.arguments.edits
     }
 
     #[inline(always)]

@@ -30,7 +30,7 @@ pub(crate) type OpenUsers = Vec<OpId>;
 pub(crate) type Verified = foldhash::HashMap<OpId, OpenUsers>;
 
 /// Below this many operations, waking other threads costs more than it saves.
-pub(super) const PARALLEL_THRESHOLD: usize = 1024;
+const PARALLEL_THRESHOLD: usize = 1024;
 
 /// Each message can quote a large type, so a small input could have gigabytes of them.
 const MAX_MESSAGE_BYTES: usize = 8 << 20;
@@ -277,9 +277,9 @@ fn in_chunks<'a, 'c, R: Send>(
     work: impl Fn(&[Op<'a, 'c>]) -> R + Sync,
 ) -> Vec<R> {
     match ops.first() {
-        Some(op) if depth <= MAX_PARALLEL_DEPTH => op
-            .context()
-            .map_in_order(ops.chunks(op.module().chunk_length(ops.len())).collect(), work),
+        Some(op) if depth <= MAX_PARALLEL_DEPTH => {
+            op.context().map_in_order(ops.chunks(chunk_length(ops.iter().copied())).collect(), work)
+        }
         _ => vec![work(ops)],
     }
 }
@@ -293,4 +293,12 @@ pub(super) fn too_deep(op: Op<'_, '_>) -> Diagnostic {
         op.name().as_str()
     ))
     .at_location(op.location())
+}
+
+/// How many of `ops` to give a thread at a time, for work that only reads them. If they hold
+/// little, that is all of them.
+pub(super) fn chunk_length<'a, 'c: 'a>(ops: impl ExactSizeIterator<Item = Op<'a, 'c>>) -> usize {
+    let count = ops.len();
+    let is_large = count > 1 && ops.flat_map(Op::walk).nth(PARALLEL_THRESHOLD).is_some();
+    if is_large { count.div_ceil(256) } else { count.max(1) }
 }

@@ -184,7 +184,8 @@ typedef struct MlirExternalPassCallbacks {
   struct MlirLogicalResult (*initialize)(struct MlirContext ctx, void *userData);
   /// Makes user data for one more thread of a nested pipeline. If null, the threads share it.
   void *(*clone)(void *userData);
-  /// Does the work. It may read the operations around `op`, but not those beside it.
+  /// Does the work. It may read the names, locations and attributes of the operations
+  /// around `op`, but not the operations beside it.
   void (*run)(struct MlirOperation op, struct MlirExternalPass pass, void *userData);
 } MlirExternalPassCallbacks;
 

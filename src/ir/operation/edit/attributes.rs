@@ -50,19 +50,13 @@ fn inherent_name<'a>(inherent: &'a [InherentAttribute], name: &[u8]) -> Option<&
         .find(|known| known.as_bytes() == name || known.as_bytes() == current)
 }
 
-fn is_inherent(inherent: &[InherentAttribute], name: &[u8]) -> bool {
+pub(crate) fn is_inherent(inherent: &[InherentAttribute], name: &[u8]) -> bool {
     inherent_name(inherent, name).is_some()
 }
 
 impl<'c> Op<'_, 'c> {
-    fn declared_attributes(self) -> Result<&'c [InherentAttribute]> {
+    pub(crate) fn declared_attributes(self) -> Result<&'c [InherentAttribute]> {
         Ok(self.hooks()?.map_or(&[], |hooks| hooks.inherent_attributes()))
-    }
-
-    /// Whether its definition names the attribute `name`, set or not.
-    #[cfg(feature = "plugins")]
-    pub(crate) fn declares_attribute(self, name: &[u8]) -> Result<bool> {
-        Ok(is_inherent(self.declared_attributes()?, name))
     }
 }
 

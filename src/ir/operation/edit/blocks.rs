@@ -1,10 +1,8 @@
 //! Editing blocks, their arguments, and regions.
 
-use smallvec::SmallVec;
-
 use super::ops::into_itself;
 use crate::ir::operation::module::add;
-use crate::ir::operation::storage::links::{Site, Target};
+use crate::ir::operation::storage::links::Target;
 use crate::ir::operation::storage::node::{BlockData, Ends, NONE, RegionData};
 use crate::ir::operation::storage::order::Credit;
 use crate::ir::operation::storage::subtree::{Slots, Subtree};
@@ -32,19 +30,14 @@ impl<'c> Module<'c> {
     #[inline]
     pub fn create_region(&mut self) -> RegionId {
         let data = RegionData { blocks: Ends::EMPTY, index: 0 };
-        RegionId(add(&mut self.regions, &self.pools.regions, &mut self.stamps, data))
+        RegionId(add(&mut self.regions, &self.family.regions, &mut self.stamps, data))
     }
 
     /// Makes an empty, detached block.
     #[inline]
     pub fn create_block(&mut self) -> BlockId {
-        let data = BlockData {
-            ops: Ends::EMPTY,
-            arguments: SmallVec::new(),
-            first_use: Site::NONE,
-            credit: Credit::none(true),
-        };
-        BlockId(add(&mut self.blocks, &self.pools.blocks, &mut self.stamps, data))
+        let data = BlockData::empty();
+        BlockId(add(&mut self.blocks, &self.family.blocks, &mut self.stamps, data))
     }
 
     /// Makes a block at `point`, with arguments of the given types, all at `location`.

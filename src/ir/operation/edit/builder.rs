@@ -91,8 +91,7 @@ impl<'c> Builder<'_, 'c> {
     }
 
     /// Inserts an operation, and goes on building behind it.
-    #[cfg(feature = "plugins")]
-    pub(crate) fn place(&mut self, op: OpId) -> Result<OpId> {
+    pub fn place(&mut self, op: OpId) -> Result<OpId> {
         self.module.insert(self.point, op)?;
         Ok(self.step_over(op))
     }

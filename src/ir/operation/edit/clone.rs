@@ -112,7 +112,7 @@ impl<'c> Module<'c> {
         for used in old.uses.iter() {
             targets.push(self.stand_in(source, mapping.as_deref(), old, used.target)?);
         }
-        let id = NodeId { stamp: self.stamps.next(), slot: self.ops.claim(&self.pools.ops) };
+        let id = NodeId { stamp: self.stamps.next(), slot: self.ops.claim(&self.family.ops) };
         let old = &source.unwrap_or(self).ops[slot];
         let mut new = bare_copy(old, id);
         if let Some(mapping) = mapping {
@@ -162,13 +162,17 @@ impl<'c> Module<'c> {
         mapping: Option<&mut Mapping>,
     ) -> Result<Subtree> {
         let copy = Subtree {
-            ops: tree.ops.iter().map(|_| self.ops.claim(&self.pools.ops)).collect(),
-            regions: tree.regions.iter().map(|_| self.regions.claim(&self.pools.regions)).collect(),
-            blocks: tree.blocks.iter().map(|_| self.blocks.claim(&self.pools.blocks)).collect(),
+            ops: tree.ops.iter().map(|_| self.ops.claim(&self.family.ops)).collect(),
+            regions: tree
+                .regions
+                .iter()
+                .map(|_| self.regions.claim(&self.family.regions))
+                .collect(),
+            blocks: tree.blocks.iter().map(|_| self.blocks.claim(&self.family.blocks)).collect(),
             arguments: tree
                 .arguments
                 .iter()
-                .map(|_| self.arguments.claim(&self.pools.arguments))
+                .map(|_| self.arguments.claim(&self.family.arguments))
                 .collect(),
         };
         let (map, regions) =

@@ -155,7 +155,7 @@ impl<'c> Module<'c> {
             self.check_regions_free(regions)?;
         }
 
-        let id = NodeId { stamp: self.stamps.next(), slot: self.ops.claim(&self.pools.ops) };
+        let id = NodeId { stamp: self.stamps.next(), slot: self.ops.claim(&self.family.ops) };
         // Allocating first lets the node be written in place.
         let room = Box::new_uninit();
         let (uses, order) = (Uses::new(operands.len() as u32), AtomicU64::new(0));

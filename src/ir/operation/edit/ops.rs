@@ -148,7 +148,7 @@ impl<'c> Module<'c> {
                 false => format!("cannot {verb} the root of a module; call `set_root` first"),
             })
         }
-        if op.0.slot == self.root { Err(pinned(verb, self.loan.is_some())) } else { Ok(()) }
+        if op.0.slot == self.root { Err(pinned(verb, self.surroundings.is_some())) } else { Ok(()) }
     }
 
     #[inline(always)]

@@ -103,7 +103,7 @@ impl<'c> Module<'c> {
 
     pub(crate) fn add_argument_node(&mut self, ty: Type<'c>, location: Location<'c>) -> ValueId {
         let data = ArgumentData { value: ValueData::unused(ty), location, index: 0 };
-        ValueId::argument(add(&mut self.arguments, &self.pools.arguments, &mut self.stamps, data))
+        ValueId::argument(add(&mut self.arguments, &self.family.arguments, &mut self.stamps, data))
     }
 
     /// Fails if `target`, which is to be erased, has a user.

@@ -241,6 +241,14 @@ pub(crate) struct BlockData {
     pub(crate) credit: Credit,
 }
 
+impl BlockData {
+    #[inline]
+    pub(crate) fn empty() -> Self {
+        let (arguments, credit) = (SmallVec::new(), Credit::none(true));
+        BlockData { ops: Ends::EMPTY, arguments, first_use: Site::NONE, credit }
+    }
+}
+
 pub(crate) struct RegionData {
     pub(crate) blocks: Ends,
     /// Its position among the regions of its operation.

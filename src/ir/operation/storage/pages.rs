@@ -1,44 +1,68 @@
 //! From a slot to the place that holds its node, through a directory of pages.
 //!
-//! A table nearly always owns its directory. The exception is the process-wide store behind the C
-//! API (see `shared`), where many tables look through one directory. Both kinds are reached through
-//! the same pointer, so that a lookup, which is the IR's hottest code, has no branch between them.
+//! The directory is reached through a pointer, so that it can also be one that is
+//! [kept elsewhere](Pages::over). A lookup is the IR's hottest code, and cannot afford a branch
+//! between the two.
 
+use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 use super::node::Node;
+use super::slots::position;
 
 pub(crate) const PAGE: usize = 128;
 
-/// A slot modulo this is its position. See `slots`.
-pub(crate) const POSITIONS: u32 = 1 << 27;
+const MOST_SPARE: usize = 8;
 
 type Entry<T> = Option<Box<Node<T>>>;
 pub(crate) type Page<T> = [Entry<T>; PAGE];
 
 pub(crate) struct Pages<T> {
-    /// `len` entries: those of `own`, or those of a shared directory.
+    /// `len` entries, which are those of `own` unless that is empty.
     start: NonNull<Option<Box<Page<T>>>>,
     len: usize,
     own: Vec<Option<Box<Page<T>>>>,
+    /// Emptied pages, for the next that are added. A borrower empties its own after every function.
+    spare: Vec<Box<Page<T>>>,
 }
 
-// SAFETY: it stands for `own`, or for a directory whose users keep to `Pages::shared`'s contract.
+/// The memory of [`Pages`] that have no page. It has no type, and so no lifetime.
+pub(crate) struct Blank(Pages<()>);
+
+// SAFETY: it stands for `own`, or for a directory whose users keep to the contract of `over`.
 unsafe impl<T: Send> Send for Pages<T> {}
 // SAFETY: as for `Send`.
 unsafe impl<T: Sync> Sync for Pages<T> {}
 
 impl<T> Default for Pages<T> {
     fn default() -> Self {
-        Pages { start: NonNull::dangling(), len: 0, own: Vec::new() }
+        Pages { start: NonNull::dangling(), len: 0, own: Vec::new(), spare: Vec::new() }
     }
 }
 
 impl<T> Pages<T> {
-    /// The place of `slot`, if its page exists. It borrows no other place of the page.
+    /// Pages that belong to someone else.
+    ///
+    /// # Safety
+    /// `directory` is never freed, and has the page of every slot that is put in it. While one user
+    /// changes a slot or its node, no other uses that slot.
+    #[cfg(feature = "plugins")]
+    pub(crate) unsafe fn over(directory: NonNull<[Option<Box<Page<T>>>]>) -> Self {
+        Pages { start: directory.cast(), len: directory.len(), own: Vec::new(), spare: Vec::new() }
+    }
+
+    /// Whether they came from [`over`](Self::over).
+    #[cfg(feature = "plugins")]
+    #[inline]
+    pub(crate) fn are_kept_elsewhere(&self) -> bool {
+        self.len != self.own.len()
+    }
+
+    /// The place of `slot`, if its page exists. It makes no reference to the page, whose other
+    /// places may be in use on other threads.
     #[inline(always)]
     fn place(&self, slot: u32) -> Option<NonNull<Entry<T>>> {
-        let number = (slot % POSITIONS) as usize / PAGE;
+        let number = position(slot) / PAGE;
         // SAFETY: the index is in range, an optional box has the layout of an optional pointer, and
         // a page has `PAGE` entries.
         unsafe {
@@ -60,7 +84,7 @@ impl<T> Pages<T> {
         self.place(slot).map(|mut place| unsafe { place.as_mut() })
     }
 
-    /// Adds an empty page. A shared directory has the page of every slot that can be claimed.
+    /// Adds an empty page of its own.
     #[cold]
     pub(crate) fn add(&mut self, number: usize) -> &mut Page<T> {
         if number >= self.own.len() {
@@ -68,70 +92,47 @@ impl<T> Pages<T> {
         }
         self.start = NonNull::new(self.own.as_mut_ptr()).expect("a vector's pointer is not null");
         self.len = self.own.len();
-        // SAFETY: in range, as just ensured. Indexing would borrow the whole directory anew.
-        unsafe { self.start.add(number).as_mut() }.insert(Box::new([const { None }; PAGE]))
+        let page = self.spare.pop().unwrap_or_else(|| Box::new([const { None }; PAGE]));
+        self.own_page(number).expect("it has room now").insert(page)
     }
 
-    /// A page of its own.
-    pub(crate) fn page(&mut self, number: usize) -> Option<&mut Page<T>> {
-        // SAFETY: with pages of its own, `start` points at `own`.
-        (number < self.own.len())
-            .then(|| unsafe { self.start.add(number).as_mut() })?
-            .as_deref_mut()
-    }
-
-    /// Takes out a page of its own.
-    pub(crate) fn take(&mut self, number: usize) -> Option<Box<Page<T>>> {
-        // SAFETY: with pages of its own, `start` points at `own`.
-        (number < self.own.len()).then(|| unsafe { self.start.add(number).replace(None) })?
-    }
-}
-
-#[cfg(feature = "plugins")]
-pub(crate) use directory::Directory;
-
-#[cfg(feature = "plugins")]
-mod directory {
-    use std::alloc::{GlobalAlloc, Layout, System, handle_alloc_error};
-
-    use super::*;
-
-    /// All pages but the one that `NONE` lies in. Only the part in use is backed by memory.
-    const LEN: usize = POSITIONS as usize / PAGE - 1;
-
-    /// A directory that never moves and is never freed. Its pages have no type until they are read.
-    #[derive(Clone, Copy)]
-    pub(crate) struct Directory(NonNull<Option<Box<Page<()>>>>);
-
-    // SAFETY: an entry is written once, under the lock of the pool that then hands out its slots.
-    unsafe impl Send for Directory {}
-    // SAFETY: as for `Send`.
-    unsafe impl Sync for Directory {}
-
-    impl Directory {
-        pub(crate) fn new() -> Self {
-            let layout = Layout::new::<[usize; LEN]>();
-            // SAFETY: the size is not zero. The system's allocator maps zeros without touching
-            // them.
-            let start = NonNull::new(unsafe { System.alloc_zeroed(layout) });
-            Directory(start.unwrap_or_else(|| handle_alloc_error(layout)).cast())
-        }
-
-        /// # Safety
-        /// No slot of the page has been handed out, and no other thread adds the same page.
-        pub(crate) unsafe fn add_page(self, number: usize) {
-            assert!(number < LEN);
-            // SAFETY: in range, and nobody reads the entry yet.
-            unsafe { self.0.add(number).write(Some(Box::new([const { None }; PAGE]))) };
+    /// Takes out a page of its own, after `empty` has taken every node from it.
+    pub(crate) fn remove(&mut self, number: usize, empty: impl FnOnce(&mut Page<T>)) {
+        if let Some(mut page) = self.own_page(number).and_then(Option::take) {
+            empty(&mut page);
+            self.spare.extend((self.spare.len() < MOST_SPARE).then_some(page));
         }
     }
 
-    impl<T> Pages<T> {
-        /// # Safety
-        /// All tables over `directory` have the same `T`, lifetimes aside. While one of them
-        /// changes a slot or its node, no other uses that slot.
-        pub(crate) unsafe fn shared(directory: Directory) -> Self {
-            Pages { start: directory.0.cast(), len: LEN, own: Vec::new() }
+    /// # Safety
+    /// It holds no node, in a spare page or any other.
+    pub(crate) unsafe fn into_blank(self) -> Blank {
+        // SAFETY: the caller's promise.
+        Blank(unsafe { self.retyped() })
+    }
+
+    pub(crate) fn from_blank(Blank(pages): Blank) -> Self {
+        // SAFETY: a blank holds no node.
+        unsafe { pages.retyped() }
+    }
+
+    /// # Safety
+    /// It holds no node.
+    unsafe fn retyped<U>(self) -> Pages<U> {
+        /// Keeps the pointer, which `start` was made from too.
+        unsafe fn cast<A, B>(items: Vec<A>) -> Vec<B> {
+            let mut items = ManuallyDrop::new(items);
+            // SAFETY: the caller gives types of one layout.
+            unsafe { Vec::from_raw_parts(items.as_mut_ptr().cast(), items.len(), items.capacity()) }
         }
+        let Pages { start, len, own, spare } = self;
+        // SAFETY: with no node, all that is left is thin pointers to arrays of null pointers.
+        unsafe { Pages { start: start.cast(), len, own: cast(own), spare: cast(spare) } }
+    }
+
+    /// Where its own page `number` is, or would be.
+    pub(crate) fn own_page(&mut self, number: usize) -> Option<&mut Option<Box<Page<T>>>> {
+        // SAFETY: `start` points at `own`. Indexing that would borrow it anew, and so end `start`.
+        (number < self.own.len()).then(|| unsafe { self.start.add(number).as_mut() })
     }
 }

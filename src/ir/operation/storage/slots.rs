@@ -1,64 +1,57 @@
 //! The numbers by which nodes name each other, and who may use which.
 //!
-//! A slot is a *position* in a table and, in its top five bits, a *generation*. The generation
-//! stays zero in a module that Rust owns, whose ids have stamps. A handle of the C API has no room
-//! for a stamp, so in the store behind it a position comes back in its next generation each time
-//! that it is freed. After its last generation it rests in a queue, before it starts again with the
-//! first.
+//! A slot is a *position* in a table and, in its top five bits, a *generation*. A position comes
+//! back in its next generation each time that it is freed, so a slot that was kept too long can be
+//! told from the position's next owner. After its last generation a position *rests* in a queue,
+//! for as long as its pool says, and then starts again with the first.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-#[cfg(feature = "plugins")]
-use super::pages::Directory;
-use super::pages::{PAGE, POSITIONS};
+use super::pages::PAGE;
 
-/// How many positions rest at a time. A slot is therefore not used again before this many other
-/// nodes have been freed.
-const RESTING: usize = 1 << 16;
+const POSITIONS: u32 = 1 << 27;
+
+/// How many pages there can be. The one after them would hold `NONE`.
+pub(crate) const MOST_PAGES: usize = POSITIONS as usize / PAGE - 1;
+
+/// A slot without its generation.
+#[inline]
+pub(crate) fn position(slot: u32) -> usize {
+    (slot % POSITIONS) as usize
+}
 
 /// The slots that no table has claimed. Modules that exchange nodes share one, and so never
 /// collide.
 #[derive(Default)]
-pub(crate) struct SlotPool(Mutex<Unclaimed>);
+pub(crate) struct SlotPool {
+    pub(crate) unclaimed: Mutex<Unclaimed>,
+    /// How many positions rest at a time.
+    pub(crate) resting: usize,
+    /// Is told the number of each page, once, before any slot of that page is handed out.
+    pub(crate) on_new_page: Option<Box<dyn Fn(usize) + Send + Sync>>,
+}
 
 #[derive(Default)]
-struct Unclaimed {
+pub(crate) struct Unclaimed {
     returned: Vec<u32>,
     resting: VecDeque<u32>,
-    /// This slot and all above it.
-    from: u32,
-    /// Where the nodes of these slots live, if their tables share a directory.
-    #[cfg(feature = "plugins")]
-    directory: Option<Directory>,
+    /// This page and all after it.
+    next_page: usize,
 }
 
 impl SlotPool {
     fn lock(&self) -> MutexGuard<'_, Unclaimed> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-#[cfg(feature = "plugins")]
-impl SlotPool {
-    /// A pool that adds the pages of its slots to `directory`.
-    pub(crate) fn backed_by(directory: Directory) -> Self {
-        SlotPool(Mutex::new(Unclaimed { directory: Some(directory), ..Unclaimed::default() }))
-    }
-
-    pub(crate) fn directory(&self) -> Option<Directory> {
-        self.lock().directory
+        self.unclaimed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// The slots that one table has claimed and does not use.
 #[derive(Default)]
 pub(crate) struct FreeSlots {
-    ready: Vec<u32>,
+    pub(crate) ready: Vec<u32>,
     /// Those that have been through all generations.
-    spent: Vec<u32>,
-    /// What freeing adds to a slot.
-    aging: u32,
+    pub(crate) spent: Vec<u32>,
 }
 
 impl FreeSlots {
@@ -67,37 +60,35 @@ impl FreeSlots {
         self.ready.pop().unwrap_or_else(|| self.claim_slow(pool))
     }
 
+    /// Takes up to a page's worth, so that the lock is rare. They are stacked in reverse, so that
+    /// nodes that are made one after another get rising slots.
     #[cold]
     fn claim_slow(&mut self, pool: &SlotPool) -> u32 {
-        let mut pool = pool.lock();
-        pool.resting.extend(self.spent.drain(..));
-        if pool.resting.len() >= RESTING + PAGE {
-            self.ready.extend(pool.resting.drain(..PAGE).rev());
-        } else if !pool.returned.is_empty() {
-            let keep = pool.returned.len().saturating_sub(PAGE);
-            self.ready.extend(pool.returned.drain(keep..));
+        let mut unclaimed = pool.lock();
+        unclaimed.resting.extend(self.spent.drain(..));
+        let rested = unclaimed.resting.len().saturating_sub(pool.resting);
+        if rested >= PAGE {
+            self.ready.extend(unclaimed.resting.drain(..PAGE).rev());
+        } else if !unclaimed.returned.is_empty() {
+            let keep = unclaimed.returned.len().saturating_sub(PAGE);
+            self.ready.extend(unclaimed.returned.drain(keep..));
         } else {
-            // The last page stays empty, since `NONE` lies in it.
-            const MOST: u32 = POSITIONS - PAGE as u32;
-            let first = pool.from;
+            let page = unclaimed.next_page;
             assert!(
-                first < MOST,
-                "a module, or all that C code holds, is limited to {MOST} nodes of one kind"
+                page < MOST_PAGES,
+                "a module and its annexes are limited to {} nodes of one kind",
+                MOST_PAGES * PAGE
             );
-            #[cfg(feature = "plugins")]
-            if let Some(directory) = pool.directory {
-                // SAFETY: the slots of this page are handed out below, under the lock.
-                unsafe { directory.add_page(first as usize / PAGE) };
-            }
-            pool.from = first + PAGE as u32;
-            self.ready.extend((first..pool.from).rev());
+            pool.on_new_page.iter().for_each(|notify| notify(page));
+            unclaimed.next_page += 1;
+            self.ready.extend((page * PAGE..(page + 1) * PAGE).rev().map(|slot| slot as u32));
         }
         self.ready.pop().expect("each case adds some")
     }
 
     #[inline]
     pub(crate) fn free(&mut self, slot: u32) {
-        match slot.overflowing_add(self.aging) {
+        match slot.overflowing_add(POSITIONS) {
             (next, false) => self.ready.push(next),
             (first, true) => self.spent.push(first),
         }
@@ -105,41 +96,32 @@ impl FreeSlots {
 
     /// Lets other tables have them.
     pub(crate) fn give_back(&mut self, pool: &SlotPool) {
-        let mut pool = pool.lock();
-        pool.returned.append(&mut self.ready);
-        pool.resting.extend(self.spent.drain(..));
+        let mut unclaimed = pool.lock();
+        unclaimed.returned.append(&mut self.ready);
+        unclaimed.resting.extend(self.spent.drain(..));
     }
 }
 
-#[cfg(feature = "plugins")]
-impl FreeSlots {
-    pub(crate) fn with_generations() -> Self {
-        FreeSlots { aging: POSITIONS, ..FreeSlots::default() }
-    }
-
-    #[inline]
-    pub(crate) fn count(&self) -> usize {
-        self.ready.len() + self.spent.len()
-    }
-}
-
-#[cfg(all(test, feature = "plugins"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_slot_comes_back_only_after_many_others_and_positions_stay_few() {
-        let (pool, mut slots) = (SlotPool::default(), FreeSlots::with_generations());
-        let first = slots.claim(&pool);
-        slots.free(first);
-        let mut others = 0;
-        while let slot = slots.claim(&pool)
-            && slot != first
-        {
-            assert!(((slot % POSITIONS) as usize) < RESTING + 2 * PAGE);
-            slots.free(slot);
-            others += 1;
+        for resting in [0, 1 << 16] {
+            let pool = SlotPool { resting, ..SlotPool::default() };
+            let mut slots = FreeSlots::default();
+            let first = slots.claim(&pool);
+            slots.free(first);
+            let mut others = 0;
+            while let slot = slots.claim(&pool)
+                && slot != first
+            {
+                assert!(position(slot) < resting + 2 * PAGE);
+                slots.free(slot);
+                others += 1;
+            }
+            assert!(others + 1 >= 32 * (resting + PAGE));
         }
-        assert!(others >= 32 * RESTING);
     }
 }

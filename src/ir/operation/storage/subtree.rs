@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::links::{Site, Target};
 use super::node::NONE;
-use super::pages::POSITIONS;
+use super::slots::position;
 use crate::ir::operation::{Module, SideTable};
 
 /// A small tree allocates nothing.
@@ -123,7 +123,7 @@ impl SlotMap {
     }
 
     fn of_many(keys: &[u32], values: &[u32]) -> Self {
-        let positions = keys.iter().map(|slot| slot % POSITIONS);
+        let positions = keys.iter().map(|&slot| position(slot) as u32);
         let (first, end) = positions
             .clone()
             .fold((u32::MAX, 0), |(low, high), at| (low.min(at), high.max(at + 1)));
@@ -148,10 +148,10 @@ impl SlotMap {
         }
         let found = match self {
             SlotMap::Dense { first, values } => {
-                values.get((slot % POSITIONS).wrapping_sub(*first) as usize)
+                values.get(position(slot).wrapping_sub(*first as usize))
             }
             SlotMap::Few(pairs) => pairs.iter().find(|pair| pair.0 == slot).map(|pair| &pair.1),
-            SlotMap::Sparse(table) => search(table, slot % POSITIONS),
+            SlotMap::Sparse(table) => search(table, position(slot) as u32),
         };
         found.copied().unwrap_or(NONE)
     }

@@ -6,16 +6,16 @@ use std::mem::replace;
 use std::ops::{Index, IndexMut};
 
 use super::node::{Ends, NONE, Node};
-use super::pages::{PAGE, Page, Pages};
-use super::slots::{FreeSlots, SlotPool};
+use super::pages::{Blank, PAGE, Page, Pages};
+use super::slots::{FreeSlots, SlotPool, position};
 use crate::ir::operation::id::NodeId;
 
-/// Nodes on their way from one table to another. The slot is repeated beside the box so that
-/// moving a node does not have to touch it.
-pub(crate) type Parcel<T> = Vec<(u32, Box<Node<T>>)>;
+/// Nodes on their way from one table to another. The slot, or just its position, is repeated
+/// beside the box so that moving a node does not have to touch it.
+pub(crate) type Loose<T> = Vec<(u32, Box<Node<T>>)>;
 
 pub(crate) struct Table<T> {
-    pages: Pages<T>,
+    pub(crate) pages: Pages<T>,
     /// The numbers of the pages that exist.
     present: Vec<u32>,
     pub(crate) free: FreeSlots,
@@ -30,6 +30,17 @@ impl<T> Default for Table<T> {
 }
 
 impl<T> Table<T> {
+    pub(crate) fn from_blank(blank: Blank) -> Self {
+        Table { pages: Pages::from_blank(blank), ..Table::default() }
+    }
+
+    /// Its memory, for a table of any type. Any nodes that it has are dropped.
+    pub(crate) fn into_blank(mut self) -> Blank {
+        self.take_all(&mut Loose::new());
+        // SAFETY: that has emptied and removed every page.
+        unsafe { self.pages.into_blank() }
+    }
+
     /// The node in `slot`. There is none in [`NONE`].
     #[inline(always)]
     pub(crate) fn get(&self, slot: u32) -> Option<&Node<T>> {
@@ -66,8 +77,9 @@ impl<T> Table<T> {
 
     #[cold]
     fn put_in_new_page(&mut self, slot: u32, node: Box<Node<T>>) {
-        self.present.push(slot / PAGE as u32);
-        self.pages.add(slot as usize / PAGE)[slot as usize % PAGE] = Some(node);
+        let number = position(slot) / PAGE;
+        self.present.push(number as u32);
+        self.pages.add(number)[slot as usize % PAGE] = Some(node);
     }
 
     /// Moves a node out, leaving its slot reserved for it.
@@ -90,40 +102,36 @@ impl<T> Table<T> {
         slots.iter().rev().for_each(|&slot| self.remove(slot));
     }
 
-    pub(crate) fn pack(&mut self, slots: &[u32]) -> Parcel<T> {
-        let mut parcel = Vec::with_capacity(slots.len());
-        parcel.extend(slots.iter().filter_map(|&slot| Some((slot, self.take(slot)?))));
-        parcel
+    pub(crate) fn take_each(&mut self, slots: &[u32]) -> Loose<T> {
+        let mut loose = Vec::with_capacity(slots.len());
+        loose.extend(slots.iter().filter_map(|&slot| Some((slot, self.take(slot)?))));
+        loose
     }
 
-    /// Moves every node to the end of `parcel`.
-    pub(crate) fn pack_all(&mut self, parcel: &mut Parcel<T>) {
+    /// Moves every node to the end of `loose`.
+    pub(crate) fn take_all(&mut self, loose: &mut Loose<T>) {
         self.edits += 1;
         for number in self.present.drain(..) {
-            self.pages
-                .take(number as usize)
-                .into_iter()
-                .for_each(|mut page| empty_page(&mut page, number, parcel));
+            self.pages.remove(number as usize, |page| empty_page(page, number, loose));
         }
     }
 
     /// Moves every node out, and keeps the pages and the slots for new ones.
     #[inline]
-    pub(crate) fn vacate(&mut self) -> Parcel<T> {
+    pub(crate) fn vacate(&mut self) -> Loose<T> {
         self.edits += 1;
-        let mut parcel = Parcel::new();
+        let mut loose = Loose::new();
         for &number in &self.present {
-            self.pages
-                .page(number as usize)
-                .into_iter()
-                .for_each(|page| empty_page(page, number, &mut parcel));
+            if let Some(Some(page)) = self.pages.own_page(number as usize) {
+                empty_page(page, number, &mut loose);
+            }
         }
-        parcel.iter().rev().for_each(|&(slot, _)| self.free.free(slot));
-        parcel
+        loose.iter().rev().for_each(|(_, node)| self.free.free(node.slot));
+        loose
     }
 
-    pub(crate) fn unpack(&mut self, parcel: &mut Parcel<T>) {
-        parcel.drain(..).for_each(|(slot, node)| self.put(slot, node));
+    pub(crate) fn put_all(&mut self, loose: &mut Loose<T>) {
+        loose.drain(..).for_each(|(slot, node)| self.put(slot, node));
     }
 
     /// How many slots are backed by memory: a bound on the number of nodes.
@@ -137,7 +145,7 @@ impl<T> Table<T> {
         std::iter::from_fn(move || self.get(first).inspect(|node| first = node.next_after(first)))
     }
 
-    /// Every node, in no order. A view of the C API's store lists none.
+    /// Every node, in no order.
     pub(crate) fn all(&self) -> impl Iterator<Item = &Node<T>> {
         let slots = self.present.iter().flat_map(|&number| (number * PAGE as u32..).take(PAGE));
         slots.filter_map(|slot| self.get(slot))
@@ -179,43 +187,26 @@ impl<T> Table<T> {
         let node = &mut self[slot];
         let (previous, next) = (node.previous, node.next);
         (node.parent, node.previous, node.next) = (NONE, NONE, NONE);
+        self.close_gap(previous, next, ends);
+    }
+
+    /// Makes neighbours of two nodes of the list `ends`, either of which may be [`NONE`].
+    #[inline(always)]
+    pub(crate) fn close_gap(&mut self, previous: u32, next: u32, ends: &mut Ends) {
         *self.get_mut(next).map_or(&mut ends.last, |next| &mut next.previous) = previous;
         *self.get_mut(previous).map_or(&mut ends.first, |previous| &mut previous.next) = next;
     }
 }
 
 #[inline]
-fn empty_page<T>(page: &mut Page<T>, number: u32, parcel: &mut Parcel<T>) {
+fn empty_page<T>(page: &mut Page<T>, number: u32, loose: &mut Loose<T>) {
     // Around a small function the page is mostly empty, and testing a run at once is vectorized.
     for (run, first) in
         page.as_chunks_mut::<8>().0.iter_mut().zip((number * PAGE as u32..).step_by(8))
     {
         if run.iter().fold(false, |any, place| any | place.is_some()) {
-            parcel.extend((first..).zip(run).filter_map(|(slot, node)| Some((slot, node.take()?))));
+            loose.extend((first..).zip(run).filter_map(|(slot, node)| Some((slot, node.take()?))));
         }
-    }
-}
-
-#[cfg(feature = "plugins")]
-impl<T> Table<T> {
-    /// A view of the directory that backs `pool`.
-    ///
-    /// # Safety
-    /// As for [`Pages::shared`].
-    pub(crate) unsafe fn shared(pool: &SlotPool) -> Self {
-        let directory = pool.directory().expect("the pool is backed by a directory");
-        Table {
-            // SAFETY: the caller's promise.
-            pages: unsafe { Pages::shared(directory) },
-            free: FreeSlots::with_generations(),
-            ..Table::default()
-        }
-    }
-
-    /// The node in `slot`, unless that is of another generation.
-    #[inline(always)]
-    pub(crate) fn exact(&self, slot: u32) -> Option<&Node<T>> {
-        self.get(slot).filter(|node| node.slot == slot)
     }
 }
 

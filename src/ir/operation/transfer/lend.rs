@@ -1,12 +1,15 @@
-//! Moving nodes between modules, which is how several threads work on one piece of IR.
+//! Lending operations, which is how several threads change one piece of IR with no lock on it.
 //!
-//! An *annex* is a module that draws its slots from the same pools as another, so nodes move
-//! between the two as they are and keep their ids. To run a pass on a function, the module takes
-//! the boxes of that function out of its tables and a worker puts them in an annex. There the
-//! function is the root and nothing else can be reached. Afterwards all that the annex holds moves
-//! back.
+//! The *lender* is the module that holds a function. The *borrower* is an annex of it that belongs
+//! to one worker. A *loan* has three steps:
 //!
-//! Workers fetch and return functions themselves, a few at a time and under a lock, so that a
+//! 1. **Open.** The lender takes the function out of its block, and puts placeholders between it
+//!    and the values around it. Now no link leads into or out of it.
+//! 2. **Borrow.** A worker moves the function's nodes to its borrower, where the function is the
+//!    root and nothing else can be reached. Afterwards all that the borrower holds moves back.
+//! 3. **Close.** The lender undoes the first step.
+//!
+//! Workers move the nodes themselves, a few functions at a time and under a lock, so that a
 //! function is read from memory once and little is in transit.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -14,32 +17,26 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::ir::operation::module::Loan;
+use super::annex::not_isolated;
+use super::loose::LooseNodes;
+use super::surroundings::Surroundings;
+use crate::ir::operation::module::Family;
 use crate::ir::operation::storage::links::{Site, Target};
-use crate::ir::operation::storage::node::{ArgumentData, BlockData, NONE, OpData, RegionData};
+use crate::ir::operation::storage::node::NONE;
 use crate::ir::operation::storage::subtree::Subtree;
-use crate::ir::operation::storage::table::Parcel;
-use crate::ir::operation::{
-    LazySymbols, Module, Op, OpId, Renumbering, SymbolSummary, Traits, ValueId,
-};
-use crate::{Error, Result};
+use crate::ir::operation::storage::table::Table;
+use crate::ir::{LazySymbols, Module, Op, OpId, SymbolSummary, Traits, ValueId};
+use crate::{Context, Error, Result};
 
 /// The most operations that a worker borrows at once.
 const MOST_LENT: usize = 16;
 
-/// Nodes that are in no module.
-#[derive(Default)]
-pub(crate) struct Cargo<'c> {
-    pub(crate) ops: Parcel<OpData<'c>>,
-    pub(crate) blocks: Parcel<BlockData>,
-    pub(crate) regions: Parcel<RegionData>,
-    pub(crate) arguments: Parcel<ArgumentData<'c>>,
-}
-
-/// What ties a lent operation to the module that it comes from.
-struct Ties<'c> {
+/// What the lender needs to put an operation back.
+struct Loan<'c> {
     op: OpId,
-    loan: Loan<'c>,
+    /// Its position among those that are lent together.
+    index: usize,
+    surroundings: Surroundings<'c>,
     block: u32,
     next: u32,
     /// Pairs of a placeholder that goes with the operation and the operand that it stands for.
@@ -48,62 +45,16 @@ struct Ties<'c> {
     results: Vec<(ValueId, ValueId)>,
 }
 
-pub(crate) fn not_isolated(op: Op<'_, '_>) -> Error {
-    let name = op.name();
-    Error::new(format!(
-        "'{name}' is not isolated: a value or a block is used across its boundary; verify it first"
-    ))
+/// A lent operation in a worker's hands.
+struct Borrowed<'l, 'c> {
+    loan: &'l Loan<'c>,
+    tree: Subtree,
+    nodes: LooseNodes<'c>,
 }
 
+type Lender<'m, 'c> = RwLock<&'m mut Module<'c>>;
+
 impl<'c> Module<'c> {
-    /// An empty module in which another thread can build IR for this one. When it is
-    /// [absorbed](Self::absorb), its ids stay as they are.
-    pub fn annex(&self) -> Module<'c> {
-        Module::drawing_from(self.context, Arc::clone(&self.pools))
-    }
-
-    /// Takes over all that `other` holds, in time proportional to that. Its root arrives detached.
-    pub fn absorb(&mut self, other: &mut Module<'c>) -> Result<Renumbering> {
-        self.check_context(other.context, "module")?;
-        if other.loan.is_some() {
-            return Err(Error::new("a pass cannot give away the operation that it runs on"));
-        }
-        if !Arc::ptr_eq(&self.pools, &other.pools) {
-            return Ok(self.absorb_unrelated(other));
-        }
-        let mut cargo = Cargo::default();
-        other.pack_all(&mut cargo);
-        other.return_free_slots();
-        self.unpack(&mut cargo);
-        Ok(Renumbering::default())
-    }
-
-    /// The operations that are in no block, other than the root. It looks at every operation.
-    pub fn detached_ops(&self) -> impl Iterator<Item = Op<'_, 'c>> {
-        let nodes = self.ops.all().filter(|node| node.parent == NONE && node.slot != self.root);
-        nodes.map(|node| Op { module: self, node })
-    }
-
-    /// Moves a detached operation, with all that it holds, to an [annex](Self::annex). Its ids stay
-    /// as they are. Fails if a value or a block ties it to anything else.
-    pub fn give_to(&mut self, annex: &mut Module<'c>, op: OpId) -> Result<()> {
-        let view = self.op(op)?;
-        if !Arc::ptr_eq(&self.pools, &annex.pools) || self.shared_size.is_some() {
-            return Err(Error::new(
-                "the module is no annex of this one; use `import` to copy the operation",
-            ));
-        }
-        if view.node.parent != NONE || view.node.slot == self.root {
-            return Err(Error::new("the operation is the root or is in a block; detach it first"));
-        }
-        let (tree, mut reaches_out) = (Subtree::of_op(self, view.node.slot), false);
-        if self.check_boundary(&tree, NONE, |_| reaches_out = true).is_err() || reaches_out {
-            return Err(not_isolated(view));
-        }
-        annex.unpack(&mut self.pack(&tree));
-        Ok(())
-    }
-
     /// Runs `work` on each of `ops`, in parallel unless the context has threading off. Results and
     /// emitted diagnostics come in the order of `ops`.
     ///
@@ -133,11 +84,7 @@ impl<'c> Module<'c> {
         work: impl Fn(usize, &mut Module<'c>) -> R + Sync,
     ) -> Result<Vec<R>> {
         self.check_disjoint(ops)?;
-        #[cfg(feature = "plugins")]
-        if self.is_shared() {
-            return self.for_each_in_place(ops, work);
-        }
-        self.lend(ops, |index, part, _| work(index, part))
+        self.lend(ops, |index, borrower, _| work(index, borrower))
     }
 
     /// [`for_each_isolated`](Self::for_each_isolated) for one operation. `work` also gets the
@@ -150,25 +97,17 @@ impl<'c> Module<'c> {
     ) -> Result<R> {
         let view = self.op(op)?;
         let table = view.ancestors().find(|outer| outer.has_trait(Traits::SYMBOL_TABLE));
-        let mut results = match table {
-            Some(table) if self.shared_size.is_none() => {
-                let own = SymbolSummary::of(Some(view).filter(|_| view.parent_op() == Some(table)));
-                let table = table.id().0.slot;
-                self.lend(&[op], |_, part, lender| {
-                    let others = || {
-                        let lender = lender.read().unwrap_or_else(PoisonError::into_inner);
-                        SymbolSummary::of(lender.op_at(table).into_iter().flat_map(Op::children))
-                    };
-                    work(part, Some(&LazyLock::new(|| others().with(own.clone()))))
-                })
-            }
-            table => {
-                let symbols = table.map(|table| Box::new(SymbolSummary::new(table)));
-                self.for_each_isolated(&[op], |_, part| {
-                    work(part, symbols.as_ref().map(|symbols| symbols as _))
-                })
-            }
-        }?;
+        // The table will lack the operation while it is lent, so its own entry is made now.
+        let own = SymbolSummary::of(Some(view).filter(|_| view.parent_op() == table));
+        let table = table.map(|table| table.node.slot);
+        let mut results = self.lend(&[op], |_, borrower, lender| {
+            let Some(table) = table else { return work(borrower, None) };
+            let others = || {
+                let lender = lender.read().unwrap_or_else(PoisonError::into_inner);
+                SymbolSummary::of(lender.op_at(table).into_iter().flat_map(Op::children))
+            };
+            work(borrower, Some(&LazyLock::new(|| others().with(own.clone()))))
+        })?;
         Ok(results.remove(0))
     }
 
@@ -176,78 +115,103 @@ impl<'c> Module<'c> {
     fn lend<R: Send>(
         &mut self,
         ops: &[OpId],
-        work: impl Fn(usize, &mut Module<'c>, &RwLock<&mut Module<'c>>) -> R + Sync,
+        work: impl Fn(usize, &mut Module<'c>, &Lender<'_, 'c>) -> R + Sync,
     ) -> Result<Vec<R>> {
-        let ties = self.untie(ops);
+        let loans = self.open_loans(ops);
+        // Borrowers fill the holes that earlier passes left, before they take new pages.
         self.return_free_slots();
 
-        let (context, pools) = (self.context, Arc::clone(&self.pools));
-        let new_annex = || Module::drawing_from(context, Arc::clone(&pools));
+        let (context, family) = (self.context, Arc::clone(&self.family));
+        let new_borrower = || Module::new_borrower(context, &family);
         let lender = RwLock::new(&mut *self);
-        // Annexes are reused, so there are about as many as there are threads.
+        let lock_lender = || lender.write().unwrap_or_else(PoisonError::into_inner);
+        // Borrowers are reused, so there are about as many as there are threads.
         let idle = Mutex::new(Vec::new());
-        let idle_annexes = || idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let length = ops.len().div_ceil(256).clamp(1, MOST_LENT);
-        let outcomes =
-            context.map_in_order(ties.chunks(length).enumerate().collect(), |(batch, ties)| {
-                let trees = lender.read().unwrap_or_else(PoisonError::into_inner).trees(ties);
-                let mut cargoes: Vec<_> = {
-                    let mut lender = lender.write().unwrap_or_else(PoisonError::into_inner);
-                    trees.iter().map(|tree| lender.pack(tree)).collect()
-                };
-                let mut annex = idle_annexes().pop().unwrap_or_else(new_annex);
-                let mut outcomes = Vec::with_capacity(ties.len());
-                for (index, ((ties, tree), cargo)) in
-                    (batch * length..).zip(ties.iter().zip(&trees).zip(&mut cargoes))
-                {
-                    annex.unpack(cargo);
-                    let outcome = annex.host(tree, ties, |annex| work(index, annex, &lender));
-                    if Arc::ptr_eq(&annex.pools, &pools) && annex.op(ties.op).is_ok() {
-                        annex.pack_all(cargo);
-                        outcomes.push(outcome);
-                    } else {
-                        annex = new_annex();
-                        outcomes.push(Ok(Err(Error::new(
-                            "a pass must not replace the module that is lent to it",
-                        ))));
-                    }
-                }
-                idle_annexes().push(annex);
-                let mut lender = lender.write().unwrap_or_else(PoisonError::into_inner);
-                cargoes.iter_mut().for_each(|cargo| lender.unpack(cargo));
-                outcomes
-            });
-        idle_annexes().iter_mut().for_each(Module::return_free_slots);
+        let idle_borrowers = || idle.lock().unwrap_or_else(PoisonError::into_inner);
 
-        self.retie(&ties);
+        let length = ops.len().div_ceil(256).clamp(1, MOST_LENT);
+        let outcomes = context.map_in_order(loans.chunks(length).collect(), |loans| {
+            // Finding the nodes reads them all, so workers do it side by side. Taking them touches
+            // only the lender's pages, so the exclusive lock is short.
+            let mut batch = lender.read().unwrap_or_else(PoisonError::into_inner).find_nodes(loans);
+            let mut locked = lock_lender();
+            batch.iter_mut().for_each(|it| it.nodes = locked.take_nodes(&it.tree));
+            drop(locked);
+
+            let mut borrower = idle_borrowers().pop().unwrap_or_else(new_borrower);
+            let mut outcomes = Vec::with_capacity(batch.len());
+            for borrowed in &mut batch {
+                let loan = borrowed.loan;
+                let outcome = borrower.borrow(borrowed, |it| work(loan.index, it, &lender));
+                // Safe code can swap the whole module for another, whose slots mean other things.
+                if Arc::ptr_eq(&borrower.family, &family) && borrower.op(loan.op).is_ok() {
+                    borrower.take_all_nodes(&mut borrowed.nodes);
+                    outcomes.push(outcome);
+                } else {
+                    borrower = new_borrower();
+                    let error = Error::new("a pass must not replace the module that is lent to it");
+                    outcomes.push(Ok(Err(error)));
+                }
+            }
+            idle_borrowers().push(borrower);
+
+            let mut locked = lock_lender();
+            batch.iter_mut().for_each(|it| locked.put_nodes(&mut it.nodes));
+            outcomes
+        });
+        idle_borrowers().drain(..).for_each(Module::retire_borrower);
+
+        self.close_loans(&loans);
         let results: std::thread::Result<Vec<Result<R>>> = outcomes.into_iter().flatten().collect();
         results.unwrap_or_else(|panic| resume_unwind(panic)).into_iter().collect()
     }
 
-    /// The nodes that go with each of the lent operations.
-    fn trees(&self, lent: &[Ties<'c>]) -> Vec<Subtree> {
+    fn new_borrower(context: &'c Context, family: &Arc<Family>) -> Self {
+        let mut borrower = Module::in_family(context, Arc::clone(family));
+        let blank = family.blank_tables.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        if let Some([ops, blocks, regions, arguments]) = blank {
+            borrower.ops = Table::from_blank(ops);
+            borrower.blocks = Table::from_blank(blocks);
+            borrower.regions = Table::from_blank(regions);
+            borrower.arguments = Table::from_blank(arguments);
+        }
+        borrower
+    }
+
+    fn retire_borrower(mut self) {
+        self.return_free_slots();
+        let Module { ops, blocks, regions, arguments, family, .. } = self;
+        let blank =
+            [ops.into_blank(), blocks.into_blank(), regions.into_blank(), arguments.into_blank()];
+        family.blank_tables.lock().unwrap_or_else(PoisonError::into_inner).push(blank);
+    }
+
+    /// Lists the nodes that go with each of the lent operations, and takes none yet.
+    fn find_nodes<'l>(&self, loans: &'l [Loan<'c>]) -> Vec<Borrowed<'l, 'c>> {
         // Growing one tree and copying it allocates less than growing each.
         let mut tree = Subtree::default();
-        let tree_of = |ties: &Ties<'c>| {
+        let find = |loan: &'l Loan<'c>| {
             for slots in [&mut tree.ops, &mut tree.regions, &mut tree.blocks, &mut tree.arguments] {
                 slots.clear();
             }
-            tree.ops.push(ties.op.0.slot);
-            tree.arguments.extend(ties.operands.iter().map(|(stand_in, _)| stand_in.target.slot));
+            tree.ops.push(loan.op.0.slot);
+            tree.arguments.extend(loan.operands.iter().map(|(stand_in, _)| stand_in.target.slot));
             tree.complete(self);
-            tree.clone()
+            Borrowed { loan, tree: tree.clone(), nodes: LooseNodes::default() }
         };
-        lent.iter().map(tree_of).collect()
+        loans.iter().map(find).collect()
     }
 
-    /// Runs `work` on the lent operation, whose `tree` is all that this module holds.
-    fn host<R>(
+    /// Makes a lent operation the root of this empty module, and runs `work` on it. A panic is
+    /// held back until every loan is closed.
+    fn borrow<R>(
         &mut self,
-        tree: &Subtree,
-        ties: &Ties<'c>,
+        Borrowed { loan, tree, nodes }: &mut Borrowed<'_, 'c>,
         work: impl FnOnce(&mut Self) -> R,
     ) -> std::thread::Result<Result<R>> {
-        (self.root, self.loan) = (ties.op.0.slot, Some(ties.loan));
+        self.put_nodes(nodes);
+        (self.root, self.surroundings) = (loan.op.0.slot, Some(Arc::clone(&loan.surroundings)));
+        // Here a link to the outside is simply one to an empty slot, which takes no set to see.
         if !self.is_self_contained(tree) {
             return Ok(Err(not_isolated(self.root())));
         }
@@ -255,7 +219,7 @@ impl<'c> Module<'c> {
     }
 
     /// Whether every use list that touches this module lies wholly within it.
-    fn is_self_contained(&self, tree: &Subtree) -> bool {
+    pub(crate) fn is_self_contained(&self, tree: &Subtree) -> bool {
         let has_site = |site: Site| site.op == NONE || self.ops.get(site.op).is_some();
         let has_target = |Target { slot, index }| match index {
             Target::ARGUMENT => self.arguments.get(slot).is_some(),
@@ -283,13 +247,17 @@ impl<'c> Module<'c> {
         Ok(())
     }
 
-    /// Takes each operation out of its block, and puts placeholders between it and its neighbours.
-    fn untie(&mut self, ops: &[OpId]) -> Vec<Ties<'c>> {
-        let mut all = Vec::with_capacity(ops.len());
-        for &op in ops {
+    fn open_loans(&mut self, ops: &[OpId]) -> Vec<Loan<'c>> {
+        let mut loans = Vec::<Loan<'c>>::with_capacity(ops.len());
+        for (index, &op) in ops.iter().enumerate() {
             let view = Op { module: self, node: &self.ops[op.0.slot] };
-            let (loan, location) = (Loan { parent: view.parent_name() }, view.location());
-            let (block, next) = (view.node.parent, view.node.next);
+            let (block, next, location) = (view.node.parent, view.node.next, view.location());
+            let surroundings = match loans.last() {
+                Some(last) if last.block == block && block != NONE => {
+                    Arc::clone(&last.surroundings)
+                }
+                _ => view.surroundings(),
+            };
             let mut operands: Vec<_> =
                 view.operands().map(|value| (value.id(), value.id())).collect();
             for (index, (stand_in, value)) in (0..).zip(&mut operands) {
@@ -297,9 +265,19 @@ impl<'c> Module<'c> {
                 self.retarget(Site { op: op.0.slot, index }, stand_in.target);
             }
             self.unlink_op(op.0.slot);
-            all.push(Ties { op, loan, block, next, operands, results: Vec::new() });
+            loans.push(Loan {
+                op,
+                index,
+                surroundings,
+                block,
+                next,
+                operands,
+                results: Vec::new(),
+            });
         }
-        for Ties { op, results, .. } in &mut all {
+        // Results come second. One lent operation may use another's, and its loan must name that
+        // result, not a placeholder that is gone by the time the loan is closed.
+        for Loan { op, results, .. } in &mut loans {
             for index in 0..self.ops[op.0.slot].results.len() {
                 let (result, location) = (op.result(index), self.ops[op.0.slot].location);
                 let stand_in = self.add_argument_node(self.value_data(result.target).ty, location);
@@ -307,56 +285,26 @@ impl<'c> Module<'c> {
                 results.push((stand_in, result));
             }
         }
-        all
+        loans
     }
 
-    fn retie(&mut self, all: &[Ties<'c>]) {
-        // In reverse, so that the operation that came next is back already.
+    fn close_loans(&mut self, loans: &[Loan<'c>]) {
+        // From each operation that did not come back to the one that followed it.
         let mut lost = HashMap::default();
-        for ties in all.iter().rev() {
-            let next = lost.get(&ties.next).copied().unwrap_or(ties.next);
-            if self.op(ties.op).is_err() {
-                lost.insert(ties.op.0.slot, next);
-            } else if ties.block != NONE {
-                self.link_op(ties.op.0.slot, ties.block, next);
+        // In reverse, so that the operation that came next is back already.
+        for loan in loans.iter().rev() {
+            let next = lost.get(&loan.next).copied().unwrap_or(loan.next);
+            if self.op(loan.op).is_err() {
+                lost.insert(loan.op.0.slot, next);
+            } else if loan.block != NONE {
+                self.link_op(loan.op.0.slot, loan.block, next);
             }
-            for &(stand_in, value) in ties.operands.iter().chain(&ties.results) {
+            for &(stand_in, value) in loan.operands.iter().chain(&loan.results) {
                 // The work may have dropped an operand and erased its placeholder.
                 if self.replace_all_uses(stand_in, value).is_ok() {
                     self.arguments.remove(stand_in.target.slot);
                 }
             }
         }
-    }
-
-    fn pack(&mut self, tree: &Subtree) -> Cargo<'c> {
-        Cargo {
-            ops: self.ops.pack(&tree.ops),
-            blocks: self.blocks.pack(&tree.blocks),
-            regions: self.regions.pack(&tree.regions),
-            arguments: self.arguments.pack(&tree.arguments),
-        }
-    }
-
-    fn pack_all(&mut self, cargo: &mut Cargo<'c>) {
-        self.ops.pack_all(&mut cargo.ops);
-        self.blocks.pack_all(&mut cargo.blocks);
-        self.regions.pack_all(&mut cargo.regions);
-        self.arguments.pack_all(&mut cargo.arguments);
-        (self.root, self.loan) = (NONE, None);
-    }
-
-    pub(crate) fn unpack(&mut self, cargo: &mut Cargo<'c>) {
-        self.ops.unpack(&mut cargo.ops);
-        self.blocks.unpack(&mut cargo.blocks);
-        self.regions.unpack(&mut cargo.regions);
-        self.arguments.unpack(&mut cargo.arguments);
-    }
-
-    pub(crate) fn return_free_slots(&mut self) {
-        self.ops.free.give_back(&self.pools.ops);
-        self.blocks.free.give_back(&self.pools.blocks);
-        self.regions.free.give_back(&self.pools.regions);
-        self.arguments.free.give_back(&self.pools.arguments);
     }
 }

@@ -1,4 +1,7 @@
 //! Moving nodes from one module to another without copying them.
 
-pub(crate) mod lend;
+mod annex;
+mod lend;
+pub(crate) mod loose;
 pub(crate) mod renumber;
+pub(crate) mod surroundings;

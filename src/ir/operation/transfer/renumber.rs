@@ -2,44 +2,44 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::lend::Cargo;
+use super::loose::LooseNodes;
 use crate::ir::operation::id::NodeId;
 use crate::ir::operation::storage::links::Target;
 use crate::ir::operation::storage::node::{Ends, NONE};
-use crate::ir::operation::storage::slots::SlotPool;
-use crate::ir::operation::storage::table::{Parcel, Table};
+use crate::ir::operation::storage::slots::{SlotPool, position};
+use crate::ir::operation::storage::table::{Loose, Table};
 use crate::ir::operation::{BlockId, Module, OpId, RegionId, ValueId};
 
 impl<'c> Module<'c> {
     /// Leaves `other` empty but ready for use, since setting a module up costs more than filling a
     /// small one.
     pub(crate) fn absorb_unrelated(&mut self, other: &mut Module<'c>) -> Renumbering {
-        let mut cargo = Cargo {
+        let mut nodes = LooseNodes {
             ops: other.ops.vacate(),
             blocks: other.blocks.vacate(),
             regions: other.regions.vacate(),
             arguments: other.arguments.vacate(),
         };
         other.root = NONE;
-        let renumbering = self.renumber(&mut cargo);
-        self.unpack(&mut cargo);
+        let renumbering = self.renumber(&mut nodes);
+        self.put_nodes(&mut nodes);
         renumbering
     }
 
     /// Gives the nodes slots of this module.
     #[inline]
-    fn renumber(&mut self, cargo: &mut Cargo<'c>) -> Renumbering {
+    fn renumber(&mut self, nodes: &mut LooseNodes<'c>) -> Renumbering {
         let new = Renumbering {
-            ops: NewSlots::claim(&mut cargo.ops, &mut self.ops, &self.pools.ops),
-            blocks: NewSlots::claim(&mut cargo.blocks, &mut self.blocks, &self.pools.blocks),
-            regions: NewSlots::claim(&mut cargo.regions, &mut self.regions, &self.pools.regions),
+            ops: NewSlots::claim(&mut nodes.ops, &mut self.ops, &self.family.ops),
+            blocks: NewSlots::claim(&mut nodes.blocks, &mut self.blocks, &self.family.blocks),
+            regions: NewSlots::claim(&mut nodes.regions, &mut self.regions, &self.family.regions),
             arguments: NewSlots::claim(
-                &mut cargo.arguments,
+                &mut nodes.arguments,
                 &mut self.arguments,
-                &self.pools.arguments,
+                &self.family.arguments,
             ),
         };
-        for (_, op) in &mut cargo.ops {
+        for (_, op) in &mut nodes.ops {
             new.blocks.update(&mut op.parent);
             op.extra
                 .iter_mut()
@@ -52,17 +52,17 @@ impl<'c> Module<'c> {
                 new.ops.update(&mut used.next.op);
             }
         }
-        for (_, block) in &mut cargo.blocks {
+        for (_, block) in &mut nodes.blocks {
             new.regions.update(&mut block.parent);
             new.ops.update_ends(&mut block.ops);
             new.ops.update(&mut block.first_use.op);
             block.arguments.iter_mut().for_each(|slot| new.arguments.update(slot));
         }
-        for (_, region) in &mut cargo.regions {
+        for (_, region) in &mut nodes.regions {
             new.ops.update(&mut region.parent);
             new.blocks.update_ends(&mut region.blocks);
         }
-        for (_, argument) in &mut cargo.arguments {
+        for (_, argument) in &mut nodes.arguments {
             new.blocks.update(&mut argument.parent);
             new.ops.update(&mut argument.value.first_use.op);
         }
@@ -111,20 +111,20 @@ impl Renumbering {
     }
 }
 
-/// From old slot to new, for one kind of node.
+/// From old position to new slot, for one kind of node.
 #[derive(Default)]
 struct NewSlots(SmallVec<[u32; 4]>);
 
 impl NewSlots {
     /// Moves each node to a new slot, and mends the links between siblings.
     #[inline]
-    fn claim<T>(parcel: &mut Parcel<T>, table: &mut Table<T>, pool: &SlotPool) -> Self {
-        let Some(last) = parcel.iter().map(|(old, _)| *old as usize).max() else {
+    fn claim<T>(loose: &mut Loose<T>, table: &mut Table<T>, pool: &SlotPool) -> Self {
+        let Some(last) = loose.iter().map(|(old, _)| position(*old)).max() else {
             return NewSlots::default();
         };
         let mut slots = NewSlots(smallvec![NONE; last + 1]);
-        parcel.iter().for_each(|(old, _)| slots.0[*old as usize] = table.claim(pool));
-        for (slot, node) in parcel {
+        loose.iter().for_each(|(old, _)| slots.0[position(*old)] = table.claim(pool));
+        for (slot, node) in loose {
             let node = &mut **node;
             [slot, &mut node.slot, &mut node.previous, &mut node.next]
                 .into_iter()
@@ -134,7 +134,7 @@ impl NewSlots {
     }
 
     fn update(&self, slot: &mut u32) {
-        *slot = self.0.get(*slot as usize).copied().unwrap_or(*slot);
+        *slot = self.0.get(position(*slot)).copied().unwrap_or(*slot);
     }
 
     fn update_ends(&self, ends: &mut Ends) {

@@ -148,10 +148,9 @@ impl<'a, 'c> Op<'a, 'c> {
     #[cold]
     pub fn plain_error(self, message: impl fmt::Display) -> Diagnostic {
         let error = Diagnostic::error(message).at_location(self.location());
-        if self.module.shared_size.is_none() {
+        if !self.module.family.quotes_operations {
             return error;
         }
-        // MLIR's C API always quotes the operation: IR that was built has no source to point into.
         let text = self.to_text(&PrintOptions { local_scope: true, ..PrintOptions::GENERIC });
         let gap = if text.contains('\n') { "\n" } else { "" };
         error.with_note(self.note(format_args!("see current operation: {gap}{text}")))
@@ -381,8 +380,8 @@ impl<'a, 'c> Op<'a, 'c> {
     /// The name of the operation that it is in, which is known even for the one that a pass runs
     /// on.
     pub fn parent_name(self) -> Option<OperationName<'c>> {
-        match self.module.loan {
-            Some(loan) if self.node.slot == self.module.root => loan.parent,
+        match &self.module.surroundings {
+            Some(around) if self.node.slot == self.module.root => around.first().map(|it| it.name),
             _ => self.parent_op().map(Op::name),
         }
     }

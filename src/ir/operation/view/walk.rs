@@ -1,8 +1,7 @@
 //! Traversals. None of them recurses.
 
 use crate::ir::operation::storage::node::NONE;
-use crate::ir::operation::{Block, Module, Op, Region};
-use crate::ir::verify::PARALLEL_THRESHOLD;
+use crate::ir::operation::{Block, Op, Region};
 
 /// The operations of a tree, each before those it holds. See [`Op::walk`].
 #[derive(Clone)]
@@ -111,13 +110,5 @@ impl<'a, 'c> Op<'a, 'c> {
             true => None,
             false => next_child(op).map(innermost).or_else(|| op.parent_op()),
         })
-    }
-}
-
-impl Module<'_> {
-    /// How many of `count` operations to give a thread at a time, for work that only reads them.
-    /// In a small module that is all of them.
-    pub(in crate::ir) fn chunk_length(&self, count: usize) -> usize {
-        if self.capacity() > PARALLEL_THRESHOLD { count.div_ceil(256) } else { count }.max(1)
     }
 }

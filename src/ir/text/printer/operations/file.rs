@@ -71,7 +71,7 @@ impl<'a, 'c> Host<'a, 'c> {
         let mut units: Vec<_> =
             block.ops().map(|op| Unit { op, extent: Extent::default(), start: next }).collect();
         let (depth, module) = (block.ancestors().count(), block.module());
-        let length = module.chunk_length(units.len());
+        let length = crate::ir::verify::chunk_length(units.iter().map(|unit| unit.op));
         let measured = module.context().map_in_order(units.chunks_mut(length).collect(), |units| {
             units.iter_mut().try_for_each(|unit| {
                 survey::measure(unit.op, depth).map(|extent| unit.extent = extent)
