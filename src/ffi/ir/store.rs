@@ -1,10 +1,9 @@
 //! Where the IR behind a handle lives.
 //!
-//! IR that C code owns is in the process-wide store (see `directory`), and each thread
-//! edits it through a view of its own. The exception is a callback on an ordinary module, as when a
-//! plugin serves a Rust host or folds for a pass.
-//! Its handles are marked as *scoped*: they name nodes of the
-//! module that the calling thread's scope holds, and are good until the callback returns.
+//! IR that C code owns is in the process-wide store (see `directory`), and each thread edits it
+//! through a view of its own. The exception is a callback on an ordinary module, as when a plugin
+//! serves a Rust host or folds for a pass. Its handles are marked as *scoped*: they name nodes of
+//! the module that the calling thread's scope holds, and are good until the callback returns.
 
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};

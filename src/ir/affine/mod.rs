@@ -6,7 +6,9 @@ mod simplify;
 pub use map::{AffineConstraint, AffineMap, IntegerSet};
 pub(crate) use simplify::Simplifier;
 
-use super::uniquer::{Arena, Child, HAS_DIM, Kind, Node, ensure, handle, intern, intern_leaf, key};
+use super::uniquer::{
+    Arena, Child, HAS_DIM, Node, NodeKind, ensure, handle, intern, intern_leaf, key,
+};
 use crate::{Context, Result};
 
 /// An interned expression over dimensions and symbols, simplified as it is built just as in MLIR.
@@ -127,7 +129,7 @@ impl<'c> AffineExpr<'c> {
     }
 }
 
-impl<'k> Kind<'k> for AffineKind<'k> {
+impl<'k> NodeKind<'k> for AffineKind<'k> {
     fn copy_into(&mut self, _: &Arena<'k>) {}
 
     #[inline]

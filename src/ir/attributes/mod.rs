@@ -21,7 +21,7 @@ pub use string::StringAttr;
 pub(super) use {elements::read_bits, elements::read_signed, integer::wrap};
 
 use super::parametric::may_alias;
-use super::uniquer::{Arena, Child, Key, Kind, MAY_ALIAS, Node, handle, intern, intern_leaf};
+use super::uniquer::{Arena, Child, MAY_ALIAS, Node, NodeKind, Probe, handle, intern, intern_leaf};
 use super::{AffineMap, FloatValue, IntegerSet, Opaque, Type};
 use crate::{AttributeName, Context, Result};
 
@@ -96,14 +96,14 @@ impl<'c> Attribute<'c> {
     #[inline(always)]
     pub(super) fn intern<'k>(
         context: &'c Context,
-        key: impl Key<AttributeKind<'k>>,
+        key: impl Probe<AttributeKind<'k>>,
         check: impl FnOnce() -> Result<()>,
     ) -> Result<Self> {
         intern(context, key, check).map(Self)
     }
 
     #[inline(always)]
-    fn leaf<'k>(context: &'c Context, key: impl Key<AttributeKind<'k>>) -> Self {
+    fn leaf<'k>(context: &'c Context, key: impl Probe<AttributeKind<'k>>) -> Self {
         Self(intern_leaf(context, key))
     }
 
@@ -163,7 +163,7 @@ impl<'c> Attribute<'c> {
     }
 }
 
-impl<'k> Kind<'k> for AttributeKind<'k> {
+impl<'k> NodeKind<'k> for AttributeKind<'k> {
     #[inline]
     fn copy_into(&mut self, arena: &Arena<'k>) {
         match self {

@@ -24,9 +24,9 @@ pub struct Blob {
 /// Two resources are different even if they have one name, so files that are read into one context
 /// never disturb each other. The printer renames them if they meet in one module.
 #[derive(Clone, Copy)]
-pub struct Resource<'c>(&'c Node<Slot>);
+pub struct Resource<'c>(&'c Node<ResourceData>);
 
-struct Slot {
+struct ResourceData {
     name: Box<[u8]>,
     blob: OnceLock<Blob>,
 }
@@ -34,7 +34,7 @@ struct Slot {
 impl<'c> Resource<'c> {
     /// A new resource without contents. Text names a resource before it gives the contents.
     pub fn new(context: &'c Context, name: impl AsRef<[u8]>) -> Self {
-        Self(own(context, Slot { name: name.as_ref().into(), blob: OnceLock::new() }))
+        Self(own(context, ResourceData { name: name.as_ref().into(), blob: OnceLock::new() }))
     }
 
     /// The context that owns this resource.

@@ -2,7 +2,7 @@
 
 use super::{Signedness, Type, TypeKind};
 use crate::ir::FloatFormat;
-use crate::ir::uniquer::{Key, ensure, intern_leaf, key};
+use crate::ir::uniquer::{Probe, ensure, intern_leaf, key};
 use crate::{Context, Result};
 
 impl<'c> Type<'c> {
@@ -10,7 +10,7 @@ impl<'c> Type<'c> {
     pub const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
 
     #[inline(always)]
-    fn leaf<'k>(context: &'c Context, key: impl Key<TypeKind<'k>>) -> Self {
+    fn leaf<'k>(context: &'c Context, key: impl Probe<TypeKind<'k>>) -> Self {
         Self(intern_leaf(context, key))
     }
 

@@ -6,7 +6,7 @@ mod shaped;
 pub use shaped::{DYNAMIC, MemRefElement, MemRefLayout, Shaped, VectorElement};
 
 use super::parametric::may_alias;
-use super::uniquer::{Arena, Child, Key, Kind, MAY_ALIAS, Node, handle, intern};
+use super::uniquer::{Arena, Child, MAY_ALIAS, Node, NodeKind, Probe, handle, intern};
 use super::{Attribute, FloatFormat, Opaque};
 use crate::{Context, Result, TypeName};
 
@@ -83,7 +83,7 @@ impl<'c> Type<'c> {
     #[inline(always)]
     pub(super) fn intern<'k>(
         context: &'c Context,
-        key: impl Key<TypeKind<'k>>,
+        key: impl Probe<TypeKind<'k>>,
         check: impl FnOnce() -> Result<()>,
     ) -> Result<Self> {
         intern(context, key, check).map(Self)
@@ -118,7 +118,7 @@ impl<'c> Type<'c> {
     }
 }
 
-impl<'k> Kind<'k> for TypeKind<'k> {
+impl<'k> NodeKind<'k> for TypeKind<'k> {
     #[inline]
     fn copy_into(&mut self, arena: &Arena<'k>) {
         match self {

@@ -80,6 +80,7 @@ impl<T, A, const LANES: usize> Interner<T, A, LANES> {
         matches: impl Fn(&T) -> bool,
         make: impl FnOnce(&A) -> &'static T,
     ) -> &T {
+        // Growing takes every lane, so the generation seen under this one stays the newest.
         let (mut lane, generation) = loop {
             let mut lane = lock(&self.lanes[thread % LANES]);
             if lane.indices.is_empty() {
@@ -95,6 +96,7 @@ impl<T, A, const LANES: usize> Interner<T, A, LANES> {
             }
             self.grow_to_hold(index);
         };
+        // Another thread may have inserted it since the caller missed, with no lock held.
         let mut position = match generation.search(hash, hash, &matches) {
             Ok(node) => return node,
             Err(empty) => empty,
@@ -106,8 +108,11 @@ impl<T, A, const LANES: usize> Interner<T, A, LANES> {
             .compare_exchange(0, slot, Ordering::Release, Ordering::Relaxed)
             .is_err()
         {
+            // The slot went to a racing thread, with this key or another. Earlier slots are known
+            // not to match, so the search goes on from here.
             match generation.search(hash, position, &matches) {
                 Ok(winner) => {
+                    // Growing lists whatever is not null, and would bring the loser to light.
                     generation.nodes[index].store(null_mut(), Ordering::Relaxed);
                     return winner;
                 }
@@ -122,6 +127,7 @@ impl<T, A, const LANES: usize> Interner<T, A, LANES> {
     fn grow_to_hold(&self, index: usize) {
         let _no_insertions = self.lanes.each_ref().map(|lane| lock(lane));
         let old = self.generation.get();
+        // Another thread may have grown it while this one waited for the lanes.
         if old.is_some_and(|old| index < old.nodes.len()) {
             return;
         }
@@ -169,6 +175,7 @@ impl<T> Generation<T> {
         loop {
             let slot = self.slot(position).load(Ordering::Acquire);
             let index = (slot & self.mask()).checked_sub(1).ok_or(position)?;
+            // The high bits of the hashes agree, so the node is worth a cache miss.
             if slot ^ hash <= self.mask() {
                 // SAFETY: a `&'static T` was listed here before the slot was set, and stays.
                 let node = unsafe { &*self.nodes[index as usize].load(Ordering::Relaxed) };

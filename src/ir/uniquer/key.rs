@@ -1,7 +1,7 @@
 //! What a table is probed with.
 //!
-//! A [`Kind`] is a key as it stands. But its derived `Hash` and `Eq` cover every variant, are too
-//! large to inline, and triple the cost of a hit. So the common variants are interned through
+//! A [`NodeKind`] is a key as it stands. But its derived `Hash` and `Eq` cover every variant, are
+//! too large to inline, and triple the cost of a hit. So the common variants are interned through
 //! [`key!`], which hashes and compares only their own fields. The two hash differently: a variant
 //! must be interned through `key!` everywhere or nowhere.
 
@@ -9,19 +9,19 @@ use std::hash::{Hash, Hasher};
 
 use foldhash::fast::FoldHasher;
 
-use super::Kind;
+use super::NodeKind;
 use crate::core::sync::same_bytes;
 use crate::ir::{
     AffineExpr, AffineOp, Attribute, FloatFormat, IntegerValue, NamedAttribute, Signedness, Type,
 };
 
-pub(in crate::ir) trait Key<K>: Copy {
+pub(in crate::ir) trait Probe<K>: Copy {
     fn hash_into(self, state: &mut FoldHasher<'static>);
     fn matches(self, stored: &K) -> bool;
     fn kind(self) -> K;
 }
 
-impl<'k, K: Kind<'k>> Key<K> for K {
+impl<'k, K: NodeKind<'k>> Probe<K> for K {
     #[inline(always)]
     fn hash_into(self, state: &mut FoldHasher<'static>) {
         self.hash(state);
@@ -38,7 +38,7 @@ impl<'k, K: Kind<'k>> Key<K> for K {
     }
 }
 
-/// The three methods of a [`Key`], as [`key!`] writes them.
+/// The three methods of a [`Probe`], as [`key!`] writes them.
 #[derive(Clone, Copy)]
 pub(in crate::ir) struct Variant<H, M, B>(H, M, B);
 
@@ -54,7 +54,7 @@ impl<H, M, B> Variant<H, M, B> {
     }
 }
 
-impl<K, H, M, B> Key<K> for Variant<H, M, B>
+impl<K, H, M, B> Probe<K> for Variant<H, M, B>
 where
     H: Fn(&mut FoldHasher<'static>) + Copy,
     M: Fn(&K) -> bool + Copy,
@@ -76,7 +76,7 @@ where
     }
 }
 
-/// The [`Key`] for a variant whose fields are local variables: `key!(TypeKind::Float(format))`.
+/// The [`Probe`] for a variant whose fields are local variables: `key!(TypeKind::Float(format))`.
 macro_rules! key {
     ($kind:ident::$variant:ident { $($field:ident),* $(,)? }) => { key!([$kind::$variant { $($field),* }] $($field)*) };
     ($kind:ident::$variant:ident($($field:ident),*)) => { key!([$kind::$variant($($field),*)] $($field)*) };

@@ -8,8 +8,8 @@ mod key;
 mod node;
 mod storage;
 
-pub(super) use key::{Field, Key, Variant, key};
-pub(super) use node::{Child, HAS_DIM, HEAVY, Kind, MAY_ALIAS, NODE_WEIGHT, Node};
+pub(super) use key::{Field, Probe, Variant, key};
+pub(super) use node::{Child, HAS_DIM, HEAVY, MAY_ALIAS, NODE_WEIGHT, Node, NodeKind};
 pub(super) use storage::{Arena, Detached, fresh_id, intern, own};
 
 use crate::Context;
@@ -25,7 +25,7 @@ pub const MAX_NESTING: usize = 512;
 #[inline(always)]
 pub(super) fn intern_leaf<'c, 'k, K: storage::Stored<'k>>(
     context: &'c Context,
-    key: impl Key<K>,
+    key: impl Probe<K>,
 ) -> &'c Node<K::At<'c>> {
     intern(context, key, || Ok(())).expect("the children are shallow and of this context")
 }

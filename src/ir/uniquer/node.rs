@@ -18,7 +18,7 @@ pub(in crate::ir) const NODE_WEIGHT: u32 = 8;
 pub(in crate::ir) const HEAVY: u32 = 1024;
 
 /// The enum that describes a node. With borrowed slices it is also the key that finds one.
-pub(in crate::ir) trait Kind<'k>: Copy + Eq + Hash {
+pub(in crate::ir) trait NodeKind<'k>: Copy + Eq + Hash {
     /// Moves every slice into `arena`.
     fn copy_into(&mut self, arena: &Arena<'k>);
 
@@ -148,7 +148,7 @@ impl Summary {
     #[inline(always)]
     pub(super) fn of<'k>(
         context: &Context,
-        kind: impl Kind<'k>,
+        kind: impl NodeKind<'k>,
         check: impl FnOnce() -> Result<()>,
     ) -> Result<Self> {
         let mut summary = Self { weight: NODE_WEIGHT, depth: 1, flags: 0 };

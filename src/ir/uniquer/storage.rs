@@ -1,9 +1,9 @@
 //! Where nodes live. All the unsafe code of the uniquer is here.
 //!
-//! A context cannot name its own lifetime, so it stores nodes as `Kind<'static>` and lends them out
-//! as `Kind<'c>`. That is sound because a stored node points only at memory of its context:
-//! [`Summary::of`] refuses a handle from any other, and [`Kind::copy_into`] moves slices into the
-//! arenas. Nothing is freed before the context drops, and nodes have no destructors, so freeing
+//! A context cannot name its own lifetime, so it stores nodes as `NodeKind<'static>` and lends them
+//! out as `NodeKind<'c>`. That is sound because a stored node points only at memory of its context:
+//! [`Summary::of`] refuses a handle from any other, and [`NodeKind::copy_into`] moves slices into
+//! the arenas. Nothing is freed before the context drops, and nodes have no destructors, so freeing
 //! is a few calls however deep they nest.
 
 use std::any::Any;
@@ -15,9 +15,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bumpalo::Bump;
 
 use super::interner::Interner;
-use super::key::Key;
+use super::key::Probe;
 use super::node::ContextRef;
-use super::node::{Kind, Node, Summary, foreign};
+use super::node::{Node, NodeKind, Summary, foreign};
 use crate::core::sync::number_of_this_thread;
 use crate::ir::{AffineKind, AttributeKind, TypeKind};
 use crate::{Context, Result};
@@ -40,13 +40,13 @@ pub(in crate::ir) struct Uniquer {
 /// The `'static` of the nodes stands for the life of the context.
 type Nodes<K> = Interner<Node<K>, Bump, LANES>;
 
-/// A [`Kind`] that has a table.
+/// A [`NodeKind`] that has a table.
 ///
 /// # Safety
 ///
 /// `At<'c>` must be `Self` with `'c` for its lifetime, and covariant in it. `copy_into` must move
 /// every slice, and `for_each_child` must visit every handle.
-pub(in crate::ir) unsafe trait Stored<'k>: Kind<'k> {
+pub(in crate::ir) unsafe trait Stored<'k>: NodeKind<'k> {
     type At<'c>: 'c;
 
     fn nodes(uniquer: &Uniquer) -> &Nodes<Self::At<'static>>;
@@ -82,7 +82,7 @@ unsafe fn relabel<'c, A, B>(node: &Node<A>) -> &'c Node<B> {
 #[inline(always)]
 pub(in crate::ir) fn intern<'c, 'k, K: Stored<'k>>(
     context: &'c Context,
-    key: impl Key<K>,
+    key: impl Probe<K>,
     check: impl FnOnce() -> Result<()>,
 ) -> Result<&'c Node<K::At<'c>>> {
     let uniquer = context.state::<Uniquer>();

@@ -5,7 +5,7 @@ use crate::ir::operation::module::add;
 use crate::ir::operation::storage::links::Target;
 use crate::ir::operation::storage::node::{BlockData, Ends, NONE, RegionData};
 use crate::ir::operation::storage::order::Credit;
-use crate::ir::operation::storage::subtree::{Slots, Subtree};
+use crate::ir::operation::storage::subtree::{SlotList, Subtree};
 use crate::ir::operation::{
     BlockId, InsertPoint, Module, Op, OpId, Region, RegionId, ValueId, ValueOwner,
 };
@@ -139,7 +139,7 @@ impl<'c> Module<'c> {
                 return Err(Error::new("the blocks to erase together must be in the same region"));
             }
         }
-        let mut slots: Slots = blocks.iter().map(|block| block.0.slot).collect();
+        let mut slots: SlotList = blocks.iter().map(|block| block.0.slot).collect();
         slots.sort_unstable();
         slots.dedup();
         self.erase_trees(&mut Subtree { blocks: slots, ..Subtree::default() })

@@ -8,15 +8,15 @@ use super::slots::position;
 use crate::ir::operation::{Module, SideTable};
 
 /// A small tree allocates nothing.
-pub(crate) type Slots = SmallVec<[u32; 4]>;
+pub(crate) type SlotList = SmallVec<[u32; 4]>;
 
 /// The slots of all nodes of a tree, or of several, each kind in the order of the text.
 #[derive(Clone, Default)]
 pub(crate) struct Subtree {
-    pub(crate) ops: Slots,
-    pub(crate) regions: Slots,
-    pub(crate) blocks: Slots,
-    pub(crate) arguments: Slots,
+    pub(crate) ops: SlotList,
+    pub(crate) regions: SlotList,
+    pub(crate) blocks: SlotList,
+    pub(crate) arguments: SlotList,
 }
 
 /// What a [`Subtree`] has yet to add. Blocks and operations come with all that follow them.

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use super::LONGEST_INLINE_TUPLE;
 use super::names::{Stem, Stems};
 use crate::ir::parametric::chosen_alias;
-use crate::ir::uniquer::{Child, HEAVY, Kind, MAY_ALIAS, NODE_WEIGHT};
+use crate::ir::uniquer::{Child, HEAVY, MAY_ALIAS, NODE_WEIGHT, NodeKind};
 use crate::ir::{
     Attribute, AttributeKind, Location, LocationKind, Mention, Opaque, Type, TypeKind,
 };
