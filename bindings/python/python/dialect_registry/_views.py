@@ -79,6 +79,21 @@ def results_of(op: ir._OperationBase) -> Any:
     return results[0] if len(results) == 1 else results or op.opview
 
 
+def segmented_accessor(values: Any, segment_sizes: ir.Attribute, group: int) -> Any:
+    """One group of the operands or results."""
+    sizes = ir.DenseI32ArrayAttr(segment_sizes)
+    start = sum(sizes[earlier] for earlier in range(group))
+    return values[start : start + sizes[group]]
+
+
+def equally_sized_accessor(
+    values: Any, singles: int, groups: int, singles_before: int, groups_before: int
+) -> tuple[int, int]:
+    """Where a part starts, and the size that all variadic groups have."""
+    size = (len(values) - singles) // groups
+    return singles_before + groups_before * size, size
+
+
 class Part:
     def __init__(self, role: str, name: str, arity: int, kind: str, cases: Sequence[str]) -> None:
         self.role, self.name, self.arity, self.kind, self.cases = role, name, arity, kind, cases
@@ -120,18 +135,19 @@ class Part:
         if not has_segments and all(arity == SINGLE for arity in arities[: index + 1]):
             return property(lambda op: getattr(op, whole)[index])
 
+        singles, before = arities.count(SINGLE), arities[:index].count(SINGLE)
+        counts = singles, len(arities) - singles, before, index - before
+
         def get(op: ir.OpView) -> Any:
             items = getattr(op, whole)
             if has_segments:
-                sizes = list(ir.DenseI32ArrayAttr(op.attributes[_SEGMENTS[self.role]]))
+                group = segmented_accessor(items, op.attributes[_SEGMENTS[self.role]], index)
             else:
-                singles = arities.count(SINGLE)
-                share = (len(items) - singles) // (len(arities) - singles)
-                sizes = [1 if arity == SINGLE else share for arity in arities]
-            start = sum(sizes[:index])
+                start, size = equally_sized_accessor(items, *counts)
+                group = items[start : start + (1 if self.arity == SINGLE else size)]
             if self.arity == VARIADIC:
-                return items[start : start + sizes[index]]
-            return items[start] if sizes[index] else None
+                return group
+            return group[0] if len(group) else None
 
         return property(get)
 

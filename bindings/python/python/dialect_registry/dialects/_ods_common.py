@@ -5,6 +5,7 @@ from typing import Any
 
 from .. import _wrappers, ir
 from .._views import context_of as get_default_loc_context
+from .._views import equally_sized_accessor, segmented_accessor
 from .._views import results_of as get_op_result_or_op_results
 from .._views import values_of as get_op_results_or_values
 
@@ -34,18 +35,3 @@ def get_op_result_or_value(given: Any) -> Any:
     if isinstance(given, ir.OpResultList):
         return given[0]
     return given.result if isinstance(given, ir.Operation | ir.OpView) else given
-
-
-def segmented_accessor(values: Any, segment_sizes: ir.Attribute, group: int) -> Any:
-    """One group of the operands or results."""
-    sizes = ir.DenseI32ArrayAttr(segment_sizes)
-    start = sum(sizes[earlier] for earlier in range(group))
-    return values[start : start + sizes[group]]
-
-
-def equally_sized_accessor(
-    values: Any, singles: int, groups: int, singles_before: int, groups_before: int
-) -> tuple[int, int]:
-    """Where a part starts, and the size that all variadic groups have."""
-    size = (len(values) - singles) // groups
-    return singles_before + groups_before * size, size
