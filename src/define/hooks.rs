@@ -48,6 +48,9 @@ impl OpHooks for OpDefinition {
     }
 
     fn infer_result_types<'c>(&self, op: Op<'_, 'c>) -> Option<Vec<Type<'c>>> {
+        if !self.infers_results() {
+            return None;
+        }
         let operands: Vec<_> = op.operand_types().collect();
         let attributes: Vec<_> = op.attributes().collect();
         Some(self.result_types(op.context(), &operands, &[], &attributes).ok()?.into_vec())

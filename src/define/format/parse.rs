@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 use super::{Element, Format, OPERANDS, Parsing, RESULTS, Step, arity};
 use crate::define::division::{Division, List};
 use crate::define::rules::{ByPart, of_part};
-use crate::define::{Arity, OpDefinition, Role, ensure_terminator};
+use crate::define::{Arity, OpDefinition, Role, ensure_block, ensure_terminator};
 use crate::parser::{OpParser, ParsedOperation, UnresolvedOperand};
-use crate::{Attribute, BlockId, Context, Diagnostic, NamedAttribute, RegionId, Type};
+use crate::{Attribute, BlockId, Context, Diagnostic, NamedAttribute, RegionId, Traits, Type};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
@@ -179,11 +179,15 @@ impl<'c> Reader<'_, 'c, '_> {
 
     fn regions(&mut self, part: usize) -> Result {
         let (terminator, location) = (self.definition.implicit_terminator, self.op.location);
+        let is_single_block = self.definition.traits.contains(Traits::SINGLE_BLOCK);
         members(self.definition, self.parser, part, &mut self.gathered.regions, |parser| {
             let region = parser.region(&[])?;
-            terminator.map_or(Ok(()), |name| {
-                ensure_terminator(parser.module_mut(), region, name, location)
-            })?;
+            match terminator {
+                Some(name) => ensure_terminator(parser.module_mut(), region, name, location)?,
+                // As in MLIR, `{}` is then one empty block, which has no other way to be written.
+                None if is_single_block => _ = ensure_block(parser.module_mut(), region)?,
+                None => {}
+            }
             Ok(region)
         })
     }

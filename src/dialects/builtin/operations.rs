@@ -1,23 +1,38 @@
 //! `builtin.module` and `builtin.unrealized_conversion_cast`.
 
-use crate::ir::{
-    Block, Diagnostic, InherentAttribute, Op, OpHooks, OpPrinter, OpView, RegionStyle, StringAttr,
-    Traits,
-};
+use crate::define::*;
+use crate::{Block, Diagnostic, Effects, Op, StringAttr, Traits};
 
-/// A view of `builtin.module`: an isolated symbol table, with an optional name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ModuleOp<'a, 'c>(Op<'a, 'c>);
-
-impl<'a, 'c> OpView<'a, 'c> for ModuleOp<'a, 'c> {
-    const NAME: &'static str = "builtin.module";
-
-    fn wrap(op: Op<'a, 'c>) -> Self {
-        ModuleOp(op)
+operations! {
+    /// An isolated symbol table, with an optional name.
+    pub struct ModuleOp("builtin.module") {
+        region body_region as "bodyRegion": SINGLE_BLOCK;
+        attribute[optional] sym_name: attr::SymbolName;
+        attribute[optional] sym_visibility: attr::Str;
+    } with {
+        traits: Traits::ISOLATED
+            .union(Traits::OPTIONAL_SYMBOL)
+            .union(Traits::SYMBOL_TABLE)
+            .union(Traits::NO_TERMINATOR)
+            .union(Traits::SINGLE_BLOCK)
+            .union(Traits::GRAPH_REGIONS)
+            .union(Traits::NO_REGION_ARGUMENTS),
+        default_dialect: "builtin",
+        format: "($sym_name^)? attr-dict-with-keyword $bodyRegion",
+        verify: has_only_prefixed_attributes,
     }
 
-    fn op(self) -> Op<'a, 'c> {
-        self.0
+    /// Stands for a conversion between types that is yet to be made.
+    pub struct UnrealizedConversionCastOp("builtin.unrealized_conversion_cast") {
+        operand[variadic] inputs: ANY;
+        result[variadic] outputs: ANY;
+    } with {
+        effects: Effects::NONE,
+        format: "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+        verify: |op| match op.num_results() {
+            0 => Err(op.error("expected at least one result for cast operation")),
+            _ => Ok(()),
+        },
     }
 }
 
@@ -33,107 +48,12 @@ impl<'a, 'c> ModuleOp<'a, 'c> {
     }
 }
 
-pub(super) struct ModuleHooks;
-
-impl OpHooks for ModuleHooks {
-    fn traits(&self) -> Traits {
-        Traits::ISOLATED
-            | Traits::OPTIONAL_SYMBOL
-            | Traits::SYMBOL_TABLE
-            | Traits::NO_TERMINATOR
-            | Traits::SINGLE_BLOCK
-            | Traits::GRAPH_REGIONS
-            | Traits::NO_REGION_ARGUMENTS
-    }
-
-    fn inherent_attributes(&self) -> &[InherentAttribute] {
-        const { &[InherentAttribute::new("sym_name"), InherentAttribute::new("sym_visibility")] }
-    }
-
-    fn verify(&self, op: Op<'_, '_>) -> Result<(), Diagnostic> {
-        require(op, op.num_regions() == 1, "requires one region")?;
-        require(op, op.num_results() == 0, "requires zero results")?;
-        require_no_successors(op)?;
-        require(op, op.num_operands() == 0, "requires zero operands")?;
-        require(
-            op,
-            op.body().is_some(),
-            "region #0 ('bodyRegion') failed to verify constraint: region with 1 blocks",
-        )?;
-        for name in self.inherent_attributes().iter().map(InherentAttribute::name) {
-            if op.property(name).is_some_and(|value| value.as_string().is_none()) {
-                return Err(op.error(format_args!(
-                    "attribute '{name}' failed to satisfy constraint: string attribute"
-                )));
-            }
-        }
-        match op
-            .discardable_attributes()
-            .iter()
-            .find(|entry| !entry.name.as_bytes().contains(&b'.'))
-        {
-            Some(entry) => Err(op.error(format_args!(
-                "can only contain attributes with dialect-prefixed names, found: '{}'",
-                entry.name
-            ))),
-            None => Ok(()),
-        }
-    }
-
-    fn has_custom_form(&self) -> bool {
-        true
-    }
-
-    fn print<'a, 'c>(&self, op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
-        if let Some(name) = op.symbol_name() {
-            printer.text(" ");
-            printer.symbol_name(name.as_bytes());
-        }
-        printer.attribute_dictionary_with_keyword(op.attributes(), &["sym_name"]);
-        for region in op.regions() {
-            printer.text(" ");
-            printer.region(region, RegionStyle::PLAIN);
-        }
-    }
-
-    fn default_dialect(&self) -> &str {
-        "builtin"
-    }
-}
-
-pub(super) struct CastHooks;
-
-impl OpHooks for CastHooks {
-    fn verify(&self, op: Op<'_, '_>) -> Result<(), Diagnostic> {
-        require(op, op.num_regions() == 0, "requires zero regions")?;
-        require_no_successors(op)?;
-        require(op, op.num_results() > 0, "expected at least one result for cast operation")
-    }
-
-    fn has_custom_form(&self) -> bool {
-        true
-    }
-
-    fn print<'a, 'c>(&self, op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
-        if op.num_operands() > 0 {
-            printer.text(" ");
-            printer.operands(op.operands());
-            printer.text(" : ");
-            printer.types(op.operand_types());
-        }
-        printer.text(" to ");
-        printer.types(op.result_types());
-        printer.attribute_dictionary(op.attributes(), &[]);
-    }
-}
-
-fn require(op: Op<'_, '_>, holds: bool, message: &str) -> Result<(), Diagnostic> {
-    if holds { Ok(()) } else { Err(op.error(message)) }
-}
-
-fn require_no_successors(op: Op<'_, '_>) -> Result<(), Diagnostic> {
-    match op.num_successors() {
-        0 => Ok(()),
-        count => Err(op.error(format_args!("requires 0 successors but found {count}"))),
+fn has_only_prefixed_attributes(op: Op<'_, '_>) -> Result<(), Diagnostic> {
+    match op.discardable_attributes().iter().find(|entry| !entry.name.as_bytes().contains(&b'.')) {
+        Some(entry) => Err(op.error(format_args!(
+            "can only contain attributes with dialect-prefixed names, found: '{}'",
+            entry.name
+        ))),
+        None => Ok(()),
     }
 }

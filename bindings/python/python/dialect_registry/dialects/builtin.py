@@ -28,27 +28,4 @@ class ModuleOp(_views.View):
         self.regions[0].blocks.append()
 
 
-# Rust writes the hooks of these two by hand, so it has no description of them.
-_MODULE: list[_views.PartTuple] = [
-    ("attribute", "sym_name", _views.OPTIONAL, "SymbolNameAttr", ()),
-    ("attribute", "sym_visibility", _views.OPTIONAL, "StrAttr", ()),
-    ("region", "bodyRegion", _views.SINGLE, "", ()),
-]
-_CAST: list[_views.PartTuple] = [
-    ("operand", "inputs", _views.VARIADIC, "", ()),
-    ("result", "outputs", _views.VARIADIC, "", ()),
-]
-_views.populate(
-    globals(),
-    "builtin",
-    [
-        ("builtin.module", "ModuleOp", _MODULE, False, (False, False)),
-        (
-            "builtin.unrealized_conversion_cast",
-            "UnrealizedConversionCastOp",
-            _CAST,
-            False,
-            (False, False),
-        ),
-    ],
-)
+_views.populate(globals(), "builtin", _views.standard("builtin", ["builtin.module"]))
