@@ -83,6 +83,8 @@ impl Scalar {
     }
 
     /// Takes its bits from the bytes that a dense constant stores for an element.
+    // This and `append_to` run for each element. Left to the compiler, a dense fold takes a quarter
+    // more instructions.
     #[inline(always)]
     pub(super) fn load(&mut self, bytes: &[u8]) {
         self.low = match *bytes {
