@@ -16,8 +16,8 @@ pub use context::{
     OperationName, Parallelism, PendingExtension, TypeName, kinds, serially,
 };
 pub use dialect::{
-    Accepts, Dependency, Dialect, DialectBuilder, DialectDefinition, Extension, ExtensionFn,
-    Interface, Key, Kind, Model, ModelOf, Stage, Target, Verifier,
+    Accepts, Contributable, Dependency, Dialect, DialectBuilder, DialectDefinition, Extension,
+    ExtensionFn, Interface, Key, Kind, Model, ModelOf, Stage, Target, Verifier,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use registry::{DialectList, DialectRegistry, RegistryDifference};

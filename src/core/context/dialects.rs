@@ -9,7 +9,7 @@ use std::ops::Deref;
 use super::query::Subject;
 use super::{AttributeName, Context, Name, NameKind, OperationName, TypeName};
 use crate::core::dialect::{
-    Dialect, DialectDefinition, Initialized, Interface, InterfaceInfo, Kind, Model,
+    Contributable, Dialect, DialectDefinition, Initialized, Interface, InterfaceInfo, Kind, Model,
 };
 use crate::core::error::Result;
 use crate::core::store::{Cell, Record};
@@ -143,6 +143,17 @@ impl<'c, D> LoadedDialect<'c, D> {
     #[inline(never)]
     fn interface_slow<I: Interface + ?Sized>(self) -> Result<Option<&'c I>> {
         self.subject().interface::<I>()
+    }
+
+    /// Every model of `I`: the one that is attached, and then those that are
+    /// [contributed](crate::Target::contribute), by name. [`interface`](Self::interface) gives the
+    /// first of them.
+    #[inline]
+    pub fn contributions<I: Contributable + ?Sized>(
+        self,
+    ) -> Result<impl Iterator<Item = &'c I> + Clone + use<'c, I, D>> {
+        let models = if self.interface::<I>()?.is_some() { self.models()? } else { &[] };
+        Ok(models.iter().filter_map(Model::get::<I>))
     }
 
     /// Whether `I` is attached to the dialect or promised for it.

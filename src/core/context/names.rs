@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use super::query::Subject;
 use super::{Context, LoadedDialect};
 use crate::core::dialect::{
-    Interface, InterfaceInfo, Kind, Membership, Model, Verifier, namespace_of,
+    Contributable, Interface, InterfaceInfo, Kind, Membership, Model, Verifier, namespace_of,
 };
 use crate::core::error::Result;
 use crate::core::store::NameEntry;
@@ -190,6 +190,17 @@ impl<'c, K: NameKind> Name<'c, K> {
     #[inline]
     pub fn has_interface<I: Interface + ?Sized>(self) -> Result<bool> {
         Ok(self.interface::<I>()?.is_some())
+    }
+
+    /// Every model of `I`: the one that is attached, and then those that are
+    /// [contributed](crate::Target::contribute), by name. [`interface`](Self::interface) gives the
+    /// first of them.
+    #[inline]
+    pub fn contributions<I: Contributable + ?Sized>(
+        self,
+    ) -> Result<impl Iterator<Item = &'c I> + Clone + use<'c, I, K>> {
+        let models = if self.interface::<I>()?.is_some() { self.models()? } else { &[] };
+        Ok(models.iter().filter_map(Model::get::<I>))
     }
 
     /// Whether `I` is attached or promised.

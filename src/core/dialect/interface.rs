@@ -17,6 +17,31 @@ pub trait Interface: Send + Sync + 'static {
     const VERIFIER: Option<&'static dyn Verifier> = None;
 }
 
+/// An interface that any number of extensions may [contribute](super::Target::contribute) to, for
+/// one target. It has no [owner](Interface::OWNER).
+///
+/// ```
+/// use dialect_registry::{Context, Contributable, DialectRegistry, Extension, interface};
+///
+/// struct Hint(&'static str);
+/// interface!(Hint);
+/// impl Contributable for Hint {}
+///
+/// let registry = DialectRegistry::new();
+/// registry.insert_dynamic("toy", |toy| Ok(_ = toy.operation("toy.mul")))?;
+/// for (plugin, hint) in [("vectors", "widen"), ("bits", "shift")] {
+///     registry.add_extension(Extension::by_name(plugin, ["toy"], move |stage| {
+///         stage.operation("toy.mul").contribute::<Hint>(plugin, Hint(hint));
+///         Ok(())
+///     }));
+/// }
+/// let context = Context::with_registry(&registry)?;
+/// let hints = context.operation_name("toy.mul").contributions::<Hint>()?;
+/// assert!(hints.map(|hint| hint.0).eq(["shift", "widen"]));
+/// # Ok::<(), dialect_registry::Error>(())
+/// ```
+pub trait Contributable: Interface {}
+
 /// Marks the types that [`Interface::VERIFIER`] can hold. The IR defines and runs them.
 pub trait Verifier: Any + Send + Sync {}
 

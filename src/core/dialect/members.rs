@@ -4,7 +4,7 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
-use super::{Interface, Model, ModelOf, Text, mnemonic};
+use super::{Contributable, Interface, Model, ModelOf, Text, mnemonic};
 use crate::core::error::{Error, ErrorKind, Result};
 use crate::core::sync::same_text;
 
@@ -63,6 +63,19 @@ impl<'a> Target<'a> {
     #[inline]
     pub fn attach<I: Interface + ?Sized>(&mut self, model: impl ModelOf<I>) -> &mut Self {
         self.attach_model(Model::new::<I>(model))
+    }
+
+    /// Adds `model` to those that the target has for `I`, beside any from other extensions.
+    ///
+    /// `name` decides its place among them, so their order does not depend on that of registration.
+    /// Two different models with one name are an error. Each distinct name lasts as long as the
+    /// process.
+    pub fn contribute<I: Contributable + ?Sized>(
+        &mut self,
+        name: &str,
+        model: impl ModelOf<I>,
+    ) -> &mut Self {
+        self.attach_model(Model::contribution::<I>(name, model))
     }
 
     /// Attaches a model that is already wrapped.

@@ -23,7 +23,7 @@ pub(crate) use callback::{Watcher, Watchers};
 pub use definition::{Dependency, Dialect, DialectDefinition};
 pub use extension::{Extension, ExtensionFn};
 pub(crate) use interface::InterfaceInfo;
-pub use interface::{Accepts, Interface, ModelOf, Verifier};
+pub use interface::{Accepts, Contributable, Interface, ModelOf, Verifier};
 pub use key::Key;
 pub(crate) use members::{Attachment, DIALECT_ITSELF, Member, conflict, invalid};
 pub use members::{Kind, Target};

@@ -10,7 +10,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Interface, InterfaceInfo, Key, ModelOf};
+use super::{Contributable, Interface, InterfaceInfo, Key, ModelOf};
 use crate::core::sync::{hash_number, hash_text, hash_type};
 
 /// An implementation of an interface, ready to attach.
@@ -99,10 +99,12 @@ impl Model {
         key: impl Into<Key>,
         model: M,
     ) -> Self {
-        static CLASSES: Mutex<BTreeMap<(TypeId, String), &'static Class>> =
-            Mutex::new(BTreeMap::new());
+        type Classes = Mutex<BTreeMap<(TypeId, String), &'static Class>>;
+        // Several, so that extensions of different dialects seldom meet here.
+        static CLASSES: [Classes; 64] = [const { Mutex::new(BTreeMap::new()) }; 64];
         let model = Self::owning::<I, M>(key.into(), model);
-        let mut classes = CLASSES.lock().unwrap_or_else(PoisonError::into_inner);
+        let classes = &CLASSES[hash_text(name) as usize % CLASSES.len()];
+        let mut classes = classes.lock().unwrap_or_else(PoisonError::into_inner);
         let class = *classes.entry((model.class.id, name.to_owned())).or_insert_with(|| {
             let interface = InterfaceInfo {
                 name: String::from(name).leak(),
@@ -112,6 +114,17 @@ impl Model {
             Box::leak(Box::new(Class { interface, ..*model.class }))
         });
         Self { class, ..model }
+    }
+
+    /// Wraps `model` as one of several that a target may have for `I`. See
+    /// [`Target::contribute`](super::Target::contribute).
+    pub fn contribution<I: Contributable + ?Sized>(name: &str, model: impl ModelOf<I>) -> Self {
+        fn wrap<I: Interface + ?Sized, M: ModelOf<I>>(name: &str, model: M) -> Model {
+            // Models are listed by this name, so it puts them after the one that is attached.
+            Model::named::<I, M>(&[I::NAME, ": ", name].concat(), Key::for_value::<M>(), model)
+        }
+        const { assert!(I::OWNER.is_none(), "an interface with an owner takes no contributions") };
+        wrap::<I, _>(name, model)
     }
 
     /// Refers to a model that lives for ever, and allocates nothing. Its address identifies it.
