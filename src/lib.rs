@@ -64,7 +64,7 @@ pub mod driver;
 #[doc(hidden)]
 pub mod ffi;
 #[cfg(feature = "ir")]
-mod interfaces;
+pub mod interfaces;
 #[cfg(feature = "ir")]
 pub mod ir;
 #[cfg(feature = "ir")]

@@ -5,6 +5,8 @@
 mod canonicalize;
 mod cse;
 mod fold_budget;
+#[cfg(any(feature = "arith", feature = "func"))]
+pub mod llvm;
 mod op_stats;
 mod shape;
 
@@ -24,25 +26,4 @@ pub fn register_all_passes(passes: &PassRegistry) -> Result<()> {
     passes.register(Cse::default)?;
     passes.register(PrintOpStats::default)?;
     Ok(())
-}
-
-/// The extensions that [translate](crate::llvm) scalar `func`, `arith` and `cf` to LLVM IR.
-#[cfg(any(feature = "arith", feature = "func"))]
-pub mod llvm {
-    #[cfg(feature = "arith")]
-    pub use crate::dialects::arith::llvm::arith_to_llvm;
-    #[cfg(feature = "cf")]
-    pub use crate::dialects::cf::llvm::cf_to_llvm;
-    #[cfg(feature = "func")]
-    pub use crate::dialects::func::llvm::func_to_llvm;
-
-    /// Adds the translation of each of these dialects whose feature is on. It registers no dialect.
-    pub fn register_all_llvm_translations(registry: &crate::DialectRegistry) {
-        #[cfg(feature = "arith")]
-        registry.add_extension(arith_to_llvm());
-        #[cfg(feature = "cf")]
-        registry.add_extension(cf_to_llvm());
-        #[cfg(feature = "func")]
-        registry.add_extension(func_to_llvm());
-    }
 }

@@ -9,6 +9,7 @@ mod float;
 mod fold;
 mod integer;
 pub(crate) mod llvm;
+mod patterns;
 
 pub use attributes::{CmpFPredicate, CmpIPredicate, FastMath, Overflow, RoundingMode};
 pub use casts::*;

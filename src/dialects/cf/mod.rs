@@ -1,13 +1,17 @@
 //! The `cf` dialect: branches between the blocks of a region.
 
+mod branching;
 pub(crate) mod llvm;
+mod operations;
+mod patterns;
 mod switch;
 
+pub use operations::{AssertOp, BranchOp, CondBranchOp};
 pub use switch::{CaseValues, SwitchOp};
 
 use super::arith::Arith;
-use crate::define::*;
-use crate::{Dependency, Diagnostic, Dialect, DialectBuilder, Effects, Op, Result, Traits};
+use crate::interfaces::Branch;
+use crate::{Dependency, Dialect, DialectBuilder, Result};
 
 /// The `cf` dialect.
 pub struct Cf;
@@ -17,86 +21,11 @@ impl Dialect for Cf {
     const DEPENDENCIES: &'static [Dependency] = &[Dependency::on::<Arith>()];
 
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
-        define_all!(dialect; AssertOp, BranchOp, CondBranchOp, SwitchOp);
+        dialect.define::<AssertOp>();
+        dialect.define::<BranchOp>().attach::<dyn Branch>(branching::Always);
+        dialect.define::<CondBranchOp>().attach::<dyn Branch>(branching::OnCondition);
+        dialect.define::<SwitchOp>().attach::<dyn Branch>(branching::OnFlag);
         dialect.promise::<dyn crate::llvm::TranslateToLlvm>();
         Ok(Cf)
     }
-}
-
-operations! {
-    /// Ends the program with a message unless its operand is true.
-    pub struct AssertOp("cf.assert") {
-        operand arg: I1;
-        attribute msg: attr::Str;
-    } with {
-        effects: Effects::WRITE,
-        format: "$arg `,` $msg attr-dict",
-    }
-
-    /// Goes to a block.
-    pub struct BranchOp("cf.br") {
-        operand[variadic] dest_operands as "destOperands": ANY;
-        successor dest;
-    } with {
-        traits: Traits::TERMINATOR,
-        effects: Effects::NONE,
-        format: "$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict",
-        verify: |op| verify_arguments(op, [BranchOp(op).dest_operands()]),
-    }
-
-    /// Goes to one of two blocks.
-    pub struct CondBranchOp("cf.cond_br") {
-        operand condition: I1;
-        operand[variadic] true_dest_operands as "trueDestOperands": ANY;
-        operand[variadic] false_dest_operands as "falseDestOperands": ANY;
-        attribute[optional] branch_weights: attr::DenseI32Array;
-        successor true_dest as "trueDest";
-        successor false_dest as "falseDest";
-    } with {
-        traits: Traits::TERMINATOR,
-        effects: Effects::NONE,
-        format: "$condition (`weights` `(` $branch_weights^ `)`)? `,`
-                 $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,`
-                 $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
-        verify: verify_conditional,
-    }
-}
-
-fn verify_conditional(op: Op<'_, '_>) -> Result<(), Diagnostic> {
-    let branch = CondBranchOp(op);
-    verify_arguments(op, [branch.true_dest_operands(), branch.false_dest_operands()])?;
-    let Some(mut weights) = branch.branch_weights().map(ints) else { return Ok(()) };
-    match weights.clone().count() {
-        2 if weights.all(|weight| weight == 0) => {
-            Err(op.plain_error("branch weights cannot all be zero"))
-        }
-        0 | 2 => Ok(()),
-        count => Err(op.plain_error(format_args!(
-            "expects number of branch weights to match number of successors: {count} vs 2"
-        ))),
-    }
-}
-
-/// Checks what is passed to each successor against the arguments of that block.
-fn verify_arguments<'a, 'c: 'a>(
-    op: Op<'a, 'c>,
-    passed: impl IntoIterator<Item: ExactSizeIterator<Item = crate::Value<'a, 'c>>>,
-) -> Result<(), Diagnostic> {
-    for (number, (block, values)) in op.successors().zip(passed).enumerate() {
-        let (found, wanted) = (values.len(), block.num_arguments());
-        if found != wanted {
-            return Err(op.plain_error(format_args!(
-                "branch has {found} operands for successor #{number}, but target block has {wanted}"
-            )));
-        }
-        if let Some((index, found, wanted)) =
-            first_mismatch(values.map(|value| value.ty()), block.argument_types())
-        {
-            return Err(op.plain_error(format_args!(
-                "type mismatch for bb argument #{index} of successor #{number}: expected \
-                 '{wanted}', but got '{found}'"
-            )));
-        }
-    }
-    Ok(())
 }

@@ -110,7 +110,10 @@ fn verify(op: Op<'_, '_>) -> Result<(), Diagnostic> {
         )));
     }
     let default = switch.default_operands().take(usize::MAX);
-    super::verify_arguments(op, [default].into_iter().chain(switch.operands_by_case()))?;
+    super::operations::verify_arguments(
+        op,
+        [default].into_iter().chain(switch.operands_by_case()),
+    )?;
 
     let (flag, values) = (switch.flag().ty(), switch.case_values().and_then(Attribute::as_dense));
     if let Some(ty) = values.map(|values| values.element_type()).filter(|&ty| ty != flag) {

@@ -3,6 +3,7 @@
 mod calls;
 mod function;
 pub(crate) mod llvm;
+mod patterns;
 mod syntax;
 
 pub use calls::{CallIndirectOp, CallOp, ConstantOp};

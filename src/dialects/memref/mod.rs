@@ -8,6 +8,8 @@ mod casts;
 mod constraints;
 mod global;
 mod layout;
+pub(crate) mod llvm;
+mod patterns;
 mod queries;
 mod regroup;
 mod slices;
@@ -58,6 +60,7 @@ impl Dialect for MemRef {
             TransposeOp, ViewOp
         );
         dialect.attach::<dyn MaterializeConstant>(super::arith::materialize_constant);
+        dialect.promise::<dyn crate::llvm::TranslateToLlvm>();
         Ok(MemRef)
     }
 }

@@ -2,6 +2,7 @@
 
 mod operations;
 mod parse;
+mod patterns;
 mod print;
 #[cfg(feature = "cf")]
 mod to_cf;

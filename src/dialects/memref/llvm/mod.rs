@@ -1,0 +1,1 @@
+//! Translating `memref` to LLVM IR.

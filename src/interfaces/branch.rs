@@ -1,0 +1,33 @@
+//! Terminators that pass values to the blocks that they go to.
+
+use std::ops::Range;
+
+use crate::Result;
+use crate::ir::{Attribute, Module, Op, OpId, ValueId};
+
+/// An operation that passes some of its operands to its successors. With it, passes can follow
+/// values from block to block, and add and remove the arguments of blocks.
+pub trait Branch: Send + Sync {
+    /// The positions of the operands that go to successor number `successor`.
+    ///
+    /// They become the *last* arguments of that block. The operation itself produces any others.
+    fn passed(&self, op: Op<'_, '_>, successor: usize) -> Range<usize>;
+
+    /// Makes `op` pass `values`, of any number, to that successor. The caller gives the block the
+    /// arguments to match.
+    fn set_passed(
+        &self,
+        module: &mut Module<'_>,
+        op: OpId,
+        successor: usize,
+        values: &[ValueId],
+    ) -> Result<()>;
+
+    /// The number of the successor that it goes to, if its constant operands settle that.
+    #[allow(unused_variables)]
+    fn taken<'c>(&self, op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Option<usize> {
+        None
+    }
+}
+
+crate::interface!(dyn Branch);
