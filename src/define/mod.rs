@@ -52,6 +52,7 @@ pub(crate) mod division;
 mod draft;
 mod enums;
 mod format;
+pub mod function;
 mod hooks;
 mod infer;
 mod layout;

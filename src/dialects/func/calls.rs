@@ -70,33 +70,10 @@ fn find_function<'a, 'c>(
 
 fn verify_call<'a, 'c>(op: Op<'a, 'c>, symbols: &SymbolTables<'a, 'c>) -> Result<(), Diagnostic> {
     let name = CallOp(op).callee();
-    let Some((inputs, results)) = find_function(op, name, symbols).and_then(FuncOp::signature)
-    else {
+    let Some(signature) = find_function(op, name, symbols).and_then(FuncOp::signature) else {
         return Err(op.error(format_args!("'{name}' does not reference a valid function")));
     };
-    for (noun, found, wanted) in [
-        ("operands", op.num_operands(), inputs.len()),
-        ("results", op.num_results(), results.len()),
-    ] {
-        if found != wanted {
-            return Err(op.error(format_args!(
-                "incorrect number of {noun} for callee: expected {wanted}, but got {found}"
-            )));
-        }
-    }
-    if let Some((index, found, wanted)) = first_mismatch(op.operand_types(), inputs.iter().copied())
-    {
-        return Err(op.error(format_args!(
-            "operand type mismatch: expected operand type '{wanted}', but provided '{found}' for \
-             operand number {index}"
-        )));
-    }
-    match first_mismatch(op.result_types(), results.iter().copied()) {
-        Some((index, found, wanted)) => Err(op.error(format_args!(
-            "result type mismatch at index {index}: expected '{wanted}', but got '{found}'"
-        ))),
-        None => Ok(()),
-    }
+    function::verify_call(op, signature)
 }
 
 fn verify_constant<'a, 'c>(

@@ -4,12 +4,12 @@ mod calls;
 mod function;
 pub(crate) mod llvm;
 mod patterns;
-mod syntax;
 
 pub use calls::{CallIndirectOp, CallOp, ConstantOp};
 pub use function::{FuncOp, ReturnOp};
 
-use crate::{Dialect, DialectBuilder, MaterializeConstant, Result, define_all};
+use crate::interfaces::{Call, CallBySymbol, CallByValue, ReturnLike};
+use crate::{Dialect, DialectBuilder, MaterializeConstant, Result};
 
 /// The `func` dialect.
 pub struct Func;
@@ -18,7 +18,11 @@ impl Dialect for Func {
     const NAMESPACE: &'static str = "func";
 
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
-        define_all!(dialect; CallOp, CallIndirectOp, ConstantOp, FuncOp, ReturnOp);
+        dialect.define::<CallOp>().attach::<dyn Call>(CallBySymbol("callee"));
+        dialect.define::<CallIndirectOp>().attach::<dyn Call>(CallByValue);
+        dialect.define::<ConstantOp>();
+        dialect.define_function::<FuncOp>();
+        dialect.define::<ReturnOp>().attach::<ReturnLike>(ReturnLike);
         dialect.attach::<dyn MaterializeConstant>(calls::materialize);
         dialect.promise::<dyn crate::llvm::TranslateToLlvm>();
         Ok(Func)

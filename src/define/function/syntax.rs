@@ -1,4 +1,4 @@
-//! The custom form of `func.func`.
+//! The custom form of a function.
 //!
 //! ```text
 //! visibility? symbol-name '(' arguments ')' ('->' results)? ('attributes' dictionary)? region?
@@ -6,11 +6,9 @@
 
 use smallvec::SmallVec;
 
-use super::FuncOp;
+use super::{dictionaries, signature};
 use crate::parser::{Argument, Delimiter, OpParser, ParsedOperation};
-use crate::{
-    Attribute, Diagnostic, Dictionary, NamedAttribute, Op, OpPrinter, OpView, RegionStyle, Type,
-};
+use crate::{Attribute, Diagnostic, Dictionary, NamedAttribute, Op, OpPrinter, RegionStyle, Type};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
@@ -48,7 +46,8 @@ impl<'c> Side<'c> {
     }
 }
 
-pub(super) fn parse<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
+/// Reads a function in the form that `func.func` has.
+pub fn parse<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {
     let context = parser.context();
     if let Some(visibility) =
         ["public", "private", "nested"].into_iter().find(|word| parser.eat_keyword(word))
@@ -84,7 +83,8 @@ pub(super) fn parse<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<
     if let Some(name) =
         IN_SIGNATURE[..3].iter().find(|name| op.attributes.iter().any(|entry| entry.name == **name))
     {
-        let cause = "is an inferred attribute and should not be specified in the explicit attribute dictionary";
+        let cause = "is an inferred attribute and should not be specified in the explicit \
+                     attribute dictionary";
         return Err(parser.error_at(start, format_args!("'{name}' {cause}")));
     }
 
@@ -110,16 +110,16 @@ fn parse_results<'c>(parser: &mut OpParser<'c, '_>) -> Result<Side<'c>> {
     Ok(results)
 }
 
-pub(super) fn print<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
-    let function = FuncOp::wrap(op);
-    let (inputs, results) = function.signature().unwrap_or_default();
-    let (arg_attrs, res_attrs) = (function.arg_attrs(), function.res_attrs());
+/// Writes a function in the form that `func.func` has.
+pub fn print<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
+    let (inputs, results) = signature(op).unwrap_or_default();
+    let (arg_attrs, res_attrs) = (dictionaries(op, "arg_attrs"), dictionaries(op, "res_attrs"));
     printer.text(" ");
-    if let Some(visibility) = function.sym_visibility() {
+    if let Some(visibility) = op.attribute("sym_visibility").and_then(Attribute::as_string) {
         printer.keyword_or_string(visibility.as_bytes());
         printer.text(" ");
     }
-    printer.symbol_name(function.sym_name().as_bytes());
+    printer.symbol_name(op.symbol_name().map_or(&[][..], |name| name.as_bytes()));
     printer.text("(");
     match op.body() {
         Some(entry) => printer.list(entry.arguments().enumerate(), |printer, (index, argument)| {
@@ -136,9 +136,9 @@ pub(super) fn print<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>)
         printer.text(if is_bare { "" } else { ")" });
     }
     printer.attribute_dictionary_with_keyword(op.attributes(), &IN_SIGNATURE);
-    if !function.body().is_empty() {
+    if let Some(body) = op.region(0).filter(|body| !body.is_empty()) {
         printer.text(" ");
-        printer.region(function.body(), RegionStyle::BODY);
+        printer.region(body, RegionStyle::BODY);
     }
 }
 
