@@ -56,9 +56,10 @@ fn an_annex_in_a_pass_can_use_any_slot() {
         module.absorb(&mut annex)?;
         Ok(module.erase_block(block)?)
     });
-    // SAFETY: the module is this thread's.
     with_module(|module| {
-        assert!(unsafe { module.run_passes(&on_functions([build_apart])) }.is_ok())
+        // SAFETY: the module is this thread's.
+        let outcome = unsafe { module.run_passes(&on_functions([build_apart])) };
+        assert!(outcome.is_ok());
     });
 }
 
