@@ -152,6 +152,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
         let is_unchanged = AtomicBool::new(false);
         let run = PassRun { is_unchanged: Some(&is_unchanged), ..self.seeing(None) };
         let outcome = self.timed(pass.title(), || pass.run(module, &run));
+        let is_untouched = module.version() == version;
         let Some(op) = module.try_root().filter(|op| op.id() == root) else {
             let name = pass.name();
             return Err(Diagnostic::error(format_args!(
@@ -160,7 +161,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
         };
         let outcome = outcome.map_err(|error| blame(pass, op, error)).and_then(|()| {
             let is_known = is_unchanged.into_inner() || checked.is_some();
-            if is_known && module.version() == version {
+            if is_known && is_untouched {
                 return Ok(checked);
             }
             let after = |error: Diagnostic| {

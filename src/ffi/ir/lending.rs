@@ -6,7 +6,6 @@
 //! A pass that is written in C has handles from before the run, and may bring in IR from anywhere.
 //! So for as long as its body runs, its operation is moved back into the store.
 
-use std::mem::replace;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -15,14 +14,10 @@ use foldhash::{HashMap, HashSet};
 use super::outline;
 use crate::ffi::*;
 use crate::ir::operation::storage::node::NONE;
+use crate::ir::operation::storage::siblings::Place;
 use crate::ir::operation::storage::subtree::Subtree;
 use crate::ir::operation::transfer::loose::LooseNodes;
 use crate::{Block, Diagnostic, Module, Op, OpId, PassManager, Region, Traits, Value};
-
-/// The block, and the previous and next operations.
-type Place = [u32; 3];
-
-const NOWHERE: Place = [NONE; 3];
 
 /// Where in the store each operation belongs that C code is running passes on.
 fn places() -> MutexGuard<'static, HashMap<OpId, Place>> {
@@ -32,13 +27,8 @@ fn places() -> MutexGuard<'static, HashMap<OpId, Place>> {
 
 /// Changes the links of `op` alone. Other threads may be running passes on its neighbours, so those
 /// are not told.
-fn swap_place(store: &mut Module<'_>, op: OpId, [block, previous, next]: Place) -> Place {
-    let node = &mut store.ops[op.0.slot];
-    [
-        replace(&mut node.parent, block),
-        replace(&mut node.previous, previous),
-        replace(&mut node.next, next),
-    ]
+fn swap_place(store: &mut Module<'_>, op: OpId, place: Place) -> Place {
+    store.ops[op.0.slot].swap_place(place)
 }
 
 impl MlirOperation {
@@ -52,8 +42,8 @@ impl MlirOperation {
             return Ok(manager.run_on(&mut module, op)?);
         }
         let surroundings = view.surroundings();
-        let place = swap_place(&mut module, op, NOWHERE);
-        if place != NOWHERE {
+        let place = swap_place(&mut module, op, Place::NOWHERE);
+        if place != Place::NOWHERE {
             places().insert(op, place);
         }
         (module.root, module.surroundings) = (op.0.slot, Some(surroundings));
@@ -63,8 +53,8 @@ impl MlirOperation {
             catch_unwind(AssertUnwindSafe(lend))
         });
         (module.root, module.surroundings) = (NONE, None);
-        if place != NOWHERE {
-            let place = places().remove(&op).unwrap_or(NOWHERE);
+        if place != Place::NOWHERE {
+            let place = places().remove(&op).unwrap_or(Place::NOWHERE);
             put_back(&mut module, op, place);
         }
         emitted.into_iter().for_each(|diagnostic| context.emit(diagnostic));
@@ -72,11 +62,11 @@ impl MlirOperation {
     }
 }
 
-fn put_back(store: &mut Module<'_>, op: OpId, place @ [block, previous, next]: Place) {
+fn put_back(store: &mut Module<'_>, op: OpId, place: Place) {
     if store.op(op).is_ok() {
         swap_place(store, op, place);
-    } else if let Some(block) = store.blocks.get_mut(block) {
-        store.ops.close_gap(previous, next, &mut block.ops);
+    } else {
+        store.ops.close_gap(&mut store.blocks, place);
     }
 }
 
@@ -103,8 +93,8 @@ pub(in crate::ffi) fn with_root_in_store(
     let real_place = places().remove(&root);
     let outlined = if real_place.is_some() { &[] } else { &*surroundings };
     outline::show(&mut store, outlined);
-    let block = outlined.first().map_or(NONE, |parent| parent.block.0.slot);
-    swap_place(&mut store, root, real_place.unwrap_or([block, NONE, NONE]));
+    let parent = outlined.first().map_or(NONE, |parent| parent.block.0.slot);
+    swap_place(&mut store, root, real_place.unwrap_or(Place { parent, ..Place::NOWHERE }));
 
     store.root = root.0.slot;
     let outcome = catch_unwind(AssertUnwindSafe(|| body(&mut store)));
@@ -112,7 +102,7 @@ pub(in crate::ffi) fn with_root_in_store(
 
     let mut is_isolated = true;
     if store.op(root).is_ok() {
-        let place = swap_place(&mut store, root, NOWHERE);
+        let place = swap_place(&mut store, root, Place::NOWHERE);
         if real_place.is_some() {
             places().insert(root, place);
         }

@@ -1,5 +1,6 @@
 //! The owner of IR, and how ids become views.
 
+use std::mem::take;
 use std::sync::{Arc, Mutex};
 
 use super::id::{NodeId, Stamps};
@@ -41,6 +42,8 @@ pub struct Module<'c> {
     pub(crate) family: Arc<Family>,
     pub(crate) stamps: Stamps,
     pub(crate) root: u32,
+    /// What [`version`](Self::version) last gave.
+    version: u64,
     /// Set while the root is on loan from another module.
     pub(crate) surroundings: Option<Surroundings<'c>>,
 }
@@ -100,6 +103,7 @@ impl<'c> Module<'c> {
             family,
             stamps: Stamps::default(),
             root: NONE,
+            version: 0,
             surroundings: None,
         }
     }
@@ -148,14 +152,14 @@ impl<'c> Module<'c> {
     }
 
     /// A view of an operation.
-    #[inline(always)]
+    #[inline]
     pub fn op(&self, id: OpId) -> Result<Op<'_, 'c>> {
         let node = self.ops.find(id.0).ok_or_else(|| missing("operation"))?;
         Ok(Op { module: self, node })
     }
 
     /// A view of a block.
-    #[inline(always)]
+    #[inline]
     pub fn block(&self, id: BlockId) -> Result<Block<'_, 'c>> {
         let node = self.blocks.find(id.0).ok_or_else(|| missing("block"))?;
         Ok(Block { module: self, node })
@@ -169,7 +173,7 @@ impl<'c> Module<'c> {
     }
 
     /// A view of a value.
-    #[inline(always)]
+    #[inline]
     pub fn value(&self, id: ValueId) -> Result<Value<'_, 'c>> {
         let found = match id.target.index {
             Target::ARGUMENT => self.arguments.find(id.node()).is_some(),
@@ -190,27 +194,33 @@ impl<'c> Module<'c> {
     }
 
     /// A number that stays the same only while nothing is edited.
-    pub(crate) fn version(&self) -> u64 {
-        self.ops.edits + self.blocks.edits + self.regions.edits + self.arguments.edits
+    pub(crate) fn version(&mut self) -> u64 {
+        let Module { ops, blocks, regions, arguments, .. } = self;
+        let is_edited = take(&mut ops.is_edited)
+            | take(&mut blocks.is_edited)
+            | take(&mut regions.is_edited)
+            | take(&mut arguments.is_edited);
+        self.version += u64::from(is_edited);
+        self.version
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn op_at(&self, slot: u32) -> Option<Op<'_, 'c>> {
         self.ops.get(slot).map(|node| Op { module: self, node })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn block_at(&self, slot: u32) -> Option<Block<'_, 'c>> {
         self.blocks.get(slot).map(|node| Block { module: self, node })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn region_at(&self, slot: u32) -> Option<Region<'_, 'c>> {
         self.regions.get(slot).map(|node| Region { module: self, node })
     }
 
     /// Refuses a handle of another context.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn check_context(&self, owner: &Context, what: &str) -> Result<()> {
         #[cold]
         fn foreign(what: &str) -> Error {
@@ -228,7 +238,7 @@ pub(crate) fn no_such(op: OperationName<'_>, what: &str, index: usize, count: us
 }
 
 /// Stores a new, detached node.
-#[inline]
+#[inline(always)]
 pub(crate) fn add<T>(
     table: &mut Table<T>,
     pool: &SlotPool,
@@ -236,6 +246,7 @@ pub(crate) fn add<T>(
     data: T,
 ) -> NodeId {
     let id = NodeId { stamp: stamps.next(), slot: table.claim(pool) };
-    table.put(id.slot, Box::new(Node::unlinked(id, data)));
+    let node = Box::write(table.allocate(), Node::unlinked(id, data));
+    table.put(id.slot, node);
     id
 }

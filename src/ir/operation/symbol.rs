@@ -1,21 +1,25 @@
 //! Symbols: operations that others refer to by name.
 
-use std::collections::hash_map::Entry;
-use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-use super::{InsertPoint, Module, Op, OpId, SideTable, Traits};
-use crate::ir::{Attribute, AttributeKind, Dictionary, Location, StringAttr};
+use super::storage::name_index::NameIndex;
+use super::{InsertPoint, Module, Op, OpId, Traits};
+use crate::ir::{Attribute, AttributeKind, Dictionary, Location, NamedAttribute, StringAttr};
 use crate::{Error, OperationName, Result};
 
 impl<'a, 'c> Op<'a, 'c> {
     /// Its `sym_name`.
     #[inline]
     pub fn symbol_name(self) -> Option<StringAttr<'c>> {
-        self.attribute("sym_name")?.as_string()
+        // Entries are sorted, so this one is mostly the last.
+        let is_name = |entry: &&NamedAttribute| entry.name.as_bytes() == b"sym_name";
+        match self.inherent_attributes().iter().rfind(is_name) {
+            Some(entry) => entry.value.as_string(),
+            None => self.node.attributes?.get("sym_name")?.as_string(),
+        }
     }
 
     /// The nearest symbol table that it is or is in. There is none if an opaque operation that may
@@ -40,20 +44,9 @@ impl<'a, 'c> Op<'a, 'c> {
 #[derive(Clone, Debug)]
 pub struct SymbolTable<'c> {
     op: OpId,
-    symbols: SideTable<ByAddress<'c>, OpId>,
+    symbols: NameIndex<'c>,
     /// The next suffix to try when a name is taken.
     counter: u64,
-}
-
-/// Names are mostly used in the order that they were interned, which is that of their addresses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct ByAddress<'c>(StringAttr<'c>);
-
-impl Hash for ByAddress<'_> {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.0.address() as u64 / 64);
-    }
 }
 
 impl<'c> SymbolTable<'c> {
@@ -67,9 +60,9 @@ impl<'c> SymbolTable<'c> {
         op: Op<'a, 'c>,
         mut clash: impl FnMut((StringAttr<'c>, OpId, Op<'a, 'c>)),
     ) -> Self {
-        let mut symbols = SideTable::default();
+        let mut symbols = NameIndex::default();
         for (name, symbol) in op.symbols() {
-            let holder = *symbols.entry(ByAddress(name)).or_insert(symbol.id());
+            let holder = symbols.get_or_insert(name, symbol.id());
             if holder != symbol.id() {
                 clash((name, holder, symbol));
             }
@@ -80,7 +73,7 @@ impl<'c> SymbolTable<'c> {
     /// The symbol called `name`.
     #[inline]
     pub fn lookup(&self, name: StringAttr<'c>) -> Option<OpId> {
-        self.symbols.get(&ByAddress(name)).copied()
+        self.symbols.get(name)
     }
 
     /// Moves `symbol` to the end of the table, unless it is in it already, and returns its name:
@@ -101,7 +94,7 @@ impl<'c> SymbolTable<'c> {
             module.insert(point, symbol)?;
         }
         let mut name = wanted;
-        while *self.symbols.entry(ByAddress(name)).or_insert(symbol) != symbol {
+        while self.symbols.get_or_insert(name, symbol) != symbol {
             let suffix = format!("_{}", self.counter);
             name =
                 StringAttr::new(module.context(), [wanted.as_bytes(), suffix.as_bytes()].concat());
@@ -114,13 +107,12 @@ impl<'c> SymbolTable<'c> {
     }
 
     /// Erases `symbol`. References to it are not looked for.
+    #[inline]
     pub fn erase(&mut self, module: &mut Module<'c>, symbol: OpId) -> Result<()> {
         let name = module.op(symbol)?.symbol_name();
         module.erase(symbol)?;
-        if let Some(Entry::Occupied(entry)) = name.map(|name| self.symbols.entry(ByAddress(name)))
-            && *entry.get() == symbol
-        {
-            entry.remove();
+        if let Some(name) = name {
+            self.symbols.remove(name, symbol);
         }
         Ok(())
     }

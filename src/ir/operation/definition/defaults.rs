@@ -19,7 +19,7 @@ struct Entry {
 }
 
 /// What `make` gave, or now gives, for the definition that has the attributes `inherent`.
-#[inline(always)]
+#[inline]
 pub(crate) fn remembered<'c>(
     context: &'c Context,
     inherent: &'c [InherentAttribute],

@@ -151,7 +151,7 @@ impl<'c> Module<'c> {
     }
 
     /// The properties of an operation that is given no attributes.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn default_properties(
         &self,
         inherent: &'c [InherentAttribute],

@@ -5,9 +5,10 @@ use crate::ir::operation::module::add;
 use crate::ir::operation::storage::links::Target;
 use crate::ir::operation::storage::node::{BlockData, Ends, NONE, RegionData};
 use crate::ir::operation::storage::order::Credit;
+use crate::ir::operation::storage::siblings::Place;
 use crate::ir::operation::storage::subtree::{SlotList, Subtree};
 use crate::ir::operation::{
-    BlockId, InsertPoint, Module, Op, OpId, Region, RegionId, ValueId, ValueOwner,
+    Block, BlockId, InsertPoint, Module, Op, OpId, Region, RegionId, ValueId, ValueOwner,
 };
 use crate::ir::{Location, Type};
 use crate::{Error, Result};
@@ -109,12 +110,12 @@ impl<'c> Module<'c> {
     /// Puts `block` at `point`, taking it from wherever it was.
     #[inline]
     pub fn insert_block(&mut self, point: BlockPoint, block: BlockId) -> Result<()> {
-        let (view, (region, next)) = (self.block(block)?, self.resolve_block_point(point)?);
+        let (view, (region, place)) = (self.block(block)?, self.resolve_block_point(point)?);
         if !view.is_empty() && region.ancestors().any(|op| op.block() == Some(view)) {
             return Err(into_itself("a block"));
         }
-        if next != block.0.slot {
-            self.move_block(block.0.slot, region.node.slot, next);
+        if !place.is_beside(block.0.slot) {
+            self.move_block(block.0.slot, place);
         }
         Ok(())
     }
@@ -157,41 +158,39 @@ impl<'c> Module<'c> {
 
     /// Moves `op` and all that follows it into a new block, behind the one it was in. It adds no
     /// branch, and takes time in proportion to what it moves.
+    #[inline]
     pub fn split_block(&mut self, op: OpId) -> Result<BlockId> {
-        let old = self.resolve(InsertPoint::Before(op))?.0.node;
-        let (region, next, last, is_ordered) =
-            (old.parent, old.next, old.ops.last, old.credit.is_ordered());
-        let (old, first) = (old.slot, op.0.slot);
-        let new = self.create_block();
-        if region != NONE {
-            self.move_block(new.0.slot, region, next);
-        }
-        let previous = std::mem::replace(&mut self.ops[first].previous, NONE);
-        let kept = &mut self.blocks[old].ops;
-        kept.last = previous;
-        *self.ops.get_mut(previous).map_or(&mut kept.first, |previous| &mut previous.next) = NONE;
-        let block = &mut self.blocks[new.0.slot];
-        (block.ops, block.credit) = (Ends { first, last }, Credit::none(is_ordered));
-        let mut slot = first;
+        let cut = self.resolve(InsertPoint::Before(op))?;
+        let old = &self.blocks[cut.parent];
+        let place = if old.parent == NONE { Place::NOWHERE } else { old.place_after() };
+        let ops = Ends { first: cut.next, last: old.ops.last };
+        let credit = Credit::none(old.credit.is_ordered());
+        let data = BlockData { ops, credit, ..BlockData::empty() };
+        let new = add(&mut self.blocks, &self.family.blocks, &mut self.stamps, data);
+        self.move_block(new.slot, place);
+        self.ops.close_gap(&mut self.blocks, Place { next: NONE, ..cut });
+        self.ops[cut.next].previous = NONE;
+        let mut slot = cut.next;
         while let Some(moved) = self.ops.get_mut(slot) {
             // A block is cut into many from its end, or the time would be quadratic.
             moved.prefetch_behind();
-            (moved.parent, slot) = (new.0.slot, moved.next_after(slot));
+            (moved.parent, slot) = (new.slot, moved.next);
         }
-        Ok(new)
+        Ok(BlockId(new))
     }
 
     /// Moves all blocks of `region` to `point` in another region.
     pub fn inline_region(&mut self, region: RegionId, point: BlockPoint) -> Result<()> {
-        let (source, (target, next)) = (self.region(region)?, self.resolve_block_point(point)?);
+        let (source, (target, mut place)) =
+            (self.region(region)?, self.resolve_block_point(point)?);
         if source == target || target.ancestors().any(|op| op.parent_region() == Some(source)) {
             return Err(into_itself("a region"));
         }
-        let target = target.node.slot;
         while let first = self.regions[region.0.slot].blocks.first
             && first != NONE
         {
-            self.move_block(first, target, next);
+            self.move_block(first, place);
+            place.previous = first;
         }
         Ok(())
     }
@@ -204,7 +203,8 @@ impl<'c> Module<'c> {
         point: InsertPoint,
         values: &[ValueId],
     ) -> Result<()> {
-        let (source, (target, next)) = (self.block(block)?, self.resolve(point)?);
+        let (source, mut place) = (self.block(block)?, self.resolve(point)?);
+        let target = Block { module: self, node: &self.blocks[place.parent] };
         if source == target || target.ancestors().any(|op: Op| op.block() == Some(source)) {
             return Err(into_itself("a block"));
         }
@@ -222,47 +222,46 @@ impl<'c> Module<'c> {
             }
         }
         self.check_unused(Target::block(block.0.slot))?;
-        let (first, target) = (source.node.ops.first, target.node.slot);
         let arguments = source.node.arguments.clone();
         self.retarget_each(arguments.into_iter().map(Target::argument), values);
-        self.move_ops(first, target, next);
+        while let first = self.blocks[block.0.slot].ops.first
+            && first != NONE
+        {
+            self.move_op(first, place);
+            place.previous = first;
+        }
         self.erase_block(block)
     }
 
     #[inline]
-    fn resolve_block_point(&self, point: BlockPoint) -> Result<(Region<'_, 'c>, u32)> {
+    fn resolve_block_point(&self, point: BlockPoint) -> Result<(Region<'_, 'c>, Place)> {
         match point {
-            BlockPoint::Start(region) => self.region(region).map(|at| (at, at.node.blocks.first)),
-            BlockPoint::End(region) => self.region(region).map(|at| (at, NONE)),
+            BlockPoint::Start(region) => {
+                self.region(region).map(|at| (at, at.node.blocks.start_of(region.0.slot)))
+            }
+            BlockPoint::End(region) => {
+                self.region(region).map(|at| (at, at.node.blocks.end_of(region.0.slot)))
+            }
             BlockPoint::Before(block) | BlockPoint::After(block) => {
                 let block = self.block(block)?;
                 let region = block.region().ok_or_else(|| {
                     Error::new("cannot insert beside a block that is in no region")
                 })?;
-                let before = matches!(point, BlockPoint::Before(_));
-                Ok((region, if before { block.node.slot } else { block.node.next }))
+                match point {
+                    BlockPoint::Before(_) => Ok((region, block.node.place_before())),
+                    _ => Ok((region, block.node.place_after())),
+                }
             }
         }
     }
 
-    /// Moves `op` and all that follows it in front of `next` in `block`.
-    fn move_ops(&mut self, mut op: u32, block: u32, next: u32) {
-        while let Some(following) = self.ops.get(op).map(|node| node.next) {
-            self.unlink_op(op);
-            self.link_op(op, block, next);
-            op = following;
-        }
-    }
-
-    pub(crate) fn move_block(&mut self, block: u32, region: u32, next: u32) {
-        self.unlink_block(block);
-        self.blocks.link(block, region, &mut self.regions[region].blocks, next, |_| ());
+    #[inline(always)]
+    fn move_block(&mut self, block: u32, place: Place) {
+        self.blocks.relink(&mut self.regions, block, place);
     }
 
     pub(crate) fn unlink_block(&mut self, block: u32) {
-        if let Some(region) = self.regions.get_mut(self.blocks[block].parent) {
-            self.blocks.unlink(block, &mut region.blocks);
-        }
+        self.blocks.unlink(&mut self.regions, block);
     }
 
     pub(crate) fn attach_argument(&mut self, block: u32, index: usize, argument: u32) {

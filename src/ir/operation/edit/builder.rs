@@ -41,12 +41,13 @@ impl<'c> Builder<'_, 'c> {
 
     /// [Creates](Module::create) an operation and inserts it.
     pub fn add(&mut self, state: &OperationState<'c>) -> Result<OpId> {
-        let (block, next) = self.resolve(self.point)?;
+        let place = self.resolve(self.point)?;
         let is_given = |region| state.regions.contains(&crate::ir::operation::Region::id(region));
         if state
             .regions
             .iter()
             .any(|&region| self.region(region).is_ok_and(|region| !region.is_empty()))
+            && let Some(block) = self.block_at(place.parent)
         {
             let outermost =
                 block.ancestors().last().map_or(block.region(), |op| op.parent_region());
@@ -54,9 +55,8 @@ impl<'c> Builder<'_, 'c> {
                 return Err(super::ops::into_itself("an operation"));
             }
         }
-        let block = block.node.slot;
         let op = self.create(state)?;
-        self.link_op(op.0.slot, block, next);
+        self.move_op(op.0.slot, place);
         Ok(self.step_over(op))
     }
 
@@ -67,8 +67,7 @@ impl<'c> Builder<'_, 'c> {
         operands: &[ValueId],
         results: &[Type<'c>],
     ) -> Result<OpId> {
-        let (block, next) =
-            self.resolve(self.point).map(|(block, next)| (block.node.slot, next))?;
+        let place = self.resolve(self.point)?;
         let parts = Parts {
             name: self.context().operation_name(name),
             location: self.location,
@@ -79,7 +78,7 @@ impl<'c> Builder<'_, 'c> {
             regions: &[],
         };
         let op = self.create_from(&parts, operands)?;
-        self.link_op(op.0.slot, block, next);
+        self.move_op(op.0.slot, place);
         Ok(self.step_over(op))
     }
 

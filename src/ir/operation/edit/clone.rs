@@ -3,6 +3,7 @@
 //! A tree is copied link for link, its lists of uses too, so each node is read once and in order.
 //! Only the uses of what lies outside it join their lists one by one.
 
+use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -113,8 +114,8 @@ impl<'c> Module<'c> {
             targets.push(self.stand_in(source, mapping.as_deref(), old, used.target)?);
         }
         let id = NodeId { stamp: self.stamps.next(), slot: self.ops.claim(&self.family.ops) };
-        let old = &source.unwrap_or(self).ops[slot];
-        let mut new = bare_copy(old, id);
+        let (room, old) = (self.ops.allocate(), &source.unwrap_or(self).ops[slot]);
+        let mut new = bare_copy(old, id, room);
         if let Some(mapping) = mapping {
             mapping.record_op(old, &new);
         }
@@ -124,7 +125,7 @@ impl<'c> Module<'c> {
     }
 
     /// What the copy of `user` uses in place of `target`, which is not copied.
-    #[inline(always)]
+    #[inline]
     fn stand_in(
         &self,
         source: Option<&Module<'c>>,
@@ -305,7 +306,7 @@ impl Copier {
         old: &Node<OpData<'c>>,
         id: NodeId,
     ) -> Box<Node<OpData<'c>>> {
-        let mut new = bare_copy(old, id);
+        let mut new = bare_copy(old, id, Box::new_uninit());
         relink(&mut new, old, &self.map.blocks, &self.map.ops);
         new.extra = old.extra.as_ref().map(|extra| {
             let regions = extra.regions.iter().map(|&region| self.regions.get(region)).collect();
@@ -336,7 +337,7 @@ impl Copier {
     }
 
     /// The copy of the first use in the tree, going `onward` from `site`.
-    #[inline(always)]
+    #[inline]
     fn site(&self, module: &Module<'_>, mut site: Site, onward: impl Fn(&UseData) -> Site) -> Site {
         loop {
             let op = self.map.ops.get(site.op);
@@ -353,7 +354,7 @@ fn ends(map: &SlotMap, old: Ends) -> Ends {
     Ends { first: map.get(old.first), last: map.get(old.last) }
 }
 
-#[inline(always)]
+#[inline]
 fn relink<T>(new: &mut Node<T>, old: &Node<T>, parents: &SlotMap, siblings: &SlotMap) {
     (new.parent, new.previous, new.next) =
         (parents.get(old.parent), siblings.get(old.previous), siblings.get(old.next));
@@ -361,10 +362,12 @@ fn relink<T>(new: &mut Node<T>, old: &Node<T>, parents: &SlotMap, siblings: &Slo
 
 /// A copy that uses and holds nothing yet.
 #[inline(always)]
-fn bare_copy<'c>(old: &OpData<'c>, id: NodeId) -> Box<Node<OpData<'c>>> {
+fn bare_copy<'c>(
+    old: &OpData<'c>,
+    id: NodeId,
+    room: Box<MaybeUninit<Node<OpData<'c>>>>,
+) -> Box<Node<OpData<'c>>> {
     let results = Results::unused(old.results.iter().map(|result| result.ty));
-    // Allocating first lets the node be written in place.
-    let room = Box::new_uninit();
     let order = AtomicU64::new(old.order.load(Relaxed));
     let data =
         OpData { uses: Uses::new(old.uses.operand_count), order, results, extra: None, ..*old };

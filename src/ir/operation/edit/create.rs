@@ -156,8 +156,7 @@ impl<'c> Module<'c> {
         }
 
         let id = NodeId { stamp: self.stamps.next(), slot: self.ops.claim(&self.family.ops) };
-        // Allocating first lets the node be written in place.
-        let room = Box::new_uninit();
+        let room = self.ops.allocate();
         let (uses, order) = (Uses::new(operands.len() as u32), AtomicU64::new(0));
         let results = Results::unused(result_types.iter().copied());
         let data =

@@ -3,10 +3,11 @@
 use foldhash::HashSet;
 use smallvec::{SmallVec, smallvec};
 
-use crate::ir::operation::storage::links::Target;
+use crate::ir::operation::storage::links::{Site, Target};
 use crate::ir::operation::storage::node::NONE;
+use crate::ir::operation::storage::siblings::Place;
 use crate::ir::operation::storage::subtree::Subtree;
-use crate::ir::operation::{Block, BlockId, Module, Op, OpId, ValueId};
+use crate::ir::operation::{Block, BlockId, Module, Op, OpId, Region, ValueId};
 use crate::{Error, Result};
 
 /// A place in a block.
@@ -31,18 +32,14 @@ impl<'c> Module<'c> {
     /// Puts `op` at `point`, taking it from wherever it was.
     #[inline(always)]
     pub fn insert(&mut self, point: InsertPoint, op: OpId) -> Result<()> {
-        let (view, (block, next)) = (self.op(op)?, self.resolve(point)?);
+        let (view, place) = (self.op(op)?, self.resolve(point)?);
         self.check_not_root(op, "move")?;
-        if view.node.has_regions() && view.holds(block) {
+        if view.has_blocks() && self.block_at(place.parent).is_some_and(|it| view.holds(it)) {
             return Err(into_itself("an operation"));
         }
         view.node.prefetch_ahead();
-        let block = block.node.slot;
-        if next != op.0.slot {
-            if view.node.parent != NONE {
-                self.unlink_op(op.0.slot);
-            }
-            self.link_op(op.0.slot, block, next);
+        if !place.is_beside(op.0.slot) {
+            self.move_op(op.0.slot, place);
         }
         Ok(())
     }
@@ -56,17 +53,23 @@ impl<'c> Module<'c> {
     }
 
     /// Erases `op` and all that it holds. Fails if anything outside it uses any of that.
-    #[inline(always)]
+    #[inline]
     pub fn erase(&mut self, op: OpId) -> Result<()> {
         let view = self.op(op)?;
         self.check_not_root(op, "erase")?;
-        if view.regions().any(|region| !region.is_empty()) || !view.is_unused() {
+        if !view.is_unused() || view.has_blocks() {
             return self.erase_tree(op.0.slot);
         }
-        view.node.prefetch_ahead();
-        self.regions.remove_all(self.ops[op.0.slot].regions());
-        self.unlink_op(op.0.slot);
-        self.unlink_uses(op.0.slot);
+        let node = &self.ops[op.0.slot];
+        node.prefetch_ahead();
+        let (place, uses) = (node.place(), node.uses.len());
+        for &region in node.regions() {
+            self.regions.remove(region);
+        }
+        self.ops.close_gap(&mut self.blocks, place);
+        for index in 0..uses {
+            self.unlink_use(Site { op: op.0.slot, index });
+        }
         self.ops.remove(op.0.slot);
         Ok(())
     }
@@ -119,20 +122,24 @@ impl<'c> Module<'c> {
         self.erase(op)
     }
 
-    /// The block of `point`, and the slot of the operation behind it.
+    /// The block of `point`, and the operations on either side of it.
     #[inline(always)]
-    pub(crate) fn resolve(&self, point: InsertPoint) -> Result<(Block<'_, 'c>, u32)> {
+    pub(crate) fn resolve(&self, point: InsertPoint) -> Result<Place> {
+        #[cold]
+        fn detached() -> Error {
+            Error::new("cannot insert beside an operation that is in no block")
+        }
         match point {
-            InsertPoint::Start(block) => self.block(block).map(|at| (at, at.node.ops.first)),
-            InsertPoint::End(block) => self.block(block).map(|at| (at, NONE)),
+            InsertPoint::Start(block) => Ok(self.block(block)?.node.ops.start_of(block.0.slot)),
+            InsertPoint::End(block) => Ok(self.block(block)?.node.ops.end_of(block.0.slot)),
             InsertPoint::Before(op) | InsertPoint::After(op) => {
-                let op = self.op(op)?;
-                op.node.prefetch_ahead();
-                let block = op.block().ok_or_else(|| {
-                    Error::new("cannot insert beside an operation that is in no block")
-                })?;
-                let before = matches!(point, InsertPoint::Before(_));
-                Ok((block, if before { op.node.slot } else { op.node.next }))
+                let node = self.op(op)?.node;
+                node.prefetch_ahead();
+                match point {
+                    _ if node.parent == NONE => Err(detached()),
+                    InsertPoint::Before(_) => Ok(node.place_before()),
+                    _ => Ok(node.place_after()),
+                }
             }
         }
     }
@@ -151,11 +158,9 @@ impl<'c> Module<'c> {
         if op.0.slot == self.root { Err(pinned(verb, self.surroundings.is_some())) } else { Ok(()) }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn unlink_op(&mut self, op: u32) {
-        if let Some(block) = self.blocks.get_mut(self.ops[op].parent) {
-            self.ops.unlink(op, &mut block.ops);
-        }
+        self.ops.unlink(&mut self.blocks, op);
     }
 
     #[inline(never)]
@@ -180,6 +185,11 @@ impl<'c> Module<'c> {
 }
 
 impl<'a, 'c> Op<'a, 'c> {
+    #[inline]
+    fn has_blocks(self) -> bool {
+        self.node.has_regions() && !self.regions().all(Region::is_empty)
+    }
+
     /// Whether `block` is somewhere inside it.
     pub(crate) fn holds(self, block: Block<'a, 'c>) -> bool {
         // It is no more levels above the block than it has operations, so building a deep nest from

@@ -25,7 +25,9 @@ impl<'c> Module<'c> {
         let successors = self.op(op)?.node.uses.successors().map(|used| Ok(used.target));
         let operands = values.iter().map(|&value| Ok(self.value(value)?.target));
         let targets: Vec<Target> = operands.chain(successors).collect::<Result<_>>()?;
-        self.unlink_uses(op.0.slot);
+        for index in 0..self.ops[op.0.slot].uses.len() {
+            self.unlink_use(Site { op: op.0.slot, index });
+        }
         self.ops[op.0.slot].uses = Uses::new(values.len() as u32);
         targets.into_iter().for_each(|target| self.push_use(op.0.slot, target));
         Ok(())
@@ -43,12 +45,14 @@ impl<'c> Module<'c> {
     }
 
     /// Makes every user of `old` use `new`.
-    #[inline(always)]
+    #[inline]
     pub fn replace_all_uses(&mut self, old: ValueId, new: ValueId) -> Result<()> {
-        let (old, new) = (self.value(old)?.target, self.value(new)?.target);
-        self.prefetch_ahead(old);
-        self.prefetch_ahead(new);
-        self.retarget_all(old, new);
+        let Some(&mut head) = self.first_use_of(new) else { return self.value(new).map(drop) };
+        let Some(first) = self.first_use_of(old) else { return self.value(old).map(drop) };
+        if old.target != new.target {
+            let first = std::mem::replace(first, Site::NONE);
+            self.retarget_list(first, new.target, head);
+        }
         Ok(())
     }
 
@@ -130,14 +134,18 @@ impl<'c> Module<'c> {
         ))
     }
 
-    #[inline(always)]
-    fn prefetch_ahead(&self, value: Target) {
-        if value.index != Target::ARGUMENT {
-            self.ops[value.slot].prefetch_ahead();
+    /// Checks `value` and finds the head of its list, in one lookup.
+    #[inline]
+    fn first_use_of(&mut self, value: ValueId) -> Option<&mut Site> {
+        if value.target.index == Target::ARGUMENT {
+            return Some(&mut self.arguments.find_mut(value.node())?.value.first_use);
         }
+        let op = self.ops.find_mut(value.node())?;
+        op.prefetch_ahead();
+        Some(&mut op.results.at_mut(value.target.index)?.first_use)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn value_data(&self, target: Target) -> &ValueData<'c> {
         match target.index {
             Target::ARGUMENT => &self.arguments[target.slot].value,
@@ -147,15 +155,18 @@ impl<'c> Module<'c> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn value_data_mut(&mut self, target: Target) -> &mut ValueData<'c> {
         match target.index {
             Target::ARGUMENT => &mut self.arguments[target.slot].value,
-            index => self.ops[target.slot].results.at_mut(index),
+            index => self.ops[target.slot]
+                .results
+                .at_mut(index)
+                .expect("links name only results that exist"),
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn first_use(&self, target: Target) -> Site {
         match target.index {
             Target::BLOCK => self.blocks[target.slot].first_use,
@@ -177,7 +188,7 @@ impl<'c> Module<'c> {
     }
 
     /// Makes the use at `site`, which is in no list, the newest use of `target`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn link_use(&mut self, site: Site, target: Target) {
         let next = std::mem::replace(self.first_use_mut(target), site);
         if let Some(next) = self.use_mut(next) {
@@ -186,7 +197,7 @@ impl<'c> Module<'c> {
         self.ops[site.op].uses[site.index] = UseData { target, previous: Site::NONE, next };
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn unlink_use(&mut self, site: Site) {
         let UseData { target, previous, next } = self.ops[site.op].uses[site.index];
         match self.use_mut(previous) {
@@ -221,28 +232,24 @@ impl<'c> Module<'c> {
         op.uses.push(UseData { target, previous: Site::NONE, next });
     }
 
-    /// Takes the operands and successors of `op` out of their lists.
-    #[inline(always)]
-    pub(crate) fn unlink_uses(&mut self, op: u32) {
-        for index in 0..self.ops[op].uses.len() {
-            self.unlink_use(Site { op, index });
-        }
-    }
-
     #[inline]
     pub(crate) fn retarget(&mut self, site: Site, target: Target) {
         self.unlink_use(site);
         self.link_use(site, target);
     }
 
-    /// The uses of `old` arrive one at a time, as in MLIR, so their order is reversed.
-    #[inline(always)]
-    pub(crate) fn retarget_all(&mut self, old: Target, target: Target) {
-        if old == target {
-            return;
+    #[inline]
+    pub(crate) fn retarget_all(&mut self, old: Target, new: Target) {
+        if old != new {
+            let first = std::mem::replace(self.first_use_mut(old), Site::NONE);
+            self.retarget_list(first, new, self.first_use(new));
         }
-        let mut site = std::mem::replace(self.first_use_mut(old), Site::NONE);
-        let mut next = self.first_use(target);
+    }
+
+    /// Puts the uses from `site` on in front of `next`, the first use of `target`. They arrive one
+    /// at a time, as in MLIR, so their order is reversed.
+    #[inline]
+    fn retarget_list(&mut self, mut site: Site, target: Target, mut next: Site) {
         if let Some(head) = self.use_mut(next) {
             head.previous = site;
         }

@@ -76,7 +76,7 @@ pub(crate) struct Uses {
 
 impl Uses {
     /// None yet. The first `operand_count` to be pushed are operands.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(operand_count: u32) -> Self {
         Uses {
             operand_count,
@@ -86,12 +86,12 @@ impl Uses {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn len(&self) -> u32 {
         self.len
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push(&mut self, used: UseData) {
         #[cold]
         fn push_to_rest(uses: &mut Uses, used: UseData) {
@@ -105,20 +105,21 @@ impl Uses {
         self.len += 1;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn operand(&self, index: usize) -> Option<&UseData> {
         (index < self.operand_count as usize).then(|| self.at(index))?
     }
 
-    #[inline(always)]
+    #[inline]
     fn at(&self, index: usize) -> Option<&UseData> {
-        self.first.get(index).or_else(|| {
-            rarely();
-            self.rest.as_ref()?.get(index - 2)
-        })
+        if index < 2 {
+            return Some(&self.first[index]);
+        }
+        rarely();
+        self.rest.as_ref()?.get(index - 2)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn range(
         &self,
         all: Range<u32>,
@@ -126,7 +127,7 @@ impl Uses {
         all.map(|index| &self[index])
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn iter(&self) -> impl Iterator<Item = &UseData> {
         self.range(0..self.len)
     }
@@ -139,7 +140,7 @@ impl Uses {
             .chain(self.rest.iter_mut().flat_map(|rest| rest.iter_mut()))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn successors(
         &self,
     ) -> impl ExactSizeIterator<Item = &UseData> + DoubleEndedIterator + Clone {
@@ -151,19 +152,19 @@ impl Uses {
 impl Index<u32> for Uses {
     type Output = UseData;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, index: u32) -> &UseData {
         self.at(index as usize).expect("links name only uses that exist")
     }
 }
 
 impl IndexMut<u32> for Uses {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, index: u32) -> &mut UseData {
-        let used = self.first.get_mut(index as usize).or_else(|| {
-            rarely();
-            self.rest.as_mut()?.get_mut(index as usize - 2)
-        });
-        used.expect("links name only uses that exist")
+        if index < 2 {
+            return &mut self.first[index as usize];
+        }
+        rarely();
+        &mut self.rest.as_mut().expect("links name only uses that exist")[index as usize - 2]
     }
 }

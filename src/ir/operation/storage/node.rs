@@ -37,7 +37,7 @@ pub(crate) struct Node<T> {
 }
 
 impl<T> Node<T> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn unlinked(NodeId { stamp, slot }: NodeId, data: T) -> Self {
         Node { stamp, slot, parent: NONE, previous: NONE, next: NONE, data }
     }
@@ -50,32 +50,32 @@ impl<T> Node<T> {
     /// `next`, for a walk that came here by `slot`.
     ///
     /// The next node mostly has the next slot. As a branch, that lets the processor go on without
-    /// waiting for the three loads that lead to the link. The black boxes keep it a branch.
-    #[inline(always)]
+    /// waiting for the three loads that lead to the link. The black box keeps it a branch.
+    #[inline]
     pub(crate) fn next_after(&self, slot: u32) -> u32 {
         self.prefetch_ahead();
         let guess = slot.wrapping_add(1);
-        if black_box(self.next == guess) {
+        if self.next == guess {
             return guess;
         }
         rarely();
-        black_box(());
-        self.next
+        black_box(self.next)
     }
 
     /// Neighbours were mostly allocated one after another, so work in the order of the text can ask
-    /// for their memory long before it knows them.
-    #[inline(always)]
+    /// for their memory long before it knows them. In a function that outgrows the cache, that
+    /// takes a fifth to a third off walking, moving and replacing.
+    #[inline]
     pub(crate) fn prefetch_ahead(&self) {
         self.prefetch(AHEAD);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn prefetch_behind(&self) {
         self.prefetch(-AHEAD);
     }
 
-    #[inline(always)]
+    #[inline]
     #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
     fn prefetch(&self, distance: isize) {
         #[cfg(target_arch = "x86_64")]
@@ -139,7 +139,7 @@ pub(crate) enum Results<'c> {
 }
 
 impl<'c> Results<'c> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn unused(mut types: impl ExactSizeIterator<Item = Type<'c>>) -> Self {
         if types.len() == 1
             && let Some(ty) = types.next()
@@ -150,7 +150,7 @@ impl<'c> Results<'c> {
     }
 
     /// `get`, but quicker for an only result.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn at(&self, index: u32) -> Option<&ValueData<'c>> {
         if let (Results::One([only]), 0) = (self, index) {
             return Some(only);
@@ -159,13 +159,13 @@ impl<'c> Results<'c> {
         self.get(index as usize)
     }
 
-    #[inline(always)]
-    pub(crate) fn at_mut(&mut self, index: u32) -> &mut ValueData<'c> {
+    #[inline]
+    pub(crate) fn at_mut(&mut self, index: u32) -> Option<&mut ValueData<'c>> {
         match (self, index) {
-            (Results::One([only]), 0) => only,
+            (Results::One([only]), 0) => Some(only),
             (all, _) => {
                 rarely();
-                &mut all[index as usize]
+                all.get_mut(index as usize)
             }
         }
     }

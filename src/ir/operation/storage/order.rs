@@ -11,6 +11,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
+use super::siblings::Place;
 use crate::ir::operation::{Block, Module, Op};
 
 /// The gap that an append or a renumbering leaves.
@@ -65,17 +66,15 @@ fn renumber(block: Block<'_, '_>) {
 }
 
 impl Module<'_> {
-    /// Adds an operation that is in no block to `block`, in front of `next`.
+    /// Takes an operation from wherever it is to `place`, which it is not beside.
     #[inline(always)]
-    pub(crate) fn link_op(&mut self, op: u32, block: u32, next: u32) {
-        let parent = &mut self.blocks[block];
-        let (low, node, high) =
-            self.ops.link(op, block, &mut parent.ops, next, |near| *near.order.get_mut());
-        let low = low.unwrap_or(0);
+    pub(crate) fn move_op(&mut self, op: u32, place: Place) {
+        let order = |slot| self.ops.get(slot).map(|near| near.order.load(Relaxed));
+        let (low, high) = (order(place.previous).unwrap_or(0), order(place.next));
         let step = high.map_or(STRIDE.min(!low), |high| STEP.min(high.saturating_sub(low) / 2));
-        node.order = AtomicU64::new(low + step);
-        if step == 0 && parent.credit.is_ordered() {
-            self.spread(op, block, low);
+        self.ops.relink(&mut self.blocks, op, place).order = AtomicU64::new(low + step);
+        if step == 0 && self.blocks[place.parent].credit.is_ordered() {
+            self.spread(op, place.parent, low);
         }
     }
 

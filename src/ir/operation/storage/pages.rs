@@ -23,6 +23,7 @@ pub(crate) struct Pages<T> {
     len: usize,
     own: Vec<Option<Box<Page<T>>>>,
     /// Emptied pages, for the next that are added. A borrower empties its own after every function.
+    #[expect(clippy::vec_box, reason = "a page goes back into the directory as it is")]
     spare: Vec<Box<Page<T>>>,
 }
 
@@ -60,7 +61,7 @@ impl<T> Pages<T> {
 
     /// The place of `slot`, if its page exists. It makes no reference to the page, whose other
     /// places may be in use on other threads.
-    #[inline(always)]
+    #[inline]
     fn place(&self, slot: u32) -> Option<NonNull<Entry<T>>> {
         let number = position(slot) / PAGE;
         // SAFETY: the index is in range, an optional box has the layout of an optional pointer, and
@@ -72,13 +73,13 @@ impl<T> Pages<T> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self, slot: u32) -> Option<&Entry<T>> {
         // SAFETY: the page lives as long as `self`, and nobody changes this place meanwhile.
         self.place(slot).map(|place| unsafe { place.as_ref() })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get_mut(&mut self, slot: u32) -> Option<&mut Entry<T>> {
         // SAFETY: the page lives as long as `self`, and nobody else uses this place meanwhile.
         self.place(slot).map(|mut place| unsafe { place.as_mut() })

@@ -112,7 +112,7 @@ pub(crate) enum SlotMap {
 }
 
 impl SlotMap {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(keys: &[u32], values: &[u32]) -> Self {
         match keys.len() {
             ..=4 => SlotMap::Few(std::array::from_fn(|index| {
@@ -140,7 +140,7 @@ impl SlotMap {
     }
 
     /// What `slot` maps to, or else [`NONE`].
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self, slot: u32) -> u32 {
         #[inline(never)]
         fn search(table: &SideTable<u64, u32>, position: u32) -> Option<&u32> {
@@ -165,7 +165,7 @@ pub(crate) struct TreeMap {
 }
 
 impl TreeMap {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(from: &Subtree, to: &Subtree) -> Self {
         TreeMap {
             ops: SlotMap::new(&from.ops, &to.ops),
@@ -175,7 +175,7 @@ impl TreeMap {
     }
 
     /// The counterpart of `target`, unless that lies outside the tree.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn target(&self, Target { slot, index }: Target) -> Option<Target> {
         let slot = match index {
             Target::ARGUMENT => self.arguments.get(slot),

@@ -2,10 +2,11 @@
 //!
 //! The table is paged, so that one which holds a single function of a large module stays small.
 
-use std::mem::replace;
+use std::mem::MaybeUninit;
 use std::ops::{Index, IndexMut};
+use std::ptr::NonNull;
 
-use super::node::{Ends, NONE, Node};
+use super::node::Node;
 use super::pages::{Blank, PAGE, Page, Pages};
 use super::slots::{FreeSlots, SlotPool, position};
 use crate::ir::operation::id::NodeId;
@@ -19,13 +20,17 @@ pub(crate) struct Table<T> {
     /// The numbers of the pages that exist.
     present: Vec<u32>,
     pub(crate) free: FreeSlots,
-    /// Rises whenever a node may have changed.
-    pub(crate) edits: u64,
+    /// The memory of nodes that were removed singly, for the next that are made: a rewrite mostly
+    /// erases one operation and makes another. There is never more of it than there were free slots.
+    pub(crate) spare: Vec<Box<MaybeUninit<Node<T>>>>,
+    /// Set whenever a node may have changed. A count would make each lookup wait for the last.
+    pub(crate) is_edited: bool,
 }
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Table { pages: Pages::default(), present: Vec::new(), free: FreeSlots::default(), edits: 0 }
+        let (pages, present, free, spare) = Default::default();
+        Table { pages, present, free, spare, is_edited: false }
     }
 }
 
@@ -41,22 +46,46 @@ impl<T> Table<T> {
         unsafe { self.pages.into_blank() }
     }
 
-    /// The node in `slot`. There is none in [`NONE`].
-    #[inline(always)]
+    /// The node in `slot`. There is none in [`NONE`](super::node::NONE).
+    #[inline]
     pub(crate) fn get(&self, slot: u32) -> Option<&Node<T>> {
         self.pages.get(slot)?.as_deref()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get_mut(&mut self, slot: u32) -> Option<&mut Node<T>> {
-        self.edits += 1;
+        self.is_edited = true;
         self.pages.get_mut(slot)?.as_deref_mut()
     }
 
+    /// Like [`get_mut`](Self::get_mut), but it stays good when the node is found again.
+    #[inline]
+    pub(super) fn pointer(&mut self, slot: u32) -> Option<NonNull<Node<T>>> {
+        self.is_edited = true;
+        NonNull::new(&raw mut **self.pages.get_mut(slot)?.as_mut()?)
+    }
+
     /// The node that `id` was made for, if it is still here.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn find(&self, id: NodeId) -> Option<&Node<T>> {
         self.get(id.slot).filter(|node| node.stamp == id.stamp)
+    }
+
+    #[inline]
+    pub(crate) fn find_mut(&mut self, id: NodeId) -> Option<&mut Node<T>> {
+        self.get_mut(id.slot).filter(|node| node.stamp == id.stamp)
+    }
+
+    /// Memory for a new node. Getting it first lets the node be written in place.
+    #[inline]
+    pub(crate) fn allocate(&mut self) -> Box<MaybeUninit<Node<T>>> {
+        self.spare.pop().unwrap_or_else(Box::new_uninit)
+    }
+
+    /// Lets other tables have its free slots, and the allocator its spare memory.
+    pub(crate) fn give_back(&mut self, pool: &SlotPool) {
+        self.free.give_back(pool);
+        self.spare.clear();
     }
 
     /// Claims an empty slot.
@@ -65,9 +94,9 @@ impl<T> Table<T> {
         self.free.claim(pool)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn put(&mut self, slot: u32, node: Box<Node<T>>) {
-        self.edits += 1;
+        self.is_edited = true;
         match self.pages.get_mut(slot) {
             // The place is empty, and this spares the code that would drop what it held.
             Some(place) => std::mem::forget(place.replace(node)),
@@ -83,23 +112,32 @@ impl<T> Table<T> {
     }
 
     /// Moves a node out, leaving its slot reserved for it.
-    #[inline(always)]
+    #[inline]
     fn take(&mut self, slot: u32) -> Option<Box<Node<T>>> {
-        self.edits += 1;
+        self.is_edited = true;
         self.pages.get_mut(slot)?.take()
     }
 
     /// Drops a node and frees its slot.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn remove(&mut self, slot: u32) {
-        if self.take(slot).is_some() {
-            self.free.free(slot);
+        let Some(node) = self.take(slot) else { return };
+        self.free.free(slot);
+        if self.spare.len() < self.free.ready.len() {
+            // Growing from nothing in small steps would cost as much as it saves.
+            self.spare.reserve(PAGE);
+            self.spare.push(drop_contents(node));
         }
     }
 
-    /// Drops the last first, so that the slots are filled again in their old order.
+    /// Drops the last first, so that the slots are filled again in their old order. The memory goes
+    /// back to the allocator, since a whole tree is seldom made again.
     pub(crate) fn remove_all(&mut self, slots: &[u32]) {
-        slots.iter().rev().for_each(|&slot| self.remove(slot));
+        for &slot in slots.iter().rev() {
+            if self.take(slot).is_some() {
+                self.free.free(slot);
+            }
+        }
     }
 
     pub(crate) fn take_each(&mut self, slots: &[u32]) -> Loose<T> {
@@ -110,7 +148,7 @@ impl<T> Table<T> {
 
     /// Moves every node to the end of `loose`.
     pub(crate) fn take_all(&mut self, loose: &mut Loose<T>) {
-        self.edits += 1;
+        self.is_edited = true;
         for number in self.present.drain(..) {
             self.pages.remove(number as usize, |page| empty_page(page, number, loose));
         }
@@ -119,7 +157,7 @@ impl<T> Table<T> {
     /// Moves every node out, and keeps the pages and the slots for new ones.
     #[inline]
     pub(crate) fn vacate(&mut self) -> Loose<T> {
-        self.edits += 1;
+        self.is_edited = true;
         let mut loose = Loose::new();
         for &number in &self.present {
             if let Some(Some(page)) = self.pages.own_page(number as usize) {
@@ -156,45 +194,16 @@ impl<T> Table<T> {
     pub(crate) fn each(&self, slots: &[u32]) -> impl Iterator<Item = &Node<T>> {
         slots.iter().map(|&slot| &self[slot]).inspect(|node| node.prefetch_ahead())
     }
+}
 
-    /// Adds a node that is in no list to the list `ends` of `parent`, in front of `next`. Gives the
-    /// node, between what `read` finds in its neighbours.
-    #[inline(always)]
-    pub(crate) fn link<R>(
-        &mut self,
-        slot: u32,
-        parent: u32,
-        ends: &mut Ends,
-        next: u32,
-        read: impl Fn(&mut T) -> R,
-    ) -> (Option<R>, &mut Node<T>, Option<R>) {
-        let (previous, behind) = match self.get_mut(next) {
-            Some(next) => (replace(&mut next.previous, slot), Some(read(next))),
-            None => (replace(&mut ends.last, slot), None),
-        };
-        let (_, in_front) = match self.get_mut(previous) {
-            Some(previous) => (replace(&mut previous.next, slot), Some(read(previous))),
-            None => (replace(&mut ends.first, slot), None),
-        };
-        let node = &mut self[slot];
-        (node.parent, node.previous, node.next) = (parent, previous, next);
-        (in_front, node, behind)
-    }
-
-    /// Takes a node out of the list `ends`.
-    #[inline(always)]
-    pub(crate) fn unlink(&mut self, slot: u32, ends: &mut Ends) {
-        let node = &mut self[slot];
-        let (previous, next) = (node.previous, node.next);
-        (node.parent, node.previous, node.next) = (NONE, NONE, NONE);
-        self.close_gap(previous, next, ends);
-    }
-
-    /// Makes neighbours of two nodes of the list `ends`, either of which may be [`NONE`].
-    #[inline(always)]
-    pub(crate) fn close_gap(&mut self, previous: u32, next: u32, ends: &mut Ends) {
-        *self.get_mut(next).map_or(&mut ends.last, |next| &mut next.previous) = previous;
-        *self.get_mut(previous).map_or(&mut ends.first, |previous| &mut previous.next) = next;
+/// Drops what a box holds, and keeps its memory.
+#[inline]
+fn drop_contents<T>(full: Box<T>) -> Box<MaybeUninit<T>> {
+    let memory = Box::into_raw(full);
+    // SAFETY: this owns the value, and drops it once. `MaybeUninit<T>` has the layout of `T`.
+    unsafe {
+        memory.drop_in_place();
+        Box::from_raw(memory.cast())
     }
 }
 
@@ -214,14 +223,14 @@ fn empty_page<T>(page: &mut Page<T>, number: u32, loose: &mut Loose<T>) {
 impl<T> Index<u32> for Table<T> {
     type Output = Node<T>;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, slot: u32) -> &Node<T> {
         self.get(slot).expect("nodes link only to live nodes")
     }
 }
 
 impl<T> IndexMut<u32> for Table<T> {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, slot: u32) -> &mut Node<T> {
         self.get_mut(slot).expect("nodes link only to live nodes")
     }

@@ -29,7 +29,9 @@ impl<'c> Module<'c> {
         }
         let mut nodes = LooseNodes::default();
         other.take_all_nodes(&mut nodes);
+        // The next annex fills the holes of both, or a loop of absorbing and erasing would only grow.
         other.return_free_slots();
+        self.return_free_slots();
         self.put_nodes(&mut nodes);
         Ok(Renumbering::default())
     }

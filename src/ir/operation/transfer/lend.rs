@@ -22,7 +22,7 @@ use super::loose::LooseNodes;
 use super::surroundings::Surroundings;
 use crate::ir::operation::module::Family;
 use crate::ir::operation::storage::links::{Site, Target};
-use crate::ir::operation::storage::node::NONE;
+use crate::ir::operation::storage::node::{NONE, Node};
 use crate::ir::operation::storage::subtree::Subtree;
 use crate::ir::operation::storage::table::Table;
 use crate::ir::{LazySymbols, Module, Op, OpId, SymbolSummary, Traits, ValueId};
@@ -297,7 +297,9 @@ impl<'c> Module<'c> {
             if self.op(loan.op).is_err() {
                 lost.insert(loan.op.0.slot, next);
             } else if loan.block != NONE {
-                self.link_op(loan.op.0.slot, loan.block, next);
+                let end = || self.blocks[loan.block].ops.end_of(loan.block);
+                let place = self.ops.get(next).map_or_else(end, Node::place_before);
+                self.move_op(loan.op.0.slot, place);
             }
             for &(stand_in, value) in loan.operands.iter().chain(&loan.results) {
                 // The work may have dropped an operand and erased its placeholder.

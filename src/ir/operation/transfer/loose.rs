@@ -42,9 +42,9 @@ impl<'c> Module<'c> {
     }
 
     pub(crate) fn return_free_slots(&mut self) {
-        self.ops.free.give_back(&self.family.ops);
-        self.blocks.free.give_back(&self.family.blocks);
-        self.regions.free.give_back(&self.family.regions);
-        self.arguments.free.give_back(&self.family.arguments);
+        self.ops.give_back(&self.family.ops);
+        self.blocks.give_back(&self.family.blocks);
+        self.regions.give_back(&self.family.regions);
+        self.arguments.give_back(&self.family.arguments);
     }
 }
