@@ -106,7 +106,7 @@ impl IntoC<isize> for usize {
 }
 
 /// Runs the body of `function`. If it fails or panics, C gets a null, zero or failed value.
-#[inline(always)]
+#[inline]
 pub fn guarded<T: Default>(
     function: &'static str,
     body: impl FnOnce() -> Outcome<T>,
@@ -176,7 +176,7 @@ macro_rules! c_api {
                 }
                 // SAFETY: as above.
                 unsafe {
-                    $(if let Some(value) = $crate::ffi::attempt(#[inline(always)] || Some($quick)) {
+                    $(if let Some(value) = $crate::ffi::attempt(|| Some($quick)) {
                         return $crate::ffi::IntoC::into_c(value);
                     })?
                     in_full($($argument),*)
@@ -187,7 +187,7 @@ macro_rules! c_api {
 }
 
 /// Calls `quick`, which is a closure so that it can use `?`.
-#[inline(always)]
+#[inline]
 pub fn attempt<T>(quick: impl FnOnce() -> Option<T>) -> Option<T> {
     quick()
 }

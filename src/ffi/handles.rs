@@ -60,7 +60,7 @@ pub trait Handle: Copy {
     unsafe fn optional(self) -> Option<Self::Target>;
 
     /// What it stands for.
-    #[inline(always)]
+    #[inline]
     unsafe fn get(self) -> Outcome<Self::Target> {
         // SAFETY: the C API's contract.
         unsafe { self.optional() }.ok_or_else(|| absent(Self::WHAT))
@@ -75,7 +75,7 @@ pub fn absent(what: &str) -> Failure {
 }
 
 /// What each of a list of handles stands for.
-#[inline(always)]
+#[inline]
 pub unsafe fn each<H: Handle>(first: *const H, count: isize) -> Outcome<SmallVec<[H::Target; 8]>> {
     let mut all = SmallVec::new();
     // SAFETY: the C API's contract.

@@ -33,7 +33,7 @@ impl MlirStringRef {
     }
 
     /// The bytes, unless the pointer is null.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn present<'a>(self) -> Option<&'a [u8]> {
         // SAFETY: the C API's contract.
         (!self.data.is_null())
@@ -45,6 +45,11 @@ impl MlirStringRef {
     pub unsafe fn text<'a>(self) -> Outcome<&'a str> {
         // SAFETY: the C API's contract.
         let bytes = unsafe { self.bytes() }?;
+        // Names are short and nearly always ASCII, and this test needs no call.
+        if bytes.is_ascii() {
+            // SAFETY: ASCII is UTF-8.
+            return Ok(unsafe { str::from_utf8_unchecked(bytes) });
+        }
         str::from_utf8(bytes)
             .map_err(|_| misuse(format_args!("\"{}\" is not UTF-8", bytes.escape_ascii())))
     }

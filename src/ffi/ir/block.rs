@@ -28,7 +28,7 @@ unsafe fn block_of(region: MlirRegion, reference: MlirBlock) -> Outcome<BlockId>
 }
 
 /// `reference`, which must be in `block`.
-#[inline(always)]
+#[inline]
 fn op_of(module: &Module<'static>, block: MlirBlock, reference: MlirOperation) -> Outcome<OpId> {
     let (block, reference) = (block.within(module)?, reference.within(module)?);
     (reference.block_slot() == block.slot())

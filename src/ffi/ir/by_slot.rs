@@ -10,36 +10,36 @@ use crate::ir::{Block, Module, Op, OpHooks, OpId, Region, Type, Value};
 
 impl<T> Table<T> {
     /// The node in `slot`, unless that is of another generation.
-    #[inline(always)]
+    #[inline]
     fn exact(&self, slot: u32) -> Option<&Node<T>> {
         self.get(slot).filter(|node| node.slot == slot)
     }
 }
 
 impl<'c> Module<'c> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn op_in(&self, slot: u32) -> Option<Op<'_, 'c>> {
         self.ops.exact(slot).map(|node| Op { module: self, node })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn block_in(&self, slot: u32) -> Option<Block<'_, 'c>> {
         self.blocks.exact(slot).map(|node| Block { module: self, node })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn region_in(&self, slot: u32) -> Option<Region<'_, 'c>> {
         self.regions.exact(slot).map(|node| Region { module: self, node })
     }
 
     /// A result of an operation, or with no index an argument.
-    #[inline(always)]
+    #[inline]
     pub(super) fn value_in(&self, slot: u32, index: Option<u32>) -> Option<Value<'_, 'c>> {
         let target = Target { slot, index: index.unwrap_or(Target::ARGUMENT) };
         self.type_in(slot, index).map(|_| Value { module: self, target })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn type_in(&self, slot: u32, index: Option<u32>) -> Option<Type<'c>> {
         Some(match index {
             Some(index) => self.ops.exact(slot)?.results.at(index)?.ty,
@@ -49,7 +49,7 @@ impl<'c> Module<'c> {
 
     /// [`create`](Self::create) for C code, which names values of this module by
     /// [slot](Self::value_in). As in MLIR, it is the verifier that objects to an unknown operation.
-    #[inline(always)]
+    #[inline]
     pub(super) fn create_from_slots(
         &mut self,
         parts: &Parts<'_, 'c>,
@@ -79,7 +79,7 @@ impl<'a, 'c> Op<'a, 'c> {
     }
 
     /// The slot of the next operation, for a walk that came to this one by `slot`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn slot_after(self, slot: u32) -> u32 {
         self.node.next_after(slot)
     }

@@ -46,7 +46,7 @@ unsafe fn dictionary<'c>(
 }
 
 impl MlirOperationState {
-    #[inline(always)]
+    #[inline]
     unsafe fn create(&self) -> Outcome<MlirOperation> {
         // SAFETY: the C API's contract. A handle to a type that is not null is that type.
         unsafe {
@@ -138,7 +138,7 @@ impl MlirOperationState {
     }
 
     /// Frees the lists, so that the state can be filled again.
-    #[inline(always)]
+    #[inline]
     unsafe fn clear(&mut self) {
         // SAFETY: the lists are `malloc`'s.
         unsafe {
@@ -250,7 +250,7 @@ c_api!(
         let inferred = if state.enableResultTypeInference { state.infer_results() } else { Ok(()) };
         let op = inferred
             .and_then(
-                #[inline(always)]
+                #[inline]
                 |()| state.create(),
             )
             .or_else(|failure| state.give_up(failure));

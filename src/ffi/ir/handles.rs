@@ -60,12 +60,12 @@ struct Word(usize);
 
 impl Word {
     /// `home` is one of the two top bits.
-    #[inline(always)]
+    #[inline]
     fn new(home: usize, (slot, index): (u32, u32)) -> Self {
         Word(home | ((index as usize) << 32 | slot as usize) & (SCOPED - 1))
     }
 
-    #[inline(always)]
+    #[inline]
     fn of(module: &Module<'_>, place: (u32, u32)) -> Self {
         Word::new(Home::of(module).bit(), place)
     }
@@ -92,30 +92,30 @@ impl Word {
 }
 
 impl Home {
-    #[inline(always)]
+    #[inline]
     fn of(module: &Module<'_>) -> Self {
         if module.is_store() { Home::Store } else { Home::Scope }
     }
 
-    #[inline(always)]
+    #[inline]
     fn bit(self) -> usize {
         if self == Home::Store { STORED } else { SCOPED }
     }
 
     /// The operation in `slot`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn operation(self, slot: u32) -> MlirOperation {
         MlirOperation { ptr: Word::new(self.bit(), (slot, 0)).pointer() }
     }
 
     /// The pointer of a handle to the operation, block or region in `slot`, or null.
-    #[inline(always)]
+    #[inline]
     pub(super) fn pointer(self, slot: u32) -> *mut c_void {
         if slot == NO_SLOT { std::ptr::null_mut() } else { self.operation(slot).ptr }
     }
 
     /// A value that lives here.
-    #[inline(always)]
+    #[inline]
     pub(super) fn value(self, value: Value<'_, '_>) -> MlirValue {
         MlirValue { ptr: Word::new(self.bit(), value.slot()).pointer() }
     }
@@ -131,7 +131,7 @@ macro_rules! node_handle {
     ($handle:ident, $view:ident, $what:literal, |$module:ident, $word:ident| $find:expr, $context:expr) => {
         impl $handle {
             /// The module that holds it, for changing it.
-            #[inline(always)]
+            #[inline]
             pub unsafe fn edit(self) -> Outcome<Editor> {
                 let context: fn(<Self as Handle>::Target) -> Option<&'static Context> = $context;
                 // SAFETY: the C API's contract.
@@ -139,7 +139,7 @@ macro_rules! node_handle {
             }
 
             /// What it stands for in `module`, where an edit then finds it without looking again.
-            #[inline(always)]
+            #[inline]
             #[allow(dead_code, reason = "not every kind is edited this way")]
             pub(in crate::ffi) fn within<'a>(
                 self,
@@ -150,25 +150,25 @@ macro_rules! node_handle {
             }
 
             /// What it stands for, if that is in the store.
-            #[inline(always)]
+            #[inline]
             pub unsafe fn stored<'a>(self) -> Option<$view<'a, 'static>> {
                 // SAFETY: it is a handle into the store.
                 self.is_of(Home::Store).then(|| self.find(unsafe { reader() }))?
             }
 
             /// Where it lives.
-            #[inline(always)]
+            #[inline]
             pub fn home(self) -> Home {
                 if self.is_of(Home::Scope) { Home::Scope } else { Home::Store }
             }
 
             /// Whether it can name a node in `home`.
-            #[inline(always)]
+            #[inline]
             pub fn is_of(self, home: Home) -> bool {
                 self.ptr.addr() & home.bit() != 0
             }
 
-            #[inline(always)]
+            #[inline]
             fn find<'a>(self, $module: &'a Module<'static>) -> Option<$view<'a, 'static>> {
                 let $word = Word(self.ptr.addr());
                 $find
@@ -179,7 +179,7 @@ macro_rules! node_handle {
             type Target = $view<'static, 'static>;
             const WHAT: &str = $what;
 
-            #[inline(always)]
+            #[inline]
             unsafe fn optional(self) -> Option<Self::Target> {
                 // SAFETY: the C API's contract.
                 unsafe {
@@ -261,13 +261,13 @@ into_handle!(MlirOpOperand, Operand<'_, '_>, |(op, index)| Word::of(
 ));
 
 impl MlirValue {
-    #[inline(always)]
+    #[inline]
     pub(super) fn slot(self) -> (u32, Option<u32>) {
         (self.ptr.addr() as u32, Word(self.ptr.addr()).result_index())
     }
 
     /// Its type, if it is in the store.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn stored_type(self) -> Option<Type<'static>> {
         let (slot, index) = self.slot();
         // SAFETY: it is a handle into the store.
@@ -276,7 +276,7 @@ impl MlirValue {
 }
 
 impl MlirOperation {
-    #[inline(always)]
+    #[inline]
     pub(super) fn slot(self) -> u32 {
         self.ptr.addr() as u32
     }

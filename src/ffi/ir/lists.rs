@@ -21,7 +21,7 @@ unsafe extern "C" {
 pub(super) struct Spares([Cell<*mut c_void>; 9]);
 
 impl Spares {
-    #[inline(always)]
+    #[inline]
     fn for_items<T>(&self, count: isize) -> Option<&Cell<*mut c_void>> {
         self.0.get((count as usize).checked_mul(size_of::<T>() / size_of::<usize>())?)
     }
@@ -35,7 +35,7 @@ impl Drop for Spares {
 }
 
 /// [`append`] to an empty list, if there is a spare block for it.
-#[inline(always)]
+#[inline]
 pub(super) unsafe fn start<T: Copy>(
     list: &mut *mut T,
     length: &mut isize,
@@ -76,7 +76,7 @@ pub(super) unsafe fn append<T: Copy>(
     Ok(())
 }
 
-#[inline(always)]
+#[inline]
 pub(super) unsafe fn clear<T>(list: &mut *mut T, length: &mut isize) {
     if list.is_null() {
         return;

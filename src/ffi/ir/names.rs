@@ -1,46 +1,41 @@
 //! The name of an operation as an identifier.
 //!
 //! MLIR stores the one as the other, so C code asks for it in its tightest loops. Interning the
-//! text each time would be a third of such a loop, so a context remembers the answers.
+//! text each time would be a third of such a loop, so each thread remembers its latest answers.
 
-use std::sync::OnceLock;
+use std::cell::Cell;
 
+use crate::ffi::{IntoC, MlirIdentifier};
 use crate::{OperationName, StringAttr};
 
-/// How many names are remembered. Any more are interned at each call.
-const ENTRIES: usize = 1 << 10;
+const ENTRIES: usize = 256;
 
-/// How many entries in a row a name may be in.
-const PROBES: usize = 8;
+/// The id of a name's context, and the address of its text. An id is never used again, so an entry
+/// whose context has dropped matches no name.
+type NameKey = (u64, usize);
 
-/// The address of a name's text, and its identifier, which is of the same context.
-type Entry = OnceLock<(usize, StringAttr<'static>)>;
+type Entry = Cell<Option<(NameKey, MlirIdentifier)>>;
 
-struct Identifiers([Entry; ENTRIES + PROBES]);
-
-impl Default for Identifiers {
-    fn default() -> Self {
-        Identifiers([const { OnceLock::new() }; ENTRIES + PROBES])
-    }
+thread_local! {
+    static KNOWN: [Entry; ENTRIES] = const { [const { Cell::new(None) }; ENTRIES] };
 }
 
-/// What tells `name` from others, and the entries that it may be in.
 #[inline]
-fn entries(name: OperationName<'static>) -> (usize, &'static [Entry]) {
+fn with_entry<R>(name: OperationName<'_>, work: impl FnOnce(NameKey, &Entry) -> R) -> R {
     let address = name.as_str().as_ptr().addr();
-    let first = address.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (usize::BITS - ENTRIES.ilog2());
-    (address, &name.context().state::<Identifiers>().0[first..first + PROBES])
+    let index = address.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (usize::BITS - ENTRIES.ilog2());
+    KNOWN.with(|known| work((name.context().id(), address), &known[index]))
 }
 
 #[inline]
-pub(super) fn known_identifier(name: OperationName<'static>) -> Option<StringAttr<'static>> {
-    let (address, entries) = entries(name);
-    entries.iter().map_while(OnceLock::get).find(|entry| entry.0 == address).map(|entry| entry.1)
+pub(super) fn known_identifier(name: OperationName<'static>) -> Option<MlirIdentifier> {
+    with_entry(name, |key, entry| entry.get().filter(|known| known.0 == key).map(|known| known.1))
 }
 
-pub(super) fn identifier(name: OperationName<'static>) -> StringAttr<'static> {
-    let intern = || StringAttr::new(name.context(), name.as_str());
-    let (address, entries) = entries(name);
-    let mut filled = entries.iter().map(|entry| entry.get_or_init(|| (address, intern())));
-    filled.find(|entry| entry.0 == address).map_or_else(intern, |entry| entry.1)
+pub(super) fn identifier(name: OperationName<'static>) -> MlirIdentifier {
+    known_identifier(name).unwrap_or_else(|| {
+        let identifier = StringAttr::new(name.context(), name.as_str()).into_c();
+        with_entry(name, |key, entry| entry.set(Some((key, identifier))));
+        identifier
+    })
 }

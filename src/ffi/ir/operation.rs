@@ -8,7 +8,7 @@ use crate::{InsertPoint, Module, Op, c_api};
 
 impl MlirOperation {
     /// Puts it at the place that `point` finds in its module.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn put(
         self,
         point: impl FnOnce(&Module<'static>) -> Outcome<InsertPoint>,

@@ -34,7 +34,7 @@ thread_local! {
     static FAREWELL: Farewell = const { Farewell };
 }
 
-#[inline(always)]
+#[inline]
 fn thread() -> &'static Thread {
     // SAFETY: it is not `Sync`, so the reference stays on this thread, and it has no destructor.
     THREAD.with(|thread| unsafe { &*std::ptr::from_ref(thread) })
@@ -89,13 +89,13 @@ impl View {
 }
 
 /// The store, for someone who holds a handle into it.
-#[inline(always)]
+#[inline]
 pub(super) unsafe fn reader() -> &'static Module<'static> {
     // SAFETY: a handle is made through a view, and the first view sets the reader.
     unsafe { READER.get().unwrap_unchecked() }
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn with_spares<R>(work: impl FnOnce(&Spares) -> Option<R>) -> Option<R> {
     // SAFETY: the view lives at least until its thread ends or uses it for other work.
     work(thread().idle_view.get().map(|view| unsafe { &(*view.as_ptr()).spares })?)
@@ -131,7 +131,7 @@ impl Home {
     }
 
     /// The module, for a change that asks it for no context and calls no code of others.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn relink(self) -> Outcome<Editor> {
         #[cold]
         #[inline(never)]
@@ -151,7 +151,7 @@ impl Home {
     }
 
     /// The module, for work on IR of `context`, which outlives the result.
-    #[inline(always)]
+    #[inline]
     pub unsafe fn edit(self, context: Option<&Context>) -> Outcome<Editor> {
         if self == Home::Scope {
             let scope = thread().scope.get().filter(|scope| scope.is_editable);
@@ -202,7 +202,7 @@ impl DerefMut for Editor {
 }
 
 impl Drop for Editor {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         let Some(view) = self.view else { return };
         // SAFETY: the editor owns its view, and the cell owns the one that it holds.

@@ -55,7 +55,7 @@ impl Level {
         Level { op, following, next_region: 0, next_block: NO_SLOT }
     }
 
-    #[inline(always)]
+    #[inline]
     fn enter_region(&mut self, module: &Module<'_>) -> Outcome {
         let op = module.op_in(self.op).ok_or_else(|| absent("operation"))?;
         self.next_block = op.region(self.next_region as usize).map_or(NO_SLOT, Region::first_slot);

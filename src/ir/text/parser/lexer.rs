@@ -271,7 +271,7 @@ impl<'s> Lexer<'s> {
     }
 
     /// The contents of the string whose opening quote is at `quote`, and the offset after it.
-    #[inline(always)]
+    #[inline]
     pub(super) fn string_at(&self, quote: usize) -> Result<(Cow<'s, [u8]>, usize), BadString> {
         let stop = self.plain_string_end(quote + 1);
         match self.byte(stop) {

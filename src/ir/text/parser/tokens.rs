@@ -83,13 +83,13 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// Consumes the given punctuation, or fails.
-    #[inline(always)]
+    #[inline]
     pub fn expect(&mut self, punctuation: &str) -> Result<()> {
         self.expect_in(punctuation, "")
     }
 
     /// The same, with an error that goes on to say `place`, such as ` in tensor type`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn expect_in(&mut self, punctuation: &str, place: &str) -> Result<()> {
         if self.eat(punctuation) { Ok(()) } else { Err(self.expected_token(punctuation, place)) }
     }
