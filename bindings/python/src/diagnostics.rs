@@ -170,7 +170,64 @@ impl DiagnosticHandler {
     }
 }
 
+#[pymethods]
+impl Context {
+    fn attach_diagnostic_handler<'py>(
+        slf: &Bound<'py, Self>,
+        callback: Py<PyAny>,
+    ) -> PyResult<Bound<'py, DiagnosticHandler>> {
+        DiagnosticHandler::attach(slf, callback)
+    }
+}
+
+impl Context {
+    /// Runs `parse` as [`diagnosed`](Self::diagnosed) does. `what` is for the error.
+    pub(crate) fn parsed<R: Send>(
+        context: &Py<Self>,
+        py: Python<'_>,
+        what: &str,
+        parse: impl FnOnce(&'static lib::Context) -> Result<R, lib::Diagnostic> + Send,
+    ) -> PyResult<R> {
+        let raw = context.get().raw();
+        Self::diagnosed(context, py, format_args!("Unable to parse {what}"), || Ok(parse(raw)))
+    }
+
+    /// Runs `work` [detached](Self::detached). If it fails, its errors make up an `MLIRError` with
+    /// `message`. All else that it emits goes to the handlers, once it holds no lock.
+    pub(crate) fn diagnosed<R: Send>(
+        context: &Py<Self>,
+        py: Python<'_>,
+        message: impl std::fmt::Display,
+        work: impl FnOnce() -> PyResult<Result<R, lib::Diagnostic>> + Send,
+    ) -> PyResult<R> {
+        let raw = context.get().raw();
+        let (outcome, mut emitted) = Self::detached(py, || raw.capture_diagnostics(work));
+        let outcome = outcome?.map_err(|last| emitted.push(last));
+        let collects = outcome.is_err() && !context.get().emits_errors.load(Relaxed);
+        let errors =
+            emitted.extract_if(.., |one| collects && one.severity() == Severity::Error).collect();
+        let outcome = outcome.map_err(|()| mlir_error(py, context, &message.to_string(), errors));
+        callback::forget_failures();
+        emitted.into_iter().for_each(|diagnostic| raw.emit(diagnostic));
+        outcome
+    }
+}
+
 pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     add_classes!(module; Diagnostic, DiagnosticHandler, DiagnosticSeverity);
     Ok(())
+}
+
+pyo3::import_exception!(dialect_registry._errors, MLIRError);
+
+#[cold]
+pub(crate) fn mlir_error(
+    py: Python<'_>,
+    context: &Py<Context>,
+    message: &str,
+    errors: Vec<lib::Diagnostic>,
+) -> PyErr {
+    let wrapped: Vec<_> = errors.iter().map(|raw| Diagnostic::new(py, context, raw)).collect();
+    let error = MLIRError::new_err((message.to_owned(), wrapped));
+    callback::with_cause(error, errors.iter().map(lib::Diagnostic::message))
 }

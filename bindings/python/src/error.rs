@@ -1,12 +1,9 @@
 //! From the library's errors to Python's.
 
-use dialect_registry::Diagnostic;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
-use crate::{Context, callback, diagnostics};
-
-pyo3::import_exception!(dialect_registry._errors, MLIRError);
+use crate::callback;
 
 pub(crate) trait Raise<T> {
     /// For a failure that the caller's arguments explain.
@@ -31,17 +28,4 @@ impl<T, E: ToString> Raise<T> for Result<T, E> {
 #[cold]
 fn raise(message: String, make: fn(String) -> PyErr) -> PyErr {
     callback::with_cause(make(message.clone()), [&*message])
-}
-
-#[cold]
-pub(crate) fn mlir_error(
-    py: Python<'_>,
-    context: &Py<Context>,
-    message: &str,
-    errors: Vec<Diagnostic>,
-) -> PyErr {
-    let wrapped: Vec<_> =
-        errors.iter().map(|raw| diagnostics::Diagnostic::new(py, context, raw)).collect();
-    let error = MLIRError::new_err((message.to_owned(), wrapped));
-    callback::with_cause(error, errors.iter().map(Diagnostic::message))
 }

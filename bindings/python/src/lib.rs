@@ -1,5 +1,18 @@
 //! The native half of the Python package. The other half is under `python/`.
 //!
+//! Each row uses only itself and those above it.
+//!
+//! | Modules | Hold |
+//! |---|---|
+//! | `objects`, `deadlock`, `callback`, `pool`, `kept`, `error` | what any class needs |
+//! | `context` | contexts, registries and dialects |
+//! | `diagnostics`, `location`, `uniqued`, `types`, `attributes` | what a context owns |
+//! | `ir` | modules, operations, blocks and values |
+//! | `passes` | pass managers |
+//! | `define` | dialects that are written in Python |
+//!
+//! The classes of the third row return one another in MLIR's API, so they name one another here.
+//!
 //! Three rules keep Python from crashing or deadlocking the process:
 //!
 //! - Whatever holds a `'static` handle of the library also holds its context ([`context`]).

@@ -22,6 +22,17 @@ capsule!(Location, c"dialect_registry.ir.Location._CAPIPtr");
 holds_context!(Location, |this| &this.context);
 
 impl Location {
+    /// The location that was given, or else the thread's.
+    #[inline]
+    pub(crate) fn chosen(py: Python<'_>, given: Option<Py<Self>>) -> PyResult<Bound<'_, Self>> {
+        if let Some(given) = given {
+            return Ok(given.into_bound(py));
+        }
+        let current = defaults::current_location(py);
+        let current = current.ok_or_else(|| defaults::not_provided("Location", "loc"))?;
+        Ok(current.into_bound(py).cast_into()?)
+    }
+
     pub(crate) fn new(context: Py<Context>, raw: lib::Location<'static>) -> PyResult<Self> {
         context.get().check(raw.context(), "location")?;
         Ok(Location { context, raw })
@@ -200,7 +211,7 @@ impl Location {
 
     fn __enter__(slf: Bound<'_, Self>) -> Bound<'_, Self> {
         let mut frame = Frame::entering(&slf, &slf.get().context);
-        frame.location = Some(slf.clone().unbind());
+        frame.location = Some(slf.clone().into_any().unbind());
         frame.push(slf.py());
         slf
     }

@@ -18,7 +18,6 @@ use crate::error::Raise;
 use crate::ir::store::Store;
 use crate::ir::{Handle, Module, Operation, OperationBase};
 use crate::kept::{Keeper, Kept, key_of};
-use crate::location::Location;
 use crate::objects::{Object, add_classes};
 
 /// The passes that pipelines may name.
@@ -53,8 +52,7 @@ fn python_pass(function: Kept, name: String, description: &str, anchor: &str) ->
                 let operation = Operation::wrap(py, Handle::new(context.clone_ref(py), store, id))?;
                 let pass = Bound::new(py, ExternalPass { failed: AtomicBool::new(false) })?;
                 let mut frame = Frame::of(py, &context);
-                frame.location =
-                    Some(operation.getattr("location")?.cast_into::<Location>()?.unbind());
+                frame.location = Some(operation.getattr("location")?.unbind());
                 frame.isolate(|| function.get(py)?.call1((operation, &pass)))?;
                 Ok(pass.get().failed.load(Relaxed))
             })

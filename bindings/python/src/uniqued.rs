@@ -33,7 +33,7 @@ macro_rules! uniqued {
                 raw: lib::Result<lib::$base<'static>>,
             ) -> PyResult<Object<'py>> {
                 let message = concat!("Invalid ", $noun);
-                let raw = raw.map_err(|error| $crate::error::mlir_error(py, context, message, vec![error.into()]))?;
+                let raw = raw.map_err(|error| $crate::diagnostics::mlir_error(py, context, message, vec![error.into()]))?;
                 Self::wrap(py, context, raw)
             }
 

@@ -6,16 +6,15 @@ use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
 use super::Context;
-use crate::ir::InsertionPoint;
-use crate::location::Location;
 use crate::objects::Object;
 
 pub(crate) struct Frame {
     /// The object whose `with` block this is.
     entered: Py<PyAny>,
     context: Py<Context>,
-    pub(crate) location: Option<Py<Location>>,
-    pub(crate) point: Option<Py<InsertionPoint>>,
+    /// A `Location` and an `InsertionPoint`, which are classes of the layers above.
+    pub(crate) location: Option<Py<PyAny>>,
+    pub(crate) point: Option<Py<PyAny>>,
 }
 
 thread_local! {
@@ -75,17 +74,17 @@ fn current_context(py: Python<'_>) -> Option<Py<Context>> {
 }
 
 #[inline]
-fn current_location(py: Python<'_>) -> Option<Py<Location>> {
+pub(crate) fn current_location(py: Python<'_>) -> Option<Py<PyAny>> {
     innermost(|frame| Some(frame.location.as_ref()?.clone_ref(py)))
 }
 
 #[inline]
-pub(crate) fn current_point(py: Python<'_>) -> Option<Py<InsertionPoint>> {
+pub(crate) fn current_point(py: Python<'_>) -> Option<Py<PyAny>> {
     innermost(|frame| Some(frame.point.as_ref()?.clone_ref(py)))
 }
 
 #[cold]
-fn not_provided(class: &str, keyword: &str) -> PyErr {
+pub(crate) fn not_provided(class: &str, keyword: &str) -> PyErr {
     PyRuntimeError::new_err(format!(
         "An MLIR function requires a {class} but none was provided in the call or from the \
          surrounding environment; pass '{keyword}=', or call it inside 'with {keyword}:'"
@@ -96,12 +95,6 @@ fn not_provided(class: &str, keyword: &str) -> PyErr {
 #[inline]
 pub(crate) fn context(py: Python<'_>, given: Option<Py<Context>>) -> PyResult<Py<Context>> {
     given.or_else(|| current_context(py)).ok_or_else(|| not_provided("Context", "context"))
-}
-
-/// The location that was given, or else the thread's.
-#[inline]
-pub(crate) fn location(py: Python<'_>, given: Option<Py<Location>>) -> PyResult<Py<Location>> {
-    given.or_else(|| current_location(py)).ok_or_else(|| not_provided("Location", "loc"))
 }
 
 /// The class property `current`.
@@ -123,11 +116,9 @@ impl Current {
         let none = |class| PyValueError::new_err(format!("No current {class}"));
         Ok(match self {
             Current::Context => current_context(py).map(Py::into_any),
-            Current::Location => {
-                Some(current_location(py).ok_or_else(|| none("Location"))?.into_any())
-            }
+            Current::Location => Some(current_location(py).ok_or_else(|| none("Location"))?),
             Current::InsertionPoint => {
-                Some(current_point(py).ok_or_else(|| none("InsertionPoint"))?.into_any())
+                Some(current_point(py).ok_or_else(|| none("InsertionPoint"))?)
             }
         })
     }

@@ -10,10 +10,10 @@ mod dialects;
 pub(crate) mod loading;
 mod registry;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use dialect_registry::{self as lib, Parallelism, Severity};
+use dialect_registry::{self as lib, Parallelism};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
@@ -24,11 +24,18 @@ use pyo3::{PyTraverseError, PyVisit, intern};
 use self::defaults::{Current, Frame};
 use self::dialects::{Dialect, DialectDescriptor, Dialects};
 pub(crate) use self::registry::DialectRegistry;
-use crate::diagnostics::DiagnosticHandler;
-use crate::error::{Raise, mlir_error};
+use crate::error::Raise;
 use crate::kept::{Keeper, Products, Weak};
 use crate::objects::{Object, add_classes, capsule, for_each, instantiate, without_collector};
-use crate::{callback, pool};
+use crate::pool;
+
+#[derive(Default)]
+struct LiveModules(AtomicUsize);
+
+/// How many `Module` objects of a context exist.
+pub(crate) fn live_modules(context: &lib::Context) -> &AtomicUsize {
+    &context.state::<LiveModules>().0
+}
 
 /// The way back from the id of one of the library's contexts to the Python object, for callbacks.
 static LIVE: LazyLock<Mutex<HashMap<u64, Weak>>> = LazyLock::new(Mutex::default);
@@ -42,7 +49,7 @@ pub(crate) struct Context {
     products: Products,
     /// The `DiagnosticHandler`s, to which the library refers weakly.
     pub(crate) handlers: Py<PyList>,
-    emits_errors: AtomicBool,
+    pub(crate) emits_errors: AtomicBool,
 }
 capsule!(Context, c"dialect_registry.ir.Context._CAPIPtr");
 
@@ -109,37 +116,6 @@ impl Context {
     /// Runs work that is long, or may use rayon, without the interpreter.
     pub(crate) fn detached<R: Send>(py: Python<'_>, work: impl FnOnce() -> R + Send) -> R {
         py.detach(|| pool::share(work))
-    }
-
-    /// Runs `parse` as [`diagnosed`](Self::diagnosed) does. `what` is for the error.
-    pub(crate) fn parsed<R: Send>(
-        context: &Py<Self>,
-        py: Python<'_>,
-        what: &str,
-        parse: impl FnOnce(&'static lib::Context) -> Result<R, lib::Diagnostic> + Send,
-    ) -> PyResult<R> {
-        let raw = context.get().raw();
-        Self::diagnosed(context, py, format_args!("Unable to parse {what}"), || Ok(parse(raw)))
-    }
-
-    /// Runs `work` [detached](Self::detached). If it fails, its errors make up an `MLIRError` with
-    /// `message`. All else that it emits goes to the handlers, once it holds no lock.
-    pub(crate) fn diagnosed<R: Send>(
-        context: &Py<Self>,
-        py: Python<'_>,
-        message: impl std::fmt::Display,
-        work: impl FnOnce() -> PyResult<Result<R, lib::Diagnostic>> + Send,
-    ) -> PyResult<R> {
-        let raw = context.get().raw();
-        let (outcome, mut emitted) = Self::detached(py, || raw.capture_diagnostics(work));
-        let outcome = outcome?.map_err(|last| emitted.push(last));
-        let collects = outcome.is_err() && !context.get().emits_errors.load(Relaxed);
-        let errors =
-            emitted.extract_if(.., |one| collects && one.severity() == Severity::Error).collect();
-        let outcome = outcome.map_err(|()| mlir_error(py, context, &message.to_string(), errors));
-        callback::forget_failures();
-        emitted.into_iter().for_each(|diagnostic| raw.emit(diagnostic));
-        outcome
     }
 }
 
@@ -213,7 +189,7 @@ impl Context {
     }
 
     fn _get_live_module_count(&self) -> usize {
-        crate::ir::live_modules(self.raw()).load(Relaxed)
+        live_modules(self.raw()).load(Relaxed)
     }
 
     #[classattr]
@@ -278,13 +254,6 @@ impl Context {
     /// Sets whether work is shared out to a pool. The context is safe from any thread either way.
     fn enable_multithreading(&self, enable: bool) {
         self.raw().set_parallelism(if enable { Parallelism::GlobalPool } else { Parallelism::Off });
-    }
-
-    fn attach_diagnostic_handler<'py>(
-        slf: &Bound<'py, Self>,
-        callback: Py<PyAny>,
-    ) -> PyResult<Bound<'py, DiagnosticHandler>> {
-        DiagnosticHandler::attach(slf, callback)
     }
 
     /// Whether a registered dialect has this operation. It loads the dialect.

@@ -5,13 +5,12 @@ use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyList, PyTuple};
 
-use super::handle::Id;
 use super::insertion::move_op;
 use super::linked::{BlockList, OperationIterator, OperationList};
 use super::lists::BlockArgumentList;
+use super::store::Id;
 use super::value::Value;
 use super::{Handle, OpView, OperationBase, print};
-use crate::context::defaults;
 use crate::error::Raise;
 use crate::location::Location;
 use crate::objects::{Object, each, holds_context};
@@ -71,7 +70,7 @@ impl Block {
             Some(given) => each(&given, |location| Location::in_context(context, &location))?,
             None if types.is_empty() => Default::default(),
             None => {
-                smallvec::smallvec![Location::in_context(context, defaults::location(py, None)?.bind(py))?; types.len()]
+                smallvec::smallvec![Location::in_context(context, Location::chosen(py, None)?.as_any())?; types.len()]
             }
         };
         if locations.len() != types.len() {

@@ -9,7 +9,6 @@ use pyo3::types::{PyDict, PyType};
 use super::request::{Request, Sizes};
 use super::value::Value;
 use super::{Handle, OpView, Operation, OperationBase};
-use crate::context::defaults;
 use crate::location::Location;
 use crate::objects::{Object, for_each};
 use crate::types::Type;
@@ -58,7 +57,7 @@ impl Operation {
         ip: Option<Object<'py>>,
         infer_type: bool,
     ) -> PyResult<Object<'py>> {
-        let location = defaults::location(py, loc)?.into_bound(py);
+        let location = Location::chosen(py, loc)?;
         let mut request = Request::new(name, &location);
         request.add_structure(attributes, successors, regions)?;
         if let Some(results) = results {
@@ -140,7 +139,7 @@ fn build<'py>(
              regions={regions}"
         )));
     }
-    let location = defaults::location(py, loc)?.into_bound(py);
+    let location = Location::chosen(py, loc)?;
     let mut request = Request::new(name.extract()?, &location);
     request.add_structure(attributes, successors, regions)?;
     let is_value = |item: &Object<'_>| {

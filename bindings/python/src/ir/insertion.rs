@@ -6,9 +6,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyTuple};
 
 use super::block::Block;
-use super::handle::Id;
 use super::operation::no_parent;
-use super::store::Ir;
+use super::store::{Id, Ir};
 use super::{Handle, Operation, OperationBase};
 use crate::context::defaults::{self, Current, Frame};
 use crate::error::Raise;
@@ -50,7 +49,10 @@ impl InsertionPoint {
     #[inline]
     pub(super) fn chosen(py: Python<'_>, ip: Option<Object<'_>>) -> PyResult<Option<Py<Self>>> {
         match ip {
-            None => Ok(defaults::current_point(py)),
+            None => {
+                let current = defaults::current_point(py).map(|point| point.into_bound(py));
+                Ok(current.map(Bound::cast_into).transpose()?.map(Bound::unbind))
+            }
             Some(ip) if ip.is(PyBool::new(py, false)) => Ok(None),
             Some(ip) => Ok(Some(ip.cast_into::<Self>()?.unbind())),
         }
@@ -164,7 +166,7 @@ impl InsertionPoint {
 
     fn __enter__(slf: Bound<'_, Self>) -> Bound<'_, Self> {
         let mut frame = Frame::entering(&slf, &slf.get().block.context);
-        frame.point = Some(slf.clone().unbind());
+        frame.point = Some(slf.clone().into_any().unbind());
         frame.push(slf.py());
         slf
     }

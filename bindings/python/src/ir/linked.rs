@@ -14,8 +14,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyTuple};
 
 use super::block::Block;
-use super::handle::{Id, locate};
 use super::lists::wrap_block;
+use super::store::{Id, locate};
 use super::{Handle, OpView};
 use crate::objects::{Object, hash_of, holds_context, list_of};
 

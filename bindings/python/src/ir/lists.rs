@@ -9,7 +9,7 @@ use pyo3::types::{PyIterator, PyList, PySlice};
 use smallvec::SmallVec;
 
 use super::block::{Block, Region};
-use super::handle::Id;
+use super::store::Id;
 use super::value::{Value, found};
 use super::{Handle, OpView};
 use crate::error::Raise;

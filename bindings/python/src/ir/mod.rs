@@ -1,4 +1,7 @@
 //! Modules, operations, regions, blocks and values.
+//!
+//! `store` owns the IR, and `handle` leads into a store. Neither knows a class. The other modules
+//! are the classes, which hold handles.
 
 mod attribute_map;
 mod block;
@@ -9,7 +12,6 @@ mod linked;
 mod lists;
 mod module;
 mod operation;
-mod orphans;
 mod print;
 mod request;
 pub(crate) mod store;
@@ -22,7 +24,7 @@ use pyo3::prelude::*;
 
 pub(crate) use self::handle::Handle;
 pub(crate) use self::insertion::InsertionPoint;
-pub(crate) use self::module::{Module, live_modules};
+pub(crate) use self::module::Module;
 pub(crate) use self::operation::OperationBase;
 pub(crate) use self::view::{OpView, Operation};
 use crate::objects::add_classes;

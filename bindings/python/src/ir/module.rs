@@ -1,7 +1,7 @@
 //! `Module`.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use dialect_registry::{self as lib, OpId, PrintOptions, Source};
 use pyo3::exceptions::{PyOSError, PyValueError};
@@ -11,18 +11,10 @@ use super::block::Block;
 use super::store::Ir;
 use super::{Handle, Operation, print};
 use crate::Context;
-use crate::context::defaults;
+use crate::context::{defaults, live_modules};
 use crate::error::Raise;
 use crate::location::Location;
 use crate::objects::{Object, bytes_of, capsule, dump, holds_context};
-
-#[derive(Default)]
-struct LiveModules(AtomicUsize);
-
-/// How many `Module` objects of a context exist.
-pub(crate) fn live_modules(context: &lib::Context) -> &AtomicUsize {
-    &context.state::<LiveModules>().0
-}
 
 /// A `builtin.module` operation that is in no other.
 #[pyclass(frozen, weakref, module = "dialect_registry.ir")]
@@ -79,7 +71,7 @@ impl Module {
     #[staticmethod]
     #[pyo3(signature = (loc=None))]
     fn create(py: Python<'_>, loc: Option<Py<Location>>) -> PyResult<Self> {
-        let location = defaults::location(py, loc)?;
+        let location = Location::chosen(py, loc)?;
         let Location { context, raw } = location.get();
         Ok(Self::owning(
             context.clone_ref(py),

@@ -5,8 +5,7 @@ use parking_lot::Mutex;
 use pyo3::exceptions::{PyKeyError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
-use super::handle::locate;
-use super::store::Ir;
+use super::store::{Ir, locate};
 use super::{Handle, OpView, OperationBase};
 use crate::attributes::Attribute;
 use crate::error::Raise;

@@ -8,8 +8,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyGenericAlias, PyIterator, PyList, PyString, PyType};
 
 use super::block::Block;
-use super::handle::Id;
 use super::lists::OpResultList;
+use super::store::Id;
 use super::{Handle, OpView, Operation, OperationBase, print};
 use crate::Context;
 use crate::error::Raise;

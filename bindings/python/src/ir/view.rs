@@ -9,7 +9,7 @@ use pyo3::types::{PyDict, PyTuple, PyType};
 use super::{Handle, OperationBase};
 use crate::Context;
 use crate::context::{classes, defaults};
-use crate::error::mlir_error;
+use crate::diagnostics::mlir_error;
 use crate::objects::{Late, Object, bytes_of, instantiate};
 
 /// An operation of any kind.

@@ -3,7 +3,7 @@
 use dialect_registry::{self as lib, OpId};
 use pyo3::prelude::*;
 
-use super::handle::locate;
+use super::store::locate;
 use super::{Operation, OperationBase};
 use crate::objects::Object;
 

@@ -9,8 +9,10 @@
 //!
 //! A thread waits for a lock without the interpreter, and through [`deadlock::wait`].
 
+mod id;
 mod loan;
 mod merge;
+pub(super) mod orphans;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -22,8 +24,8 @@ use dialect_registry::{self as lib, OpId};
 use parking_lot::{RwLock, RwLockWriteGuard};
 use pyo3::prelude::*;
 
-use super::handle::locate;
-use super::orphans;
+pub(crate) use self::id::Id;
+pub(super) use self::id::locate;
 use crate::deadlock::{self, Access, Activity, Listed, Noted};
 use crate::{Context, callback};
 

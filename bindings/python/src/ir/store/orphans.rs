@@ -14,8 +14,7 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use super::handle::{Id, locate};
-use super::store::{Ir, Store};
+use super::{Id, Ir, Store, locate};
 
 /// Only the part in use is backed by memory.
 static HANDLES: [AtomicU32; 1 << 20] = [const { AtomicU32::new(0) }; 1 << 20];
@@ -50,12 +49,12 @@ fn add(cell: &AtomicU32, change: i32) -> u32 {
 }
 
 #[inline]
-pub(super) fn count_handle(id: impl Id) {
+pub(in crate::ir) fn count_handle(id: impl Id) {
     add(&HANDLES[cell_of(id)], 1);
 }
 
 #[inline]
-pub(super) fn uncount_handle(id: impl Id) {
+pub(in crate::ir) fn uncount_handle(id: impl Id) {
     let cell = cell_of(id);
     if add(&HANDLES[cell], -1) == WATCHED {
         wake(cell);
@@ -64,7 +63,7 @@ pub(super) fn uncount_handle(id: impl Id) {
 
 /// Has `op`, which has just been detached and which the caller has a handle on, erased in due
 /// course.
-pub(super) fn watch(store: &Arc<Store>, op: OpId) {
+pub(in crate::ir) fn watch(store: &Arc<Store>, op: OpId) {
     let mut waiting = WAITING.lock();
     let cell = cell_of(op);
     HANDLES[cell].fetch_or(WATCHED, Relaxed);
@@ -141,7 +140,7 @@ pub(super) fn is_abandoned(store: &Arc<Store>, op: lib::Op<'_, 'static>) -> bool
 }
 
 /// Erases `op` unless something uses it, and then the orphans that only it used.
-pub(super) fn erase(store: &Arc<Store>, ir: &mut Ir, op: OpId) -> lib::Result<()> {
+pub(in crate::ir) fn erase(store: &Arc<Store>, ir: &mut Ir, op: OpId) -> lib::Result<()> {
     let mut sources = detached_sources(ir.op(op)?);
     ir.erase(op)?;
     while let Some(source) = sources.pop() {
