@@ -47,6 +47,7 @@
 | read, build, edit and print IR | [`parse_module`], [`Module`], [`Type`], [`Attribute`]; all of it is in [`ir`] |
 | give operations a syntax and a verifier | [`define`] |
 | write and run passes | [`Pass`], [`PassManager`]; all of it is in [`pass`] |
+| rewrite and convert IR with patterns | [`rewrite`] |
 | use the bundled dialects and passes | [`dialects`], [`transforms`], [`llvm`] |
 "
 )]
@@ -73,6 +74,8 @@ pub mod llvm;
 pub mod pass;
 #[cfg(feature = "plugins")]
 mod plugin;
+#[cfg(feature = "ir")]
+pub mod rewrite;
 #[cfg(feature = "ir")]
 pub mod transforms;
 

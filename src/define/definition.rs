@@ -7,6 +7,7 @@ use super::plan::Plan;
 use super::run_time::Solver;
 use super::{Directive, Part, TypeRule};
 use crate::parser::{OpParser, ParseOperation, ParsedOperation};
+use crate::rewrite::{Pattern, Patterns};
 use crate::{
     Attribute, Diagnostic, DialectBuilder, Effects, Fold, FoldResults, Model, NameHints, Op,
     OpHooks, OpPrinter, Region, Result, SideEffects, Stage, SymbolTables, Target, Traits,
@@ -60,6 +61,8 @@ pub struct OpDefinition {
     pub(super) name_results: Option<NameResults>,
     pub(super) name_region: Option<NameRegion>,
     fold: Option<FoldFn>,
+    patterns: Option<fn() -> Vec<Pattern>>,
+    made_patterns: OnceLock<Vec<Pattern>>,
     /// Whether its attributes are inherent. Those of IRDL are kept among the discardable ones.
     pub(super) has_properties: bool,
     /// Stands in for the constraints of its parts, and for `rules`.
@@ -154,6 +157,8 @@ impl OpDefinition {
         name_region: NameRegion => Some,
         /// Works out its results from constant operands. See [`Fold`].
         fold: FoldFn => Some,
+        /// Makes its [patterns](crate::rewrite), when a driver first asks for them.
+        patterns: fn() -> Vec<Pattern> => Some,
     }
 }
 
@@ -181,6 +186,8 @@ impl OpDefinition {
             name_results: None,
             name_region: None,
             fold: None,
+            patterns: None,
+            made_patterns: OnceLock::new(),
             has_properties: true,
             solver: None,
             plan: OnceLock::new(),
@@ -233,6 +240,9 @@ impl OpDefinition {
         if let Some(fold) = &self.fold {
             target.attach_model(Model::borrowing::<dyn Fold>(fold));
         }
+        if self.patterns.is_some() {
+            target.attach_model(Model::borrowing::<dyn Patterns>(self));
+        }
         target.attach_model(Model::from_static(self));
         target
     }
@@ -240,6 +250,12 @@ impl OpDefinition {
     #[inline]
     pub(super) fn plan(&self) -> &Plan {
         self.plan.get_or_init(|| Box::new(Plan::new(self)))
+    }
+}
+
+impl Patterns for OpDefinition {
+    fn patterns(&self) -> &[Pattern] {
+        self.made_patterns.get_or_init(|| self.patterns.map(|make| make()).unwrap_or_default())
     }
 }
 

@@ -60,6 +60,10 @@ macro_rules! operations {
             }
         }
 
+        impl<'a, 'c> $crate::rewrite::ViewKind<'a, 'c> for $view<'_, '_> {
+            type View = $view<'a, 'c>;
+        }
+
         impl $crate::define::Defined for $view<'_, '_> {
             #[inline]
             fn definition() -> &'static $crate::define::OpDefinition {

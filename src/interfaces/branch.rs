@@ -13,15 +13,14 @@ pub trait Branch: Send + Sync {
     /// They become the *last* arguments of that block. The operation itself produces any others.
     fn passed(&self, op: Op<'_, '_>, successor: usize) -> Range<usize>;
 
-    /// Makes `op` pass `values`, of any number, to that successor. The caller gives the block the
-    /// arguments to match.
-    fn set_passed(
-        &self,
-        module: &mut Module<'_>,
-        op: OpId,
-        successor: usize,
-        values: &[ValueId],
-    ) -> Result<()>;
+    /// [`passed`](Self::passed) for each successor. Override it if that is quicker for many.
+    fn all_passed(&self, op: Op<'_, '_>) -> Vec<Range<usize>> {
+        (0..op.num_successors()).map(|successor| self.passed(op, successor)).collect()
+    }
+
+    /// Makes `op` pass these values, of any number, to each successor. The caller gives the blocks
+    /// the arguments to match.
+    fn set_passed(&self, module: &mut Module<'_>, op: OpId, passed: &[Vec<ValueId>]) -> Result<()>;
 
     /// The number of the successor that it goes to, if its constant operands settle that.
     #[allow(unused_variables)]

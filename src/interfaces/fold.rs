@@ -5,13 +5,25 @@ use smallvec::SmallVec;
 use crate::Result;
 use crate::ir::{Attribute, Builder, Op, OpId, Traits, Type, Value, ValueId};
 
-/// What one result of an operation is known to equal.
+/// What one result of an operation is known to equal, or else one update that simplifies the
+/// operation in place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Folded<'c> {
     /// A value of the same type that is available where the operation is.
     Value(ValueId),
     /// A constant, which the dialect of the operation [materializes](MaterializeConstant).
     Constant(Attribute<'c>),
+    /// The operand at this position should be this value.
+    SetOperand(usize, ValueId),
+    /// The attribute of this name should have this value.
+    SetAttribute(&'static str, Attribute<'c>),
+}
+
+impl Folded<'_> {
+    /// Whether it is an update, and no result.
+    pub fn is_in_place(&self) -> bool {
+        matches!(self, Folded::SetOperand(..) | Folded::SetAttribute(..))
+    }
 }
 
 impl From<ValueId> for Folded<'_> {
@@ -32,19 +44,22 @@ impl<'c> From<Attribute<'c>> for Folded<'c> {
     }
 }
 
-/// One [`Folded`] for each result, or none if the operation does not fold. Make it with `collect`:
-/// an `Option<Folded>` is an iterator too.
+/// One [`Folded`] for each result, or any number of updates, or nothing if the operation does not
+/// fold. Make it with `collect`: an `Option<Folded>` is an iterator too.
 pub type FoldResults<'c> = SmallVec<[Folded<'c>; 2]>;
 
 /// Folds operations. Attached to an operation, it folds that one. Attached to a dialect, by the
 /// dialect or with [`add_hook`](crate::DialectRegistry::add_hook), it is the dialect's *fold hook*,
 /// which is asked about every operation of the dialect that did not fold itself.
 ///
+/// Any number of extensions may [contribute](crate::Target::contribute) more of either kind. They
+/// are asked in the order of their names.
+///
 /// An operation with [`Traits::CONSTANT_LIKE`] folds to its value.
 pub trait Fold: Send + Sync {
     /// What the results of `op` equal. `operands` has the value of each operand that is a constant.
     ///
-    /// Folding an operation says that it need not run: it is erased whatever its effects.
+    /// Folding an operation to results says that it need not run: it is erased whatever its effects.
     fn fold<'c>(
         &self,
         op: Op<'_, 'c>,
@@ -53,6 +68,7 @@ pub trait Fold: Send + Sync {
 }
 
 crate::interface!(dyn Fold);
+impl crate::Contributable for dyn Fold {}
 
 impl<F> Fold for F
 where
@@ -114,19 +130,25 @@ impl<F: Fn(Op<'_, '_>, usize, Attribute<'_>) -> bool + Send + Sync> AcceptConsta
 }
 
 impl<'c> Op<'_, 'c> {
-    /// Asks its own [`Fold`], and then its dialect's.
+    /// Asks its own [folds](Fold), and then its dialect's, until one has an answer.
     pub fn fold(self, operands: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
-        let ask = |folder: Option<&dyn Fold>| {
-            folder.map_or(Ok(FoldResults::new()), |it| it.fold(self, operands))
-        };
-        let own = ask(self.interface::<dyn Fold>()?)?;
-        if !own.is_empty() {
-            return Ok(own);
+        // Constants are asked most often, and the first fold answers for them.
+        if let Some(first) = self.interface::<dyn Fold>()? {
+            let results = first.fold(self, operands)?;
+            if !results.is_empty() {
+                return Ok(results);
+            }
         }
-        match self.name().dialect()? {
-            Some(dialect) => ask(dialect.interface::<dyn Fold>()?),
-            None => Ok(own),
+        let own = self.name().contributions::<dyn Fold>()?.skip(1);
+        let dialect =
+            self.name().dialect()?.map(|it| it.contributions::<dyn Fold>()).transpose()?;
+        for folder in own.chain(dialect.into_iter().flatten()) {
+            let results = folder.fold(self, operands)?;
+            if !results.is_empty() {
+                return Ok(results);
+            }
         }
+        Ok(FoldResults::new())
     }
 
     /// Its value, if it is a constant.

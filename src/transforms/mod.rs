@@ -4,10 +4,10 @@
 
 mod canonicalize;
 mod cse;
-mod fold_budget;
 #[cfg(any(feature = "arith", feature = "func"))]
 pub mod llvm;
 mod op_stats;
+mod reconcile_casts;
 mod shape;
 
 #[cfg(all(feature = "cf", feature = "scf"))]
@@ -15,6 +15,7 @@ pub use crate::dialects::scf::ConvertScfToCf;
 pub use canonicalize::Canonicalize;
 pub use cse::Cse;
 pub use op_stats::PrintOpStats;
+pub use reconcile_casts::ReconcileUnrealizedCasts;
 
 use crate::{PassRegistry, Result};
 
@@ -25,5 +26,6 @@ pub fn register_all_passes(passes: &PassRegistry) -> Result<()> {
     passes.register(ConvertScfToCf::default)?;
     passes.register(Cse::default)?;
     passes.register(PrintOpStats::default)?;
+    passes.register(ReconcileUnrealizedCasts::default)?;
     Ok(())
 }

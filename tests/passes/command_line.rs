@@ -32,7 +32,9 @@ fn pass_flags_run_in_the_order_given_and_equal_their_pipeline() {
         "--cse",
         "--dump-pass-pipeline",
     ];
-    let pipeline = "builtin.module(print-op-stats{json=true},canonicalize{max-iterations=10},print-op-stats{json=false},cse)";
+    let pipeline = "builtin.module(print-op-stats{json=true},\
+        canonicalize{top-down=true region-simplify=normal max-iterations=10 max-num-rewrites=-1 \
+        test-convergence=false disable-patterns= enable-patterns=},print-op-stats{json=false},cse)";
     let (succeeded, output, errors) = run(&flags, INPUT);
     assert!(succeeded && errors.starts_with(pipeline), "{errors}");
     assert_has(&output, &["arith.constant 2"]);

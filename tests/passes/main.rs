@@ -6,11 +6,13 @@ mod bounds;
 mod canonicalize;
 #[cfg(feature = "cli")]
 mod command_line;
+mod conversion;
 mod cse;
 #[cfg(feature = "plugins")]
 mod from_c;
 mod llvm;
 mod loading;
+mod rewriting;
 mod running;
 mod scale;
 mod schedules;

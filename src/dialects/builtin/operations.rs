@@ -1,6 +1,7 @@
 //! `builtin.module` and `builtin.unrealized_conversion_cast`.
 
 use crate::define::*;
+use crate::rewrite::undone_cast;
 use crate::{Block, Diagnostic, Effects, Op, StringAttr, Traits};
 
 operations! {
@@ -33,6 +34,7 @@ operations! {
             0 => Err(op.error("expected at least one result for cast operation")),
             _ => Ok(()),
         },
+        fold: |op, _| Ok(undone_cast(op).into_iter().flatten().map(Into::into).collect()),
     }
 }
 

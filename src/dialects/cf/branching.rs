@@ -22,14 +22,8 @@ impl Branch for Always {
         0..op.num_operands()
     }
 
-    fn set_passed(
-        &self,
-        module: &mut Module<'_>,
-        op: OpId,
-        _: usize,
-        values: &[ValueId],
-    ) -> Result<()> {
-        module.set_operands(op, values)
+    fn set_passed(&self, module: &mut Module<'_>, op: OpId, passed: &[Vec<ValueId>]) -> Result<()> {
+        module.set_operands(op, &passed.concat())
     }
 
     fn taken<'c>(&self, _: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Option<usize> {
@@ -42,15 +36,9 @@ impl Branch for OnCondition {
         segment(op, SEGMENTS, 0, successor + 1)
     }
 
-    fn set_passed(
-        &self,
-        module: &mut Module<'_>,
-        op: OpId,
-        successor: usize,
-        values: &[ValueId],
-    ) -> Result<()> {
-        let growth = splice(module, op, self.passed(module.op(op)?, successor), values)?;
-        grow_segment(module, op, SEGMENTS, successor + 1, growth)
+    fn set_passed(&self, module: &mut Module<'_>, op: OpId, passed: &[Vec<ValueId>]) -> Result<()> {
+        set_after_first(module, op, passed)?;
+        set_sizes(module, op, SEGMENTS, [1].into_iter().chain(passed.iter().map(Vec::len)))
     }
 
     fn taken<'c>(&self, _: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Option<usize> {
@@ -63,25 +51,24 @@ impl Branch for OnFlag {
         let default = segment(op, SEGMENTS, 0, 1);
         match successor {
             0 => default,
-            // Searching for each of many cases would take quadratic time.
-            _ if default.end == op.num_operands() => default.end..default.end,
             _ => segment(op, CASE_SEGMENTS, default.end, successor - 1),
         }
     }
 
-    fn set_passed(
-        &self,
-        module: &mut Module<'_>,
-        op: OpId,
-        successor: usize,
-        values: &[ValueId],
-    ) -> Result<()> {
-        let growth = splice(module, op, self.passed(module.op(op)?, successor), values)?;
-        let Some(case) = successor.checked_sub(1) else {
-            return grow_segment(module, op, SEGMENTS, 1, growth);
-        };
-        grow_segment(module, op, SEGMENTS, 2, growth)?;
-        grow_segment(module, op, CASE_SEGMENTS, case, growth)
+    fn all_passed(&self, op: Op<'_, '_>) -> Vec<Range<usize>> {
+        let mut ranges = vec![self.passed(op, 0)];
+        for size in op.property(CASE_SEGMENTS).into_iter().flat_map(ints) {
+            let start = ranges[ranges.len() - 1].end;
+            ranges.push(start..start + size as usize);
+        }
+        ranges
+    }
+
+    fn set_passed(&self, module: &mut Module<'_>, op: OpId, passed: &[Vec<ValueId>]) -> Result<()> {
+        let cases = || passed.iter().skip(1).map(Vec::len);
+        set_after_first(module, op, passed)?;
+        set_sizes(module, op, SEGMENTS, [1, passed.first().map_or(0, Vec::len), cases().sum()])?;
+        set_sizes(module, op, CASE_SEGMENTS, cases())
     }
 
     fn taken<'c>(&self, op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Option<usize> {
@@ -100,24 +87,19 @@ fn segment(op: Op<'_, '_>, name: &str, first: usize, index: usize) -> Range<usiz
     start..start + sizes.next().unwrap_or(0)
 }
 
-/// Puts `values` in place of the operands in `old`, and returns how many more there are.
-fn splice(module: &mut Module<'_>, op: OpId, old: Range<usize>, values: &[ValueId]) -> Result<i32> {
-    let mut operands: Vec<_> = module.op(op)?.operands().map(Value::id).collect();
-    let growth = values.len() as i32 - old.len() as i32;
-    operands.splice(old, values.iter().copied());
-    module.set_operands(op, &operands)?;
-    Ok(growth)
+/// Keeps the first operand, and puts `passed` behind it.
+fn set_after_first(module: &mut Module<'_>, op: OpId, passed: &[Vec<ValueId>]) -> Result<()> {
+    let first = module.op(op)?.operand(0).map(Value::id);
+    let operands: Vec<_> = first.into_iter().chain(passed.iter().flatten().copied()).collect();
+    module.set_operands(op, &operands)
 }
 
-fn grow_segment(
+fn set_sizes(
     module: &mut Module<'_>,
     op: OpId,
     name: &str,
-    index: usize,
-    growth: i32,
+    sizes: impl IntoIterator<Item = usize>,
 ) -> Result<()> {
-    let sizes = module.op(op)?.property(name).into_iter().flat_map(ints).enumerate();
-    let sizes: Vec<_> =
-        sizes.map(|(at, size)| size as i32 + if at == index { growth } else { 0 }).collect();
+    let sizes: Vec<_> = sizes.into_iter().map(|size| size as i32).collect();
     module.set_attribute(op, name, Attribute::i32_array(module.context(), &sizes))
 }

@@ -32,6 +32,7 @@ pub use edit::clone::Mapping;
 pub use edit::create::OperationState;
 pub(super) use edit::create::check_known;
 pub use edit::ops::InsertPoint;
+pub use edit::record::Change;
 pub use id::{BlockId, OpId, RegionId, ValueId};
 pub use module::Module;
 pub(crate) use storage::side_table::SideTable;

@@ -10,7 +10,7 @@ use super::storage::pages::Blank;
 use super::storage::slots::SlotPool;
 use super::storage::table::Table;
 use super::transfer::surroundings::Surroundings;
-use super::{Block, BlockId, Op, OpId, OperationState, Region, RegionId, Value, ValueId};
+use super::{Block, BlockId, Change, Op, OpId, OperationState, Region, RegionId, Value, ValueId};
 use crate::ir::Location;
 use crate::{Context, Error, OperationName, Result};
 
@@ -44,6 +44,8 @@ pub struct Module<'c> {
     pub(crate) root: u32,
     /// What [`version`](Self::version) last gave.
     version: u64,
+    /// Set while its edits are [recorded](Self::recording).
+    pub(crate) changes: Option<Vec<Change>>,
     /// Set while the root is on loan from another module.
     pub(crate) surroundings: Option<Surroundings<'c>>,
 }
@@ -104,6 +106,7 @@ impl<'c> Module<'c> {
             stamps: Stamps::default(),
             root: NONE,
             version: 0,
+            changes: None,
             surroundings: None,
         }
     }

@@ -165,6 +165,14 @@ impl<'c> Type<'c> {
         }
     }
 
+    /// Its members, if it is a tuple.
+    pub fn as_tuple(self) -> Option<&'c [Self]> {
+        match self.kind() {
+            TypeKind::Tuple(members) => Some(members),
+            _ => None,
+        }
+    }
+
     /// The width of an integer or index type, and whether its values read as unsigned.
     #[inline]
     pub(crate) fn integer_layout(self) -> Option<(u32, bool)> {

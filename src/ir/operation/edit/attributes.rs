@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::operation::storage::links::Target;
-use crate::ir::operation::{InherentAttribute, Module, Op, OpHooks, OpId, ValueId};
+use crate::ir::operation::{Change, InherentAttribute, Module, Op, OpHooks, OpId, ValueId};
 use crate::ir::{Attribute, Dictionary, Location, NamedAttribute, StringAttr};
 use crate::{Context, Error, Result};
 
@@ -135,6 +135,7 @@ impl<'c> Module<'c> {
             );
         }
         self.ops[op.0.slot].attributes = changed(self.context, attributes, name, value)?;
+        self.record(Change::Modified, op.0.slot);
         Ok(())
     }
 
@@ -147,6 +148,7 @@ impl<'c> Module<'c> {
         let sorted = self.sort_attributes(self.op(op)?.hooks()?, properties, attributes)?;
         let node = &mut **self.ops.get_mut(op.0.slot).expect("the id was checked");
         (node.properties, node.attributes) = sorted;
+        self.record(Change::Modified, op.0.slot);
         Ok(())
     }
 

@@ -7,4 +7,5 @@ pub(crate) mod clone;
 pub(crate) mod create;
 pub(crate) mod metadata;
 pub(crate) mod ops;
+pub(crate) mod record;
 pub(crate) mod uses;

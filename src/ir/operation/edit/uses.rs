@@ -4,7 +4,7 @@ use crate::ir::operation::module::{add, no_such};
 use crate::ir::operation::storage::links::{Site, Target, UseData, Uses};
 use crate::ir::operation::storage::node::{ArgumentData, NONE, Node, OpData, ValueData};
 use crate::ir::operation::storage::subtree::OutsideUse;
-use crate::ir::operation::{BlockId, Module, OpId, Use, ValueId};
+use crate::ir::operation::{BlockId, Change, Module, OpId, Use, ValueId};
 use crate::ir::{Location, Type};
 use crate::{Error, Result};
 
@@ -30,6 +30,7 @@ impl<'c> Module<'c> {
         }
         self.ops[op.0.slot].uses = Uses::new(values.len() as u32);
         targets.into_iter().for_each(|target| self.push_use(op.0.slot, target));
+        self.record(Change::Modified, op.0.slot);
         Ok(())
     }
 
@@ -47,6 +48,10 @@ impl<'c> Module<'c> {
     /// Makes every user of `old` use `new`.
     #[inline]
     pub fn replace_all_uses(&mut self, old: ValueId, new: ValueId) -> Result<()> {
+        if self.changes.is_some() {
+            self.retarget_all(self.value(old)?.target, self.value(new)?.target);
+            return Ok(());
+        }
         let Some(&mut head) = self.first_use_of(new) else { return self.value(new).map(drop) };
         let Some(first) = self.first_use_of(old) else { return self.value(old).map(drop) };
         if old.target != new.target {
@@ -102,6 +107,9 @@ impl<'c> Module<'c> {
         self.check_context(ty.context(), "type")?;
         let target = self.value(value)?.target;
         self.value_data_mut(target).ty = ty;
+        if target.index != Target::ARGUMENT {
+            self.record(Change::Modified, target.slot);
+        }
         Ok(())
     }
 
@@ -200,6 +208,7 @@ impl<'c> Module<'c> {
     #[inline]
     pub(crate) fn unlink_use(&mut self, site: Site) {
         let UseData { target, previous, next } = self.ops[site.op].uses[site.index];
+        self.record_release(target);
         match self.use_mut(previous) {
             Some(previous) => previous.next = next,
             None => *self.first_use_mut(target) = next,
@@ -236,11 +245,13 @@ impl<'c> Module<'c> {
     pub(crate) fn retarget(&mut self, site: Site, target: Target) {
         self.unlink_use(site);
         self.link_use(site, target);
+        self.record(Change::Modified, site.op);
     }
 
     #[inline]
     pub(crate) fn retarget_all(&mut self, old: Target, new: Target) {
         if old != new {
+            self.record_users(old);
             let first = std::mem::replace(self.first_use_mut(old), Site::NONE);
             self.retarget_list(first, new, self.first_use(new));
         }

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use super::siblings::Place;
-use crate::ir::operation::{Block, Module, Op};
+use crate::ir::operation::{Block, Change, Module, Op};
 
 /// The gap that an append or a renumbering leaves.
 const STRIDE: u64 = 1 << 32;
@@ -76,6 +76,7 @@ impl Module<'_> {
         if step == 0 && self.blocks[place.parent].credit.is_ordered() {
             self.spread(op, place.parent, low);
         }
+        self.record(Change::Placed, op);
     }
 
     /// Gives `op` and some operations behind it numbers above `low`, if `block` has the credit.

@@ -20,28 +20,25 @@ const LEAST_ELEMENT_COST: usize = 4;
 pub(super) struct FoldBudget<'c> {
     allowance: Allowance,
     left: usize,
-    /// The large constants that have added to the budget. `None` once folds may have made some.
-    inputs: Option<HashSet<Attribute<'c>>>,
+    /// The large constants that have added to the budget.
+    inputs: HashSet<Attribute<'c>>,
 }
 
 impl<'c> FoldBudget<'c> {
     pub(super) fn new(allowance: Allowance) -> Self {
-        FoldBudget { allowance, left: allowance.bytes(), inputs: Some(HashSet::default()) }
+        FoldBudget { allowance, left: allowance.bytes(), inputs: HashSet::default() }
     }
 
-    /// Grows by a large constant. Wide elements add nothing, since their text can be short.
+    /// Grows by a large constant that no fold made. Wide elements add nothing, since their text can
+    /// be short.
     pub(super) fn add_input(&mut self, constant: Attribute<'c>) {
         if let Some(dense) = constant.as_dense().filter(|dense| dense.bytes().len() > FREE)
             && let Some(size @ ..=16) = dense.element_type().storage_size()
-            && self.inputs.as_mut().is_some_and(|inputs| inputs.insert(constant))
+            && self.inputs.insert(constant)
         {
             let cost = dense.bytes().len() / size * element_cost(size);
             self.left = self.left.saturating_add(self.allowance.share_of(FOLDS_PER_INPUT * cost));
         }
-    }
-
-    pub(super) fn close_inputs(&mut self) {
-        self.inputs = None;
     }
 
     /// Pays for folding `op`, whose operands have these constants, or returns false.
