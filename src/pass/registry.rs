@@ -17,8 +17,8 @@ use crate::{Error, Key, Result};
 /// passes.register_pipeline("tidy", "Clean up each function", |pipeline| {
 ///     pipeline.nest("func.func")?.add(transforms::Cse).map(drop)
 /// })?;
-/// let pipeline = Pipeline::parse("any(canonicalize, tidy)", &passes)?;
-/// assert_eq!(pipeline.to_string(), "any(canonicalize{max-iterations=10},func.func(cse))");
+/// let pipeline = Pipeline::parse("any(print-op-stats, tidy)", &passes)?;
+/// assert_eq!(pipeline.to_string(), "any(print-op-stats{json=false},func.func(cse))");
 /// # Ok::<(), dialect_registry::Diagnostic>(())
 /// ```
 #[derive(Default)]

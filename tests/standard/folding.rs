@@ -16,6 +16,7 @@ fn fold_last<'c>(context: &'c Context, text: &str) -> Vec<Result<Attribute<'c>, 
             let position = || first.results().position(|result| result.id() == id).unwrap();
             module.value(id).unwrap().constant().unwrap().ok_or_else(position)
         }
+        update => panic!("{update:?} is no result"),
     };
     op.fold(&constants).unwrap().into_iter().map(resolve).collect()
 }
