@@ -144,6 +144,9 @@ mod docs {
     #[cfg(feature = "plugins")]
     #[doc = include_str!("../docs/plugins.md")]
     mod plugins {}
+    #[cfg(all(feature = "arith", feature = "func"))]
+    #[doc = include_str!("../docs/rewriting.md")]
+    mod rewriting {}
     #[cfg(feature = "ir")]
     #[doc = include_str!("../docs/text.md")]
     mod text {}

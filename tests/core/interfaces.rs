@@ -244,3 +244,39 @@ fn an_owned_interface_loads_its_owner_and_is_not_listed() -> Result<()> {
     assert_eq!((add.models()?, loaded(&context)), (&[][..], vec!["builtin", "omp", "toy"]));
     Ok(())
 }
+
+struct Hint(usize);
+interface!(Hint);
+impl dialect_registry::Contributable for Hint {}
+
+#[test]
+fn contributions_follow_the_attached_model_by_name_however_they_arrive() -> Result<()> {
+    for seed in 0..50 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let model = |number: usize| match number {
+            0 => Model::new::<Hint>(Hint(0)),
+            _ => Model::contribution::<Hint>(&format!("{number:02}"), Hint(number)),
+        };
+        let extension = |number: usize| {
+            let model = model(number);
+            Extension::new(move |stage: &mut Stage, _: &Toy| {
+                Ok(_ = stage.operation("toy.add").attach_model(model.clone()))
+            })
+        };
+        let mut numbers: Vec<_> = (0..20).collect();
+        random.shuffle(&mut numbers);
+        let early = random.usize(..numbers.len());
+        let registry = registry_of([toy()], []);
+        numbers[..early].iter().for_each(|&number| _ = registry.add_extension(extension(number)));
+        let context = Context::with_registry(&registry)?;
+        let add = context.operation_name("toy.add");
+        for count in early..numbers.len() {
+            let mut expected = numbers[..count].to_vec();
+            expected.sort_unstable();
+            assert_eq!(add.interface::<Hint>()?.map(|hint| hint.0), expected.first().copied());
+            assert!(add.contributions::<Hint>()?.map(|hint| hint.0).eq(expected), "seed {seed}");
+            context.add_extension(extension(numbers[count]))?;
+        }
+    }
+    Ok(())
+}

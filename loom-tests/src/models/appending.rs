@@ -191,3 +191,46 @@ fn an_extension_for_every_dialect_reaches_one_that_is_being_appended() {
         assert!(context.load_by_name("x").unwrap().interface::<Marked>().unwrap().is_some());
     });
 }
+
+struct Hint(&'static str);
+interface!(Hint);
+impl crate::Contributable for Hint {}
+
+fn contributes(names: &'static [&'static str], requires: &[&'static str]) -> Extension {
+    Extension::by_name(names[0], requires.iter().copied(), move |stage| {
+        let mut op = stage.operation("a.op");
+        names.iter().for_each(|name| _ = op.contribute::<Hint>(name, Hint(name)));
+        Ok(())
+    })
+}
+
+fn hints(context: &Context) -> String {
+    context.operation_name("a.op").contributions::<Hint>().unwrap().map(|hint| hint.0).collect()
+}
+
+#[test]
+fn two_appends_both_contribute_and_neither_decides_the_order() {
+    check_within(2, || {
+        let context = context_of(&[plain("a")], &[]);
+        assert_eq!(hints(&context), "");
+        let add = |names| {
+            move |context: &Context| {
+                context.add_extension(contributes(names, &["a"])).unwrap();
+                hints(context)
+            }
+        };
+        let (first, second) = race(&context, add(&["y"]), add(&["x", "z"]));
+        assert!(matches!((&*first, &*second), ("y" | "xyz", "xyz") | ("xyz", "xz")));
+        assert_eq!(hints(&context), "xyz");
+    });
+}
+
+#[test]
+fn contributions_are_complete_while_a_contributor_loads() {
+    check_within(2, || {
+        let extensions = [contributes(&["y"], &["a"]), contributes(&["x", "z"], &["a", "b"])];
+        let context = context_of(&[plain("a"), plain("b")], &extensions);
+        load(&context, "a");
+        assert_eq!(race(&context, |context| load(context, "b"), hints).1, "xyz");
+    });
+}

@@ -35,7 +35,7 @@ pub use edit::ops::InsertPoint;
 pub use edit::record::Change;
 pub use id::{BlockId, OpId, RegionId, ValueId};
 pub use module::Module;
-pub(crate) use storage::side_table::SideTable;
+pub use storage::side_table::SideTable;
 pub(crate) use symbol::LazySymbols;
 pub use symbol::{Symbol, SymbolSummary, SymbolTable, SymbolTables};
 pub use transfer::renumber::Renumbering;

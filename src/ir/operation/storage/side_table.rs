@@ -3,11 +3,26 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-/// Views hash as their slot and ids as their stamp, in both of which neighbours in the IR are
-/// mostly neighbours. This map keeps those together in memory too, so a walk of a huge function
-/// does not miss the cache at every step. Input does not choose slots, so the hash needs no key.
-pub(crate) type SideTable<K, V> = HashMap<K, V, BuildHasherDefault<SlotHasher>>;
+/// A hash map for keeping something for each operation, block or value. Its keys are their ids or
+/// views, and nothing else.
+///
+/// Neighbours in the IR mostly stay together in its memory too, so a walk of a huge function does
+/// not miss the cache at every step. Its order varies from run to run, so let no output follow it.
+///
+/// ```
+/// use dialect_registry::ir::SideTable;
+/// use dialect_registry::{Context, Module};
+///
+/// let context = Context::new();
+/// let module = Module::new(&context)?;
+/// let depths: SideTable<_, _> =
+///     module.root().walk().map(|op| (op.id(), op.ancestors().count())).collect();
+/// assert_eq!(depths[&module.root().id()], 0);
+/// # Ok::<(), dialect_registry::Error>(())
+/// ```
+pub type SideTable<K, V> = HashMap<K, V, BuildHasherDefault<SlotHasher>>;
 
+/// Views hash as their slot and ids as their stamp. Input chooses neither, so this needs no key.
 #[derive(Clone, Default)]
 #[doc(hidden)]
 pub struct SlotHasher(u64);
