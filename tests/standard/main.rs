@@ -1,7 +1,9 @@
 //! Declared operations, and the `func`, `arith` and `cf` dialects.
 #![cfg(all(feature = "func", feature = "cf"))]
 
+mod branch_patterns;
 mod building;
+mod canonical;
 mod declarations;
 mod folding;
 mod refusals;

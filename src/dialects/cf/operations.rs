@@ -1,5 +1,6 @@
 //! `cf.assert`, `cf.br` and `cf.cond_br`.
 
+use super::patterns;
 use crate::define::*;
 use crate::{Diagnostic, Effects, Op, Result, Traits};
 
@@ -11,6 +12,7 @@ operations! {
     } with {
         effects: Effects::WRITE,
         format: "$arg `,` $msg attr-dict",
+        patterns: patterns::assert,
     }
 
     /// Goes to a block.
@@ -22,6 +24,7 @@ operations! {
         effects: Effects::NONE,
         format: "$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict",
         verify: |op| verify_arguments(op, [BranchOp(op).dest_operands()]),
+        patterns: patterns::br,
     }
 
     /// Goes to one of two blocks.
@@ -39,6 +42,7 @@ operations! {
                  $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,`
                  $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
         verify: verify_conditional,
+        patterns: patterns::cond_br,
     }
 }
 

@@ -38,6 +38,7 @@ operations! {
                  `]` attr-dict",
         directives: &[Directive { name: "Cases", parse: parse_cases, print: print_cases }],
         verify: verify,
+        patterns: super::patterns::switch,
     }
 }
 
@@ -59,10 +60,21 @@ impl<'a, 'c> SwitchOp<'a, 'c> {
         cases: &[(i64, BlockId, &[ValueId])],
     ) -> Result<OpId> {
         let ty = builder.value(flag)?.ty();
-        let values =
-            cases.iter().map(|case| Attribute::integer(ty, case.0)).collect::<Result<Vec<_>>>();
-        let values = values.map_err(|error| error.during("in a case of 'cf.switch'"))?;
-        let values = case_values(ty, &values)?;
+        let cases = cases.iter().map(|case| Ok((Attribute::integer(ty, case.0)?, case.1, case.2)));
+        let cases: Result<Vec<_>> = cases.collect();
+        let cases = cases.map_err(|error| error.during("in a case of 'cf.switch'"))?;
+        Self::from_attributes(builder, flag, default, &cases)
+    }
+
+    /// Like [`create`](Self::create), for cases of any width.
+    pub(super) fn from_attributes(
+        builder: &mut Builder<'_, 'c>,
+        flag: ValueId,
+        default: (BlockId, &[ValueId]),
+        cases: &[(Attribute<'c>, BlockId, &[ValueId])],
+    ) -> Result<OpId> {
+        let values: Vec<_> = cases.iter().map(|case| case.0).collect();
+        let values = case_values(builder.value(flag)?.ty(), &values)?;
         let blocks: Vec<_> = cases.iter().map(|case| case.1).collect();
         let operands: Vec<_> = cases.iter().flat_map(|case| case.2).copied().collect();
         let sizes: Vec<_> = cases.iter().map(|case| case.2.len() as i32).collect();

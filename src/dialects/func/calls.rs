@@ -44,6 +44,7 @@ operations! {
             },
         ],
         format: "$callee `(` $callee_operands `)` attr-dict `:` type($callee)",
+        patterns: super::patterns::call_indirect,
     }
 
     /// A function as a value.
