@@ -77,6 +77,12 @@ impl<'a, 'c> Function<'a, 'c> {
         self.labels.get(&block).copied()
     }
 
+    /// The label of the block being written.
+    #[cfg(feature = "memref")]
+    pub(super) fn current_label(&self) -> usize {
+        self.current
+    }
+
     /// The label for a block that the source does not have.
     pub(super) fn add_block(&mut self) -> usize {
         self.added_blocks += 1;

@@ -5,7 +5,8 @@ use crate::{Error, Result};
 /// Fails if `name` is an intrinsic that is listed here, and LLVM would refuse these types for it.
 pub(super) fn check_signature(name: &[u8], inputs: &[String], results: &[String]) -> Result<()> {
     const INTEGER: (&str, fn(&str) -> bool) = ("integer", |ty| ty.starts_with('i'));
-    const FLOAT: (&str, fn(&str) -> bool) = ("float", |ty| !ty.starts_with('i') && ty != "ptr");
+    const FLOAT: (&str, fn(&str) -> bool) =
+        ("float", |ty| matches!(ty, "half" | "bfloat" | "float" | "double" | "x86_fp80" | "fp128"));
 
     // LLVM corrects the suffix that names the type, so that is not checked.
     let Some(name) = str::from_utf8(name).ok().and_then(|name| name.strip_prefix("llvm.")) else {

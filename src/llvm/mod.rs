@@ -1,19 +1,36 @@
 //! Translation to LLVM IR text.
 //!
 //! This module lays out functions and blocks. What each operation becomes is up to its dialect,
-//! through [`TranslateToLlvm`]. `func`, `arith` and `cf` promise that interface, and
+//! through [`TranslateToLlvm`]. `func`, `arith`, `cf` and `memref` promise that interface, and
 //! [`register_all_llvm_translations`](crate::transforms::llvm::register_all_llvm_translations)
 //! provides it.
 
+mod branches;
+#[cfg(feature = "func")]
+mod c_interface;
+mod calls;
+pub(crate) mod descriptor;
 mod function;
 mod intrinsics;
+#[cfg(feature = "memref")]
+mod nested;
+mod output;
 mod syntax;
+pub(crate) mod types;
 mod writer;
 
-pub use syntax::{Operand, global_name, type_name};
-pub use writer::{Writer, type_names};
+pub use syntax::{Operand, global_name};
+pub use types::{TranslateTypeToLlvm, type_name, type_names};
+pub use writer::Writer;
 
 use crate::ir::{Diagnostic, NamedAttribute, Op, Traits};
+
+/// Below this many operations, waking other threads costs more than it saves.
+const PARALLEL_THRESHOLD: usize = 1024;
+
+/// Into how many parts the functions of a large module are cut. It does not follow the number of
+/// threads, so that the error that is found first does not either.
+const MAX_PARTS: usize = 64;
 
 /// A dialect interface that writes the dialect's operations as LLVM IR.
 pub trait TranslateToLlvm: Send + Sync {
@@ -75,15 +92,25 @@ pub(crate) fn translate_verified(module: Op<'_, '_>) -> Result<String, Diagnosti
     }
     refuse_target_attributes(module, module.discardable_attributes())?;
     let mut writer = Writer::new(module);
-    module.children().try_for_each(|child| writer.operation(child))?;
-    Ok(writer.finish())
+    // Globals draw on one limit for the text of their values, so one writer takes them all.
+    let (functions, globals): (Vec<_>, Vec<_>) =
+        module.children().partition(|child| child.num_regions() > 0);
+    globals.into_iter().try_for_each(|global| writer.operation(global))?;
+
+    let is_large = module.walk().nth(PARALLEL_THRESHOLD).is_some();
+    let length = functions.len().div_ceil(if is_large { MAX_PARTS } else { 1 }).max(1);
+    let parts = functions.chunks(length).collect();
+    for part in module.context().map_in_order(parts, |functions| writer.part(functions)) {
+        writer.output.append(part?)?;
+    }
+    Ok(writer.output.finish())
 }
 
 /// MLIR's lowering obeys these, for the width of `index`, linkage and the way arguments are passed.
 /// Leaving one out would give a program that links and then misbehaves.
-pub(crate) fn refuse_target_attributes(
+pub(crate) fn refuse_target_attributes<'c>(
     op: Op<'_, '_>,
-    attributes: &[NamedAttribute<'_>],
+    attributes: impl IntoIterator<Item = &'c NamedAttribute<'c>>,
 ) -> Result<(), Diagnostic> {
     let is_for_target = |name: &[u8]| {
         name.starts_with(b"llvm.")
@@ -91,7 +118,7 @@ pub(crate) fn refuse_target_attributes(
             || name == b"func.varargs"
             || name == b"CConv"
     };
-    match attributes.iter().find(|entry| is_for_target(entry.name.as_bytes())) {
+    match attributes.into_iter().find(|entry| is_for_target(entry.name.as_bytes())) {
         Some(NamedAttribute { name, .. }) => Err(op.error(format_args!(
             "has the attribute '{name}', which the translation to LLVM IR cannot honour; remove it \
              if the program does not depend on it"

@@ -1,8 +1,7 @@
-//! How LLVM spells types, names and strings.
+//! How LLVM spells values, names and strings.
 
 use std::fmt::{self, Write};
 
-use crate::ir::{FloatFormat, Type};
 use crate::{Error, Result};
 
 /// An LLVM value. It displays with its type, as in `i32 %v0`.
@@ -27,31 +26,6 @@ impl fmt::Display for Operand {
     }
 }
 
-/// The LLVM type for an integer, an index, a function or a float that LLVM has.
-pub fn type_name(ty: Type<'_>) -> Result<String> {
-    const MAX_INTEGER_WIDTH: u32 = 1 << 23;
-    let name = match (ty.float_format(), ty.bit_width()) {
-        (Some(FloatFormat::F16), _) => "half",
-        (Some(FloatFormat::BF16), _) => "bfloat",
-        (Some(FloatFormat::F32), _) => "float",
-        (Some(FloatFormat::F64), _) => "double",
-        (Some(FloatFormat::F80), _) => "x86_fp80",
-        (Some(FloatFormat::F128), _) => "fp128",
-        _ if ty.is_index() => "i64",
-        (_, Some(width @ 1..=MAX_INTEGER_WIDTH)) if ty.is_integer() => {
-            return Ok(["i", itoa::Buffer::new().format(width)].concat());
-        }
-        _ if ty.as_function().is_some() => "ptr",
-        _ => {
-            return Err(Error::new(format_args!(
-                "type '{ty}' has no translation to LLVM IR; \
-                 lower it to integers, index, f16, bf16, f32, f64, f80 or f128 first"
-            )));
-        }
-    };
-    Ok(name.to_owned())
-}
-
 /// `@name`, in quotes and with escapes if it needs them.
 pub fn global_name(name: &[u8]) -> Result<String> {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
@@ -63,6 +37,16 @@ pub fn global_name(name: &[u8]) -> Result<String> {
         _ => Err(Error::new(
             "LLVM has no names that are empty or hold a zero byte; rename the symbol",
         )),
+    }
+}
+
+/// Fails if the module may not define `name`, which is that of a function or a global.
+pub(super) fn refuse_reserved_name(name: &[u8], kind: &str) -> Result<()> {
+    match name.starts_with(b"llvm.") {
+        true => Err(Error::new(format_args!(
+            "LLVM keeps names that start with 'llvm.' for itself; rename the {kind}"
+        ))),
+        false => Ok(()),
     }
 }
 

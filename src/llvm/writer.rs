@@ -1,44 +1,47 @@
-//! What a dialect writes its operations with.
+//! What a dialect writes its operations with. Calls and branches have files of their own.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
-use smallvec::SmallVec;
+use foldhash::HashSet;
 
 use super::function::Function;
-use super::syntax::{comma_separated, quoted};
-use super::{Operand, TranslateToLlvm, global_name, intrinsics, type_name};
-use crate::ir::{Block, Diagnostic, DominatorTree, Op, Region, Type, Value};
+use super::output::{Output, Symbol, fingerprint};
+use super::syntax::quoted;
+use super::{Operand, TranslateToLlvm};
+use crate::ir::{Diagnostic, Op, Value};
 use crate::{Error, Result};
 
-/// A longer structure gets a name, since its type is repeated for each of its fields.
-const LONGEST_UNNAMED_STRUCTURE: usize = 16;
+const STRING_PREFIX: &str = "@.string.";
 
 /// Builds the text of an LLVM module. Instructions go at the end of the current block.
+///
+/// The functions of a large module are written in parallel, by several of these.
 #[derive(Default)]
 pub struct Writer<'a, 'c> {
-    /// Finished functions and declarations.
-    items: Vec<String>,
-    /// The declaration of each of those, by name.
-    symbols: HashMap<String, String>,
     /// The names of the symbols that have a body, whether written yet or not.
-    defined: HashSet<&'c [u8]>,
-    /// Declarations by name, to be added unless the module has that name itself.
-    externals: BTreeMap<String, String>,
-    strings: Vec<String>,
-    /// The number in the name of each long structure.
-    structures: HashMap<String, usize>,
-    function: Option<Function<'a, 'c>>,
+    defined: Arc<HashSet<&'c [u8]>>,
+    /// The innermost operation that is being translated.
+    current: Option<Op<'a, 'c>>,
+    pub(super) output: Output<'a, 'c>,
+    pub(super) function: Option<Function<'a, 'c>>,
+    /// The bytes of text that spell out one number many times.
+    #[cfg(feature = "memref")]
+    pub(crate) repeated_bytes: u64,
 }
 
 impl<'a, 'c> Writer<'a, 'c> {
     pub(super) fn new(module: Op<'a, 'c>) -> Self {
         let with_body = module.children().filter(|op| op.body().is_some());
-        Writer {
-            defined: with_body.filter_map(|op| Some(op.symbol_name()?.as_bytes())).collect(),
-            ..Writer::default()
-        }
+        let defined = with_body.filter_map(|op| Some(op.symbol_name()?.as_bytes())).collect();
+        Writer { defined: Arc::new(defined), ..Writer::default() }
+    }
+
+    /// Translates `ops` apart from all that this has written.
+    pub(super) fn part(&self, ops: &[Op<'a, 'c>]) -> Result<Output<'a, 'c>, Diagnostic> {
+        let mut writer = Writer { defined: Arc::clone(&self.defined), ..Writer::default() };
+        ops.iter().try_for_each(|&op| writer.operation(op))?;
+        Ok(writer.output)
     }
 
     /// Whether the module has its own function of this name, which takes the place of a library's.
@@ -48,122 +51,49 @@ impl<'a, 'c> Writer<'a, 'c> {
 
     /// Translates `op` through its dialect.
     pub(super) fn operation(&mut self, op: Op<'a, 'c>) -> Result<(), Diagnostic> {
+        let outer = self.current.replace(op);
         let mut translate = || match op.name().dialect()? {
             Some(dialect) => dialect
                 .interface::<dyn TranslateToLlvm>()?
                 .map_or(Ok(false), |it| it.translate(op, self)),
             None => Ok(false),
         };
-        match translate() {
+        let outcome = translate();
+        self.current = outer;
+        match outcome {
             Ok(true) => Ok(()),
             Ok(false) => Err(op.error(
-                "has no translation to LLVM IR; first lower it to scalar func, arith and cf \
+                "has no translation to LLVM IR; first lower it to func, arith, cf and memref \
                  operations (for scf, with convert-scf-to-cf), or attach `TranslateToLlvm` to its \
                  dialect",
             )),
-            Err(error) if error.position().is_some() => Err(error),
-            Err(error) => {
-                let error =
-                    error.with_prefix(format_args!("cannot translate '{}': ", op.name().as_str()));
-                Err(error.at(op.location().position()))
-            }
+            Err(error) => Err(located(error, op)),
         }
     }
 
-    pub(super) fn finish(self) -> String {
-        let missing =
-            self.externals.into_iter().filter(|(name, _)| !self.symbols.contains_key(name));
-        let items = self.strings.into_iter().chain(self.items).chain(missing.map(|(_, text)| text));
-        items.collect::<Vec<_>>().join("\n")
-    }
-
-    /// What a function with results of these types returns: nothing, the one, or a structure.
-    fn return_type(&mut self, results: &[String]) -> String {
-        let structure = match results {
-            [] => return "void".to_owned(),
-            [only] => return only.clone(),
-            _ => format!("{{ {} }}", results.join(", ")),
-        };
-        if results.len() <= LONGEST_UNNAMED_STRUCTURE {
-            return structure;
-        }
-        let next = self.structures.len();
-        let number = self.structures.entry(structure).or_insert_with_key(|structure| {
-            self.items.push(format!("%results{next} = type {structure}\n"));
-            next
-        });
-        format!("%results{number}")
-    }
-
-    fn check_signature(&self, name: &str, declared: &str) -> Result<()> {
-        match self.symbols.get(name).or_else(|| self.externals.get(name)) {
-            Some(earlier) if earlier != declared => Err(Error::new(format_args!(
-                "{name} would have two signatures, '{}' and '{}'; make them agree, or rename the \
-                 function",
-                earlier.trim_end(),
-                declared.trim_end()
-            ))),
-            _ => Ok(()),
-        }
-    }
-
-    fn body(&mut self) -> Result<&mut Function<'a, 'c>> {
+    pub(super) fn body(&mut self) -> Result<&mut Function<'a, 'c>> {
         self.function
             .as_mut()
             .ok_or_else(|| Error::new("it is outside any function; move it into one"))
     }
 
-    /// Writes a function with all that is reachable in `body`, or declares it if that is empty.
-    pub fn function(
+    /// Records that `name` stands for `declaration`. See [`Symbol`] for `is_written`.
+    pub(super) fn add_symbol(
         &mut self,
-        name: &[u8],
-        inputs: &[Type<'c>],
-        results: &[Type<'c>],
-        body: Region<'a, 'c>,
-    ) -> Result<(), Diagnostic> {
-        if self.function.is_some() {
-            return Err(Diagnostic::error(
-                "LLVM has no functions inside functions; move it to the module",
-            ));
+        name: &str,
+        declaration: String,
+        is_written: bool,
+    ) -> Result<()> {
+        if name.starts_with(STRING_PREFIX) {
+            return Err(Error::new(format_args!(
+                "names that start with '{STRING_PREFIX}' are kept for strings; rename the symbol"
+            )));
         }
-        if name.starts_with(b"llvm.") && !body.is_empty() {
-            return Err(Diagnostic::error(
-                "LLVM keeps names that start with 'llvm.' for itself; rename the function",
-            ));
-        }
-        let results = type_names(results.iter().copied())?;
-        let inputs = type_names(inputs.iter().copied())?;
-        intrinsics::check_signature(name, &inputs, &results)?;
-        let (name, returned) = (global_name(name)?, self.return_type(&results));
-        let declared = declaration(&returned, &name, &inputs);
-        self.check_signature(&name, &declared)?;
-        self.symbols.insert(name.clone(), declared.clone());
-        if body.is_empty() {
-            self.items.push(declared);
-            return Ok(());
-        }
-        let order = DominatorTree::new(body).pre_order();
-        let (mut function, mut parameters) = (Function::default(), Vec::new());
-        for &(block, _) in &order {
-            function.declare_block(block);
-            for argument in block.arguments() {
-                let register = function.register(&type_name(argument.ty())?);
-                function.define(argument, &register);
-                parameters.extend(block.is_entry().then_some(register));
-            }
-        }
-        self.function = Some(function);
-        for (block, _) in order {
-            self.body()?.enter(block);
-            block.ops().try_for_each(|op| self.operation(op))?;
-        }
-        let mut text = format!("define {returned} {name}({}) {{\n", comma_separated(parameters));
-        self.function.take().unwrap_or_default().finish(&mut text);
-        self.items.push(text + "}\n");
-        Ok(())
+        let origin = self.current.ok_or_else(|| Error::new("no operation is being translated"))?;
+        self.output.add_symbol(name.to_owned(), Symbol { declaration, is_written, origin })
     }
 
-    /// What `value` has become.
+    /// What `value` has become. A memref is its descriptor.
     pub fn value(&mut self, value: Value<'a, 'c>) -> Result<Operand> {
         self.body()?.value(value).ok_or_else(undefined_operand)
     }
@@ -199,121 +129,34 @@ impl<'a, 'c> Writer<'a, 'c> {
         self.body().map(|function| function.line(text))
     }
 
-    /// Calls `callee`, a [global](global_name) or a register, which has results of the given types.
-    pub fn call(
-        &mut self,
-        callee: &str,
-        arguments: &[Operand],
-        results: &[String],
-    ) -> Result<Vec<Operand>> {
-        let returned = self.return_type(results);
-        let call = format!("call {returned} {callee}({})", comma_separated(arguments));
-        match results {
-            [] => self.statement(call).map(|()| Vec::new()),
-            [only] => Ok(vec![self.instruction(only, call)?]),
-            _ => {
-                let all = self.instruction(&returned, call)?;
-                let field = |(ty, index): (&String, u32)| {
-                    self.instruction(ty, format_args!("extractvalue {all}, {index}"))
-                };
-                results.iter().zip(0..).map(field).collect()
-            }
-        }
-    }
-
-    /// Like [`call`](Self::call), for an intrinsic or a library function, which it declares. It is
-    /// an error if the module or another call gives that name a different signature.
-    pub fn call_external(
-        &mut self,
-        name: &str,
-        arguments: &[Operand],
-        results: &[String],
-    ) -> Result<Vec<Operand>> {
-        let name = global_name(name.as_bytes())?;
-        let inputs: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();
-        let returned = self.return_type(results);
-        let declared = declaration(&returned, &name, &inputs);
-        self.check_signature(&name, &declared)?;
-        self.externals.insert(name.clone(), declared);
-        self.call(&name, arguments, results)
-    }
-
-    /// Returns from the function.
-    pub fn return_values(&mut self, values: &[Operand]) -> Result<()> {
-        let ty = self.return_type(&values.iter().map(|value| value.ty.clone()).collect::<Vec<_>>());
-        match values {
-            [] => self.statement("ret void"),
-            [only] => self.statement(format_args!("ret {only}")),
-            _ => {
-                let mut all = Operand::new(&ty, "poison");
-                for (index, value) in values.iter().enumerate() {
-                    all =
-                        self.instruction(&ty, format_args!("insertvalue {all}, {value}, {index}"))?;
-                }
-                self.statement(format_args!("ret {all}"))
-            }
-        }
-    }
-
-    /// The label, such as `label %b1`, by which the terminator `from` goes to `block` and passes
-    /// it `values`. Call it once for each successor.
-    pub fn edge(
-        &mut self,
-        from: Op<'a, 'c>,
-        block: Block<'a, 'c>,
-        values: impl IntoIterator<Item = Value<'a, 'c>>,
-    ) -> Result<Operand> {
-        let (passed, function): (SmallVec<[_; 4]>, _) =
-            (values.into_iter().collect(), self.body()?);
-        let target = function.label(block).filter(|_| passed.len() == block.num_arguments());
-        let target = target.ok_or_else(|| {
-            Error::new("a branch must pass one value to each argument of its block")
-        })?;
-        function
-            .edge(target, &passed, from.num_successors() > 1)
-            .map(label)
-            .ok_or_else(undefined_operand)
-    }
-
-    /// Goes on if `condition` holds. Otherwise it runs what `fail` writes, which must not return.
-    pub fn guard(
-        &mut self,
-        condition: &Operand,
-        fail: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let (failure, rest) = (self.body()?.add_block(), self.body()?.add_block());
-        self.statement(format_args!("br {condition}, {}, {}", label(rest), label(failure)))?;
-        self.body()?.enter_added(failure);
-        fail(self)?;
-        self.statement("unreachable")?;
-        self.body()?.enter_added(rest);
-        Ok(())
-    }
-
     /// A pointer to a constant that holds `bytes` and a zero.
     pub fn string(&mut self, bytes: &[u8]) -> Operand {
-        // A bare number is never the name of a symbol, which would be in quotes.
-        let number = self.strings.len();
-        let size = bytes.len() + 1;
-        let text = quoted(&[bytes, b"\0"].concat());
-        self.strings.push(format!("@{number} = private constant [{size} x i8] c{text}\n"));
-        Operand::new("ptr", format_args!("@{number}"))
+        let (size, text) = (bytes.len() + 1, quoted(&[bytes, b"\0"].concat()));
+        let name = format!("{STRING_PREFIX}{}", fingerprint(bytes));
+        self.output.shared.insert(format!("{name} = private constant [{size} x i8] c{text}\n"));
+        Operand::new("ptr", name)
+    }
+
+    /// Writes the line `name = definition` for a variable.
+    #[cfg(feature = "memref")]
+    pub(crate) fn global(&mut self, name: &[u8], definition: &str) -> Result<()> {
+        super::syntax::refuse_reserved_name(name, "global")?;
+        let name = super::global_name(name)?;
+        self.add_symbol(&name, format!("{name} = global"), true)?;
+        self.output.items.push(format!("{name} = {definition}\n"));
+        Ok(())
     }
 }
 
-fn undefined_operand() -> Error {
+/// Makes `error` point at `op`, unless it has a place already.
+pub(super) fn located(error: Diagnostic, op: Op<'_, '_>) -> Diagnostic {
+    if error.position().is_some() {
+        return error;
+    }
+    let error = error.with_prefix(format_args!("cannot translate '{}': ", op.name().as_str()));
+    error.at(op.location().position())
+}
+
+pub(super) fn undefined_operand() -> Error {
     Error::new("the translation of the operation that gives its operand did not define it")
-}
-
-fn label(block: usize) -> Operand {
-    Operand::new("label", format_args!("%b{block}"))
-}
-
-fn declaration(returned: &str, name: &str, inputs: &[String]) -> String {
-    format!("declare {returned} {name}({})\n", inputs.join(", "))
-}
-
-/// The [LLVM type](type_name) for each of `types`.
-pub fn type_names<'c>(types: impl IntoIterator<Item = Type<'c>>) -> Result<Vec<String>> {
-    types.into_iter().map(type_name).collect()
 }

@@ -1,5 +1,8 @@
 //! The text and the errors of the translation. `tests/agreement/execute.py` runs its output.
 
+mod memory;
+mod own_dialects;
+
 use dialect_registry::*;
 
 use crate::support::*;
@@ -73,6 +76,7 @@ fn what_has_no_translation_is_an_error_with_a_place_and_a_cure() {
         ("%0 = arith.constant 1 : i8", "outside any function"),
         ("module { module {} }", "'builtin.module' op has no translation"),
         (r#"func.func private @"a\00b"()"#, "rename the symbol"),
+        ("func.func private @\".string.0\"()", "kept for strings"),
         ("func.func @llvm.mine() { return }", "rename the function"),
         (
             "func.func @f(%x: f64) { %0 = arith.truncf %x upward : f64 to f32\n return }",
@@ -93,14 +97,8 @@ fn a_structure_of_many_results_is_spelled_once() {
     let text =
         translate(&format!("func.func @f(%x: i8) -> ({types}) {{ return {values} : {types} }}"))
             .unwrap();
-    assert_has(
-        &text,
-        &[
-            "%results0 = type { i8, ",
-            "define %results0 @f(",
-            "insertvalue %results0 %v99, i8 %v0, 99",
-        ],
-    );
+    let (name, _) = text.split_once(" = type { i8, ").unwrap();
+    assert_has(&text, &[&format!("define {name} @f("), &format!("{name} %v99, i8 %v0, 99")]);
     assert_eq!(text.matches(&types).count(), 1);
 }
 
@@ -123,7 +121,7 @@ fn attributes_that_change_the_calling_convention_or_the_target_are_not_dropped()
         ("func.func private @printf(i64) attributes {func.varargs = true}", "func.varargs"),
         ("func.func private @f(i8 {llvm.signext})", "llvm.signext"),
         ("func.func private @f() -> (i1 {llvm.zeroext})", "llvm.zeroext"),
-        ("func.func @f() attributes {llvm.emit_c_interface} { return }", "llvm.emit_c_interface"),
+        ("func.func @f() { call @f() {llvm.emit_c_interface} : () -> () return }", "llvm.emit_c"),
         (
             "func.func @f(%x: i8) { call @f(%x) {arg_attrs = [{llvm.signext}]} : (i8) -> () return \
              }",
@@ -206,4 +204,43 @@ fn a_signed_remainder_never_divides_by_minus_one() {
         &["%v2 = icmp eq i8 %v1, -1", "%v3 = select i1 %v2, i8 1, i8 %v1", "srem i8 %v0, %v3"],
     );
     assert_has(remainder("%minus"), &["ret i8 0"]);
+}
+
+/// Enough functions to be written in parallel, which share a string and a long structure.
+fn many_functions() -> String {
+    let (values, types) = (["%c"; 20].join(", "), ["i1"; 20].join(", "));
+    let function = |n| {
+        format!(
+            "func.func @f{n}(%c: i1) -> ({types}) {{ cf.assert %c, \"all\"  cf.assert %c, \"{n}\"  \
+             return {values} : {types} }}\n"
+        )
+    };
+    (0..400).map(function).collect()
+}
+
+fn translate_on(threads: usize, text: &str) -> Result<String, Diagnostic> {
+    let registry = standard();
+    transforms::llvm::register_all_llvm_translations(&registry);
+    llvm::translate_to_llvm_ir(parse_module(&context_on(&registry, threads), text)?.root())
+}
+
+#[test]
+fn functions_that_are_written_apart_share_their_declarations() {
+    let text = translate_on(0, &many_functions()).unwrap();
+    for once in ["declare i32 @puts", "c\"all\\00\"", "c\"399\\00\"", " = type "] {
+        assert_eq!(text.matches(once).count(), 1, "{once}");
+    }
+    for threads in [2, 16] {
+        assert_eq!(translate_on(threads, &many_functions()).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_clash_between_distant_functions_is_one_error_at_any_thread_count() {
+    let text = format!("func.func private @abort(i8)\n{}", many_functions());
+    let errors = [0, 2, 16].map(|threads| translate_on(threads, &text).unwrap_err().to_string());
+    assert_has(&errors[0], &["-:2:", "@abort would have two signatures"]);
+    assert!(errors.iter().all(|error| *error == errors[0]));
+    let text = format!("{}func.func private @abort(i8)", many_functions());
+    assert_has(translate_on(2, &text).unwrap_err(), &["-:401:", "two signatures"]);
 }

@@ -19,7 +19,14 @@ fn translate<'a, 'c>(op: Op<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<bool
     let (Some(ty), Some(name)) = (types.first(), op.name().as_str().strip_prefix("arith.")) else {
         return Ok(false);
     };
+    let is_on_buffers = || op.result_types().any(|ty| ty.as_shaped().is_some());
     let result = match (name, &operands[..]) {
+        ("constant" | "index_cast" | "index_castui" | "bitcast", _) if is_on_buffers() => {
+            return Err(op.error(
+                "has no translation to LLVM IR for a whole buffer; use a memref.global for a \
+                 constant, and cast elements one by one",
+            ));
+        }
         ("constant", []) => match constant(ConstantOp::wrap(op).value(), ty)? {
             long if long.name.len() > LONGEST_INLINE_CONSTANT => {
                 cast(writer, "bitcast", &long, ty)?
@@ -137,11 +144,16 @@ fn constant(value: Attribute<'_>, ty: &str) -> Result<Operand> {
     }
 }
 
-fn binary(writer: &mut Writer<'_, '_>, opcode: &str, a: &Operand, b: &Operand) -> Result<Operand> {
+pub(crate) fn binary(
+    writer: &mut Writer<'_, '_>,
+    opcode: &str,
+    a: &Operand,
+    b: &Operand,
+) -> Result<Operand> {
     writer.instruction(&a.ty, format_args!("{opcode} {a}, {}", b.name))
 }
 
-fn compare(
+pub(crate) fn compare(
     writer: &mut Writer<'_, '_>,
     opcode: &str,
     predicate: &str,
@@ -151,7 +163,12 @@ fn compare(
     writer.instruction("i1", format_args!("{opcode} {predicate} {a}, {}", b.name))
 }
 
-fn cast(writer: &mut Writer<'_, '_>, opcode: &str, x: &Operand, ty: &str) -> Result<Operand> {
+pub(crate) fn cast(
+    writer: &mut Writer<'_, '_>,
+    opcode: &str,
+    x: &Operand,
+    ty: &str,
+) -> Result<Operand> {
     writer.instruction(ty, format_args!("{opcode} {x} to {ty}"))
 }
 
@@ -161,7 +178,12 @@ fn width(ty: &str) -> u32 {
 }
 
 /// Converts an integer to any width, widening by `extend`.
-fn resize(writer: &mut Writer<'_, '_>, extend: &str, x: &Operand, ty: &str) -> Result<Operand> {
+pub(crate) fn resize(
+    writer: &mut Writer<'_, '_>,
+    extend: &str,
+    x: &Operand,
+    ty: &str,
+) -> Result<Operand> {
     match width(ty).cmp(&width(&x.ty)) {
         Ordering::Less => cast(writer, "trunc", x, ty),
         Ordering::Equal => Ok(x.clone()),

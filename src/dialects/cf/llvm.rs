@@ -47,19 +47,13 @@ fn write_switch<'a, 'c>(switch: SwitchOp<'a, 'c>, writer: &mut Writer<'a, 'c>) -
 }
 
 fn write_assert<'a, 'c>(assert: AssertOp<'a, 'c>, writer: &mut Writer<'a, 'c>) -> Result<()> {
-    if let Some(name) = ["puts", "fflush", "abort"].into_iter().find(|name| writer.defines(name)) {
-        let message = format!(
-            "it needs the C library's '{name}', which this module redefines; rename that function"
-        );
-        return Err(crate::Error::new(message));
-    }
     let (condition, message) =
         (writer.value(assert.arg())?, writer.string(assert.msg().as_bytes()));
     writer.guard(&condition, |writer| {
         let status = ["i32".to_owned()];
-        writer.call_external("puts", &[message], &status)?;
+        writer.call_c_library("puts", &[message], &status)?;
         // `abort` would lose what is buffered.
-        writer.call_external("fflush", &[Operand::new("ptr", "null")], &status)?;
-        writer.call_external("abort", &[], &[]).map(drop)
+        writer.call_c_library("fflush", &[Operand::new("ptr", "null")], &status)?;
+        writer.call_c_library("abort", &[], &[]).map(drop)
     })
 }

@@ -185,7 +185,7 @@ fn verify_view(op: Op<'_, '_>) -> Checked {
 }
 
 /// The dimension that each result of `map` is, if it uses each once.
-fn permutation(map: AffineMap<'_>) -> Option<Vec<usize>> {
+pub(super) fn permutation(map: AffineMap<'_>) -> Option<Vec<usize>> {
     let mut unused = vec![true; map.results.len()];
     let dims = map.results.iter().map(|result| match result.kind() {
         AffineKind::Dim(dim) => {
