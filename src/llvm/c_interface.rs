@@ -1,5 +1,5 @@
-//! The functions `_mlir_ciface_NAME`, which C can call or define. They take each memref as a pointer
-//! to its descriptor, and return a structure through a pointer that comes first.
+//! The functions `_mlir_ciface_NAME`, which C can call or define. They take each memref as a
+//! pointer to its descriptor, and return a structure through a pointer that comes first.
 
 use super::calls::{declaration, types_of};
 use super::descriptor::DescriptorType;

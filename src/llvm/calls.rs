@@ -87,7 +87,7 @@ impl<'a, 'c> Writer<'a, 'c> {
         self.output.items.push(text + "}\n");
     }
 
-    /// What a call passes for `values`: each as it is, but a memref as the fields of its descriptor.
+    /// What a call passes for `values`: each as it is, but a memref as its descriptor's fields.
     pub fn arguments(
         &mut self,
         values: impl IntoIterator<Item = Value<'a, 'c>>,

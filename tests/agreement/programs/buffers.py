@@ -109,7 +109,7 @@ def make(f, like):
 
 
 def matching(f, like):
-    """A writable buffer with the very type and sizes of `like`, whose layout says nothing or all."""
+    """A writable buffer with the type of `like`, which has no layout or a dynamic one."""
     fits = [
         buffer
         for buffer in f.scope.buffers

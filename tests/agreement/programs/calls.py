@@ -160,7 +160,7 @@ def recursive_helpers(program):
 
 
 def entry(program, index, steps):
-    """A long function with a parameter of each type. Being public, it hides them from the passes."""
+    """A long function with a parameter of each type. It is public, so no pass knows them."""
     function = Function(f'@"f \\22{index}\\0A"', list(TYPES), ["i16", "f64"], is_public=True)
     function.attributes = ["no_inline"] * (index > 0)
     f = begin(program, function)

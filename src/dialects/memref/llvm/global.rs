@@ -61,7 +61,7 @@ pub(super) fn get<'a, 'c>(op: GetGlobalOp<'a, 'c>, writer: &mut Writer<'a, 'c>) 
     ty.pack(writer, fields)
 }
 
-/// The elements of `value`. If it is a dialect's, the verifier has not compared its shape with `ty`.
+/// The elements of `value`. The verifier has not compared a dialect's attribute with `ty`.
 fn decode<'c>(value: Attribute<'c>, ty: Type<'c>) -> Result<DenseElements<'c>> {
     let dense = value.decode()?.and_then(Attribute::as_dense);
     dense.filter(|dense| dense.ty().as_shaped() == ty.as_shaped()).ok_or_else(|| {
@@ -97,7 +97,7 @@ fn initializer(
         if writer.repeated_bytes > MAX_REPEATED_BYTES {
             return Err(Error::new(format_args!(
                 "LLVM spells out each element of an initial value, and the repeated ones would \
-                 take more than {} MiB; leave it uninitialized, and fill it when the program starts",
+                 take more than {} MiB; leave it uninitialized, and fill it when the program runs",
                 MAX_REPEATED_BYTES >> 20
             )));
         }

@@ -53,7 +53,7 @@ pub(super) fn position(
     })
 }
 
-/// The strides of dimensions that follow each other without gaps, of which the last has `innermost`.
+/// The strides of dimensions that follow each other without gaps. The last has `innermost`.
 pub(super) fn packed_strides(
     writer: &mut Writer<'_, '_>,
     sizes: &[Operand],
