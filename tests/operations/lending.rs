@@ -128,3 +128,18 @@ fn a_detached_operation_without_ties_can_be_given_to_an_annex() {
     drop(module);
     assert_eq!(annex.op(ops[2]).unwrap().to_string(), "module @free {\n}\n");
 }
+
+#[test]
+fn absorbing_annexes_and_erasing_what_they_bring_takes_no_more_room_each_time() {
+    let context = Context::new();
+    let mut module = Module::new(&context).unwrap();
+    let name = context.operation_name("builtin.unrealized_conversion_cast");
+    let state = OperationState::new(name, Location::unknown(&context));
+    for _ in 0..2000 {
+        let mut annex = module.annex();
+        let op = annex.create(&state).unwrap();
+        module.absorb(&mut annex).unwrap();
+        module.erase(op).unwrap();
+    }
+    assert!(module.capacity() <= 512, "room for {} operations", module.capacity());
+}

@@ -12,9 +12,10 @@ fn with_module(test: impl FnOnce(MlirOperation)) {
     let context = context_on(&standard(), 2);
     // SAFETY: the context outlives the modules, and only this thread has their handles.
     unsafe {
-        let parse = || mlirModuleCreateParse((&context).into_c(), TEXT.into_c());
-        (0..3).for_each(|_| mlirModuleDestroy(parse()));
-        let module = parse();
+        let parse = |text: &str| mlirModuleCreateParse((&context).into_c(), text.into_c());
+        // A thread shares its freed slots only once it has thousands.
+        mlirModuleDestroy(parse(&"module {}".repeat(6000)));
+        let module = parse(TEXT);
         test(mlirModuleGetOperation(module));
         mlirModuleDestroy(module);
     }
