@@ -93,7 +93,7 @@ pub enum AttributeKind<'c> {
 
 impl<'c> Attribute<'c> {
     /// `check` runs only for an attribute that is not interned yet.
-    #[inline(always)]
+    #[inline]
     pub(super) fn intern<'k>(
         context: &'c Context,
         key: impl Probe<AttributeKind<'k>>,
@@ -102,7 +102,7 @@ impl<'c> Attribute<'c> {
         intern(context, key, check).map(Self)
     }
 
-    #[inline(always)]
+    #[inline]
     fn leaf<'k>(context: &'c Context, key: impl Probe<AttributeKind<'k>>) -> Self {
         Self(intern_leaf(context, key))
     }

@@ -9,7 +9,7 @@ impl<'c> Type<'c> {
     /// The widest integer type, as in MLIR.
     pub const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
 
-    #[inline(always)]
+    #[inline]
     fn leaf<'k>(context: &'c Context, key: impl Probe<TypeKind<'k>>) -> Self {
         Self(intern_leaf(context, key))
     }

@@ -80,7 +80,7 @@ pub enum Signedness {
 
 impl<'c> Type<'c> {
     /// `check` runs only for a type that is not interned yet.
-    #[inline(always)]
+    #[inline]
     pub(super) fn intern<'k>(
         context: &'c Context,
         key: impl Probe<TypeKind<'k>>,

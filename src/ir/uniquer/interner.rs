@@ -65,7 +65,7 @@ impl<T, A: Default, const LANES: usize> Default for Interner<T, A, LANES> {
 
 impl<T, A, const LANES: usize> Interner<T, A, LANES> {
     /// The node with this hash that `matches`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn find(&self, hash: u32, matches: impl Fn(&T) -> bool) -> Option<&T> {
         self.generation.get()?.search(hash, hash, matches).ok()
     }
@@ -154,18 +154,18 @@ impl<T, A, const LANES: usize> Interner<T, A, LANES> {
 }
 
 impl<T> Generation<T> {
-    #[inline(always)]
+    #[inline]
     fn mask(&self) -> u32 {
         (self.slots.len() - 1) as u32
     }
 
-    #[inline(always)]
+    #[inline]
     fn slot(&self, position: u32) -> &AtomicU32 {
         &self.slots[(position & self.mask()) as usize]
     }
 
     /// The node that `matches`, or else the first empty slot, from `position` on.
-    #[inline(always)]
+    #[inline]
     fn search(
         &self,
         hash: u32,

@@ -22,17 +22,17 @@ pub(in crate::ir) trait Probe<K>: Copy {
 }
 
 impl<'k, K: NodeKind<'k>> Probe<K> for K {
-    #[inline(always)]
+    #[inline]
     fn hash_into(self, state: &mut FoldHasher<'static>) {
         self.hash(state);
     }
 
-    #[inline(always)]
+    #[inline]
     fn matches(self, stored: &K) -> bool {
         self == *stored
     }
 
-    #[inline(always)]
+    #[inline]
     fn kind(self) -> K {
         self
     }
@@ -43,7 +43,7 @@ impl<'k, K: NodeKind<'k>> Probe<K> for K {
 pub(in crate::ir) struct Variant<H, M, B>(H, M, B);
 
 impl<H, M, B> Variant<H, M, B> {
-    #[inline(always)]
+    #[inline]
     pub(in crate::ir) fn new<K>(hash: H, matches: M, kind: B) -> Self
     where
         H: Fn(&mut FoldHasher<'static>),
@@ -60,17 +60,17 @@ where
     M: Fn(&K) -> bool + Copy,
     B: Fn() -> K + Copy,
 {
-    #[inline(always)]
+    #[inline]
     fn hash_into(self, state: &mut FoldHasher<'static>) {
         self.0(state);
     }
 
-    #[inline(always)]
+    #[inline]
     fn matches(self, stored: &K) -> bool {
         self.1(stored)
     }
 
-    #[inline(always)]
+    #[inline]
     fn kind(self) -> K {
         self.2()
     }
@@ -82,14 +82,14 @@ macro_rules! key {
     ($kind:ident::$variant:ident($($field:ident),*)) => { key!([$kind::$variant($($field),*)] $($field)*) };
     ([$($variant:tt)*] $($field:ident)*) => {
         $crate::ir::uniquer::Variant::new(
-            #[inline(always)]
+            #[inline]
             move |_state| { $($crate::ir::uniquer::Field::hash_field($field, _state);)* },
-            #[inline(always)]
+            #[inline]
             move |stored| {
                 let wanted = key!(@list $($field)*);
                 matches!(*stored, $($variant)* if $crate::ir::uniquer::Field::same(key!(@list $($field)*), wanted))
             },
-            #[inline(always)]
+            #[inline]
             move || $($variant)*,
         )
     };
@@ -100,12 +100,12 @@ pub(in crate::ir) use key;
 
 /// A field of a variant, hashed and compared in the way that is quickest for a few words.
 pub(in crate::ir) trait Field: Copy + Eq + Hash {
-    #[inline(always)]
+    #[inline]
     fn hash_field(self, state: &mut impl Hasher) {
         self.hash(state);
     }
 
-    #[inline(always)]
+    #[inline]
     fn same(self, other: Self) -> bool {
         self == other
     }
@@ -118,40 +118,40 @@ plain_fields!((), u32, i64, Signedness, FloatFormat, AffineOp);
 plain_fields!(Type<'_>, Attribute<'_>, AffineExpr<'_>, NamedAttribute<'_>, IntegerValue<'_>);
 
 impl<A: Field, B: Field> Field for (A, B) {
-    #[inline(always)]
+    #[inline]
     fn same(self, other: Self) -> bool {
         self.0.same(other.0) && self.1.same(other.1)
     }
 }
 
 impl<T: Field> Field for Option<T> {
-    #[inline(always)]
+    #[inline]
     fn hash_field(self, state: &mut impl Hasher) {
         self.inspect(|field| field.hash_field(state));
     }
 }
 
 impl<T: Field> Field for &[T] {
-    #[inline(always)]
+    #[inline]
     fn hash_field(self, state: &mut impl Hasher) {
         // Without the length, `[1]` and `[1, 0]` could be padded to the same words.
         state.write_usize(self.len());
         self.iter().for_each(|item| item.hash_field(state));
     }
 
-    #[inline(always)]
+    #[inline]
     fn same(self, other: Self) -> bool {
         self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a == b)
     }
 }
 
 impl Field for &[u8] {
-    #[inline(always)]
+    #[inline]
     fn hash_field(self, state: &mut impl Hasher) {
         state.write(self);
     }
 
-    #[inline(always)]
+    #[inline]
     fn same(self, other: Self) -> bool {
         same_bytes(self, other)
     }

@@ -22,7 +22,7 @@ pub const MAX_NESTING: usize = 512;
 
 /// [`intern`] for a kind that cannot be refused: its children are known to be shallow and of
 /// `context`.
-#[inline(always)]
+#[inline]
 pub(super) fn intern_leaf<'c, 'k, K: storage::Stored<'k>>(
     context: &'c Context,
     key: impl Probe<K>,
@@ -68,7 +68,7 @@ macro_rules! handle {
     ($handle:ident, $kind:ident, $print:ident, $what:literal) => {
         impl<'c> $handle<'c> {
             #[doc = concat!("What this ", $what, " is made of.")]
-            #[inline(always)]
+            #[inline]
             pub fn kind(self) -> $kind<'c> {
                 self.0.kind
             }
@@ -93,7 +93,7 @@ macro_rules! handle {
         }
 
         impl PartialEq for $handle<'_> {
-            #[inline(always)]
+            #[inline]
             fn eq(&self, other: &Self) -> bool {
                 std::ptr::eq(self.0, other.0)
             }
@@ -102,7 +102,7 @@ macro_rules! handle {
         impl Eq for $handle<'_> {}
 
         impl std::hash::Hash for $handle<'_> {
-            #[inline(always)]
+            #[inline]
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
                 state.write_usize(self.0.address());
             }

@@ -84,7 +84,7 @@ impl<K> Node<K> {
         &self.context.0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(in crate::ir) fn address(&self) -> usize {
         std::ptr::from_ref(self).addr()
     }
@@ -145,7 +145,7 @@ impl<'c> Child<'c> {
 impl Summary {
     /// Fails if a child belongs to another context or nests too deeply, and otherwise if `check`
     /// does.
-    #[inline(always)]
+    #[inline]
     pub(super) fn of<'k>(
         context: &Context,
         kind: impl NodeKind<'k>,

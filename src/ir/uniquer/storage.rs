@@ -58,7 +58,7 @@ macro_rules! stored {
         unsafe impl<'k> Stored<'k> for $kind<'k> {
             type At<'c> = $kind<'c>;
 
-            #[inline(always)]
+            #[inline]
             fn nodes(uniquer: &Uniquer) -> &Nodes<$kind<'static>> {
                 &uniquer.$field
             }
@@ -71,7 +71,7 @@ stored!(TypeKind in types, AttributeKind in attributes, AffineKind in affine);
 /// # Safety
 ///
 /// `A` and `B` must differ only in lifetime, and the node's context must outlive `'c`.
-#[inline(always)]
+#[inline]
 unsafe fn relabel<'c, A, B>(node: &Node<A>) -> &'c Node<B> {
     // SAFETY: the caller's promise.
     unsafe { NonNull::from(node).cast().as_ref() }
@@ -79,7 +79,7 @@ unsafe fn relabel<'c, A, B>(node: &Node<A>) -> &'c Node<B> {
 
 /// The node of `context` that `key` describes. If there is none yet, `check` runs first, under no
 /// lock.
-#[inline(always)]
+#[inline]
 pub(in crate::ir) fn intern<'c, 'k, K: Stored<'k>>(
     context: &'c Context,
     key: impl Probe<K>,
@@ -91,7 +91,7 @@ pub(in crate::ir) fn intern<'c, 'k, K: Stored<'k>>(
     let hash = hasher.finish() as u32;
     let node = match K::nodes(uniquer).find(
         hash,
-        #[inline(always)]
+        #[inline]
         |node| key.matches(kind_of(node)),
     ) {
         Some(node) => node,
@@ -102,7 +102,7 @@ pub(in crate::ir) fn intern<'c, 'k, K: Stored<'k>>(
 }
 
 /// A stored kind, to compare with a key.
-#[inline(always)]
+#[inline]
 fn kind_of<'n, 'k, K: Stored<'k>>(node: &'n Node<K::At<'static>>) -> &'n K {
     // SAFETY: it is only compared, and no handle is copied out of it.
     &unsafe { relabel(node) }.kind
