@@ -23,6 +23,7 @@ PASSES = [
     "canonicalize",
     "cse",
     "convert-scf-to-cf",
+    "reconcile-unrealized-casts",
 ]
 # The programs give these nothing to do. Any other pass must change at least one.
 IDLE_PASSES = ["reconcile-unrealized-casts", "strip-debuginfo"]
@@ -71,9 +72,9 @@ def run(command, text, threads=None):
 
 
 def through_mlir(text):
-    return run(
-        ["mlir-translate-22", "--mlir-to-llvmir"], run(["mlir-opt-22", *MLIR_LOWERING], text)
-    )
+    lowered = run(["mlir-opt-22", *MLIR_LOWERING], text)
+    # MLIR 22 claims that addresses never wrap, and its code then crashes on a negative stride.
+    return run(["mlir-translate-22", "--mlir-to-llvmir"], lowered).replace(" nuw", "")
 
 
 def mlir_runtime():

@@ -243,7 +243,9 @@ def reallocate(f):
     element, (before, after) = f.rng.choice(TYPES), f.rng.choices(range(1, 6), k=2)
     old = allocate(f, Buffer(element, (before,), views.hide_some(f.rng, [before])), "alloc")
     fill(f, old)
-    new = replace(old, sizes=(after,), shape=views.hide_some(f.rng, [after]))
+    # MLIR 22 cannot lower one that shrinks to a static size.
+    shape = (None,) if after < before else views.hide_some(f.rng, [after])
+    new = replace(old, sizes=(after,), shape=shape)
     size = f"({dynamic_sizes(f, new)})" if None in new.shape else ""
     new = views.derive(f, f"realloc {old.name}{size}", old, sizes=new.sizes, shape=new.shape)
     free_later(f, new)
