@@ -1,4 +1,4 @@
-//! The error of every registry and context call.
+//! The error of every call that is not about a place in the source.
 
 use std::fmt;
 
@@ -33,6 +33,21 @@ pub enum ErrorKind {
     LoadCycle,
     /// An initializer or extension panicked.
     Panicked,
+    /// An id names something that has been erased, or that is in another module.
+    #[cfg(feature = "ir")]
+    NotInModule,
+    /// An operation has no operand, result or successor at that position.
+    #[cfg(feature = "ir")]
+    OutOfRange,
+    /// What was to be erased still has a use.
+    #[cfg(feature = "ir")]
+    StillUsed,
+    /// A type, attribute, location or module belongs to another context.
+    #[cfg(feature = "ir")]
+    OtherContext,
+    /// An edit would break the structure of the IR in some other way.
+    #[cfg(feature = "ir")]
+    InvalidEdit,
     /// Anything else, including errors made by [`Error::new`].
     Other,
 }

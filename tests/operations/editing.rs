@@ -303,3 +303,25 @@ fn a_symbol_table_renames_a_symbol_whose_name_is_taken() {
         (None, None)
     );
 }
+
+#[test]
+fn a_refused_edit_has_a_kind_to_match_on() {
+    let (context, other) = (Context::new(), Context::new());
+    let mut module = Module::new(&context).unwrap();
+    let (name, types) = ("builtin.unrealized_conversion_cast", [Type::index(&context)]);
+    let first = builder(&mut module).build(name, &[], &types).unwrap();
+    let second = builder(&mut module).build(name, &[first.result(0)], &types).unwrap();
+    let kinds = [
+        module.erase(first),
+        module.set_operand(second, 1, first.result(0)),
+        module.set_type(first.result(0), Type::index(&other)),
+        Type::tuple(&other, &types).map(drop),
+        module.replace(first, &[]),
+        module.erase(second).and_then(|()| module.erase(second)),
+    ];
+    use ErrorKind::*;
+    assert_eq!(
+        kinds.map(|outcome| outcome.unwrap_err().kind()),
+        [StillUsed, OutOfRange, OtherContext, OtherContext, InvalidEdit, NotInModule]
+    );
+}

@@ -12,7 +12,7 @@ use super::storage::table::Table;
 use super::transfer::surroundings::Surroundings;
 use super::{Block, BlockId, Change, Op, OpId, OperationState, Region, RegionId, Value, ValueId};
 use crate::ir::Location;
-use crate::{Context, Error, OperationName, Result};
+use crate::{Context, Error, ErrorKind, OperationName, Result};
 
 /// Owns operations, blocks, regions and values: a root operation with all that it holds, and
 /// whatever has been created or detached and is not yet inserted anywhere.
@@ -65,11 +65,19 @@ pub(crate) struct Family {
 }
 
 #[cold]
+pub(crate) fn invalid_edit(message: impl std::fmt::Display) -> Error {
+    Error::with_kind(ErrorKind::InvalidEdit, message)
+}
+
+#[cold]
 pub(crate) fn missing(what: &str) -> Error {
-    Error::new(format!(
-        "the {what} is not in this module: it has been erased, belongs to another module, or lies \
+    Error::with_kind(
+        ErrorKind::NotInModule,
+        format!(
+            "the {what} is not in this module: it has been erased, belongs to another module, or lies \
          outside the operation that this pass runs on"
-    ))
+        ),
+    )
 }
 
 impl<'c> Module<'c> {
@@ -133,18 +141,20 @@ impl<'c> Module<'c> {
     /// The first block of the root.
     pub fn body(&self) -> Result<BlockId> {
         let block = self.try_root().and_then(Op::body);
-        block.map(Block::id).ok_or_else(|| Error::new("the module has no root with a block in it"))
+        block
+            .map(Block::id)
+            .ok_or_else(|| invalid_edit("the module has no root with a block in it"))
     }
 
     /// Makes a detached operation the root, or leaves the module without one. The old root stays,
     /// detached.
     pub fn set_root(&mut self, op: impl Into<Option<OpId>>) -> Result<()> {
         if self.surroundings.is_some() {
-            return Err(Error::new("a pass cannot replace the operation that it runs on"));
+            return Err(invalid_edit("a pass cannot replace the operation that it runs on"));
         }
         self.root = match op.into().map(|op| self.op(op)).transpose()? {
             Some(op) if op.node.parent != NONE => {
-                return Err(Error::new(
+                return Err(invalid_edit(
                     "the root cannot be in a block; detach the operation first",
                 ));
             }
@@ -227,9 +237,12 @@ impl<'c> Module<'c> {
     pub(crate) fn check_context(&self, owner: &Context, what: &str) -> Result<()> {
         #[cold]
         fn foreign(what: &str) -> Error {
-            Error::new(format!(
-                "the {what} belongs to another context; get it from the context of this module"
-            ))
+            Error::with_kind(
+                ErrorKind::OtherContext,
+                format!(
+                    "the {what} belongs to another context; get it from the context of this module"
+                ),
+            )
         }
         if owner == self.context { Ok(()) } else { Err(foreign(what)) }
     }
@@ -237,7 +250,10 @@ impl<'c> Module<'c> {
 
 #[cold]
 pub(crate) fn no_such(op: OperationName<'_>, what: &str, index: usize, count: usize) -> Error {
-    Error::new(format!("'{}' has no {what} #{index}: it has {count}", op.as_str()))
+    Error::with_kind(
+        ErrorKind::OutOfRange,
+        format!("'{}' has no {what} #{index}: it has {count}", op.as_str()),
+    )
 }
 
 /// Stores a new, detached node.

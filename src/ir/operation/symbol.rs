@@ -7,8 +7,9 @@ use foldhash::HashMap;
 
 use super::storage::name_index::NameIndex;
 use super::{InsertPoint, Module, Op, OpId, Traits};
+use crate::ir::operation::module::invalid_edit;
 use crate::ir::{Attribute, AttributeKind, Dictionary, Location, NamedAttribute, StringAttr};
-use crate::{Error, OperationName, Result};
+use crate::{OperationName, Result};
 
 impl<'a, 'c> Op<'a, 'c> {
     /// Its `sym_name`.
@@ -81,13 +82,13 @@ impl<'c> SymbolTable<'c> {
     pub fn insert(&mut self, module: &mut Module<'c>, symbol: OpId) -> Result<StringAttr<'c>> {
         let (view, table) = (module.op(symbol)?, module.op(self.op)?);
         let wanted = view.symbol_name().ok_or_else(|| {
-            Error::new(format!(
+            invalid_edit(format!(
                 "'{}' is not a symbol: it needs a string attribute 'sym_name'",
                 view.name().as_str()
             ))
         })?;
         if view.parent_op() != Some(table) {
-            let body = table.body().ok_or_else(|| Error::new("the symbol table has no block"))?;
+            let body = table.body().ok_or_else(|| invalid_edit("the symbol table has no block"))?;
             let terminator = body.last_op().filter(|op| op.has_trait(Traits::TERMINATOR));
             let point =
                 terminator.map_or(InsertPoint::End(body.id()), |op| InsertPoint::Before(op.id()));

@@ -112,9 +112,12 @@ impl<K> Node<K> {
 
 #[cold]
 pub(super) fn foreign(what: &str) -> Error {
-    Error::new(format_args!(
-        "this {what} belongs to another context: make it again, or print and parse it, in this one"
-    ))
+    Error::with_kind(
+        crate::ErrorKind::OtherContext,
+        format_args!(
+            "this {what} belongs to another context: make it again, or print and parse it, in this one"
+        ),
+    )
 }
 
 impl<'c> Child<'c> {

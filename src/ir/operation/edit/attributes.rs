@@ -3,10 +3,11 @@
 
 use smallvec::SmallVec;
 
+use crate::ir::operation::module::invalid_edit;
 use crate::ir::operation::storage::links::Target;
 use crate::ir::operation::{Change, InherentAttribute, Module, Op, OpHooks, OpId, ValueId};
 use crate::ir::{Attribute, Dictionary, Location, NamedAttribute, StringAttr};
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 type Entries<'c> = SmallVec<[NamedAttribute<'c>; 8]>;
 type Sorted<'c> = (Option<Attribute<'c>>, Option<Dictionary<'c>>);
@@ -186,7 +187,7 @@ impl<'c> Module<'c> {
             Some(None) if inherent.is_empty() && !hooks.has_custom_form() => {
                 return Ok((properties, attributes));
             }
-            Some(None) => return Err(Error::new("expected DictionaryAttr to set properties")),
+            Some(None) => return Err(invalid_edit("expected DictionaryAttr to set properties")),
             given => entries(given.flatten()),
         };
         if given.is_empty() && attributes.is_none() {

@@ -2,6 +2,7 @@
 
 use super::ops::into_itself;
 use crate::ir::operation::module::add;
+use crate::ir::operation::module::invalid_edit;
 use crate::ir::operation::storage::links::Target;
 use crate::ir::operation::storage::node::{BlockData, Ends, NONE, RegionData};
 use crate::ir::operation::storage::order::Credit;
@@ -11,7 +12,7 @@ use crate::ir::operation::{
     Block, BlockId, InsertPoint, Module, Op, OpId, Region, RegionId, ValueId, ValueOwner,
 };
 use crate::ir::{Location, Type};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A place in a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,9 +80,10 @@ impl<'c> Module<'c> {
     ) -> Result<ValueId> {
         let count = self.block(block)?.num_arguments();
         if index > count {
-            return Err(Error::new(format!(
-                "cannot insert argument #{index} in a block that has {count}"
-            )));
+            return Err(Error::with_kind(
+                ErrorKind::OutOfRange,
+                format!("cannot insert argument #{index} in a block that has {count}"),
+            ));
         }
         let value = self.create_placeholder(ty, location)?;
         self.attach_argument(block.0.slot, index, value.target.slot);
@@ -91,7 +93,7 @@ impl<'c> Module<'c> {
     /// Erases a block argument that is not used. The ids of the others stay valid.
     pub fn erase_argument(&mut self, argument: ValueId) -> Result<()> {
         let ValueOwner::Block(block, index) = self.value(argument)?.owner() else {
-            return Err(Error::new("the value is not a block argument"));
+            return Err(invalid_edit("the value is not a block argument"));
         };
         let block = block.node.slot;
         self.check_unused(argument.target)?;
@@ -137,7 +139,9 @@ impl<'c> Module<'c> {
     pub fn erase_blocks(&mut self, blocks: &[BlockId]) -> Result<()> {
         for &block in blocks {
             if self.block(block)?.region() != self.block(blocks[0])?.region() {
-                return Err(Error::new("the blocks to erase together must be in the same region"));
+                return Err(invalid_edit(
+                    "the blocks to erase together must be in the same region",
+                ));
             }
         }
         let mut slots: SlotList = blocks.iter().map(|block| block.0.slot).collect();
@@ -209,7 +213,7 @@ impl<'c> Module<'c> {
             return Err(into_itself("a block"));
         }
         if values.len() != source.num_arguments() {
-            return Err(Error::new(format!(
+            return Err(invalid_edit(format!(
                 "cannot inline a block that has {} arguments with {} values",
                 source.num_arguments(),
                 values.len()
@@ -218,7 +222,7 @@ impl<'c> Module<'c> {
         for &value in values {
             if matches!(self.value(value)?.owner(), ValueOwner::Block(owner, _) if owner == source)
             {
-                return Err(Error::new("cannot replace the arguments of a block by each other"));
+                return Err(invalid_edit("cannot replace the arguments of a block by each other"));
             }
         }
         self.check_unused(Target::block(block.0.slot))?;
@@ -245,7 +249,7 @@ impl<'c> Module<'c> {
             BlockPoint::Before(block) | BlockPoint::After(block) => {
                 let block = self.block(block)?;
                 let region = block.region().ok_or_else(|| {
-                    Error::new("cannot insert beside a block that is in no region")
+                    invalid_edit("cannot insert beside a block that is in no region")
                 })?;
                 match point {
                     BlockPoint::Before(_) => Ok((region, block.node.place_before())),

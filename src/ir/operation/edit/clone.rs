@@ -9,7 +9,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::{SmallVec, smallvec};
 
+use crate::Result;
 use crate::ir::operation::id::NodeId;
+use crate::ir::operation::module::invalid_edit;
 use crate::ir::operation::storage::links::{Site, Target, UseData, Uses};
 use crate::ir::operation::storage::node::{
     ArgumentData, BlockData, Ends, Extra, NONE, Node, OpData, RegionData, Results,
@@ -17,7 +19,6 @@ use crate::ir::operation::storage::node::{
 use crate::ir::operation::storage::order::Credit;
 use crate::ir::operation::storage::subtree::{SlotMap, Subtree, TreeMap};
 use crate::ir::operation::{BlockId, Module, Op, OpId, RegionId, SideTable, Value, ValueId};
-use crate::{Error, Result};
 
 /// What stands for what in a copy. Entries that are there beforehand redirect uses of things
 /// defined outside the original; cloning adds an entry for everything that it copies.
@@ -146,7 +147,7 @@ impl<'c> Module<'c> {
             self.value(mapping.map_or(value, |mapping| mapping.value(value))).map(|it| it.target)
         };
         found.map_err(|_| {
-            Error::new(format!(
+            invalid_edit(format!(
                 "cannot copy '{}': it uses a value or a block from outside what is copied; map \
                  that to one in the module that receives the copy",
                 user.name.as_str()

@@ -7,11 +7,12 @@ use smallvec::SmallVec;
 use super::attributes;
 use crate::core::suggest::did_you_mean;
 use crate::ir::operation::id::NodeId;
+use crate::ir::operation::module::invalid_edit;
 use crate::ir::operation::storage::links::{Target, Uses};
 use crate::ir::operation::storage::node::{NONE, Node, OpData, Results};
 use crate::ir::operation::{BlockId, Module, OpHooks, OpId, RegionId, ValueId};
 use crate::ir::{Attribute, Dictionary, Location, Type};
-use crate::{Error, OperationName, Result};
+use crate::{OperationName, Result};
 
 /// Everything that [`Module::create`] needs to make an operation.
 #[derive(Clone, Debug)]
@@ -190,7 +191,7 @@ impl<'c> Module<'c> {
         let mut slots = SmallVec::<[u32; 4]>::new();
         for &region in regions {
             if self.region(region)?.node.parent != NONE {
-                return Err(Error::new(
+                return Err(invalid_edit(
                     "the region already belongs to an operation; create a new one and move the \
                      blocks with `inline_region`",
                 ));
@@ -199,7 +200,9 @@ impl<'c> Module<'c> {
         }
         slots.sort_unstable();
         if slots.windows(2).any(|pair| pair[0] == pair[1]) {
-            return Err(Error::new("the same region is given twice; create one for each position"));
+            return Err(invalid_edit(
+                "the same region is given twice; create one for each position",
+            ));
         }
         Ok(())
     }
@@ -232,5 +235,5 @@ pub(in crate::ir) fn check_known(name: OperationName<'_>) -> Result<()> {
             )
         }
     };
-    Err(Error::new(message))
+    Err(invalid_edit(message))
 }

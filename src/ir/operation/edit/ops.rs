@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use smallvec::{SmallVec, smallvec};
 
+use crate::ir::operation::module::invalid_edit;
 use crate::ir::operation::storage::links::{Site, Target};
 use crate::ir::operation::storage::node::NONE;
 use crate::ir::operation::storage::siblings::Place;
@@ -25,7 +26,7 @@ pub enum InsertPoint {
 
 #[cold]
 pub(crate) fn into_itself(what: &str) -> Error {
-    Error::new(format!("cannot move {what} into itself; choose a place outside it"))
+    invalid_edit(format!("cannot move {what} into itself; choose a place outside it"))
 }
 
 impl<'c> Module<'c> {
@@ -96,7 +97,7 @@ impl<'c> Module<'c> {
         self.check_not_root(op, "replace")?;
         if values.len() != view.num_results() {
             let (name, count) = (view.name().as_str(), view.num_results());
-            return Err(Error::new(format!(
+            return Err(invalid_edit(format!(
                 "cannot replace '{name}', which has {count} results, by {} values",
                 values.len()
             )));
@@ -107,7 +108,7 @@ impl<'c> Module<'c> {
             if value.defining_op() == Some(view)
                 || view.num_regions() > 0 && value.block().is_some_and(is_inside)
             {
-                return Err(Error::new(
+                return Err(invalid_edit(
                     "cannot replace an operation by a value that it defines or holds; move the \
                      definition out first",
                 ));
@@ -127,7 +128,7 @@ impl<'c> Module<'c> {
     pub(crate) fn resolve(&self, point: InsertPoint) -> Result<Place> {
         #[cold]
         fn detached() -> Error {
-            Error::new("cannot insert beside an operation that is in no block")
+            invalid_edit("cannot insert beside an operation that is in no block")
         }
         match point {
             InsertPoint::Start(block) => Ok(self.block(block)?.node.ops.start_of(block.0.slot)),
@@ -148,7 +149,7 @@ impl<'c> Module<'c> {
     fn check_not_root(&self, op: OpId, verb: &str) -> Result<()> {
         #[cold]
         fn pinned(verb: &str, is_lent: bool) -> Error {
-            Error::new(match is_lent {
+            invalid_edit(match is_lent {
                 true => format!(
                     "a pass cannot {verb} the operation that it runs on; run it on the parent"
                 ),

@@ -1,12 +1,13 @@
 //! Use lists, and the edits that only change who uses what.
 
+use crate::ir::operation::module::invalid_edit;
 use crate::ir::operation::module::{add, no_such};
 use crate::ir::operation::storage::links::{Site, Target, UseData, Uses};
 use crate::ir::operation::storage::node::{ArgumentData, NONE, Node, OpData, ValueData};
 use crate::ir::operation::storage::subtree::OutsideUse;
 use crate::ir::operation::{BlockId, Change, Module, OpId, Use, ValueId};
 use crate::ir::{Location, Type};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 impl<'c> Module<'c> {
     /// Makes `value` operand `index` of `op`.
@@ -95,7 +96,9 @@ impl<'c> Module<'c> {
     pub fn erase_placeholder(&mut self, value: ValueId) -> Result<()> {
         let view = self.value(value)?;
         if !view.is_placeholder() {
-            return Err(Error::new("the value is a result or a block argument, not a placeholder"));
+            return Err(invalid_edit(
+                "the value is a result or a block argument, not a placeholder",
+            ));
         }
         self.check_unused(view.target)?;
         self.arguments.remove(value.target.slot);
@@ -136,10 +139,13 @@ impl<'c> Module<'c> {
         };
         let user = &self.ops[user];
         let place = user.location.position().map(|at| format!(" at {at}")).unwrap_or_default();
-        Error::new(format!(
-            "cannot erase {what}: '{}'{place} still uses it; replace or erase its uses first",
-            user.name.as_str()
-        ))
+        Error::with_kind(
+            ErrorKind::StillUsed,
+            format!(
+                "cannot erase {what}: '{}'{place} still uses it; replace or erase its uses first",
+                user.name.as_str()
+            ),
+        )
     }
 
     /// Checks `value` and finds the head of its list, in one lookup.

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::loose::LooseNodes;
+use crate::ir::operation::module::invalid_edit;
 use crate::ir::operation::storage::node::NONE;
 use crate::ir::operation::storage::subtree::Subtree;
 use crate::ir::{Module, Op, OpId, Renumbering};
@@ -22,7 +23,7 @@ impl<'c> Module<'c> {
     pub fn absorb(&mut self, other: &mut Module<'c>) -> Result<Renumbering> {
         self.check_context(other.context, "module")?;
         if other.surroundings.is_some() {
-            return Err(Error::new("a pass cannot give away the operation that it runs on"));
+            return Err(invalid_edit("a pass cannot give away the operation that it runs on"));
         }
         if !Arc::ptr_eq(&self.family, &other.family) {
             return Ok(self.absorb_unrelated(other));
@@ -47,12 +48,14 @@ impl<'c> Module<'c> {
     pub fn give_to(&mut self, annex: &mut Module<'c>, op: OpId) -> Result<()> {
         let view = self.op(op)?;
         if !Arc::ptr_eq(&self.family, &annex.family) {
-            return Err(Error::new(
+            return Err(invalid_edit(
                 "the module is no annex of this one; use `import` to copy the operation",
             ));
         }
         if view.node.parent != NONE || view.node.slot == self.root {
-            return Err(Error::new("the operation is the root or is in a block; detach it first"));
+            return Err(invalid_edit(
+                "the operation is the root or is in a block; detach it first",
+            ));
         }
         let (tree, mut reaches_out) = (Subtree::of_op(self, view.node.slot), false);
         if self.check_boundary(&tree, NONE, |_| reaches_out = true).is_err() || reaches_out {
@@ -65,7 +68,7 @@ impl<'c> Module<'c> {
 
 pub(super) fn not_isolated(op: Op<'_, '_>) -> Error {
     let name = op.name();
-    Error::new(format!(
+    invalid_edit(format!(
         "'{name}' is not isolated: a value or a block is used across its boundary; verify it first"
     ))
 }

@@ -21,12 +21,13 @@ use super::annex::not_isolated;
 use super::loose::LooseNodes;
 use super::surroundings::Surroundings;
 use crate::ir::operation::module::Family;
+use crate::ir::operation::module::invalid_edit;
 use crate::ir::operation::storage::links::{Site, Target};
 use crate::ir::operation::storage::node::{NONE, Node};
 use crate::ir::operation::storage::subtree::Subtree;
 use crate::ir::operation::storage::table::Table;
 use crate::ir::{LazySymbols, Module, Op, OpId, SymbolSummary, Traits, ValueId};
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 /// The most operations that a worker borrows at once.
 const MOST_LENT: usize = 16;
@@ -149,7 +150,8 @@ impl<'c> Module<'c> {
                     outcomes.push(outcome);
                 } else {
                     borrower = new_borrower();
-                    let error = Error::new("a pass must not replace the module that is lent to it");
+                    let error =
+                        invalid_edit("a pass must not replace the module that is lent to it");
                     outcomes.push(Ok(Err(error)));
                 }
             }
@@ -238,7 +240,7 @@ impl<'c> Module<'c> {
         let is_chosen = |op: Op| chosen.contains(&op.node.slot);
         for &op in ops {
             if self.op(op)?.ancestors().any(is_chosen) || chosen.len() != ops.len() {
-                return Err(Error::new(
+                return Err(invalid_edit(
                     "operations that are worked on in parallel must differ, and none may hold \
                      another",
                 ));
