@@ -96,7 +96,9 @@ def compared_as_float(f, value, ty, _):
     value = f.arith(f"{f.rng.choice(names)} {value} : {ty} to {target}")
     near = f.constant(target, float_bits(target, min(WIDTHS[ty] - f.rng.randint(0, 1), 14)))
     bound = f.rng.choice([near, f.random_constant(target), f.random_constant(target)])
-    return f.arith(f"cmpf {f.rng.choice(FLOAT_PREDICATES)}, {value}, {bound} : {target}"), "i1"
+    # MLIR 22's canonicalizer crashes here on `false` and `true`.
+    predicate = f.rng.choice([name for name in FLOAT_PREDICATES if name not in ("false", "true")])
+    return f.arith(f"cmpf {predicate}, {value}, {bound} : {target}"), "i1"
 
 
 LINKS = [
