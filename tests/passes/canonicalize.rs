@@ -38,8 +38,8 @@ fn undefined_results_are_never_folded_to_a_value() {
 #[test]
 fn constants_gather_at_the_start_of_their_own_function() {
     let text = canonical(
-        r#"%r = scf.if %c -> i8 { %x = arith.constant 3 : i8
-                                  scf.yield %x : i8 } else { scf.yield %a : i8 }
+        r#"%r = scf.if %c -> i8 { %x = arith.constant 3 : i8  %w = arith.subi %x, %a : i8
+                                  scf.yield %w : i8 } else { scf.yield %a : i8 }
            "my.scope"() ({ %y = arith.constant 3 : i8  "my.use"(%y) : (i8) -> () }) : () -> ()
            %z = arith.constant 3 : i8
            %s = arith.subi %r, %z : i8

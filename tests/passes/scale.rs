@@ -48,7 +48,8 @@ fn many_operations_that_differ_only_in_their_regions_stay_apart() {
 
 #[test]
 fn regions_at_the_nesting_limit_fit_on_a_small_stack() {
-    let (open, close) = ("scf.if %c {\n".repeat(250), "}\n".repeat(250));
+    let level = |n| format!("%c{n} = \"my.test\"() : () -> i1  scf.if %c{n} {{\n");
+    let (open, close) = ((0..250).map(level).collect::<String>(), "}\n".repeat(250));
     let text = format!("func.func @f(%c: i1) {{ {open} cf.assert %c, \"deep\" {close} return }}");
     assert_eq!(after("func.func(cse,canonicalize)", &text).matches("scf.if").count(), 250);
 }
@@ -83,8 +84,8 @@ fn a_pass_can_start_a_pipeline_on_each_of_many_functions() {
 fn every_custom_form_fits_on_a_small_stack_at_the_nesting_limit() {
     let depth = MAX_REGION_DEPTH - 3;
     for (open, close) in [
-        ("scf.for %i# = %n to %n step %n {", "}"),
-        ("scf.parallel (%i#) = (%n) to (%n) step (%n) {", "}"),
+        ("scf.for %i# = %n to %m step %n {", "}"),
+        ("scf.parallel (%i#) = (%n) to (%m) step (%n) {", "}"),
         ("scf.forall (%i#) in (%n) {", "}"),
         ("scf.while : () -> () { scf.condition(%c) } do {", "scf.yield }"),
         ("scf.index_switch %n case 0 {", "scf.yield } default {}"),
@@ -94,7 +95,7 @@ fn every_custom_form_fits_on_a_small_stack_at_the_nesting_limit() {
         let opening: String =
             (0..depth).map(|level| open.replace('#', &level.to_string())).collect();
         let body = format!("{opening} \"my.op\"() : () -> i1 {}", close.repeat(depth));
-        let text = format!("func.func @f(%n: index, %c: i1) {{ {body} return }}");
+        let text = format!("func.func @f(%n: index, %m: index, %c: i1) {{ {body} return }}");
         for pipeline in ["cse,canonicalize", "convert-scf-to-cf"] {
             assert!(after(pipeline, &text).contains("my.op"), "{open}");
         }

@@ -1,6 +1,6 @@
 //! The definitions of the operations.
 
-use super::{parse, print, verify};
+use super::{parse, patterns, print, verify};
 use crate::define::*;
 use crate::dialects::shared::region_flow::check_exits;
 use crate::{Attribute, AttributeKind, Effects, Traits, TypeKind};
@@ -43,6 +43,7 @@ operations! {
         print: print::for_loop,
         verify: verify::for_loop,
         verify_regions: verify::for_loop_body,
+        patterns: patterns::for_loop,
     }
 
     /// Runs one of two regions, and has the results that it yields.
@@ -59,6 +60,7 @@ operations! {
         print: print::conditional,
         verify: verify::conditional,
         verify_regions: |op| check_exits(op, "scf.yield"),
+        patterns: patterns::conditional,
     }
 
     /// Runs `before`, and for as long as its [condition](ConditionOp) holds, `after` and `before`
@@ -75,6 +77,7 @@ operations! {
         print: print::while_loop,
         verify: verify::while_loop,
         verify_regions: verify::while_loop_edges,
+        patterns: patterns::while_loop,
     }
 
     /// Ends the first region of a [`WhileOp`]. The values go to the second if the condition holds,
@@ -105,6 +108,7 @@ operations! {
         directives: &[SWITCH_CASES],
         verify: verify::switch,
         verify_regions: |op| check_exits(op, "scf.yield"),
+        patterns: patterns::switch,
     }
 
     /// Runs its region once. The region may have many blocks, where only one is allowed around it.
@@ -118,6 +122,7 @@ operations! {
         print: print::execute_region,
         verify: verify::execute_region,
         verify_regions: |op| check_exits(op, "scf.yield"),
+        patterns: patterns::execute_region,
     }
 
     /// Ends a region, and hands values to the operation that owns it.
@@ -146,6 +151,7 @@ operations! {
         parse: parse::parallel,
         print: print::parallel,
         verify: verify::parallel,
+        patterns: patterns::parallel,
     }
 
     /// Ends the body of a [`ParallelOp`]. Each operand has a region that combines two of its kind.
@@ -191,6 +197,7 @@ operations! {
         parse: parse::forall,
         print: print::forall,
         verify: verify::forall,
+        patterns: patterns::forall,
     }
 
     /// Ends the body of a [`ForallOp`], and holds the updates of the shared tensors.

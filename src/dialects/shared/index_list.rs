@@ -5,18 +5,29 @@
 
 use smallvec::SmallVec;
 
+use super::edit::Ids;
+use crate::Context;
 use crate::define::ints;
-use crate::ir::{Attribute, DYNAMIC, Diagnostic, Op, OpPrinter, Type, Value};
+use crate::ir::{Attribute, DYNAMIC, Diagnostic, Op, OpPrinter, Type, Value, ValueId};
 use crate::parser::{Delimiter, OpParser, ParsedOperation, UnresolvedOperand};
 
 /// One number for each dimension, any of which may be [`DYNAMIC`].
 pub(crate) type Extents = SmallVec<[i64; 6]>;
 
 /// An element of a list.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Index<V> {
     Static(i64),
     Dynamic(V),
+}
+
+impl<V> Index<V> {
+    pub(crate) fn map<W>(self, change: impl FnOnce(V) -> W) -> Index<W> {
+        match self {
+            Index::Static(number) => Index::Static(number),
+            Index::Dynamic(value) => Index::Dynamic(change(value)),
+        }
+    }
 }
 
 impl Index<Value<'_, '_>> {
@@ -27,6 +38,57 @@ impl Index<Value<'_, '_>> {
             Index::Dynamic(value) => value.constant().ok()??.as_i64(),
         }
     }
+}
+
+/// A whole list, in the form that an edit can hold.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(crate) struct Mixed {
+    pub(crate) numbers: Extents,
+    pub(crate) values: Ids,
+}
+
+impl Mixed {
+    pub(crate) fn of<'a, 'c: 'a>(list: impl IntoIterator<Item = Index<Value<'a, 'c>>>) -> Self {
+        list.into_iter().map(|index| index.map(Value::id)).collect()
+    }
+
+    /// With numbers in place of the values that are constants, if `is_allowed` accepts them.
+    pub(crate) fn folded<'a, 'c: 'a>(
+        list: impl IntoIterator<Item = Index<Value<'a, 'c>>>,
+        is_allowed: fn(i64) -> bool,
+    ) -> Self {
+        let fold = |index: Index<Value<'a, 'c>>| {
+            let known = index.constant().filter(|&number| number != DYNAMIC && is_allowed(number));
+            known.map_or(index.map(Value::id), Index::Static)
+        };
+        list.into_iter().map(fold).collect()
+    }
+
+    /// The `array<i64>` of its numbers.
+    pub(crate) fn attribute<'c>(&self, context: &'c Context) -> Attribute<'c> {
+        Attribute::i64_array(context, &self.numbers)
+    }
+}
+
+impl FromIterator<Index<ValueId>> for Mixed {
+    fn from_iter<I: IntoIterator<Item = Index<ValueId>>>(list: I) -> Self {
+        let mut mixed = Mixed::default();
+        for index in list {
+            match index {
+                Index::Static(number) => mixed.numbers.push(number),
+                Index::Dynamic(value) => {
+                    mixed.numbers.push(DYNAMIC);
+                    mixed.values.push(value);
+                }
+            }
+        }
+        mixed
+    }
+}
+
+/// Whether a constant defines any of `values`. It lets a pattern give up before it makes lists.
+pub(crate) fn has_constant<'a, 'c: 'a>(mut values: impl Iterator<Item = Value<'a, 'c>>) -> bool {
+    values.any(|value| value.as_constant().is_some())
 }
 
 /// The numbers in an `array<i64>`.
@@ -41,9 +103,17 @@ pub(crate) fn count_dynamic(extents: &[i64]) -> usize {
 /// The elements of a list, from its two halves.
 pub(crate) fn merge<V>(
     array: Attribute<'_>,
+    values: impl Iterator<Item = V>,
+) -> impl Iterator<Item = Index<V>> {
+    fill(ints(array), values)
+}
+
+/// `numbers`, with the next of `values` for each that is [`DYNAMIC`].
+pub(crate) fn fill<V>(
+    numbers: impl Iterator<Item = i64>,
     mut values: impl Iterator<Item = V>,
 ) -> impl Iterator<Item = Index<V>> {
-    ints(array).filter_map(move |number| match number {
+    numbers.filter_map(move |number| match number {
         DYNAMIC => values.next().map(Index::Dynamic),
         _ => Some(Index::Static(number)),
     })

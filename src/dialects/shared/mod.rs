@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(all(feature = "memref", feature = "scf")), allow(dead_code))]
 
+pub(crate) mod edit;
 pub(crate) mod index_list;
 pub(crate) mod region_flow;
 
