@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::constraints::*;
 use super::layout::Ranked;
+use super::patterns::fold_casts;
 use crate::define::*;
 use crate::dialects::shared::index_list::resolve_indices;
 use crate::dialects::shared::require;
@@ -65,6 +66,7 @@ operations! {
             let fault = "incorrect number of indices for load";
             check_indices(op, Ranked::declared(LoadOp::wrap(op).memref()), op.num_operands() - 1, fault)
         },
+        fold: fold_casts::<0>,
     }
 
     /// Writes an element.
@@ -82,6 +84,7 @@ operations! {
             let fault = "store index operand count not equal to memref rank";
             check_indices(op, Ranked::declared(StoreOp::wrap(op).memref()), op.num_operands() - 2, fault)
         },
+        fold: fold_casts::<1>,
     }
 
     /// Asks for an element to be brought into a cache.
@@ -99,6 +102,7 @@ operations! {
             let fault = "too few indices or too many";
             check_indices(op, Ranked::declared(PrefetchOp::wrap(op).memref()), op.num_operands() - 1, fault)
         },
+        fold: fold_casts::<0>,
     }
 
     /// Combines a value with an element in one indivisible step.
@@ -114,6 +118,7 @@ operations! {
         format: "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` \
                  `->` type($result)",
         verify: verify_atomic,
+        fold: fold_casts::<1>,
     }
 
     /// Replaces an element by what its region makes of it, in one indivisible step.

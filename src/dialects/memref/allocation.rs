@@ -2,7 +2,7 @@
 
 use super::constraints::*;
 use super::layout::Ranked;
-use super::suggest_name;
+use super::{patterns, suggest_name};
 use crate::define::*;
 use crate::dialects::shared::region_flow::{check_exits, print_body, print_results};
 use crate::dialects::shared::require;
@@ -29,6 +29,7 @@ operations! {
         format: ALLOCATION_FORMAT,
         verify: |op| check_allocation(op, AllocOp::wrap(op).memref(), AllocOp::wrap(op).dynamic_sizes().len()),
         name_results: |op, hints| suggest_name(op, hints, "alloc"),
+        patterns: patterns::alloc,
     }
 
     /// Like [`AllocOp`], on the stack. The memory lasts until the nearest allocation scope ends.
@@ -42,6 +43,7 @@ operations! {
         format: ALLOCATION_FORMAT,
         verify: verify_alloca,
         name_results: |op, hints| suggest_name(op, hints, "alloca"),
+        patterns: patterns::alloca,
     }
 
     /// Moves a buffer of one dimension to one of another size, and frees the old one.
@@ -54,6 +56,7 @@ operations! {
         effects: Effects::FREE.union(Effects::ALLOCATE),
         format: "$source (`(` $dynamicResultSize^ `)`)? attr-dict `:` type($source) `to` type($result)",
         verify: verify_realloc,
+        patterns: patterns::realloc,
     }
 
     /// Frees what an [`AllocOp`] made.
@@ -62,6 +65,7 @@ operations! {
     } with {
         effects: Effects::FREE,
         format: "$memref attr-dict `:` type($memref)",
+        fold: patterns::fold_casts::<0>,
     }
 
     /// Runs its region, and then releases what each [`AllocaOp`] in it made.
@@ -75,6 +79,7 @@ operations! {
         parse: parse_scope,
         print: print_scope,
         verify_regions: |op| check_exits(op, AllocaScopeReturnOp::NAME),
+        patterns: patterns::alloca_scope,
     }
 
     /// Ends an [`AllocaScopeOp`] with its results.

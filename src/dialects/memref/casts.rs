@@ -2,14 +2,15 @@
 
 use super::constraints::*;
 use super::layout::{Ranked, Strides, may_equal, memory_space};
+use super::patterns::{self, made_by, uncast};
 use super::{fold_to, suggest_name};
 use crate::define::*;
 use crate::dialects::shared::index_list::Extents;
 use crate::dialects::shared::require;
 use crate::parser::{OpParser, ParsedOperation};
 use crate::{
-    AffineKind, AffineMap, Attribute, DYNAMIC, Effects, FoldResults, NamedAttribute, Op, OpPrinter,
-    OpView, Result, Type,
+    AffineKind, AffineMap, Attribute, DYNAMIC, Effects, FoldResults, Folded, NamedAttribute, Op,
+    OpPrinter, OpView, Result, Type, Value,
 };
 
 const BYTES: TypeConstraint =
@@ -41,7 +42,7 @@ operations! {
         format: CAST_FORMAT,
         verify: |op| check_cast(op, can_cast),
         name_results: |op, hints| suggest_name(op, hints, "cast"),
-        fold: fold_round_trip,
+        fold: fold_cast,
     }
 
     /// The same buffer, as it is addressed in another memory space.
@@ -53,7 +54,7 @@ operations! {
         format: CAST_FORMAT,
         verify: |op| check_cast(op, differ_only_in_space),
         name_results: |op, hints| suggest_name(op, hints, "memspacecast"),
-        fold: fold_round_trip,
+        fold: fold_space_cast,
     }
 
     /// The same elements, under a shape that is read from another buffer.
@@ -94,6 +95,7 @@ operations! {
         verify: verify_view,
         name_results: |op, hints| suggest_name(op, hints, "view"),
         fold: fold_view,
+        patterns: patterns::view,
     }
 }
 
@@ -108,7 +110,7 @@ fn check_cast<'c>(op: Op<'_, 'c>, allowed: fn(Type<'c>, Type<'c>) -> bool) -> Ch
     Ok(())
 }
 
-fn can_cast<'c>(from: Type<'c>, to: Type<'c>) -> bool {
+pub(super) fn can_cast<'c>(from: Type<'c>, to: Type<'c>) -> bool {
     let fits = match (Ranked::of(from), Ranked::of(to)) {
         (Some(from), Some(to)) => {
             may_all_equal(from.shape, to.shape) && may_have_same_layout(from, to)
@@ -170,6 +172,12 @@ fn verify_view(op: Op<'_, '_>) -> Checked {
     check_identity_layouts(op, source, result)?;
     check_same_space(op, source, result)?;
     let (source, result) = (Ranked::declared(view.source()), Ranked::declared(view.result()));
+    check_view_fits(op, source, result)?;
+    check_dynamic_sizes(op, result, view.sizes().len())
+}
+
+/// Checks that the bytes of `source` can hold `result`.
+pub(super) fn check_view_fits(op: Op<'_, '_>, source: Ranked<'_>, result: Ranked<'_>) -> Checked {
     // The layout of other elements is up to the target, but none takes less than its bits.
     let bits = element_count(result.shape)
         .zip(result.element.bit_width().filter(|_| !result.element.is_index()));
@@ -181,7 +189,7 @@ fn verify_view(op: Op<'_, '_>) -> Checked {
             "result takes {needed} bytes, but the source has only {bytes}"
         );
     }
-    check_dynamic_sizes(op, result, view.sizes().len())
+    Ok(())
 }
 
 /// The dimension that each result of `map` is, if it uses each once.
@@ -251,19 +259,40 @@ fn print_transpose<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) 
     printer.ty(view.result().ty());
 }
 
-/// Drops a cast that changes nothing, or that undoes the one before it.
-fn fold_round_trip<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
-    let earlier = op
-        .operand(0)
-        .and_then(|source| source.defining_op())
-        .filter(|earlier| earlier.name() == op.name());
-    Ok(fold_to(op, op.operands().chain(earlier.and_then(|earlier| earlier.operand(0)))))
+/// Drops a cast that changes nothing, and joins two into one if one can do it.
+fn fold_cast<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
+    let view = CastOp::wrap(op);
+    let earlier = uncast(view.source()).filter(|it| can_cast(it.ty(), view.dest().ty()));
+    Ok(fold_or_skip(op, earlier))
 }
 
+fn fold_space_cast<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
+    let earlier = made_by(MemorySpaceCastOp::wrap(op).source());
+    Ok(fold_or_skip(op, earlier.map(MemorySpaceCastOp::source)))
+}
+
+/// Folds a cast to its source if that has its type, and otherwise makes it start from `earlier`.
+fn fold_or_skip<'a, 'c>(op: Op<'a, 'c>, earlier: Option<Value<'a, 'c>>) -> FoldResults<'c> {
+    match fold_to(op, op.operands()) {
+        same if !same.is_empty() => same,
+        _ => earlier.into_iter().map(|source| Folded::SetOperand(0, source.id())).collect(),
+    }
+}
+
+/// Drops a transposition that changes nothing, and joins two into one.
 fn fold_transpose<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
-    let is_identity =
-        TransposeOp::wrap(op).permutation().as_affine_map().is_some_and(AffineMap::is_identity);
-    Ok(fold_to(op, op.operands().filter(|_| is_identity)))
+    let view = TransposeOp::wrap(op);
+    let Some(own) = view.permutation().as_affine_map() else { return Ok(FoldResults::new()) };
+    let same = fold_to(op, op.operands().filter(|_| own.is_identity()));
+    // A layout that cannot be read in between would hide that the outer two do not match.
+    let earlier = made_by::<TransposeOp>(view.source())
+        .filter(|_| same.is_empty() && !Ranked::declared(view.source()).has_foreign_layout());
+    let maps = earlier.and_then(|it| it.permutation().as_affine_map().zip(permutation(own)));
+    let Some((earlier, (first, order))) = earlier.zip(maps) else { return Ok(same) };
+    let results: Vec<_> = order.into_iter().map(|dim| first.results[dim]).collect();
+    let both = Attribute::affine_map(op.context(), own.dims, 0, &results)?;
+    let source = earlier.source().id();
+    Ok([Folded::SetOperand(0, source), Folded::SetAttribute("permutation", both)].into())
 }
 
 fn fold_view<'c>(op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::constraints::*;
 use super::layout::Ranked;
-use super::{AllocOp, AllocaOp, SubViewOp, ViewOp, suggest_name};
+use super::{AllocOp, AllocaOp, SubViewOp, ViewOp, patterns, suggest_name};
 use crate::define::*;
 use crate::dialects::shared::index_list::count_dynamic;
 use crate::dialects::shared::require;
@@ -34,6 +34,7 @@ operations! {
         format: "attr-dict $source `,` $index `:` type($source)",
         name_results: |op, hints| suggest_name(op, hints, "dim"),
         fold: fold_dim,
+        patterns: patterns::dim,
     }
 
     /// The number of dimensions.
@@ -68,6 +69,7 @@ operations! {
         effects: Effects::NONE,
         format: "$source `:` type($source) `->` type(results) attr-dict",
         verify: verify_metadata,
+        patterns: patterns::metadata,
     }
 
     /// Its operand, which is promised to be aligned to so many bytes.
@@ -162,10 +164,10 @@ fn fold_dim<'c>(op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> Result<Fo
         return Ok(FoldResults::new());
     };
     match ty.shape[dim] {
-        DYNAMIC => Ok(dynamic_size(source, count_dynamic(&ty.shape[..dim]))
-            .into_iter()
-            .map(Folded::from)
-            .collect()),
+        DYNAMIC => match dynamic_size(source, count_dynamic(&ty.shape[..dim])) {
+            Some(size) => Ok(std::iter::once(size.into()).collect()),
+            None => patterns::fold_casts::<0>(op, operands),
+        },
         size => std::iter::once(index_constant(op, size)).collect(),
     }
 }

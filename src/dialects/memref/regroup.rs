@@ -7,14 +7,14 @@ use smallvec::{SmallVec, smallvec};
 use super::constraints::*;
 use super::layout::{Ranked, Strides, may_equal, product};
 use super::slices::INDEX_LIST;
-use super::{fold_to, suggest_name};
+use super::{fold_to, patterns, suggest_name};
 use crate::define::*;
 use crate::dialects::shared::index_list::{self, Extents, count_dynamic, extents};
 use crate::dialects::shared::require;
-use crate::{Attribute, DYNAMIC, Diagnostic, Effects, FoldResults, Op, OpView, Result};
+use crate::{Attribute, DYNAMIC, Diagnostic, Effects, FoldResults, Op, OpView, Result, Type};
 
 /// For each dimension of the collapsed type, those of the expanded type that it stands for.
-type Groups = SmallVec<[Range<usize>; 4]>;
+pub(super) type Groups = SmallVec<[Range<usize>; 4]>;
 
 attribute_kind! {
     /// Groups of dimensions, such as `[[0, 1], [2]]`.
@@ -40,6 +40,7 @@ operations! {
         verify: verify_expand,
         name_results: |op, hints| suggest_name(op, hints, "expand_shape"),
         fold: fold,
+        patterns: patterns::expand_shape,
     }
 
     /// The same elements, with each group of dimensions merged into one. A group must be
@@ -54,6 +55,7 @@ operations! {
         verify: verify_collapse,
         name_results: |op, hints| suggest_name(op, hints, "collapse_shape"),
         fold: fold,
+        patterns: patterns::collapse_shape,
     }
 }
 
@@ -95,6 +97,17 @@ fn verify_collapse(op: Op<'_, '_>) -> Checked {
     );
     let groups = checked_groups(op, view.reassociation(), result.shape, source.shape)?;
     check_result(op, "collapsed", source, result, |layout| collapsed(layout, &groups, source.shape))
+}
+
+/// The groups of an operation that verifies.
+pub(super) fn groups(reassociation: &[Attribute<'_>]) -> Groups {
+    let mut end = 0;
+    let range = |group: &Attribute<'_>| {
+        let start = end;
+        end += group.as_array().map_or(0, <[_]>::len);
+        start..end
+    };
+    reassociation.iter().map(range).collect()
 }
 
 /// Checks that `reassociation` covers the dimensions in order, and that the sizes agree.
@@ -168,12 +181,8 @@ fn check_result<'c>(
         check_same_space(op, source.ty, result.ty)?;
         return check_same_element(op, source.ty, result.ty);
     }
-    let layout = (!source.has_identity_layout()).then(|| {
-        let layout = source.strides().and_then(|layout| regroup(&layout));
-        layout
-            .ok_or_else(|| op.error("invalid source layout map or collapsing non-contiguous dims"))
-    });
-    let expected = source.view(result.shape, layout.transpose()?.as_ref())?;
+    let expected = regrouped_type(source, result.shape, regroup)?
+        .ok_or_else(|| op.error("invalid source layout map or collapsing non-contiguous dims"))?;
     require!(
         op,
         expected == result.ty,
@@ -183,7 +192,20 @@ fn check_result<'c>(
     Ok(())
 }
 
-fn expanded(layout: &Strides, groups: &Groups, shape: &[i64]) -> Strides {
+/// The type of a view of `source` with this `shape`, unless `regroup` finds no layout for it.
+pub(super) fn regrouped_type<'c>(
+    source: Ranked<'c>,
+    shape: &[i64],
+    regroup: impl FnOnce(&Strides) -> Option<Strides>,
+) -> Result<Option<Type<'c>>> {
+    if source.has_identity_layout() {
+        return source.view(shape, None).map(Some);
+    }
+    let layout = source.strides().and_then(|layout| regroup(&layout));
+    layout.map(|layout| source.view(shape, Some(&layout))).transpose()
+}
+
+pub(super) fn expanded(layout: &Strides, groups: &Groups, shape: &[i64]) -> Strides {
     let mut strides: Extents = smallvec![1; shape.len()];
     for (group, &innermost) in groups.iter().zip(&layout.strides) {
         let mut stride = innermost;
@@ -196,7 +218,7 @@ fn expanded(layout: &Strides, groups: &Groups, shape: &[i64]) -> Strides {
 }
 
 /// Fails if a group is known to have gaps. The stride of a dimension of size 1 means nothing.
-fn collapsed(layout: &Strides, groups: &Groups, shape: &[i64]) -> Option<Strides> {
+pub(super) fn collapsed(layout: &Strides, groups: &Groups, shape: &[i64]) -> Option<Strides> {
     let group_stride = |group: &Range<usize>| {
         let last = group.clone().rfind(|&dim| shape[dim] != 1).or(group.clone().next())?;
         // A dynamic size may turn out to be 1, and then an outer stride counts.
@@ -223,15 +245,20 @@ fn collapsed(layout: &Strides, groups: &Groups, shape: &[i64]) -> Option<Strides
 fn fold<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
     let is_collapse = op.name().as_str() == CollapseShapeOp::NAME;
     let inverse = if is_collapse { ExpandShapeOp::NAME } else { CollapseShapeOp::NAME };
+    // With two unknown sizes, or one beside a zero, the same type may hold another shape.
+    let is_determined =
+        |shape: &[i64]| matches!((count_dynamic(shape), shape.contains(&0)), (0, _) | (1, false));
     let undoes = |earlier: &Op<'_, 'c>| {
-        // With two unknown sizes, or one beside a zero, the same type may hold another shape.
-        let is_determined = op
-            .results()
-            .map(|result| Ranked::declared(result).shape)
-            .all(|shape| matches!((count_dynamic(shape), shape.contains(&0)), (0, _) | (1, false)));
-        earlier.name().as_str() == inverse
-            && (is_determined
-                || is_collapse && earlier.property("reassociation") == op.property("reassociation"))
+        let Some(result) = op.result(0).filter(|_| earlier.name().as_str() == inverse) else {
+            return false;
+        };
+        let (shape, own) = (Ranked::declared(result).shape, op.property("reassociation"));
+        let each_is_determined = || {
+            let groups = groups(own.and_then(Attribute::as_array).unwrap_or_default());
+            groups.into_iter().all(|group| is_determined(&shape[group]))
+        };
+        is_determined(shape)
+            || earlier.property("reassociation") == own && (is_collapse || each_is_determined())
     };
     let earlier = op.operand(0).and_then(|source| source.defining_op()).filter(undoes);
     Ok(fold_to(op, op.operand(0).into_iter().chain(earlier.and_then(|earlier| earlier.operand(0)))))

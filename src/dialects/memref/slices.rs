@@ -5,12 +5,17 @@ use smallvec::{SmallVec, smallvec};
 
 use super::constraints::*;
 use super::layout::{Ranked, Strides, may_equal, memory_space, product, sum};
-use super::{fold_to, suggest_name};
+use super::patterns::{self, made_by};
+use super::{CastOp, fold_to, suggest_name};
 use crate::define::*;
-use crate::dialects::shared::index_list::{self, Extents, extents};
+use crate::dialects::shared::edit::kept;
+use crate::dialects::shared::index_list::{self, Extents, Index, Mixed, extents};
 use crate::dialects::shared::require;
 use crate::parser::{Delimiter, OpParser};
-use crate::{Attribute, DYNAMIC, Diagnostic, Effects, FoldResults, Op, OpPrinter, OpView, Result};
+use crate::{
+    Attribute, DYNAMIC, Diagnostic, Effects, FoldResults, Folded, Op, OpPrinter, OpView, Result,
+    Value,
+};
 
 /// `custom<DynamicIndexList>($values, $constants)`: `[%n, 4]`.
 pub(super) const INDEX_LIST: Directive =
@@ -36,6 +41,7 @@ operations! {
         verify: verify_subview,
         name_results: |op, hints| suggest_name(op, hints, "subview"),
         fold: fold_subview,
+        patterns: patterns::subview,
     }
 
     /// The allocation under a buffer, with a new offset, sizes and strides in place of its own.
@@ -58,7 +64,41 @@ operations! {
         verify: verify_reinterpret_cast,
         name_results: |op, hints| suggest_name(op, hints, "reinterpret_cast"),
         fold: fold_reinterpret_cast,
+        patterns: patterns::reinterpret_cast,
     }
+}
+
+impl<'a, 'c> SubViewOp<'a, 'c> {
+    /// Its offsets, sizes and strides.
+    pub(super) fn lists(self) -> [impl Iterator<Item = Index<Value<'a, 'c>>>; 3] {
+        lists(self.op(), [self.offsets(), self.sizes(), self.strides()])
+    }
+
+    pub(super) fn starts_at_zero(self) -> bool {
+        let [mut offsets, ..] = self.lists();
+        offsets.all(|offset| offset.constant() == Some(0))
+    }
+
+    pub(super) fn has_unit_strides(self) -> bool {
+        let [.., mut strides] = self.lists();
+        strides.all(|stride| stride.constant() == Some(1))
+    }
+}
+
+impl<'a, 'c> ReinterpretCastOp<'a, 'c> {
+    /// Its offset, sizes and strides.
+    pub(super) fn lists(self) -> [impl Iterator<Item = Index<Value<'a, 'c>>>; 3] {
+        lists(self.op(), [self.offsets(), self.sizes(), self.strides()])
+    }
+}
+
+fn lists<'a, 'c>(
+    op: Op<'a, 'c>,
+    [offsets, sizes, strides]: [Values<'a, 'c>; 3],
+) -> [impl Iterator<Item = Index<Value<'a, 'c>>>; 3] {
+    let slice = Slice::of(op);
+    [(slice.offsets, offsets), (slice.sizes, sizes), (slice.strides, strides)]
+        .map(|(numbers, values)| index_list::fill(numbers.into_iter(), values))
 }
 
 fn parse_list<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 'c, 's>) -> Checked {
@@ -78,14 +118,19 @@ fn print_list<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, parts: Printing<'_, '
 }
 
 /// The constants of either operation.
-struct Slice {
-    offsets: Extents,
-    sizes: Extents,
-    strides: Extents,
+pub(super) struct Slice {
+    pub(super) offsets: Extents,
+    pub(super) sizes: Extents,
+    pub(super) strides: Extents,
 }
 
 impl Slice {
-    fn of(op: Op<'_, '_>) -> Self {
+    pub(super) fn from_lists(lists: &[Mixed; 3]) -> Self {
+        let [offsets, sizes, strides] = lists.each_ref().map(|list| list.numbers.clone());
+        Slice { offsets, sizes, strides }
+    }
+
+    pub(super) fn of(op: Op<'_, '_>) -> Self {
         let list = |name| op.property(name).map(extents).unwrap_or_default();
         Slice {
             offsets: list("static_offsets"),
@@ -112,7 +157,7 @@ impl Slice {
     }
 
     /// Its layout, as a part of a buffer with the layout `whole`.
-    fn layout_in(&self, whole: &Strides) -> Strides {
+    pub(super) fn layout_in(&self, whole: &Strides) -> Strides {
         let starts = self
             .offsets
             .iter()
@@ -131,7 +176,7 @@ impl Slice {
 
     /// The position of the element that comes first in the allocation, if it is known and there is
     /// one.
-    fn lowest_position(&self) -> Option<i128> {
+    pub(super) fn lowest_position(&self) -> Option<i128> {
         let offset = self.offsets.first().filter(|&&offset| offset != DYNAMIC)?;
         self.sizes.iter().zip(&self.strides).try_fold(
             i128::from(*offset),
@@ -143,7 +188,7 @@ impl Slice {
         )
     }
 
-    fn check_bounds(&self, op: Op<'_, '_>, shape: &[i64]) -> Checked {
+    pub(super) fn check_bounds(&self, op: Op<'_, '_>, shape: &[i64]) -> Checked {
         for (dim, &limit) in shape.iter().enumerate() {
             let (first, size, stride) = (self.offsets[dim], self.sizes[dim], self.strides[dim]);
             if first != DYNAMIC && limit != DYNAMIC {
@@ -224,26 +269,29 @@ fn is_reduced_shape(full: &[i64], reduced: &[i64]) -> bool {
     full.iter().all(|size| rest.next_if_eq(&size).is_some() || *size == 1) && rest.next().is_none()
 }
 
-/// Whether `reduced` is `full` without the strides of some dimensions whose size is 1. Where there
-/// is a choice, a dimension counts as dropped if `reduced` has too few strides that equal its own.
-fn is_reduced_layout(sizes: &[i64], full: &Strides, reduced: &Strides) -> bool {
-    if full.offset != reduced.offset || full.strides.len() == reduced.strides.len() {
-        return full == reduced;
+/// Whether `reduced` is `full` without the strides of some dimensions whose size is 1.
+pub(super) fn is_reduced_layout(sizes: &[i64], full: &Strides, reduced: &Strides) -> bool {
+    let is_kept = kept_dimensions(sizes, &full.strides, &reduced.strides);
+    full.offset == reduced.offset && kept(&full.strides, &is_kept).eq(&reduced.strides)
+}
+
+/// For each dimension, whether it is still there if the strides `full` become `reduced`. Where
+/// there is a choice, it counts as dropped if `reduced` has too few strides that equal its own.
+pub(super) fn kept_dimensions(sizes: &[i64], full: &[i64], reduced: &[i64]) -> SmallVec<[bool; 8]> {
+    if full.len() == reduced.len() {
+        return smallvec![true; full.len()];
     }
     let mut surplus = HashMap::<i64, isize>::default();
-    full.strides.iter().for_each(|&stride| *surplus.entry(stride).or_default() += 1);
-    reduced.strides.iter().for_each(|&stride| *surplus.entry(stride).or_default() -= 1);
-    let drops_all_ones = sizes.iter().filter(|&&size| size != 1).count() == reduced.strides.len();
-    let mut kept: Extents = smallvec![];
-    for (&size, &stride) in sizes.iter().zip(&full.strides) {
+    full.iter().for_each(|&stride| *surplus.entry(stride).or_default() += 1);
+    reduced.iter().for_each(|&stride| *surplus.entry(stride).or_default() -= 1);
+    let drops_all_ones = sizes.iter().filter(|&&size| size != 1).count() == reduced.len();
+    let is_kept = |(&size, &stride): (&i64, &i64)| {
         let surplus = surplus.entry(stride).or_default();
-        if size == 1 && (drops_all_ones || *surplus > 0) {
-            *surplus -= 1;
-        } else {
-            kept.push(stride);
-        }
-    }
-    kept == reduced.strides
+        let is_dropped = size == 1 && (drops_all_ones || *surplus > 0);
+        *surplus -= isize::from(is_dropped);
+        !is_dropped
+    };
+    sizes.iter().zip(full).map(is_kept).collect()
 }
 
 fn verify_reinterpret_cast(op: Op<'_, '_>) -> Checked {
@@ -279,25 +327,38 @@ fn verify_reinterpret_cast(op: Op<'_, '_>) -> Checked {
     check("stride", &layout.strides, &slice.strides)
 }
 
-/// Drops a subview that takes everything.
+/// Drops a subview that takes everything: its sizes are static, or those of the subview before it.
 fn fold_subview<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
-    let slice = Slice::of(op);
-    let is_whole = op.num_operands() == 1
-        && slice.offsets.iter().all(|&offset| offset == 0)
-        && slice.strides.iter().all(|&stride| stride == 1);
+    let view = SubViewOp::wrap(op);
+    let has_same_sizes = |earlier: SubViewOp<'_, 'c>| {
+        earlier.static_sizes() == view.static_sizes() && earlier.sizes().eq(view.sizes())
+    };
+    let is_whole = view.source().ty() == view.result().ty()
+        && (view.sizes().is_empty() || view.source().defined_by().is_some_and(has_same_sizes))
+        && view.starts_at_zero()
+        && view.has_unit_strides();
     Ok(fold_to(op, op.operand(0).filter(|_| is_whole)))
 }
 
-/// Drops a cast to what the type of its source already says in full.
+/// Skips a view that starts where its own source does, and drops a cast to what the type of its
+/// source already says in full.
 fn fold_reinterpret_cast<'c>(
     op: Op<'_, 'c>,
     _: &[Option<Attribute<'c>>],
 ) -> Result<FoldResults<'c>> {
-    let result = Ranked::declared(ReinterpretCastOp::wrap(op).result());
+    let view = ReinterpretCastOp::wrap(op);
+    let source = view.source();
+    let earlier = (made_by(source).map(ReinterpretCastOp::source))
+        .or_else(|| made_by(source).map(CastOp::source))
+        .or_else(|| {
+            made_by::<SubViewOp>(source).filter(|it| it.starts_at_zero()).map(SubViewOp::source)
+        });
+    if let Some(earlier) = earlier {
+        return Ok(smallvec![Folded::SetOperand(0, earlier.id())]);
+    }
+    let result = Ranked::declared(view.result());
     let is_known = result.strides().is_some_and(|layout| {
-        layout.offset != DYNAMIC
-            && !layout.strides.contains(&DYNAMIC)
-            && !result.shape.contains(&DYNAMIC)
+        layout.offset == 0 && !layout.strides.contains(&DYNAMIC) && !result.shape.contains(&DYNAMIC)
     });
     Ok(fold_to(op, op.operand(0).filter(|_| is_known)))
 }

@@ -7,11 +7,12 @@ use smallvec::SmallVec;
 use super::access::{Subscript, print_subscript};
 use super::constraints::*;
 use super::layout::Ranked;
+use super::patterns::{self, fold_casts, uncast_knowing_more};
 use crate::define::*;
 use crate::dialects::shared::index_list::resolve_indices;
 use crate::dialects::shared::require;
 use crate::parser::{Delimiter, OpParser, ParsedOperation};
-use crate::{Diagnostic, Effects, Op, OpPrinter, OpView};
+use crate::{Attribute, Diagnostic, Effects, FoldResults, Folded, Op, OpPrinter, OpView, Result};
 
 operations! {
     /// Copies all elements between buffers of one shape, whatever their layouts.
@@ -22,6 +23,8 @@ operations! {
         effects: Effects::READ.union(Effects::WRITE),
         format: "$source `,` $target attr-dict `:` type($source) `to` type($target)",
         verify: verify_copy,
+        fold: fold_copy,
+        patterns: patterns::copy,
     }
 
     /// Starts a transfer and goes on. The operands are the source and its indices, the destination
@@ -33,6 +36,7 @@ operations! {
         parse: parse_dma_start,
         print: print_dma_start,
         verify: |op| DmaOperands::of(op).map(drop),
+        fold: fold_casts::<0>,
     }
 
     /// Waits for the transfer that was started with the same tag.
@@ -46,6 +50,7 @@ operations! {
             let fault = "expected tagIndices to have the same number of elements as the tagMemRef rank";
             check_indices(op, Ranked::declared(DmaWaitOp::wrap(op).tag()), op.num_operands() - 2, fault)
         },
+        fold: fold_casts::<0>,
     }
 }
 
@@ -59,6 +64,15 @@ fn verify_copy(op: Op<'_, '_>) -> Checked {
     );
     require!(op, may_have_same_shape(source, target), "requires the same shape for all operands");
     Ok(())
+}
+
+/// Skips a cast that only forgot things, unless they show that the shapes differ.
+fn fold_copy<'c>(op: Op<'_, 'c>, _: &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> {
+    let update = |index: usize| {
+        let (source, other) = (uncast_knowing_more(op.operand(index)?)?, op.operand(1 - index)?);
+        may_have_same_shape(source.ty(), other.ty()).then(|| Folded::SetOperand(index, source.id()))
+    };
+    Ok(update(0).or_else(|| update(1)).into_iter().collect())
 }
 
 /// Where each memref of a [`DmaStartOp`] stands among the operands, together with its indices.
