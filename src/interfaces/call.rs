@@ -79,6 +79,13 @@ pub trait Callable: Send + Sync {
 
 crate::interface!(dyn Callable);
 
+impl<'a, 'c> Op<'a, 'c> {
+    /// The region that a call to it runs, if it is [`Callable`] and has one.
+    pub fn callable_body(self) -> crate::Result<Option<Region<'a, 'c>>> {
+        Ok(self.interface::<dyn Callable>()?.and_then(|model| model.body(self)))
+    }
+}
+
 /// Marks a terminator that leaves a [`Callable`]. Its operands are the results of the call.
 #[derive(Clone, Copy, Debug)]
 pub struct ReturnLike;

@@ -1,6 +1,6 @@
 //! Types and attributes of other dialects: those that a dialect declares, and opaque ones.
 
-use super::uniquer::{Arena, Child, ensure};
+use super::uniquer::{Arena, Child, HAS_REFERENCE, MAY_ALIAS, ensure};
 use super::{Attribute, AttributeKind, Printer, StringAttr, Type, TypeKind};
 use crate::core::suggest::did_you_mean;
 use crate::core::sync::{Table, hash_number};
@@ -66,6 +66,12 @@ impl<'c> Opaque<'c> {
         visit(Child::Attribute(self.dialect.into()));
         visit(Child::Text(self.body.len()));
         self.mentions.iter().for_each(|mention| visit(Child::Attribute(mention.value)));
+    }
+
+    /// The flags of its node.
+    pub(super) fn flags(self) -> u8 {
+        let alias = if self.mentions.is_empty() { 0 } else { MAY_ALIAS };
+        alias | if self.body.contains(&b'@') { HAS_REFERENCE } else { 0 }
     }
 
     /// What was interned while its dialect was unregistered must not be found once that dialect is

@@ -97,9 +97,10 @@ c_api!(
         mlirRegisterConversionSCFToControlFlowPass()
     }
 
-    /// Adds every dialect of the library to a registry.
+    /// Adds every dialect of the library to a registry, with the extensions that `inline` needs.
     #[cfg(feature = "everything")]
     fn mlirRegisterAllDialects(registry: MlirDialectRegistry) {
+        dialect_registry::dialects::register_all_inlining(registry.get()?);
         dialect_registry::register_all_dialects(registry.get()?)?
     }
 

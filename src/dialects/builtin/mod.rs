@@ -6,10 +6,13 @@ mod values;
 pub use operations::{ModuleOp, UnrealizedConversionCastOp};
 
 pub use crate::Builtin;
-use crate::{DialectBuilder, define_all};
+use crate::DialectBuilder;
+use crate::interfaces::{Inlinable, Inlining, Speculatable, Speculation};
 
 /// Declares what `builtin` has when there is an IR.
 pub(crate) fn declare(dialect: &mut DialectBuilder) {
-    define_all!(dialect; ModuleOp, UnrealizedConversionCastOp);
+    dialect.define::<ModuleOp>();
+    dialect.define::<UnrealizedConversionCastOp>().attach::<dyn Speculation>(Speculatable::Yes);
+    dialect.attach::<dyn Inlining>(Inlinable::Anywhere);
     values::declare(dialect);
 }

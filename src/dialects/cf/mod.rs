@@ -10,7 +10,7 @@ pub use operations::{AssertOp, BranchOp, CondBranchOp};
 pub use switch::{CaseValues, SwitchOp};
 
 use super::arith::Arith;
-use crate::interfaces::Branch;
+use crate::interfaces::{Branch, Inlinable, Inlining};
 use crate::{Dependency, Dialect, DialectBuilder, Result};
 
 /// The `cf` dialect.
@@ -25,6 +25,7 @@ impl Dialect for Cf {
         dialect.define::<BranchOp>().attach::<dyn Branch>(branching::Always);
         dialect.define::<CondBranchOp>().attach::<dyn Branch>(branching::OnCondition);
         dialect.define::<SwitchOp>().attach::<dyn Branch>(branching::OnFlag);
+        dialect.attach::<dyn Inlining>(Inlinable::Anywhere);
         dialect.promise::<dyn crate::llvm::TranslateToLlvm>();
         Ok(Cf)
     }

@@ -9,6 +9,7 @@ mod constraints;
 mod global;
 mod layout;
 pub(crate) mod llvm;
+mod models;
 mod patterns;
 mod queries;
 mod regroup;
@@ -26,9 +27,11 @@ pub use slices::*;
 pub use transfer::*;
 
 use super::arith::Arith;
+use super::define_all_with;
+use crate::interfaces::{Inlining, RegionBranch, RunsOnce, Speculatable, Speculation};
 use crate::{
     Dependency, Dialect, DialectBuilder, FoldResults, Folded, MaterializeConstant, NameHints, Op,
-    Result, Value,
+    OpView, Result, Value,
 };
 
 /// The dialect of buffers.
@@ -53,12 +56,19 @@ impl Dialect for MemRef {
 
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
         crate::define_all!(dialect;
-            AllocOp, AllocaOp, AllocaScopeOp, AllocaScopeReturnOp, AssumeAlignmentOp, AtomicRmwOp, AtomicYieldOp, CastOp,
-            CollapseShapeOp, CopyOp, DeallocOp, DimOp, DistinctObjectsOp, DmaStartOp, DmaWaitOp, ExpandShapeOp,
-            ExtractAlignedPointerAsIndexOp, ExtractStridedMetadataOp, GenericAtomicRmwOp, GetGlobalOp, GlobalOp, LoadOp,
-            MemorySpaceCastOp, PrefetchOp, RankOp, ReallocOp, ReinterpretCastOp, ReshapeOp, StoreOp, SubViewOp,
-            TransposeOp, ViewOp
+            AllocOp, AllocaOp, AllocaScopeReturnOp, AtomicRmwOp, AtomicYieldOp, CopyOp, DeallocOp,
+            DmaStartOp, DmaWaitOp, GenericAtomicRmwOp, GlobalOp, LoadOp, PrefetchOp, ReallocOp,
+            ReshapeOp, StoreOp,
         );
+        define_all_with!(dialect, dyn Speculation = Speculatable::Yes;
+            AssumeAlignmentOp, CastOp, CollapseShapeOp, DistinctObjectsOp, ExpandShapeOp,
+            ExtractAlignedPointerAsIndexOp, ExtractStridedMetadataOp, GetGlobalOp,
+            MemorySpaceCastOp, RankOp, ReinterpretCastOp, SubViewOp, TransposeOp, ViewOp,
+        );
+        dialect.define::<DimOp>().attach::<dyn Speculation>(models::dim_speculation);
+        let runs_once = RunsOnce(AllocaScopeReturnOp::NAME);
+        dialect.define::<AllocaScopeOp>().attach::<dyn RegionBranch>(runs_once);
+        dialect.attach::<dyn Inlining>(models::MemRefInlining);
         dialect.attach::<dyn MaterializeConstant>(super::arith::materialize_constant);
         dialect.promise::<dyn crate::llvm::TranslateToLlvm>();
         Ok(MemRef)

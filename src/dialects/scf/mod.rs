@@ -1,5 +1,6 @@
 //! `scf`: loops and conditionals whose bodies are regions.
 
+mod models;
 mod operations;
 mod parse;
 mod patterns;
@@ -13,7 +14,10 @@ pub use operations::*;
 pub use to_cf::ConvertScfToCf;
 
 use super::arith::Arith;
-use crate::{AcceptConstant, Dependency, Dialect, DialectBuilder, Result};
+use crate::interfaces::{
+    Inlinable, Inlining, Loop, LoopLike, RegionBranch, RunsOnce, Speculatable, Speculation,
+};
+use crate::{AcceptConstant, Dependency, Dialect, DialectBuilder, OpView, Result};
 
 /// The dialect of structured control flow.
 ///
@@ -36,11 +40,29 @@ impl Dialect for Scf {
     const DEPENDENCIES: &[Dependency] = &[Dependency::on::<Arith>()];
 
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
-        crate::define_all!(dialect;
-            ConditionOp, ExecuteRegionOp, ForOp, ForallOp, IfOp, InParallelOp, IndexSwitchOp, ReduceOp,
-            ReduceReturnOp, WhileOp, YieldOp
-        );
-        dialect.define::<ParallelOp>().attach::<dyn AcceptConstant>(verify::parallel_accepts);
+        crate::define_all!(dialect; ConditionOp, InParallelOp, ReduceOp, ReduceReturnOp);
+        dialect.define::<ExecuteRegionOp>().attach::<dyn RegionBranch>(RunsOnce(YieldOp::NAME));
+        dialect
+            .define::<ForOp>()
+            .attach::<dyn LoopLike>(Loop)
+            .attach::<dyn RegionBranch>(models::FOR)
+            .attach::<dyn Speculation>(models::for_speculation);
+        dialect.define::<ForallOp>().attach::<dyn LoopLike>(Loop);
+        dialect
+            .define::<IfOp>()
+            .attach::<dyn RegionBranch>(models::IF)
+            .attach::<dyn Speculation>(Speculatable::Recursively);
+        dialect.define::<IndexSwitchOp>().attach::<dyn RegionBranch>(models::INDEX_SWITCH);
+        dialect
+            .define::<ParallelOp>()
+            .attach::<dyn AcceptConstant>(verify::parallel_accepts)
+            .attach::<dyn LoopLike>(Loop);
+        dialect
+            .define::<WhileOp>()
+            .attach::<dyn LoopLike>(Loop)
+            .attach::<dyn RegionBranch>(models::WHILE);
+        dialect.define::<YieldOp>().attach::<dyn Speculation>(Speculatable::Yes);
+        dialect.attach::<dyn Inlining>(Inlinable::Anywhere);
         Ok(Scf)
     }
 }

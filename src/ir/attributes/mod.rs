@@ -6,6 +6,7 @@ mod elements;
 mod hooks;
 mod integer;
 mod location;
+mod references;
 mod resource;
 mod string;
 
@@ -21,7 +22,9 @@ pub use string::StringAttr;
 pub(super) use {elements::read_bits, elements::read_signed, integer::wrap};
 
 use super::parametric::may_alias;
-use super::uniquer::{Arena, Child, MAY_ALIAS, Node, NodeKind, Probe, handle, intern, intern_leaf};
+use super::uniquer::{
+    Arena, Child, HAS_REFERENCE, MAY_ALIAS, Node, NodeKind, Probe, handle, intern, intern_leaf,
+};
 use super::{AffineMap, FloatValue, IntegerSet, Opaque, Type};
 use crate::{AttributeName, Context, Result};
 
@@ -268,7 +271,8 @@ impl<'k> NodeKind<'k> for AttributeKind<'k> {
             | Self::DenseResource { .. }
             | Self::Distinct { .. }
             | Self::Location(_) => MAY_ALIAS,
-            Self::Opaque { text, .. } if !text.mentions.is_empty() => MAY_ALIAS,
+            Self::SymbolRef { .. } => HAS_REFERENCE,
+            Self::Opaque { text, .. } => text.flags(),
             Self::Dialect { name, parameters, .. } if may_alias(name, parameters) => MAY_ALIAS,
             _ => 0,
         }

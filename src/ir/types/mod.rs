@@ -186,7 +186,7 @@ impl<'k> NodeKind<'k> for TypeKind<'k> {
             Self::Tuple(types) if types.len() > super::text::printer::LONGEST_INLINE_TUPLE => {
                 MAY_ALIAS
             }
-            Self::Opaque(text) if !text.mentions.is_empty() => MAY_ALIAS,
+            Self::Opaque(text) => text.flags(),
             Self::Dialect { name, parameters } if may_alias(name, parameters) => MAY_ALIAS,
             _ => 0,
         }

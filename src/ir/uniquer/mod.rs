@@ -9,7 +9,9 @@ mod node;
 mod storage;
 
 pub(super) use key::{Field, Probe, Variant, key};
-pub(super) use node::{Child, HAS_DIM, HEAVY, MAY_ALIAS, NODE_WEIGHT, Node, NodeKind};
+pub(super) use node::{
+    Child, HAS_DIM, HAS_REFERENCE, HEAVY, MAY_ALIAS, NODE_WEIGHT, Node, NodeKind,
+};
 pub(super) use storage::{Arena, Detached, fresh_id, intern, own};
 
 use crate::Context;

@@ -11,6 +11,8 @@ use crate::{Context, Error, Result};
 pub(in crate::ir) const MAY_ALIAS: u8 = 1;
 /// This affine expression uses a dimension.
 pub(in crate::ir) const HAS_DIM: u8 = 2;
+/// This node or one beneath it may refer to a symbol.
+pub(in crate::ir) const HAS_REFERENCE: u8 = 4;
 
 /// What a node adds to its weight, besides its text and children.
 pub(in crate::ir) const NODE_WEIGHT: u32 = 8;

@@ -1697,7 +1697,7 @@ void mlirRegisterTransformsPasses(void);
 /// Lets pipeline text name `convert-scf-to-cf`.
 void mlirRegisterConversionPasses(void);
 
-/// Adds every dialect of the library to a registry.
+/// Adds every dialect of the library to a registry, with the extensions that `inline` needs.
 void mlirRegisterAllDialects(struct MlirDialectRegistry registry);
 
 /// Lets pipeline text name every pass of the library.

@@ -38,6 +38,7 @@ impl DialectRegistry {
     /// Registers the dialects that come with the package: those named, or else all.
     #[pyo3(signature = (names=None))]
     fn add_standard_dialects(&self, names: Option<Object<'_>>) -> PyResult<()> {
+        lib::dialects::register_all_inlining(&self.raw);
         let Some(names) = names else {
             return lib::register_all_dialects(&self.raw).or_runtime_error();
         };

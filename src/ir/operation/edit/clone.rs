@@ -77,10 +77,19 @@ impl<'c> Module<'c> {
 
     /// Makes a detached copy of `region` and all that it holds.
     pub fn clone_region(&mut self, region: RegionId, mapping: &mut Mapping) -> Result<RegionId> {
+        self.copy_region(region, Some(mapping))
+    }
+
+    /// [`clone_region`](Self::clone_region), which is faster without a mapping.
+    pub(crate) fn copy_region(
+        &mut self,
+        region: RegionId,
+        mapping: Option<&mut Mapping>,
+    ) -> Result<RegionId> {
         let mut tree =
             Subtree { regions: smallvec![self.region(region)?.node.slot], ..Subtree::default() };
         tree.complete(self);
-        let copy = self.copy_tree(None, &tree, NONE, Some(mapping))?;
+        let copy = self.copy_tree(None, &tree, NONE, mapping)?;
         Ok(RegionId(self.regions[copy.regions[0]].id()))
     }
 

@@ -189,6 +189,16 @@ impl<T> Table<T> {
         slots.filter_map(|slot| self.get(slot))
     }
 
+    /// Visits every node, in no order.
+    pub(crate) fn for_each_mut(&mut self, mut visit: impl FnMut(&mut Node<T>)) {
+        self.is_edited = true;
+        for slot in self.present.iter().flat_map(|&number| (number * PAGE as u32..).take(PAGE)) {
+            if let Some(Some(node)) = self.pages.get_mut(slot) {
+                visit(node);
+            }
+        }
+    }
+
     /// The nodes in `slots`.
     #[inline]
     pub(crate) fn each(&self, slots: &[u32]) -> impl Iterator<Item = &Node<T>> {
