@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::running::Running;
 use super::times::Times;
-use super::{IrPrinting, PassRegistry, PassRun, Pipeline};
+use super::{Instrumentation, IrPrinting, PassRegistry, PassRun, Pipeline};
 use crate::ir::{Allowance, Diagnostic, Module, OpId};
 
 /// Runs a [`Pipeline`], to which it dereferences.
@@ -40,6 +40,7 @@ pub(super) struct Settings {
     pub(super) verify_each: bool,
     pub(super) printing: IrPrinting,
     pub(super) times: Times,
+    pub(super) instruments: Vec<Box<dyn Instrumentation>>,
 }
 
 impl PassManager {
@@ -69,6 +70,13 @@ impl PassManager {
     /// instead of standard error. Inside a pass, reports go to the outermost manager.
     pub fn on_report(&mut self, handler: impl Fn(&str) + Send + Sync + 'static) -> &mut Self {
         self.report_handler = Some(Box::new(handler));
+        self
+    }
+
+    /// Adds callbacks around each pass. Of several, the first is called first before a pass, and
+    /// last after it.
+    pub fn instrument(&mut self, instrumentation: impl Instrumentation) -> &mut Self {
+        self.settings.instruments.push(Box::new(instrumentation));
         self
     }
 
@@ -137,6 +145,7 @@ impl From<Pipeline> for PassManager {
             verify_each: true,
             printing: IrPrinting::default(),
             times: Times::default(),
+            instruments: Vec::new(),
         };
         PassManager { pipeline, settings, report_handler: None }
     }

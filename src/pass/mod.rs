@@ -6,7 +6,9 @@
 //! one of them runs even if another fails, and what they emit is replayed in source order, so the
 //! outcome never depends on scheduling.
 
+mod analysis;
 mod definition;
+mod instrumentation;
 mod manager;
 mod options;
 mod pipeline;
@@ -17,7 +19,9 @@ mod running;
 mod text;
 mod times;
 
+pub use analysis::{Analyses, Analysis};
 pub use definition::{FnPass, Pass, pass_fn};
+pub use instrumentation::Instrumentation;
 pub use manager::PassManager;
 pub use options::{OptionValue, PassOption, PassOptions};
 pub use pipeline::{MAX_PIPELINE_DEPTH, Pipeline};

@@ -1,6 +1,7 @@
 //! The options of a pass. It lists them once, and that list serves to set, print and describe them.
 
-use super::Pass;
+use super::pipeline::ANY;
+use super::{Pass, Pipeline};
 use crate::{Error, Result};
 
 /// A type that a pass option can have.
@@ -67,7 +68,15 @@ impl<T: OptionValue + Default> OptionValue for Vec<T> {
 /// What [`Pass::options`] lists the options in.
 pub struct PassOptions<'a>(&'a mut Visitor<'a>);
 
-type Visitor<'a> = dyn FnMut(&str, &str, &mut dyn OptionValue) + 'a;
+type Visitor<'a> = dyn FnMut(&str, &str, Setting<'_>) + 'a;
+
+/// Where the value of an option is. Reading a pipeline takes a registry, which is why it is no
+/// [`OptionValue`].
+pub(super) enum Setting<'a> {
+    Value(&'a mut dyn OptionValue),
+    Pipeline(&'a mut Pipeline),
+    Pipelines(&'a mut Vec<Pipeline>),
+}
 
 impl PassOptions<'_> {
     /// Lists one option. What `value` holds when the pass is made is its default.
@@ -77,7 +86,31 @@ impl PassOptions<'_> {
         description: &str,
         value: &mut impl OptionValue,
     ) -> &mut Self {
-        (self.0)(name, description, value);
+        (self.0)(name, description, Setting::Value(value));
+        self
+    }
+
+    /// Lists an option that is a list of passes, such as `canonicalize,cse`, for the pass to
+    /// [run](super::PassRun::run_pipeline). What they declare is prepared along with the pass.
+    pub fn add_pipeline(
+        &mut self,
+        name: &str,
+        description: &str,
+        value: &mut Pipeline,
+    ) -> &mut Self {
+        (self.0)(name, description, Setting::Pipeline(value));
+        self
+    }
+
+    /// Like [`add_pipeline`](Self::add_pipeline), for a list of pipelines with their anchors, such as
+    /// `func.func(cse),toy.func(sccp)`.
+    pub fn add_pipelines(
+        &mut self,
+        name: &str,
+        description: &str,
+        value: &mut Vec<Pipeline>,
+    ) -> &mut Self {
+        (self.0)(name, description, Setting::Pipelines(value));
         self
     }
 }
@@ -99,18 +132,46 @@ pub(super) fn list(pass: &mut dyn Pass) -> Vec<PassOption> {
         all.push(PassOption {
             name: name.to_owned(),
             description: description.to_owned(),
-            value: value.to_text(),
+            value: match value {
+                Setting::Value(value) => value.to_text(),
+                Setting::Pipeline(pipeline) => pipeline.elements().to_string(),
+                Setting::Pipelines(all) => {
+                    all.iter().map(Pipeline::to_string).collect::<Vec<_>>().join(",")
+                }
+            },
         });
     }));
     all
 }
 
-/// Gives `None` if the pass has no such option.
-pub(super) fn set(pass: &mut dyn Pass, wanted: &str, text: &str) -> Option<Result<()>> {
+/// The pipelines among the options of `pass`.
+pub(super) fn pipelines(pass: &mut dyn Pass) -> Vec<Pipeline> {
+    let mut all = Vec::new();
+    pass.options(&mut PassOptions(&mut |_, _, value| match value {
+        Setting::Value(_) => {}
+        Setting::Pipeline(pipeline) => all.push(pipeline.clone()),
+        Setting::Pipelines(pipelines) => all.extend_from_slice(pipelines),
+    }));
+    all
+}
+
+/// Gives `None` if the pass has no such option. `parse` adds the passes in `text` to a pipeline.
+pub(super) fn set(
+    pass: &mut dyn Pass,
+    wanted: &str,
+    text: &str,
+    parse: impl Fn(Pipeline) -> Result<Pipeline>,
+) -> Option<Result<()>> {
     let mut outcome = None;
     pass.options(&mut PassOptions(&mut |name, _, value| {
         if name == wanted {
-            outcome = Some(value.set(text));
+            outcome = Some(match value {
+                Setting::Value(value) => value.set(text),
+                Setting::Pipeline(old) => parse(Pipeline::new(old.anchor())).map(|new| *old = new),
+                Setting::Pipelines(old) => {
+                    parse(Pipeline::new(ANY)).and_then(Pipeline::into_nested).map(|new| *old = new)
+                }
+            });
         }
     }));
     outcome

@@ -49,6 +49,8 @@ pub(super) enum Step {
 pub(super) struct AddedPass {
     pub(super) pass: Box<dyn Pass>,
     options: Vec<PassOption>,
+    /// Those among its options.
+    pipelines: Vec<Pipeline>,
     /// `None` if it declares nothing.
     pub(super) needs: Option<DialectRegistry>,
 }
@@ -109,8 +111,8 @@ impl Pipeline {
         let needs = needs_of(&*pass).map_err(|error| {
             error.during(format_args!("in what pass '{}' declares", pass.name()))
         })?;
-        let options = options::list(&mut *pass);
-        self.steps.push(Step::Pass(Arc::new(AddedPass { pass, options, needs })));
+        let (options, pipelines) = (options::list(&mut *pass), options::pipelines(&mut *pass));
+        self.steps.push(Step::Pass(Arc::new(AddedPass { pass, options, pipelines, needs })));
         Ok(self)
     }
 
@@ -185,13 +187,33 @@ impl Pipeline {
         })
     }
 
-    /// Its passes and those of its nested pipelines, in order.
+    /// The pipelines in it, if it holds nothing else.
+    pub(super) fn into_nested(self) -> Result<Vec<Pipeline>> {
+        let nested = |step| match step {
+            Step::Pass(added) => Err(Error::new(format_args!(
+                "expected a pipeline with its anchor, such as 'func.func({})'",
+                added.pass.name()
+            ))),
+            Step::Nested(nested) | Step::HereOrNested(nested) => Ok(*nested),
+        };
+        self.steps.into_iter().map(nested).collect()
+    }
+
+    /// Displays what is between its parentheses.
+    pub(super) fn elements(&self) -> impl fmt::Display {
+        Elements(self)
+    }
+
+    /// Its passes, those of its nested pipelines and those in their options, in order.
     pub(super) fn all_passes(&self) -> Vec<&AddedPass> {
         let (mut passes, mut pending): (_, Vec<_>) =
             (Vec::new(), self.steps.iter().rev().collect());
         while let Some(step) = pending.pop() {
             match step {
-                Step::Pass(added) => passes.push(&**added),
+                Step::Pass(added) => {
+                    passes.push(&**added);
+                    pending.extend(added.pipelines.iter().flat_map(|own| &own.steps).rev());
+                }
                 Step::Nested(nested) | Step::HereOrNested(nested) => {
                     pending.extend(nested.steps.iter().rev())
                 }
@@ -203,18 +225,23 @@ impl Pipeline {
 
 impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}(", text::Word(&self.anchor))?;
-        for (index, step) in self.steps.iter().enumerate() {
+        write!(f, "{}({})", text::Word(&self.anchor), self.elements())
+    }
+}
+
+struct Elements<'a>(&'a Pipeline);
+
+impl fmt::Display for Elements<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, step) in self.0.steps.iter().enumerate() {
             f.write_str(if index == 0 { "" } else { "," })?;
             match step {
                 Step::Pass(added) => added.fmt(f)?,
                 Step::Nested(nested) => nested.fmt(f)?,
-                Step::HereOrNested(own) => {
-                    own.all_passes().iter().try_for_each(|added| added.fmt(f))?
-                }
+                Step::HereOrNested(own) => own.elements().fmt(f)?,
             }
         }
-        f.write_str(")")
+        Ok(())
     }
 }
 

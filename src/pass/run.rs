@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMapExt;
 
+use super::analysis::AnalysisCache;
 use super::manager::Settings;
 use super::pipeline::{ANY, Step};
 use super::running::Running;
-use super::{MAX_PIPELINE_DEPTH, Pass, Pipeline};
+use super::{Analysis, MAX_PIPELINE_DEPTH, Pass, Pipeline};
 use crate::core::dialect::namespace_of;
 use crate::core::error::catch_panic;
 use crate::core::suggest::did_you_mean;
@@ -33,6 +34,7 @@ pub struct PassRun<'a, 'c> {
     is_nested: bool,
     /// Set by the pass that is running, if one is.
     is_unchanged: Option<&'a AtomicBool>,
+    analyses: &'a AnalysisCache,
     allowance: Allowance,
 }
 
@@ -60,6 +62,13 @@ impl<'a, 'c> PassRun<'a, 'c> {
         self.is_unchanged.inspect(|flag| flag.store(true, Ordering::Relaxed));
     }
 
+    /// The analysis `A` of `op`, which is the root or in it. It is computed on the first request,
+    /// and again only after something in the root has been edited. Later passes of the pipeline on
+    /// the same root share it.
+    pub fn analysis<A: Analysis>(&self, module: &mut Module<'c>, op: OpId) -> Outcome<Arc<A>> {
+        self.analyses.get(module, op)
+    }
+
     /// Runs another pipeline, with the settings of this run, on the root of `module` or on an
     /// isolated operation in it.
     ///
@@ -76,6 +85,42 @@ impl<'a, 'c> PassRun<'a, 'c> {
             module,
             op,
         )
+    }
+
+    /// Runs pipelines that are [options](super::PassOptions::add_pipeline) of the pass, and so are
+    /// prepared already, on isolated operations in parallel. `job` gives the pipeline and the symbols
+    /// for the target with an index. The allowance is divided into `parts`.
+    pub(crate) fn run_own_pipelines<'j>(
+        &self,
+        module: &mut Module<'c>,
+        targets: &[OpId],
+        parts: usize,
+        job: impl Fn(usize) -> (&'j Pipeline, Option<&'j SymbolSummary<'c>>) + Sync,
+    ) -> Outcome
+    where
+        'c: 'j,
+    {
+        if targets.is_empty() {
+            return Ok(());
+        }
+        let allowance = self.allowance.divided_among(parts);
+        let run = PassRun { is_nested: true, allowance, ..*self };
+        let outcomes = module.for_each_isolated(targets, |index, part| {
+            let (pipeline, symbols) = job(index);
+            check_fit(pipeline, part.root())?;
+            let run = run.seeing(symbols.as_ref().map(|symbols| symbols as _));
+            run.steps(pipeline, part, targets[index]).map(drop)
+        })?;
+        self.last_error(outcomes.into_iter().filter_map(Result::err))
+    }
+
+    /// Emits all of `errors` but the last, and fails with that.
+    fn last_error(&self, errors: impl Iterator<Item = Diagnostic>) -> Outcome {
+        let last = errors.reduce(|earlier, later| {
+            self.context.emit(earlier);
+            later
+        });
+        last.map_or(Ok(()), Err)
     }
 
     /// What is left to this operation among all that the run works on.
@@ -109,6 +154,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
             symbols,
             is_nested: false,
             is_unchanged: None,
+            analyses: &AnalysisCache::new(op),
             allowance,
         };
         running.enter(|| {
@@ -129,8 +175,9 @@ impl<'a, 'c> PassRun<'a, 'c> {
 
     /// Runs `pipeline` on `root`, which is the root of `module`.
     fn steps(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
+        let run = PassRun { analyses: &AnalysisCache::new(root), ..self.seeing(None) };
         pipeline.steps.iter().try_fold(None, |checked, step| match step {
-            Step::Pass(added) => self.pass(&*added.pass, module, root, checked),
+            Step::Pass(added) => run.pass(&*added.pass, module, root, checked),
             Step::HereOrNested(own) if own.matches(module.op(root)?.name().as_str()) => {
                 self.steps(own, module, root)
             }
@@ -151,7 +198,11 @@ impl<'a, 'c> PassRun<'a, 'c> {
             (self.settings.printing.before_pass(pass, module.op(root)?), module.version());
         let is_unchanged = AtomicBool::new(false);
         let run = PassRun { is_unchanged: Some(&is_unchanged), ..self.seeing(None) };
-        let outcome = self.timed(pass.title(), || pass.run(module, &run));
+        let instruments = &self.settings.instruments;
+        let outcome = self.timed(pass.title(), || {
+            instruments.iter().for_each(|it| it.before_pass(pass, module.root()));
+            pass.run(module, &run)
+        });
         let is_untouched = module.version() == version;
         let Some(op) = module.try_root().filter(|op| op.id() == root) else {
             let name = pass.name();
@@ -170,7 +221,14 @@ impl<'a, 'c> PassRun<'a, 'c> {
             self.verify(op, None).map_err(after)
         });
         self.settings.printing.after_pass(pass, op, outcome.is_err(), before);
-        outcome
+        let told = catch_panic(|| {
+            instruments.iter().rev().for_each(|instrument| match &outcome {
+                Ok(_) => instrument.after_pass(pass, op),
+                Err(error) => instrument.after_failure(pass, op, error),
+            })
+        });
+        let checked = outcome?;
+        told.map(|()| checked).map_err(|error| blame(pass, op, error.into()))
     }
 
     fn nested(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
@@ -200,17 +258,14 @@ impl<'a, 'c> PassRun<'a, 'c> {
         let run = PassRun { allowance: self.allowance.divided_among(targets.len()), ..*self };
         let outcomes = module
             .for_each_isolated(targets, |index, part| run.steps(pipeline, part, targets[index]))?;
-        let (mut verified, mut last_error) = (Verified::with_capacity(targets.len()), None);
+        let (mut verified, mut errors) = (Verified::with_capacity(targets.len()), Vec::new());
         for (&target, outcome) in targets.iter().zip(outcomes) {
             match outcome {
                 Ok(checked) => verified.extend(checked.map(|users| (target, users))),
-                Err(error) => last_error
-                    .replace(error)
-                    .into_iter()
-                    .for_each(|earlier| self.context.emit(earlier)),
+                Err(error) => errors.push(error),
             }
         }
-        last_error.map_or(Ok(verified), Err)
+        self.last_error(errors.into_iter()).map(|()| verified)
     }
 
     fn verify(&self, op: Op<'_, 'c>, verified: Option<&Verified>) -> Outcome<Checked> {

@@ -16,6 +16,7 @@ use super::registry::Entry;
 use super::{Pass, PassRegistry, Pipeline, options};
 use crate::core::suggest::did_you_mean;
 use crate::ir::{Diagnostic, Source};
+use crate::{Error, Result};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
 
@@ -54,6 +55,9 @@ pub(super) fn parse_elements(
     parser.end(EXPECTED_COMMA)
 }
 
+/// How deep pipelines may nest as options of passes. Each level doubles the quotes when printed.
+const MAX_OPTION_DEPTH: usize = 4;
+
 const EXPECTED_COMMA: &str = "expected ',' after parsing pipeline element";
 
 struct Parser<'a> {
@@ -61,12 +65,14 @@ struct Parser<'a> {
     rest: &'a str,
     passes: &'a PassRegistry,
     nesting: Nesting,
+    /// How many options the text is inside.
+    option_depth: usize,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, passes: &'a PassRegistry, nesting: Nesting) -> Self {
         let text = text.trim_start_matches('\u{FEFF}');
-        Parser { text, rest: text, passes, nesting }
+        Parser { text, rest: text, passes, nesting, option_depth: 0 }
     }
 
     /// What follows the `(` at `open`.
@@ -161,7 +167,7 @@ impl<'a> Parser<'a> {
             let failed = |offset, pass: &dyn Pass, cause: fmt::Arguments<'_>| {
                 self.error_at(offset, format_args!("failed to add `{}`: {cause}", pass.name()))
             };
-            match options::set(pass, &name, &value) {
+            match options::set(pass, &name, &value, |into| self.option_pipeline(&value, into)) {
                 Some(Ok(())) => {}
                 Some(Err(error)) => {
                     return Err(failed(
@@ -184,6 +190,19 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Adds the passes in `text`, which is the value of an option, to `pipeline`.
+    fn option_pipeline(&self, text: &str, mut pipeline: Pipeline) -> Result<Pipeline> {
+        if self.option_depth == MAX_OPTION_DEPTH {
+            return Err(Error::new(format_args!(
+                "pipelines in options nest deeper than the limit of {MAX_OPTION_DEPTH}"
+            )));
+        }
+        let mut parser = Parser::new(text, self.passes, Nesting::Explicit);
+        parser.option_depth = self.option_depth + 1;
+        let outcome = parser.elements(&mut pipeline).and_then(|()| parser.end(EXPECTED_COMMA));
+        outcome.map(|()| pipeline).map_err(|error| Error::new(error.message()))
     }
 
     /// The value right after an `=`, and where it starts. The options began at `open`.
