@@ -17,7 +17,7 @@ const FOLDS_PER_INPUT: usize = 4;
 /// The least that an element costs, since time goes by elements and not by bytes.
 const LEAST_ELEMENT_COST: usize = 4;
 
-pub(super) struct FoldBudget<'c> {
+pub(crate) struct FoldBudget<'c> {
     allowance: Allowance,
     left: usize,
     /// The large constants that have added to the budget.
@@ -25,13 +25,13 @@ pub(super) struct FoldBudget<'c> {
 }
 
 impl<'c> FoldBudget<'c> {
-    pub(super) fn new(allowance: Allowance) -> Self {
+    pub(crate) fn new(allowance: Allowance) -> Self {
         FoldBudget { allowance, left: allowance.bytes(), inputs: HashSet::default() }
     }
 
     /// Grows by a large constant that no fold made. Wide elements add nothing, since their text can
     /// be short.
-    pub(super) fn add_input(&mut self, constant: Attribute<'c>) {
+    pub(crate) fn add_input(&mut self, constant: Attribute<'c>) {
         if let Some(dense) = constant.as_dense().filter(|dense| dense.bytes().len() > FREE)
             && let Some(size @ ..=16) = dense.element_type().storage_size()
             && self.inputs.insert(constant)
@@ -43,7 +43,7 @@ impl<'c> FoldBudget<'c> {
 
     /// Pays for folding `op`, whose operands have these constants, or returns false.
     #[inline]
-    pub(super) fn spend(&mut self, op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> bool {
+    pub(crate) fn spend(&mut self, op: Op<'_, 'c>, operands: &[Option<Attribute<'c>>]) -> bool {
         let constants = || operands.iter().flatten();
         let types = op.result_types().chain(constants().filter_map(|constant| constant.ty()));
         let size = types.filter_map(|ty| ty.element_or_self().storage_size()).max().unwrap_or(0);

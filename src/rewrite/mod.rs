@@ -57,6 +57,7 @@ mod worklist;
 pub(crate) use constants::shield_refused_constants;
 pub(crate) use conversion::undone_cast;
 pub use conversion::{Conversion, TypeConverter, reconcile_casts};
+pub(crate) use fold_budget::FoldBudget;
 pub use greedy::{Greedy, Outcome, RegionSimplification};
 pub use once::apply_once;
 pub use pattern::{CANONICALIZE, Edit, Pattern, Then, ViewKind};

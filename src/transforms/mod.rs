@@ -4,18 +4,28 @@
 
 mod canonicalize;
 mod cse;
+mod inline;
 #[cfg(any(feature = "arith", feature = "func"))]
 pub mod llvm;
+mod loop_invariants;
 mod op_stats;
 mod reconcile_casts;
+mod sccp;
 mod shape;
+mod strip_debug_info;
+mod symbol_dce;
 
 #[cfg(all(feature = "cf", feature = "scf"))]
 pub use crate::dialects::scf::ConvertScfToCf;
 pub use canonicalize::Canonicalize;
 pub use cse::Cse;
+pub use inline::Inline;
+pub use loop_invariants::LoopInvariantCodeMotion;
 pub use op_stats::PrintOpStats;
 pub use reconcile_casts::ReconcileUnrealizedCasts;
+pub use sccp::Sccp;
+pub use strip_debug_info::StripDebugInfo;
+pub use symbol_dce::SymbolDce;
 
 use crate::{PassRegistry, Result};
 
@@ -25,7 +35,12 @@ pub fn register_all_passes(passes: &PassRegistry) -> Result<()> {
     #[cfg(all(feature = "cf", feature = "scf"))]
     passes.register(ConvertScfToCf::default)?;
     passes.register(Cse::default)?;
+    passes.register(Inline::default)?;
+    passes.register(LoopInvariantCodeMotion::default)?;
     passes.register(PrintOpStats::default)?;
     passes.register(ReconcileUnrealizedCasts::default)?;
+    passes.register(Sccp::default)?;
+    passes.register(StripDebugInfo::default)?;
+    passes.register(SymbolDce::default)?;
     Ok(())
 }

@@ -1,0 +1,212 @@
+//! Moving out of loops what does not change in them.
+//!
+//! One walk decides every move, and the edits follow. The regions around an operation are numbered
+//! by *depth*. It can rise through a run of loop bodies, as far as the deepest region that defines
+//! something it uses. It goes there in one step, so a deep nest costs no more than a flat one.
+
+use crate::interfaces::Speculatable;
+use crate::ir::{
+    Diagnostic, InsertPoint, MAX_REGION_DEPTH, Module, Op, OpId, Region, RegionId, SideTable,
+    Traits, Value,
+};
+use crate::{Effects, Error, Pass, PassRun, Result};
+
+/// `loop-invariant-code-motion`: moves an operation in front of the [loops](crate::interfaces::LoopLike)
+/// whose values it does not use, if it has no effects and is
+/// [speculatable](crate::interfaces::Speculation).
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LoopInvariantCodeMotion;
+
+impl Pass for LoopInvariantCodeMotion {
+    fn name(&self) -> &str {
+        "loop-invariant-code-motion"
+    }
+
+    fn title(&self) -> &str {
+        "LoopInvariantCodeMotion"
+    }
+
+    fn description(&self) -> &str {
+        "Move operations that do not change in a loop in front of it"
+    }
+
+    fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
+        let moves = plan(module.root())?;
+        if moves.is_empty() {
+            run.mark_unchanged();
+        }
+        for Move { op, before } in moves {
+            module.insert(InsertPoint::Before(before), op)?;
+        }
+        Ok(())
+    }
+}
+
+struct Move {
+    op: OpId,
+    /// The outermost loop that it leaves.
+    before: OpId,
+}
+
+/// Nothing leaves an isolated operation, so those in `root` are planned in parallel.
+fn plan(root: Op<'_, '_>) -> Result<Vec<Move>> {
+    let mut planner = Planner { isolated: Some(Vec::new()), ..Planner::default() };
+    planner.regions(root, false)?;
+    let isolated = planner.isolated.unwrap_or_default();
+    let chunks = isolated.chunks(isolated.len().div_ceil(64).max(16)).collect();
+    let plans = root.context().map_in_order(chunks, |ops: &[Op]| -> Result<_> {
+        let mut planner = Planner::default();
+        for &op in ops {
+            planner.regions(op, false)?;
+        }
+        Ok(planner.moves)
+    });
+    for moves in plans {
+        planner.moves.extend(moves?);
+    }
+    Ok(planner.moves)
+}
+
+#[derive(Default)]
+struct Planner<'a, 'c> {
+    /// The regions around the current operation, by depth.
+    levels: Vec<Level<'a, 'c>>,
+    /// The depths of the regions in `levels`.
+    depths: SideTable<RegionId, usize>,
+    /// The depths that operations will have, if they move.
+    moved: SideTable<OpId, usize>,
+    moves: Vec<Move>,
+    /// If set, it collects the isolated operations of depth 0, which are then not entered.
+    isolated: Option<Vec<Op<'a, 'c>>>,
+}
+
+struct Level<'a, 'c> {
+    region: Region<'a, 'c>,
+    owner: OpId,
+    /// The least depth that its operations can rise to.
+    floor: usize,
+    /// Of what stays in it. `None` if no operation around it could move anyway.
+    contents: Option<Contents>,
+}
+
+/// What decides whether some operations can move together.
+#[derive(Clone, Copy, Default)]
+struct Contents {
+    /// A bit for each depth from which they use a value.
+    used_depths: [u64; MAX_REGION_DEPTH.div_ceil(64)],
+    has_effects: bool,
+    may_trap: bool,
+}
+
+impl Contents {
+    fn add(&mut self, other: Contents) {
+        self.used_depths.iter_mut().zip(other.used_depths).for_each(|(own, more)| *own |= more);
+        self.has_effects |= other.has_effects;
+        self.may_trap |= other.may_trap;
+    }
+
+    /// The deepest region that they use, of those no deeper than `limit`.
+    fn deepest_use(&self, limit: usize) -> usize {
+        let highest = |word: usize| {
+            let mask = if word == limit / 64 { u64::MAX >> (63 - limit % 64) } else { u64::MAX };
+            Some(word * 64 + (self.used_depths[word] & mask).checked_ilog2()? as usize)
+        };
+        (0..=limit / 64).rev().find_map(highest).unwrap_or(0)
+    }
+}
+
+impl<'a, 'c> Planner<'a, 'c> {
+    /// Plans the moves in `op`. If `may_move`, it also returns what stays there.
+    fn regions(&mut self, op: Op<'a, 'c>, may_move: bool) -> Result<Contents> {
+        let depth = self.levels.len();
+        if depth >= MAX_REGION_DEPTH {
+            return Err(Error::new(format_args!(
+                "regions nest deeper than the limit of {MAX_REGION_DEPTH}"
+            )));
+        }
+        let mut all = Contents::default();
+        for region in op.regions() {
+            let is_open = region.is_loop_body()? && !op.might_have_trait(Traits::ISOLATED);
+            let floor = self.levels.last().filter(|_| is_open).map_or(depth, |outer| outer.floor);
+            let contents = may_move.then(Contents::default);
+            self.levels.push(Level { region, owner: op.id(), floor, contents });
+            self.depths.insert(region.id(), depth);
+            if floor < depth || may_move {
+                region.ops().try_for_each(|child| self.visit(child, depth))?;
+            } else {
+                self.look_for_loops(region, depth)?;
+            }
+            self.depths.remove(&region.id());
+            all.add(self.levels.pop().and_then(|level| level.contents).unwrap_or_default());
+        }
+        Ok(all)
+    }
+
+    /// Nothing in `region` can move, but something further in may.
+    fn look_for_loops(&mut self, region: Region<'a, 'c>, depth: usize) -> Result<()> {
+        for op in region.ops().filter(|op| op.num_regions() > 0) {
+            match &mut self.isolated {
+                Some(later) if depth == 0 && op.has_trait(Traits::ISOLATED) => later.push(op),
+                _ => _ = self.regions(op, false)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, op: Op<'a, 'c>, depth: usize) -> Result<()> {
+        let (floor, is_watched) = (self.levels[depth].floor, self.levels[depth].contents.is_some());
+        let mut contents = Contents::default();
+        for operand in op.operands() {
+            let used = self.depth_of(operand, depth);
+            contents.used_depths[used / 64] |= 1 << (used % 64);
+        }
+        let matters = is_watched || contents.deepest_use(depth) < depth;
+        let speculatable = if matters { op.speculatable()? } else { Speculatable::No };
+        // Only then is there a point in knowing what it holds.
+        let may_move = speculatable != Speculatable::No || is_watched;
+        let inside = match op.num_regions() {
+            0 => Contents::default(),
+            _ => self.regions(op, may_move)?,
+        };
+        if !may_move {
+            return Ok(());
+        }
+        let effects = op.own_effects()?;
+        contents.add(Contents {
+            used_depths: inside.used_depths,
+            has_effects: match effects {
+                Effects::NONE => false,
+                Effects::RECURSIVE => inside.has_effects,
+                _ => true,
+            },
+            may_trap: match speculatable {
+                Speculatable::No => true,
+                Speculatable::Yes => false,
+                Speculatable::Recursively => inside.may_trap,
+            },
+        });
+        let is_free = !contents.has_effects && !contents.may_trap && op.is_erasable();
+        let target = if is_free { contents.deepest_use(depth).max(floor) } else { depth };
+        if target < depth {
+            self.moves.push(Move { op: op.id(), before: self.levels[target + 1].owner });
+            self.moved.insert(op.id(), target);
+        }
+        if let Some(around) = &mut self.levels[target].contents {
+            around.add(contents);
+        }
+        Ok(())
+    }
+
+    /// The depth at which `value` will be defined, for a user at `depth`.
+    fn depth_of(&self, value: Value<'a, 'c>, depth: usize) -> usize {
+        if let Some(&target) = value.defining_op().and_then(|op| self.moved.get(&op.id())) {
+            return target;
+        }
+        match value.block().and_then(|block| block.region()) {
+            Some(region) if region != self.levels[depth].region => {
+                self.depths.get(&region.id()).copied().unwrap_or(0)
+            }
+            _ => depth,
+        }
+    }
+}
