@@ -5,10 +5,13 @@
 //! `MLIR_TRANSLATE` names the tool that follows it in the rows that end in LLVM IR, whose outputs
 //! differ in their names.
 //!
+//! A row whose name starts with `own_` counts only the time that `--mlir-timing` gives for one pass.
+//!
 //! - `--one-thread` turns threading off in both tools.
 //! - `--growth` runs on a tenth of each input and on all of it, and prints what ten times the input
 //!   costs. The start of the process is in both, so linear work shows as a little under 10.
 
+mod calls;
 mod inputs;
 mod irdl;
 mod kernels;
@@ -62,11 +65,14 @@ struct Job {
     reference: Vec<OsString>,
     /// A command that the reference's output is piped through, and that counts as part of it.
     reference_filter: Vec<OsString>,
+    /// The title of the one pass whose time counts, if not the whole run's.
+    timed_pass: Option<&'static str>,
 }
 
 #[derive(Default)]
 struct Samples {
     times: Vec<Duration>,
+    pass_times: Vec<Duration>,
     peak_bytes: u64,
 }
 
@@ -102,9 +108,25 @@ impl Samples {
         Ok(())
     }
 
+    /// Like [`take`](Self::take), but the time is what the tool reports for the pass `title`.
+    fn take_pass(&mut self, mut command: Command, title: &str, output: &Path) -> io::Result<()> {
+        let report = output.with_extension("timing");
+        command.arg("--mlir-timing").stderr(File::create(&report)?);
+        self.take(command, &[], output)?;
+        let report = fs::read_to_string(report)?;
+        // The wall time is the last number in front of a share in parentheses.
+        let line = report.lines().find(|line| line.split_whitespace().last() == Some(title));
+        let seconds = line.and_then(|line| line.rsplit_once('(')?.0.split_whitespace().last());
+        let seconds = seconds.and_then(|text| text.parse().ok());
+        let seconds = seconds.ok_or_else(|| io::Error::other(format!("no time for {title}")))?;
+        self.pass_times.push(Duration::from_secs_f64(seconds));
+        Ok(())
+    }
+
     fn median_ms(&mut self) -> f64 {
-        self.times.sort();
-        self.times[self.times.len() / 2].as_secs_f64() * 1e3
+        let times = if self.pass_times.is_empty() { &mut self.times } else { &mut self.pass_times };
+        times.sort();
+        times[times.len() / 2].as_secs_f64() * 1e3
     }
 
     fn peak_mb(&self) -> f64 {
@@ -129,13 +151,14 @@ fn measure(workshop: &Workshop, row: &Row, size: usize) -> io::Result<Option<[Sa
     let (mut ours, mut theirs) = (Samples::default(), Samples::default());
     // Taking turns spreads the machine's changes of pace over both tools.
     while ours.wants_more() || workshop.reference.is_some() && theirs.wants_more() {
-        ours.take(workshop.command(OURS, &job.ours), &[], &outputs[0])?;
+        let take = |samples: &mut Samples, command, filter, output| match job.timed_pass {
+            Some(title) => samples.take_pass(command, title, output),
+            None => samples.take(command, filter, output),
+        };
+        take(&mut ours, workshop.command(OURS, &job.ours), &[], &outputs[0])?;
         if let Some(reference) = workshop.reference.as_ref().filter(|_| theirs.wants_more()) {
-            theirs.take(
-                workshop.command(reference, &job.reference),
-                &job.reference_filter,
-                &outputs[1],
-            )?;
+            let command = workshop.command(reference, &job.reference);
+            take(&mut theirs, command, &job.reference_filter, &outputs[1])?;
         }
     }
     Ok(Some([ours, theirs]))

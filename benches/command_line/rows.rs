@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Job, OURS, Workshop, inputs, irdl, kernels, shapes, translation};
+use crate::{Job, OURS, Workshop, calls, inputs, irdl, kernels, shapes, translation};
 
 pub(crate) struct Row {
     pub(crate) name: &'static str,
@@ -28,6 +28,14 @@ const GENERIC: &[&str] = &["--allow-unregistered-dialect", "--mlir-print-op-gene
 const CUSTOM: &[&str] = &["--allow-unregistered-dialect"];
 const LOCATIONS: &[&str] = &["--allow-unregistered-dialect", "--mlir-print-debuginfo"];
 const CANONICALIZE: &[&str] = &["--allow-unregistered-dialect", "--canonicalize"];
+const MIDDLE: &str = "--pass-pipeline=builtin.module(inline,func.func(sccp,canonicalize,\
+                      loop-invariant-code-motion,cse,convert-scf-to-cf),symbol-dce)";
+// The flag of a pass, and its title in the timings of both tools.
+const INLINE: [&str; 2] = ["--inline", "Inliner"];
+const SCCP: [&str; 2] = ["--sccp", "SCCP"];
+const LICM: [&str; 2] = ["--loop-invariant-code-motion", "LoopInvariantCodeMotion"];
+const DCE: [&str; 2] = ["--symbol-dce", "SymbolDCE"];
+const STRIP: [&str; 2] = ["--strip-debuginfo", "StripDebugInfo"];
 const MARKER: &[u8] = b"// -----\n";
 
 const fn row(
@@ -85,6 +93,29 @@ pub(crate) const ROWS: &[Row] = &[
     row("canonicalize_backwards", 2.0, 100_000, |w, n| {
         print(w, CANONICALIZE, shapes::backward_chain, n)
     }),
+    row("middle_kernels", 4.0, 10_000, |w, n| print(w, &[MIDDLE], kernels::write, n)),
+    row("middle_calls", 4.0, 30_000, |w, n| print(w, &[MIDDLE], calls::many_callers, n)),
+    row("middle_chain", 2.0, 5_000, |w, n| print(w, &[MIDDLE], calls::chain, n)),
+    row("own_inline_kernels", 2.0, 10_000, |w, n| own(w, INLINE, kernels::write, n)),
+    row("own_inline_calls", 2.0, 30_000, |w, n| own(w, INLINE, calls::many_callers, n)),
+    row("own_inline_huge", 2.0, 20_000, |w, n| own(w, INLINE, calls::one_caller, n)),
+    row("own_inline_deep", 2.0, 40, |w, n| own(w, INLINE, calls::deep_callers, n)),
+    row("own_sccp_kernels", 2.0, 10_000, |w, n| own(w, SCCP, kernels::write, n)),
+    row("own_sccp_calls", 2.0, 30_000, |w, n| own(w, SCCP, calls::many_callers, n)),
+    row("own_sccp_huge", 2.0, 20_000, |w, n| own(w, SCCP, calls::one_caller, n)),
+    row("own_sccp_deep", 2.0, 40, |w, n| own(w, SCCP, calls::deep_callers, n)),
+    row("own_licm_kernels", 2.0, 10_000, |w, n| own(w, LICM, kernels::write, n)),
+    row("own_licm_calls", 2.0, 30_000, |w, n| own(w, LICM, calls::many_callers, n)),
+    row("own_licm_huge", 2.0, 20_000, |w, n| own(w, LICM, calls::one_caller, n)),
+    row("own_licm_deep", 2.0, 40, |w, n| own(w, LICM, calls::deep_callers, n)),
+    row("own_symbol_dce_kernels", 2.0, 10_000, |w, n| own(w, DCE, kernels::write, n)),
+    row("own_symbol_dce_calls", 2.0, 30_000, |w, n| own(w, DCE, calls::many_callers, n)),
+    row("own_symbol_dce_huge", 2.0, 20_000, |w, n| own(w, DCE, calls::one_caller, n)),
+    row("own_symbol_dce_deep", 2.0, 40, |w, n| own(w, DCE, calls::deep_callers, n)),
+    row("own_strip_kernels", 2.0, 10_000, |w, n| own(w, STRIP, kernels::write, n)),
+    row("own_strip_calls", 2.0, 30_000, |w, n| own(w, STRIP, calls::many_callers, n)),
+    row("own_strip_huge", 2.0, 20_000, |w, n| own(w, STRIP, calls::one_caller, n)),
+    row("own_strip_deep", 2.0, 40, |w, n| own(w, STRIP, calls::deep_callers, n)),
     row("llvm_3_functions", 2.0, FIXED, |w, _| to_llvm(w, translation::functions, 3)),
     row("llvm_10000_functions", 2.0, 10_000, |w, n| to_llvm(w, translation::functions, n)),
     // MLIR takes most of a minute on this row, and on `llvm_many_calls`, at the sizes of the rows
@@ -118,7 +149,12 @@ fn arguments(flags: &[&str], files: &[PathBuf]) -> Vec<OsString> {
 /// Both tools get the same flags and file.
 fn same_job(flags: &[&str], file: PathBuf) -> Prepared {
     let arguments = arguments(flags, &[file]);
-    Ok(Some(Job { ours: arguments.clone(), reference: arguments, reference_filter: Vec::new() }))
+    Ok(Some(Job {
+        ours: arguments.clone(),
+        reference: arguments,
+        reference_filter: Vec::new(),
+        timed_pass: None,
+    }))
 }
 
 fn print(workshop: &Workshop, flags: &[&str], contents: Generator, size: usize) -> Prepared {
@@ -134,6 +170,17 @@ fn passes(workshop: &Workshop, passes: &str, contents: Generator, size: usize) -
     )
 }
 
+/// One pass alone. MLIR would count the verifier as part of it, so neither tool runs that.
+fn own(
+    workshop: &Workshop,
+    [flag, title]: [&'static str; 2],
+    contents: Generator,
+    size: usize,
+) -> Prepared {
+    let job = print(workshop, &[flag, "--verify-each=false"], contents, size)?;
+    Ok(job.map(|job| Job { timed_pass: Some(title), ..job }))
+}
+
 /// MLIR takes two tools for this. Bytecode is its fastest way from one to the other.
 fn to_llvm(workshop: &Workshop, contents: Generator, size: usize) -> Prepared {
     let input = [workshop.write("input.mlir", |out| contents(out, size))?];
@@ -144,6 +191,7 @@ fn to_llvm(workshop: &Workshop, contents: Generator, size: usize) -> Prepared {
             &["--convert-to-llvm", "--reconcile-unrealized-casts", "--emit-bytecode"],
             &input,
         ),
+        timed_pass: None,
         reference_filter: vec![translate, "--mlir-to-llvmir".into()],
     }))
 }
@@ -178,6 +226,7 @@ fn many_files(workshop: &Workshop, files: &[PathBuf]) -> Prepared {
         ours: arguments(&flags, files),
         reference: arguments(&flags, &[joined]),
         reference_filter: Vec::new(),
+        timed_pass: None,
     }))
 }
 

@@ -23,11 +23,16 @@ PASSES = [
     "canonicalize",
     "cse",
     "convert-scf-to-cf",
+    "inline",
+    "loop-invariant-code-motion",
     "reconcile-unrealized-casts",
+    "sccp",
+    "strip-debuginfo",
+    "symbol-dce",
 ]
 # The programs give these nothing to do. Any other pass must change at least one.
 IDLE_PASSES = ["reconcile-unrealized-casts", "strip-debuginfo"]
-PIPELINE = "func.func(canonicalize,cse,convert-scf-to-cf)"
+PIPELINE = "inline,func.func(sccp,canonicalize,loop-invariant-code-motion,cse,convert-scf-to-cf),symbol-dce"
 
 THREADS = [1, 2, 16]
 # An input that loads every dialect of the programs.
