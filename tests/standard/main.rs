@@ -1,10 +1,12 @@
 //! Declared operations, and the `func`, `arith` and `cf` dialects.
 #![cfg(all(feature = "func", feature = "cf"))]
 
+mod arith_patterns;
 mod branch_patterns;
 mod building;
 mod canonical;
 mod declarations;
+mod equivalence;
 mod folding;
 mod refusals;
 mod syntax;

@@ -2,7 +2,7 @@
 
 use super::elementwise::{self, have_compatible_shapes};
 use super::fold::casts as fold;
-use super::{FastMath, Overflow, RoundingMode};
+use super::{FastMath, Overflow, RoundingMode, patterns};
 use crate::define::*;
 use crate::{Diagnostic, Effects, Op, Type, TypeKind};
 
@@ -30,6 +30,7 @@ macro_rules! casts {
     ($(
         $(#[$meta:meta])*
         $view:ident($name:literal): $from:ident to $to:ident if $allows:expr, fold $fold:ident
+        $(patterns $patterns:ident)?
         $(, { $($extra:tt)* } $syntax:literal)?;
     )*) => {
         operations! {$(
@@ -43,6 +44,7 @@ macro_rules! casts {
                 format: concat!("$in ", $($syntax,)? " attr-dict `:` type($in) `to` type($out)"),
                 verify: |op| verify(op, $allows),
                 fold: fold::$fold,
+                $(patterns: patterns::$patterns,)?
             }
         )*}
     };
@@ -52,15 +54,15 @@ casts! {
     /// Widens an integer with zeros.
     ExtUIOp("arith.extui"): INTEGERS to INTEGERS if widens, fold extui;
     /// Widens an integer with its sign.
-    ExtSIOp("arith.extsi"): INTEGERS to INTEGERS if widens, fold extsi;
+    ExtSIOp("arith.extsi"): INTEGERS to INTEGERS if widens, fold extsi patterns extsi;
     /// Drops the high bits of an integer.
-    TruncIOp("arith.trunci"): INTEGERS to INTEGERS if narrows, fold trunci,
+    TruncIOp("arith.trunci"): INTEGERS to INTEGERS if narrows, fold trunci patterns trunci,
         { attribute overflow_flags as "overflowFlags": Overflow = Overflow::NONE; } "(`overflow` `` $overflowFlags^)?";
     /// Widens a float.
     ExtFOp("arith.extf"): FLOAT_LIKE to FLOAT_LIKE if widens, fold extf,
         { attribute[optional] fastmath: FastMath; } "(`fastmath` `` $fastmath^)?";
     /// Rounds a float to a narrower type.
-    TruncFOp("arith.truncf"): FLOAT_LIKE to FLOAT_LIKE if narrows, fold truncf,
+    TruncFOp("arith.truncf"): FLOAT_LIKE to FLOAT_LIKE if narrows, fold truncf patterns truncf,
         { attribute[optional] roundingmode: RoundingMode; attribute[optional] fastmath: FastMath; }
         "($roundingmode^)? (`fastmath` `` $fastmath^)?";
     /// The float nearest to an unsigned integer.
@@ -72,11 +74,14 @@ casts! {
     /// Rounds a float toward zero, to a signed integer. One that does not fit is poison.
     FPToSIOp("arith.fptosi"): FLOAT_LIKE to INTEGERS if |_, _| true, fold fptosi;
     /// Converts between `index` and an integer, widening with the sign.
-    IndexCastOp("arith.index_cast"): INDEX_CASTABLE to INDEX_CASTABLE if has_one_index, fold extsi;
+    IndexCastOp("arith.index_cast"): INDEX_CASTABLE to INDEX_CASTABLE if has_one_index,
+        fold index_cast patterns index_cast;
     /// Converts between `index` and an integer, widening with zeros.
-    IndexCastUIOp("arith.index_castui"): INDEX_CASTABLE to INDEX_CASTABLE if has_one_index, fold extui;
+    IndexCastUIOp("arith.index_castui"): INDEX_CASTABLE to INDEX_CASTABLE if has_one_index,
+        fold index_castui patterns index_castui;
     /// The same bits as another type.
-    BitcastOp("arith.bitcast"): BITCASTABLE to BITCASTABLE if keeps_width, fold bitcast;
+    BitcastOp("arith.bitcast"): BITCASTABLE to BITCASTABLE if keeps_width,
+        fold bitcast patterns bitcast;
 }
 
 operations! {

@@ -2,7 +2,7 @@
 
 use super::elementwise::{self, booleans_like};
 use super::fold::compare as fold;
-use super::{CmpFPredicate, CmpIPredicate, FastMath};
+use super::{CmpFPredicate, CmpIPredicate, FastMath, patterns};
 use crate::define::*;
 use crate::{Diagnostic, Effects, Op, Type};
 
@@ -28,6 +28,7 @@ operations! {
         types: COMPARISON,
         format: "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
         fold: fold::cmpi,
+        patterns: patterns::cmpi,
     }
 
     /// Compares two floats.
@@ -42,6 +43,7 @@ operations! {
         types: COMPARISON,
         format: "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)",
         fold: fold::cmpf,
+        patterns: patterns::cmpf,
     }
 
     /// One of two values, as a whole or element by element.
@@ -58,6 +60,7 @@ operations! {
         directives: &[SELECT_TYPES],
         verify: verify_select,
         fold: fold::select,
+        patterns: patterns::select,
     }
 }
 

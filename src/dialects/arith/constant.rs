@@ -2,6 +2,7 @@
 
 use super::elementwise::is_scalable;
 use crate::define::*;
+use crate::parser::MAX_LITERAL_BITS;
 use crate::{
     Attribute, AttributeKind, Builder, Diagnostic, Effects, IntegerValue, NameHints, Op, OpId,
     Result, Traits, Type,
@@ -73,6 +74,23 @@ fn name<'a, 'c>(op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
         }
         _ => hints.value(result, format_args!("c{}_{ty}", number.to_big())),
     }
+}
+
+/// The one value that all elements of `constant` have.
+#[inline]
+pub(super) fn uniform(constant: Attribute<'_>) -> Option<Attribute<'_>> {
+    constant.as_dense().map_or(Some(constant), |dense| dense.is_splat().then(|| dense.get(0))?)
+}
+
+/// A constant of type `ty` with the integer `value` in every element.
+pub(super) fn splat(ty: Type<'_>, value: i64) -> Option<Attribute<'_>> {
+    let element = Attribute::integer(scalar_of(ty), value).ok()?;
+    if scalar_of(ty) == ty {
+        return Some(element);
+    }
+    // The parser would not read wider elements back.
+    let is_readable = scalar_of(ty).bit_width().is_none_or(|width| width <= MAX_LITERAL_BITS);
+    is_readable.then(|| Attribute::dense(ty, &[element]).ok())?
 }
 
 /// Builds the constant `value`, if it is one that `arith` has and its type is `ty`. Dialects that

@@ -1,7 +1,7 @@
 //! Arithmetic on floats.
 
-use super::FastMath;
 use super::fold::float as fold;
+use super::{FastMath, patterns};
 use crate::define::*;
 use crate::{Effects, Traits};
 
@@ -32,9 +32,9 @@ binary! {
     /// The difference.
     SubFOp("arith.subf") { fold: fold::subf }
     /// The product.
-    MulFOp("arith.mulf") { traits: COMMUTATIVE, fold: fold::mulf }
+    MulFOp("arith.mulf") { traits: COMMUTATIVE, fold: fold::mulf, patterns: patterns::mulf }
     /// The quotient.
-    DivFOp("arith.divf") { fold: fold::divf }
+    DivFOp("arith.divf") { fold: fold::divf, patterns: patterns::divf }
     /// The remainder, which has the sign of `lhs`.
     RemFOp("arith.remf") { fold: fold::remf }
     /// The maximum, or NaN if either operand is.

@@ -1,7 +1,7 @@
 //! Arithmetic on integers.
 
 use super::fold::integer as fold;
-use super::{Overflow, elementwise};
+use super::{Overflow, elementwise, patterns};
 use crate::define::{SIGNLESS_INTEGER_OR_INDEX_LIKE as INTEGERS, *};
 use crate::{Effects, NameHints, Op, Traits, Value};
 
@@ -33,11 +33,16 @@ const COMMUTATIVE: Traits = Traits::COMMUTATIVE;
 binary! {
     { attribute overflow_flags as "overflowFlags": Overflow = Overflow::NONE; } "(`overflow` `` $overflowFlags^)?":
     /// The sum, which wraps.
-    AddIOp("arith.addi") { traits: COMMUTATIVE, fold: fold::addi }
+    AddIOp("arith.addi") { traits: COMMUTATIVE, fold: fold::addi, patterns: patterns::addi }
     /// The difference, which wraps.
-    SubIOp("arith.subi") { fold: fold::subi }
+    SubIOp("arith.subi") { fold: fold::subi, patterns: patterns::subi }
     /// The product, which wraps.
-    MulIOp("arith.muli") { traits: COMMUTATIVE, name_results: name_multiple_of_vscale, fold: fold::muli }
+    MulIOp("arith.muli") {
+        traits: COMMUTATIVE,
+        name_results: name_multiple_of_vscale,
+        fold: fold::muli,
+        patterns: patterns::muli
+    }
     /// A shift to the left. A shift by the width or more is poison.
     ShLIOp("arith.shli") { fold: fold::shli }
 }
@@ -67,11 +72,11 @@ binary! {
     /// The signed remainder, which has the sign of `lhs`.
     RemSIOp("arith.remsi") { fold: fold::remsi }
     /// Bitwise and.
-    AndIOp("arith.andi") { traits: COMMUTATIVE, fold: fold::andi }
+    AndIOp("arith.andi") { traits: COMMUTATIVE, fold: fold::andi, patterns: patterns::andi }
     /// Bitwise or.
-    OrIOp("arith.ori") { traits: COMMUTATIVE, fold: fold::ori }
+    OrIOp("arith.ori") { traits: COMMUTATIVE, fold: fold::ori, patterns: patterns::ori }
     /// Bitwise exclusive or.
-    XOrIOp("arith.xori") { traits: COMMUTATIVE, fold: fold::xori }
+    XOrIOp("arith.xori") { traits: COMMUTATIVE, fold: fold::xori, patterns: patterns::xori }
     /// The signed maximum.
     MaxSIOp("arith.maxsi") { traits: COMMUTATIVE, fold: fold::maxsi }
     /// The unsigned maximum.
@@ -96,6 +101,7 @@ operations! {
         format: "$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
         verify: elementwise::verify,
         fold: fold::addui_extended,
+        patterns: patterns::addui_extended,
     }
 }
 
@@ -121,9 +127,15 @@ macro_rules! extended_product {
 
 extended_product! {
     /// Both halves of the signed product.
-    MulSIExtendedOp("arith.mulsi_extended") { fold: fold::mulsi_extended }
+    MulSIExtendedOp("arith.mulsi_extended") {
+        fold: fold::mulsi_extended,
+        patterns: patterns::mulsi_extended
+    }
     /// Both halves of the unsigned product.
-    MulUIExtendedOp("arith.mului_extended") { fold: fold::mului_extended }
+    MulUIExtendedOp("arith.mului_extended") {
+        fold: fold::mului_extended,
+        patterns: patterns::mului_extended
+    }
 }
 
 /// MLIR calls `4 * vector.vscale` `%c4_vscale`.

@@ -6,13 +6,17 @@ use super::exact::compare;
 use super::number::Number;
 use super::number::Reading::{Signed, Unsigned};
 use super::scalar::Scalar;
-use super::{Folding, folders};
+use super::{Folding, folders, partner};
 use crate::define::attr::Kind;
-use crate::dialects::arith::{CmpFPredicate, CmpIPredicate};
-use crate::{Attribute, Folded};
+use crate::dialects::arith::{CmpFPredicate, CmpIOp, CmpIPredicate, ExtSIOp, ExtUIOp};
+use crate::{Attribute, Folded, OpView};
 
 impl CmpIPredicate {
-    fn holds(self, order: Ordering) -> bool {
+    pub(in crate::dialects::arith) fn is_unsigned(self) -> bool {
+        matches!(self, Self::Ult | Self::Ule | Self::Ugt | Self::Uge)
+    }
+
+    pub(in crate::dialects::arith) fn holds(self, order: Ordering) -> bool {
         match self {
             Self::Eq => order.is_eq(),
             Self::Ne => order.is_ne(),
@@ -26,7 +30,7 @@ impl CmpIPredicate {
 
 impl CmpFPredicate {
     /// There is no order if an operand is NaN.
-    fn holds(self, order: Option<Ordering>) -> bool {
+    pub(in crate::dialects::arith) fn holds(self, order: Option<Ordering>) -> bool {
         match self {
             Self::AlwaysFalse => false,
             Self::Oeq => order.is_some_and(Ordering::is_eq),
@@ -49,18 +53,31 @@ impl CmpFPredicate {
 }
 
 fn integers<'c, N: Number>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
-    use CmpIPredicate::{Uge, Ugt, Ule, Ult};
     let predicate = CmpIPredicate::get(it.op.property("predicate")?)?;
     if it.repeats_operand() {
         return it.splat(0, predicate.holds(Ordering::Equal).into());
     }
-    let reading = if matches!(predicate, Ult | Ule | Ugt | Uge) { Unsigned } else { Signed };
+    let reading = if predicate.is_unsigned() { Unsigned } else { Signed };
     it.compute(0, |[a, b], ty| {
         Some(Scalar::new(
             ty,
             predicate.holds(N::read(a, reading)?.cmp(&N::read(b, reading)?)).into(),
         ))
     })
+}
+
+/// The boolean `b`, for `b == true`, `b != false` and `extend(b) != 0`.
+fn tested_boolean<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
+    let comparison = CmpIOp::wrap(it.op);
+    let tested = match comparison.predicate() {
+        CmpIPredicate::Eq if it.rhs_is(1) => comparison.lhs(),
+        CmpIPredicate::Ne if it.rhs_is(0) => {
+            let signed = it.source(0).map(ExtSIOp::input);
+            signed.or_else(|| it.source(0).map(ExtUIOp::input)).unwrap_or(comparison.lhs())
+        }
+        _ => return None,
+    };
+    (tested.ty() == comparison.result().ty()).then(|| tested.into())
 }
 
 fn floats<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
@@ -89,8 +106,19 @@ fn choice<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
     }
 }
 
+/// `a == b ? a : b` is `b`, and `a != b ? a : b` is `a`.
+fn choice_between_compared<'c>(it: Folding<'_, 'c>) -> Option<Folded<'c>> {
+    let comparison = it.source::<CmpIOp>(0)?;
+    (partner(comparison.op(), it.op.operand(1))? == it.operand(2)?).then_some(())?;
+    match comparison.predicate() {
+        CmpIPredicate::Eq => it.operand(2),
+        CmpIPredicate::Ne => it.operand(1),
+        _ => None,
+    }
+}
+
 folders! {
-    cmpi<N>: |it| integers::<N>(it);
+    cmpi<N>: |it| integers::<N>(it), tested_boolean(it);
     cmpf: |it| floats(it);
-    select: |it| it.idempotent(), choice(it);
+    select: |it| it.idempotent(), choice(it), choice_between_compared(it);
 }

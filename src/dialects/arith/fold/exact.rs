@@ -14,6 +14,13 @@ const FRACTION_BITS: u32 = 112;
 const BIAS: u64 = 16383;
 const SIGN: u128 = 1 << 127;
 
+/// Whether LLVM has `format`. Such a one has infinities, and conversions to it round to the
+/// nearest.
+pub(in crate::dialects::arith) fn is_standard(format: FloatFormat) -> bool {
+    use FloatFormat::{BF16, F16, F32, F64, F80, F128};
+    matches!(format, BF16 | F16 | F32 | F64 | F80 | F128)
+}
+
 /// The same number, if it is one and its format is no wider than `f64`.
 #[inline]
 fn on_host(value: FloatValue) -> Option<f64> {
@@ -22,7 +29,11 @@ fn on_host(value: FloatValue) -> Option<f64> {
 
 /// Orders all but NaNs. With `signed_zeros`, -0 is less than +0.
 #[inline]
-pub(super) fn compare(a: FloatValue, b: FloatValue, signed_zeros: bool) -> Option<Ordering> {
+pub(in crate::dialects::arith) fn compare(
+    a: FloatValue,
+    b: FloatValue,
+    signed_zeros: bool,
+) -> Option<Ordering> {
     if let Some((a, b)) = on_host(a).zip(on_host(b)) {
         return if signed_zeros { Some(a.total_cmp(&b)) } else { a.partial_cmp(&b) };
     }
@@ -35,7 +46,7 @@ pub(super) fn compare(a: FloatValue, b: FloatValue, signed_zeros: bool) -> Optio
 
 /// `value` without its fraction, if it is finite.
 #[inline]
-pub(super) fn truncate<N: Number>(value: FloatValue) -> Option<N> {
+pub(in crate::dialects::arith) fn truncate<N: Number>(value: FloatValue) -> Option<N> {
     if let Some(small) = on_host(value).filter(|value| value.abs() < 1e18) {
         return Some((small as i64).into());
     }
@@ -53,7 +64,10 @@ pub(super) fn truncate<N: Number>(value: FloatValue) -> Option<N> {
 
 /// The float nearest to `value`.
 #[inline]
-pub(super) fn nearest(value: impl Number, format: FloatFormat) -> Option<FloatValue> {
+pub(in crate::dialects::arith) fn nearest(
+    value: impl Number,
+    format: FloatFormat,
+) -> Option<FloatValue> {
     if let Some(small) =
         value.to_i64().filter(|small| small.unsigned_abs() < 1 << f64::MANTISSA_DIGITS)
     {

@@ -5,7 +5,7 @@ use std::cmp::Ordering::{self, Greater, Less};
 use super::exact::{compare, round};
 use super::scalar::Scalar;
 use super::{Folding, folders};
-use crate::dialects::arith::NegFOp;
+use crate::dialects::arith::{FastMath, MulFOp, NegFOp};
 use crate::{FloatFormat, FloatValue, Folded, OpView};
 
 impl<'c> Folding<'_, 'c> {
@@ -45,6 +45,18 @@ impl<'c> Folding<'_, 'c> {
         (rhs == FloatValue::from_f64(FloatFormat::F128, value)).then(|| self.operand(0))?
     }
 
+    /// `lhs`, if `rhs` is NaN.
+    fn ignoring_nan(self) -> Option<Folded<'c>> {
+        self.uniform(1)?.as_float()?.is_nan().then(|| self.operand(0))?
+    }
+
+    /// `rhs`, if it is a zero and the flags rule out the other products, NaN and the other zero.
+    fn times_zero(self) -> Option<Folded<'c>> {
+        let is_zero = self.uniform(1)?.as_float()?.is_zero();
+        (is_zero && MulFOp::wrap(self.op).fastmath().contains(FastMath::NNAN | FastMath::NSZ))
+            .then(|| self.operand(1))?
+    }
+
     /// The operand that is on `side` of the other. A NaN wins or loses against any number.
     fn extreme(self, side: Ordering, nan_wins: bool) -> Option<Folded<'c>> {
         let prefers_first = |a: FloatValue, b| {
@@ -65,12 +77,12 @@ fn negated([value]: [FloatValue; 1]) -> Option<FloatValue> {
 folders! {
     addf: |it| it.arithmetic(|a, b| a + b), it.neutral_float(-0.0);
     subf: |it| it.arithmetic(|a, b| a - b), it.neutral_float(0.0);
-    mulf: |it| it.arithmetic(|a, b| a * b), it.neutral_float(1.0);
+    mulf: |it| it.times_zero(), it.arithmetic(|a, b| a * b), it.neutral_float(1.0);
     divf: |it| it.arithmetic(|a, b| a / b), it.neutral_float(1.0);
     remf: |it| it.arithmetic(|a, b| a % b);
     maximumf: |it| it.idempotent(), it.extreme(Greater, true), it.neutral_float(f64::NEG_INFINITY);
     minimumf: |it| it.idempotent(), it.extreme(Less, true), it.neutral_float(f64::INFINITY);
-    maxnumf: |it| it.idempotent(), it.extreme(Greater, false);
-    minnumf: |it| it.idempotent(), it.extreme(Less, false);
+    maxnumf: |it| it.idempotent(), it.extreme(Greater, false), it.ignoring_nan();
+    minnumf: |it| it.idempotent(), it.extreme(Less, false), it.ignoring_nan();
     negf: |it| it.floats(negated), it.source::<NegFOp>(0)?.op().operand(0).map(Folded::from);
 }

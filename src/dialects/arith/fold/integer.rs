@@ -6,12 +6,13 @@ use super::number::Reading::{self, Signed, Unsigned};
 use super::number::{Number, is_narrow};
 use super::scalar::{Element, Scalar};
 use super::{Constants, Folding, Outcome, folders, partner};
-use crate::dialects::arith::{AddIOp, SubIOp, XOrIOp};
+use crate::dialects::arith::constant::uniform;
+use crate::dialects::arith::{AddIOp, AndIOp, MulIOp, Overflow, SubIOp, XOrIOp};
 use crate::{BigInt, Folded, Op, OpView};
 
 impl<'c> Folding<'_, 'c> {
     /// Whether every element of `rhs` is `value`, read as signed or, for `true`, as 1.
-    fn rhs_is(self, value: i64) -> bool {
+    pub(super) fn rhs_is(self, value: i64) -> bool {
         let rhs = self
             .uniform(1)
             .filter(|rhs| rhs.ty().is_some_and(|ty| Element::of(ty).width().is_some()));
@@ -28,6 +29,11 @@ impl<'c> Folding<'_, 'c> {
     /// `rhs`, if it is the value that decides the result alone.
     fn absorbing(self, value: i64) -> Option<Folded<'c>> {
         self.rhs_is(value).then(|| self.operand(1))?
+    }
+
+    /// Likewise, but as a new constant. Where MLIR makes one, that decides the order of constants.
+    fn absorbing_anew(self, value: i64) -> Option<Folded<'c>> {
+        self.rhs_is(value).then(|| self.constant(1))?.map(Folded::from)
     }
 
     fn cancelling(self) -> Option<Folded<'c>> {
@@ -60,7 +66,7 @@ impl<'c> Folding<'_, 'c> {
         reading: Reading,
         apply: impl Fn(&N, &N) -> N,
     ) -> Option<Folded<'c>> {
-        if self.by_one::<N>(reading) {
+        if self.rhs_is(1) {
             return self.operand(0);
         }
         self.compute(0, |[a, b], ty| {
@@ -73,7 +79,7 @@ impl<'c> Folding<'_, 'c> {
     }
 
     fn remainder<N: Number>(self, reading: Reading) -> Option<Folded<'c>> {
-        if self.by_one::<N>(reading) {
+        if self.rhs_is(1) {
             return self.splat(0, 0);
         }
         // Unlike a quotient, a remainder cannot overflow.
@@ -82,10 +88,38 @@ impl<'c> Folding<'_, 'c> {
         })
     }
 
-    fn by_one<N: Number>(self, reading: Reading) -> bool {
-        self.uniform(1)
-            .and_then(|rhs| N::read(&Scalar::of(rhs)?, reading))
-            .is_some_and(|rhs| rhs.is_one())
+    /// `a`, for `(a * b) / b` with a product that has `flag`, and so did not wrap.
+    fn undoing_product(self, flag: Overflow) -> Option<Folded<'c>> {
+        let product = self.source::<MulIOp>(0).filter(|it| it.overflow_flags().contains(flag))?;
+        partner(product.op(), self.op.operand(1))
+    }
+
+    /// Operand `if_least` or the other, if `rhs` is the least or the greatest signed value. Those
+    /// of `index` depend on the target.
+    fn signed_limit<N: Number>(self, if_least: usize) -> Option<Folded<'c>> {
+        let rhs = self.uniform(1).filter(|rhs| rhs.ty().is_some_and(|ty| !ty.is_index()))?;
+        let rhs = Scalar::of(rhs)?;
+        let (value, half) = (N::read(&rhs, Signed)?, N::one() << (rhs.ty.width()? - 1));
+        if value.clone() + N::one() == half {
+            return self.operand(1 - if_least);
+        }
+        (value + half).is_zero().then(|| self.operand(if_least))?
+    }
+
+    /// The constant -1, if one operand is `x` and the other is `x ^ -1`.
+    fn complementary(self) -> Option<Folded<'c>> {
+        (0..2).find_map(|index| {
+            let not = self.source::<XOrIOp>(index)?;
+            (Some(not.lhs()) == self.op.operand(1 - index)).then_some(())?;
+            let mask = not.rhs().as_constant().filter(|it| it.ty() == Some(not.rhs().ty()))?;
+            (uniform(mask)?.as_i64()? == -1).then(|| not.rhs().into())
+        })
+    }
+
+    /// Operand `index`, if it is `a & b` and the other is `a` or `b`.
+    fn masked_already(self, index: usize) -> Option<Folded<'c>> {
+        partner(self.source::<AndIOp>(index)?.op(), self.op.operand(1 - index))?;
+        self.operand(index)
     }
 
     /// A shift by the width or more is poison.
@@ -117,25 +151,29 @@ impl<'c> Folding<'_, 'c> {
 folders! {
     addi: |it| it.neutral(0), it.modular(u128::wrapping_add, Add::add),
         it.undoing_difference(0), it.undoing_difference(1);
-    subi: |it| it.neutral(0), it.cancelling(),
+    subi: |it| it.cancelling(), it.neutral(0),
         it.modular(u128::wrapping_sub, Sub::sub), partner(it.source::<AddIOp>(0)?.op(), it.op.operand(1));
     muli: |it| it.neutral(1), it.absorbing(0), it.modular(u128::wrapping_mul, Mul::mul);
-    divui<N>: |it| it.quotient(Unsigned, N::div_floor);
-    divsi<N>: |it| it.quotient(Signed, |a: &N, b| a.clone() / b.clone());
+    divui<N>: |it| it.quotient(Unsigned, N::div_floor), it.undoing_product(Overflow::NUW);
+    divsi<N>: |it| it.quotient(Signed, |a: &N, b| a.clone() / b.clone()),
+        it.undoing_product(Overflow::NSW);
     ceildivui<N>: |it| it.quotient(Unsigned, N::div_ceil);
     ceildivsi<N>: |it| it.quotient(Signed, N::div_ceil);
     floordivsi<N>: |it| it.quotient(Signed, N::div_floor);
     remui<N>: |it| it.remainder::<N>(Unsigned);
     remsi<N>: |it| it.remainder::<N>(Signed);
-    andi: |it| it.neutral(-1), it.absorbing(0), it.idempotent(), it.modular(BitAnd::bitand, BitAnd::bitand);
-    ori: |it| it.neutral(0), it.absorbing(-1), it.idempotent(), it.modular(BitOr::bitor, BitOr::bitor);
+    andi: |it| it.neutral(-1), it.absorbing(0),
+        it.modular(BitAnd::bitand, BitAnd::bitand), it.idempotent(),
+        it.complementary().and_then(|_| it.splat(0, 0)), it.masked_already(0), it.masked_already(1);
+    ori: |it| it.neutral(0), it.absorbing_anew(-1),
+        it.modular(BitOr::bitor, BitOr::bitor), it.idempotent(), it.complementary();
     xori: |it| it.neutral(0), it.cancelling(), it.modular(BitXor::bitxor, BitXor::bitxor),
         it.undoing_xor(0), it.undoing_xor(1);
     shli<N>: |it| it.shift(Signed, N::shl);
     shrui<N>: |it| it.shift(Unsigned, N::shr);
     shrsi<N>: |it| it.shift(Signed, N::shr);
-    maxsi<N>: |it| it.idempotent(), it.total(Signed, N::max);
-    minsi<N>: |it| it.idempotent(), it.total(Signed, N::min);
+    maxsi<N>: |it| it.idempotent(), it.signed_limit::<N>(0), it.total(Signed, N::max);
+    minsi<N>: |it| it.idempotent(), it.signed_limit::<N>(1), it.total(Signed, N::min);
     maxui<N>: |it| it.neutral(0), it.absorbing(-1), it.idempotent(), it.total(Unsigned, N::max);
     minui<N>: |it| it.neutral(-1), it.absorbing(0), it.idempotent(), it.total(Unsigned, N::min);
 }
@@ -154,13 +192,18 @@ impl Extended {
     }
 
     fn halves<'c, N: Number>(self, it: Folding<'_, 'c>) -> Option<[Folded<'c>; 2]> {
-        // If `rhs` is 0, the low bits are operand `with_zero`.
-        let (reading, with_zero, apply): (_, _, fn(N, N) -> N) = match self {
-            Extended::Sum => (Unsigned, 0, N::add),
-            Extended::Product(reading) => (reading, 1, N::times),
+        let (reading, apply): (_, fn(N, N) -> N) = match self {
+            Extended::Sum => (Unsigned, N::add),
+            Extended::Product(reading) => (reading, N::times),
         };
-        if it.rhs_is(0) {
-            return Some([it.operand(with_zero)?, it.splat(1, 0)?]);
+        // With these constants, the high bits are 0.
+        let low = match self {
+            Extended::Sum => it.neutral(0),
+            Extended::Product(Signed) => it.absorbing_anew(0),
+            Extended::Product(Unsigned) => it.absorbing_anew(0).or_else(|| it.neutral(1)),
+        };
+        if let Some(low) = low {
+            return Some([low, it.splat(1, 0)?]);
         }
         let high = it.compute(1, |[a, b], ty| {
             (apply(N::read(a, reading)?, N::read(b, reading)?) >> a.ty.width()?).wrapped(ty)

@@ -4,7 +4,7 @@
 
 pub(super) mod casts;
 pub(super) mod compare;
-mod exact;
+pub(super) mod exact;
 pub(super) mod float;
 pub(super) mod integer;
 mod number;
@@ -13,8 +13,8 @@ mod scalar;
 use smallvec::SmallVec;
 
 use self::scalar::{Element, Scalar};
+use super::constant::{splat, uniform};
 use crate::define::scalar_of;
-use crate::parser::MAX_LITERAL_BITS;
 use crate::{Attribute, FoldResults, Folded, Op, OpView, Result, Value};
 
 /// A larger constant is not computed. It would last as long as the context, and a few operations
@@ -59,10 +59,7 @@ impl<'a, 'c> Folding<'a, 'c> {
 
     /// The one value that all elements of a constant operand have.
     fn uniform(self, index: usize) -> Option<Attribute<'c>> {
-        let constant = self.constant(index)?;
-        constant
-            .as_dense()
-            .map_or(Some(constant), |dense| dense.is_splat().then(|| dense.get(0))?)
+        uniform(self.constant(index)?)
     }
 
     fn operand(self, index: usize) -> Option<Folded<'c>> {
@@ -87,15 +84,7 @@ impl<'a, 'c> Folding<'a, 'c> {
 
     /// A constant for a result, with `value` in every element.
     fn splat(self, result: usize, value: i64) -> Option<Folded<'c>> {
-        let ty = self.op.result(result)?.ty();
-        let element = Attribute::integer(scalar_of(ty), value).ok()?;
-        if scalar_of(ty) == ty {
-            return Some(element.into());
-        }
-        // The parser would not read wider elements back.
-        (scalar_of(ty).bit_width()? <= MAX_LITERAL_BITS)
-            .then(|| Attribute::dense(ty, &[element]).ok())?
-            .map(Folded::from)
+        splat(self.op.result(result)?.ty(), value).map(Folded::from)
     }
 
     /// A constant for a result, if all operands are constants. `element` gets one element of each,

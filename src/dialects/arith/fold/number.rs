@@ -11,7 +11,7 @@ use crate::{BigInt, Op};
 
 /// How the top bit of an integer is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(in crate::dialects::arith) enum Reading {
     Signed,
     Unsigned,
 }
@@ -22,7 +22,7 @@ pub(super) fn is_narrow(op: Op<'_, '_>) -> bool {
     types.all(|ty| Element::of(ty.element_or_self()).width().is_none_or(|width| width <= 64))
 }
 
-pub(super) trait Number:
+pub(in crate::dialects::arith) trait Number:
     Integer
     + Clone
     + From<i64>

@@ -9,7 +9,7 @@ use crate::{Attribute, AttributeKind, BigInt, FloatFormat, FloatValue, IntegerVa
 
 /// What folding needs of an element type, looked up once for all elements.
 #[derive(Clone, Copy)]
-pub(super) enum Element {
+pub(in crate::dialects::arith) enum Element {
     /// A signless integer of this many bits. As in MLIR, `index` has 64. One too wide for a literal
     /// is not folded: the result would not read back, and could take hours of division.
     Integer(u32),
@@ -41,7 +41,7 @@ impl Element {
 
 /// Bits beyond the width of the type mean nothing.
 #[derive(Clone)]
-pub(super) struct Scalar {
+pub(in crate::dialects::arith) struct Scalar {
     pub(super) ty: Element,
     pub(super) low: u128,
     /// The bytes after the first sixteen, little-endian.

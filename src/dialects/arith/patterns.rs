@@ -1,1 +1,0 @@
-//! The patterns that `canonicalize` applies to `arith`.
