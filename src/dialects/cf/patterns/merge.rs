@@ -1,9 +1,11 @@
 //! Joining two blocks that always run one after the other.
 
+use std::iter::successors;
+
 use super::edge::{Edge, only_entrance};
 use crate::dialects::cf::BranchOp;
 use crate::rewrite::{Edit, Then};
-use crate::{Block, BlockId, BlockPoint, InsertPoint, Module, OpView, Result, Value};
+use crate::{Block, BlockId, BlockPoint, InsertPoint, Module, Op, OpView, Result, Value};
 
 /// The second block moves into the first, unless it has this many more operations.
 const MUCH_LONGER: usize = 32;
@@ -12,28 +14,54 @@ pub(super) fn with_only_predecessor<'a, 'c>(
     branch: BranchOp<'a, 'c>,
     then: Then<'a, 'c>,
 ) -> Option<Edit<'c>> {
-    let (first, second) = (branch.op().block()?, branch.dest());
-    only_entrance(second)?;
-    let (owner, region) = (first.parent_op()?, first.region()?);
-    // A loop that has been cut off may pass the block its own values.
-    if first == second
-        || branch.dest_operands().any(|value| value.block() == Some(second))
-        || owner.hooks().ok()?.is_some_and(|hooks| hooks.fixes_block_count(owner, region))
-    {
+    let block = branch.op().block().filter(|_| can_join(branch))?;
+    let (owner, region) = (block.parent_op()?, block.region()?);
+    if owner.hooks().ok()?.is_some_and(|hooks| hooks.fixes_block_count(owner, region)) {
         return None;
     }
-    // Always moving the second would take quadratic time on a chain that is joined from its end.
-    // The entry block stays, since others hold on to its arguments.
-    let keeps_second = !first.is_entry() && is_much_longer(second, first);
-    let (first, edge) = (first.id(), Edge::of_br(branch));
+    // A chain is joined from its start. From its end, the users of a value that is handed down the
+    // chain would be updated once for each block.
+    let earlier = successors(block_before(block), |&it| block_before(it));
+    let earlier = earlier.take_while(|&it| it != block).map(Block::id);
+    let (count, mut head) = earlier.fold((1, block.id()), |(count, _), it| (count + 1, it));
     then.edit(move |rewriter| {
-        let root = rewriter.root();
-        rewriter.erase(root)?;
-        match keeps_second {
-            true => prepend(rewriter, first, &edge),
-            false => rewriter.inline_block(edge.block, InsertPoint::End(first), &edge.values),
+        for _ in 0..count {
+            head = join_next(rewriter, head)?;
         }
+        Ok(())
     })
+}
+
+fn can_join(branch: BranchOp<'_, '_>) -> bool {
+    let next = Some(branch.dest());
+    // A loop that has been cut off may pass the block its own values.
+    only_entrance(branch.dest()).is_some()
+        && branch.op().block() != next
+        && branch.dest_operands().all(|value| value.block() != next)
+}
+
+/// The block that `block` can be joined to.
+fn block_before<'a, 'c>(block: Block<'a, 'c>) -> Option<Block<'a, 'c>> {
+    only_entrance(block)?.op().cast().filter(|&branch| can_join(branch))?.op().block()
+}
+
+/// Joins `first` and the block after it, if it can, and returns the one that is left.
+fn join_next(module: &mut Module<'_>, first: BlockId) -> Result<BlockId> {
+    let block = module.block(first)?;
+    let Some(branch) = block.last_op().and_then(Op::cast).filter(|&it| can_join(it)) else {
+        return Ok(first);
+    };
+    // Always moving the second would take quadratic time on a chain that forms from its end. The
+    // entry block stays, since others hold on to its arguments.
+    let keeps_second = !block.is_entry() && is_much_longer(branch.dest(), block);
+    let (id, edge) = (branch.op().id(), Edge::of_br(branch));
+    module.erase(id)?;
+    if keeps_second {
+        prepend(module, first, &edge)?;
+        return Ok(edge.block);
+    }
+    module.inline_block(edge.block, InsertPoint::End(first), &edge.values)?;
+    Ok(first)
 }
 
 /// Takes time in proportion to the shorter.
