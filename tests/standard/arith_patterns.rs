@@ -95,7 +95,8 @@ fn extended_operations_shed_what_is_known_or_unused() {
     assert_becomes(
         ARGUMENTS,
         &format!(
-            "%a:2 = arith.addui_extended %x, %y : i8, i1  %b:2 = arith.mului_extended %x, %y : i8 {}",
+            "%a:2 = arith.addui_extended %x, %y : i8, i1
+             %b:2 = arith.mului_extended %x, %y : i8 {}",
             uses("%a#0, %b#0")
         ),
         &format!("%a = arith.addi %x, %y : i8  %b = arith.muli %x, %y : i8  {}", uses("%a, %b")),

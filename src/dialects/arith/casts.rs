@@ -57,7 +57,8 @@ casts! {
     ExtSIOp("arith.extsi"): INTEGERS to INTEGERS if widens, fold extsi patterns extsi;
     /// Drops the high bits of an integer.
     TruncIOp("arith.trunci"): INTEGERS to INTEGERS if narrows, fold trunci patterns trunci,
-        { attribute overflow_flags as "overflowFlags": Overflow = Overflow::NONE; } "(`overflow` `` $overflowFlags^)?";
+        { attribute overflow_flags as "overflowFlags": Overflow = Overflow::NONE; }
+        "(`overflow` `` $overflowFlags^)?";
     /// Widens a float.
     ExtFOp("arith.extf"): FLOAT_LIKE to FLOAT_LIKE if widens, fold extf,
         { attribute[optional] fastmath: FastMath; } "(`fastmath` `` $fastmath^)?";
@@ -93,7 +94,8 @@ operations! {
         result out: FLOAT_LIKE;
     } with {
         effects: Effects::NONE,
-        format: "$in `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `,` type($scale) `to` type($out)",
+        format: "$in `,` $scale (`fastmath` `` $fastmath^)? attr-dict
+                 `:` type($in) `,` type($scale) `to` type($out)",
         verify: |op| verify(op, widens),
     }
 

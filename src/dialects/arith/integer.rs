@@ -7,10 +7,16 @@ use crate::{Effects, NameHints, Op, Traits, Value};
 
 /// Operations on two integers of one type, with `$extra` parts that `$syntax` writes.
 macro_rules! binary {
-    ($extra:tt $syntax:literal: $($(#[$meta:meta])* $view:ident($name:literal) { $($key:ident: $value:expr),* })*) => {
+    (
+        $extra:tt $syntax:literal:
+        $($(#[$meta:meta])* $view:ident($name:literal) { $($key:ident: $value:expr),* })*
+    ) => {
         $(binary!(@one $extra $syntax $(#[$meta])* $view $name $($key: $value),*);)*
     };
-    (@one { $($extra:tt)* } $syntax:literal $(#[$meta:meta])* $view:ident $name:literal $($key:ident: $value:expr),*) => {
+    (
+        @one { $($extra:tt)* } $syntax:literal
+        $(#[$meta:meta])* $view:ident $name:literal $($key:ident: $value:expr),*
+    ) => {
         operations! {
             $(#[$meta])*
             pub struct $view($name) {
@@ -31,7 +37,8 @@ macro_rules! binary {
 const COMMUTATIVE: Traits = Traits::COMMUTATIVE;
 
 binary! {
-    { attribute overflow_flags as "overflowFlags": Overflow = Overflow::NONE; } "(`overflow` `` $overflowFlags^)?":
+    { attribute overflow_flags as "overflowFlags": Overflow = Overflow::NONE; }
+    "(`overflow` `` $overflowFlags^)?":
     /// The sum, which wraps.
     AddIOp("arith.addi") { traits: COMMUTATIVE, fold: fold::addi, patterns: patterns::addi }
     /// The difference, which wraps.

@@ -152,7 +152,8 @@ folders! {
     addi: |it| it.neutral(0), it.modular(u128::wrapping_add, Add::add),
         it.undoing_difference(0), it.undoing_difference(1);
     subi: |it| it.cancelling(), it.neutral(0),
-        it.modular(u128::wrapping_sub, Sub::sub), partner(it.source::<AddIOp>(0)?.op(), it.op.operand(1));
+        it.modular(u128::wrapping_sub, Sub::sub),
+        partner(it.source::<AddIOp>(0)?.op(), it.op.operand(1));
     muli: |it| it.neutral(1), it.absorbing(0), it.modular(u128::wrapping_mul, Mul::mul);
     divui<N>: |it| it.quotient(Unsigned, N::div_floor), it.undoing_product(Overflow::NUW);
     divsi<N>: |it| it.quotient(Signed, |a: &N, b| a.clone() / b.clone()),

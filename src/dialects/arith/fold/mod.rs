@@ -36,11 +36,17 @@ struct Folding<'a, 'c> {
 /// `name<N>`, the rules get the [`Number`](number::Number) that suits the operation.
 macro_rules! folders {
     ($($name:ident $(<$number:ident>)?: |$it:ident| $first:expr $(, $rule:expr)*;)*) => {$(
-        pub(in crate::dialects::arith) fn $name<'c>(op: crate::Op<'_, 'c>, constants: super::Constants<'_, 'c>) -> super::Outcome<'c> {
-            fn rules<'c, $($number: super::number::Number)?>($it: Folding<'_, 'c>) -> Option<crate::Folded<'c>> {
+        pub(in crate::dialects::arith) fn $name<'c>(
+            op: crate::Op<'_, 'c>,
+            constants: super::Constants<'_, 'c>,
+        ) -> super::Outcome<'c> {
+            fn rules<'c, $($number: super::number::Number)?>(
+                $it: Folding<'_, 'c>,
+            ) -> Option<crate::Folded<'c>> {
                 $first $(.or_else(|| $rule))*
             }
-            Ok(folders!(@choose rules op $($number)?)(Folding { op, constants }).into_iter().collect())
+            let rules = folders!(@choose rules op $($number)?);
+            Ok(rules(Folding { op, constants }).into_iter().collect())
         }
     )*};
     (@choose $rules:ident $op:ident) => { $rules };
