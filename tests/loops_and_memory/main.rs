@@ -5,6 +5,7 @@
 mod effects;
 mod folds;
 mod lowering;
+mod patterns;
 mod rules;
 mod syntax;
 
