@@ -45,5 +45,5 @@ impl<'a, 'c> Writer<'a, 'c> {
 }
 
 pub(super) fn label(block: usize) -> Operand {
-    Operand::new("label", format_args!("%b{block}"))
+    Operand { ty: "label".to_owned(), name: ["%b", itoa::Buffer::new().format(block)].concat() }
 }

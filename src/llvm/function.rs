@@ -100,11 +100,17 @@ impl<'a, 'c> Function<'a, 'c> {
 
     pub(super) fn enter_added(&mut self, label: usize) {
         self.current = label;
-        let _ = writeln!(self.instructions, "b{label}:");
+        self.instructions.extend(["b", itoa::Buffer::new().format(label), ":\n"]);
     }
 
     pub(super) fn line(&mut self, text: impl fmt::Display) {
         let _ = writeln!(self.instructions, "  {text}");
+    }
+
+    /// Writes the instruction that gives `result`.
+    pub(super) fn assign(&mut self, result: &Operand, text: impl fmt::Display) {
+        self.instructions.extend(["  ", &result.name, " = "]);
+        let _ = writeln!(self.instructions, "{text}");
     }
 
     /// Has the current block pass `values` to the block `to`, and returns the label to branch to. A

@@ -43,7 +43,7 @@ impl<'a, 'c> Writer<'a, 'c> {
         let function = self.body()?;
         function.line(format_args!("br {}", label(open.latch)));
         function.enter_added(open.latch);
-        function.line(format_args!("{} = bitcast {next} to {}", open.next.name, next.ty));
+        function.assign(&open.next, format_args!("bitcast {next} to {}", next.ty));
         function.line(format_args!("br {}", label(open.head)));
         function.enter_added(open.exit);
         Ok(())

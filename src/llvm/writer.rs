@@ -119,8 +119,9 @@ impl<'a, 'c> Writer<'a, 'c> {
 
     /// Writes an instruction that has a result of type `ty`, and returns that.
     pub fn instruction(&mut self, ty: &str, text: impl Display) -> Result<Operand> {
-        let result = self.body()?.register(ty);
-        self.statement(format_args!("{} = {text}", result.name))?;
+        let function = self.body()?;
+        let result = function.register(ty);
+        function.assign(&result, text);
         Ok(result)
     }
 
