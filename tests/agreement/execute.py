@@ -21,8 +21,8 @@ from programs import Program
 
 PASSES = [
     "canonicalize",
-    "cse",
     "convert-scf-to-cf",
+    "cse",
     "inline",
     "loop-invariant-code-motion",
     "reconcile-unrealized-casts",
