@@ -10,11 +10,17 @@ mod conversion;
 mod cse;
 #[cfg(feature = "plugins")]
 mod from_c;
+mod inline;
 mod llvm;
 mod loading;
+mod loop_invariants;
 mod rewriting;
 mod running;
 mod scale;
+mod sccp;
 mod schedules;
 mod support;
+mod symbols;
 mod text;
+mod toy;
+mod watching;
