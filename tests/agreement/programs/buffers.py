@@ -240,6 +240,9 @@ def atomic(f):
 
 
 def reallocate(f):
+    # MLIR 22 lowers it through `scf`.
+    if "scf" in f.scope.banned:
+        return
     element, (before, after) = f.rng.choice(TYPES), f.rng.choices(range(1, 6), k=2)
     old = allocate(f, Buffer(element, (before,), views.hide_some(f.rng, [before])), "alloc")
     fill(f, old)
