@@ -55,7 +55,8 @@ impl dyn FunctionLike {
     ///
     /// let context = Context::new();
     /// context.load::<Func>()?;
-    /// let mut module = parse_module(&context, "func.func private @f(none, i64 {my.hot}) -> none")?;
+    /// let text = "func.func private @f(none, i64 {my.hot}) -> none";
+    /// let mut module = parse_module(&context, text)?;
     /// let function = module.root().children().next().unwrap();
     /// let (id, model) = (function.id(), function.interface::<dyn FunctionLike>()?.unwrap());
     /// let halves = [Type::i32(&context); 2];
@@ -96,8 +97,8 @@ fn join<'c>(lists: &[impl AsRef<[Type<'c>]>]) -> (Vec<Type<'c>>, Vec<usize>) {
     (lists.clone().flatten().copied().collect(), lists.map(<[_]>::len).collect())
 }
 
-/// Brings `arg_attrs` and `res_attrs` of a function or a call in step with a new signature, in which
-/// old argument `i` has become `arguments[i]` arguments, and likewise the results.
+/// Brings `arg_attrs` and `res_attrs` of a function or a call in step with a new signature, in
+/// which old argument `i` has become `arguments[i]` arguments, and likewise the results.
 pub fn spread_signature_attributes(
     module: &mut Module<'_>,
     op: OpId,

@@ -20,5 +20,5 @@ pub use function::{FunctionLike, Signature, StandardFunction, spread_signature_a
 pub use inlining::{Inlinable, Inlining};
 pub use region_branch::{Loop, LoopLike, RegionBranch, RegionEdge, RegionEdges, RunsOnce};
 pub use speculation::{Speculatable, Speculation};
-pub(crate) use symbols::Resolved;
+pub(crate) use symbols::{Resolved, Resolver, Scope};
 pub use symbols::{SymbolUse, Visibility};

@@ -8,7 +8,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::{
-    Attribute, AttributeKind, Dictionary, Module, NamedAttribute, Op, OpId, StringAttr,
+    Attribute, AttributeKind, Dictionary, Module, NamedAttribute, Op, OpId, SideTable, StringAttr,
     SymbolTables, Traits,
 };
 use crate::{Error, Result};
@@ -48,24 +48,68 @@ impl<'a, 'c> Resolved<'a, 'c> {
     }
 }
 
-impl<'a, 'c> SymbolUse<'a, 'c> {
-    pub(crate) fn resolve_in(self, tables: &SymbolTables<'a, 'c>) -> Resolved<'a, 'c> {
-        self.resolve(|table, name| tables.lookup_name(table, name))
+/// Where a reference starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a, 'c> {
+    table: Option<Op<'a, 'c>>,
+    is_certain: bool,
+}
+
+impl<'a, 'c> Scope<'a, 'c> {
+    /// The scope of the references of `op`.
+    pub(crate) fn of(op: Op<'a, 'c>) -> Self {
+        Self::climbing(op, |_| None)
     }
 
-    /// Follows the reference. `lookup` finds a name directly in a table.
+    /// `known` may give the scope of what is directly in an operation, which ends the climb.
+    fn climbing(op: Op<'a, 'c>, known: impl Fn(Op<'a, 'c>) -> Option<Self>) -> Self {
+        let mut is_certain = true;
+        for outer in op.ancestors() {
+            if let Some(scope) = known(outer) {
+                return Scope { is_certain: is_certain && scope.is_certain, ..scope };
+            }
+            match outer.traits() {
+                Some(traits) if traits.contains(Traits::SYMBOL_TABLE) => {
+                    return Scope { table: Some(outer), is_certain };
+                }
+                Some(_) => {}
+                None => is_certain &= outer.num_regions() != 1,
+            }
+        }
+        Scope { table: None, is_certain }
+    }
+}
+
+/// Resolves many uses in IR that is not changing, without climbing out of a deep nest for each.
+#[derive(Default)]
+pub(crate) struct Resolver<'a, 'c> {
+    tables: SymbolTables<'a, 'c>,
+    /// The scopes of what is directly in the operations around earlier users.
+    scopes: SideTable<OpId, Scope<'a, 'c>>,
+}
+
+impl<'a, 'c> Resolver<'a, 'c> {
+    pub(crate) fn resolve(&mut self, used: SymbolUse<'a, 'c>) -> Resolved<'a, 'c> {
+        /// So short a climb is cheaper than remembering it.
+        const SHALLOW: usize = 4;
+        let scope = Scope::climbing(used.user, |outer| self.scopes.get(&outer.id()).copied());
+        if used.user.ancestors().nth(SHALLOW).is_some() {
+            self.scopes.extend(used.user.parent_op().map(|parent| (parent.id(), scope)));
+        }
+        used.resolve(scope, |table, name| self.tables.lookup_name(table, name))
+    }
+}
+
+impl<'a, 'c> SymbolUse<'a, 'c> {
+    /// Follows the reference from `scope`. `lookup` finds a name directly in a table.
     pub(crate) fn resolve(
         self,
+        Scope { table: around, is_certain }: Scope<'a, 'c>,
         lookup: impl Fn(Op<'a, 'c>, StringAttr<'c>) -> Option<Op<'a, 'c>>,
     ) -> Resolved<'a, 'c> {
-        let mut found = Resolved { symbols: SmallVec::new(), is_complete: false, is_certain: true };
+        let mut found = Resolved { symbols: SmallVec::new(), is_complete: false, is_certain };
         let AttributeKind::SymbolRef { root, nested } = self.reference.kind() else { return found };
         let is_table = |op: &Op| op.has_trait(Traits::SYMBOL_TABLE);
-        let around = self.user.ancestors().filter(|op| op.num_regions() == 1).find(|op| {
-            let traits = op.traits();
-            found.is_certain &= traits.is_some();
-            traits.is_some_and(|traits| traits.contains(Traits::SYMBOL_TABLE))
-        });
         // A table may also name what it holds, as in `module attributes {my.entry = @main}`.
         let mut symbol = (around.and_then(|table| lookup(table, root)))
             .or_else(|| lookup(Some(self.user).filter(is_table)?, root));
@@ -136,10 +180,10 @@ impl<'a, 'c> Op<'a, 'c> {
     }
 
     fn resolved_uses(self) -> Vec<(SymbolUse<'a, 'c>, Resolved<'a, 'c>)> {
-        let (top, tables) = (self.ancestors().last().unwrap_or(self), SymbolTables::default());
+        let (top, mut resolver) = (self.ancestors().last().unwrap_or(self), Resolver::default());
         top.walk()
             .flat_map(Op::symbol_references)
-            .map(|used| (used, used.resolve_in(&tables)))
+            .map(|used| (used, resolver.resolve(used)))
             .filter(|(_, resolved)| resolved.symbols.contains(&self))
             .collect()
     }
@@ -165,7 +209,8 @@ impl<'c> Module<'c> {
     /// use dialect_registry::{Context, StringAttr, parse_module};
     ///
     /// let context = Context::new();
-    /// let mut module = parse_module(&context, "module @a {} module attributes {my.to = @a::@f} {}")?;
+    /// let text = "module @a {} module attributes {my.to = @a::@f} {}";
+    /// let mut module = parse_module(&context, text)?;
     /// let first = module.root().children().next().unwrap().id();
     /// module.rename_symbol(first, StringAttr::new(&context, "b"))?;
     /// assert!(module.to_string().contains("my.to = @b::@f"));

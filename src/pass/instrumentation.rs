@@ -7,8 +7,8 @@ use crate::ir::{Diagnostic, Op};
 /// [`PassRun`](super::PassRun). Add one with
 /// [`PassManager::instrument`](super::PassManager::instrument).
 ///
-/// It is called on the thread that runs the pass, so calls for different operations overlap. What it
-/// [emits](crate::Context::emit) comes out in source order. A panic in it fails the pass.
+/// It is called on the thread that runs the pass, so calls for different operations overlap. What
+/// it [emits](crate::Context::emit) comes out in source order. A panic in it fails the pass.
 ///
 /// ```
 /// use dialect_registry::pass::Instrumentation;

@@ -102,8 +102,8 @@ impl PassOptions<'_> {
         self
     }
 
-    /// Like [`add_pipeline`](Self::add_pipeline), for a list of pipelines with their anchors, such as
-    /// `func.func(cse),toy.func(sccp)`.
+    /// Like [`add_pipeline`](Self::add_pipeline), for a list of pipelines with their anchors, such
+    /// as `func.func(cse),toy.func(sccp)`.
     pub fn add_pipelines(
         &mut self,
         name: &str,

@@ -88,8 +88,8 @@ impl<'a, 'c> PassRun<'a, 'c> {
     }
 
     /// Runs pipelines that are [options](super::PassOptions::add_pipeline) of the pass, and so are
-    /// prepared already, on isolated operations in parallel. `job` gives the pipeline and the symbols
-    /// for the target with an index. The allowance is divided into `parts`.
+    /// prepared already, on isolated operations in parallel. `job` gives the pipeline and the
+    /// symbols for the target with an index. The allowance is divided into `parts`.
     pub(crate) fn run_own_pipelines<'j>(
         &self,
         module: &mut Module<'c>,

@@ -4,15 +4,16 @@
 //! by *depth*. It can rise through a run of loop bodies, as far as the deepest region that defines
 //! something it uses. It goes there in one step, so a deep nest costs no more than a flat one.
 
+use smallvec::SmallVec;
+
 use crate::interfaces::Speculatable;
 use crate::ir::{
-    Diagnostic, InsertPoint, MAX_REGION_DEPTH, Module, Op, OpId, Region, RegionId, SideTable,
-    Traits, Value,
+    Diagnostic, InsertPoint, MAX_REGION_DEPTH, Module, Op, OpId, Region, SideTable, Traits, Value,
 };
 use crate::{Effects, Error, Pass, PassRun, Result};
 
-/// `loop-invariant-code-motion`: moves an operation in front of the [loops](crate::interfaces::LoopLike)
-/// whose values it does not use, if it has no effects and is
+/// `loop-invariant-code-motion`: moves an operation in front of the
+/// [loops](crate::interfaces::LoopLike) whose values it does not use, if it has no effects and is
 /// [speculatable](crate::interfaces::Speculation).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LoopInvariantCodeMotion;
@@ -31,7 +32,9 @@ impl Pass for LoopInvariantCodeMotion {
     }
 
     fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
-        let moves = plan(module.root())?;
+        let mut planner = Planner::default();
+        planner.regions(module.root(), false)?;
+        let moves = planner.moves;
         if moves.is_empty() {
             run.mark_unchanged();
         }
@@ -48,38 +51,22 @@ struct Move {
     before: OpId,
 }
 
-/// Nothing leaves an isolated operation, so those in `root` are planned in parallel.
-fn plan(root: Op<'_, '_>) -> Result<Vec<Move>> {
-    let mut planner = Planner { isolated: Some(Vec::new()), ..Planner::default() };
-    planner.regions(root, false)?;
-    let isolated = planner.isolated.unwrap_or_default();
-    let chunks = isolated.chunks(isolated.len().div_ceil(64).max(16)).collect();
-    let plans = root.context().map_in_order(chunks, |ops: &[Op]| -> Result<_> {
-        let mut planner = Planner::default();
-        for &op in ops {
-            planner.regions(op, false)?;
-        }
-        Ok(planner.moves)
-    });
-    for moves in plans {
-        planner.moves.extend(moves?);
-    }
-    Ok(planner.moves)
-}
+/// Operations side by side that hold loops are planned in parallel if there are this many.
+const PARALLEL_THRESHOLD: usize = 64;
+/// That is the functions of a module, and the statements of a function. Forking at every level of a
+/// deep nest would pile rayon's frames on the stack.
+const MAX_PARALLEL_DEPTH: usize = 1;
 
 #[derive(Default)]
 struct Planner<'a, 'c> {
     /// The regions around the current operation, by depth.
     levels: Vec<Level<'a, 'c>>,
-    /// The depths of the regions in `levels`.
-    depths: SideTable<RegionId, usize>,
-    /// The depths that operations will have, if they move.
+    /// The depths that the operations which move will have, while they may still be used.
     moved: SideTable<OpId, usize>,
     moves: Vec<Move>,
-    /// If set, it collects the isolated operations of depth 0, which are then not entered.
-    isolated: Option<Vec<Op<'a, 'c>>>,
 }
 
+#[derive(Clone)]
 struct Level<'a, 'c> {
     region: Region<'a, 'c>,
     owner: OpId,
@@ -130,24 +117,38 @@ impl<'a, 'c> Planner<'a, 'c> {
             let floor = self.levels.last().filter(|_| is_open).map_or(depth, |outer| outer.floor);
             let contents = may_move.then(Contents::default);
             self.levels.push(Level { region, owner: op.id(), floor, contents });
-            self.depths.insert(region.id(), depth);
             if floor < depth || may_move {
                 region.ops().try_for_each(|child| self.visit(child, depth))?;
             } else {
                 self.look_for_loops(region, depth)?;
             }
-            self.depths.remove(&region.id());
             all.add(self.levels.pop().and_then(|level| level.contents).unwrap_or_default());
         }
         Ok(all)
     }
 
-    /// Nothing in `region` can move, but something further in may.
+    /// Nothing in `region` can move, but something further in may. It cannot get past this region,
+    /// so the operations here are independent.
     fn look_for_loops(&mut self, region: Region<'a, 'c>, depth: usize) -> Result<()> {
-        for op in region.ops().filter(|op| op.num_regions() > 0) {
-            match &mut self.isolated {
-                Some(later) if depth == 0 && op.has_trait(Traits::ISOLATED) => later.push(op),
-                _ => _ = self.regions(op, false)?,
+        let ops: SmallVec<[_; 8]> = region.ops().filter(|op| op.num_regions() > 0).collect();
+        if ops.len() < PARALLEL_THRESHOLD || depth > MAX_PARALLEL_DEPTH {
+            return self.plan_each(&ops);
+        }
+        let chunks = ops.chunks(ops.len().div_ceil(64).max(PARALLEL_THRESHOLD / 2)).collect();
+        let plans = region.module().context().map_in_order(chunks, |ops| {
+            let mut planner = Planner { levels: self.levels.clone(), ..Planner::default() };
+            planner.plan_each(ops).map(|()| planner.moves)
+        });
+        plans.into_iter().try_for_each(|moves| moves.map(|moves| self.moves.extend(moves)))
+    }
+
+    fn plan_each(&mut self, ops: &[Op<'a, 'c>]) -> Result<()> {
+        for &op in ops {
+            let first = self.moves.len();
+            self.regions(op, false)?;
+            // A small table stays in the cache.
+            for Move { op, .. } in &self.moves[first..] {
+                self.moved.remove(op);
             }
         }
         Ok(())
@@ -157,7 +158,7 @@ impl<'a, 'c> Planner<'a, 'c> {
         let (floor, is_watched) = (self.levels[depth].floor, self.levels[depth].contents.is_some());
         let mut contents = Contents::default();
         for operand in op.operands() {
-            let used = self.depth_of(operand, depth);
+            let used = self.depth_of(operand);
             contents.used_depths[used / 64] |= 1 << (used % 64);
         }
         let matters = is_watched || contents.deepest_use(depth) < depth;
@@ -197,16 +198,12 @@ impl<'a, 'c> Planner<'a, 'c> {
         Ok(())
     }
 
-    /// The depth at which `value` will be defined, for a user at `depth`.
-    fn depth_of(&self, value: Value<'a, 'c>, depth: usize) -> usize {
+    /// The depth at which `value` will be defined.
+    fn depth_of(&self, value: Value<'a, 'c>) -> usize {
         if let Some(&target) = value.defining_op().and_then(|op| self.moved.get(&op.id())) {
             return target;
         }
-        match value.block().and_then(|block| block.region()) {
-            Some(region) if region != self.levels[depth].region => {
-                self.depths.get(&region.id()).copied().unwrap_or(0)
-            }
-            _ => depth,
-        }
+        let region = value.block().and_then(|block| block.region());
+        self.levels.iter().rposition(|level| Some(level.region) == region).unwrap_or(0)
     }
 }

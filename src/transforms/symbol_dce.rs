@@ -3,7 +3,8 @@
 //! A walk from the root steps over each [internal](Op::is_internal_symbol) symbol, and goes back
 //! for it only when it meets a use. So symbols that only use each other die together.
 
-use crate::ir::{Diagnostic, Module, Op, OpId, SideTable, SymbolTables, Traits};
+use crate::interfaces::Resolver;
+use crate::ir::{Diagnostic, Module, Op, OpId, SideTable, Traits};
 use crate::{Pass, PassRun};
 
 /// `symbol-dce`: erases the private symbols, and the nested ones that cannot be seen from outside,
@@ -48,7 +49,7 @@ pub(super) fn require_symbol_table(root: Op<'_, '_>, pass: &dyn Pass) -> Result<
 
 fn dead_symbols(root: Op<'_, '_>) -> Vec<OpId> {
     let may_go = |op: Op| op.is_internal_symbol() && op.is_unused();
-    let (tables, mut used) = (SymbolTables::default(), SideTable::default());
+    let (mut resolver, mut used) = (Resolver::default(), SideTable::default());
     let (mut pending, mut candidates) = (vec![root], Vec::new());
     while let Some(live) = pending.pop() {
         let mut walk = live.walk();
@@ -59,7 +60,7 @@ fn dead_symbols(root: Op<'_, '_>) -> Vec<OpId> {
                 continue;
             }
             for reference in op.symbol_references() {
-                for symbol in reference.resolve_in(&tables).symbols {
+                for symbol in resolver.resolve(reference).symbols {
                     if used.insert(symbol.id(), ()).is_none() && may_go(symbol) {
                         pending.push(symbol);
                     }

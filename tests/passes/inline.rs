@@ -136,6 +136,14 @@ fn a_callable_value_is_inlined_with_what_it_captures() {
 }
 
 #[test]
+fn a_symbol_that_captures_a_value_is_not_inlined() {
+    let text = r#"%outside = arith.constant 1 : i32
+        "toy.lambda"() ({ "toy.return"(%outside) : (i32) -> () }) {sym_name = "f"} : () -> ()
+        func.func @main() { %x = "toy.call"() {callee = @f} : () -> i32  return }"#;
+    assert_eq!(calls_left(BARE, text), 1);
+}
+
+#[test]
 fn references_do_not_move_to_another_table() {
     let calls = |body: &str| {
         calls_left(
@@ -158,8 +166,11 @@ fn a_call_that_is_given_its_own_result_leaves_valid_ir() {
 
 #[test]
 fn a_constant_that_its_user_refuses_is_kept_from_it() {
-    let text = "func.func private @f(%n: index) { scf.parallel (%i) = (%n) to (%n) step (%n) {}  return }
-        func.func @main() { %zero = arith.constant 0 : index  call @f(%zero) : (index) -> ()  return }";
+    let text = "func.func private @f(%n: index) {
+        scf.parallel (%i) = (%n) to (%n) step (%n) {}
+        return }
+        func.func @main() { %zero = arith.constant 0 : index
+        call @f(%zero) : (index) -> ()  return }";
     assert_has(toy_after(BARE, text), &["unrealized_conversion_cast %c0"]);
 }
 
@@ -271,7 +282,8 @@ fn regions_never_nest_past_the_limit() {
     let nest = |body: &str| format!("{}{body}{}", "scf.if %c {".repeat(127), "}".repeat(127));
     let text = |wrap: &dyn Fn(String) -> String| {
         format!(
-            "func.func private @f(%c: i1) {{ {}  return }} func.func @main(%c: i1) {{ {}  return }}",
+            "func.func private @f(%c: i1) {{ {}  return }}
+             func.func @main(%c: i1) {{ {}  return }}",
             nest(""),
             wrap(nest("func.call @f(%c) : (i1) -> ()"))
         )
@@ -298,8 +310,10 @@ fn threads_and_loaded_dialects_change_nothing() {
         let text = graph(100, callees).replacen("private", "", 70);
         // Nothing loads `cf` until `@twice` is inlined.
         let text = format!(
-            "{text} func.func private @twice(%x: i32) -> i32 {{ return %x : i32  ^dead: return %x : i32 }}
-             func.func @last(%x: i32) -> i32 {{ %y = call @twice(%x) : (i32) -> i32  return %y : i32 }}"
+            "{text} func.func private @twice(%x: i32) -> i32 {{
+               return %x : i32  ^dead: return %x : i32 }}
+             func.func @last(%x: i32) -> i32 {{
+               %y = call @twice(%x) : (i32) -> i32  return %y : i32 }}"
         );
         let output = |threads, preloads: bool| {
             let context = with_toy(threads);

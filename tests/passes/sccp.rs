@@ -9,7 +9,8 @@ const CONSTANTS: &str = "%true = arith.constant true  %at = arith.constant 1 : i
 /// Whether the `%r` that `body` defines is found to be 2, in a module that also has `others`.
 fn is_two(others: &str, body: &str) -> bool {
     let main = format!(
-        "func.func @main(%c: i1, %x: i32, %n: index) -> i32 {{ {CONSTANTS} {body}  return %r : i32 }}"
+        "func.func @main(%c: i1, %x: i32, %n: index) -> i32 {{
+         {CONSTANTS} {body}  return %r : i32 }}"
     );
     let output = toy_after("sccp", &format!("{others} {main}"));
     let returned = output.rsplit("return ").next().unwrap();
@@ -49,7 +50,8 @@ fn values_leave_the_regions_that_run() {
         ("scf.if %true -> i32 { scf.yield %two : i32 } else { scf.yield %x : i32 }", true),
         ("scf.if %c -> i32 { scf.yield %two : i32 } else { scf.yield %one : i32 }", false),
         (
-            "scf.index_switch %at -> i32 case 1 { scf.yield %two : i32 } default { scf.yield %x : i32 }",
+            "scf.index_switch %at -> i32 case 1 { scf.yield %two : i32 }
+             default { scf.yield %x : i32 }",
             true,
         ),
         ("memref.alloca_scope -> i32 { memref.alloca_scope.return %two : i32 }", true),
@@ -115,4 +117,13 @@ fn a_user_is_not_given_a_constant_that_it_refuses() {
         func.func @main() { %zero = arith.constant 0 : index
           %n = call @f(%zero) : (index) -> index  return }";
     assert_has(toy_after("sccp", text), &["(%c0) to (%c0) step (%arg0)", "return %c0"]);
+}
+
+#[test]
+fn values_in_a_cycle_of_a_graph_are_not_ignored() {
+    let text = r#"%c = "my.input"() : () -> i1  %two = arith.constant 2 : i32
+        %now = "my.register"(%next) : (i32) -> i32  %next = arith.addi %now, %two : i32
+        %r = scf.if %c -> i32 { scf.yield %two : i32 } else { scf.yield %now : i32 }
+        "my.output"(%r) : (i32) -> ()"#;
+    assert_has(toy_after("sccp", text), &[r#""my.output"(%3)"#]);
 }

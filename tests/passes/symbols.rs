@@ -69,7 +69,8 @@ fn passes_on_symbols_need_a_table() {
 #[test]
 fn renaming_changes_the_references_that_mean_the_symbol() {
     let context = with_toy(0);
-    let text = r#"module @lib { func.func nested @f()  func.func @g() { call @f() : () -> ()  return } }
+    let text = r#"module @lib { func.func nested @f()
+          func.func @g() { call @f() : () -> ()  return } }
         "my.op"() {inner = [@lib::@f], other = @f} : () -> ()"#;
     let mut module = parse_module(&context, text).unwrap();
     assert_eq!(symbol(&module, "f").symbol_uses().len(), 2);

@@ -1,7 +1,7 @@
 //! Choosing the calls to inline in one component of the call graph.
 //!
-//! The calls that its functions have are the first *wave*. Those that the inlined bodies bring along
-//! are the next, and so on. Each of these remembers through which callees it came, and is not
+//! The calls that its functions have are the first *wave*. Those that the inlined bodies bring
+//! along are the next, and so on. Each of these remembers through which callees it came, and is not
 //! inlined if it calls one of them again. That ends recursion.
 //!
 //! Growth is bounded by a budget of [weight](Survey::weight). Each function has some of its own for
@@ -97,7 +97,7 @@ impl<'c> Inliner<'c> {
                 self.erase(module, caller)?;
             } else {
                 let calls = function.survey.calls.iter();
-                self.next_wave.extend(calls.map(|&call| Site { call, caller, origin: None }));
+                self.next_wave.extend(calls.map(|&(call, _)| Site { call, caller, origin: None }));
             }
         }
         self.history.clear();
@@ -120,7 +120,9 @@ impl<'c> Inliner<'c> {
     }
 
     fn consider(&mut self, module: &mut Module<'c>, site: Site) -> Outcome {
-        let Some(callable) = self.graph.callee(module.op(site.call)?)? else { return Ok(()) };
+        let call = module.op(site.call)?;
+        let callable = self.graph.callee(call, self.graph.start(call, site.caller)?)?;
+        let Some(callable) = callable else { return Ok(()) };
         let (id, number) = (callable.id(), self.graph.number(callable));
         let Some(body) = callable.callable_body()?.map(|body| body.id()) else { return Ok(()) };
         if self.threshold == 0 || self.is_recursive(site, id, number) {
@@ -188,8 +190,8 @@ impl<'c> Inliner<'c> {
         survey: &Survey,
     ) -> Outcome {
         let call = module.op(site.call)?;
-        let location = call.location();
-        let dropped = call.symbol_references().flat_map(|used| self.graph.functions_in(used));
+        let (location, from) = (call.location(), self.graph.start(call, site.caller)?);
+        let dropped = call.symbol_references().flat_map(|used| self.graph.functions_in(used, from));
         let dropped: SmallVec<[_; 2]> = dropped.collect();
         dropped.into_iter().for_each(|used| self.graph.count(site.caller, used, -1));
         survey.uses.iter().for_each(|&used| self.graph.count(site.caller, used, 1));
@@ -208,8 +210,9 @@ impl<'c> Inliner<'c> {
             }
         }
         // The call goes, and so does a lone return.
-        let op_count = &mut self.graph.functions[site.caller].survey.op_count;
-        *op_count = *op_count + survey.op_count - 1 - usize::from(region.has_one_block());
+        let own = &mut self.graph.functions[site.caller].survey;
+        own.op_count = own.op_count + survey.op_count - 1 - usize::from(region.has_one_block());
+        own.has_tables |= survey.has_tables;
         self.mark_changed(site.caller);
         match region.has_one_block() {
             true => splice(module, site.call, body)?,

@@ -7,7 +7,7 @@
 
 use super::components::components;
 use crate::Result;
-use crate::interfaces::{Call, Callee, Resolved, SymbolUse};
+use crate::interfaces::{Call, Callee, Resolved, Scope, SymbolUse};
 use crate::ir::{Module, Op, OpId, SideTable, SymbolTable, Traits};
 
 pub(super) struct CallGraph<'c> {
@@ -39,11 +39,15 @@ pub(super) struct Survey {
     pub(super) op_count: usize,
     /// The room that they take, in small operations.
     pub(super) weight: usize,
-    pub(super) calls: Vec<OpId>,
+    /// Each with its callee, if that is a function.
+    pub(super) calls: Vec<(OpId, Option<usize>)>,
     /// The functions that they refer to, once for each use.
     pub(super) uses: Vec<usize>,
     /// Whether they refer to any symbol.
     pub(super) has_references: bool,
+    /// Whether the callable is or holds something that may be a symbol table. If not, references
+    /// are resolved from the callable, with no climb through a deep nest.
+    pub(super) has_tables: bool,
 }
 
 impl<'c> CallGraph<'c> {
@@ -67,18 +71,16 @@ impl<'c> CallGraph<'c> {
             }
         }
         for used in lasting_uses {
-            let functions: Vec<_> = graph.functions_in(used).collect();
+            let functions: Vec<_> = graph.functions_in(used, used.user).collect();
             functions.into_iter().for_each(|number| graph.functions[number].uses += 1);
         }
 
         let all: Vec<_> = (0..graph.functions.len()).collect();
         graph.refresh(module, &all)?;
-        let callees = graph.for_each(module, &all, |function| {
-            let calls = function.survey.calls.iter().map(|&call| graph.callee(module.op(call)?));
-            let callees = calls.filter_map(Result::transpose);
-            let numbers = callees.map(|callee| Ok(graph.number(callee?)));
-            numbers.filter_map(Result::transpose).collect::<Result<Vec<_>>>()
-        })?;
+        let callees = |function: &Function| {
+            function.survey.calls.iter().filter_map(|&(_, callee)| callee).collect()
+        };
+        let callees: Vec<Vec<_>> = graph.functions.iter().map(callees).collect();
         let levels = levels(&callees);
         for (function, mut callees) in graph.functions.iter_mut().zip(callees) {
             callees.sort_unstable();
@@ -111,31 +113,50 @@ impl<'c> CallGraph<'c> {
         self.functions[caller].callees.binary_search(&callee).is_ok()
     }
 
+    /// Where to resolve the references of `user` from, which is in the function `number`.
+    pub(super) fn start<'a>(&self, user: Op<'a, 'c>, number: usize) -> Result<Op<'a, 'c>> {
+        let function = &self.functions[number];
+        if function.survey.has_tables { Ok(user) } else { user.module().op(function.op) }
+    }
+
     /// What `call` calls, if that is known.
-    pub(super) fn callee<'a>(&self, call: Op<'a, 'c>) -> Result<Option<Op<'a, 'c>>> {
+    pub(super) fn callee<'a>(
+        &self,
+        call: Op<'a, 'c>,
+        from: Op<'a, 'c>,
+    ) -> Result<Option<Op<'a, 'c>>> {
         Ok(match call.interface::<dyn Call>()?.and_then(|model| model.callee(call)) {
             Some(Callee::Symbol(reference)) => {
-                self.resolve(SymbolUse { user: call, reference }).target()
+                self.resolve(SymbolUse { user: call, reference }, from).target()
             }
             Some(Callee::Value(value)) => value.defining_op(),
             None => None,
         })
     }
 
-    fn resolve<'a>(&self, used: SymbolUse<'a, 'c>) -> Resolved<'a, 'c> {
-        used.resolve(|table, name| {
+    /// The tables inside functions are not indexed. A reference there leads to no function.
+    fn resolve<'a>(&self, used: SymbolUse<'a, 'c>, from: Op<'a, 'c>) -> Resolved<'a, 'c> {
+        used.resolve(Scope::of(from), |table, name| {
             table.module().op(self.tables.get(&table.id())?.lookup(name)?).ok()
         })
     }
 
     /// The functions that `used` keeps alive.
-    pub(super) fn functions_in(&self, used: SymbolUse<'_, 'c>) -> impl Iterator<Item = usize> {
-        self.resolve(used).symbols.into_iter().filter_map(|symbol| self.number(symbol))
+    pub(super) fn functions_in<'a>(
+        &self,
+        used: SymbolUse<'a, 'c>,
+        from: Op<'a, 'c>,
+    ) -> impl Iterator<Item = usize> {
+        self.resolve(used, from).symbols.into_iter().filter_map(|symbol| self.number(symbol))
     }
 
     pub(super) fn survey(&self, callable: Op<'_, 'c>) -> Result<Survey> {
-        let mut survey = Survey::default();
+        let may_be_table =
+            |op: Op| op.num_regions() == 1 && op.might_have_trait(Traits::SYMBOL_TABLE);
+        let mut survey = Survey { has_tables: may_be_table(callable), ..Survey::default() };
         for op in callable.walk().skip(1) {
+            let from = if survey.has_tables { op } else { callable };
+            survey.has_tables |= may_be_table(op);
             let mut parts = op.num_operands() + op.num_results() + op.num_successors();
             if op.num_regions() > 0 || op.num_successors() > 0 {
                 let blocks = op.regions().flat_map(|it| it.blocks()).chain(op.block());
@@ -145,11 +166,12 @@ impl<'c> CallGraph<'c> {
             survey.op_count += 1;
             survey.weight += 1 + parts / 4;
             if op.interface::<dyn Call>()?.is_some() {
-                survey.calls.push(op.id());
+                let callee = self.callee(op, from)?.and_then(|callee| self.number(callee));
+                survey.calls.push((op.id(), callee));
             }
             for used in op.symbol_references() {
                 survey.has_references = true;
-                survey.uses.extend(self.functions_in(used));
+                survey.uses.extend(self.functions_in(used, from));
             }
         }
         Ok(survey)
@@ -159,27 +181,18 @@ impl<'c> CallGraph<'c> {
     pub(super) fn refresh(&mut self, module: &Module<'c>, numbers: &[usize]) -> Result<()> {
         let is_due = |&number: &usize| self.functions[number].is_stale;
         let numbers: Vec<_> = numbers.iter().copied().filter(is_due).collect();
-        let surveys = self.for_each(module, &numbers, |it| self.survey(module.op(it.op)?))?;
-        for (number, survey) in numbers.into_iter().zip(surveys) {
+        let chunks = numbers.chunks(numbers.len().div_ceil(64).max(32)).collect();
+        let surveys = module.context().map_in_order(chunks, |numbers: &[usize]| {
+            let survey = |&number: &usize| self.survey(module.op(self.functions[number].op)?);
+            numbers.iter().map(survey).collect::<Vec<_>>()
+        });
+        for (number, survey) in numbers.into_iter().zip(surveys.into_iter().flatten()) {
+            let survey = survey?;
             self.release_uses(number);
             survey.uses.iter().for_each(|&used| self.count(number, used, 1));
             (self.functions[number].survey, self.functions[number].is_stale) = (survey, false);
         }
         Ok(())
-    }
-
-    /// Runs `work` on some functions, in parallel if there are enough.
-    fn for_each<R: Send>(
-        &self,
-        module: &Module<'c>,
-        numbers: &[usize],
-        work: impl Fn(&Function) -> Result<R> + Sync,
-    ) -> Result<Vec<R>> {
-        let chunks = numbers.chunks(numbers.len().div_ceil(64).max(32)).collect();
-        let outcomes = module.context().map_in_order(chunks, |numbers: &[usize]| {
-            numbers.iter().map(|&number| work(&self.functions[number])).collect::<Vec<_>>()
-        });
-        outcomes.into_iter().flatten().collect()
     }
 
     /// Notes that `user` has gained or lost a use of `used`.

@@ -26,6 +26,9 @@ pub(super) fn inlining_of<'c>(op: Op<'_, 'c>) -> Result<Option<&'c dyn Inlining>
 impl<'c> Demands<'c> {
     pub(super) fn of(body: Region<'_, 'c>) -> Result<Self, Diagnostic> {
         let mut demands = Demands { inlinable: Inlinable::Anywhere, depth: 0, results: None };
+        if has_captures_that_calls_cannot_see(body) {
+            demands.inlinable = Inlinable::Nowhere;
+        }
         let mut pending = vec![(body, 0)];
         while let Some((region, depth)) = pending.pop() {
             demands.depth = demands.depth.max(depth);
@@ -53,6 +56,15 @@ impl<'c> Demands<'c> {
             && exit.operand_types().eq(results.iter().copied())
             && (body.has_one_block() || inlining_of(exit)?.is_some_and(|it| it.branch().is_some())))
     }
+}
+
+/// A symbol can be called from where the values around it are not visible.
+fn has_captures_that_calls_cannot_see(body: Region<'_, '_>) -> bool {
+    let is_open_symbol = |op: &Op| op.symbol_name().is_some() && !op.has_trait(Traits::ISOLATED);
+    body.parent_op().filter(is_open_symbol).is_some_and(|callee| {
+        let mut operands = body.ops().flat_map(Op::walk).flat_map(Op::operands);
+        operands.any(|value| !value.block().is_some_and(|it| it.ancestors().any(|op| op == callee)))
+    })
 }
 
 /// Checks calls, and remembers what several of them need to know.

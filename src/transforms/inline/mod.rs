@@ -1,9 +1,10 @@
 //! Inlining, from the leaves of the call graph upwards.
 //!
-//! The [`graph`] is cut into strongly connected components, and those into levels. The components of
-//! one level do not call each other, so they go through their rounds together. In a round, all their
-//! functions are simplified in parallel, and then their [`calls`] are inlined. Another round follows
-//! for each component in which any was, since simplifying may show what an indirect call calls.
+//! The [`graph`] is cut into strongly connected components, and those into levels. The components
+//! of one level do not call each other, so they go through their rounds together. In a round, all
+//! their functions are simplified in parallel, and then their [`calls`] are inlined. Another round
+//! follows for each component in which any was, since simplifying may show what an indirect call
+//! calls.
 
 mod calls;
 mod components;
@@ -19,8 +20,8 @@ use crate::ir::{Diagnostic, Module, Op, OpId, SideTable, SymbolSummary, Traits};
 use crate::{Pass, PassOptions, PassRun, Pipeline};
 
 /// `inline`: puts the bodies of [callables](crate::interfaces::Callable) in place of
-/// [calls](crate::interfaces::Call) to them, where their dialects [allow](crate::interfaces::Inlining)
-/// it, and erases private functions that it leaves unused.
+/// [calls](crate::interfaces::Call) to them, where their dialects
+/// [allow](crate::interfaces::Inlining) it, and erases private functions that it leaves unused.
 ///
 /// ```
 /// # #[cfg(feature = "func")] {

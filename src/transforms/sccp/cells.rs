@@ -1,7 +1,7 @@
 //! What is known of each value, and who must hear when that changes.
 //!
-//! A *cell* holds the [`Knowledge`] of one value, or of one result of a function. It changes at most
-//! twice. Each change goes to its *listeners*: other cells, into which the value flows, and
+//! A *cell* holds the [`Knowledge`] of one value, or of one result of a function. It changes at
+//! most twice. Each change goes to its *listeners*: other cells, into which the value flows, and
 //! operations, which must be visited again.
 
 use crate::OperationName;

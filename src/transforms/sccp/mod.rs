@@ -1,5 +1,5 @@
-//! Sparse conditional constant propagation: the [`solver`] finds the constants, and this module puts
-//! them in place.
+//! Sparse conditional constant propagation: the [`solver`] finds the constants, and this module
+//! puts them in place.
 
 mod cells;
 mod solver;

@@ -13,11 +13,9 @@ use smallvec::SmallVec;
 
 use super::cells::{Cell, Cells, Knowledge, Listener};
 use crate::interfaces::{
-    Branch, Call, Callable, Callee, RegionBranch, RegionEdges, ReturnLike, SymbolUse,
+    Branch, Call, Callable, Callee, RegionBranch, RegionEdges, Resolver, ReturnLike, SymbolUse,
 };
-use crate::ir::{
-    Attribute, Block, BlockId, Diagnostic, Op, OpId, Region, SideTable, SymbolTables, Type, Value,
-};
+use crate::ir::{Attribute, Block, BlockId, Diagnostic, Op, OpId, Region, SideTable, Type, Value};
 use crate::rewrite::FoldBudget;
 use crate::{Folded, Result, Traits};
 
@@ -29,13 +27,14 @@ pub(super) fn solve<'c>(root: Op<'_, 'c>, budget: FoldBudget<'c>) -> Result<Cell
         root,
         budget,
         cells: Cells::default(),
-        tables: SymbolTables::default(),
+        resolver: Resolver::default(),
         escaped: None,
         exits: SideTable::default(),
         reached: SideTable::default(),
         followed: HashSet::default(),
         tasks: Vec::new(),
         blocks: VecDeque::new(),
+        graphs: Vec::new(),
         folds: VecDeque::new(),
         decisions: VecDeque::new(),
     };
@@ -48,7 +47,7 @@ struct Solver<'a, 'c> {
     root: Op<'a, 'c>,
     budget: FoldBudget<'c>,
     cells: Cells<'c>,
-    tables: SymbolTables<'a, 'c>,
+    resolver: Resolver<'a, 'c>,
     /// The symbols that have a use other than a call, once that has been needed.
     escaped: Option<SideTable<OpId, ()>>,
     exits: SideTable<OpId, Exit<'c>>,
@@ -58,6 +57,8 @@ struct Solver<'a, 'c> {
     tasks: Vec<Task<'a, 'c>>,
     /// Those that are reached, and whose operations have not been met.
     blocks: VecDeque<Block<'a, 'c>>,
+    /// The reached blocks in which values may depend on each other in a cycle.
+    graphs: Vec<Block<'a, 'c>>,
     folds: VecDeque<u32>,
     /// These come last. A branch may have very many operands, and should see many changes at once.
     decisions: VecDeque<u32>,
@@ -112,8 +113,20 @@ impl<'a, 'c> Solver<'a, 'c> {
                 task.is_queued = false;
                 let (op, work) = (task.op, task.work);
                 self.visit(op, work, None)?;
+            } else if let Some(graph) = self.graphs.pop() {
+                self.break_cycles(graph);
             } else {
                 return Ok(());
+            }
+        }
+    }
+
+    /// Operations in a cycle wait for each other, but do have values.
+    fn break_cycles(&mut self, graph: Block<'a, 'c>) {
+        for result in graph.ops().flat_map(Op::results) {
+            let cell = self.cells.of(result.id());
+            if matches!(self.cells.get(cell), Knowledge::Unreached) {
+                self.cells.join(cell, Knowledge::Varies);
             }
         }
     }
@@ -270,7 +283,7 @@ impl<'a, 'c> Solver<'a, 'c> {
     fn call(&mut self, op: Op<'a, 'c>, model: &dyn Call) -> Outcome {
         let callee = match model.callee(op) {
             Some(Callee::Symbol(reference)) => {
-                SymbolUse { user: op, reference }.resolve_in(&self.tables).target()
+                self.resolver.resolve(SymbolUse { user: op, reference }).target()
             }
             _ => None,
         };
@@ -321,7 +334,7 @@ impl<'a, 'c> Solver<'a, 'c> {
         }
         let escaped = match &mut self.escaped {
             Some(escaped) => escaped,
-            none => none.insert(escaped_symbols(self.root, &self.tables)?),
+            none => none.insert(escaped_symbols(self.root, &mut self.resolver)?),
         };
         Ok(body.filter(|_| !escaped.contains_key(&op.id())))
     }
@@ -363,6 +376,7 @@ impl<'a, 'c> Solver<'a, 'c> {
     fn reach(&mut self, block: Block<'a, 'c>) {
         if self.reached.insert(block.id(), ()).is_none() {
             self.blocks.push_back(block);
+            self.graphs.extend(block.region().filter(|it| !it.has_dominance()).map(|_| block));
         }
     }
 }
@@ -370,7 +384,7 @@ impl<'a, 'c> Solver<'a, 'c> {
 /// The symbols that something in `root` refers to other than by calling them.
 fn escaped_symbols<'a, 'c>(
     root: Op<'a, 'c>,
-    tables: &SymbolTables<'a, 'c>,
+    resolver: &mut Resolver<'a, 'c>,
 ) -> Result<SideTable<OpId, ()>> {
     let mut escaped = SideTable::default();
     for used in root.walk().flat_map(Op::symbol_references) {
@@ -380,7 +394,7 @@ fn escaped_symbols<'a, 'c>(
         let callee = user.interface::<dyn Call>()?.and_then(|model| model.callee(user));
         let is_call = callee == Some(Callee::Symbol(reference))
             && user.attributes().filter(|entry| mentions(entry.value)).count() == 1;
-        let resolved = used.resolve_in(tables);
+        let resolved = resolver.resolve(used);
         if !is_call || resolved.target().is_none() {
             escaped.extend(resolved.symbols.iter().map(|symbol| (symbol.id(), ())));
         }

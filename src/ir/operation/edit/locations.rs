@@ -7,8 +7,8 @@ use crate::ir::Location;
 use crate::ir::operation::{Module, RegionId};
 
 impl<'c> Module<'c> {
-    /// Replaces the location of each operation and block argument in `region`, at any depth, by what
-    /// `map` makes of it in the same context.
+    /// Replaces the location of each operation and block argument in `region`, at any depth, by
+    /// what `map` makes of it in the same context.
     pub(crate) fn map_locations(
         &mut self,
         region: RegionId,
