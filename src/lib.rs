@@ -135,6 +135,9 @@ mod docs {
     #[cfg(feature = "ir")]
     #[doc = include_str!("../docs/ir.md")]
     mod ir {}
+    #[cfg(feature = "func")]
+    #[doc = include_str!("../docs/interfaces.md")]
+    mod interfaces {}
     #[cfg(feature = "ir")]
     #[doc = include_str!("../docs/llvm-ir.md")]
     mod llvm_ir {}

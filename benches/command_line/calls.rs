@@ -26,7 +26,7 @@ fn helper(out: &mut dyn Write, number: usize) -> Result<()> {
     )
 }
 
-/// A loop over `%n` with a call, an invariant and a constant in it. It takes `%v{step}` to the next.
+/// A loop with a call, an invariant and a constant in it. It takes `%v{step}` to the next value.
 fn stage(out: &mut dyn Write, step: usize, callee: usize) -> Result<()> {
     writeln!(
         out,

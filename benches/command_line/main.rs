@@ -5,7 +5,8 @@
 //! `MLIR_TRANSLATE` names the tool that follows it in the rows that end in LLVM IR, whose outputs
 //! differ in their names.
 //!
-//! A row whose name starts with `own_` counts only the time that `--mlir-timing` gives for one pass.
+//! A row whose name starts with `own_` counts only the time that `--mlir-timing` gives for one
+//! pass.
 //!
 //! - `--one-thread` turns threading off in both tools.
 //! - `--growth` runs on a tenth of each input and on all of it, and prints what ten times the input

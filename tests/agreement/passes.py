@@ -82,9 +82,13 @@ class Program:
         self.lines = [f"func.func {visibility}@f{number}(%a: i32, %b: i32) -> i32{attributes} {{"]
         values = self.statements(["%a", "%b"], 0)
         if self.random.random() < 0.25:
-            self.lines.append(f"cf.cond_br {self.condition(values)}, ^one, ^other({self.pick(values)} : i32)\n^one:")
+            self.lines.append(
+                f"cf.cond_br {self.condition(values)}, ^one, ^other({self.pick(values)} : i32)\n^one:"
+            )
             last = self.statements(values, 1)[-1]
-            self.lines.append(self.random.choice([f"return {last} : i32", f"cf.br ^other({last} : i32)"]))
+            self.lines.append(
+                self.random.choice([f"return {last} : i32", f"cf.br ^other({last} : i32)"])
+            )
             self.lines.append("^other(%merged: i32):")
             values = self.statements([*values, "%merged"], 1)
         return "\n".join([*self.lines, f"return {values[-1]} : i32", "}"])
@@ -101,13 +105,21 @@ class Program:
         return self.constant() if self.random.random() < 0.4 else self.pick(values)
 
     def arithmetic(self, values: list[str], _depth: int) -> str:
-        return self.define(f"arith.{self.random.choice(BINARY)} {self.operand(values)}, {self.operand(values)} : i32")
+        return self.define(
+            f"arith.{self.random.choice(BINARY)} {self.operand(values)}, {self.operand(values)} : i32"
+        )
 
     def call(self, values: list[str], _depth: int) -> str:
-        callee = f"@f{self.random.randrange(self.number)}" if self.number and self.random.random() < 0.9 else "@external"
+        callee = (
+            f"@f{self.random.randrange(self.number)}"
+            if self.number and self.random.random() < 0.9
+            else "@external"
+        )
         arguments = f"({self.operand(values)}, {self.operand(values)}) : {SIGNATURE}"
         if self.random.random() < 0.05:
-            return self.define(f"func.call_indirect {self.define(f'func.constant {callee} : {SIGNATURE}')}{arguments}")
+            return self.define(
+                f"func.call_indirect {self.define(f'func.constant {callee} : {SIGNATURE}')}{arguments}"
+            )
         # MLIR's inliner unrolls other cycles, and its output then grows exponentially.
         if self.random.random() < 0.04:
             callee = self.random.choice([f"@f{self.number}", "@even"])
@@ -133,15 +145,28 @@ class Program:
         zero, one = self.define("arith.constant 0 : index"), self.define("arith.constant 1 : index")
         end = self.define(f"arith.index_cast {self.pick(values)} : i32 to index")
         carried, first = self.fresh(), self.operand(values)
-        result = self.define(f"scf.for {self.fresh()} = {zero} to {end} step {one} iter_args({carried} = {first}) -> i32 {{")
+        result = self.define(
+            f"scf.for {self.fresh()} = {zero} to {end} step {one} iter_args({carried} = {first}) -> i32 {{"
+        )
         self.body([*values, carried], depth, "}")
         return result
 
 
 def run(tool: str, pipeline: str, flags: list[str], modules: list[str]) -> list[str]:
     """The output for each module, which is empty if it fails."""
-    command = [tool, "--split-input-file", "--allow-unregistered-dialect", f"--pass-pipeline=builtin.module({pipeline})"]
-    done = subprocess.run([*command, *flags], input=MARKER.join(modules), capture_output=True, text=True, timeout=SECONDS_PER_RUN)
+    command = [
+        tool,
+        "--split-input-file",
+        "--allow-unregistered-dialect",
+        f"--pass-pipeline=builtin.module({pipeline})",
+    ]
+    done = subprocess.run(
+        [*command, *flags],
+        input=MARKER.join(modules),
+        capture_output=True,
+        text=True,
+        timeout=SECONDS_PER_RUN,
+    )
     outputs = [part.strip() for part in done.stdout.split(MARKER)]
     if len(outputs) == len(modules):
         return outputs
@@ -163,12 +188,16 @@ def compare(tool: str, pipeline: str, title: str, inputs: list[str]) -> bool:
     exact = sum(found[index] == wanted[index] for index in changed)
     others = sum(wanted[index] == before[index] != found[index] for index in accepted)
     failed = sum(not found[index] for index in accepted)
-    print(f"{pipeline} on {title}: {exact} of {len(changed)} exact, {others} more changed, {failed} failed")
+    print(
+        f"{pipeline} on {title}: {exact} of {len(changed)} exact, {others} more changed, {failed} failed"
+    )
     if folder := os.environ.get("DIFFERENCES"):
         name = "".join(filter(str.isalnum, pipeline))
         for index in (index for index in accepted if found[index] != wanted[index]):
             for suffix, texts in [("mlir", modules), ("wanted", wanted), ("found", found)]:
-                pathlib.Path(folder, f"{name}-{title}-{index}.{suffix}").write_text(texts[index] + "\n")
+                pathlib.Path(folder, f"{name}-{title}-{index}.{suffix}").write_text(
+                    texts[index] + "\n"
+                )
     return exact >= LEAST_SHARE * len(changed) and not failed
 
 
@@ -176,11 +205,19 @@ def main() -> int:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     tool, folder, *pipelines = sys.argv[1:]
-    corpus = [part for path in sorted(pathlib.Path(folder).glob("*.mlir")) for part in path.read_text().split(MARKER)]
+    corpus = [
+        part
+        for path in sorted(pathlib.Path(folder).glob("*.mlir"))
+        for part in path.read_text().split(MARKER)
+    ]
     if not corpus:
         sys.exit(f"there are no .mlir files in {folder}")
     sets = {"corpus": corpus, "programs": [Program(seed).text() for seed in range(PROGRAMS)]}
-    verdicts = [compare(tool, pipeline, title, inputs) for pipeline in pipelines or PASSES for title, inputs in sets.items()]
+    verdicts = [
+        compare(tool, pipeline, title, inputs)
+        for pipeline in pipelines or PASSES
+        for title, inputs in sets.items()
+    ]
     return int(not all(verdicts))
 
 
