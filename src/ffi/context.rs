@@ -18,12 +18,14 @@ c_api!(
 
     /// The dialect of a namespace, loaded first if need be. Null, with no diagnostic, if none is
     /// registered.
+    #[quick(context.optional()?.loaded_by_name(name.ascii()?)?)]
     fn mlirContextGetOrLoadDialect(context: MlirContext, name: MlirStringRef) -> MlirDialect {
         context.get()?.find_dialect(name.text()?)?
     }
 
     /// Whether a registered dialect declares an operation. Unlike in MLIR, asking loads that
     /// dialect.
+    #[quick(context.optional()?.is_known_to_be_registered(name.present()?)?)]
     fn mlirContextIsRegisteredOperation(context: MlirContext, name: MlirStringRef) -> bool {
         context.get()?.is_registered_operation(name.text()?)?
     }

@@ -45,13 +45,19 @@ impl MlirStringRef {
     pub unsafe fn text<'a>(self) -> Outcome<&'a str> {
         // SAFETY: the C API's contract.
         let bytes = unsafe { self.bytes() }?;
-        // Names are short and nearly always ASCII, and this test needs no call.
-        if bytes.is_ascii() {
-            // SAFETY: ASCII is UTF-8.
-            return Ok(unsafe { str::from_utf8_unchecked(bytes) });
+        // SAFETY: as above.
+        if let Some(text) = unsafe { self.ascii() } {
+            return Ok(text);
         }
         str::from_utf8(bytes)
             .map_err(|_| misuse(format_args!("\"{}\" is not UTF-8", bytes.escape_ascii())))
+    }
+
+    /// Names are short and nearly always ASCII, and this test needs no call.
+    #[inline]
+    pub unsafe fn ascii<'a>(self) -> Option<&'a str> {
+        // SAFETY: the C API's contract, and ASCII is UTF-8.
+        unsafe { self.present().filter(|it| it.is_ascii()).map(|it| str::from_utf8_unchecked(it)) }
     }
 }
 

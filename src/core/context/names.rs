@@ -100,7 +100,7 @@ impl Context {
 
     /// Whether a registered dialect or extension declares this operation. It loads the dialect.
     ///
-    /// It interns the name only if so, so asking about any number of others takes no memory.
+    /// It keeps only a few of the other names, so asking about any number takes no more memory.
     #[inline]
     pub fn is_registered_operation(&self, name: &str) -> Result<bool> {
         let entry = match self.store().find_short_name(Kind::Operation, name.as_bytes()) {
@@ -108,6 +108,15 @@ impl Context {
             None => self.intern_if_declared(name)?,
         };
         entry.map_or(Ok(false), |entry| OperationName::new(entry).is_registered())
+    }
+
+    /// The same answer, if a hit gives it.
+    #[inline]
+    #[allow(dead_code, reason = "for layers whose full calls cost more than the lookup")]
+    pub(crate) fn is_known_to_be_registered(&self, name: &[u8]) -> Option<bool> {
+        let entry = self.store().find_short_name(Kind::Operation, name)?;
+        let membership = entry.answer_slot.get().membership;
+        (membership != Membership::Unknown).then_some(membership == Membership::Declared)
     }
 
     #[inline(never)]

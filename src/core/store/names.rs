@@ -20,6 +20,9 @@ use crate::core::sync::{MutexGuard, hash_bytes, hash_text, same_bytes};
 /// While an index has no more slots than this, new names go straight in, to spare a small job their
 /// second lookup.
 const SMALL_INDEX: usize = 128;
+/// While a cell has fewer names than this, it also keeps the undeclared ones that are only asked
+/// about, so that asking again takes no lock.
+const FEW_NAMES: usize = 16;
 /// The longest name that is kept in its entry, where comparing it touches no other cache line.
 const SHORT: usize = 32;
 
@@ -207,7 +210,8 @@ impl Store {
         let answer = (state.record.progress() == Progress::Settled)
             .then(|| state.read(hash, kind, text, false));
         let membership = answer.map_or(Membership::Unknown, |answer| answer.membership);
-        if !keeps_any && membership != Membership::Declared {
+        let has_room = membership == Membership::Undeclared && state.names.len() < FEW_NAMES;
+        if !keeps_any && membership != Membership::Declared && !has_room {
             return Err(membership);
         }
         let entry = state.add_name(hash, NameEntry::new(kind, text, self.owner));
