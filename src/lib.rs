@@ -76,6 +76,8 @@ pub mod pass;
 mod plugin;
 #[cfg(feature = "ir")]
 pub mod rewrite;
+#[cfg(feature = "tablegen")]
+pub mod tablegen;
 #[cfg(feature = "ir")]
 pub mod transforms;
 

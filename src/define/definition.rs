@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use super::imported::Imported;
 use super::plan::Plan;
 use super::run_time::Solver;
 use super::{Directive, Part, TypeRule};
@@ -21,8 +22,8 @@ type NameResults = for<'a, 'c> fn(Op<'a, 'c>, &mut NameHints<'_, 'a, 'c>);
 type NameRegion = for<'a, 'c> fn(Region<'a, 'c>, &mut NameHints<'_, 'a, 'c>);
 type FoldFn = for<'c> fn(Op<'_, 'c>, &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>>;
 
-/// The description of one operation, whether [`operations!`](crate::operations) made it or IRDL, C
-/// or Python did at run time. It is also an interface of the operation, so that tools and bindings
+/// The description of one operation, whether [`operations!`](crate::operations) made it or IRDL,
+/// TableGen, C or Python did at run time. It is also an interface of the operation, so that tools and bindings
 /// can look at any operation's parts.
 ///
 /// ```
@@ -42,15 +43,15 @@ type FoldFn = for<'c> fn(Op<'_, 'c>, &[Option<Attribute<'c>>]) -> Result<FoldRes
 #[derive(Debug)]
 pub struct OpDefinition {
     pub(super) name: Cow<'static, str>,
-    view_name: &'static str,
+    pub(super) view_name: Cow<'static, str>,
     pub(super) parts: Cow<'static, [Part]>,
     pub(super) traits: Traits,
     effects: Option<Effects>,
     pub(super) rules: &'static [TypeRule],
     pub(super) equal_sizes: bool,
     pub(super) parents: &'static [&'static str],
-    pub(super) implicit_terminator: Option<&'static str>,
-    pub(super) default_dialect: &'static str,
+    pub(super) implicit_terminator: Option<Cow<'static, str>>,
+    pub(super) default_dialect: Cow<'static, str>,
     pub(super) format: Option<Cow<'static, str>>,
     pub(super) directives: &'static [Directive],
     pub(super) parse: Option<Parse>,
@@ -67,6 +68,10 @@ pub struct OpDefinition {
     pub(super) has_properties: bool,
     /// Stands in for the constraints of its parts, and for `rules`.
     pub(super) solver: Option<Box<dyn Solver>>,
+    pub(super) imported: Option<Box<dyn Imported>>,
+    /// Whether an attribute states the sizes of its operand parts and of its result parts, if that
+    /// does not follow from the parts.
+    pub(super) states_sizes: Option<[bool; 2]>,
     plan: OnceLock<Box<Plan>>,
 }
 crate::interface!(OpDefinition);
@@ -75,6 +80,11 @@ crate::interface!(OpDefinition);
 pub trait Defined {
     /// The description of its operation.
     fn definition() -> &'static OpDefinition;
+}
+
+/// A `const fn` cannot drop the old value. In a declaration that owns nothing.
+const fn set<T>(field: &mut T, value: T) {
+    std::mem::forget(std::mem::replace(field, value));
 }
 
 /// One method for each key that sets the field of the same name.
@@ -111,7 +121,7 @@ impl OpDefinition {
     /// bare.
     #[must_use]
     pub const fn implicit_terminator(mut self, name: &'static str) -> Self {
-        self.implicit_terminator = Some(name);
+        set(&mut self.implicit_terminator, Some(Cow::Borrowed(name)));
         self.traits(Traits::SINGLE_BLOCK)
     }
 
@@ -126,8 +136,14 @@ impl OpDefinition {
     /// elements. It is compiled when first used; [`check`](Self::check) does that in a test.
     #[must_use]
     pub const fn format(mut self, format: &'static str) -> Self {
-        // A `const fn` cannot drop the old value. In a declaration that owns nothing.
-        std::mem::forget(self.format.replace(Cow::Borrowed(format)));
+        set(&mut self.format, Some(Cow::Borrowed(format)));
+        self
+    }
+
+    /// The dialect whose prefix may be left out in its regions.
+    #[must_use]
+    pub const fn default_dialect(mut self, namespace: &'static str) -> Self {
+        set(&mut self.default_dialect, Cow::Borrowed(namespace));
         self
     }
 
@@ -139,8 +155,6 @@ impl OpDefinition {
         equal_sizes: bool,
         /// The operations that it may be directly in.
         parents: &'static [&'static str],
-        /// The dialect whose prefix may be left out in its regions.
-        default_dialect: &'static str,
         /// What `custom<…>` refers to in its format.
         directives: &'static [Directive],
         /// Reads its custom form, in place of a format. See [`ParseOperation`].
@@ -167,7 +181,7 @@ impl OpDefinition {
     pub const fn new(name: &'static str, parts: &'static [Part]) -> Self {
         OpDefinition {
             name: Cow::Borrowed(name),
-            view_name: "",
+            view_name: Cow::Borrowed(""),
             parts: Cow::Borrowed(parts),
             traits: Traits::NONE,
             effects: None,
@@ -175,7 +189,7 @@ impl OpDefinition {
             equal_sizes: false,
             parents: &[],
             implicit_terminator: None,
-            default_dialect: "",
+            default_dialect: Cow::Borrowed(""),
             format: None,
             directives: &[],
             parse: None,
@@ -190,6 +204,8 @@ impl OpDefinition {
             made_patterns: OnceLock::new(),
             has_properties: true,
             solver: None,
+            imported: None,
+            states_sizes: None,
             plan: OnceLock::new(),
         }
     }
@@ -202,14 +218,14 @@ impl OpDefinition {
     #[doc(hidden)]
     #[must_use]
     pub const fn viewed_as(mut self, view_name: &'static str) -> Self {
-        self.view_name = view_name;
+        set(&mut self.view_name, Cow::Borrowed(view_name));
         self
     }
 
     /// The name of its typed view, such as `AddIOp`. Bindings name their classes after it. Empty if
     /// it has no view.
-    pub fn view_name(&self) -> &'static str {
-        self.view_name
+    pub fn view_name(&self) -> &str {
+        &self.view_name
     }
 
     /// Its parts, as declared.

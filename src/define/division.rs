@@ -127,7 +127,7 @@ impl Division {
     /// All that is wrong with a list that is `len` long, in the order in which IRDL looks for it.
     #[inline]
     pub(crate) fn miscounts(&self, op: Op<'_, '_>, len: usize) -> Vec<Miscount> {
-        if self.flexible == 0 && len == self.parts.len() {
+        if self.flexible == 0 && len == self.parts.len() && self.segments.is_none() {
             return Vec::new();
         }
         self.flexible_miscounts(op, len)
@@ -138,7 +138,7 @@ impl Division {
         if self.segments.is_some() {
             self.check_stated(self.stated(op), len, &mut found);
         }
-        if len < self.singles() || self.flexible == 0 {
+        if len < self.singles() || self.flexible == 0 && len > self.singles() {
             found.push(Miscount::Length);
         } else if self.segments.is_none() {
             let share = self.share(len);

@@ -52,10 +52,11 @@ impl Layout {
             });
             layout.places.push(place);
         }
-        for (division, name) in
-            layout.lists.iter_mut().zip(["operandSegmentSizes", "resultSegmentSizes"])
-        {
-            division.segments = (division.flexible > 1 && !definition.equal_sizes).then_some(name);
+        for (list, name) in ["operandSegmentSizes", "resultSegmentSizes"].into_iter().enumerate() {
+            let division = &mut layout.lists[list];
+            let needs_sizes = division.flexible > 1 && !definition.equal_sizes;
+            let has_sizes = definition.states_sizes.map_or(needs_sizes, |states| states[list]);
+            division.segments = has_sizes.then_some(name);
             division.is_discardable = !definition.has_properties;
         }
         layout
@@ -64,10 +65,6 @@ impl Layout {
     #[inline]
     pub(super) fn list(&self, list: List) -> &Division {
         &self.lists[list as usize]
-    }
-
-    pub(super) fn segment_attributes(&self) -> impl Iterator<Item = &'static str> {
-        self.lists.iter().filter_map(|division| division.segments)
     }
 
     /// As in MLIR, sizes that are not given are zero. That can be right only if no part is single.
@@ -79,10 +76,15 @@ impl Layout {
             [zeros::<2>, zeros::<3>, zeros::<4>, zeros::<5>, zeros::<6>, zeros::<7>, zeros::<8>];
         self.lists.iter().filter_map(move |division| {
             let name = division.segments?;
-            Some(match defaults.get(division.flexible - 2).filter(|_| division.singles() == 0) {
-                Some(&zeros) => InherentAttribute::with_default(name, zeros),
-                None => InherentAttribute::new(name),
-            })
+            Some(
+                match defaults
+                    .get(division.flexible.wrapping_sub(2))
+                    .filter(|_| division.singles() == 0)
+                {
+                    Some(&zeros) => InherentAttribute::with_default(name, zeros),
+                    None => InherentAttribute::new(name),
+                },
+            )
         })
     }
 
@@ -168,6 +170,20 @@ impl<'a, 'c> Values<'a, 'c> {
     }
 }
 
+impl<'a, 'c> Regions<'a, 'c> {
+    #[inline]
+    pub(super) fn within(op: Op<'a, 'c>, range: Range<usize>) -> Self {
+        Group { op, range, get: Op::region }
+    }
+}
+
+impl<'a, 'c> Blocks<'a, 'c> {
+    #[inline]
+    pub(super) fn within(op: Op<'a, 'c>, range: Range<usize>) -> Self {
+        Group { op, range, get: Op::successor }
+    }
+}
+
 impl<T> Group<'_, '_, T> {
     /// Where they are among all of the operation's operands, results, regions or successors.
     pub fn range(&self) -> Range<usize> {
@@ -224,13 +240,13 @@ impl OpDefinition {
     /// The regions that make up a part.
     #[inline]
     pub fn regions<'a, 'c>(&self, op: Op<'a, 'c>, part: usize) -> Regions<'a, 'c> {
-        Group { op, range: self.range_in(List::Regions, op, part), get: Op::region }
+        Regions::within(op, self.range_in(List::Regions, op, part))
     }
 
     /// The successors that make up a part.
     #[inline]
     pub fn successors<'a, 'c>(&self, op: Op<'a, 'c>, part: usize) -> Blocks<'a, 'c> {
-        Group { op, range: self.range_in(List::Successors, op, part), get: Op::successor }
+        Blocks::within(op, self.range_in(List::Successors, op, part))
     }
 
     /// The names of the attributes that hold the sizes of its operand parts and of its result

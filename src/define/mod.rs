@@ -51,15 +51,18 @@ mod definition;
 pub(crate) mod division;
 mod draft;
 mod enums;
-mod format;
+pub(crate) mod format;
 pub mod function;
-mod hooks;
-mod infer;
+mod hook;
+pub(crate) mod imported;
+mod inference;
+mod interpreter;
 mod layout;
 mod macros;
 mod named_traits;
 mod part;
 mod plan;
+mod results;
 mod rules;
 pub(crate) mod run_time;
 mod terminator;
@@ -71,6 +74,8 @@ pub use definition::{Defined, OpDefinition};
 pub use draft::Draft;
 pub use enums::FlagSet;
 pub use format::{Directive, Parsing, Printing};
+pub use hook::{DirectiveHook, SyntaxHook};
+pub use inference::Known;
 pub use layout::{Blocks, Group, Regions, Values};
 pub use named_traits::NamedTrait;
 pub use part::{
@@ -82,6 +87,8 @@ pub(crate) use terminator::ensure_block;
 pub(crate) use terminator::unterminated_block;
 pub use terminator::{ensure_terminator, has_bare_terminator};
 pub use types::*;
+#[cfg(feature = "tablegen")]
+pub(crate) use verify::verify_parent;
 
 pub use crate::{OpView, attribute_kind, define_all, enumeration, flags, operations};
 

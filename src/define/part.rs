@@ -45,6 +45,13 @@ pub enum Arity {
     Variadic,
 }
 
+impl Arity {
+    /// How a signature marks it.
+    pub(super) fn suffix(self) -> &'static str {
+        ["", "?", "*"][self as usize]
+    }
+}
+
 /// The value that an attribute has unless it is given. The custom form leaves it out.
 #[derive(Clone, Copy, Debug)]
 pub struct DefaultValue {

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::division::List;
 use super::format::Format;
+use super::inference::Inferences;
 use super::layout::Layout;
-use super::rules::{Inferences, Rule};
+use super::rules::Rule;
 use super::{OpDefinition, Role};
 use crate::{Error, InherentAttribute, Result};
 
@@ -28,16 +29,23 @@ pub(super) struct Compiled {
     /// How a builder finds the result types, if it can.
     pub(super) results: Option<Inferences>,
     pub(super) format: Option<Format>,
+    /// Why an imported operation cannot use its format. It still has the generic form.
+    pub(super) format_fault: Option<String>,
 }
 
 impl Plan {
     pub(super) fn new(definition: &OpDefinition) -> Self {
         let layout = Layout::new(definition);
-        let declared = definition.parts.iter().filter_map(|part| match (&part.name, part.role) {
+        let spelled = |part| definition.imported.as_ref()?.default(part).filter(|it| it.1);
+        let parts = definition.parts.iter().enumerate();
+        let declared = parts.filter_map(|(index, part)| match (&part.name, part.role) {
             (Cow::Borrowed(name), Role::Attribute(_, Some(default))) if default.is_stored => {
                 Some(InherentAttribute::with_default(name, default.make))
             }
-            (name, Role::Attribute(..)) => Some(InherentAttribute::from(name.to_string())),
+            (name, Role::Attribute(..)) => Some(match spelled(index) {
+                Some((text, _)) => InherentAttribute::with_spelled_default(name.to_string(), text),
+                None => InherentAttribute::from(name.to_string()),
+            }),
             _ => None,
         });
         let inherent = match definition.has_properties {
@@ -52,8 +60,10 @@ impl Plan {
         });
         let lists = [List::Operands, List::Results, List::Regions, List::Successors]
             .map(|list| layout.list(list));
-        let lengths =
-            lists.iter().all(|list| list.flexible == 0).then(|| lists.map(|list| list.parts.len()));
+        let lengths = lists
+            .iter()
+            .all(|list| list.flexible == 0 && list.segments.is_none())
+            .then(|| lists.map(|list| list.parts.len()));
         Plan { layout, lengths, inherent, compiled }
     }
 
@@ -91,12 +101,14 @@ fn compile(definition: &OpDefinition, layout: &Layout) -> Result<Compiled, Strin
         &rules,
         layout.list(List::Operands).set(),
         layout.list(List::Results).set(),
+        false,
     )
     .ok();
-    let format = definition
-        .format
-        .as_ref()
-        .map(|text| Format::new(text, definition, layout, &rules))
-        .transpose()?;
-    Ok(Compiled { rules, results, format })
+    let format = definition.format.as_ref();
+    let (format, format_fault) = match format.map(|it| Format::new(it, definition, layout, &rules))
+    {
+        Some(Err(fault)) if definition.imported.is_some() => (None, Some(fault)),
+        format => (format.transpose()?, None),
+    };
+    Ok(Compiled { rules, results, format, format_fault })
 }

@@ -1,12 +1,10 @@
-//! Rules that tie the types of parts together: checking them, and inferring types from them.
+//! Rules that tie the types of parts together.
 
 use smallvec::SmallVec;
 
-use super::run_time::{Derivation, Subject};
-use super::types::BuildType;
 use super::{Arity, OpDefinition, Part, Role};
 use crate::core::suggest::did_you_mean;
-use crate::{Attribute, Context, Diagnostic, Error, NamedAttribute, Op, Result, Type};
+use crate::{Attribute, Diagnostic, Op, Result, Type};
 
 /// How the types of some parts depend on each other. A part is an operand, a result or an attribute
 /// that has a type, under its name in MLIR.
@@ -37,7 +35,7 @@ pub enum TypeRule {
 /// A rule with its names looked up. What is derived from comes first.
 #[derive(Clone, Debug)]
 pub(super) struct Rule {
-    rule: &'static TypeRule,
+    pub(super) rule: &'static TypeRule,
     parts: SmallVec<[usize; 4]>,
 }
 
@@ -52,7 +50,7 @@ pub(super) fn find_part(parts: &[Part], name: &str) -> Result<usize, String> {
 
 /// A string with no type of its own has the type `none`.
 #[inline]
-fn type_of(attribute: Attribute<'_>) -> Type<'_> {
+pub(super) fn type_of(attribute: Attribute<'_>) -> Type<'_> {
     attribute.ty().unwrap_or_else(|| Type::none(attribute.context()))
 }
 
@@ -128,7 +126,7 @@ impl Rule {
     }
 
     #[cold]
-    fn failure(&self) -> String {
+    pub(super) fn failure(&self) -> String {
         match self.rule {
             TypeRule::AllSame => "requires the same type for all operands and results".into(),
             TypeRule::Same(names) => {
@@ -141,7 +139,7 @@ impl Rule {
     }
 
     /// A known part from which this rule gives the type of `to`.
-    fn source_for(&self, to: usize, parts: &[Part], known: u64) -> Option<usize> {
+    pub(super) fn source_for(&self, to: usize, parts: &[Part], known: u64) -> Option<usize> {
         let sources = match self.rule {
             TypeRule::AllSame | TypeRule::Same(_) if self.parts.contains(&to) => &self.parts[..],
             TypeRule::Derived { .. } | TypeRule::DerivedList { .. } if self.parts[1] == to => {
@@ -167,152 +165,4 @@ pub(super) type ByPart<T> = SmallVec<[(u8, T); 6]>;
 #[inline]
 pub(super) fn of_part<T: Copy>(items: &[(u8, T)], part: usize) -> impl Iterator<Item = T> + Clone {
     items.iter().filter(move |item| usize::from(item.0) == part).map(|item| item.1)
-}
-
-/// The steps that find some parts' types from others', in an order that works.
-#[derive(Debug)]
-pub(super) struct Inferences {
-    steps: Vec<(usize, Source)>,
-    /// The parts that get one type, which stands for all their members.
-    pub(super) uniform: u64,
-}
-
-#[derive(Debug)]
-enum Source {
-    Constraint(BuildType),
-    Rule(Rule, usize),
-    Solver(Box<dyn Derivation>),
-}
-
-impl Inferences {
-    /// How to get from the `known` parts to the `wanted` ones, or one of those that cannot be
-    /// reached.
-    pub(super) fn new(
-        definition: &OpDefinition,
-        rules: &[Rule],
-        mut known: u64,
-        wanted: u64,
-    ) -> Result<Self, usize> {
-        let parts = definition.parts();
-        let attributes =
-            parts.iter().enumerate().filter(|(_, part)| matches!(part.role, Role::Attribute(..)));
-        known = attributes.fold(known, |known, (index, _)| known | 1 << index);
-        let mut inferences = Inferences { steps: Vec::new(), uniform: 0 };
-        while wanted & !known != 0 {
-            let mut missing = (0..parts.len()).filter(|index| (wanted & !known) >> index & 1 == 1);
-            let step =
-                missing.find_map(|to| Some((to, Source::find(to, definition, rules, known)?)));
-            let (to, source) = step.ok_or((wanted & !known).trailing_zeros() as usize)?;
-            known |= 1 << to;
-            inferences.uniform |= u64::from(!source.is_list()) << to;
-            inferences.steps.push((to, source));
-        }
-        Ok(inferences)
-    }
-
-    /// Adds the wanted types to the known ones.
-    #[inline]
-    pub(super) fn run<'c>(
-        &self,
-        definition: &OpDefinition,
-        context: &'c Context,
-        attributes: [&[NamedAttribute<'c>]; 2],
-        types: &mut ByPart<Type<'c>>,
-    ) -> Result<()> {
-        for (to, source) in &self.steps {
-            let to = *to as u8;
-            let (rule, from) = match source {
-                Source::Constraint(build) => {
-                    types.push((to, build(context)?));
-                    continue;
-                }
-                Source::Solver(derivation) => {
-                    solve(definition, &**derivation, to, context, attributes, types)?;
-                    continue;
-                }
-                Source::Rule(rule, from) => (rule, *from),
-            };
-            let part = &definition.parts[from];
-            let known = of_part(types, from)
-                .next()
-                .map_or_else(|| attribute_of(part, attributes).map(type_of), Ok)?;
-            let unfit = || unfit(definition, rule, part, known);
-            match rule.rule {
-                TypeRule::AllSame | TypeRule::Same(_) => types.push((to, known)),
-                TypeRule::Derived { derive, .. } => {
-                    types.push((to, derive(known).ok_or_else(unfit)?))
-                }
-                TypeRule::DerivedList { derive, .. } => {
-                    types.extend(derive(known).ok_or_else(unfit)?.iter().map(|&ty| (to, ty)));
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-fn attribute_of<'c>(part: &Part, attributes: [&[NamedAttribute<'c>]; 2]) -> Result<Attribute<'c>> {
-    let entry = attributes.into_iter().flatten().find(|entry| entry.name == &*part.name);
-    let missing = || Error::new(format_args!("'{}' is missing", part.name));
-    entry.map(|entry| entry.value).ok_or_else(missing)
-}
-
-/// Adds the type of the part `to`.
-fn solve<'c>(
-    definition: &OpDefinition,
-    derivation: &dyn Derivation,
-    to: u8,
-    context: &'c Context,
-    attributes: [&[NamedAttribute<'c>]; 2],
-    types: &mut ByPart<Type<'c>>,
-) -> Result<()> {
-    let known = |from| match of_part(types, from).next() {
-        Some(ty) => Ok(Subject::Type(ty)),
-        None => attribute_of(&definition.parts[from], attributes).map(Subject::from),
-    };
-    let part = &definition.parts[usize::from(to)];
-    match derivation.derive(context, &known) {
-        Ok(ty) => types.push((to, ty)),
-        // Such a part needs no type while it has no members. If it has some, the parser says so.
-        Err(_) if part.arity != Arity::Single => {}
-        Err(cause) => {
-            return Err(Error::new(format_args!(
-                "'{}' op cannot infer the type of '{}': {cause}",
-                definition.name, part.name
-            )));
-        }
-    }
-    Ok(())
-}
-
-#[cold]
-fn unfit(definition: &OpDefinition, rule: &Rule, part: &Part, ty: Type<'_>) -> Error {
-    let cause = match part.type_constraint().filter(|constraint| !constraint.accepts(ty)) {
-        Some(constraint) => {
-            format!("'{}' must be {}, but got '{ty}'", part.name, constraint.summary())
-        }
-        None => rule.failure(),
-    };
-    Error::new(format_args!("'{}' op {cause}", definition.name))
-}
-
-impl Source {
-    fn find(to: usize, definition: &OpDefinition, rules: &[Rule], known: u64) -> Option<Source> {
-        let parts = definition.parts();
-        let part = &parts[to];
-        let built =
-            part.type_constraint().and_then(|constraint| constraint.build).map(Source::Constraint);
-        let derived = rules.iter().filter_map(|rule| {
-            Some(Source::Rule(rule.clone(), rule.source_for(to, parts, known)?))
-        });
-        // One type does not say how many results there are.
-        let needs_list = matches!(part.role, Role::Result(_)) && part.arity != Arity::Single;
-        let solved = definition.solver.iter().filter_map(|solver| solver.derivation(to, known));
-        let mut sources = built.into_iter().chain(derived).chain(solved.map(Source::Solver));
-        sources.find(|source| source.is_list() || !needs_list)
-    }
-
-    fn is_list(&self) -> bool {
-        matches!(self, Source::Rule(Rule { rule: TypeRule::DerivedList { .. }, .. }, _))
-    }
 }

@@ -3,7 +3,7 @@
 //! They own their names and their format, and are freed with their dialect. Their constraints are
 //! data, which may tie several parts together, so a [`Solver`] checks them and infers from them.
 
-#![cfg_attr(not(feature = "irdl"), allow(dead_code, reason = "only IRDL makes one"))]
+#![cfg_attr(not(feature = "irdl"), allow(dead_code, reason = "only IRDL makes a solver"))]
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -79,7 +79,8 @@ impl OpDefinition {
     /// What to attach to the operation. Each model keeps the definition alive.
     pub(crate) fn models(self: &Arc<Self>) -> impl Iterator<Item = Model> {
         let shared = || Shared(Arc::clone(self));
-        let parser = self.has_custom_form().then(|| Model::new::<dyn ParseOperation>(shared()));
+        let parser = (self.has_custom_form() || self.imported.is_some())
+            .then(|| Model::new::<dyn ParseOperation>(shared()));
         [Model::new::<dyn OpHooks>(shared()), Model::new::<Self>(shared())]
             .into_iter()
             .chain(parser)

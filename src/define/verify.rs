@@ -1,5 +1,7 @@
 //! Checking an operation against its declaration. The messages use MLIR's words.
 
+use std::borrow::Borrow;
+
 use super::division::{List, Miscount};
 use super::layout::Layout;
 use super::{Arity, OpDefinition, Part, RegionConstraint, Role, TypeConstraint};
@@ -19,7 +21,7 @@ pub(super) fn declared_rules(definition: &OpDefinition, op: Op<'_, '_>) -> Outco
         counts(definition, op)?;
     }
     if !definition.parents.is_empty() {
-        parent(definition.parents, op)?;
+        verify_parent(definition.parents, op)?;
     }
     // The type of each of the first parts, where it plainly has just one.
     let mut types = [None; 8];
@@ -111,8 +113,8 @@ fn wrong_count(list: List, wanted: usize, is_exact: bool, found: usize) -> Strin
     }
 }
 
-fn parent(parents: &[&str], op: Op<'_, '_>) -> Outcome {
-    if op.parent_name().is_some_and(|name| parents.contains(&name.as_str())) {
+pub(crate) fn verify_parent<S: Borrow<str>>(parents: &[S], op: Op<'_, '_>) -> Outcome {
+    if op.parent_name().is_some_and(|name| parents.iter().any(|it| it.borrow() == name.as_str())) {
         return Ok(());
     }
     let choice = if parents.len() > 1 { "to be one of " } else { "" };

@@ -13,7 +13,7 @@ pub mod irdl;
 pub mod memref;
 #[cfg(feature = "scf")]
 pub mod scf;
-#[cfg(any(feature = "memref", feature = "scf"))]
+#[cfg(any(feature = "memref", feature = "scf", feature = "tablegen-hooks"))]
 pub(crate) mod shared;
 
 use crate::{DialectRegistry, Result};

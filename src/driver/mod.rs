@@ -6,6 +6,8 @@
 
 mod draft;
 mod expectations;
+#[cfg(feature = "tablegen")]
+mod import;
 #[cfg(feature = "irdl")]
 mod irdl;
 mod job;
@@ -26,6 +28,8 @@ use std::time::Instant;
 
 use clap::ArgMatches;
 
+#[cfg(feature = "tablegen")]
+pub use self::import::import_main;
 use self::options::Options;
 use self::output::Output;
 use crate::ir::Allowance;
@@ -99,6 +103,8 @@ impl Session {
         }
         let start = Instant::now();
         let times = if options.timing { Times::enabled() } else { Times::default() };
+        #[cfg(feature = "tablegen")]
+        import::register_folders(registry, matches)?;
         let context = Context::with_registry(registry)?;
         context.allow_unregistered_dialects(options.allow_unregistered);
         if !options.threading {

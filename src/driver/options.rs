@@ -94,6 +94,8 @@ pub(super) fn command() -> Command {
         ]);
     #[cfg(feature = "irdl")]
     let command = command.args(super::irdl::flags());
+    #[cfg(feature = "tablegen")]
+    let command = command.arg(super::import::flag());
     command
 }
 

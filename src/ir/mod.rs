@@ -26,6 +26,7 @@ pub use float::{FloatFormat, FloatValue};
 pub use num_bigint::BigInt;
 pub use operation::*;
 pub use parametric::{Mention, Opaque, Parametric};
+pub(crate) use text::literal::literal;
 use text::printer::Aliases;
 pub use text::printer::operations::{NameHints, OpPrinter, PrintOptions, RegionStyle};
 pub use text::printer::{Printer, ResourceGroup, ResourceValue};

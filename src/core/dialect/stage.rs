@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::members::{Attachments, Members};
 use super::{
-    Dialect, Extension, Initialized, Key, Kind, Target, Text, invalid, mnemonic, namespace_of,
+    Dialect, Extension, Initialized, Interface, Key, Kind, Target, Text, invalid, mnemonic,
+    namespace_of,
 };
 use crate::core::error::{Error, Result};
 
@@ -80,6 +81,20 @@ impl<'a> Stage<'a> {
         let Initialized { definition, built } =
             self.received[self.position(Kind::Dialect, D::NAMESPACE)?];
         built.value.downcast_ref().ok_or_else(|| definition.clash_with(&Key::of::<D>()))
+    }
+
+    /// The model of `I` that a received dialect declared `operation` with. `None` if it has no such
+    /// operation, or that no such model.
+    pub fn declared<I: Interface + ?Sized>(&self, operation: &str) -> Option<&'a I> {
+        let built = self.received[self.position(Kind::Operation, operation).ok()?].built;
+        let attached = built.attached_to(built.find(Kind::Operation, operation)?);
+        attached.iter().find_map(|attachment| attachment.model.get())
+    }
+
+    /// The names of the operations, types or attributes that the received dialects declared.
+    pub fn declared_names(&self, kind: Kind) -> impl Iterator<Item = &'a str> + use<'a> {
+        let members = self.received.iter().flat_map(|dialect| dialect.built.members());
+        members.filter(move |member| member.kind == kind).map(|member| &*member.name)
     }
 
     /// A dialect received, to be given interfaces.

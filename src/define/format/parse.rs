@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Element, Format, OPERANDS, Parsing, RESULTS, Step, arity};
+use super::{Element, Format, Group, OPERANDS, Parsing, REGIONS, RESULTS, SUCCESSORS, Step, arity};
 use crate::define::division::{Division, List};
 use crate::define::rules::{ByPart, of_part};
 use crate::define::{Arity, OpDefinition, Role, ensure_block, ensure_terminator};
@@ -68,11 +68,7 @@ impl<'c> Reader<'_, 'c, '_> {
         let Reader { definition, parser, op, gathered } = self;
         let may_lack = |part| opens_group || arity(definition, part) != Arity::Single;
         match *element {
-            Element::Keyword(ref text) if opens_group => return Ok(parser.eat_keyword(text)),
-            Element::Keyword(ref text) => parser.expect_keyword(text)?,
-            Element::Punctuation(text) if opens_group => return Ok(parser.eat(text)),
-            Element::Punctuation(text) => parser.expect(text)?,
-            Element::Blank | Element::Newline => {}
+            Element::Literal(ref literal) => return literal.parse(parser, opens_group),
             Element::Operands(part) if may_lack(part) && !parser.at("%") => return Ok(false),
             Element::Operands(part) => {
                 members(definition, parser, part, &mut gathered.operands, OpParser::operand)?
@@ -83,12 +79,20 @@ impl<'c> Reader<'_, 'c, '_> {
             }
             Element::Regions(part) if may_lack(part) && !parser.at("{") => return Ok(false),
             Element::Regions(part) => self.regions(part)?,
-            Element::Types(part) if may_lack(part) => return self.optional_types(part),
-            Element::Types(part) => gathered.types.push((part as u8, parser.ty()?)),
+            Element::Types { part, is_qualified } => {
+                let imported = definition.imported.as_ref().filter(|_| !is_qualified);
+                match imported.and_then(|imported| imported.type_name(part)) {
+                    Some(name) if !may_lack(part) || parser.at("<") => {
+                        gathered.types.push((part as u8, parser.stripped_type(name)?))
+                    }
+                    _ if may_lack(part) => return self.optional_types(part),
+                    _ => gathered.types.push((part as u8, parser.ty()?)),
+                }
+            }
             Element::FunctionalType(inputs, results) => self.functional_type(inputs, results)?,
-            Element::Attribute(part) => {
+            Element::Attribute { part, is_qualified } => {
                 let may_lack = place != Place::Inside && may_lack(part);
-                return self.attribute(part, may_lack);
+                return self.attribute(part, is_qualified, may_lack);
             }
             Element::Implied(part) => {
                 op.properties.push(NamedAttribute::new(
@@ -102,24 +106,49 @@ impl<'c> Reader<'_, 'c, '_> {
             Element::Dictionary { keyword: false } => {
                 parser.optional_attribute_dictionary(&mut op.attributes)?
             }
-            Element::Custom(directive, ref arguments) => {
-                (directive.parse)(
-                    parser,
-                    &mut Parsing {
-                        definition,
-                        gathered,
-                        properties: &mut op.properties,
-                        arguments,
-                    },
-                )?;
+            Element::Properties if parser.at("<") => {
+                op.properties.extend(parser.in_angles(|parser| parser.dictionary())?.entries())
+            }
+            Element::Properties => {}
+            Element::Custom(ref custom) => {
+                let (start, ParsedOperation { name, properties, attributes, .. }) =
+                    (parser.offset(), op);
+                let mut parts = Parsing { definition, gathered, properties, attributes, custom };
+                (custom.find(*name)?.parse)(parser, &mut parts)?;
+                return Ok(parser.offset() != start);
             }
             Element::Optional { ref then, ref otherwise, .. } => {
+                let then = &then.steps;
                 let first = then.iter().position(|step| !step.element.is_whitespace()).unwrap_or(0);
                 let is_there = self.element(&then[first].element, Place::Opening)?;
-                self.steps(if is_there { &then[first + 1..] } else { otherwise }, Place::Inside)?;
+                self.steps(
+                    if is_there { &then[first + 1..] } else { &otherwise.steps },
+                    Place::Inside,
+                )?;
             }
+            Element::Clauses(ref clauses) => self.clauses(clauses)?,
         }
         Ok(true)
+    }
+
+    fn clauses(&mut self, clauses: &[Group]) -> Result {
+        let mut seen = SmallVec::<[usize; 8]>::new();
+        'next: loop {
+            let start = self.parser.offset();
+            for (index, Group { steps, .. }) in clauses.iter().enumerate() {
+                if self.element(&steps[0].element, Place::Opening)? {
+                    if seen.contains(&index) {
+                        return Err(self
+                            .parser
+                            .error_at(start, "this clause can appear at most once"));
+                    }
+                    seen.push(index);
+                    self.steps(&steps[1..], Place::Inside)?;
+                    continue 'next;
+                }
+            }
+            return Ok(());
+        }
     }
 
     fn optional_types(&mut self, part: usize) -> Result<bool> {
@@ -143,11 +172,20 @@ impl<'c> Reader<'_, 'c, '_> {
         Ok(())
     }
 
-    fn attribute(&mut self, part: usize, may_lack: bool) -> Result<bool> {
-        let part = &self.definition.parts[part];
+    fn attribute(&mut self, index: usize, is_qualified: bool, may_lack: bool) -> Result<bool> {
+        let part = &self.definition.parts[index];
         let Role::Attribute(constraint, _) = part.role else { return Ok(false) };
         let (name, start) = (&*part.name, self.parser.offset());
-        match (constraint.parse)(self.parser)? {
+        let cases = || -> Vec<_> {
+            let class = self.definition.attribute_class(index);
+            class.into_iter().flat_map(|(_, cases)| cases).map(|(name, _)| name).collect()
+        };
+        let parsed = match &self.definition.imported {
+            _ if is_qualified => self.parser.optional_attribute()?,
+            Some(imported) => imported.parse_attribute(index, self.parser)?,
+            None => (constraint.parse)(self.parser)?,
+        };
+        match parsed {
             Some(value) if constraint.accepts(value) => {
                 self.op.properties.push(NamedAttribute::new(name, value))
             }
@@ -160,7 +198,7 @@ impl<'c> Reader<'_, 'c, '_> {
                 return Err(self.parser.error_at(start, message));
             }
             None if may_lack => return Ok(false),
-            None if constraint.cases.is_empty() => {
+            None if cases().is_empty() => {
                 return Err(self.parser.expected(format_args!(
                     "attribute value for '{name}' ({})",
                     constraint.summary
@@ -170,7 +208,7 @@ impl<'c> Reader<'_, 'c, '_> {
                 return Err(self.parser.error(format_args!(
                     "expected string or keyword containing one of the following enum values for \
                      attribute '{name}' [{}]",
-                    constraint.cases.join(", ")
+                    cases().join(", ")
                 )));
             }
         }
@@ -178,7 +216,8 @@ impl<'c> Reader<'_, 'c, '_> {
     }
 
     fn regions(&mut self, part: usize) -> Result {
-        let (terminator, location) = (self.definition.implicit_terminator, self.op.location);
+        let (terminator, location) =
+            (self.definition.implicit_terminator.as_deref(), self.op.location);
         let is_single_block = self.definition.traits.contains(Traits::SINGLE_BLOCK);
         members(self.definition, self.parser, part, &mut self.gathered.regions, |parser| {
             let region = parser.region(&[])?;
@@ -195,6 +234,9 @@ impl<'c> Reader<'_, 'c, '_> {
     #[inline]
     fn finish(&mut self, format: &Format) -> Result {
         let layout = &self.definition.plan().layout;
+        if format.has_all_operands || format.has_all_operand_types || format.has_all_result_types {
+            self.divide_whole_lists(format)?;
+        }
         let attributes = [&self.op.properties[..], &self.op.attributes];
         format.inferences.run(
             self.definition,
@@ -209,12 +251,19 @@ impl<'c> Reader<'_, 'c, '_> {
             self.op.result_types.extend(of_part(&self.gathered.types, part));
         }
         let (context, Gathered { operands, types, .. }) = (self.parser.context(), &self.gathered);
-        state_sizes(self.op, context, layout.list(List::Operands), operands);
-        state_sizes(self.op, context, results, types);
-        for &part in &layout.list(List::Successors).parts {
+        if !format.has_all_operands {
+            state_sizes(self.op, context, layout.list(List::Operands), operands);
+        }
+        if !format.has_all_result_types {
+            state_sizes(self.op, context, results, types);
+        }
+        for &part in layout.list(List::Successors).parts.iter().chain(&[SUCCESSORS]) {
             self.op.successors.extend(of_part(&self.gathered.successors, part));
         }
-        for &part in &layout.list(List::Regions).parts {
+        self.op.regions.extend(of_part(&self.gathered.regions, REGIONS));
+        let named =
+            if self.op.regions.is_empty() { &layout.list(List::Regions).parts[..] } else { &[] };
+        for &part in named {
             let before = self.op.regions.len();
             self.op.regions.extend(of_part(&self.gathered.regions, part));
             // A region in a group that was left out is there all the same, with no block.
@@ -222,6 +271,42 @@ impl<'c> Reader<'_, 'c, '_> {
                 self.op.regions.push(self.parser.module_mut().create_region());
             }
         }
+        Ok(())
+    }
+
+    /// Gives each part its share of what was read for all operands or results, where some type has
+    /// to be inferred from a part or looked up for one.
+    fn divide_whole_lists(&mut self, format: &Format) -> Result {
+        if format.inferences.is_empty() && format.has_all_operands <= format.has_all_operand_types {
+            return Ok(());
+        }
+        let Reader { definition, op, gathered: Gathered { operands, types, .. }, .. } = self;
+        let owners = |list, len: usize| {
+            let division = definition.division(list);
+            let mut written = op.properties.iter().chain(&op.attributes);
+            let stated = division.segments.and_then(|name| written.find(|it| it.name == name));
+            let sizes = division.sizes(stated.map(|entry| entry.value), len);
+            let each = |(&part, size): (&usize, usize)| std::iter::repeat_n(part as u8, size);
+            let owners: Vec<_> =
+                division.parts.iter().zip(sizes).flat_map(each).take(len + 1).collect();
+            match owners.len() == len {
+                true => Ok(owners),
+                false => Err(Diagnostic::error(format_args!("cannot have {len} {}s", list.noun()))),
+            }
+        };
+        if format.has_all_operands {
+            let names: Vec<_> = of_part(operands, OPERANDS).collect();
+            operands.extend(owners(List::Operands, names.len())?.into_iter().zip(names));
+        }
+        let parts = &definition.division(List::Operands).parts;
+        let of_operands =
+            parts.iter().flat_map(|&part| of_part(operands, part).map(move |_| part as u8));
+        let mut divided: Vec<_> = of_operands.zip(of_part(types, OPERANDS)).collect();
+        if format.has_all_result_types {
+            let all = of_part(types, RESULTS);
+            divided.extend(owners(List::Results, all.clone().count())?.into_iter().zip(all));
+        }
+        types.extend(divided);
         Ok(())
     }
 
@@ -268,6 +353,8 @@ fn resolve<'c, 's>(
     is_uniform: bool,
 ) -> Result {
     let mut left = types.clone();
+    // A hook may give either one type or one for each.
+    let is_uniform = is_uniform && types.clone().nth(1).is_none();
     let uniform = if is_uniform { left.next() } else { None };
     for name in names.clone() {
         let Some(ty) = uniform.or_else(|| left.next()) else {

@@ -1,9 +1,10 @@
 //! Printing an operation by its format.
 
-use super::{Element, Format, OPERANDS, Printing, RESULTS, Step};
+use super::cursor::Literal;
+use super::{Element, Format, Group, OPERANDS, Printing, REGIONS, RESULTS, SUCCESSORS, Step};
 use crate::define::division::List;
-use crate::define::{OpDefinition, Role, Values, has_bare_terminator};
-use crate::{Op, OpPrinter, RegionStyle};
+use crate::define::{Blocks, OpDefinition, Part, Regions, Role, Values, has_bare_terminator};
+use crate::{NamedAttribute, Op, OpPrinter, Printer, RegionStyle};
 
 impl Format {
     #[inline]
@@ -26,54 +27,91 @@ impl Format {
         for step in steps {
             // An attribute that is not there leaves no space behind.
             let is_absent = |part: usize| op.property(&definition.parts[part].name).is_none();
-            if step.spaced && !matches!(step.element, Element::Attribute(part) if is_absent(part)) {
+            if step.spaced
+                && !matches!(step.element, Element::Attribute { part, .. } if is_absent(part))
+            {
                 printer.text(" ");
             }
             match step.element {
-                Element::Keyword(ref text) => printer.text(text),
-                Element::Punctuation(text) => printer.text(text),
-                Element::Blank | Element::Implied(_) => {}
-                Element::Newline => printer.newline(),
+                Element::Literal(Literal::Newline) => printer.newline(),
+                Element::Literal(ref literal) => literal.print(printer),
+                Element::Implied(_) => {}
                 Element::Operands(part) => printer.operands(values(definition, op, part)),
-                Element::Types(part) => printer.types(values(definition, op, part).types()),
+                Element::Types { part, is_qualified } => {
+                    let types = values(definition, op, part).types();
+                    let imported = definition.imported.as_ref().filter(|_| !is_qualified);
+                    match imported.and_then(|imported| imported.type_name(part)) {
+                        Some(_) => types.for_each(|ty| printer.stripped_type(ty)),
+                        None => printer.types(types),
+                    }
+                }
                 Element::FunctionalType(inputs, results) => {
                     printer.function_type(
                         values(definition, op, inputs).types(),
                         values(definition, op, results).types(),
                     );
                 }
-                Element::Attribute(part) => {
-                    let part = &definition.parts[part];
-                    if let (Role::Attribute(constraint, _), Some(value)) =
-                        (part.role, op.property(&part.name))
-                    {
-                        (constraint.print)(value, printer);
+                Element::Attribute { part, is_qualified } => {
+                    let Part { role, name, .. } = &definition.parts[part];
+                    match (op.property(name), &definition.imported, role) {
+                        (Some(value), ..) if is_qualified => printer.attribute(value),
+                        (Some(value), Some(it), _) => it.print_attribute(part, value, printer),
+                        (Some(value), _, Role::Attribute(it, _)) => (it.print)(value, printer),
+                        _ => {}
                     }
                 }
                 Element::Regions(part) => {
-                    printer.list(definition.regions(op, part), |printer, region| {
+                    printer.list(regions(definition, op, part), |printer, region| {
                         let terminator = definition.implicit_terminator.is_none()
                             || !has_bare_terminator(region);
                         printer.region(region, RegionStyle { terminator, ..RegionStyle::PLAIN });
                     })
                 }
                 Element::Successors(part) => {
-                    printer.list(definition.successors(op, part), OpPrinter::successor)
+                    printer.list(successors(definition, op, part), OpPrinter::successor)
                 }
                 Element::Dictionary { keyword } => {
                     self.print_dictionary(keyword, definition, op, printer)
                 }
-                Element::Custom(directive, ref arguments) => {
-                    (directive.print)(printer, Printing { definition, op, arguments });
+                Element::Properties => {
+                    let all = op.inherent_attributes().iter().copied();
+                    let mut shown = all.filter(|entry| !self.elides(definition, entry)).peekable();
+                    if shown.peek().is_some() {
+                        printer.text(" <{");
+                        Printer::list(printer, shown, Printer::named_attribute);
+                        printer.text("}>");
+                    }
                 }
-                Element::Optional { anchor, ref then, ref otherwise } => {
-                    let steps = if is_present(definition, op, anchor) { then } else { otherwise };
+                Element::Custom(ref custom) => {
+                    if let Ok(directive) = custom.find(op.name()) {
+                        (directive.print)(printer, Printing { definition, op, custom });
+                    }
+                }
+                Element::Optional { ref anchor, is_inverted, ref then, ref otherwise } => {
+                    let is_first = takes_first_branch(definition, op, anchor, is_inverted);
+                    let steps = if is_first { &then.steps } else { &otherwise.steps };
                     if !steps.is_empty() {
                         self.print_steps(steps, definition, op, printer);
                     }
                 }
+                Element::Clauses(ref clauses) => {
+                    for Group { steps, parts } in clauses {
+                        if takes_first_branch(definition, op, parts, false) {
+                            self.print_steps(steps, definition, op, printer);
+                        }
+                    }
+                }
             }
         }
+    }
+
+    /// Whether no dictionary shows `entry`, since the format has it elsewhere or it is a default.
+    #[inline]
+    fn elides(&self, definition: &OpDefinition, entry: &NamedAttribute<'_>) -> bool {
+        let mut parts = definition.parts.iter().enumerate();
+        self.elided.iter().any(|name| entry.name == name.as_str())
+            || parts
+                .any(|(at, it)| entry.name == &*it.name && definition.is_default(at, entry.value))
     }
 
     #[inline]
@@ -84,12 +122,9 @@ impl Format {
         op: Op<'a, 'c>,
         printer: &mut OpPrinter<'_, 'a, 'c>,
     ) {
-        let is_elided = |entry: &crate::NamedAttribute<'c>| {
-            self.elided.iter().any(|name| entry.name == name.as_str())
-                || definition
-                    .parts
-                    .iter()
-                    .any(|part| entry.name == &*part.name && part.is_default(entry.value))
+        let is_elided = |entry: &NamedAttribute<'c>| {
+            self.elides(definition, entry)
+                || self.has_properties && op.inherent_attributes().contains(entry)
         };
         if op.attribute_dictionary().is_none() && op.inherent_attributes().iter().all(is_elided) {
             return;
@@ -115,16 +150,44 @@ pub(super) fn values<'a, 'c>(
     }
 }
 
+fn regions<'a, 'c>(definition: &OpDefinition, op: Op<'a, 'c>, part: usize) -> Regions<'a, 'c> {
+    match part {
+        REGIONS => Regions::within(op, 0..op.num_regions()),
+        _ => definition.regions(op, part),
+    }
+}
+
+fn successors<'a, 'c>(definition: &OpDefinition, op: Op<'a, 'c>, part: usize) -> Blocks<'a, 'c> {
+    match part {
+        SUCCESSORS => Blocks::within(op, 0..op.num_successors()),
+        _ => definition.successors(op, part),
+    }
+}
+
 #[inline]
-fn is_present(definition: &OpDefinition, op: Op<'_, '_>, anchor: usize) -> bool {
-    match definition.parts.get(anchor).map(|part| (part, part.role)) {
-        Some((part, Role::Attribute(..))) => {
-            op.property(&part.name).is_some_and(|value| !part.is_default(value))
+pub(super) fn takes_first_branch(
+    definition: &OpDefinition,
+    op: Op<'_, '_>,
+    anchor: &[usize],
+    is_inverted: bool,
+) -> bool {
+    anchor.iter().any(|&part| is_present(definition, op, part)) != is_inverted
+}
+
+/// Whether `part` has something that must be written.
+#[inline]
+pub(super) fn is_present(definition: &OpDefinition, op: Op<'_, '_>, part: usize) -> bool {
+    match (part, definition.parts.get(part).map(|part| part.role)) {
+        (_, Some(Role::Attribute(..))) => {
+            let value = op.property(&definition.parts[part].name);
+            value.is_some_and(|value| !definition.is_default(part, value))
         }
-        Some((_, Role::Region(_))) => {
-            definition.regions(op, anchor).any(|region| !region.is_empty())
+        (REGIONS, _) | (_, Some(Role::Region(_))) => {
+            regions(definition, op, part).any(|region| !region.is_empty())
         }
-        Some((_, Role::Successor)) => !definition.successors(op, anchor).is_empty(),
-        _ => !values(definition, op, anchor).is_empty(),
+        (SUCCESSORS, _) | (_, Some(Role::Successor)) => {
+            !successors(definition, op, part).is_empty()
+        }
+        _ => !values(definition, op, part).is_empty(),
     }
 }

@@ -13,7 +13,7 @@ type PartDescription = (&'static str, String, i8, &'static str, &'static [&'stat
 
 /// The name, the class name, the parts, whether results are inferred, and whether operands and
 /// results have segment sizes.
-type Description = (String, &'static str, Vec<PartDescription>, bool, [bool; 2]);
+type Description = (String, String, Vec<PartDescription>, bool, [bool; 2]);
 
 fn describe_part(part: &Part) -> PartDescription {
     let arity = match part.arity {
@@ -34,7 +34,7 @@ fn describe_part(part: &Part) -> PartDescription {
 fn describe_operation(op: &OpDefinition) -> Description {
     let parts = op.parts().iter().map(describe_part).collect();
     let segments = op.segment_attributes().map(|name| name.is_some());
-    (op.name().to_owned(), op.view_name(), parts, op.infers_results(), segments)
+    (op.name().to_owned(), op.view_name().to_owned(), parts, op.infers_results(), segments)
 }
 
 /// The operations of a standard dialect.

@@ -1,7 +1,6 @@
 //! Checking operations, types and attributes against their specs. The messages are MLIR's.
 
 mod infer;
-mod literal;
 mod literal_set;
 mod matcher;
 mod operation;
@@ -11,7 +10,7 @@ mod subject;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-pub(super) use literal::literal;
+pub(super) use crate::ir::literal;
 
 use self::matcher::Matcher;
 use self::plan::Plan;

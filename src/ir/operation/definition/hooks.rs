@@ -81,6 +81,12 @@ pub trait OpHooks: Send + Sync {
         false
     }
 
+    /// Whether to print `op` in the custom form. If not, it is printed in the generic one.
+    #[inline]
+    fn can_print(&self, op: Op<'_, '_>) -> bool {
+        self.has_custom_form()
+    }
+
     /// Writes what follows its name in the custom form. Called only on IR that verifies.
     fn print<'a, 'c>(&self, op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {}
 
@@ -111,7 +117,22 @@ pub struct InherentAttribute {
     pub(crate) default: Option<DefaultValue>,
 }
 
-type DefaultValue = for<'c> fn(&'c Context) -> Result<Attribute<'c>, Error>;
+#[derive(Clone, Debug)]
+pub(crate) enum DefaultValue {
+    Made(MakeDefault),
+    Spelled(Box<str>),
+}
+
+impl DefaultValue {
+    pub(crate) fn get<'c>(&self, context: &'c Context) -> Result<Attribute<'c>, Error> {
+        match self {
+            DefaultValue::Made(make) => make(context),
+            DefaultValue::Spelled(text) => crate::ir::literal(context, text),
+        }
+    }
+}
+
+type MakeDefault = for<'c> fn(&'c Context) -> Result<Attribute<'c>, Error>;
 
 impl InherentAttribute {
     /// One that is absent unless it is given.
@@ -120,8 +141,13 @@ impl InherentAttribute {
     }
 
     /// One that is filled in unless it is given.
-    pub const fn with_default(name: &'static str, default: DefaultValue) -> Self {
-        InherentAttribute { name: Cow::Borrowed(name), default: Some(default) }
+    pub const fn with_default(name: &'static str, default: MakeDefault) -> Self {
+        InherentAttribute { name: Cow::Borrowed(name), default: Some(DefaultValue::Made(default)) }
+    }
+
+    /// One that is filled in with the attribute that `text` spells.
+    pub(crate) fn with_spelled_default(name: String, text: &str) -> Self {
+        InherentAttribute { name: name.into(), default: Some(DefaultValue::Spelled(text.into())) }
     }
 
     /// Its name.

@@ -260,9 +260,9 @@ fn rearranged<'c>(
         }
     }
     for known in inherent {
-        if let Some(default) = known.default.filter(|_| !has(&properties, known)) {
+        if let Some(default) = known.default.as_ref().filter(|_| !has(&properties, known)) {
             let name = StringAttr::new(context, known.name());
-            properties.push(NamedAttribute { name, value: default(context)? });
+            properties.push(NamedAttribute { name, value: default.get(context)? });
         }
     }
     Ok((dictionary(context, &properties)?.map(Attribute::from), dictionary(context, &discardable)?))

@@ -70,6 +70,12 @@ pub(super) fn list<'c, 's, P: AsMut<Parser<'c, 's>>>(
 }
 
 impl<'s> Parser<'_, 's> {
+    /// The first byte of the next token.
+    #[cfg(feature = "tablegen")]
+    pub(crate) fn next_byte(&self) -> u8 {
+        self.lexer.peek()
+    }
+
     /// Whether the next token is the given punctuation, such as `(` or `->`.
     #[inline]
     pub fn at(&self, punctuation: &str) -> bool {

@@ -15,6 +15,22 @@ impl<'c> Printer<'_, 'c> {
         }
     }
 
+    /// A dialect's type without its name, if it has parameters to write. Any other type prints as
+    /// usual.
+    pub fn stripped_type(&mut self, ty: Type<'c>) {
+        let TypeKind::Dialect { name, parameters } = ty.kind() else { return self.ty(ty) };
+        let in_place = |printer: &mut Self| {
+            let start = printer.out.len();
+            printer.holding_back(|printer| {
+                printer.parameters_by(name.interface::<dyn Parametric>(), parameters)
+            });
+            if printer.out.len() == start {
+                printer.type_in_place(ty);
+            }
+        };
+        if ty.may_alias() { self.aliased(Item::Type(ty), in_place) } else { in_place(self) }
+    }
+
     /// `(inputs) -> results`, without the need to intern a function type.
     pub fn function_type(
         &mut self,

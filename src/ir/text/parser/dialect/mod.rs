@@ -7,6 +7,7 @@
 //! ```
 
 mod opaque;
+mod stripped;
 
 use std::ops::Range;
 

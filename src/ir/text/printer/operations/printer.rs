@@ -227,7 +227,7 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
         }
         self.result_names(op);
         let hooks = if generic { None } else { op.hooks().ok().flatten() };
-        match hooks.filter(|hooks| hooks.has_custom_form()) {
+        match hooks.filter(|hooks| hooks.can_print(op)) {
             Some(hooks) => {
                 let name = op.name().as_str();
                 let short = name

@@ -1,11 +1,12 @@
 //! A definition as the hooks that the verifier, the parser and the printer call.
 
 use super::division::List;
+use super::hook::lacks_hook;
 use super::{OpDefinition, Role, verify};
 use crate::parser::{OpParser, ParseOperation, ParsedOperation};
 use crate::{
-    Diagnostic, InherentAttribute, NameHints, Op, OpHooks, OpPrinter, Region, SymbolTables, Traits,
-    Type,
+    Diagnostic, InherentAttribute, NameHints, NamedAttribute, Op, OpHooks, OpPrinter, Region,
+    SymbolTables, Traits, Type,
 };
 
 impl OpHooks for OpDefinition {
@@ -19,11 +20,12 @@ impl OpHooks for OpDefinition {
 
     fn verify(&self, op: Op<'_, '_>) -> Result<(), Diagnostic> {
         verify::declared_rules(self, op)?;
+        self.imported.iter().try_for_each(|imported| imported.verify(self, op))?;
         self.verify.map_or(Ok(()), |hook| hook(op))
     }
 
     fn verify_regions(&self, op: Op<'_, '_>) -> Result<(), Diagnostic> {
-        if let Some(terminator) = self.implicit_terminator {
+        if let Some(terminator) = &self.implicit_terminator {
             verify::terminators(op, terminator)?;
         }
         self.verify_regions.map_or(Ok(()), |hook| hook(op))
@@ -57,11 +59,27 @@ impl OpHooks for OpDefinition {
     }
 
     fn has_custom_form(&self) -> bool {
-        self.format.is_some() || self.parse.is_some()
+        // An imported operation may have properties that its records do not know.
+        (self.format.is_some() || self.parse.is_some()) && self.imported.is_none()
+    }
+
+    fn can_print(&self, op: Op<'_, '_>) -> bool {
+        if self.imported.is_none() {
+            return self.has_custom_form();
+        }
+        let (plan, hook) = (self.plan(), self.hook(op.name()));
+        let is_known =
+            |entry: &NamedAttribute| plan.inherent.iter().any(|it| entry.name == it.name());
+        let format = plan.compiled().ok().and_then(|compiled| compiled.format.as_ref());
+        op.properties().is_none_or(|properties| properties.as_dictionary().is_some())
+            && op.inherent_attributes().iter().all(is_known)
+            && hook.is_none_or(|hook| (hook.can_print)(op))
+            && (hook.is_some_and(|hook| hook.syntax.is_some())
+                || format.is_some_and(|format| format.can_show(self, op)))
     }
 
     fn print<'a, 'c>(&self, op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
-        if let Some(hook) = self.print {
+        if let Some(hook) = self.print.or_else(|| Some(self.hook(op.name())?.syntax?.1)) {
             hook(op, printer);
         } else if let Some(format) =
             self.plan().compiled().ok().and_then(|compiled| compiled.format.as_ref())
@@ -71,20 +89,21 @@ impl OpHooks for OpDefinition {
     }
 
     fn name_results<'a, 'c>(&self, op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
-        match self.name_results {
+        match self.name_results.or_else(|| self.hook(op.name())?.name_results) {
             Some(hook) => hook(op, hints),
             None => self.name_results_after_parts(op, hints),
         }
     }
 
     fn name_region<'a, 'c>(&self, region: Region<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
-        if let Some(hook) = self.name_region {
+        let imported = || self.hook(region.parent_op()?.name())?.name_region;
+        if let Some(hook) = self.name_region.or_else(imported) {
             hook(region, hints);
         }
     }
 
     fn default_dialect(&self) -> &str {
-        self.default_dialect
+        &self.default_dialect
     }
 }
 
@@ -94,7 +113,10 @@ impl OpDefinition {
     #[inline]
     fn name_results_after_parts<'a, 'c>(&self, op: Op<'a, 'c>, hints: &mut NameHints<'_, 'a, 'c>) {
         let parts = &self.plan().layout.list(List::Results).parts;
-        if parts.len() > 1 && self.has_properties {
+        if parts.len() > 1
+            && self.has_properties
+            && self.imported.as_ref().is_none_or(|it| it.names_results())
+        {
             for &part in parts {
                 if let Some(first) = self.values(op, part).next() {
                     hints.value(first, &self.parts[part].name);
@@ -110,12 +132,42 @@ impl ParseOperation for OpDefinition {
         parser: &mut OpParser<'c, '_>,
         op: &mut ParsedOperation<'c>,
     ) -> Result<(), Diagnostic> {
-        match (&self.plan().compiled()?.format, self.parse) {
+        if let Some(hook) = self.parse.or_else(|| Some(self.hook(op.name)?.syntax?.0)) {
+            self.check()?;
+            return hook(parser, op);
+        }
+        let compiled = self.plan().compiled()?;
+        match (&compiled.format, &compiled.format_fault) {
             (Some(format), _) => format.parse(self, parser, op),
-            (None, Some(hook)) => hook(parser, op),
-            (None, None) => {
+            (_, Some(fault)) => {
+                Err(lacks_hook(op.name, format_args!("stand in for its format ({fault})")).into())
+            }
+            _ if self.imported.as_ref().is_some_and(|it| it.has_cpp_parser()) => {
+                Err(lacks_hook(op.name, "stand in for its parser in C++").into())
+            }
+            _ => {
                 Err(Diagnostic::error(format_args!("'{}' has no custom assembly form", self.name)))
             }
         }
+    }
+}
+
+impl OpDefinition {
+    /// What keeps the custom form of the imported operation `name` from being read, in a few words.
+    #[cfg(feature = "tablegen")]
+    pub(crate) fn missing_hook(&self, name: crate::OperationName<'_>) -> Option<String> {
+        let (hook, compiled) = (self.hook(name), self.plan().compiled().ok()?);
+        let lack = match &compiled.format {
+            _ if hook.is_some_and(|hook| hook.syntax.is_some()) => return None,
+            Some(format) => format.missing_hook(name, hook.is_some_and(|it| it.infer.is_some()))?,
+            None if compiled.format_fault.is_some() => "a part of its format in C++".to_owned(),
+            None => {
+                self.imported.as_ref()?.has_cpp_parser().then(|| "a parser in C++".to_owned())?
+            }
+        };
+        Some(match super::hook::stood_down(name) {
+            Some(cause) => format!("{lack}, and {cause}"),
+            None => lack,
+        })
     }
 }

@@ -1,4 +1,5 @@
-//! The values of `is` constraints. A spec holds their text, and each context parses it once.
+//! Values that a definition holds as text, since it belongs to no context. Each context parses
+//! one once.
 
 use std::cell::Cell;
 
@@ -13,10 +14,7 @@ struct Literals(Table<Box<(Box<str>, OwnedAttribute)>>);
 
 /// The attribute, or the type as an attribute, that `text` spells.
 #[inline]
-pub(in crate::dialects::irdl) fn literal<'c>(
-    context: &'c Context,
-    text: &str,
-) -> Result<Attribute<'c>> {
+pub(crate) fn literal<'c>(context: &'c Context, text: &str) -> Result<Attribute<'c>> {
     let (Literals(known), hash) = (context.state(), hash_text(text));
     let matches = |(spelling, _): &(Box<str>, OwnedAttribute)| same_text(spelling, text);
     if let Some((_, value)) = known.find(hash, matches) {
