@@ -173,7 +173,7 @@ fn a_malformed_description_is_refused_when_it_is_registered() {
     for (format, cause) in [
         ("$inptu attr-dict", "(did you mean 'input'?), in its format after \"$inptu\""),
         ("$input attr-dict", "add `type($input)` to its format"),
-        ("$input `é", "closing backquote"),
+        ("$input `é", "a closing ` is missing"),
         ("custom<Mine>($input)", "none called 'Mine'"),
         (&nest, "nest at most 16 deep"),
     ] {

@@ -119,7 +119,7 @@ fn a_malformed_format_says_what_is_wrong() {
         ("$input $input", "named twice"),
         ("$output", "a result can only be named in `type(…)`"),
         ("$input `%`", "`%` is neither a keyword nor punctuation"),
-        ("$input `to", "closing backquote"),
+        ("$input `to", "closing ` is missing"),
         ("(`a` $input)?", "needs an anchor"),
         ("(`a` $input^)?", "an anchor must be"),
         ("(`a`", "expected a literal"),
