@@ -118,7 +118,11 @@ impl<'a, 'c> Planner<'a, 'c> {
             let contents = may_move.then(Contents::default);
             self.levels.push(Level { region, owner: op.id(), floor, contents });
             if floor < depth || may_move {
-                region.ops().try_for_each(|child| self.visit(child, depth))?;
+                for block in region.blocks() {
+                    for child in block.ops() {
+                        self.visit(child, depth)?;
+                    }
+                }
             } else {
                 self.look_for_loops(region, depth)?;
             }
@@ -130,7 +134,8 @@ impl<'a, 'c> Planner<'a, 'c> {
     /// Nothing in `region` can move, but something further in may. It cannot get past this region,
     /// so the operations here are independent.
     fn look_for_loops(&mut self, region: Region<'a, 'c>, depth: usize) -> Result<()> {
-        let ops: SmallVec<[_; 8]> = region.ops().filter(|op| op.num_regions() > 0).collect();
+        let mut ops = SmallVec::<[_; 8]>::new();
+        region.ops().filter(|op| op.num_regions() > 0).for_each(|op| ops.push(op));
         if ops.len() < PARALLEL_THRESHOLD || depth > MAX_PARALLEL_DEPTH {
             return self.plan_each(&ops);
         }
@@ -143,12 +148,13 @@ impl<'a, 'c> Planner<'a, 'c> {
     }
 
     fn plan_each(&mut self, ops: &[Op<'a, 'c>]) -> Result<()> {
+        let starts_empty = self.moved.is_empty();
         for &op in ops {
-            let first = self.moves.len();
             self.regions(op, false)?;
-            // A small table stays in the cache.
-            for Move { op, .. } in &self.moves[first..] {
-                self.moved.remove(op);
+            // Nothing later uses what was in `op`, and a small table stays in the cache.
+            if starts_empty && !self.moved.is_empty() {
+                self.moved.clear();
+                self.moved.shrink_to(64);
             }
         }
         Ok(())
@@ -200,10 +206,9 @@ impl<'a, 'c> Planner<'a, 'c> {
 
     /// The depth at which `value` will be defined.
     fn depth_of(&self, value: Value<'a, 'c>) -> usize {
-        if let Some(&target) = value.defining_op().and_then(|op| self.moved.get(&op.id())) {
-            return target;
-        }
         let region = value.block().and_then(|block| block.region());
-        self.levels.iter().rposition(|level| Some(level.region) == region).unwrap_or(0)
+        let depth = self.levels.iter().rposition(|it| Some(it.region) == region).unwrap_or(0);
+        let definition = value.defining_op().filter(|_| self.levels[depth].floor < depth);
+        definition.and_then(|op| self.moved.get(&op.id())).map_or(depth, |&target| target)
     }
 }
