@@ -127,3 +127,17 @@ fn values_in_a_cycle_of_a_graph_are_not_ignored() {
         "my.output"(%r) : (i32) -> ()"#;
     assert_has(toy_after("sccp", text), &[r#""my.output"(%3)"#]);
 }
+
+#[test]
+fn the_known_results_of_an_operation_that_stays_are_followed() {
+    let size = |which| {
+        format!(
+            "%m = memref.alloc(%n) : memref<2x?xi8>
+             %base, %offset, %sizes:2, %strides:2 = memref.extract_strided_metadata %m
+               : memref<2x?xi8> -> memref<i8>, index, index, index, index, index
+             %r = arith.index_cast %sizes#{which} : index to i32"
+        )
+    };
+    assert!(is_two("", &size(0)));
+    assert!(!is_two("", &size(1)));
+}

@@ -62,9 +62,13 @@ impl Dialect for MemRef {
         );
         define_all_with!(dialect, dyn Speculation = Speculatable::Yes;
             AssumeAlignmentOp, CastOp, CollapseShapeOp, DistinctObjectsOp, ExpandShapeOp,
-            ExtractAlignedPointerAsIndexOp, ExtractStridedMetadataOp, GetGlobalOp,
+            ExtractAlignedPointerAsIndexOp, GetGlobalOp,
             MemorySpaceCastOp, RankOp, ReinterpretCastOp, SubViewOp, TransposeOp, ViewOp,
         );
+        dialect
+            .define::<ExtractStridedMetadataOp>()
+            .attach::<dyn crate::Fold>(models::fold_metadata)
+            .attach::<dyn Speculation>(Speculatable::Yes);
         dialect.define::<DimOp>().attach::<dyn Speculation>(models::dim_speculation);
         let runs_once = RunsOnce(AllocaScopeReturnOp::NAME);
         dialect.define::<AllocaScopeOp>().attach::<dyn RegionBranch>(runs_once);

@@ -1,8 +1,9 @@
 //! What passes may do with buffers.
 
+use super::layout::Ranked;
 use super::{AllocaOp, AllocaScopeOp, DimOp};
 use crate::interfaces::{Inlinable, Inlining, Speculatable};
-use crate::{Attribute, Op, OpView, Result, TypeKind};
+use crate::{Attribute, DYNAMIC, FoldResults, Folded, Op, OpView, Result, TypeKind};
 
 /// Asking for a dimension that a buffer does not have is undefined.
 pub(super) fn dim_speculation(op: Op<'_, '_>) -> Result<Speculatable> {
@@ -12,6 +13,28 @@ pub(super) fn dim_speculation(op: Op<'_, '_>) -> Result<Speculatable> {
     };
     let index = dim.index().constant()?.and_then(Attribute::as_i64);
     Ok(index.is_some_and(|index| (0..shape.len() as i64).contains(&index)).into())
+}
+
+/// The results that the type of the source gives away. The others fold to themselves, so the
+/// operation stays.
+pub(super) fn fold_metadata<'c>(
+    op: Op<'_, 'c>,
+    _: &[Option<Attribute<'c>>],
+) -> Result<FoldResults<'c>> {
+    let Some(source) = op.operand(0).and_then(|source| Ranked::of(source.ty())) else {
+        return Ok(FoldResults::new());
+    };
+    let layout = source.strides();
+    let (offset, strides) =
+        layout.as_ref().map_or((DYNAMIC, &[][..]), |it| (it.offset, &it.strides));
+    let head = [DYNAMIC, offset];
+    let mut known = head.iter().chain(source.shape).chain(strides);
+    op.results()
+        .map(|result| match known.next() {
+            None | Some(&DYNAMIC) => Ok(Folded::from(result)),
+            Some(&value) => Attribute::integer(result.ty(), value).map(Folded::from),
+        })
+        .collect()
 }
 
 pub(super) struct MemRefInlining;

@@ -6,8 +6,9 @@ mod solver;
 
 use foldhash::HashMap;
 
+use self::solver::Solution;
 use crate::ir::{
-    Attribute, Block, BlockId, Diagnostic, InsertPoint, Location, Module, Op, OpId, SideTable,
+    Attribute, Block, BlockId, Builder, Diagnostic, InsertPoint, Location, Module, Op, OpId,
     Traits, Type, Use, ValueId,
 };
 use crate::rewrite::FoldBudget;
@@ -32,9 +33,8 @@ impl Pass for Sccp {
     }
 
     fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
-        let known =
-            solver::solve(module.root(), FoldBudget::new(run.allowance()))?.into_constants();
-        if known.is_empty() {
+        let known = solver::solve(module.root(), FoldBudget::new(run.allowance()))?;
+        if known.constants.is_empty() {
             run.mark_unchanged();
             return Ok(());
         }
@@ -45,7 +45,7 @@ impl Pass for Sccp {
 
 struct Rewriter<'m, 'c> {
     module: &'m mut Module<'c>,
-    known: SideTable<ValueId, (Attribute<'c>, OperationName<'c>)>,
+    known: Solution<'c>,
     built: HashMap<ConstantKey<'c>, OpId>,
     /// A constant stands for values from many places, so it has none.
     location: Location<'c>,
@@ -93,26 +93,31 @@ impl<'c> Rewriter<'_, 'c> {
 
     /// Returns whether another value has taken the place of `old`.
     fn replace(&mut self, old: ValueId, home: BlockId) -> Result<bool, Diagnostic> {
-        let Some(&(value, source)) = self.known.get(&old) else { return Ok(false) };
+        let Some(&(value, source)) = self.known.constants.get(&old) else { return Ok(false) };
         let view = self.module.value(old)?;
         let key = ConstantKey { home, namespace: source.namespace(), value, ty: view.ty() };
         let own = view.defining_op().filter(|op| op.has_trait(Traits::CONSTANT_LIKE));
         // What a constant's users have accepted, they accept again.
         let is_accepted = own.is_some() || view.uses().all(|used| accepts(used, value));
         let reusable = own.filter(|op| op.discardable_attributes().is_empty()).map(Op::id);
-        let constant = match (self.built.get(&key), reusable) {
-            (Some(&built), _) => built,
-            (None, Some(own)) => {
+        let stays = view.defining_op().filter(|op| self.known.partly_folded.contains_key(&op.id()));
+        let constant = match (stays, self.built.get(&key), reusable) {
+            (Some(_), ..) if view.is_unused() => None,
+            // As in MLIR, the constants of an operation that stays go beside it.
+            (Some(op), ..) => {
+                let (point, location) = (InsertPoint::Before(op.id()), op.location());
+                materialize(&mut self.module.builder(point, location), key, source)?
+            }
+            (None, Some(&built), _) => Some(built),
+            (None, None, Some(own)) => {
                 self.module.insert(InsertPoint::Start(home), own)?;
                 self.module.set_location(own, self.location)?;
                 self.built.insert(key, own);
-                return Ok(false);
+                None
             }
-            (None, None) => match self.build(key, source)? {
-                Some(built) => built,
-                None => return Ok(false),
-            },
+            (None, None, None) => self.build(key, source)?,
         };
+        let Some(constant) = constant else { return Ok(false) };
         match is_accepted {
             true => self.module.replace_all_uses(old, constant.result(0))?,
             false => {
@@ -127,24 +132,10 @@ impl<'c> Rewriter<'_, 'c> {
         key: ConstantKey<'c>,
         source: OperationName<'c>,
     ) -> Result<Option<OpId>, Diagnostic> {
-        let hook =
-            source.dialect()?.map_or(Ok(None), |it| it.interface::<dyn MaterializeConstant>());
-        let Some(hook) = hook? else { return Ok(None) };
         let mut builder = self.module.builder(InsertPoint::Start(key.home), self.location);
-        let Some(made) = hook.materialize(&mut builder, key.value, key.ty)? else {
-            return Ok(None);
-        };
-        let op = self.module.op(made)?;
-        if !op.result_types().eq([key.ty]) {
-            return Err(Diagnostic::error(format_args!(
-                "'{}' folded to {}, for which its dialect built no constant of type {}",
-                source.as_str(),
-                key.value,
-                key.ty
-            )));
-        }
+        let Some(made) = materialize(&mut builder, key, source)? else { return Ok(None) };
         // A dialect may build the constants of another, which may have built this one already.
-        let namespace = op.name().namespace();
+        let namespace = self.module.op(made)?.name().namespace();
         let first = *self.built.entry(ConstantKey { namespace, ..key }).or_insert(made);
         if first != made {
             self.module.erase(made)?;
@@ -152,6 +143,26 @@ impl<'c> Rewriter<'_, 'c> {
         self.built.insert(key, first);
         Ok(Some(first))
     }
+}
+
+/// Has the dialect of `source` build the constant, if it can.
+fn materialize<'c>(
+    builder: &mut Builder<'_, 'c>,
+    ConstantKey { value, ty, .. }: ConstantKey<'c>,
+    source: OperationName<'c>,
+) -> Result<Option<OpId>, Diagnostic> {
+    let hook =
+        source.dialect()?.map_or(Ok(None), |it| it.interface::<dyn MaterializeConstant>())?;
+    let Some(made) = hook.map_or(Ok(None), |hook| hook.materialize(builder, value, ty))? else {
+        return Ok(None);
+    };
+    if !builder.op(made)?.result_types().eq([ty]) {
+        return Err(Diagnostic::error(format_args!(
+            "'{}' folded to {value}, for which its dialect built no constant of type {ty}",
+            source.as_str()
+        )));
+    }
+    Ok(Some(made))
 }
 
 /// Lists the blocks of `op` with their homes, so that those of the last region are taken first.

@@ -15,14 +15,26 @@ use super::cells::{Cell, Cells, Knowledge, Listener};
 use crate::interfaces::{
     Branch, Call, Callable, Callee, RegionBranch, RegionEdges, Resolver, ReturnLike, SymbolUse,
 };
-use crate::ir::{Attribute, Block, BlockId, Diagnostic, Op, OpId, Region, SideTable, Type, Value};
+use crate::ir::{
+    Attribute, Block, BlockId, Diagnostic, Op, OpId, Region, SideTable, Type, Value, ValueId,
+};
 use crate::rewrite::FoldBudget;
-use crate::{Folded, Result, Traits};
+use crate::{Folded, OperationName, Result, Traits};
 
 type Outcome = Result<(), Diagnostic>;
 type Constants<'c> = SmallVec<[Option<Attribute<'c>>; 4]>;
 
-pub(super) fn solve<'c>(root: Op<'_, 'c>, budget: FoldBudget<'c>) -> Result<Cells<'c>, Diagnostic> {
+pub(super) struct Solution<'c> {
+    /// Each with the operation that folded to it.
+    pub(super) constants: SideTable<ValueId, (Attribute<'c>, OperationName<'c>)>,
+    /// The operations that fold some result to itself, and so will stay.
+    pub(super) partly_folded: SideTable<OpId, ()>,
+}
+
+pub(super) fn solve<'c>(
+    root: Op<'_, 'c>,
+    budget: FoldBudget<'c>,
+) -> Result<Solution<'c>, Diagnostic> {
     let mut solver = Solver {
         root,
         budget,
@@ -30,6 +42,7 @@ pub(super) fn solve<'c>(root: Op<'_, 'c>, budget: FoldBudget<'c>) -> Result<Cell
         resolver: Resolver::default(),
         escaped: None,
         exits: SideTable::default(),
+        partly_folded: SideTable::default(),
         reached: SideTable::default(),
         followed: HashSet::default(),
         tasks: Vec::new(),
@@ -40,7 +53,7 @@ pub(super) fn solve<'c>(root: Op<'_, 'c>, budget: FoldBudget<'c>) -> Result<Cell
     };
     root.regions().for_each(|region| solver.enter_blindly(region));
     solver.run()?;
-    Ok(solver.cells)
+    Ok(Solution { constants: solver.cells.into_constants(), partly_folded: solver.partly_folded })
 }
 
 struct Solver<'a, 'c> {
@@ -51,6 +64,7 @@ struct Solver<'a, 'c> {
     /// The symbols that have a use other than a call, once that has been needed.
     escaped: Option<SideTable<OpId, ()>>,
     exits: SideTable<OpId, Exit<'c>>,
+    partly_folded: SideTable<OpId, ()>,
     reached: SideTable<BlockId, ()>,
     /// The edges whose values flow already, and where each starts.
     followed: HashSet<(OpId, Edge)>,
@@ -240,7 +254,11 @@ impl<'a, 'c> Solver<'a, 'c> {
                 Some(&Folded::Value(value)) if value != result.id() => {
                     self.flow(op.module().value(value)?, result)
                 }
-                _ => self.vary([result]),
+                Some(_) => {
+                    self.partly_folded.insert(op.id(), ());
+                    self.vary([result]);
+                }
+                None => self.vary([result]),
             }
         }
         Ok(())
