@@ -3,6 +3,8 @@
 
 use dialect_registry::define::attr::Kind;
 use dialect_registry::define::*;
+use dialect_registry::interfaces::{Inlinable, Inlining};
+use dialect_registry::rewrite::Pattern;
 use dialect_registry::{
     Attribute, Dialect, DialectBuilder, Effects, Error, Parametric, Printer, Result, Type,
 };
@@ -15,6 +17,7 @@ impl Dialect for Fixed {
     fn initialize(dialect: &mut DialectBuilder) -> Result<Self> {
         dialect.ty("fixed.q").attach::<dyn Parametric>(QType);
         define_all!(dialect; FromIntOp, ToIntOp, AddOp, MulOp, DivOp, LessOp);
+        dialect.attach::<dyn Inlining>(Inlinable::Anywhere);
         Ok(Fixed)
     }
 }
@@ -61,6 +64,11 @@ operations! {
     } with {
         effects: Effects::NONE,
         format: "$input attr-dict `:` type($input)",
+        patterns: || vec![Pattern::on::<ToIntOp>("whole-number", |rounded, then| {
+            // With a fraction, the first conversion may have wrapped.
+            fraction_bits(rounded.input().ty()).filter(|&bits| bits == 0)?;
+            then.replace([rounded.input().defined_by::<FromIntOp>()?.input()])
+        })],
     }
 
     /// Whether one number is less than another.
