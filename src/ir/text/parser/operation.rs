@@ -192,6 +192,20 @@ impl<'c, 's> OpParser<'c, 's> {
         Ok(())
     }
 
+    /// Gives what is in `block` the location that is next, if one is, and leaves that to be read
+    /// again. This is for a body that the syntax of its operation only implies.
+    #[cfg(feature = "tablegen-hooks")]
+    pub(crate) fn share_trailing_location(&mut self, block: crate::BlockId) -> Result<()> {
+        let start = self.lexer;
+        let Some(written) = self.optional_location()? else { return Ok(()) };
+        self.lexer = start;
+        let block = self.module.block(block)?;
+        let arguments = block.arguments().map(|argument| Located::Argument(argument.id()));
+        let all: Vec<_> =
+            arguments.chain(block.ops().map(|op| Located::Operation(op.id()))).collect();
+        all.into_iter().try_for_each(|subject| self.relocate(subject, written))
+    }
+
     pub(super) fn relocate(
         &mut self,
         subject: Located,

@@ -42,6 +42,22 @@ impl<'c> Parser<'c, '_> {
         self.blame(start, parsed)
     }
 
+    /// Reads the `<…>` of the attribute called `name` with `rule`, or as opaque text if that fails.
+    #[cfg(feature = "tablegen-hooks")]
+    pub(crate) fn attribute_or_text(
+        &mut self,
+        name: &str,
+        ty: Option<Type<'c>>,
+        rule: impl FnOnce(&mut Self) -> Result<Attribute<'c>>,
+    ) -> Result<Attribute<'c>> {
+        let start = self.lexer;
+        rule(self).or_else(|_| {
+            self.lexer = start;
+            let (dialect, body, mentions) = self.stripped_text(name)?;
+            Ok(Attribute::from_opaque_text(dialect, &body, &mentions, ty)?)
+        })
+    }
+
     /// Reads `<…>`, and gives what it would be as the opaque text of something called `name`.
     fn stripped_text(&mut self, name: &str) -> Result<(StringAttr<'c>, Vec<u8>, Vec<Mention<'c>>)> {
         if !self.at("<") {
