@@ -161,6 +161,9 @@ mod docs {
     #[cfg(feature = "irdl")]
     #[doc = include_str!("../docs/irdl.md")]
     mod irdl {}
+    #[cfg(feature = "tablegen")]
+    #[doc = include_str!("../docs/tablegen.md")]
+    mod tablegen {}
     #[cfg(feature = "ir")]
     #[doc = include_str!("../docs/types-and-attributes.md")]
     mod types_and_attributes {}

@@ -67,6 +67,18 @@ fn names_and_messages_are_escaped() {
 }
 
 #[test]
+fn a_cast_that_changes_no_type_stands_for_its_input() {
+    let cast = |to| {
+        translate(&format!(
+            "func.func @f(%x: i8) -> {to} {{
+               %y = builtin.unrealized_conversion_cast %x : i8 to {to}  return %y : {to} }}"
+        ))
+    };
+    assert_has(cast("i8").unwrap(), &["ret i8 %v0"]);
+    assert_has(cast("i16").unwrap_err(), &["has no translation"]);
+}
+
+#[test]
 fn what_has_no_translation_is_an_error_with_a_place_and_a_cure() {
     for (text, message) in [
         ("func.func @f(%c: i1) { scf.if %c {}\n return }", "convert-scf-to-cf"),

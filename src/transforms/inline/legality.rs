@@ -99,7 +99,7 @@ impl Checker {
             && demands.inlinable != Inlinable::Nowhere
             && dialect.allows_call(call, callee)
             && inlining_of(owner)?.is_some_and(|around| around.allows_into(place))
-            && (body.has_one_block() || takes_blocks(owner, place)?)
+            && (body.has_one_block() || place.takes_more_blocks()? == Some(true))
             && (body.has_dominance() || !place.has_dominance())
             && has_room(call, callee, demands)
             && types_fit(call, dialect, body, demands)?
@@ -134,14 +134,6 @@ impl Checker {
         }
         self.is_in_cycle.get(&block.id()).is_none_or(|&is_cycle| is_cycle)
     }
-}
-
-/// Whether `region`, of `owner`, may get more blocks.
-fn takes_blocks<'a, 'c>(owner: Op<'a, 'c>, region: Region<'a, 'c>) -> Result<bool> {
-    let one_block = Traits::SINGLE_BLOCK | Traits::GRAPH_REGIONS | Traits::NO_TERMINATOR;
-    Ok(owner.hooks()?.is_some_and(|hooks| {
-        !hooks.traits().intersects(one_block) && !hooks.fixes_block_count(owner, region)
-    }))
 }
 
 /// Whether `call` is outside `callee`, and the body would not nest too deep there.

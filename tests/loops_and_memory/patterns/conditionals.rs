@@ -81,7 +81,7 @@ fn nested_conditionals_merge_if_both_elses_agree() {
     };
     becomes(
         &nest("%a"),
-        "%both = arith.andi %p, %q : i1
+        "%never = arith.constant false  %both = arith.select %p, %q, %never : i1
          %r = scf.if %both -> index { %x = make() scf.yield %x : index }
               else { scf.yield %a : index }  use(%r)",
     );

@@ -5,7 +5,7 @@ use crate::dialects::shared::edit::{Ids, ids, inline};
 use crate::interfaces::FunctionLike;
 use crate::ir::{BlockPoint, InsertPoint};
 use crate::rewrite::{Edit, Then};
-use crate::{Block, BlockId, Module, Op, OpId, OpView, Result, Traits, ValueId};
+use crate::{Block, BlockId, Module, Op, OpId, OpView, Result, ValueId};
 
 /// By name, since `scf` does not depend on `cf`.
 const BRANCH: &str = "cf.br";
@@ -38,17 +38,10 @@ fn can_dissolve(op: Op<'_, '_>) -> bool {
 }
 
 fn takes_more_blocks(block: Block<'_, '_>) -> Option<bool> {
-    const ONE_BLOCK: Traits =
-        Traits::SINGLE_BLOCK.union(Traits::GRAPH_REGIONS).union(Traits::SYMBOL_TABLE);
-    let (region, owner) = (block.region()?, block.parent_op()?);
-    let hooks = owner.hooks().ok()??;
+    let owner = block.parent_op()?;
     let is_function = owner.interface::<dyn FunctionLike>().ok()?.is_some();
-    Some(
-        (is_function || owner.cast::<ExecuteRegionOp>().is_some())
-            && block.terminator().is_some()
-            && !hooks.traits().intersects(ONE_BLOCK)
-            && !hooks.fixes_block_count(owner, region),
-    )
+    (is_function || owner.cast::<ExecuteRegionOp>().is_some()).then_some(())?;
+    block.region()?.takes_more_blocks().ok()?
 }
 
 fn dissolve(module: &mut Module<'_>, id: OpId) -> Result<()> {

@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::conditional::negated;
 use super::{does_nothing, only_op};
-use crate::dialects::arith::{AndIOp, SelectOp};
+use crate::dialects::arith::SelectOp;
 use crate::dialects::scf::{IfOp, YieldOp};
 use crate::dialects::shared::edit::{
-    Ids, depends_on, end_of, feeds_itself, ids, is_in_graph, splice, take_region,
+    Ids, build_bool, depends_on, end_of, feeds_itself, ids, is_in_graph, splice, take_region,
 };
 use crate::ir::{InsertPoint, ValueOwner};
 use crate::rewrite::{Edit, Rewriter, Then};
@@ -108,7 +108,9 @@ pub(super) fn nested<'a, 'c>(op: Op<'a, 'c>, then: Then<'a, 'c>) -> Option<Edit<
     let (a, b) = (outer.condition().id(), inner.condition().id());
     let (region, end) = (inner.then_region().id(), inner_yes?.last_op()?.id());
     then.edit(move |rewriter| {
-        let both = AndIOp::build(rewriter, a, b).value()?;
+        // Not `andi`: where `a` is false `b` may be poison, and nothing may branch on that.
+        let never = build_bool(rewriter, false)?;
+        let both = SelectOp::build(rewriter, a, b, never).value()?;
         let mut selects = Vec::new();
         for index in selected {
             let select = SelectOp::build(rewriter, a, when_both[index], otherwise[index]);

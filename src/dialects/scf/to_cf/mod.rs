@@ -19,7 +19,7 @@ use crate::dialects::scf::{
 use crate::ir::blocks_by_dominance;
 use crate::ir::{
     Block, BlockId, Builder, Diagnostic, InsertPoint, Location, Module, Op, OpId, OpView, Region,
-    Traits, Value, ValueId,
+    Value, ValueId,
 };
 use crate::{DialectRegistry, Error, Pass, PassRun, Result};
 
@@ -153,7 +153,7 @@ fn plan(root: Op<'_, '_>) -> Result<Vec<(OpId, Kind)>, Diagnostic> {
                 };
                 if adds_blocks(op, kind)
                     && checked.insert(region.id())
-                    && !takes_more_blocks(owner, region)?
+                    && !takes_more_blocks(region)?
                 {
                     return Err(op.error(format_args!(
                         "cannot be lowered to branches inside '{}', whose region cannot take more \
@@ -175,19 +175,10 @@ fn adds_blocks(op: Op<'_, '_>, kind: Kind) -> bool {
     !matches!(kind, Kind::Forall) || body.is_some_and(|body| body.num_arguments() > 0)
 }
 
-fn takes_more_blocks(owner: Op<'_, '_>, region: Region<'_, '_>) -> Result<bool> {
-    const ONE_BLOCK: Traits =
-        Traits::SINGLE_BLOCK.union(Traits::GRAPH_REGIONS).union(Traits::SYMBOL_TABLE);
-    // Only a lone block can do without a terminator.
-    let Some(entry) = region.entry().filter(|entry| entry.terminator().is_some()) else {
-        return Ok(false);
-    };
-    Ok(match owner.hooks()? {
-        Some(hooks) => {
-            !hooks.traits().intersects(ONE_BLOCK) && !hooks.fixes_block_count(owner, region)
-        }
-        None => !region.has_one_block() || !is_graph(entry),
-    })
+/// An opaque operation takes them, unless it uses its one block as a graph.
+fn takes_more_blocks(region: Region<'_, '_>) -> Result<bool> {
+    let is_a_graph = || region.has_one_block() && region.entry().is_some_and(is_graph);
+    Ok(region.takes_more_blocks()?.unwrap_or_else(|| !is_a_graph()))
 }
 
 /// Whether a result is used before it is defined, which the lone block of an opaque operation may

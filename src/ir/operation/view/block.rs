@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::op::compare_by_node;
+use crate::Result;
 use crate::ir::Type;
 use crate::ir::operation::storage::links::Target;
 use crate::ir::operation::storage::node::{BlockData, NONE, Node, RegionData};
@@ -249,5 +250,18 @@ impl<'a, 'c> Region<'a, 'c> {
     pub fn has_dominance(self) -> bool {
         let is_graph = |op: Op| op.might_have_trait(Traits::GRAPH_REGIONS);
         !(self.has_one_block() && self.parent_op().is_some_and(is_graph))
+    }
+
+    /// Whether its operation would still be valid with more blocks here. Nothing says so for an
+    /// opaque operation.
+    pub(crate) fn takes_more_blocks(self) -> Result<Option<bool>> {
+        const ONE_BLOCK: Traits =
+            Traits::SINGLE_BLOCK.union(Traits::GRAPH_REGIONS).union(Traits::SYMBOL_TABLE);
+        // Only a lone block can do without a terminator.
+        let is_ended = self.entry().is_some_and(|entry| entry.terminator().is_some());
+        let Some(owner) = self.parent_op().filter(|_| is_ended) else { return Ok(Some(false)) };
+        Ok(owner.hooks()?.map(|hooks| {
+            !hooks.traits().intersects(ONE_BLOCK) && !hooks.fixes_block_count(owner, self)
+        }))
     }
 }
