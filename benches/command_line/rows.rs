@@ -32,6 +32,7 @@ const MIDDLE: &str = "--pass-pipeline=builtin.module(inline,func.func(sccp,canon
                       loop-invariant-code-motion,cse,convert-scf-to-cf),symbol-dce)";
 // The flag of a pass, and its title in the timings of both tools.
 const INLINE: [&str; 2] = ["--inline", "Inliner"];
+const CANONICAL: [&str; 2] = ["--canonicalize", "Canonicalizer"];
 const SCCP: [&str; 2] = ["--sccp", "SCCP"];
 const LICM: [&str; 2] = ["--loop-invariant-code-motion", "LoopInvariantCodeMotion"];
 const DCE: [&str; 2] = ["--symbol-dce", "SymbolDCE"];
@@ -96,6 +97,10 @@ pub(crate) const ROWS: &[Row] = &[
     row("middle_kernels", 4.0, 10_000, |w, n| print(w, &[MIDDLE], kernels::write, n)),
     row("middle_calls", 4.0, 30_000, |w, n| print(w, &[MIDDLE], calls::many_callers, n)),
     row("middle_chain", 2.0, 5_000, |w, n| print(w, &[MIDDLE], calls::chain, n)),
+    row("own_canonicalize_kernels", 2.0, 10_000, |w, n| own(w, CANONICAL, kernels::write, n)),
+    row("own_canonicalize_calls", 2.0, 30_000, |w, n| own(w, CANONICAL, calls::many_callers, n)),
+    row("own_canonicalize_huge", 2.0, 20_000, |w, n| own(w, CANONICAL, calls::one_caller, n)),
+    row("own_canonicalize_deep", 2.0, 40, |w, n| own(w, CANONICAL, calls::deep_callers, n)),
     row("own_inline_kernels", 2.0, 10_000, |w, n| own(w, INLINE, kernels::write, n)),
     row("own_inline_calls", 2.0, 30_000, |w, n| own(w, INLINE, calls::many_callers, n)),
     row("own_inline_huge", 2.0, 20_000, |w, n| own(w, INLINE, calls::one_caller, n)),
