@@ -3,12 +3,17 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::{Delimiter, Parser, Result};
+use super::{Delimiter, OpParser, Parser, Result, UnresolvedOperand};
 use crate::ir::Simplifier;
 use crate::{AffineConstraint, AffineExpr, AffineOp, Attribute, Context};
 
+/// How an expression names its dimensions and symbols.
+trait Inputs<'c, 's> {
+    fn read(&mut self, parser: &mut Parser<'c, 's>) -> Result<AffineExpr<'c>>;
+}
+
 /// The dimensions and symbols that a map or set declares.
-struct Inputs<'c, 's> {
+struct Declared<'c, 's> {
     by_name: HashMap<&'s str, AffineExpr<'c>>,
     dims: u32,
     symbols: u32,
@@ -18,13 +23,13 @@ impl<'c, 's> Parser<'c, 's> {
     /// Parses `(d0)[s0] -> (d0 + s0)`, without `affine_map<…>` around it.
     pub fn affine_map(&mut self) -> Result<Attribute<'c>> {
         let start = self.offset();
-        let inputs = self.affine_inputs()?;
+        let mut inputs = self.affine_inputs()?;
         if !self.eat("->") {
             return Err(self.wrong_separator("AffineMap", "IntegerSet"));
         }
         let mut results = SmallVec::<[_; 6]>::new();
         self.list_in(Delimiter::Paren, " in affine map range", |parser| {
-            parser.affine_sum(&inputs).map(|sum| results.push(sum))
+            parser.affine_sum(&mut inputs).map(|sum| results.push(sum))
         })?;
         self.blame(
             start,
@@ -35,13 +40,13 @@ impl<'c, 's> Parser<'c, 's> {
     /// Parses `(d0)[s0] : (s0 - d0 >= 0)`, without `affine_set<…>` around it.
     pub fn integer_set(&mut self) -> Result<Attribute<'c>> {
         let start = self.offset();
-        let inputs = self.affine_inputs()?;
+        let mut inputs = self.affine_inputs()?;
         if !self.eat(":") {
             return Err(self.wrong_separator("IntegerSet", "AffineMap"));
         }
         let mut all = Vec::new();
         self.list_in(Delimiter::Paren, " in integer set constraint list", |parser| {
-            parser.affine_constraint(&inputs).map(|one| all.push(one))
+            parser.affine_constraint(&mut inputs).map(|one| all.push(one))
         })?;
         self.blame(start, Attribute::integer_set(self.context, inputs.dims, inputs.symbols, &all))
     }
@@ -55,7 +60,7 @@ impl<'c, 's> Parser<'c, 's> {
     }
 
     /// `'(' names? ')' ('[' names? ']')?`
-    fn affine_inputs(&mut self) -> Result<Inputs<'c, 's>> {
+    fn affine_inputs(&mut self) -> Result<Declared<'c, 's>> {
         let mut by_name = HashMap::with_capacity_and_hasher(7, Default::default());
         let mut declare = |delimiter, place, input: fn(&'c Context, u32) -> AffineExpr<'c>| {
             let mut count = 0;
@@ -75,11 +80,14 @@ impl<'c, 's> Parser<'c, 's> {
         };
         let dims = declare(Delimiter::Paren, " in dimensional identifier list", AffineExpr::dim)?;
         let symbols = declare(Delimiter::OptionalSquare, " in symbol list", AffineExpr::symbol)?;
-        Ok(Inputs { by_name, dims, symbols })
+        Ok(Declared { by_name, dims, symbols })
     }
 
     /// `sum ('>=' | '<=' | '==') sum`
-    fn affine_constraint(&mut self, inputs: &Inputs<'c, 's>) -> Result<AffineConstraint<'c>> {
+    fn affine_constraint(
+        &mut self,
+        inputs: &mut impl Inputs<'c, 's>,
+    ) -> Result<AffineConstraint<'c>> {
         let left = self.affine_sum(inputs)?;
         let relation = self.lexer.peek();
         if !((self.eat(">") || self.eat("<") || self.eat("=")) && self.eat("=")) {
@@ -93,7 +101,7 @@ impl<'c, 's> Parser<'c, 's> {
     }
 
     /// `product (('+' | '-') product)*`
-    fn affine_sum(&mut self, inputs: &Inputs<'c, 's>) -> Result<AffineExpr<'c>> {
+    fn affine_sum(&mut self, inputs: &mut impl Inputs<'c, 's>) -> Result<AffineExpr<'c>> {
         let mut sum = self.affine_product(inputs)?;
         loop {
             sum = if self.eat("+") {
@@ -107,7 +115,7 @@ impl<'c, 's> Parser<'c, 's> {
     }
 
     /// `operand (('*' | 'floordiv' | 'ceildiv' | 'mod') operand)*`
-    fn affine_product(&mut self, inputs: &Inputs<'c, 's>) -> Result<AffineExpr<'c>> {
+    fn affine_product(&mut self, inputs: &mut impl Inputs<'c, 's>) -> Result<AffineExpr<'c>> {
         let mut product = self.affine_operand(inputs)?;
         loop {
             let start = self.offset();
@@ -146,14 +154,14 @@ impl<'c, 's> Parser<'c, 's> {
     }
 
     /// `name | integer | '-' operand | '(' sum ')'`
-    fn affine_operand(&mut self, inputs: &Inputs<'c, 's>) -> Result<AffineExpr<'c>> {
+    fn affine_operand(&mut self, inputs: &mut impl Inputs<'c, 's>) -> Result<AffineExpr<'c>> {
         if self.eat("(") {
             let sum = self.nested(|parser| parser.affine_sum(inputs))?;
             return self.expect(")").map(|()| sum);
         }
         if self.eat("-") {
             // `-(…)` is one level, as it is in the expression, so that what prints reads back.
-            let operand = |parser: &mut Self| parser.affine_operand(inputs);
+            let mut operand = |parser: &mut Self| parser.affine_operand(inputs);
             return Ok(if self.at("(") { operand(self) } else { self.nested(operand) }?.negated()?);
         }
         self.affine_leaf(inputs)
@@ -176,7 +184,7 @@ impl<'c, 's> Parser<'c, 's> {
         self.expected("affine expression").with_prefix(cause)
     }
 
-    fn affine_leaf(&mut self, inputs: &Inputs<'c, 's>) -> Result<AffineExpr<'c>> {
+    fn affine_leaf(&mut self, inputs: &mut impl Inputs<'c, 's>) -> Result<AffineExpr<'c>> {
         let start = self.offset();
         if let Some(value) = self.optional_integer().map_err(|error| {
             match self.lexer.text()[start..self.offset()].contains(&b'.') {
@@ -186,10 +194,97 @@ impl<'c, 's> Parser<'c, 's> {
         })? {
             return Ok(AffineExpr::constant(self.context, value));
         }
-        let name = self.optional_keyword().ok_or_else(|| self.missing_operand())?;
-        let input = inputs.by_name.get(name).copied();
-        input.ok_or_else(|| {
-            self.error_at(start, format_args!("use of undeclared identifier '{name}'"))
+        inputs.read(self)
+    }
+}
+
+impl<'c, 's> Inputs<'c, 's> for Declared<'c, 's> {
+    fn read(&mut self, parser: &mut Parser<'c, 's>) -> Result<AffineExpr<'c>> {
+        let start = parser.offset();
+        let name = parser.optional_keyword().ok_or_else(|| parser.missing_operand())?;
+        self.by_name.get(name).copied().ok_or_else(|| {
+            parser.error_at(start, format_args!("use of undeclared identifier '{name}'"))
+        })
+    }
+}
+
+/// The values that the dimensions and symbols of some affine expressions stand for. Each is listed
+/// once, in the order in which the text first names it.
+#[derive(Debug, Default)]
+pub struct AffineOperands<'s> {
+    dims: SmallVec<[UnresolvedOperand<'s>; 4]>,
+    symbols: SmallVec<[UnresolvedOperand<'s>; 4]>,
+}
+
+impl<'s> AffineOperands<'s> {
+    /// The values of `d0`, `d1` and so on.
+    pub fn dims(&self) -> &[UnresolvedOperand<'s>] {
+        &self.dims
+    }
+
+    /// The values of `s0`, `s1` and so on.
+    pub fn symbols(&self) -> &[UnresolvedOperand<'s>] {
+        &self.symbols
+    }
+}
+
+/// Inputs that are written as `%i` and `symbol(%n)`.
+struct Values<'v, 'c, 's> {
+    operands: &'v mut AffineOperands<'s>,
+    /// As in MLIR, a value stays the dimension or symbol that it first was within one list.
+    seen: SmallVec<[(UnresolvedOperand<'s>, AffineExpr<'c>); 4]>,
+}
+
+impl<'c, 's> Inputs<'c, 's> for Values<'_, 'c, 's> {
+    fn read(&mut self, parser: &mut Parser<'c, 's>) -> Result<AffineExpr<'c>> {
+        let is_symbol = parser.eat_keyword("symbol");
+        if is_symbol {
+            parser.expect("(")?;
+        } else if !parser.at("%") {
+            return Err(parser.missing_operand());
+        }
+        let value = parser.ssa_use()?;
+        if is_symbol {
+            parser.expect(")")?;
+        }
+        let AffineOperands { dims, symbols } = self.operands;
+        parser.spend((dims.len() + symbols.len()) as _, "values in affine expressions")?;
+        let is_same =
+            |other: &UnresolvedOperand| (other.name, other.index) == (value.name, value.index);
+        if let Some(&(_, input)) = self.seen.iter().find(|(other, _)| is_same(other)) {
+            return Ok(input);
+        }
+        let list = if is_symbol { symbols } else { dims };
+        let position = list.iter().position(is_same).unwrap_or(list.len());
+        if position == list.len() {
+            list.push(value);
+        }
+        let make = if is_symbol { AffineExpr::symbol } else { AffineExpr::dim };
+        let input = make(parser.context, position as u32);
+        self.seen.push((value, input));
+        Ok(input)
+    }
+}
+
+impl<'c, 's> OpParser<'c, 's> {
+    /// Parses `%i + symbol(%n)`, and adds the values that are new to `operands`.
+    pub fn affine_expr_of_values(
+        &mut self,
+        operands: &mut AffineOperands<'s>,
+    ) -> Result<AffineExpr<'c>> {
+        self.affine_sum(&mut Values { operands, seen: SmallVec::new() })
+    }
+
+    /// Parses a list of [such expressions](Self::affine_expr_of_values) into `results`.
+    pub fn affine_exprs_of_values(
+        &mut self,
+        delimiter: Delimiter,
+        operands: &mut AffineOperands<'s>,
+        results: &mut impl Extend<AffineExpr<'c>>,
+    ) -> Result<()> {
+        let mut inputs = Values { operands, seen: SmallVec::new() };
+        self.list_in(delimiter, " in affine map", |parser| {
+            parser.affine_sum(&mut inputs).map(|sum| results.extend([sum]))
         })
     }
 }

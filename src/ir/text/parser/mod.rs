@@ -31,6 +31,7 @@ mod state;
 mod tokens;
 mod types;
 
+pub use affine::AffineOperands;
 pub use custom::{ParseOperation, ParsedOperation};
 pub use dialect::{ParseAttribute, ParseType};
 pub use location::WrittenLocation;

@@ -11,7 +11,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use super::{Delimiter, OpParser, Result};
+use super::{Delimiter, OpParser, Parser, Result};
 use crate::{Diagnostic, Type, ValueId, ValueOwner};
 
 /// A use of a value as it is written, `%name` or `%name#1`. [`OpParser::resolve`] finds the value.
@@ -124,10 +124,9 @@ impl<'c, 's> ValueNames<'c, 's> {
     }
 }
 
-impl<'c, 's> OpParser<'c, 's> {
-    /// Parses `%name`, where a value is being defined.
+impl<'s> Parser<'_, 's> {
     #[inline]
-    pub fn value_name(&mut self) -> Result<UnresolvedOperand<'s>> {
+    fn ssa_name(&mut self) -> Result<UnresolvedOperand<'s>> {
         let offset = self.offset();
         let name = if self.at("%") { self.lexer.suffix_at(offset) } else { "" };
         if name.is_empty() {
@@ -141,10 +140,9 @@ impl<'c, 's> OpParser<'c, 's> {
         Ok(UnresolvedOperand { name, index: 0, offset: offset as u32 })
     }
 
-    /// Parses `%name` or `%name#index`.
     #[inline]
-    pub fn operand(&mut self) -> Result<UnresolvedOperand<'s>> {
-        let mut operand = self.value_name()?;
+    pub(super) fn ssa_use(&mut self) -> Result<UnresolvedOperand<'s>> {
+        let mut operand = self.ssa_name()?;
         if self.at("#") && self.lexer.byte(self.offset() + 1).is_ascii_digit() {
             operand.index = self.result_index()?;
         }
@@ -156,6 +154,20 @@ impl<'c, 's> OpParser<'c, 's> {
         let digits = self.lexer.suffix_at(start);
         self.lexer.advance_to(start + 1 + digits.len());
         digits.parse().map_err(|_| self.error_at(start, "invalid SSA value result number"))
+    }
+}
+
+impl<'c, 's> OpParser<'c, 's> {
+    /// Parses `%name`, where a value is being defined.
+    #[inline]
+    pub fn value_name(&mut self) -> Result<UnresolvedOperand<'s>> {
+        self.ssa_name()
+    }
+
+    /// Parses `%name` or `%name#index`.
+    #[inline]
+    pub fn operand(&mut self) -> Result<UnresolvedOperand<'s>> {
+        self.ssa_use()
     }
 
     /// Parses an [operand](Self::operand) if one is next.

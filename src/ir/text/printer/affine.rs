@@ -3,10 +3,17 @@
 use super::Printer;
 use crate::ir::{AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
 
-impl<'c> Printer<'_, 'c> {
+/// Writes a dimension or a symbol.
+type Input<'i, 'p, 'c> = &'i dyn Fn(&mut Printer<'p, 'c>, AffineKind<'c>);
+
+impl<'p, 'c> Printer<'p, 'c> {
     /// `d0 + s0 * 2`.
     pub fn affine_expr(&mut self, expr: AffineExpr<'c>) {
-        self.affine(expr, false);
+        self.affine(expr, false, &|printer, input| match input {
+            AffineKind::Dim(position) => printer.affine_input(b'd', position),
+            AffineKind::Symbol(position) => printer.affine_input(b's', position),
+            _ => {}
+        });
     }
 
     /// `(d0)[s0] -> (d0 + s0)`.
@@ -45,10 +52,14 @@ impl<'c> Printer<'_, 'c> {
     }
 
     /// With `enclosed`, an expression that has an operator goes in parentheses.
-    fn affine(&mut self, expr: AffineExpr<'c>, enclosed: bool) {
+    pub(super) fn affine(
+        &mut self,
+        expr: AffineExpr<'c>,
+        enclosed: bool,
+        input: Input<'_, 'p, 'c>,
+    ) {
         let (op, left, right) = match expr.kind() {
-            AffineKind::Dim(position) => return self.affine_input(b'd', position),
-            AffineKind::Symbol(position) => return self.affine_input(b's', position),
+            kind @ (AffineKind::Dim(_) | AffineKind::Symbol(_)) => return input(self, kind),
             // Its magnitude is too large for a literal.
             AffineKind::Constant(i64::MIN) => return self.text("(-9223372036854775807 - 1)"),
             AffineKind::Constant(value) => return self.integer(value),
@@ -64,29 +75,29 @@ impl<'c> Printer<'_, 'c> {
         };
         if op == AffineOp::Add {
             let mut terms: smallvec::SmallVec<[_; 8]> = expr.terms_reversed().collect();
-            self.affine(terms.pop().unwrap_or(left), false);
-            terms.into_iter().rev().for_each(|term| self.affine_term(term));
+            self.affine(terms.pop().unwrap_or(left), false, input);
+            terms.into_iter().rev().for_each(|term| self.affine_term(term, input));
         } else if op == AffineOp::Mul && right.as_constant() == Some(-1) {
             self.out.push(b'-');
-            self.affine(left, true);
+            self.affine(left, true, input);
         } else {
-            self.affine(left, true);
+            self.affine(left, true, input);
             self.text(spelling);
-            self.affine(right, true);
+            self.affine(right, true, input);
         }
         self.out.extend(enclosed.then_some(b')'));
     }
 
     /// The right side of a sum with its sign, which is minus for a negative constant or factor.
-    fn affine_term(&mut self, term: AffineExpr<'c>) {
+    fn affine_term(&mut self, term: AffineExpr<'c>, input: Input<'_, 'p, 'c>) {
         match (term.with_constant(AffineOp::Mul), term.as_constant()) {
             (Some((negated, -1)), _) => {
                 self.text(" - ");
-                self.affine(negated, negated.operands(AffineOp::Add).is_some());
+                self.affine(negated, negated.operands(AffineOp::Add).is_some(), input);
             }
             (Some((scaled, factor @ ..-1)), _) if factor != i64::MIN => {
                 self.text(" - ");
-                self.affine(scaled, true);
+                self.affine(scaled, true, input);
                 self.text(" * ");
                 self.integer(factor.unsigned_abs());
             }
@@ -96,7 +107,7 @@ impl<'c> Printer<'_, 'c> {
             }
             _ => {
                 self.text(" + ");
-                self.affine(term, false);
+                self.affine(term, false, input);
             }
         }
     }

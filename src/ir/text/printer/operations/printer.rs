@@ -9,7 +9,8 @@ use super::PrintOptions;
 use super::file::Host;
 use super::names::{Counters, Name, Names};
 use crate::ir::{
-    Aliases, Block, Location, NamedAttribute, Op, Printer, Region, Traits, Type, Value,
+    AffineExpr, AffineKind, Aliases, Block, Location, NamedAttribute, Op, Printer, Region, Traits,
+    Type, Value,
 };
 
 /// What all printers of one piece of IR share.
@@ -95,10 +96,26 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
     /// The name of a value: `%0`.
     #[inline]
     pub fn operand(&mut self, value: Value<'a, 'c>) {
-        if let Some(Name { member: Some(member), .. }) = self.label(value) {
-            self.text("#");
-            self.integer(member);
-        }
+        print_use([&self.local, self.setting.names], Some(value), &mut self.inner);
+    }
+
+    /// `%i + symbol(%n)`: an expression with the values that its dimensions and symbols stand for.
+    pub fn affine_expr_of_values(
+        &mut self,
+        expr: AffineExpr<'c>,
+        dims: &[Value<'a, 'c>],
+        symbols: &[Value<'a, 'c>],
+    ) {
+        let names = [&self.local, self.setting.names];
+        self.inner.affine(expr, false, &|printer, input| match input {
+            AffineKind::Dim(at) => print_use(names, dims.get(at as usize).copied(), printer),
+            AffineKind::Symbol(at) => {
+                printer.text("symbol(");
+                print_use(names, symbols.get(at as usize).copied(), printer);
+                printer.text(")");
+            }
+            _ => {}
+        });
     }
 
     /// `%0, %1`.
@@ -220,13 +237,23 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
 
     /// A whole operation, from its results to its location.
     pub fn op(&mut self, op: Op<'a, 'c>) {
-        let PrintOptions { generic, debug_info, .. } = self.setting.options;
+        let debug_info = self.setting.options.debug_info;
         // MLIR's rehearsal meets the location first.
         if debug_info && self.is_collecting() {
             self.location(op.location());
         }
         self.result_names(op);
-        let hooks = if generic { None } else { op.hooks().ok().flatten() };
+        self.bare_op(op);
+        if debug_info && !self.is_collecting() {
+            self.text(" ");
+            self.location(op.location());
+        }
+    }
+
+    /// An operation without the names of its results, and without its location.
+    #[inline]
+    pub fn bare_op(&mut self, op: Op<'a, 'c>) {
+        let hooks = if self.setting.options.generic { None } else { op.hooks().ok().flatten() };
         match hooks.filter(|hooks| hooks.can_print(op)) {
             Some(hooks) => {
                 let name = op.name().as_str();
@@ -238,10 +265,6 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
             }
             None if self.is_collecting() => self.rehearse_generic(op),
             None => self.generic(op),
-        }
-        if debug_info && !self.is_collecting() {
-            self.text(" ");
-            self.location(op.location());
         }
     }
 
@@ -264,23 +287,12 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
         }
     }
 
-    /// Prints the name of `value` without its `#member`.
-    #[inline]
-    fn label(&mut self, value: Value<'a, 'c>) -> Option<Name> {
-        for names in [&self.local, self.setting.names] {
-            if let Some(name) = names.value(value) {
-                names.print_label(name, &mut self.inner);
-                return Some(name);
-            }
-        }
-        self.text("<<UNKNOWN SSA VALUE>>");
-        None
-    }
-
     fn result_names(&mut self, op: Op<'a, 'c>) {
         let mut index = 0;
         while let Some(leader) = op.result(index) {
-            let is_group = self.label(leader).is_some_and(|name| name.member.is_some());
+            let label =
+                print_label([&self.local, self.setting.names], Some(leader), &mut self.inner);
+            let is_group = label.is_some_and(|name| name.member.is_some());
             let mut size = 1;
             if is_group {
                 let name =
@@ -354,6 +366,35 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
     #[inline]
     fn indentation(&mut self) {
         self.inner.buffer().extend(std::iter::repeat_n(b' ', self.position.indent));
+    }
+}
+
+/// Prints the name of `value` without its `#member`, from the first table that has it.
+#[inline]
+fn print_label<'a, 'c>(
+    tables: [&Names<'a, 'c>; 2],
+    value: Option<Value<'a, 'c>>,
+    printer: &mut Printer<'_, 'c>,
+) -> Option<Name> {
+    for names in tables {
+        if let Some(name) = value.and_then(|value| names.value(value)) {
+            names.print_label(name, printer);
+            return Some(name);
+        }
+    }
+    printer.text("<<UNKNOWN SSA VALUE>>");
+    None
+}
+
+#[inline]
+fn print_use<'a, 'c>(
+    tables: [&Names<'a, 'c>; 2],
+    value: Option<Value<'a, 'c>>,
+    printer: &mut Printer<'_, 'c>,
+) {
+    if let Some(Name { member: Some(member), .. }) = print_label(tables, value, printer) {
+        printer.text("#");
+        printer.integer(member);
     }
 }
 
