@@ -1,16 +1,15 @@
 //! Reads the custom forms that no assembly format describes.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::InParallelOp;
-use crate::define::{Parsing, ensure_block, ensure_terminator, unterminated_block};
+use crate::define::{Parsing, ensure_block, unterminated_block};
 use crate::dialects::shared::index_list::{self, Extents, resolve_indices};
-use crate::parser::{Argument, Delimiter, OpParser, ParsedOperation, UnresolvedOperand};
+use crate::dialects::shared::syntax::{
+    Arguments, Names, Result, counters, set_segments, terminated_region, typed,
+};
+use crate::parser::{Argument, Delimiter, OpParser, ParsedOperation};
 use crate::{Attribute, Diagnostic, InsertPoint, NamedAttribute, Type};
-
-type Result<T = ()> = std::result::Result<T, Diagnostic>;
-type Names<'s> = SmallVec<[UnresolvedOperand<'s>; 4]>;
-type Arguments<'c, 's> = SmallVec<[Argument<'c, 's>; 4]>;
 
 /// `'unsigned'? %i '=' %lower 'to' %upper 'step' %step ('iter_args' assignments '->' types)? (':'
 /// type)? region`
@@ -211,38 +210,4 @@ fn flag<'c>(
     if parser.eat_keyword(keyword) {
         op.properties.push(NamedAttribute::new(name, Attribute::unit(parser.context())));
     }
-}
-
-/// `(%i, %j)`: the induction variables of a nest of loops.
-fn counters<'c, 's>(parser: &mut OpParser<'c, 's>) -> Result<Arguments<'c, 's>> {
-    let (mut counters, index) = (Arguments::new(), Type::index(parser.context()));
-    parser.list(Delimiter::Paren, |parser| {
-        let counter = Argument::new(parser.value_name()?, index);
-        counters.push(Argument { location: parser.optional_location()?, ..counter });
-        Ok(())
-    })?;
-    Ok(counters)
-}
-
-fn typed<'c, 's>(
-    names: &[UnresolvedOperand<'s>],
-    types: &[Type<'c>],
-) -> impl Iterator<Item = Argument<'c, 's>> {
-    names.iter().zip(types).map(|(&name, &ty)| Argument::new(name, ty))
-}
-
-fn terminated_region<'c, 's>(
-    parser: &mut OpParser<'c, 's>,
-    op: &mut ParsedOperation<'c>,
-    arguments: &[Argument<'c, 's>],
-    terminator: &str,
-) -> Result {
-    let region = parser.region(arguments)?;
-    op.regions.push(region);
-    Ok(ensure_terminator(parser.module_mut(), region, terminator, op.location)?)
-}
-
-fn set_segments(op: &mut ParsedOperation<'_>, sizes: [usize; 4]) {
-    let sizes = Attribute::i32_array(op.name.context(), &sizes.map(|size| size as i32));
-    op.properties.push(NamedAttribute::new("operandSegmentSizes", sizes));
 }

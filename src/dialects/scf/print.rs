@@ -4,6 +4,7 @@ use super::{ExecuteRegionOp, ForOp, ForallOp, IfOp, InParallelOp, ParallelOp, Wh
 use crate::define::Printing;
 use crate::dialects::shared::index_list;
 use crate::dialects::shared::region_flow::{print_body, print_results};
+use crate::dialects::shared::syntax::{arguments, arrow_results, assignments};
 use crate::{Attribute, Op, OpPrinter, OpView, RegionStyle, Value};
 
 pub(super) fn for_loop<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
@@ -136,34 +137,4 @@ fn is_all<'a, 'c: 'a>(
     number: i64,
 ) -> bool {
     index_list::merge(numbers, values).all(|index| index.constant() == Some(number))
-}
-
-fn arguments<'a, 'c>(op: Op<'a, 'c>) -> impl Iterator<Item = Value<'a, 'c>> {
-    op.body().into_iter().flat_map(|body| body.arguments())
-}
-
-/// `opening`, then `%a = %x, %b = %y)`; or nothing if there are no values.
-fn assignments<'a, 'c>(
-    printer: &mut OpPrinter<'_, 'a, 'c>,
-    opening: &str,
-    arguments: impl Iterator<Item = Value<'a, 'c>>,
-    values: impl ExactSizeIterator<Item = Value<'a, 'c>>,
-) {
-    if values.len() > 0 {
-        printer.text(opening);
-        printer.list(arguments.zip(values), |printer, (argument, value)| {
-            printer.operand(argument);
-            printer.text(" = ");
-            printer.operand(value);
-        });
-        printer.text(")");
-    }
-}
-
-/// ` -> i32` or ` -> (i32, f32)`, if there are results.
-fn arrow_results<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, op: Op<'a, 'c>) {
-    if op.num_results() > 0 {
-        printer.text(" -> ");
-        printer.result_types(op.result_types());
-    }
 }

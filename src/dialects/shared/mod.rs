@@ -1,10 +1,14 @@
-//! What `scf` and `memref` both need.
+//! What `scf`, `memref` and the hooks of imported dialects have in common.
 
-#![cfg_attr(not(all(feature = "memref", feature = "scf")), allow(dead_code))]
+#![cfg_attr(
+    not(all(feature = "memref", feature = "scf", feature = "tablegen-hooks")),
+    allow(dead_code)
+)]
 
 pub(crate) mod edit;
 pub(crate) mod index_list;
 pub(crate) mod region_flow;
+pub(crate) mod syntax;
 
 /// Returns an error at `op` unless the condition holds.
 macro_rules! require {
