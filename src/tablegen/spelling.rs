@@ -34,6 +34,11 @@ pub(super) enum Spelling {
     Cpp,
 }
 
+/// Marks an attribute that a format writes without the space that would follow its name. MLIR 22
+/// keeps that space, as in `compare  LT`, and the MLIR in JAX does not.
+pub(super) struct Unspaced;
+crate::interface!(Unspaced);
+
 fn type_called<'c>(context: &'c Context, text: &str) -> Result<Type<'c>> {
     let no_type = || Error::new(format_args!("'{text}' is not a type"));
     literal(context, text)?.as_type().ok_or_else(no_type)
@@ -121,6 +126,9 @@ impl Spelling {
                 let elements = (0..array.len()).filter_map(|index| array.get(index));
                 printer.list(elements, Printer::attribute_eliding_type);
                 printer.text("]");
+            }
+            (Spelling::Stripped(_), _) if matches!(value.interface(), Ok(Some(Unspaced))) => {
+                printer.unspaced_attribute(value)
             }
             (Spelling::Stripped(_), _) => printer.stripped_attribute(value),
             (Spelling::StrippedType(_), AttributeKind::Type(ty)) => printer.stripped_type(ty),

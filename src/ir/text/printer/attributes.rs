@@ -51,6 +51,16 @@ impl<'c> Printer<'_, 'c> {
         }
     }
 
+    /// A [stripped attribute](Self::stripped_attribute), without a space that it starts with.
+    #[cfg(feature = "tablegen")]
+    pub(crate) fn unspaced_attribute(&mut self, attribute: Attribute<'c>) {
+        let start = self.out.len();
+        self.holding_back(|printer| printer.stripped_attribute(attribute));
+        if self.out.get(start) == Some(&b' ') {
+            self.out.remove(start);
+        }
+    }
+
     /// `name = value`, or only the name if the value is `unit`.
     pub fn named_attribute(&mut self, entry: NamedAttribute<'c>) {
         self.keyword_or_string(entry.name.as_bytes());

@@ -33,6 +33,7 @@ pub(super) const PRECISION: DirectiveHook = options("PrecisionConfig", &["attrib
 pub(super) const PRECISION_AND_ALGORITHM: DirectiveHook =
     options("PrecisionConfigAndAlgorithm", &["attribute, attribute"]);
 
+const CASE: &str = "stablehlo.precision";
 const ALGORITHM: &str = "stablehlo.dot_algorithm";
 
 const fn options(name: &'static str, expects: &'static [&'static str]) -> DirectiveHook {
@@ -84,14 +85,8 @@ fn print_dimensions<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, parts: Printing
     print_pair("contracting_dims = ", left, right, "");
 }
 
-/// The names of the cases in an array of precisions. They are taken from the text of each, since
-/// only the imported attribute knows what cases there are.
-fn precisions(list: Attribute<'_>) -> Option<Vec<String>> {
-    let case = |value: &Attribute<'_>| {
-        let text = value.parameters_of("stablehlo.precision").map(|_| value.to_string())?;
-        Some(text.strip_prefix("#stablehlo<precision ")?.strip_suffix('>')?.to_owned())
-    };
-    list.as_array()?.iter().map(case).collect()
+fn precisions(list: Attribute<'_>) -> Option<&[Attribute<'_>]> {
+    list.as_array().filter(|cases| cases.iter().all(|case| case.parameters_of(CASE).is_some()))
 }
 
 fn algorithm<'c>(parts: Printing<'_, '_, 'c>) -> Option<Attribute<'c>> {
@@ -107,7 +102,7 @@ fn parse_options<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 
         expect_label(parser, "precision")?;
         let mut cases = Vec::new();
         parser.list(Delimiter::Square, |parser| {
-            parser.stripped_attribute("stablehlo.precision").map(|case| cases.push(case))
+            parser.stripped_attribute(CASE).map(|case| cases.push(case))
         })?;
         parts.set_attribute(0, Attribute::array(parser.context(), &cases)?);
         if !(has_algorithm && parser.eat(",")) {
@@ -122,7 +117,7 @@ fn parse_options<'c, 's>(parser: &mut OpParser<'c, 's>, parts: &mut Parsing<'_, 
 fn print_options<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, parts: Printing<'_, 'a, 'c>) {
     if let Some(cases) = parts.attribute(0).and_then(precisions) {
         printer.text(", precision = [");
-        printer.list(cases, |printer, case| printer.text(&case));
+        printer.list(cases, |printer, &case| printer.unspaced_attribute(case));
         printer.text("]");
     }
     if let Some(algorithm) = algorithm(parts) {

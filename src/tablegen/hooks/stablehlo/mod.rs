@@ -13,11 +13,15 @@ mod reduce;
 mod types;
 
 use crate::parser::{ParsedOperation, Parser};
-use crate::{Attribute, Diagnostic, NamedAttribute, Stage, Type};
+use crate::tablegen::spelling::Unspaced;
+use crate::{Attribute, Diagnostic, Kind, NamedAttribute, Stage, Type};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
 pub(super) fn add(stage: &mut Stage, namespace: &str) {
+    for name in stage.declared_names(Kind::Attribute) {
+        stage.attribute(name).attach::<Unspaced>(Unspaced);
+    }
     if namespace == "chlo" { add_chlo(stage) } else { add_stablehlo(stage) }
 }
 
