@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::cpp::{between, float_keyword, integer, integers, simplified};
+use super::cpp::{NAME_OF_CLASS, between, float_keyword, integer, integers, simplified};
 use super::records::{Record, Records};
 use crate::tablegen::enumeration::{Enumeration, Flags};
 use crate::tablegen::predicate::Predicate;
@@ -191,6 +191,8 @@ impl<'r> Importer<'r> {
                 code.trim_end_matches('f').parse::<f64>().ok().map(|it| format!("{it:.17e} : {ty}"))
             }
             (Spelling::Number(ty), _) => Some(format!("{} : {ty}", integer(&code)?)),
+            // The name may be in another file, so `Batch::resolve_classes` fills it in.
+            (Spelling::String, _) if code.ends_with(NAME_OF_CLASS) => Some(code),
             (Spelling::String, _) => between(written, "\"", "\"")
                 .filter(|it| !it.contains(['"', '\\']))
                 .map(|_| written.to_owned()),

@@ -2,6 +2,9 @@
 
 use crate::FloatFormat;
 
+/// What follows the class of an operation, in the expression for its name.
+pub(super) const NAME_OF_CLASS: &str = "::getOperationName()";
+
 /// `code` without spaces, casts, outer parentheses, and the namespaces `mlir` and `llvm`.
 pub(super) fn simplified(code: &str) -> String {
     let mut code: String = code.split_whitespace().collect();

@@ -99,7 +99,8 @@ impl Batch {
             .collect()
     }
 
-    /// Names parents and terminators as operations. Those that no file defines are left out.
+    /// Puts the names of operations in place of their classes, in parents, terminators and defaults.
+    /// Those that no file defines are left out.
     fn resolve_classes(&mut self) {
         let mut names = HashMap::from_iter([("ModuleOp".to_owned(), "builtin.module".to_owned())]);
         for found in self.0.values().flat_map(|it| it.operations.values().flatten()) {
@@ -115,6 +116,14 @@ impl Batch {
             operation.terminator = operation.terminator.as_ref().and_then(resolve);
             operation.parents =
                 operation.parents.iter().map(resolve).collect::<Option<_>>().unwrap_or_default();
+            for part in &mut operation.parts {
+                part.default = part.default.take().and_then(|mut default| {
+                    if let Some(class) = default.text.strip_suffix(cpp::NAME_OF_CLASS) {
+                        default.text = format!("\"{}\"", resolve(&class.to_owned())?);
+                    }
+                    Some(default)
+                });
+            }
         }
     }
 }
