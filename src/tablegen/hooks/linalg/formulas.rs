@@ -151,7 +151,10 @@ impl Formula {
                 recipe.cast(Signed, number, ty)?
             }
         };
-        Ok(())
+        match recipe.ty(recipe.yielded) {
+            found if found == ty => Ok(()),
+            found => Err(Error::new(format_args!("computes '{found}' for an output of '{ty}'"))),
+        }
     }
 }
 

@@ -84,9 +84,7 @@ impl<'r, 'c> Recipe<'r, 'c> {
         for (step, &ty) in self.steps.iter().zip(results) {
             let mut state = builder.state(step.name).with_results(&[ty]);
             state.operands.extend(step.operands.iter().map(|&slot| values[slot]));
-            if !step.attributes.is_empty() {
-                state.attributes = Some(Dictionary::new(self.context, &step.attributes)?);
-            }
+            state.attributes = step.dictionary(self.context)?;
             let op = builder.add(&state)?;
             values.extend(builder.op(op)?.results().map(|result| result.id()));
         }
@@ -123,27 +121,18 @@ impl<'c> Step<'_, 'c> {
             && op.operands().map(|operand| Some(operand.id())).eq(operands)
             && op.result_types().eq(results.iter().copied())
             && op.num_regions() + op.num_successors() == 0
-            && self.describes_attributes(op)
+            && self.describes_attributes(op).unwrap_or(false)
     }
 
     /// Whether `op` has the attributes of this step, the defaults of the others, and no more.
-    fn describes_attributes(&self, op: Op<'_, 'c>) -> bool {
-        let declared = op.hooks().ok().flatten().map_or(&[][..], |it| it.inherent_attributes());
-        let is_declared =
-            |entry: &NamedAttribute| declared.iter().any(|it| entry.name == it.name());
-        let is_given = |name: &str| self.attributes.iter().any(|entry| entry.name == name);
-        let mut expected = self.attributes.len();
-        for attribute in declared.iter().filter(|it| !is_given(it.name())) {
-            if let Some(default) = &attribute.default {
-                if op.property(attribute.name()) != default.get(op.context()).ok() {
-                    return false;
-                }
-                expected += 1;
-            }
-        }
-        op.properties().is_none_or(|properties| properties.as_dictionary().is_some())
-            && op.inherent_attributes().iter().all(is_declared)
-            && op.inherent_attributes().len() + op.discardable_attributes().len() == expected
-            && self.attributes.iter().all(|&given| op.attributes().any(|entry| entry == given))
+    fn describes_attributes(&self, op: Op<'_, 'c>) -> Result<bool> {
+        let given = self.dictionary(op.context())?;
+        let expected = op.module().sort_attributes(op.hooks()?, None, given)?;
+        Ok(expected == (op.properties(), op.attribute_dictionary()))
+    }
+
+    fn dictionary(&self, context: &'c Context) -> Result<Option<Dictionary<'c>>> {
+        let entries = Some(&self.attributes).filter(|entries| !entries.is_empty());
+        entries.map(|entries| Dictionary::new(context, entries)).transpose()
     }
 }

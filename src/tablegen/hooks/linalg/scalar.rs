@@ -63,7 +63,7 @@ impl<'c> Recipe<'_, 'c> {
         Ok(self.add_with("arith.constant", &[], [value], ty))
     }
 
-    /// `value` as a `to`. As in MLIR, it stays as it is if no operation converts it.
+    /// `value` as a `to`.
     pub(super) fn cast(&mut self, sign: Sign, value: Slot, to: Type<'c>) -> Result<Slot> {
         let from = self.ty(value);
         if from == to {
@@ -89,7 +89,7 @@ impl<'c> Recipe<'_, 'c> {
             }
             (TypeKind::Float(_), TypeKind::Float(_), Ordering::Less) => "arith.extf",
             (TypeKind::Float(_), TypeKind::Float(_), Ordering::Greater) => "arith.truncf",
-            _ => return Ok(value),
+            _ => return Err(cannot_convert(self.ty(value), to)),
         };
         Ok(self.add(name, &[value], to))
     }
@@ -110,8 +110,13 @@ impl<'c> Recipe<'_, 'c> {
             TypeKind::Float(_) | TypeKind::Integer { .. } => {
                 [self.cast(sign, value, part)?, self.float_constant(0.0, part)?]
             }
-            _ => return Ok(value),
+            _ => return Err(cannot_convert(self.ty(value), to)),
         };
         Ok(self.add("complex.create", &parts, to))
     }
+}
+
+#[cold]
+fn cannot_convert(from: Type<'_>, to: Type<'_>) -> Error {
+    Error::new(format_args!("cannot convert '{from}' to '{to}'"))
 }

@@ -106,6 +106,8 @@ mod scalable {
         let numbers = numbers(parts, NUMBERS);
         count_dynamic(&numbers) == parts.operands(VALUES).len()
             && numbers.len() == flags(parts).len()
+            // MLIR prints `[%n]`, but cannot read it.
+            && numbers.iter().zip(flags(parts)).all(|(&size, &flag)| size != DYNAMIC || flag == 0)
     }
 
     pub(super) fn print<'a, 'c>(printer: &mut OpPrinter<'_, 'a, 'c>, parts: Printing<'_, 'a, 'c>) {
