@@ -99,7 +99,7 @@ impl Batch {
             .collect()
     }
 
-    /// Puts the names of operations in place of their classes, in parents, terminators and defaults.
+    /// Replaces classes with the names of their operations, in parents, terminators and defaults.
     /// Those that no file defines are left out.
     fn resolve_classes(&mut self) {
         let mut names = HashMap::from_iter([("ModuleOp".to_owned(), "builtin.module".to_owned())]);

@@ -80,14 +80,17 @@ fn position(value: Attribute<'_>) -> Option<usize> {
 
 /// The parser numbers the parameters as it meets them, so they must be printed in their order.
 fn are_printable_options(parts: Printing<'_, '_, '_>) -> bool {
-    fn is_in_order(value: Attribute<'_>, next: &mut usize) -> bool {
+    fn reads_back(value: Attribute<'_>, next: &mut usize) -> bool {
         if value.parameters_of(PLACEHOLDER).is_some() {
             return position(value) == Some(std::mem::replace(next, *next + 1));
         }
-        value.as_array().unwrap_or_default().iter().all(|&element| is_in_order(element, next))
+        // MLIR prints an empty list, but cannot read it.
+        value
+            .as_array()
+            .is_none_or(|all| !all.is_empty() && all.iter().all(|&it| reads_back(it, next)))
     }
     let mut count = 0;
-    entries(parts).iter().all(|entry| is_in_order(entry.value, &mut count))
+    entries(parts).iter().all(|entry| reads_back(entry.value, &mut count))
         && count == parts.operands(PARAMETERS).len()
 }
 
