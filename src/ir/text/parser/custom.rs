@@ -1,11 +1,15 @@
 //! The custom form of operations, which their dialects' hooks read.
 
+use super::expansion::PART;
 use super::{OpParser, Result};
 use crate::core::suggest::did_you_mean;
 use crate::{
     Attribute, BlockId, Diagnostic, Dictionary, Location, NamedAttribute, OpHooks, OperationName,
     OperationState, RegionId, Type, ValueId,
 };
+
+/// The text of any operation pays for so many results.
+const FEW_RESULTS: usize = 16;
 
 /// Reads the custom form of an operation. Attach it to the operation's name, or to the dialect for
 /// all its operations. A function of the right signature is a model.
@@ -144,6 +148,8 @@ impl<'c> OpParser<'c, '_> {
         (op.name, op.location) = (state.name, state.location);
         let depth = self.region_depth;
         hook.parse(self, &mut op).map_err(|error| self.name_custom_op(state.name, depth, error))?;
+        // A short type may imply many results, as that of `vector.to_elements` does.
+        self.spend(op.result_types.len().saturating_sub(FEW_RESULTS) * PART, "inferred results")?;
         op.drain_into(state)?;
         self.spare_operations.push(op);
         (self.default_dialect, self.result_count) = outer;
