@@ -237,14 +237,9 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
 
     /// A whole operation, from its results to its location.
     pub fn op(&mut self, op: Op<'a, 'c>) {
-        let debug_info = self.setting.options.debug_info;
-        // MLIR's rehearsal meets the location first.
-        if debug_info && self.is_collecting() {
-            self.location(op.location());
-        }
         self.result_names(op);
         self.bare_op(op);
-        if debug_info && !self.is_collecting() {
+        if self.setting.options.debug_info && !self.is_collecting() {
             self.text(" ");
             self.location(op.location());
         }
@@ -253,6 +248,10 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
     /// An operation without the names of its results, and without its location.
     #[inline]
     pub fn bare_op(&mut self, op: Op<'a, 'c>) {
+        // MLIR's rehearsal meets the location first, even one that is not printed.
+        if self.setting.options.debug_info && self.is_collecting() {
+            self.location(op.location());
+        }
         let hooks = if self.setting.options.generic { None } else { op.hooks().ok().flatten() };
         match hooks.filter(|hooks| hooks.can_print(op)) {
             Some(hooks) => {
