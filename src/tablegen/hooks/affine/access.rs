@@ -56,7 +56,7 @@ pub(super) struct Place<'a, 'c> {
 }
 
 impl<'a, 'c> Place<'a, 'c> {
-    /// Takes a buffer from `operands`, and then the inputs of the map of `op` that is called `name`.
+    /// Takes a buffer from `operands`, and then the inputs of the map called `name` in `op`.
     pub(super) fn take(
         op: Op<'a, 'c>,
         name: &str,

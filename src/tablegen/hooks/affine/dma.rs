@@ -1,7 +1,7 @@
 //! `affine.dma_start` and `affine.dma_wait`, which MLIR defines in C++ alone.
 //!
-//! Both are `place (',' place)* ',' %count (',' %stride ',' %per_stride)? ':' types`. Their maps are
-//! ordinary attributes. Like all that the records leave out, their rules are not verified.
+//! Both are `place (',' place)* ',' %count (',' %stride ',' %per_stride)? ':' types`. Their maps
+//! are ordinary attributes. Like all that the records leave out, their rules are not verified.
 
 use smallvec::SmallVec;
 

@@ -118,7 +118,7 @@ fn is_printable_outer_product(op: Op<'_, '_>) -> bool {
 fn print_outer_product<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
     printer.text(" ");
     printer.operands(op.operands());
-    // Without an accumulator MLIR drops all attributes, though it reads them. Only the default goes.
+    // Without an accumulator MLIR reads attributes but prints none. We drop only the default kind.
     let adds = op.property("kind") == literal(op.context(), "#vector.kind<add>").ok();
     let elided: &[_] = if adds && op.num_operands() == 2 { &["kind"] } else { &[] };
     printer.attribute_dictionary(op.attributes(), elided);

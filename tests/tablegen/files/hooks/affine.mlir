@@ -30,7 +30,8 @@ func.func @access(%m: memref<?x?xf32>, %cell: memref<f32>, %n: index) {
 
 func.func @loops(%n: index, %x: f32) -> f32 {
   affine.for %i = -4 to affine_map<()[n] -> (n * 2)>()[%n] step 1 {
-    affine.for %j = max affine_map<(i) -> (i, 0)>(%i) to min affine_map<(i)[n] -> (i + 4, n)>(%i)[%n] {
+    affine.for %j = max affine_map<(i) -> (i, 0)>(%i)
+        to min affine_map<(i)[n] -> (i + 4, n)>(%i)[%n] {
       affine.yield
     } {note}
     affine.for %j = affine_map<(i) -> (i)>(%i) to min affine_map<() -> (16)>() {}

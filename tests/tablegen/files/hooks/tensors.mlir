@@ -11,7 +11,8 @@ func.func @names(%t: tensor<4x?xf32>, %i: index, %x: f32, %at: tensor<2x1xindex>
   %9 = tensor.insert_slice %8 into %t[0, 0] [2, 2] [1, %i] : tensor<2x2xf32> into tensor<4x?xf32>
   %10 = tensor.from_elements %i, %4 : tensor<2xindex>
   %11 = tensor.reshape %1(%10) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>
-  %12 = tensor.gather %0[%at] gather_dims([0]) : (tensor<4x4xf32>, tensor<2x1xindex>) -> tensor<2x4xf32>
+  %12 = tensor.gather %0[%at] gather_dims([0])
+      : (tensor<4x4xf32>, tensor<2x1xindex>) -> tensor<2x4xf32>
   %13 = tensor.scatter %12 into %0[%at] scatter_dims([0]) unique
       : (tensor<2x4xf32>, tensor<4x4xf32>, tensor<2x1xindex>) -> tensor<4x4xf32>
   %14 = tensor.splat %x[%i] : tensor<?xf32>

@@ -40,7 +40,8 @@ func.func @products(%a: vector<4xf32>, %b: vector<[2]xf32>, %m: vector<2x4xf32>,
   %0 = vector.contract #dot %a, %a, %x {note} : vector<4xf32>, vector<4xf32> into f32
   %1 = vector.contract {
     iterator_types = ["parallel", "reduction"], kind = #vector.kind<maxnumf>, other,
-    indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>]
+    indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>,
+                     affine_map<(i, k) -> (i)>]
   } %m, %a, %c : vector<2x4xf32>, vector<4xf32> into vector<2xf32>
   %2 = vector.outerproduct %a, %b : vector<4xf32>, vector<[2]xf32>
   %3 = vector.outerproduct %a, %b, %2 : vector<4xf32>, vector<[2]xf32>
@@ -51,12 +52,14 @@ func.func @products(%a: vector<4xf32>, %b: vector<[2]xf32>, %m: vector<2x4xf32>,
 // -----
 
 func.func @masks(%m: memref<?xf32>, %i: index, %mask: vector<4xi1>, %v: vector<4xf32>, %x: f32) {
-  %0 = vector.mask %mask { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<4xi1> -> f32
+  %0 = vector.mask %mask { vector.reduction <add>, %v : vector<4xf32> into f32 }
+      : vector<4xi1> -> f32
   %1 = vector.mask %mask {
     %read = vector.transfer_read %m[%i], %x : memref<?xf32>, vector<4xf32>
     vector.yield %read : vector<4xf32>
   } {note} : vector<4xi1> -> (vector<4xf32>)
-  vector.mask %mask { vector.transfer_write %1, %m[%i] : vector<4xf32>, memref<?xf32> } : vector<4xi1>
+  vector.mask %mask { vector.transfer_write %1, %m[%i] : vector<4xf32>, memref<?xf32> }
+      : vector<4xi1>
   %2 = vector.mask %mask, %v { vector.yield %1 : vector<4xf32> } : vector<4xi1> -> vector<4xf32>
   vector.mask %mask {} : vector<4xi1>
   return
