@@ -142,7 +142,14 @@ fn report(
     }
     let mut lines = BTreeMap::<String, Vec<String>>::new();
     for (name, why) in opaque {
-        lines.entry(format!("kept as text, for {why}")).or_default().push(name);
+        let is_added_by_hook = match name.split_at_checked(1) {
+            Some(("#", name)) => context.attribute_name(name).is_registered()?,
+            Some(("!", name)) => context.type_name(name).is_registered()?,
+            _ => false,
+        };
+        if !is_added_by_hook {
+            lines.entry(format!("kept as text, for {why}")).or_default().push(name);
+        }
     }
     for (name, why) in import::missing_hooks(context, &namespace)? {
         lines.entry(format!("in generic form only, for {why}")).or_default().push(name);
