@@ -4,11 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::enumeration::Enumeration;
 use crate::define::attr::Parsed;
+use crate::define::format::fit::can_strip;
 use crate::ir::literal;
 use crate::parser::{Delimiter, Parser};
-use crate::{
-    Attribute, AttributeKind, Context, Error, Printer, Result, StringAttr, Type, TypeKind,
-};
+use crate::{Attribute, AttributeKind, Context, Error, Printer, Result, StringAttr, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Spelling {
@@ -103,10 +102,7 @@ impl Spelling {
             (Spelling::Stripped(wanted), AttributeKind::Dialect { name, .. }) => {
                 name.as_str() == wanted
             }
-            (Spelling::StrippedType(wanted), AttributeKind::Type(ty)) => match ty.kind() {
-                TypeKind::Dialect { name, .. } => name.as_str() == wanted,
-                kind => matches!(kind, TypeKind::Opaque(_)),
-            },
+            (Spelling::StrippedType(wanted), AttributeKind::Type(ty)) => can_strip(ty, wanted),
             (Spelling::Case(cases), _) => {
                 cases.value_of(value).and_then(|it| cases.text(it)).is_some()
             }

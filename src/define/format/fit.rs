@@ -4,10 +4,10 @@
 //! follows from the others, say. An imported operation lacks the rules that are written in C++, so
 //! one that breaks them is printed in the generic form, and not as something else.
 
-use super::print::{is_present, takes_first_branch};
+use super::print::{is_present, takes_first_branch, values};
 use super::{Element, Format, Group, Printing, Step};
-use crate::Op;
 use crate::define::OpDefinition;
+use crate::{Op, Type, TypeKind};
 
 impl Format {
     pub(in crate::define) fn can_show(&self, definition: &OpDefinition, op: Op<'_, '_>) -> bool {
@@ -22,6 +22,12 @@ fn show(steps: &[Step], is_in_group: bool, definition: &OpDefinition, op: Op<'_,
             Some(value) => definition.imported.as_ref().is_none_or(|it| it.can_print(part, value)),
             None => !is_in_group,
         },
+        &Element::Types { part, is_qualified: false } => {
+            let name = definition.imported.as_ref().and_then(|it| it.type_name(part));
+            name.is_none_or(|name| {
+                values(definition, op, part).types().all(|ty| can_strip(ty, name))
+            })
+        }
         Element::Custom(custom) => {
             let hook = custom.hook(op.name()).ok();
             hook.is_some_and(|hook| (hook.can_print)(Printing { definition, op, custom }))
@@ -38,4 +44,13 @@ fn show(steps: &[Step], is_in_group: bool, definition: &OpDefinition, op: Op<'_,
             .all(|clause| is_empty(clause) || show(&clause.steps, true, definition, op)),
         _ => true,
     })
+}
+
+/// Whether `ty` reads back from where a format leaves out the name `wanted`.
+pub(crate) fn can_strip(ty: Type<'_>, wanted: &str) -> bool {
+    match ty.kind() {
+        TypeKind::Dialect { name, .. } => name.as_str() == wanted,
+        // It is printed in full.
+        kind => matches!(kind, TypeKind::Opaque(_)),
+    }
 }

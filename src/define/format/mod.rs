@@ -5,7 +5,7 @@
 
 pub(crate) mod cursor;
 mod directive;
-mod fit;
+pub(crate) mod fit;
 mod parse;
 mod print;
 mod read;
@@ -216,7 +216,7 @@ impl Format {
     }
 
     /// What it needs that the imported operation `name` has no hook for, in a few words.
-    #[cfg(feature = "tablegen")]
+    #[cfg(all(feature = "tablegen", feature = "cli"))]
     pub(super) fn missing_hook(
         &self,
         name: crate::OperationName<'_>,
