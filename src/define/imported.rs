@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::attr::Parsed;
 use super::{OpDefinition, Part};
 use crate::parser::Parser;
-use crate::{Attribute, Diagnostic, Op, Printer, Traits, Type};
+use crate::{Attribute, Context, Diagnostic, Error, Op, Printer, Result, Traits, Type};
 
 /// What the records say about one operation. Parts go by their index.
 pub(crate) trait Imported: Debug + Send + Sync {
@@ -33,6 +33,14 @@ pub(crate) trait Imported: Debug + Send + Sync {
 
     /// The name of the constraint of an attribute, and its cases if it is an enumeration.
     fn attribute_class(&self, part: usize) -> (&str, Vec<(&str, u64)>);
+
+    /// The attribute for the union of `values`, if `part` is an enumeration.
+    fn case<'c>(
+        &self,
+        part: usize,
+        context: &'c Context,
+        values: &[u64],
+    ) -> Option<Result<Attribute<'c>>>;
 
     /// Whether a format can name `part` outside a directive.
     fn can_spell(&self, part: usize) -> bool;
@@ -96,6 +104,23 @@ impl OpDefinition {
         Some(match &self.imported {
             Some(imported) => imported.attribute_class(part),
             None => (constraint.class, constraint.cases.iter().copied().zip(0..).collect()),
+        })
+    }
+
+    /// What the attribute `part` of an imported operation is for one of its
+    /// [cases](Self::attribute_class), or for the union of several if they are flags.
+    pub fn case_attribute<'c>(
+        &self,
+        context: &'c Context,
+        part: usize,
+        values: &[u64],
+    ) -> Result<Attribute<'c>> {
+        let made = self.imported.as_ref().and_then(|imported| imported.case(part, context, values));
+        made.unwrap_or_else(|| {
+            Err(Error::new(format_args!(
+                "part {part} of '{}' is no imported enumeration",
+                self.name
+            )))
         })
     }
 

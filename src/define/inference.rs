@@ -179,7 +179,7 @@ impl Inferences {
         self.steps.is_empty()
     }
 
-    #[cfg(feature = "tablegen")]
+    #[cfg(all(feature = "tablegen", feature = "cli"))]
     pub(super) fn needs_hook(&self) -> bool {
         self.steps.iter().any(|(_, source)| matches!(source, Source::Hook))
     }

@@ -154,7 +154,7 @@ impl ParseOperation for OpDefinition {
 
 impl OpDefinition {
     /// What keeps the custom form of the imported operation `name` from being read, in a few words.
-    #[cfg(feature = "tablegen")]
+    #[cfg(all(feature = "tablegen", feature = "cli"))]
     pub(crate) fn missing_hook(&self, name: crate::OperationName<'_>) -> Option<String> {
         let (hook, compiled) = (self.hook(name), self.plan().compiled().ok()?);
         let lack = match &compiled.format {

@@ -32,7 +32,9 @@ pub(super) fn flag() -> Arg {
 
 /// Adds the folders of `--dialect-path` to `registry`.
 pub(super) fn register_folders(registry: &DialectRegistry, matches: &ArgMatches) -> Result<()> {
-    paths(matches, "dialect-path").iter().try_for_each(|folder| register_folder(registry, folder))
+    paths(matches, "dialect-path")
+        .iter()
+        .try_for_each(|folder| register_folder(registry, folder).map(drop))
 }
 
 /// Runs `dialect-import` on the process's arguments.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::parser::Parser;
-use crate::{Attribute, Context, Diagnostic, Printer, Result, Type};
+use crate::{Attribute, Context, Diagnostic, Error, Printer, Result, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Enumeration {
@@ -49,6 +49,15 @@ impl Enumeration {
 
     fn attribute<'c>(&self, context: &'c Context, value: u64) -> Result<Attribute<'c>> {
         Attribute::wrapping_integer(Type::integer(context, self.width)?, value as i64)
+    }
+
+    /// The integer for `values` together. Only flags may be several.
+    pub(super) fn union<'c>(&self, context: &'c Context, values: &[u64]) -> Result<Attribute<'c>> {
+        let value = values.iter().fold(0, |all, value| all | value);
+        if self.text(value).is_none() || self.flags.is_none() && values.len() != 1 {
+            return Err(Error::new(self.expectation()));
+        }
+        self.attribute(context, value)
     }
 
     /// Reads a value, if a case is next.

@@ -23,10 +23,11 @@ impl DialectFile {
         let damaged = |cause: &dyn std::fmt::Display| {
             format!("{cause}; delete it, and make it again with dialect-import")
         };
-        let text = str::from_utf8(bytes).map_err(|cause| damaged(&cause))?;
+        // A later version may have a body that is not text.
+        let text = String::from_utf8_lossy(bytes);
         // Version control may have changed its line ends.
         let (head, body) =
-            text.trim_start_matches('\u{feff}').split_once('\n').unwrap_or((text, ""));
+            text.trim_start_matches('\u{feff}').split_once('\n').unwrap_or((&text, ""));
         let Some(head) = head.trim_end().strip_prefix(OPENING) else {
             return Err(damaged(&"it is not an imported dialect"));
         };
@@ -39,7 +40,8 @@ impl DialectFile {
             ));
         }
         let body = body.trim_end();
-        if number != Some(VERSION) || checksum != checksum_of(body) {
+        let actual = crc32fast::hash(body.as_bytes());
+        if number != Some(VERSION) || checksum != format!("{actual:08x}") {
             return Err(damaged(&"it is damaged or cut short, since its checksum does not match"));
         }
         let file: Self = serde_json::from_str(body).map_err(|cause| damaged(&cause))?;
@@ -49,7 +51,7 @@ impl DialectFile {
         }
         match file.operations.iter().find(|operation| !file.has_all_named_in(operation)) {
             Some(faulty) => Err(damaged(&format_args!("'{}' is malformed", faulty.name))),
-            None => Ok(file),
+            None => Ok(DialectFile { checksum: actual, ..file }),
         }
     }
 
@@ -63,10 +65,7 @@ impl DialectFile {
     #[cfg(feature = "cli")]
     pub(super) fn encode(&self) -> String {
         let body = serde_json::to_string(self).expect("it has only strings as keys");
-        format!("{OPENING}{VERSION}{CHECKSUM}{}\n{body}\n", checksum_of(&body))
+        let checksum = crc32fast::hash(body.as_bytes());
+        format!("{OPENING}{VERSION}{CHECKSUM}{checksum:08x}\n{body}\n")
     }
-}
-
-fn checksum_of(body: &str) -> String {
-    format!("{:08x}", crc32fast::hash(body.as_bytes()))
 }

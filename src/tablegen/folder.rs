@@ -7,15 +7,39 @@ use std::{fs, io};
 use super::file::EXTENSION;
 use super::schema::DialectFile;
 use super::{operation, parametric};
-use crate::{DialectBuilder, DialectDefinition, DialectRegistry, Error, Result};
+use crate::{Context, DialectBuilder, DialectDefinition, DialectRegistry, Error, Result};
+
+/// An interface that each imported dialect has, and no other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImportedDialect {
+    /// That of its file. It tells versions of one dialect apart, wherever their folders are.
+    pub checksum: u32,
+}
+crate::interface!(ImportedDialect);
 
 /// Registers each dialect that `dialect-import` has put in `folder`, with the bundled hooks for it.
-/// It reads none of them yet.
+/// It reads none of them yet, and returns all their namespaces, in ascending order.
 ///
 /// A dialect that `registry` has already wins over its imported twin. So does a bundled one, which
 /// is registered in its place.
-pub fn register_folder(registry: &DialectRegistry, folder: impl AsRef<Path>) -> Result<()> {
-    let folder = folder.as_ref();
+pub fn register_folder(
+    registry: &DialectRegistry,
+    folder: impl AsRef<Path>,
+) -> Result<Vec<String>> {
+    let (found, namespaces) = gather(folder.as_ref(), &registry.dialect_names())?;
+    found.append_to(registry).map(|()| namespaces)
+}
+
+/// Like [`register_folder`], for a context that other threads may be using.
+pub fn append_folder(context: &Context, folder: impl AsRef<Path>) -> Result<Vec<String>> {
+    let mut taken = context.available_dialects();
+    taken.extend(context.loaded_dialects().iter().map(|dialect| dialect.namespace().to_owned()));
+    let (found, namespaces) = gather(folder.as_ref(), &taken)?;
+    context.append_registry(&found).map(|()| namespaces)
+}
+
+/// The dialects of `folder` whose namespaces are not `taken`, and the namespaces of all.
+fn gather(folder: &Path, taken: &[String]) -> Result<(DialectRegistry, Vec<String>)> {
     let cannot = |cause: &dyn std::fmt::Display| {
         Error::new(format_args!(
             "cannot register the dialects in '{}': {cause}; name a folder that dialect-import has \
@@ -29,8 +53,9 @@ pub fn register_folder(registry: &DialectRegistry, folder: impl AsRef<Path>) -> 
     }
     let (bundled, found) = (DialectRegistry::new(), DialectRegistry::new());
     crate::register_all_dialects(&bundled)?;
+    let namespaces = files.iter().map(|(namespace, _)| namespace.clone()).collect();
     for (namespace, path) in files {
-        if registry.get(&namespace).is_some() {
+        if taken.contains(&namespace) {
             continue;
         }
         let twin = bundled.get(&namespace);
@@ -40,7 +65,7 @@ pub fn register_folder(registry: &DialectRegistry, folder: impl AsRef<Path>) -> 
         }
         found.insert_definition(twin.unwrap_or_else(|| definition(namespace, path)))?;
     }
-    found.append_to(registry)
+    Ok((found, namespaces))
 }
 
 /// Each dialect's name and file. The paths are absolute, since they are used later.
@@ -74,6 +99,7 @@ fn definition(namespace: String, path: PathBuf) -> DialectDefinition {
 fn declare(file: DialectFile, dialect: &mut DialectBuilder) -> Result<()> {
     // Some members exist only in C++. They stay as they were before the dialect was imported.
     dialect.allow_unknown_operations().allow_unknown_types().allow_unknown_attributes();
+    dialect.attach::<ImportedDialect>(ImportedDialect { checksum: file.checksum });
     let constraints: Arc<[_]> = file.constraints.into();
     for record in file.operations {
         operation::declare(record, &constraints, dialect);

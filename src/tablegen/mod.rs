@@ -31,4 +31,4 @@ mod rules;
 mod schema;
 mod spelling;
 
-pub use folder::register_folder;
+pub use folder::{ImportedDialect, append_folder, register_folder};

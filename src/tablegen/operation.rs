@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::enumeration::Enumeration;
 use super::rules::{Rule, Tie};
 use super::schema::{self, AttributeDefault, Constraint, Effect, Trait};
 use super::spelling::Spelling;
@@ -187,6 +188,13 @@ impl Records {
         self.constraint(part).map_or(&Spelling::Whole, |constraint| &constraint.spelling)
     }
 
+    fn enumeration(&self, part: usize) -> Option<&Enumeration> {
+        match self.spelling(part) {
+            Spelling::Case(enumeration) => Some(enumeration),
+            _ => self.constraint(part)?.cases.as_ref(),
+        }
+    }
+
     fn verify_part(
         &self,
         definition: &OpDefinition,
@@ -258,12 +266,24 @@ impl Imported for Records {
 
     fn attribute_class(&self, part: usize) -> (&str, Vec<(&str, u64)>) {
         let Some(constraint) = self.constraint(part) else { return Default::default() };
-        let enumeration = match &constraint.spelling {
-            Spelling::Case(enumeration) => Some(enumeration),
-            _ => constraint.cases.as_ref(),
-        };
-        let cases = enumeration.into_iter().flat_map(|enumeration| &enumeration.cases);
+        let cases = self.enumeration(part).into_iter().flat_map(|enumeration| &enumeration.cases);
         (&constraint.class, cases.map(|(name, value)| (&**name, *value)).collect())
+    }
+
+    fn case<'c>(
+        &self,
+        part: usize,
+        context: &'c Context,
+        values: &[u64],
+    ) -> Option<Result<Attribute<'c>>> {
+        let enumeration = self.enumeration(part)?;
+        let number = enumeration.union(context, values);
+        Some(match self.spelling(part) {
+            Spelling::Stripped(name) => number.and_then(|number| {
+                Attribute::dialect(context.attribute_name(name), &[number], None)
+            }),
+            _ => number,
+        })
     }
 
     fn can_spell(&self, part: usize) -> bool {

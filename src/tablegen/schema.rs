@@ -16,6 +16,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct DialectFile {
+    /// From the first line of the file that it was read from.
+    #[serde(skip)]
+    pub(super) checksum: u32,
     pub(super) namespace: String,
     /// Operations share them, and name them by position.
     pub(super) constraints: Vec<Constraint>,
