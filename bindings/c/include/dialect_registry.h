@@ -819,6 +819,15 @@ MlirLogicalResult drRegistryLoadPlugin(MlirDialectRegistry registry, MlirStringR
 /// Loads the plugin in the file `path`, and adds it as `drContextAddBundle` does.
 MlirLogicalResult drContextLoadPlugin(MlirContext context, MlirStringRef path);
 
+/// Registers the dialects that `dialect-import` has put in the folder `path`, except those
+/// that the registry has. Each file is read when its dialect is first needed. An error goes to
+/// standard error.
+MlirLogicalResult drRegistryAddDialectFolder(MlirDialectRegistry registry, MlirStringRef path);
+
+/// Like `drRegistryAddDialectFolder`, for a context that other threads may be using, which
+/// gets the error.
+MlirLogicalResult drContextAddDialectFolder(MlirContext context, MlirStringRef path);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

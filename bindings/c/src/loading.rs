@@ -1,4 +1,4 @@
-//! Dialects that arrive at run time: from IRDL, from bundles and from plugins.
+//! Dialects that arrive at run time: from IRDL, bundles, plugins and imported folders.
 
 use std::ffi::c_void;
 
@@ -66,5 +66,23 @@ c_api!(
     /// Loads the plugin in the file `path`, and adds it as `drContextAddBundle` does.
     fn drContextLoadPlugin(context: MlirContext, path: MlirStringRef) -> MlirLogicalResult {
         Plugin::open(path.text()?)?.append_to(context.get()?, passes())?
+    }
+
+    /// Registers the dialects that `dialect-import` has put in the folder `path`, except those
+    /// that the registry has. Each file is read when its dialect is first needed. An error goes to
+    /// standard error.
+    #[cfg(feature = "tablegen")]
+    fn drRegistryAddDialectFolder(
+        registry: MlirDialectRegistry,
+        path: MlirStringRef,
+    ) -> MlirLogicalResult {
+        dialect_registry::tablegen::register_folder(registry.get()?, path.text()?).map(drop)?
+    }
+
+    /// Like `drRegistryAddDialectFolder`, for a context that other threads may be using, which
+    /// gets the error.
+    #[cfg(feature = "tablegen")]
+    fn drContextAddDialectFolder(context: MlirContext, path: MlirStringRef) -> MlirLogicalResult {
+        dialect_registry::tablegen::append_folder(context.get()?, path.text()?).map(drop)?
     }
 );
