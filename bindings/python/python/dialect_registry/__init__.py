@@ -8,12 +8,13 @@ import os
 
 from . import _native
 from ._native import __version__
-from ._site import Site
+from ._site import Site, append_dialect_folder
 from ._wrappers import append_dialect_search_prefix, register_dialect, register_operation
 
 __all__ = [
     "Site",
     "__version__",
+    "append_dialect_folder",
     "append_dialect_search_prefix",
     "register_dialect",
     "register_operation",

@@ -102,6 +102,7 @@ _BUILTIN: dict[str, Builder] = {
     "SymbolRefAttr": _symbol,
     "TypeAttr": ir.TypeAttr.get,
     "UnitAttr": lambda _, context: ir.UnitAttr.get(context),
+    "UnitProp": lambda _, context: ir.UnitAttr.get(context),
 }
 for _width in (1, 8, 16, 32, 64):
     _BUILTIN[f"I{_width}Attr"] = _sized(ir.IntegerType.get_signless, _width)

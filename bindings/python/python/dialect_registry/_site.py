@@ -4,12 +4,24 @@ from __future__ import annotations
 
 import sys
 
-from ._native import Context, DialectRegistry
+from ._native import Context, DialectRegistry, load_dialect_folder
 
 TYPE_CHECKING = False  # Importing `typing` would double the time that this package takes to import.
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from os import PathLike
     from types import ModuleType
+
+# Those in the folders of `append_dialect_folder`.
+imported_namespaces: set[str] = set()
+
+
+def append_dialect_folder(path: str | PathLike[str]) -> None:
+    """Gives the dialects that `dialect-import` has put in a folder to each later `ir.Context()`.
+
+    `from dialect_registry.dialects import name` then gives the classes of one of them.
+    """
+    imported_namespaces.update(load_dialect_folder(Context._site.registry, path))
 
 
 def import_if_present(name: str) -> ModuleType | None:

@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
-    # Role, name, arity, and an attribute's kind and the keywords of its cases.
-    PartTuple = tuple[str, str, int, str, Sequence[str]]
+    # Role, name, arity, and an attribute's kind and the keywords and values of its cases.
+    Cases = Sequence[tuple[str, int]]
+    PartTuple = tuple[str, str, int, str, Cases]
     # Name, class name, parts, whether results are inferred, and whether operands and results have segments.
     Description = tuple[str, str, Sequence[PartTuple], bool, Sequence[bool]]
 
@@ -95,19 +96,23 @@ def equally_sized_accessor(
 
 
 class Part:
-    def __init__(self, role: str, name: str, arity: int, kind: str, cases: Sequence[str]) -> None:
-        self.role, self.name, self.arity, self.kind, self.cases = role, name, arity, kind, cases
-        self.is_flag = kind == "UnitAttr"
+    def __init__(self, role: str, name: str, arity: int, kind: str, cases: Cases) -> None:
+        self.role, self.name, self.arity, self.kind = role, name, arity, kind
+        self.cases = dict(cases)
+        self.is_flag = kind in ("UnitAttr", "UnitProp")
+
+    def value_of(self, keyword: str) -> int:
+        if keyword not in self.cases:
+            raise ValueError(
+                f"'{self.name}' must be one of {', '.join(self.cases)}, not {keyword!r}"
+            )
+        return self.cases[keyword]
 
     def to_attribute(self, value: Any, loc: ir.Location | None) -> ir.Attribute:
         if isinstance(value, ir.Attribute):
             return value
         if isinstance(value, str) and self.cases:
-            if value not in self.cases:
-                raise ValueError(
-                    f"'{self.name}' must be one of {', '.join(self.cases)}, not {value!r}"
-                )
-            value = self.cases.index(value)
+            value = self.value_of(value)
         builder = general_builder(self.kind)
         if builder is None and not AttrBuilder.contains(self.kind):
             raise TypeError(f"'{self.name}' must be an Attribute, not {type(value).__name__}")
@@ -118,7 +123,9 @@ class Part:
 
     def attribute_property(self) -> property:
         def get(op: ir.OpView) -> Any:
-            return self.name in op.attributes if self.is_flag else op.attributes.get(self.name)
+            value = op.attributes.get(self.name)
+            # A flag that is a native property is stored as `false` where it is not set.
+            return isinstance(value, ir.UnitAttr) if self.is_flag else value
 
         def put(op: ir.OpView, value: Any) -> None:
             if self.is_given(value):
@@ -153,11 +160,12 @@ class Part:
 
 
 class Generator:
-    def __init__(self, description: Description) -> None:
+    def __init__(self, description: Description, make_part: Callable[..., Part] = Part) -> None:
         self.name, self.class_name, parts, self.infers, segments = description
-        self.parts = [Part(*part) for part in parts]
+        self.parts = [make_part(*part) for part in parts]
         self.has_segments = dict(zip(_SEGMENTS, segments, strict=True))
         self.attributes = self.with_role("attribute")
+        self.function_name = identifier(self.name.partition(".")[2])
 
     def with_role(self, *roles: str) -> list[Part]:
         return [part for part in self.parts if part.role in roles]
@@ -232,7 +240,7 @@ class Generator:
         view: type[ir.OpView] = module.get(self.class_name) or type(
             self.class_name, (ir.OpView,), {"__module__": module["__name__"]}
         )
-        function = identifier(self.name.partition(".")[2])
+        function = self.function_name
         scope: dict[str, Any] = {
             "__name__": module["__name__"],
             "_convert": [part.to_attribute for part in self.attributes],
@@ -292,4 +300,5 @@ def standard(namespace: str, explicit_results: Iterable[str] = ()) -> list[Descr
 def cases_of(operations: Iterable[Description], operation: str, attribute: str) -> Sequence[str]:
     """The keywords of an enumeration, in the order of their values."""
     parts = (part for name, _, parts, _, _ in operations if name == operation for part in parts)
-    return next(cases for _, name, _, _, cases in parts if name == attribute)
+    cases = next(cases for _, name, _, _, cases in parts if name == attribute)
+    return [keyword for keyword, _ in cases]

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar
 
+    from ._imported import Origin
+
     DialectClass = TypeVar("DialectClass", bound=type[Dialect])
     ViewClass = TypeVar("ViewClass", bound=type[OpView])
 
@@ -77,16 +79,26 @@ def import_wrappers(namespace: str) -> None:
         _misses[namespace] = len(prefixes)
 
 
-def dialect_class(namespace: str) -> tuple[type[Dialect], bool]:
-    """The class, and whether it has a constructor of its own."""
+def dialect_class(namespace: str, origin: Origin | None) -> tuple[type[Dialect], bool]:
+    """The class, and whether it has a constructor of its own. An imported dialect has an `origin`."""
     import_wrappers(namespace)
     found = _dialects.get(namespace, Dialect)
+    if found is Dialect and origin:
+        from ._imported import classes_of
+
+        found = classes_of(namespace, origin).dialect
     return found, found.__init__ is not Dialect.__init__
 
 
-def operation_class(name: str) -> tuple[type[OpView], bool]:
-    import_wrappers(name.partition(".")[0])
-    return _operations.get(name, OpView), False
+def operation_class(name: str, origin: Origin | None) -> tuple[type[OpView], bool]:
+    namespace = name.partition(".")[0]
+    import_wrappers(namespace)
+    found = _operations.get(name, OpView)
+    if found is OpView and origin:
+        from ._imported import classes_of
+
+        found = classes_of(namespace, origin).views.get(name, OpView)
+    return found, False
 
 
 class AttributeName(str):

@@ -1,4 +1,4 @@
-"""Dialects and extensions that are defined in Python, in IRDL or by a plugin.
+"""Dialects and extensions that are defined in Python, in IRDL, by a plugin or in TableGen.
 
 Each goes to a `DialectRegistry`, or to a `Context` at any time, whatever it has loaded.
 """
@@ -10,7 +10,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import ModuleType
 
 from . import _native, _views
-from ._native import Attribute, Context, DialectRegistry, OpView, Type, load_irdl, load_plugin
+from ._native import (
+    Attribute,
+    Context,
+    DialectRegistry,
+    OpView,
+    Type,
+    load_dialect_folder,
+    load_irdl,
+    load_plugin,
+)
 
 __all__ = [
     "Constraint",
@@ -22,6 +31,7 @@ __all__ = [
     "any_of",
     "anything",
     "base",
+    "load_dialect_folder",
     "load_irdl",
     "load_plugin",
     "optional",

@@ -8,12 +8,15 @@ use std::cell::Cell;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use dialect_registry::tablegen::ImportedDialect;
 use dialect_registry::{LoadedDialect, OperationName};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
+use super::Context;
+use crate::error::Raise;
 use crate::objects::hash_of;
 
 /// Texts may name any number of unregistered operations.
@@ -29,8 +32,9 @@ pub(crate) struct Class {
 
 #[derive(Default)]
 struct Answers {
-    /// By the function of `_wrappers.py` that was asked, and the name.
-    by_name: HashMap<(&'static str, String), &'static Class>,
+    /// By the function of `_wrappers.py` that was asked, the name, and the version of an imported
+    /// dialect, since two contexts may have different ones.
+    by_name: HashMap<(&'static str, String, Option<ImportedDialect>), &'static Class>,
     by_address: HashMap<usize, &'static Class>,
 }
 
@@ -48,27 +52,28 @@ thread_local! {
 
 #[inline]
 pub(crate) fn of_dialect(py: Python<'_>, dialect: LoadedDialect<'_>) -> PyResult<&'static Class> {
-    find(py, "dialect_class", dialect.context().id(), dialect.namespace())
+    find(py, "dialect_class", dialect.context().id(), dialect.namespace(), || Ok(Some(dialect)))
 }
 
 #[inline]
 pub(crate) fn of_operation(py: Python<'_>, name: OperationName<'_>) -> PyResult<&'static Class> {
-    find(py, "operation_class", name.context().id(), name.as_str())
+    find(py, "operation_class", name.context().id(), name.as_str(), || name.dialect())
 }
 
 #[inline]
-fn find(
+fn find<'c>(
     py: Python<'_>,
     function: &'static str,
     context: u64,
     name: &str,
+    dialect: impl FnOnce() -> dialect_registry::Result<Option<LoadedDialect<'c>>>,
 ) -> PyResult<&'static Class> {
     let question = (GENERATION.load(Ordering::Acquire), context, name.as_ptr().addr(), name.len());
     RECENT.with(|recent| {
         let slot = &recent[hash_of(question.2) as usize % recent.len()];
         match slot.get() {
             Some((asked, class)) if asked == question => Ok(class),
-            _ => ask(py, function, name, question.0)
+            _ => ask(py, function, name, dialect().ok().flatten(), question.0)
                 .inspect(|&class| slot.set(Some((question, class)))),
         }
     })
@@ -79,14 +84,23 @@ fn ask(
     py: Python<'_>,
     function: &'static str,
     name: &str,
+    dialect: Option<LoadedDialect<'_>>,
     generation: u64,
 ) -> PyResult<&'static Class> {
-    let key = (function, name.to_owned());
+    let version = dialect.map(LoadedDialect::interface::<ImportedDialect>).transpose();
+    let version = version.or_runtime_error()?.flatten().copied();
+    let key = (function, name.to_owned(), version);
     if let Some(class) = ANSWERS.lock().by_name.get(&key) {
         return Ok(class);
     }
+    let imported = match dialect.zip(version) {
+        Some((dialect, version)) => {
+            Some((Context::of(py, dialect.context().id())?, version.checksum))
+        }
+        None => None,
+    };
     let (object, constructs): (Py<PyType>, bool) =
-        wrappers(py)?.call_method1(function, (name,))?.extract()?;
+        wrappers(py)?.call_method1(function, (name, imported))?.extract()?;
     let mut answers = ANSWERS.lock();
     let keep = || &*Box::leak(Box::new(Class { object: object.clone_ref(py), constructs }));
     let class = *answers.by_address.entry(object.as_ptr().addr()).or_insert_with(keep);
@@ -101,7 +115,7 @@ pub(crate) fn wrappers(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
 }
 
 #[pyfunction]
-pub(super) fn forget_classes() {
+pub(crate) fn forget_classes() {
     let mut answers = ANSWERS.lock();
     answers.by_name.clear();
     GENERATION.fetch_add(1, Ordering::Release);

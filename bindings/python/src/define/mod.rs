@@ -4,6 +4,7 @@
 
 mod describe;
 mod extension;
+mod imported;
 mod models;
 mod spec;
 
@@ -115,6 +116,9 @@ fn load_plugin(destination: &Object<'_>, path: PathBuf) -> PyResult<Vec<String>>
 pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(describe::describe, module)?)?;
     module.add_function(wrap_pyfunction!(describe::describe_definition, module)?)?;
+    module.add_function(wrap_pyfunction!(describe::describe_in, module)?)?;
+    module.add_function(wrap_pyfunction!(imported::case_attribute, module)?)?;
+    module.add_function(wrap_pyfunction!(imported::load_dialect_folder, module)?)?;
     module.add_function(wrap_pyfunction!(extension::add_extension, module)?)?;
     module.add_function(wrap_pyfunction!(load_irdl, module)?)?;
     module.add_function(wrap_pyfunction!(load_plugin, module)?)?;
