@@ -13,11 +13,14 @@
 //!   costs. The start of the process is in both, so linear work shows as a little under 10.
 
 mod calls;
+#[path = "../support/imported.rs"]
+mod imported;
 mod inputs;
 mod irdl;
 mod kernels;
 mod rows;
 mod shapes;
+mod tensors;
 mod translation;
 
 use std::collections::hash_map::DefaultHasher;

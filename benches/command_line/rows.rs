@@ -6,7 +6,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Job, OURS, Workshop, calls, inputs, irdl, kernels, shapes, translation};
+use crate::{
+    Job, OURS, Workshop, calls, imported, inputs, irdl, kernels, shapes, tensors, translation,
+};
 
 pub(crate) struct Row {
     pub(crate) name: &'static str,
@@ -131,6 +133,9 @@ pub(crate) const ROWS: &[Row] = &[
     row("irdl_200000_operations", 4.0, 200_000, |w, n| irdl_job(w, 0, irdl::operations, n)),
     row("irdl_in_2000_functions", 4.0, 200_000, |w, n| irdl_job(w, 0, irdl::in_functions, n)),
     row("irdl_10000_definitions", 2.0, 10_000, |w, n| irdl_job(w, n, irdl::operations, 4)),
+    row("imported_small_linalg", 3.0, FIXED, |w, n| with_imported(w, tensors::one_layer, n)),
+    // This one also aims at half of MLIR's memory.
+    row("imported_20_mb", 4.0, 8_000, |w, n| with_imported(w, tensors::layers_and_tiles, n)),
 ];
 
 impl Workshop {
@@ -199,6 +204,16 @@ fn to_llvm(workshop: &Workshop, contents: Generator, size: usize) -> Prepared {
         timed_pass: None,
         reference_filter: vec![translate, "--mlir-to-llvmir".into()],
     }))
+}
+
+/// Our tool has all of MLIR's dialects on its path.
+fn with_imported(workshop: &Workshop, contents: Generator, size: usize) -> Prepared {
+    let Some(folder) = imported::folder() else { return Ok(None) };
+    let mut job = print(workshop, &[], contents, size)?;
+    if let Some(job) = &mut job {
+        job.ours.extend(["--dialect-path".into(), folder.into()]);
+    }
+    Ok(job)
 }
 
 fn irdl_job(workshop: &Workshop, spare: usize, uses: Generator, size: usize) -> Prepared {

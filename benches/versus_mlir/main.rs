@@ -9,6 +9,11 @@ mod catalogue;
 mod context_rows;
 #[cfg(feature = "tracing")]
 mod context_wide;
+#[cfg(all(feature = "cli", feature = "tablegen"))]
+#[path = "../support/imported.rs"]
+mod imported;
+#[cfg(all(feature = "cli", feature = "tablegen"))]
+mod imported_rows;
 #[path = "../support/peer.rs"]
 mod peer;
 mod run_time_rows;
@@ -30,6 +35,8 @@ fn main() {
         targets: figures(include_str!("../peer/targets.tsv")),
     };
     context_rows::run(&report);
+    #[cfg(all(feature = "cli", feature = "tablegen"))]
+    imported_rows::run(&report);
     uniquer_rows::run(&report);
     run_time_rows::run(&report);
     writer_rows::run(&report);
