@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -14,4 +15,7 @@ def test_the_page_has_snippets():
 
 @pytest.mark.parametrize(("source", "shown"), SNIPPETS, ids=range(len(SNIPPETS)))
 def test_a_snippet_prints_what_the_page_shows(fresh_python, source, shown):
+    if '("dialects")' in source:
+        folder = os.environ.get("MLIR_DIALECTS") or pytest.skip("it needs MLIR's imported dialects")
+        source = source.replace('("dialects")', f"({folder!r})")
     assert fresh_python(source).strip() == shown.strip()
