@@ -97,8 +97,8 @@ impl OpDefinition {
         definition
     }
 
-    /// The name of MLIR's constraint on the attribute `part`, such as `I64Attr`, and its cases if it
-    /// is an enumeration. Bindings go by these to convert their own values.
+    /// The name of MLIR's constraint on the attribute `part`, such as `I64Attr`, and its cases if
+    /// it is an enumeration. Bindings go by these to convert their own values.
     pub fn attribute_class(&self, part: usize) -> Option<(&str, Vec<(&str, u64)>)> {
         let super::Role::Attribute(constraint, _) = self.parts.get(part)?.role else { return None };
         Some(match &self.imported {

@@ -50,7 +50,9 @@ fn constraint(name: &str) -> Value {
         _ => panic!("no constraint is called {name}"),
     };
     let only = matches!(name, "i1" | "i32").then_some(name);
-    json!({"summary": name, "predicate": predicate, "spelling": spelling, "class": name, "only": only})
+    json!({
+        "summary": name, "predicate": predicate, "spelling": spelling, "class": name, "only": only,
+    })
 }
 
 /// A dialect that is being composed. It starts with the type `box` and the attribute `mode`.
@@ -63,7 +65,8 @@ impl Dialect {
 
     pub(crate) fn called(namespace: &str) -> Self {
         let empty = json!({
-            "namespace": namespace, "constraints": [], "operations": [], "types": [], "attributes": [],
+            "namespace": namespace,
+            "constraints": [], "operations": [], "types": [], "attributes": [],
         });
         let element = json!([{"name": "element", "spelling": "Type"}]);
         let mode = json!([{"name": "value", "spelling": {"Case": modes()}}]);
@@ -95,8 +98,8 @@ impl Dialect {
         self
     }
 
-    /// Adds an operation. `signature` is as `OpDefinition::signature` writes it, and a part may have
-    /// `:constraint` behind it. An empty format is none.
+    /// Adds an operation. `signature` is as `OpDefinition::signature` writes it, and a part may
+    /// have `:constraint` behind it. An empty format is none.
     pub(crate) fn op(mut self, name: &str, signature: &str, format: &str) -> Self {
         let parts: Vec<_> = signature.split_whitespace().map(|word| self.part(word)).collect();
         let name = format!("{}.{name}", self.namespace());

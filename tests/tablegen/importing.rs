@@ -24,10 +24,14 @@ fn records(operation: &str, fields: Value) -> String {
     let mut all = json!({
         "!instanceof": {"Op": ["T_Op"], "AttrOrTypeDef": ["T_Box", "T_Odd"]},
         "T": {"name": "t", "cppNamespace": "::t"},
-        "IsFloat": {"!superclasses": ["CPred"], "predExpr": "::llvm::isa<::mlir::FloatType>($_self)"},
+        "IsFloat": {"!superclasses": ["CPred"], "predExpr": "::llvm::isa<FloatType>($_self)"},
         "IsNice": {"!superclasses": ["CPred"], "predExpr": "::t::isNice($_self)"},
-        "Float": {"!superclasses": ["TypeConstraint"], "summary": "float", "predicate": def("IsFloat")},
-        "Nice": {"!superclasses": ["TypeConstraint"], "summary": "nice", "predicate": def("IsNice")},
+        "Float": {
+            "!superclasses": ["TypeConstraint"], "summary": "float", "predicate": def("IsFloat"),
+        },
+        "Nice": {
+            "!superclasses": ["TypeConstraint"], "summary": "nice", "predicate": def("IsNice"),
+        },
         "Same": {"trait": "SameOperandsAndResultType", "cppNamespace": "::mlir::OpTrait"},
         "T_Box": {
             "!superclasses": ["TypeDef"], "dialect": def("T"), "mnemonic": "box",
