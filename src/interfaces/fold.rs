@@ -60,6 +60,7 @@ pub trait Fold: Send + Sync {
     /// What the results of `op` equal. `operands` has the value of each operand that is a constant.
     ///
     /// Folding an operation to results says that it need not run: it is erased whatever its effects.
+    /// It stays if any result folds to itself, which is how to say that only the others are known.
     fn fold<'c>(
         &self,
         op: Op<'_, 'c>,

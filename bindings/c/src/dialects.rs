@@ -72,6 +72,66 @@ c_api!(
         passes().register(transforms::PrintOpStats::default)?
     }
 
+    /// The pass `inline`, to be given to a pass manager.
+    fn mlirCreateTransformsInliner() -> MlirPass {
+        MlirPass::of(transforms::Inline::default())
+    }
+
+    /// Lets pipeline text name `inline`.
+    fn mlirRegisterTransformsInliner() {
+        passes().register(transforms::Inline::default)?
+    }
+
+    /// The pass `loop-invariant-code-motion`, to be given to a pass manager.
+    fn mlirCreateTransformsLoopInvariantCodeMotion() -> MlirPass {
+        MlirPass::of(transforms::LoopInvariantCodeMotion)
+    }
+
+    /// Lets pipeline text name `loop-invariant-code-motion`.
+    fn mlirRegisterTransformsLoopInvariantCodeMotion() {
+        passes().register(transforms::LoopInvariantCodeMotion::default)?
+    }
+
+    /// The pass `sccp`, to be given to a pass manager.
+    fn mlirCreateTransformsSCCP() -> MlirPass {
+        MlirPass::of(transforms::Sccp)
+    }
+
+    /// Lets pipeline text name `sccp`.
+    fn mlirRegisterTransformsSCCP() {
+        passes().register(transforms::Sccp::default)?
+    }
+
+    /// The pass `strip-debuginfo`, to be given to a pass manager.
+    fn mlirCreateTransformsStripDebugInfo() -> MlirPass {
+        MlirPass::of(transforms::StripDebugInfo)
+    }
+
+    /// Lets pipeline text name `strip-debuginfo`.
+    fn mlirRegisterTransformsStripDebugInfo() {
+        passes().register(transforms::StripDebugInfo::default)?
+    }
+
+    /// The pass `symbol-dce`, to be given to a pass manager.
+    fn mlirCreateTransformsSymbolDCE() -> MlirPass {
+        MlirPass::of(transforms::SymbolDce)
+    }
+
+    /// Lets pipeline text name `symbol-dce`.
+    fn mlirRegisterTransformsSymbolDCE() {
+        passes().register(transforms::SymbolDce::default)?
+    }
+
+    /// The pass `reconcile-unrealized-casts`, to be given to a pass manager.
+    fn mlirCreateConversionReconcileUnrealizedCastsPass() -> MlirPass {
+        MlirPass::of(transforms::ReconcileUnrealizedCasts)
+    }
+
+    /// Lets pipeline text name `reconcile-unrealized-casts`.
+    fn mlirRegisterConversionReconcileUnrealizedCastsPass() {
+        passes().register(transforms::ReconcileUnrealizedCasts::default)?
+    }
+
     /// The pass `convert-scf-to-cf`, to be given to a pass manager.
     #[cfg(all(feature = "scf", feature = "cf"))]
     fn mlirCreateConversionSCFToControlFlowPass() -> MlirPass {
@@ -84,16 +144,22 @@ c_api!(
         passes().register(transforms::ConvertScfToCf::default)?
     }
 
-    /// Lets pipeline text name `canonicalize`, `cse` and `print-op-stats`.
+    /// Lets pipeline text name each pass that has a `mlirRegisterTransforms` function.
     fn mlirRegisterTransformsPasses() {
         mlirRegisterTransformsCanonicalizer();
         mlirRegisterTransformsCSE();
         mlirRegisterTransformsPrintOpStats();
+        mlirRegisterTransformsInliner();
+        mlirRegisterTransformsLoopInvariantCodeMotion();
+        mlirRegisterTransformsSCCP();
+        mlirRegisterTransformsStripDebugInfo();
+        mlirRegisterTransformsSymbolDCE();
     }
 
-    /// Lets pipeline text name `convert-scf-to-cf`.
+    /// Lets pipeline text name `convert-scf-to-cf` and `reconcile-unrealized-casts`.
     #[cfg(all(feature = "scf", feature = "cf"))]
     fn mlirRegisterConversionPasses() {
+        mlirRegisterConversionReconcileUnrealizedCastsPass();
         mlirRegisterConversionSCFToControlFlowPass()
     }
 

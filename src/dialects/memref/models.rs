@@ -1,7 +1,7 @@
 //! What passes may do with buffers.
 
-use super::layout::Ranked;
-use super::{AllocaOp, AllocaScopeOp, DimOp};
+use super::patterns::known_metadata;
+use super::{AllocaOp, AllocaScopeOp, DimOp, ExtractStridedMetadataOp};
 use crate::interfaces::{Inlinable, Inlining, Speculatable};
 use crate::{Attribute, DYNAMIC, FoldResults, Folded, Op, OpView, Result, TypeKind};
 
@@ -21,18 +21,12 @@ pub(super) fn fold_metadata<'c>(
     op: Op<'_, 'c>,
     _: &[Option<Attribute<'c>>],
 ) -> Result<FoldResults<'c>> {
-    let Some(source) = op.operand(0).and_then(|source| Ranked::of(source.ty())) else {
-        return Ok(FoldResults::new());
-    };
-    let layout = source.strides();
-    let (offset, strides) =
-        layout.as_ref().map_or((DYNAMIC, &[][..]), |it| (it.offset, &it.strides));
-    let head = [DYNAMIC, offset];
-    let mut known = head.iter().chain(source.shape).chain(strides);
+    // The first result is the base buffer.
+    let mut known = [DYNAMIC].into_iter().chain(known_metadata(ExtractStridedMetadataOp::wrap(op)));
     op.results()
         .map(|result| match known.next() {
-            None | Some(&DYNAMIC) => Ok(Folded::from(result)),
-            Some(&value) => Attribute::integer(result.ty(), value).map(Folded::from),
+            None | Some(DYNAMIC) => Ok(Folded::from(result)),
+            Some(value) => Attribute::integer(result.ty(), value).map(Folded::from),
         })
         .collect()
 }

@@ -2,7 +2,7 @@
 
 #![cfg_attr(
     not(all(feature = "memref", feature = "scf", feature = "tablegen-hooks")),
-    allow(dead_code)
+    allow(unused)
 )]
 
 pub(crate) mod edit;

@@ -1685,16 +1685,52 @@ struct MlirPass mlirCreateTransformsPrintOpStats(void);
 /// Lets pipeline text name `print-op-stats`.
 void mlirRegisterTransformsPrintOpStats(void);
 
+/// The pass `inline`, to be given to a pass manager.
+struct MlirPass mlirCreateTransformsInliner(void);
+
+/// Lets pipeline text name `inline`.
+void mlirRegisterTransformsInliner(void);
+
+/// The pass `loop-invariant-code-motion`, to be given to a pass manager.
+struct MlirPass mlirCreateTransformsLoopInvariantCodeMotion(void);
+
+/// Lets pipeline text name `loop-invariant-code-motion`.
+void mlirRegisterTransformsLoopInvariantCodeMotion(void);
+
+/// The pass `sccp`, to be given to a pass manager.
+struct MlirPass mlirCreateTransformsSCCP(void);
+
+/// Lets pipeline text name `sccp`.
+void mlirRegisterTransformsSCCP(void);
+
+/// The pass `strip-debuginfo`, to be given to a pass manager.
+struct MlirPass mlirCreateTransformsStripDebugInfo(void);
+
+/// Lets pipeline text name `strip-debuginfo`.
+void mlirRegisterTransformsStripDebugInfo(void);
+
+/// The pass `symbol-dce`, to be given to a pass manager.
+struct MlirPass mlirCreateTransformsSymbolDCE(void);
+
+/// Lets pipeline text name `symbol-dce`.
+void mlirRegisterTransformsSymbolDCE(void);
+
+/// The pass `reconcile-unrealized-casts`, to be given to a pass manager.
+struct MlirPass mlirCreateConversionReconcileUnrealizedCastsPass(void);
+
+/// Lets pipeline text name `reconcile-unrealized-casts`.
+void mlirRegisterConversionReconcileUnrealizedCastsPass(void);
+
 /// The pass `convert-scf-to-cf`, to be given to a pass manager.
 struct MlirPass mlirCreateConversionSCFToControlFlowPass(void);
 
 /// Lets pipeline text name `convert-scf-to-cf`.
 void mlirRegisterConversionSCFToControlFlowPass(void);
 
-/// Lets pipeline text name `canonicalize`, `cse` and `print-op-stats`.
+/// Lets pipeline text name each pass that has a `mlirRegisterTransforms` function.
 void mlirRegisterTransformsPasses(void);
 
-/// Lets pipeline text name `convert-scf-to-cf`.
+/// Lets pipeline text name `convert-scf-to-cf` and `reconcile-unrealized-casts`.
 void mlirRegisterConversionPasses(void);
 
 /// Adds every dialect of the library to a registry, with the extensions that `inline` needs.

@@ -6,6 +6,22 @@
 
 static void discard(MlirStringRef text, void *length) { *(size_t *)length += text.length; }
 
+static void theBundledPassesHaveMlirsNames(MlirContext context) {
+  MlirModule module = mlirModuleCreateParse(context, S("module @unused attributes {sym_visibility = \"private\"} {}"
+                                                       "%cast = unrealized_conversion_cast to i1"));
+  MlirPassManager manager = mlirPassManagerCreate(context);
+  MlirPass passes[] = {mlirCreateTransformsSCCP(), mlirCreateTransformsLoopInvariantCodeMotion(),
+                       mlirCreateTransformsSymbolDCE(), mlirCreateTransformsStripDebugInfo(),
+                       mlirCreateConversionReconcileUnrealizedCastsPass()};
+  for (size_t i = 0; i < sizeof passes / sizeof *passes; i++) mlirPassManagerAddOwnedPass(manager, passes[i]);
+  mlirPrintPassPipeline(mlirPassManagerGetAsOpPassManager(manager), toStdout, NULL), puts("");
+  mlirPassManagerAddOwnedPass(manager, mlirCreateTransformsInliner());
+  SHOW(mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(module)));
+  SHOW(module);
+  mlirPassManagerDestroy(manager);
+  mlirModuleDestroy(module);
+}
+
 static void pipelinesParsePrintAndRun(MlirContext context) {
   MlirModule module = parseSample(context, 2);
   MlirPassManager manager = mlirPassManagerCreate(context);
@@ -164,6 +180,7 @@ int main(void) {
   aPassBringsTheDialectsThatItBuilds();
   MlirContext serial = loadedContext(false), parallel = loadedContext(true);
   pipelinesParsePrintAndRun(parallel);
+  theBundledPassesHaveMlirsNames(parallel);
   externalPassesRunOnEveryFunction(serial);
   externalPassesRunOnEveryFunction(parallel);
   aPassThatCannotStartDoesNotRun(serial);

@@ -24,6 +24,7 @@ use crate::dialects::shared::index_list::{self, Mixed};
 use crate::rewrite::{Edit, Pattern, Rewriter, Then};
 use crate::{OpId, OpView, Result, Type, Value};
 
+pub(super) use queries::known_metadata;
 pub(super) use sources::{fold_casts, made_by, uncast, uncast_knowing_more};
 
 pub(super) fn alloc() -> Vec<Pattern> {

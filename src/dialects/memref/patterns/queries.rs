@@ -40,7 +40,9 @@ pub(super) fn load_size<'a, 'c>(dim: DimOp<'a, 'c>, then: Then<'a, 'c>) -> Optio
 }
 
 /// The offset, sizes and strides that the type of the source has, in the order of the results.
-pub(super) fn known_metadata(metadata: ExtractStridedMetadataOp<'_, '_>) -> Extents {
+pub(in crate::dialects::memref) fn known_metadata(
+    metadata: ExtractStridedMetadataOp<'_, '_>,
+) -> Extents {
     let ty = Ranked::declared(metadata.source());
     let mut known = Extents::from_elem(DYNAMIC, 1 + 2 * ty.rank());
     known[1..=ty.rank()].copy_from_slice(ty.shape);
