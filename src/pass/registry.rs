@@ -13,7 +13,7 @@ use crate::{Error, Key, Result};
 /// use dialect_registry::{PassRegistry, Pipeline, transforms};
 ///
 /// let passes = PassRegistry::new();
-/// passes.register(transforms::Canonicalize::default)?;
+/// passes.register(transforms::PrintOpStats::default)?;
 /// passes.register_pipeline("tidy", "Clean up each function", |pipeline| {
 ///     pipeline.nest("func.func")?.add(transforms::Cse).map(drop)
 /// })?;

@@ -24,11 +24,11 @@ impl DialectFile {
             format!("{cause}; delete it, and make it again with dialect-import")
         };
         // A later version may have a body that is not text.
-        let text = String::from_utf8_lossy(bytes);
+        let (head, body) = bytes.split_at(memchr::memchr(b'\n', bytes).unwrap_or(bytes.len()));
+        let head = String::from_utf8_lossy(head);
         // Version control may have changed its line ends.
-        let (head, body) =
-            text.trim_start_matches('\u{feff}').split_once('\n').unwrap_or((&text, ""));
-        let Some(head) = head.trim_end().strip_prefix(OPENING) else {
+        let (head, body) = (head.trim_start_matches('\u{feff}').trim_end(), body.trim_ascii());
+        let Some(head) = head.strip_prefix(OPENING) else {
             return Err(damaged(&"it is not an imported dialect"));
         };
         let (version, checksum) = head.split_once(CHECKSUM).unwrap_or((head, ""));
@@ -39,11 +39,11 @@ impl DialectFile {
                  dialect-registry, or import the dialect again with this version of dialect-import"
             ));
         }
-        let body = body.trim_end();
-        let actual = crc32fast::hash(body.as_bytes());
+        let actual = crc32fast::hash(body);
         if number != Some(VERSION) || checksum != format!("{actual:08x}") {
             return Err(damaged(&"it is damaged or cut short, since its checksum does not match"));
         }
+        let body = str::from_utf8(body).map_err(|cause| damaged(&cause))?;
         let file: Self = serde_json::from_str(body).map_err(|cause| damaged(&cause))?;
         if file.namespace != namespace {
             let other = file.namespace.escape_debug();

@@ -1,10 +1,10 @@
 //! Inlining, from the leaves of the call graph upwards.
 //!
 //! The [`graph`] is cut into strongly connected components, and those into levels. The components
-//! of one level do not call each other, so they go through their rounds together. In a round, all
-//! their functions are simplified in parallel, and then their [`calls`] are inlined. Another round
-//! follows for each component in which any was, since simplifying may show what an indirect call
-//! calls.
+//! of one level do not call each other, so a batch of them goes through its rounds together. In a
+//! round, all their functions are simplified in parallel, and then their [`calls`] are inlined.
+//! Another round follows for each component in which any was, since simplifying may show what an
+//! indirect call calls.
 
 mod calls;
 mod components;
@@ -18,6 +18,10 @@ use super::Canonicalize;
 use super::symbol_dce::require_symbol_table;
 use crate::ir::{Diagnostic, Module, Op, OpId, SideTable, SymbolSummary, Traits};
 use crate::{Pass, PassOptions, PassRun, Pipeline};
+
+/// How many components go together. Their copied bodies all wait to be simplified, so a whole level
+/// would take far more memory than the result.
+const BATCH: usize = 512;
 
 /// `inline`: puts the bodies of [callables](crate::interfaces::Callable) in place of
 /// [calls](crate::interfaces::Call) to them, where their dialects
@@ -107,7 +111,8 @@ impl Pass for Inline {
         let (graph, levels) = CallGraph::new(module)?;
         let mut inliner = Inliner::new(graph, self.inlining_threshold, run.allowance());
         let mut simplifier = Simplifier { pass: self, run, symbols: SideTable::default() };
-        for mut components in levels {
+        for batch in levels.iter().flat_map(|level| level.chunks(BATCH)) {
+            let mut components = batch.to_vec();
             for _ in 0..self.max_iterations.max(1) {
                 let mut functions = components.concat();
                 functions.retain(|&number| !inliner.graph.functions[number].is_erased);
