@@ -75,7 +75,7 @@ impl<'c> Draft<'_, '_, 'c> {
         self
     }
 
-    /// Sets an attribute, declared or not.
+    /// Sets an attribute, declared or not. A declared one also goes by the name of its accessor.
     #[inline]
     pub fn attribute(mut self, name: &str, value: Attribute<'c>) -> Self {
         self.0.insert(name, value);
@@ -126,6 +126,11 @@ fn push_all<A: smallvec::Array<Item: Copy>>(list: &mut SmallVec<A>, items: &[A::
 
 impl<'c> DraftFields<'_, '_, 'c> {
     fn insert(&mut self, name: &str, value: Attribute<'c>) {
+        // The accessor's spelling would make a second attribute, which nothing reads.
+        let parts = || self.definition.parts.iter();
+        let part =
+            parts().find(|it| it.name == name).or_else(|| parts().find(|it| it.accessor == name));
+        let name = part.filter(|_| !name.is_empty()).map_or(name, |part| &part.name);
         self.attributes.retain(|entry| entry.name != name);
         self.attributes.push(NamedAttribute::new(name, value));
     }

@@ -22,7 +22,7 @@ fn a_built_function_verifies_and_reads_back() -> Result<()> {
 
     b.point = InsertPoint::End(entry);
     let one = arith::ConstantOp::build(b, Attribute::integer(i32, 1)?).value()?;
-    let sum = AddIOp::build(b, x, one).set::<Overflow>("overflowFlags", Overflow::NSW).value()?;
+    let sum = AddIOp::build(b, x, one).set::<Overflow>("overflow_flags", Overflow::NSW).value()?;
     let less = CmpIOp::build(b, CmpIPredicate::Ult, sum, x).value()?;
     let error = ExtSIOp::build(b, sum).finish().unwrap_err();
     assert!(error.to_string().contains("give them with `results`"), "{error}");

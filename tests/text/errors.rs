@@ -104,6 +104,11 @@ fn a_verifier_error_quotes_the_source() {
 }
 
 #[test]
+fn binary_data_is_not_quoted() {
+    assert_eq!(error("\x7FELF\x02\0secret").excerpt().unwrap().text(), "(binary data)");
+}
+
+#[test]
 fn errors_have_the_phrases_that_tests_written_for_mlir_expect() {
     for (attribute, phrase) in [
         ("tensor<4xf32", "expected '>' in tensor type"),

@@ -121,13 +121,17 @@ impl Excerpt {
     fn new(line: &[u8], caret: usize) -> Self {
         let start = caret.saturating_sub(EXCERPT_REACH);
         let end = line.len().min(caret + EXCERPT_REACH);
+        // No text has the control characters that come before the bell.
+        if line[start..end].iter().any(|&byte| byte < 7) {
+            return Excerpt { text: "(binary data)".to_owned(), caret: 0 };
+        }
         let ellipsis = |cut| if cut { "..." } else { "" };
         let before = format!("{}{}", ellipsis(start > 0), printable(&line[start..caret]));
         let after = printable(&line[caret..end]);
         Excerpt { caret: before.len(), text: before + &after + ellipsis(end < line.len()) }
     }
 
-    /// The line, shortened if it is very long.
+    /// The line, shortened if it is very long. Binary data is named, and not quoted.
     pub fn text(&self) -> &str {
         &self.text
     }
