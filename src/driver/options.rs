@@ -26,6 +26,7 @@ pub(super) struct Options {
     pub(super) threading: bool,
     pub(super) timing: bool,
     pub(super) verify_each: bool,
+    pub(super) verify_roundtrip: bool,
     pub(super) to_llvm: bool,
 }
 
@@ -88,6 +89,7 @@ pub(super) fn command() -> Command {
             with_optional_value("verify-diagnostics", "WHICH", "all")
                 .value_parser(["all", "only-expected"])
                 .help("Succeed if the diagnostics match the input's expected-* comments"),
+            switch("verify-roundtrip", "Fail unless the input, once printed, reads back the same"),
             switch("show-dialects", "List the registered dialects and exit"),
             switch("mlir-disable-threading", "Do all work on one thread"),
             switch("mlir-timing", "Report the time of each phase on standard error"),
@@ -146,6 +148,7 @@ impl Options {
             show_dialects: is_on(matches, "show-dialects"),
             threading: !is_on(matches, "mlir-disable-threading"),
             timing: is_on(matches, "mlir-timing"),
+            verify_roundtrip: is_on(matches, "verify-roundtrip"),
             to_llvm: is_on(matches, "mlir-to-llvmir"),
             verify_each: matches.get_one("verify-each").copied().unwrap_or(true),
         }

@@ -290,6 +290,10 @@ impl Imported for Records {
         *self.spelling(part) != Spelling::Cpp
     }
 
+    fn is_written_whole(&self, part: usize) -> bool {
+        *self.spelling(part) == Spelling::Whole
+    }
+
     fn can_print(&self, part: usize, value: Attribute<'_>) -> bool {
         self.spelling(part).fits(value)
     }

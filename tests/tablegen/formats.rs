@@ -43,6 +43,17 @@ fn names_of_types_and_attributes_are_left_out_unless_qualified() {
 }
 
 #[test]
+fn what_would_not_read_back_stays_generic() {
+    let context = Dialect::new()
+        .op("typed", "#m:wrapped %x:box", "$x `,` qualified($m) attr-dict `:` type($x)")
+        .op("hooked", "%x?:i1", "(custom<Missing>($x)^)? attr-dict")
+        .context();
+    // The attribute would take the type for its own, and only a hook can tell that a group is absent.
+    let typed = r#""t.typed"(%arg5) <{m = #t.mode<up>}> : (!t.box<i32>) -> ()"#;
+    assert_kept(&context, &[typed, r#""t.hooked"() : () -> ()"#]);
+}
+
+#[test]
 fn regions_are_named_one_by_one_or_all_at_once() {
     let context = Dialect::new()
         .op("end", "", "attr-dict")
@@ -213,4 +224,20 @@ fn a_malformed_format_leaves_the_generic_form() {
         assert_kept(&context, &[r#""t.op"(%arg0) : (i32) -> ()"#]);
         assert_refused(&context, "t.op %arg0", &["stand in for its format"]);
     }
+}
+
+#[test]
+#[cfg(feature = "cli")]
+fn a_round_trip_finds_a_format_that_is_ambiguous() {
+    let folder =
+        Dialect::new().op("op", "%many*:i1 %last:i1", "$many `,` $last attr-dict").folder();
+    let input = folder.path().join("input.mlir");
+    let text = r#"%x = unrealized_conversion_cast to i1  "t.op"(%x, %x) : (i1, i1) -> ()"#;
+    std::fs::write(&input, text).unwrap();
+    let mut tool = std::process::Command::new(env!("CARGO_BIN_EXE_dialect-opt"));
+    tool.arg("--dialect-path").args([folder.path(), &input]);
+    assert!(tool.output().unwrap().status.success());
+    let checked = tool.arg("--verify-roundtrip").output().unwrap();
+    assert!(!checked.status.success());
+    assert_mentions(String::from_utf8_lossy(&checked.stderr), &["read back from its custom form"]);
 }

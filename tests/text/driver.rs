@@ -55,6 +55,14 @@ fn flags_take_one_dash_or_two() {
 }
 
 #[test]
+fn a_round_trip_changes_nothing_and_is_timed() {
+    let input = "func.func @f() { return loc(\"here\") }";
+    let checked = run("--verify-roundtrip --mlir-timing", input);
+    assert_eq!((checked.code, checked.out), (0, run("", input).out));
+    assert!(checked.err.contains("Round trip"), "{}", checked.err);
+}
+
+#[test]
 fn a_wrong_flag_or_file_fails_and_is_named() {
     let flag = run("-split-input-fil", "");
     assert!(flag.code == 1 && flag.err.contains("--split-input-file"), "{}", flag.err);
