@@ -18,8 +18,9 @@ use crate::catalogue::dialects::Arith;
 use crate::timing::{keep, samples, time};
 
 const CALLS: usize = 4_000_000;
-/// More than the loader gets through while one row is timed.
-const SPARE_DIALECTS: usize = 60_000;
+/// The calls beside a loader, and more dialects than it gets through while all rows are timed.
+const CALLS_BESIDE_LOADING: usize = 500_000;
+const SPARE_DIALECTS: usize = 400_000;
 
 type Locked = RwLock<HashMap<String, usize, foldhash::fast::RandomState>>;
 
@@ -36,7 +37,7 @@ fn main() {
         "{:<20} {:>7} {:>10} {:>14} {:>10}",
         "throughput", "threads", "ns", "million_per_s", "of_linear"
     );
-    with_rows(0, |name, _, _, timer| {
+    with_rows(CALLS, 0, |name, _, _, timer| {
         let times: Vec<_> = counts.iter().map(|threads| timer(*threads)).collect();
         for (threads, ns) in counts.iter().zip(&times) {
             let (rate, linear) = (*threads as f64 * 1e3 / ns, 100.0 * times[0] / ns);
@@ -50,7 +51,7 @@ fn main() {
         "beside_loading", "readers", "quiet_ns", "busy_ns", "slower", "loads"
     );
     let next = &mut 0;
-    with_rows(SPARE_DIALECTS, |name, context, locked, timer| {
+    with_rows(CALLS_BESIDE_LOADING, SPARE_DIALECTS, |name, context, locked, timer| {
         let quiet = timer(readers);
         let (first, done) = (*next, AtomicBool::new(false));
         let busy = std::thread::scope(|scope| {
@@ -72,7 +73,11 @@ fn main() {
 }
 
 /// Calls `report` with each kind of hit, on a context that has loaded the catalogue.
-fn with_rows(spare: usize, mut report: impl FnMut(&str, &Context, &Locked, Timer<'_>)) {
+fn with_rows(
+    calls: usize,
+    spare: usize,
+    mut report: impl FnMut(&str, &Context, &Locked, Timer<'_>),
+) {
     let context = &Context::with_registry(&catalogue::registry()).unwrap();
     context.load_all().unwrap();
     context.append_registry(&spare_dialects(spare)).unwrap();
@@ -89,13 +94,13 @@ fn with_rows(spare: usize, mut report: impl FnMut(&str, &Context, &Locked, Timer
             report($name, context, locked, &|threads| time(threads, $calls, move |$i| keep($hit)))
         };
     }
-    row!("dialect_by_type", CALLS, |_| context.load::<Arith>().unwrap());
-    row!("dialect_by_name", CALLS, |i| context.load_by_name(&namespaces[i & 1023]).unwrap());
-    row!("op_name", CALLS, |i| context.operation_name(&names[i & 1023]));
-    row!("op_interface", CALLS, |i| handles[i & 1023].has_interface::<InferType>().unwrap());
-    row!("string_hit", CALLS, |i| StringAttr::new(context, &names[i & 1023]));
-    row!("tensor_hit", CALLS, |i| Type::tensor(&[(i & 1023) as i64, 4], f32).unwrap());
-    row!("locked_name", CALLS / 20, |i| locked.read().unwrap()[&names[i & 1023]]);
+    row!("dialect_by_type", calls, |_| context.load::<Arith>().unwrap());
+    row!("dialect_by_name", calls, |i| context.load_by_name(&namespaces[i & 1023]).unwrap());
+    row!("op_name", calls, |i| context.operation_name(&names[i & 1023]));
+    row!("op_interface", calls, |i| handles[i & 1023].has_interface::<InferType>().unwrap());
+    row!("string_hit", calls, |i| StringAttr::new(context, &names[i & 1023]));
+    row!("tensor_hit", calls, |i| Type::tensor(&[(i & 1023) as i64, 4], f32).unwrap());
+    row!("locked_name", calls / 20, |i| locked.read().unwrap()[&names[i & 1023]]);
 }
 
 fn spare_dialects(count: usize) -> DialectRegistry {
