@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `objects`, `deadlock`, `callback`, `pool`, `kept`, `error` | what any class needs |
 //! | `context` | contexts, registries and dialects |
-//! | `diagnostics`, `location`, `uniqued`, `types`, `attributes` | what a context owns |
+//! | `diagnostics`, `location`, `typeid`, `uniqued`, `types`, `attributes` | what a context owns |
 //! | `ir` | modules, operations, blocks and values |
 //! | `passes` | pass managers |
 //! | `define` | dialects that are written in Python |
@@ -34,6 +34,7 @@ mod location;
 mod objects;
 mod passes;
 mod pool;
+mod typeid;
 mod types;
 mod uniqued;
 
@@ -55,6 +56,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     context::add_to(module)?;
     diagnostics::add_to(module)?;
     module.add_class::<location::Location>()?;
+    module.add_class::<typeid::TypeID>()?;
+    module.add_function(wrap_pyfunction!(typeid::register_type_caster, module)?)?;
     types::add_to(module)?;
     attributes::add_to(module)?;
     objects::add_classes!(module; attributes::AffineExpr, attributes::AffineMap, attributes::NamedAttribute);

@@ -14,9 +14,28 @@ macro_rules! uniqued {
         $crate::objects::holds_context!($base, |this| &this.context);
 
         impl $base {
-            /// `raw`, as an instance of the most specific class.
+            /// `raw`, as an instance of the most specific class, or what a caster makes of that.
+            /// A caster may do anything, so no module must be borrowed meanwhile.
             #[inline]
             pub(crate) fn wrap<'py>(
+                py: Python<'py>,
+                context: &Py<Context>,
+                raw: lib::$base<'static>,
+            ) -> PyResult<Object<'py>> {
+                use $crate::typeid::{Family, TYPE_CASTERS, import_casters};
+
+                let object = Self::wrap_uncast(py, context, raw)?;
+                if let Kind::Dialect { name, .. } = raw.kind() {
+                    import_casters(py, name.as_str())?;
+                }
+                match TYPE_CASTERS.is_used() {
+                    true => TYPE_CASTERS.apply(Family::$base, raw.name().as_str(), object),
+                    false => Ok(object),
+                }
+            }
+
+            #[inline]
+            pub(crate) fn wrap_uncast<'py>(
                 py: Python<'py>,
                 context: &Py<Context>,
                 raw: lib::$base<'static>,
@@ -25,7 +44,7 @@ macro_rules! uniqued {
                 Self { context: context.clone_ref(py), raw }.downcast(py)
             }
 
-            /// Like [`wrap`](Self::wrap), for the outcome of a constructor.
+            /// The outcome of a constructor. It is not cast, so casters may call constructors.
             #[inline]
             pub(crate) fn made<'py>(
                 py: Python<'py>,
@@ -34,7 +53,7 @@ macro_rules! uniqued {
             ) -> PyResult<Object<'py>> {
                 let message = concat!("Invalid ", $noun);
                 let raw = raw.map_err(|error| $crate::diagnostics::mlir_error(py, context, message, vec![error.into()]))?;
-                Self::wrap(py, context, raw)
+                Self::wrap_uncast(py, context, raw)
             }
 
             /// Makes one in the given context, or else the thread's.
@@ -82,6 +101,16 @@ macro_rules! uniqued {
                 Self::wrap(py, &context, Context::parsed(&context, py, $noun, |raw| $parse(raw, source))?)
             }
 
+            #[getter]
+            fn typeid(&self) -> $crate::typeid::TypeID {
+                $crate::typeid::TypeID::new($crate::typeid::Family::$base, self.raw.name().as_str())
+            }
+
+            #[classattr]
+            fn static_typeid() -> $crate::typeid::StaticTypeID {
+                $crate::typeid::StaticTypeID($crate::typeid::Family::$base)
+            }
+
             fn maybe_downcast<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
                 Self::wrap(py, &self.context, self.raw)
             }
@@ -110,10 +139,10 @@ macro_rules! uniqued {
 }
 pub(crate) use uniqued;
 
-/// Defines subclasses of `$base`, each with its parent and the pattern that its kind matches. Where
-/// several match, a handle gets the first.
+/// Defines subclasses of `$base`, each with its parent, its name in `builtin` if it stands for one
+/// kind, and the pattern that its kind matches. Where several match, a handle gets the first.
 macro_rules! kinds {
-    ($base:ident; $($(#[$meta:meta])* $class:ident($parent:ident) = $pattern:pat $(if $guard:expr)?,)*) => {
+    ($base:ident, $name_key:ident; $($(#[$meta:meta])* $class:ident($parent:ident $(, $name:literal)?) = $pattern:pat $(if $guard:expr)?,)*) => {
         impl $base {
             #[inline]
             fn downcast(self, py: Python<'_>) -> PyResult<Object<'_>> {
@@ -160,6 +189,13 @@ macro_rules! kinds {
                 fn new(py: Python<'_>, cast_from: &$base) -> PyResult<PyClassInitializer<Self>> {
                     Ok(Self::around(cast_from.cast(py, Self::isinstance(cast_from), stringify!($class))?))
                 }
+
+                $(
+                    #[classattr]
+                    fn $name_key() -> &'static str {
+                        concat!("builtin.", $name)
+                    }
+                )?
 
                 #[staticmethod]
                 fn isinstance(other: &$base) -> bool {

@@ -34,6 +34,7 @@ def samples(context):
     yield from (
         ir.AffineMap.get_identity(1),
         ir.AffineExpr.get_dim(0),
+        ir.F32Type.static_typeid,
         ir.WalkOrder.PRE_ORDER,
         ir.WalkResult.SKIP,
     )

@@ -7,6 +7,7 @@ from ._builders import register_attribute_builder as register_attribute_builder
 from ._errors import MLIRError as MLIRError
 from ._native import *  # noqa: F403
 from ._native import AffineExpr, Context, DialectRegistry
+from ._native import register_type_caster as register_type_caster
 
 # Expressions are all of one class. These give only MLIR's constructors.
 AffineConstantExpr = _Namespace(get=AffineExpr.get_constant)

@@ -24,19 +24,19 @@ uniqued! {
 capsule!(Attribute, c"dialect_registry.ir.Attribute._CAPIPtr");
 
 kinds! {
-    Attribute;
-    StringAttr(Attribute) = Kind::String { .. },
+    Attribute, attr_name;
+    StringAttr(Attribute, "string") = Kind::String { .. },
     BoolAttr(Attribute) = Kind::Integer { ty, .. } if ty.is_i1(),
-    IntegerAttr(Attribute) = Kind::Integer { .. },
-    FloatAttr(Attribute) = Kind::Float { .. },
-    TypeAttr(Attribute) = Kind::Type(_),
-    UnitAttr(Attribute) = Kind::Unit,
-    ArrayAttr(Attribute) = Kind::Array(_),
-    DictAttr(Attribute) = Kind::Dictionary(_),
-    FlatSymbolRefAttr(Attribute) = Kind::SymbolRef { nested: [], .. },
-    SymbolRefAttr(Attribute) = Kind::SymbolRef { .. },
-    AffineMapAttr(Attribute) = Kind::AffineMap(_),
-    StridedLayoutAttr(Attribute) = Kind::Strided { .. },
+    IntegerAttr(Attribute, "integer") = Kind::Integer { .. },
+    FloatAttr(Attribute, "float") = Kind::Float { .. },
+    TypeAttr(Attribute, "type") = Kind::Type(_),
+    UnitAttr(Attribute, "unit") = Kind::Unit,
+    ArrayAttr(Attribute, "array") = Kind::Array(_),
+    DictAttr(Attribute, "dictionary") = Kind::Dictionary(_),
+    FlatSymbolRefAttr(Attribute, "symbol_ref") = Kind::SymbolRef { nested: [], .. },
+    SymbolRefAttr(Attribute, "symbol_ref") = Kind::SymbolRef { .. },
+    AffineMapAttr(Attribute, "affine_map") = Kind::AffineMap(_),
+    StridedLayoutAttr(Attribute, "strided_layout") = Kind::Strided { .. },
     DenseBoolArrayAttr(_DenseArrayAttr) = Kind::DenseArray(array) if array.element_type().is_i1(),
     DenseI8ArrayAttr(_DenseArrayAttr) = Kind::DenseArray(array) if array.element_type().signless_width() == Some(8),
     DenseI16ArrayAttr(_DenseArrayAttr) = Kind::DenseArray(array) if array.element_type().signless_width() == Some(16),
@@ -44,13 +44,13 @@ kinds! {
     DenseI64ArrayAttr(_DenseArrayAttr) = Kind::DenseArray(array) if array.element_type().signless_width() == Some(64),
     DenseF32ArrayAttr(_DenseArrayAttr) = Kind::DenseArray(array) if array.element_type().float_format() == Some(FloatFormat::F32),
     DenseF64ArrayAttr(_DenseArrayAttr) = Kind::DenseArray(array) if array.element_type().float_format() == Some(FloatFormat::F64),
-    _DenseArrayAttr(Attribute) = Kind::DenseArray(_),
+    _DenseArrayAttr(Attribute, "dense_array") = Kind::DenseArray(_),
     DenseFPElementsAttr(DenseElementsAttr) = Kind::Dense(dense) if dense.element_type().is_float(),
     DenseIntElementsAttr(DenseElementsAttr) = Kind::Dense(dense)
         if matches!(dense.element_type().kind(), TypeKind::Integer { .. } | TypeKind::Index),
-    DenseElementsAttr(Attribute) = Kind::Dense(_),
+    DenseElementsAttr(Attribute, "dense_int_or_fp_elements") = Kind::Dense(_),
     /// An attribute of an unregistered dialect, kept as text.
-    OpaqueAttr(Attribute) = Kind::Opaque { .. },
+    OpaqueAttr(Attribute, "opaque") = Kind::Opaque { .. },
     /// An attribute that a dialect declares: a name and parameters.
     DynamicAttr(Attribute) = Kind::Dialect { .. },
 }

@@ -19,10 +19,15 @@ capsule!(Type, c"dialect_registry.ir.Type._CAPIPtr");
 /// Lists the classes, and gives each floating-point one its `get`.
 macro_rules! with_floats {
     ($($float:ident = $format:ident),*; $($rest:tt)*) => {
-        kinds! { Type; $($float(FloatType) = Kind::Float(Format::$format),)* $($rest)* }
+        kinds! { Type, type_name; $($float(FloatType) = Kind::Float(Format::$format),)* $($rest)* }
         $(
             #[pymethods]
             impl $float {
+                #[classattr]
+                fn type_name() -> String {
+                    format!("builtin.{}", Format::$format.keyword())
+                }
+
                 #[staticmethod]
                 #[pyo3(signature = (context=None))]
                 fn get(py: Python<'_>, context: Option<Py<Context>>) -> PyResult<Object<'_>> {
@@ -40,21 +45,21 @@ with_floats! {
     Float8E4M3FNUZType = F8E4M3FNUZ, Float8E4M3B11FNUZType = F8E4M3B11FNUZ, Float8E5M2Type = F8E5M2,
     Float8E5M2FNUZType = F8E5M2FNUZ, Float8E8M0FNUType = F8E8M0FNU;
     FloatType(Type) = Kind::Float(_),
-    IntegerType(Type) = Kind::Integer { .. },
-    IndexType(Type) = Kind::Index,
-    NoneType(Type) = Kind::None,
-    ComplexType(Type) = Kind::Complex(_),
-    TupleType(Type) = Kind::Tuple(_),
-    FunctionType(Type) = Kind::Function { .. },
-    VectorType(ShapedType) = Kind::Vector { .. },
-    RankedTensorType(ShapedType) = Kind::Tensor { .. },
-    UnrankedTensorType(ShapedType) = Kind::UnrankedTensor { .. },
-    MemRefType(ShapedType) = Kind::MemRef { .. },
-    UnrankedMemRefType(ShapedType) = Kind::UnrankedMemRef { .. },
+    IntegerType(Type, "integer") = Kind::Integer { .. },
+    IndexType(Type, "index") = Kind::Index,
+    NoneType(Type, "none") = Kind::None,
+    ComplexType(Type, "complex") = Kind::Complex(_),
+    TupleType(Type, "tuple") = Kind::Tuple(_),
+    FunctionType(Type, "function") = Kind::Function { .. },
+    VectorType(ShapedType, "vector") = Kind::Vector { .. },
+    RankedTensorType(ShapedType, "tensor") = Kind::Tensor { .. },
+    UnrankedTensorType(ShapedType, "unranked_tensor") = Kind::UnrankedTensor { .. },
+    MemRefType(ShapedType, "memref") = Kind::MemRef { .. },
+    UnrankedMemRefType(ShapedType, "unranked_memref") = Kind::UnrankedMemRef { .. },
     ShapedType(Type) = Kind::Vector { .. } | Kind::Tensor { .. } | Kind::UnrankedTensor { .. }
         | Kind::MemRef { .. } | Kind::UnrankedMemRef { .. },
     /// A type of an unregistered dialect, kept as text.
-    OpaqueType(Type) = Kind::Opaque(_),
+    OpaqueType(Type, "opaque") = Kind::Opaque(_),
     /// A type that a dialect declares: a name and parameters.
     DynamicType(Type) = Kind::Dialect { .. },
 }

@@ -1,0 +1,59 @@
+from collections.abc import Iterable
+from typing import ClassVar, Self, final
+
+from ._attributes import (
+    Attribute,
+)
+from ._context import Context
+
+@final
+class Location:
+    current: ClassVar[Location]
+    @staticmethod
+    def unknown(context: Context | None = None) -> Location: ...
+    @staticmethod
+    def file(
+        filename: str,
+        line: int,
+        col: int,
+        end_line: int | Context | None = None,
+        end_col: int | None = None,
+        context: Context | None = None,
+    ) -> Location: ...
+    @staticmethod
+    def name(
+        name: str, childLoc: Location | None = None, context: Context | None = None
+    ) -> Location: ...
+    @staticmethod
+    def callsite(
+        callee: Location, frames: Iterable[Location], context: Context | None = None
+    ) -> Location: ...
+    @staticmethod
+    def fused(
+        locations: Iterable[Location],
+        metadata: Attribute | None = None,
+        context: Context | None = None,
+    ) -> Location: ...
+    @staticmethod
+    def from_attr(attribute: Attribute, context: Context | None = None) -> Location: ...
+    @property
+    def context(self) -> Context: ...
+    @property
+    def attr(self) -> Attribute: ...
+    @property
+    def filename(self) -> str: ...
+    @property
+    def start_line(self) -> int: ...
+    @property
+    def start_col(self) -> int: ...
+    @property
+    def end_line(self) -> int: ...
+    @property
+    def end_col(self) -> int: ...
+    def emit_error(self, message: str) -> None: ...
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *_exception: object) -> None: ...
+    @property
+    def _CAPIPtr(self) -> object: ...
+    @staticmethod
+    def _CAPICreate(capsule: object) -> Location: ...

@@ -1,0 +1,1 @@
+"""Shorthands for building IR, as in `mlir.extras`."""
