@@ -70,7 +70,7 @@ impl Session {
         allowance: Allowance,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        module.root().write_within(allowance, out, &self.options.printing())?;
+        module.root().write_within(allowance, out, &self.options.printing)?;
         writeln!(out)
     }
 }

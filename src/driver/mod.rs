@@ -129,6 +129,9 @@ impl Session {
             Err(error) => self.fail(file_error("cannot write output file", path, &error)),
             Ok(()) => {}
         }
+        if let Some(report) = self.passes.as_ref().and_then(PassManager::statistics) {
+            let _ = io::stderr().write_all(report.as_bytes());
+        }
         if self.options.timing {
             let _ = self.write_times(&mut io::stderr());
         }

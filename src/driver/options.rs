@@ -15,9 +15,8 @@ pub(super) struct Options {
     pub(super) inputs: Vec<PathBuf>,
     pub(super) output: PathBuf,
     pub(super) allow_unregistered: bool,
-    pub(super) generic_form: bool,
-    pub(super) debug_info: bool,
-    pub(super) local_scope: bool,
+    /// How to print IR that is known to verify.
+    pub(super) printing: PrintOptions,
     pub(super) implicit_module: bool,
     pub(super) input_marker: Option<String>,
     pub(super) output_marker: String,
@@ -41,6 +40,10 @@ pub(super) fn switch(name: &'static str, help: &'static str) -> Arg {
 /// Whether the [`switch`] called `name` is on.
 pub(super) fn is_on(matches: &ArgMatches, name: &str) -> bool {
     matches.get_one(name).copied().unwrap_or(false)
+}
+
+fn limit(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name("COUNT").value_parser(value_parser!(u64)).help(help)
 }
 
 fn with_optional_value(name: &'static str, value: &'static str, default: &'static str) -> Arg {
@@ -76,6 +79,13 @@ pub(super) fn command() -> Command {
             switch("allow-unregistered-dialect", "Keep whatever belongs to unknown dialects"),
             switch("mlir-print-op-generic", "Print every operation in the generic form"),
             switch("mlir-print-debuginfo", "Print locations"),
+            switch("mlir-pretty-debuginfo", "Print locations for people, and not to be read back"),
+            switch("mlir-use-nameloc-as-prefix", "Call values by the names in their locations"),
+            limit("mlir-elide-elementsattrs-if-larger", "Leave out constants of more elements"),
+            limit(
+                "mlir-elide-resource-strings-if-larger",
+                "Leave out resources of more characters",
+            ),
             switch("mlir-print-local-scope", "Print without aliases"),
             switch("mlir-to-llvmir", "Print LLVM IR instead of MLIR"),
             switch("no-implicit-module", "Read one operation, and do not wrap it in a module"),
@@ -117,27 +127,28 @@ pub(super) fn with_two_dashes(arguments: impl Iterator<Item = OsString>) -> Vec<
     arguments.map(rewrite).collect()
 }
 
-impl Options {
-    /// How to print IR that is known to verify.
-    pub(super) fn printing(&self) -> PrintOptions {
-        PrintOptions {
-            generic: self.generic_form,
-            debug_info: self.debug_info,
-            local_scope: self.local_scope,
-            assume_verified: true,
-            ..PrintOptions::default()
-        }
+fn printing(matches: &ArgMatches) -> PrintOptions {
+    PrintOptions {
+        generic: is_on(matches, "mlir-print-op-generic"),
+        debug_info: is_on(matches, "mlir-print-debuginfo"),
+        assume_verified: true,
+        local_scope: is_on(matches, "mlir-print-local-scope"),
+        skip_regions: false,
+        pretty_debug_info: is_on(matches, "mlir-pretty-debuginfo"),
+        names_from_locations: is_on(matches, "mlir-use-nameloc-as-prefix"),
+        elide_elements_over: matches.get_one("mlir-elide-elementsattrs-if-larger").copied(),
+        elide_resources_over: matches.get_one("mlir-elide-resource-strings-if-larger").copied(),
     }
+}
 
+impl Options {
     pub(super) fn new(matches: &ArgMatches) -> Self {
         let text = |name| matches.get_one::<String>(name).cloned();
         Options {
             inputs: matches.get_many("inputs").unwrap_or_default().cloned().collect(),
             output: matches.get_one("output").cloned().unwrap_or_default(),
             allow_unregistered: is_on(matches, "allow-unregistered-dialect"),
-            generic_form: is_on(matches, "mlir-print-op-generic"),
-            debug_info: is_on(matches, "mlir-print-debuginfo"),
-            local_scope: is_on(matches, "mlir-print-local-scope"),
+            printing: printing(matches),
             implicit_module: !is_on(matches, "no-implicit-module"),
             input_marker: text("split-input-file").filter(|marker| !marker.is_empty()),
             output_marker: text("output-split-marker").unwrap_or_default(),

@@ -43,6 +43,8 @@ pub(super) fn with_flags(command: Command, passes: &PassRegistry) -> Command {
             "Print the IR after a pass only if it changed something",
         ),
         switch("mlir-print-ir-after-failure", "Print the IR after a pass that fails"),
+        switch("mlir-print-ir-module-scope", "Print the whole module, whatever a pass runs on"),
+        switch("mlir-pass-statistics", "Report what the passes counted on standard error"),
     ]);
     let is_free = |info: &PassInfo| {
         let taken =
@@ -97,6 +99,9 @@ pub(super) fn manager(
     manager.verify_each(options.verify_each).print_ir(printing(matches, options, passes)?);
     if options.timing {
         manager.enable_timing();
+    }
+    if is_on(matches, "mlir-pass-statistics") {
+        manager.enable_statistics();
     }
     if is_on(matches, "dump-pass-pipeline") {
         let _ = writeln!(io::stderr(), "{manager}");
@@ -154,7 +159,8 @@ fn printing(
         after,
         only_after_change,
         after_failure: is_on(matches, "mlir-print-ir-after-failure"),
-        options: options.printing(),
+        module_scope: is_on(matches, "mlir-print-ir-module-scope"),
+        options: options.printing,
     })
 }
 

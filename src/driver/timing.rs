@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::Session;
 use crate::PassManager;
+use crate::pass::report_heading;
 
 /// The phase under which each pass is listed.
 pub(super) const PASSES: &str = "Passes";
@@ -13,8 +14,7 @@ impl Session {
     /// Each phase is a sum over inputs, and each pass a sum over threads.
     pub(super) fn write_times(&self, out: &mut dyn Write) -> io::Result<()> {
         let (total, phases) = (self.start.elapsed(), self.times.totals());
-        let rule = format!("==={}===", "-".repeat(73));
-        writeln!(out, "{rule}\n{:25}... Execution time report ...\n{rule}", "")?;
+        write!(out, "{}", report_heading("Execution time report"))?;
         writeln!(out, "  Total Execution Time: {:.4} seconds\n", total.as_secs_f64())?;
         writeln!(out, "  ----Wall Time----  ----Name----")?;
         let mut row = |name: &str, elapsed: Duration| {

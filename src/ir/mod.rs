@@ -28,7 +28,7 @@ pub use operation::*;
 pub use parametric::{Mention, Opaque, Parametric};
 pub(crate) use text::literal::literal;
 use text::printer::Aliases;
-pub use text::printer::operations::{NameHints, OpPrinter, PrintOptions, RegionStyle};
+pub use text::printer::operations::{NameHints, OpPrinter, PrintOptions, PrintState, RegionStyle};
 pub use text::printer::{Printer, ResourceGroup, ResourceValue};
 pub use types::{
     DYNAMIC, MemRefElement, MemRefLayout, OwnedType, Shaped, Signedness, Type, TypeKind,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::running::Running;
+use super::statistics::Statistics;
 use super::times::Times;
 use super::{Instrumentation, IrPrinting, PassRegistry, PassRun, Pipeline};
 use crate::ir::{Allowance, Diagnostic, Module, OpId};
@@ -40,6 +41,7 @@ pub(super) struct Settings {
     pub(super) verify_each: bool,
     pub(super) printing: IrPrinting,
     pub(super) times: Times,
+    pub(super) statistics: Statistics,
     pub(super) instruments: Vec<Box<dyn Instrumentation>>,
 }
 
@@ -95,6 +97,33 @@ impl PassManager {
         totals
     }
 
+    /// Starts adding up what passes [count](PassRun::count), from zero.
+    pub fn enable_statistics(&mut self) -> &mut Self {
+        self.settings.statistics = Statistics::enabled();
+        self
+    }
+
+    /// The pipeline with what each of its passes has counted over all runs, as text for people.
+    /// `None` unless [enabled](Self::enable_statistics).
+    ///
+    /// ```
+    /// use dialect_registry::*;
+    ///
+    /// let mut manager = PassManager::new("builtin.module");
+    /// manager.enable_statistics().add(pass_fn("census", |module, run| {
+    ///     run.count("children", "Operations in the root", module.root().children().count());
+    ///     Ok(())
+    /// }))?;
+    /// let context = Context::new();
+    /// manager.run(&mut parse_module(&context, "module {} module {}")?)?;
+    /// let report = manager.statistics().unwrap();
+    /// assert!(report.contains("census\n  (S) 2 children - Operations in the root\n"));
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
+    pub fn statistics(&self) -> Option<String> {
+        self.settings.statistics.report(&self.pipeline)
+    }
+
     /// Runs the pipeline on the root of `module`.
     ///
     /// If passes fail on several operations, the last error is returned and the earlier ones are
@@ -145,6 +174,7 @@ impl From<Pipeline> for PassManager {
             verify_each: true,
             printing: IrPrinting::default(),
             times: Times::default(),
+            statistics: Statistics::default(),
             instruments: Vec::new(),
         };
         PassManager { pipeline, settings, report_handler: None }

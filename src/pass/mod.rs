@@ -7,6 +7,7 @@
 //! outcome never depends on scheduling.
 
 mod analysis;
+mod anchors;
 mod definition;
 mod instrumentation;
 mod manager;
@@ -16,6 +17,7 @@ mod printing;
 mod registry;
 mod run;
 mod running;
+mod statistics;
 mod text;
 mod times;
 
@@ -29,4 +31,4 @@ pub use printing::{IrPrinting, PassSelection};
 pub use registry::{PassInfo, PassRegistry};
 pub use run::PassRun;
 #[cfg(feature = "cli")]
-pub(crate) use {text::Nesting, times::Times};
+pub(crate) use {statistics::report_heading, text::Nesting, times::Times};

@@ -40,6 +40,10 @@ pub struct IrPrinting {
     pub only_after_change: bool,
     /// Print after every pass that fails.
     pub after_failure: bool,
+    /// Print the whole module, and not only that operation. Nested pipelines then take their
+    /// operations one at a time, with the same result. For a pipeline that a pass starts, the whole
+    /// is what that pass runs on.
+    pub module_scope: bool,
     /// How to print.
     pub options: PrintOptions,
 }
@@ -49,9 +53,9 @@ impl IrPrinting {
     #[inline]
     pub(super) fn before_pass(&self, pass: &dyn Pass, op: Op<'_, '_>) -> Option<String> {
         if self.before.contains(pass) {
-            dump(op, "Before", pass, "", &self.text(op));
+            self.dump(op, "Before", pass, "");
         }
-        (self.only_after_change && self.after.contains(pass)).then(|| self.text(op))
+        (self.only_after_change && self.after.contains(pass)).then(|| self.all_text(op))
     }
 
     #[inline]
@@ -62,24 +66,34 @@ impl IrPrinting {
         failed: bool,
         before: Option<String>,
     ) {
-        if self.after.contains(pass) || (failed && self.after_failure) {
-            let text = self.text(op);
-            if failed || before.is_none_or(|before| before != text) {
-                dump(op, "After", pass, if failed { " Failed" } else { "" }, &text);
-            }
+        let is_wanted = self.after.contains(pass) || (failed && self.after_failure);
+        if is_wanted && (failed || before.is_none_or(|before| before != self.all_text(op))) {
+            self.dump(op, "After", pass, if failed { " Failed" } else { "" });
         }
     }
 
-    fn text(&self, op: Op<'_, '_>) -> String {
-        // Between passes nothing is sure to verify. Aliases are defined once, for a whole file.
-        let local_scope = self.options.local_scope || op.parent_name().is_some();
-        op.to_text(&PrintOptions { assume_verified: false, local_scope, ..self.options })
+    /// Text that shows every change, also one in what dumps elide.
+    fn all_text(&self, op: Op<'_, '_>) -> String {
+        let (elide_elements_over, elide_resources_over) = (None, None);
+        text(op, PrintOptions { elide_elements_over, elide_resources_over, ..self.options })
+    }
+
+    fn dump(&self, op: Op<'_, '_>, when: &str, pass: &dyn Pass, outcome: &str) {
+        let mut heading = format!("IR Dump {when} {}{outcome} ({})", pass.title(), pass.name());
+        let mut shown = op;
+        if self.module_scope {
+            let name = op.symbol_name().map(|name| name.to_str_lossy());
+            let name = name.map(|name| format!(": @{}", name.escape_debug())).unwrap_or_default();
+            heading += &format!(" ('{}' operation{name})", op.name().as_str());
+            shown = op.ancestors().last().unwrap_or(op);
+        }
+        let dump = format!("// -----// {heading} //----- //\n{}\n\n", text(shown, self.options));
+        op.context().emit(Diagnostic::report(&dump));
     }
 }
 
-fn dump(op: Op<'_, '_>, when: &str, pass: &dyn Pass, outcome: &str, text: &str) {
-    let (title, name) = (pass.title(), pass.name());
-    let dump =
-        format!("// -----// IR Dump {when} {title}{outcome} ({name}) //----- //\n{text}\n\n");
-    op.context().emit(Diagnostic::report(&dump));
+fn text(op: Op<'_, '_>, options: PrintOptions) -> String {
+    // Between passes nothing is sure to verify. Aliases are defined once, for a whole file.
+    let local_scope = options.local_scope || op.parent_name().is_some();
+    op.to_text(&PrintOptions { assume_verified: false, local_scope, ..options })
 }

@@ -6,13 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use foldhash::HashMapExt;
 
 use super::analysis::AnalysisCache;
+use super::anchors::{check_anchor, check_fit, check_isolated, targets};
 use super::manager::Settings;
-use super::pipeline::{ANY, Step};
+use super::pipeline::{AddedPass, Step};
 use super::running::Running;
 use super::{Analysis, MAX_PIPELINE_DEPTH, Pass, Pipeline};
-use crate::core::dialect::namespace_of;
 use crate::core::error::catch_panic;
-use crate::core::suggest::did_you_mean;
 use crate::ir::{
     Allowance, Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits,
     Verified,
@@ -24,6 +23,12 @@ type Outcome<T = ()> = Result<T, Diagnostic>;
 /// What verifying an operation left to its parent, or `None` if it was not verified.
 type Checked = Option<OpenUsers>;
 
+/// The pass that is running.
+struct Turn<'a> {
+    added: &'a AddedPass,
+    is_unchanged: AtomicBool,
+}
+
 /// What a pass can ask of the run that it is part of.
 #[derive(Clone, Copy)]
 pub struct PassRun<'a, 'c> {
@@ -32,8 +37,7 @@ pub struct PassRun<'a, 'c> {
     running: &'a Arc<Running>,
     symbols: Option<LazySymbols<'a, 'c>>,
     is_nested: bool,
-    /// Set by the pass that is running, if one is.
-    is_unchanged: Option<&'a AtomicBool>,
+    turn: Option<&'a Turn<'a>>,
     analyses: &'a AnalysisCache,
     allowance: Allowance,
 }
@@ -59,7 +63,14 @@ impl<'a, 'c> PassRun<'a, 'c> {
     /// Says that the pass has edited nothing, so that it is not followed by the verifier. It is
     /// MLIR's `markAllAnalysesPreserved`.
     pub fn mark_unchanged(&self) {
-        self.is_unchanged.inspect(|flag| flag.store(true, Ordering::Relaxed));
+        self.turn.inspect(|turn| turn.is_unchanged.store(true, Ordering::Relaxed));
+    }
+
+    /// Adds `amount` to one of the pass's [statistics](super::PassManager::statistics).
+    pub fn count(&self, name: &'static str, description: &'static str, amount: usize) {
+        if let Some(turn) = self.turn {
+            self.settings.statistics.add(turn.added, name, description, amount as u64);
+        }
     }
 
     /// The analysis `A` of `op`, which is the root or in it. It is computed on the first request,
@@ -105,9 +116,9 @@ impl<'a, 'c> PassRun<'a, 'c> {
         }
         let allowance = self.allowance.divided_among(parts);
         let run = PassRun { is_nested: true, allowance, ..*self };
-        let outcomes = module.for_each_isolated(targets, |index, part| {
+        let outcomes = self.for_each(module, targets, |index, part| {
             let (pipeline, symbols) = job(index);
-            check_fit(pipeline, part.root())?;
+            check_fit(pipeline, part.op(targets[index])?)?;
             let run = run.seeing(symbols.as_ref().map(|symbols| symbols as _));
             run.steps(pipeline, part, targets[index]).map(drop)
         })?;
@@ -153,15 +164,22 @@ impl<'a, 'c> PassRun<'a, 'c> {
             running: &running,
             symbols,
             is_nested: false,
-            is_unchanged: None,
+            turn: None,
             analyses: &AnalysisCache::new(op),
             allowance,
         };
         running.enter(|| {
-            if module.try_root().is_some_and(|root| root.id() == op) {
+            if is_root(module, op) {
                 return run.steps(pipeline, module, op).map(drop);
             }
             check_isolated(module.op(op)?)?;
+            if settings.printing.module_scope {
+                let table =
+                    module.op(op)?.ancestors().find(|it| it.has_trait(Traits::SYMBOL_TABLE));
+                let summary = table.map(|table| Box::new(SymbolSummary::new(table)));
+                let run = run.seeing(summary.as_ref().map(|summary| summary as _));
+                return run.steps(pipeline, module, op).map(drop);
+            }
             module.with_isolated(op, |part, symbols| {
                 run.seeing(symbols).steps(pipeline, part, op).map(drop)
             })?
@@ -173,11 +191,25 @@ impl<'a, 'c> PassRun<'a, 'c> {
         PassRun { symbols: symbols.or(self.symbols.map(|outer| outer as _)), ..*self }
     }
 
-    /// Runs `pipeline` on `root`, which is the root of `module`.
+    /// Runs `work` for each of `targets`, on a module in which that target is the root. To dump
+    /// the whole module between passes, it is `module` itself, and each pass is lent its target.
+    fn for_each<T: Send>(
+        &self,
+        module: &mut Module<'c>,
+        targets: &[OpId],
+        work: impl Fn(usize, &mut Module<'c>) -> T + Sync,
+    ) -> Outcome<Vec<T>> {
+        Ok(match self.settings.printing.module_scope {
+            true => (0..targets.len()).map(|index| work(index, module)).collect(),
+            false => module.for_each_isolated(targets, work)?,
+        })
+    }
+
+    /// Runs `pipeline` on `root`, as [`for_each`](Self::for_each) hands it over.
     fn steps(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
         let run = PassRun { analyses: &AnalysisCache::new(root), ..self.seeing(None) };
         pipeline.steps.iter().try_fold(None, |checked, step| match step {
-            Step::Pass(added) => run.pass(&*added.pass, module, root, checked),
+            Step::Pass(added) => run.dumped_pass(added, module, root, checked),
             Step::HereOrNested(own) if own.matches(module.op(root)?.name().as_str()) => {
                 self.steps(own, module, root)
             }
@@ -187,17 +219,40 @@ impl<'a, 'c> PassRun<'a, 'c> {
         })
     }
 
-    fn pass(
+    fn dumped_pass(
         &self,
-        pass: &dyn Pass,
+        added: &AddedPass,
         module: &mut Module<'c>,
         root: OpId,
         checked: Checked,
     ) -> Outcome<Checked> {
-        let (before, version) =
-            (self.settings.printing.before_pass(pass, module.op(root)?), module.version());
-        let is_unchanged = AtomicBool::new(false);
-        let run = PassRun { is_unchanged: Some(&is_unchanged), ..self.seeing(None) };
+        let (pass, printing) = (&*added.pass, &self.settings.printing);
+        let before = printing.before_pass(pass, module.op(root)?);
+        let outcome = match is_root(module, root) {
+            true => self.pass(added, module, root, checked),
+            // Analyses do not outlast a loan, since each borrower counts its own versions.
+            false => lent(module, root, |part| {
+                let run = PassRun { analyses: &AnalysisCache::new(root), ..self.seeing(None) };
+                run.pass(added, part, root, None)
+            }),
+        };
+        if let Ok(op) = module.op(root) {
+            printing.after_pass(pass, op, outcome.is_err(), before);
+        }
+        outcome
+    }
+
+    /// Runs a pass on `root`, which is the root of `module`, and verifies it.
+    fn pass(
+        &self,
+        added: &AddedPass,
+        module: &mut Module<'c>,
+        root: OpId,
+        checked: Checked,
+    ) -> Outcome<Checked> {
+        let (pass, version) = (&*added.pass, module.version());
+        let turn = Turn { added, is_unchanged: AtomicBool::new(false) };
+        let run = PassRun { turn: Some(&turn), ..self.seeing(None) };
         let instruments = &self.settings.instruments;
         let outcome = self.timed(pass.title(), || {
             instruments.iter().for_each(|it| it.before_pass(pass, module.root()));
@@ -211,7 +266,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
             )));
         };
         let outcome = outcome.map_err(|error| blame(pass, op, error)).and_then(|()| {
-            let is_known = is_unchanged.into_inner() || checked.is_some();
+            let is_known = turn.is_unchanged.load(Ordering::Relaxed) || checked.is_some();
             if is_known && is_untouched {
                 return Ok(checked);
             }
@@ -220,7 +275,6 @@ impl<'a, 'c> PassRun<'a, 'c> {
             };
             self.verify(op, None).map_err(after)
         });
-        self.settings.printing.after_pass(pass, op, outcome.is_err(), before);
         let told = catch_panic(|| {
             instruments.iter().rev().for_each(|instrument| match &outcome {
                 Ok(_) => instrument.after_pass(pass, op),
@@ -246,7 +300,10 @@ impl<'a, 'c> PassRun<'a, 'c> {
         };
         let verified = inner.on_each(pipeline, module, &targets)?;
         // Each target has been verified alone, but not against the others: calls, say.
-        self.verify(module.op(root)?, Some(&verified))
+        match is_root(module, root) {
+            true => self.verify(module.root(), Some(&verified)),
+            false => lent(module, root, |part| self.verify(part.root(), Some(&verified))),
+        }
     }
 
     fn on_each(
@@ -256,8 +313,8 @@ impl<'a, 'c> PassRun<'a, 'c> {
         targets: &[OpId],
     ) -> Outcome<Verified> {
         let run = PassRun { allowance: self.allowance.divided_among(targets.len()), ..*self };
-        let outcomes = module
-            .for_each_isolated(targets, |index, part| run.steps(pipeline, part, targets[index]))?;
+        let outcomes = self
+            .for_each(module, targets, |index, part| run.steps(pipeline, part, targets[index]))?;
         let (mut verified, mut errors) = (Verified::with_capacity(targets.len()), Vec::new());
         for (&target, outcome) in targets.iter().zip(outcomes) {
             match outcome {
@@ -279,6 +336,19 @@ impl<'a, 'c> PassRun<'a, 'c> {
     fn timed<T>(&self, title: &str, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
         self.settings.times.time(title, || guarded(work))
     }
+}
+
+fn is_root(module: &Module<'_>, op: OpId) -> bool {
+    module.try_root().is_some_and(|root| root.id() == op)
+}
+
+/// Runs `work` on a module whose root is `op`.
+fn lent<'c>(
+    module: &mut Module<'c>,
+    op: OpId,
+    work: impl Fn(&mut Module<'c>) -> Outcome<Checked> + Sync,
+) -> Outcome<Checked> {
+    module.for_each_isolated(&[op], |_, part| work(part))?.remove(0)
 }
 
 /// Turns a panic into an error.
@@ -318,72 +388,6 @@ fn prepare(pipeline: &Pipeline, context: &Context, outer: Option<&Running>) -> O
     passes.iter().try_for_each(|added| {
         guarded(|| added.pass.prepare(context)).map_err(|error| for_pass(&*added.pass, error))
     })
-}
-
-/// The operations directly in `parent` that a nested pipeline runs on.
-fn targets(pipeline: &Pipeline, parent: Op<'_, '_>) -> Outcome<Vec<OpId>> {
-    let mut targets = Vec::new();
-    for op in
-        parent.children().filter(|op| !pipeline.is_empty() && pipeline.matches(op.name().as_str()))
-    {
-        if pipeline.anchor() != ANY {
-            check_isolated(op)?;
-        }
-        if op.has_trait(Traits::ISOLATED) && pipeline.pass_unfit_for(op.name().as_str()).is_none() {
-            targets.push(op.id());
-        }
-    }
-    Ok(targets)
-}
-
-/// A misspelt anchor matches nothing, and its passes would silently never run. One of a dialect
-/// that is not registered may just be meant for other inputs.
-fn check_anchor(anchor: &str, parent: Op<'_, '_>) -> Outcome {
-    if anchor == ANY {
-        return Ok(());
-    }
-    let name = parent.context().operation_name(anchor);
-    let Some(dialect) = parent.context().find_dialect(namespace_of(anchor))? else {
-        return Ok(());
-    };
-    if name.is_registered()? || dialect.allows_unknown_operations() {
-        return Ok(());
-    }
-    let known = dialect.operations()?.into_iter().map(|name| name.as_str());
-    Err(Diagnostic::error(format_args!(
-        "a pipeline is anchored on '{}', which is no operation of the dialect '{}'{}",
-        anchor.escape_debug(),
-        dialect.namespace(),
-        did_you_mean(anchor, known)
-    )))
-}
-
-fn check_fit(pipeline: &Pipeline, op: Op<'_, '_>) -> Outcome {
-    let (anchor, name) = (pipeline.anchor(), op.name().as_str());
-    if !pipeline.matches(name) {
-        return Err(op.plain_error(format_args!(
-            "can't run '{anchor}' pass manager on '{name}' op; wrap the pipeline in {name}(...)"
-        )));
-    }
-    pipeline.pass_unfit_for(name).map_or(Ok(()), |pass| {
-        let (pass, anchor) = (pass.name(), pass.anchor().unwrap_or_default());
-        Err(op.error(format_args!(
-            "trying to schedule a pass on an unsupported operation; write {anchor}({pass})"
-        )))
-    })
-}
-
-fn check_isolated(op: Op<'_, '_>) -> Outcome {
-    if op.has_trait(Traits::ISOLATED) {
-        return Ok(());
-    }
-    Err(op.error(match op.name().is_registered()? {
-        true => {
-            "trying to schedule a pass on an operation not marked as 'IsolatedFromAbove'; \
-             anchor the pipeline on the isolated operation around it"
-        }
-        false => "trying to schedule a pass on an unregistered operation; register its dialect",
-    }))
 }
 
 /// An error that points nowhere is made to name the pass and point at its operation.

@@ -40,8 +40,11 @@ impl Pass for Cse {
 
     fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
         let root = module.root().id();
-        let mut walk = Walk { module, known: Known::new(), eras: 0, redundant: Vec::new() };
+        let mut walk =
+            Walk { module, known: Known::new(), eras: 0, redundant: Vec::new(), replaced: 0 };
         walk.regions(root, 0, 0)?;
+        run.count("num-cse'd", "Operations replaced by an earlier one", walk.replaced);
+        run.count("num-dce'd", "Unused operations erased", walk.redundant.len() - walk.replaced);
         if walk.redundant.is_empty() {
             run.mark_unchanged();
         }
@@ -55,6 +58,8 @@ struct Walk<'m, 'c> {
     known: Known<'c>,
     eras: usize,
     redundant: Vec<OpId>,
+    /// How many of those were replaced. The others were unused.
+    replaced: usize,
 }
 
 impl Walk<'_, '_> {
@@ -138,6 +143,7 @@ impl Walk<'_, '_> {
             self.module.set_location(earlier, location)?;
         }
         self.redundant.push(op);
+        self.replaced += 1;
         (0..results).try_for_each(|index| {
             self.module.replace_all_uses(op.result(index), earlier.result(index))
         })

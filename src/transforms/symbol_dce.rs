@@ -28,6 +28,7 @@ impl Pass for SymbolDce {
     fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
         require_symbol_table(module.root(), self)?;
         let dead = dead_symbols(module.root());
+        run.count("num-dce'd", "Symbols erased", dead.len());
         if dead.is_empty() {
             run.mark_unchanged();
         }

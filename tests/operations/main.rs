@@ -7,6 +7,7 @@ mod handlers;
 mod lending;
 mod metadata;
 mod model;
+mod print_options;
 mod printing;
 mod scale;
 mod toy;

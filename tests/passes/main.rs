@@ -8,6 +8,7 @@ mod canonicalize;
 mod command_line;
 mod conversion;
 mod cse;
+mod dumps;
 #[cfg(feature = "plugins")]
 mod from_c;
 mod inline;

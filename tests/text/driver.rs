@@ -55,6 +55,21 @@ fn flags_take_one_dash_or_two() {
 }
 
 #[test]
+fn the_flags_of_printing_reach_the_output_and_the_dumps() {
+    let input = r#"func.func @f(%x: i1 loc("flag")) attributes {
+        a = dense<[1, 2]> : tensor<2xi8>, b = dense_resource<data> : tensor<1xi8> } { return }
+        {-# dialect_resources: {builtin: {data: "0x0100000007"}} #-}"#;
+    let flags = "--mlir-elide-elementsattrs-if-larger 1 -mlir-elide-resource-strings-if-larger=9 \
+        --mlir-use-nameloc-as-prefix -p=builtin.module(func.func(cse)) --mlir-pass-statistics \
+        --mlir-print-ir-after-all --mlir-print-ir-module-scope";
+    let Outcome { code, out, err } = run(flags, input);
+    assert!(code == 0 && !out.contains("{-#"), "{out}{err}");
+    assert!(out.contains("(%flag: i1) attributes {a = dense_resource<__elided__>"), "{out}");
+    assert!(err.contains(&out) && err.contains("(S) 0 num-cse'd"), "{err}");
+    assert_eq!(run("--mlir-elide-elementsattrs-if-larger=many", "").code, 1);
+}
+
+#[test]
 fn a_round_trip_changes_nothing_and_is_timed() {
     let input = "func.func @f() { return loc(\"here\") }";
     let checked = run("--verify-roundtrip --mlir-timing", input);

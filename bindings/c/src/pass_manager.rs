@@ -172,8 +172,8 @@ c_api!(
     }
 
     /// Prints the operation of each pass to standard error, before or after it. `flags` may be
-    /// null. `printModuleScope` and `treePrintingPath` are not supported, and are reported if
-    /// given.
+    /// null. With `printModuleScope`, it prints all of the operation that the manager is run on.
+    /// `treePrintingPath` is not supported, and is reported if given.
     fn mlirPassManagerEnableIRPrinting(
         passManager: MlirPassManager,
         printBeforeAll: bool,
@@ -190,13 +190,11 @@ c_api!(
             after: all_if(printAfterAll && !printAfterOnlyOnFailure),
             only_after_change: printAfterOnlyOnChange,
             after_failure: printAfterAll,
+            module_scope: printModuleScope,
             options: flags.optional().unwrap_or_default(),
         });
-        if printModuleScope || treePrintingPath.length > 0 {
-            return Err(misuse(
-                "only the operation of each pass is printed, to standard error; pass false and no \
-                 path",
-            ));
+        if treePrintingPath.length > 0 {
+            return Err(misuse("IR is printed to standard error only; pass an empty path"));
         }
     }
 

@@ -176,6 +176,7 @@ impl PassManager {
             after: select(print_after_all && !print_after_failure),
             only_after_change: print_after_change,
             after_failure: print_after_failure,
+            module_scope: false,
             options: PrintOptions {
                 generic: print_generic_op_form,
                 debug_info: enable_debug_info,

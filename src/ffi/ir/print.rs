@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::io::{Write, stderr};
 
 use crate::ffi::*;
+use crate::ir::PrintState;
 use crate::{PrintOptions, c_api, c_structs, plain_arguments};
 
 c_structs!(
@@ -11,9 +12,25 @@ c_structs!(
     pub struct MlirOpPrintingFlags {
         pub ptr: *mut c_void,
     }
+
+    /// The names that values and blocks had when it was made, and how to print. Its holder owns it.
+    pub struct MlirAsmState {
+        pub ptr: *mut c_void,
+    }
 );
 
-plain_arguments!(MlirOpPrintingFlags);
+plain_arguments!(MlirOpPrintingFlags, MlirAsmState);
+
+impl MlirAsmState {
+    fn new(state: PrintState) -> Self {
+        MlirAsmState { ptr: Box::into_raw(Box::new(state)).cast() }
+    }
+
+    unsafe fn get<'a>(self) -> Outcome<&'a PrintState> {
+        // SAFETY: it came from `new`.
+        unsafe { self.ptr.cast::<PrintState>().as_ref() }.ok_or_else(|| absent("printing state"))
+    }
+}
 
 impl Handle for MlirOpPrintingFlags {
     type Target = PrintOptions;
@@ -61,19 +78,36 @@ c_api!(
         }
     }
 
-    /// Sets whether locations are printed. They print in the form that parses: `prettyForm` is
-    /// reported.
+    /// Prints `dense_resource<__elided__>` for a constant that stores more elements than this.
+    fn mlirOpPrintingFlagsElideLargeElementsAttrs(
+        flags: MlirOpPrintingFlags,
+        largeElementLimit: isize,
+    ) {
+        flags.change()?.elide_elements_over = Some(largeElementLimit.max(0) as u64);
+    }
+
+    /// Leaves out each resource whose value takes more characters than this. A negative limit is
+    /// none.
+    fn mlirOpPrintingFlagsElideLargeResourceString(
+        flags: MlirOpPrintingFlags,
+        largeResourceLimit: isize,
+    ) {
+        flags.change()?.elide_resources_over = largeResourceLimit.try_into().ok();
+    }
+
+    /// Calls a value by the first name in its location.
+    fn mlirOpPrintingFlagsPrintNameLocAsPrefix(flags: MlirOpPrintingFlags) {
+        flags.change()?.names_from_locations = true;
+    }
+
+    /// Sets whether locations are printed. The pretty form is for people, and does not parse.
     fn mlirOpPrintingFlagsEnableDebugInfo(
         flags: MlirOpPrintingFlags,
         enable: bool,
         prettyForm: bool,
     ) {
-        flags.change()?.debug_info = enable;
-        if enable && prettyForm {
-            return Err(misuse(
-                "there is no pretty form, so locations print in the form that parses; pass false",
-            ));
-        }
+        let options = flags.change()?;
+        (options.debug_info, options.pretty_debug_info) = (enable, prettyForm);
     }
 
     /// Prints every operation in the generic form.
@@ -109,6 +143,59 @@ c_api!(
         userData: *mut c_void,
     ) {
         write_op(op, flags.get()?, &mut Sink::new(callback, userData)?)?
+    }
+
+    /// Names all that is in the nearest isolated operation at or around `op`.
+    fn mlirAsmStateCreateForOperation(
+        op: MlirOperation,
+        flags: MlirOpPrintingFlags,
+    ) -> MlirAsmState {
+        let options = flags.get()?;
+        op.inspect(|op| Ok(MlirAsmState::new(PrintState::new(op, &options))))?
+    }
+
+    /// Names all that is in the outermost operation around `value`, or in local scope, in the
+    /// nearest isolated one.
+    fn mlirAsmStateCreateForValue(value: MlirValue, flags: MlirOpPrintingFlags) -> MlirAsmState {
+        let (options, value) = (flags.get()?, value.get()?);
+        let state = value.defining_op().or_else(|| value.block()?.parent_op()).map(|owner| {
+            MlirOperation::inspect(owner.into_c(), |owner| {
+                Ok(PrintState::around(owner.module().value(value.id())?, &options))
+            })
+        });
+        let detached = || misuse("the value is in no operation; insert its block first");
+        MlirAsmState::new(state.transpose()?.flatten().ok_or_else(detached)?)
+    }
+
+    /// Frees a state.
+    fn mlirAsmStateDestroy(state: MlirAsmState) {
+        if !state.ptr.is_null() {
+            drop(Box::from_raw(state.ptr.cast::<PrintState>()));
+        }
+    }
+
+    /// Prints an operation with the names and flags of `state`, or if that is null, as usual.
+    fn mlirOperationPrintWithState(
+        op: MlirOperation,
+        state: MlirAsmState,
+        callback: MlirStringCallback,
+        userData: *mut c_void,
+    ) {
+        let mut sink = Sink::new(callback, userData)?;
+        match state.ptr.is_null() {
+            true => write_op(op, PrintOptions::default(), &mut sink)?,
+            false => op.inspect(|op| Ok(state.get()?.write_op(op, &mut sink)?))?,
+        }
+    }
+
+    /// Prints the name that a value has in `state`, such as `%0`.
+    fn mlirValuePrintAsOperand(
+        value: MlirValue,
+        state: MlirAsmState,
+        callback: MlirStringCallback,
+        userData: *mut c_void,
+    ) {
+        Sink::new(callback, userData)?.send(&state.get()?.value_name(value.get()?))
     }
 
     /// Prints an operation and a newline to standard error, in its local scope.

@@ -174,16 +174,34 @@ impl<'c> Location<'c> {
     ///
     /// The search gives up after 2,048 parts that are no place, since every error makes it.
     pub fn position(self) -> Option<Position> {
+        self.find(|part| match part {
+            LocationKind::File { file, line, column, .. } => {
+                Some(Position { file: file.to_str_lossy().into(), line, column })
+            }
+            _ => None,
+        })
+    }
+
+    /// The first name in it, within the same bound as [`position`](Self::position).
+    pub(in crate::ir) fn first_name(self) -> Option<StringAttr<'c>> {
+        self.find(|part| match part {
+            LocationKind::Name { name, .. } => Some(name),
+            _ => None,
+        })
+    }
+
+    /// What `pick` makes of the first part that it takes, from the outside in.
+    fn find<T>(self, pick: impl Fn(LocationKind<'c>) -> Option<T>) -> Option<T> {
         const MOST_PARTS: usize = 2048;
         // Locations share their parts, so `seen` is what keeps the search linear.
         let (mut pending, mut seen) =
             (smallvec::SmallVec::<[Self; 4]>::from_slice(&[self]), HashSet::default());
         while let Some(location) = pending.pop().filter(|_| seen.len() <= MOST_PARTS) {
+            if let Some(found) = pick(location.kind()) {
+                return Some(found);
+            }
             match location.kind() {
-                LocationKind::Unknown => {}
-                LocationKind::File { file, line, column, .. } => {
-                    return Some(Position { file: file.to_str_lossy().into(), line, column });
-                }
+                LocationKind::Unknown | LocationKind::File { .. } => {}
                 _ if !seen.insert(location) => {}
                 LocationKind::Name { child, .. } => pending.push(child),
                 LocationKind::CallSite { callee, caller } => pending.extend([caller, callee]),

@@ -129,6 +129,11 @@ typedef struct MlirOpPrintingFlags {
   void *ptr;
 } MlirOpPrintingFlags;
 
+/// The names that values and blocks had when it was made, and how to print. Its holder owns it.
+typedef struct MlirAsmState {
+  void *ptr;
+} MlirAsmState;
+
 /// One use of a value by an operation.
 typedef struct MlirOpOperand {
   void *ptr;
@@ -1450,8 +1455,19 @@ struct MlirOpPrintingFlags mlirOpPrintingFlagsCreate(void);
 /// Frees flags.
 void mlirOpPrintingFlagsDestroy(struct MlirOpPrintingFlags flags);
 
-/// Sets whether locations are printed. They print in the form that parses: `prettyForm` is
-/// reported.
+/// Prints `dense_resource<__elided__>` for a constant that stores more elements than this.
+void mlirOpPrintingFlagsElideLargeElementsAttrs(struct MlirOpPrintingFlags flags,
+                                                intptr_t largeElementLimit);
+
+/// Leaves out each resource whose value takes more characters than this. A negative limit is
+/// none.
+void mlirOpPrintingFlagsElideLargeResourceString(struct MlirOpPrintingFlags flags,
+                                                 intptr_t largeResourceLimit);
+
+/// Calls a value by the first name in its location.
+void mlirOpPrintingFlagsPrintNameLocAsPrefix(struct MlirOpPrintingFlags flags);
+
+/// Sets whether locations are printed. The pretty form is for people, and does not parse.
 void mlirOpPrintingFlagsEnableDebugInfo(struct MlirOpPrintingFlags flags,
                                         bool enable,
                                         bool prettyForm);
@@ -1476,6 +1492,30 @@ void mlirOperationPrintWithFlags(struct MlirOperation op,
                                  struct MlirOpPrintingFlags flags,
                                  MlirStringCallback callback,
                                  void *userData);
+
+/// Names all that is in the nearest isolated operation at or around `op`.
+struct MlirAsmState mlirAsmStateCreateForOperation(struct MlirOperation op,
+                                                   struct MlirOpPrintingFlags flags);
+
+/// Names all that is in the outermost operation around `value`, or in local scope, in the
+/// nearest isolated one.
+struct MlirAsmState mlirAsmStateCreateForValue(struct MlirValue value,
+                                               struct MlirOpPrintingFlags flags);
+
+/// Frees a state.
+void mlirAsmStateDestroy(struct MlirAsmState state);
+
+/// Prints an operation with the names and flags of `state`, or if that is null, as usual.
+void mlirOperationPrintWithState(struct MlirOperation op,
+                                 struct MlirAsmState state,
+                                 MlirStringCallback callback,
+                                 void *userData);
+
+/// Prints the name that a value has in `state`, such as `%0`.
+void mlirValuePrintAsOperand(struct MlirValue value,
+                             struct MlirAsmState state,
+                             MlirStringCallback callback,
+                             void *userData);
 
 /// Prints an operation and a newline to standard error, in its local scope.
 void mlirOperationDump(struct MlirOperation op);
@@ -1798,8 +1838,8 @@ struct MlirLogicalResult mlirPassManagerRunOnOp(struct MlirPassManager passManag
 void mlirPassManagerEnableVerifier(struct MlirPassManager passManager, bool enable);
 
 /// Prints the operation of each pass to standard error, before or after it. `flags` may be
-/// null. `printModuleScope` and `treePrintingPath` are not supported, and are reported if
-/// given.
+/// null. With `printModuleScope`, it prints all of the operation that the manager is run on.
+/// `treePrintingPath` is not supported, and is reported if given.
 void mlirPassManagerEnableIRPrinting(struct MlirPassManager passManager,
                                      bool printBeforeAll,
                                      bool printAfterAll,

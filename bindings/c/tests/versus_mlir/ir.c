@@ -129,6 +129,33 @@ static void walksMayDestroyWhatTheyVisit(void) {
   mlirModuleDestroy(module);
 }
 
+static void aStateNamesValuesAndFlagsElide(void) {
+  MlirModule module = mlirModuleCreateParse(context, S(
+      "func.func @f(%x: i8 loc(\"x\")) attributes {a = dense<[1, 2]> : tensor<2xi8>, b = dense_resource<r> : tensor<1xi8>} {\n"
+      "  %y = arith.addi %x, %x : i8 loc(callsite(\"y\" at \"f.c\":1:2))\n"
+      "  %z = arith.addi %y, %x : i8 return }\n"
+      "{-# dialect_resources: {builtin: {r: \"0x0100000007\"}}, external_resources: {} #-}"));
+  MlirOperation root = mlirModuleGetOperation(module), function = firstIn(root), sum = firstIn(function);
+  MlirValue value = mlirOperationGetResult(sum, 0);
+  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
+  for (int round = 0; round < 2; round++) {
+    MlirAsmState states[] = {mlirAsmStateCreateForOperation(function, flags), mlirAsmStateCreateForValue(value, flags)};
+    for (int i = 0; i < 2; i++) {
+      mlirValuePrintAsOperand(value, states[i], toStdout, NULL), puts("");
+      mlirOperationPrintWithState(mlirOperationGetNextInBlock(sum), states[i], toStdout, NULL), puts("");
+      mlirAsmStateDestroy(states[i]);
+    }
+    mlirOperationPrintWithFlags(root, flags, toStdout, NULL), puts("<end>");
+    mlirOpPrintingFlagsPrintNameLocAsPrefix(flags);
+    mlirOpPrintingFlagsElideLargeElementsAttrs(flags, 1);
+    mlirOpPrintingFlagsElideLargeResourceString(flags, 14);
+  }
+  mlirOpPrintingFlagsUseLocalScope(flags), mlirOpPrintingFlagsEnableDebugInfo(flags, true, true);
+  mlirOperationPrintWithFlags(sum, flags, toStdout, NULL), puts("<end>");
+  mlirOpPrintingFlagsDestroy(flags);
+  mlirModuleDestroy(module);
+}
+
 static void flagsChooseTheForm(void) {
   MlirOperation op = mlirOperationCreateParse(
       context, S("func.func @f(%m: memref<4xf32, affine_map<(i) -> (i + 1)>>) {\n  return\n}"), S("f.mlir"));
@@ -244,6 +271,7 @@ int main(void) {
   handlesSurviveMovesIntoOwners();
   walksMayDestroyWhatTheyVisit();
   flagsChooseTheForm();
+  aStateNamesValuesAndFlagsElide();
   editsShowInTheText();
   resultTypesAreInferred();
   mlirContextDestroy(context);

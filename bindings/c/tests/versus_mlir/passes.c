@@ -146,6 +146,24 @@ static void externalPassesRunOnEveryFunction(MlirContext context) {
   mlirModuleDestroy(module);
 }
 
+static void dumpsShowTheWholeModule(MlirContext context) {
+  MlirModule module = parseSample(context, 2);
+  MlirOperation root = mlirModuleGetOperation(module);
+  mlirOperationSetAttributeByName(root, S("my.tag"), mlirUnitAttrGet(context));
+  Instance original = {0};
+  MlirPassManager manager = mlirPassManagerCreate(context);
+  MlirOpPassManager nested = mlirPassManagerGetNestedUnder(manager, S("func.func"));
+  MlirExternalPassCallbacks callbacks = {construct, destruct, initialize, cloneInstance, rewrite};
+  mlirOpPassManagerAddOwnedPass(nested, external("func.func", callbacks, &original));
+  mlirOpPassManagerAddOwnedPass(nested, mlirCreateTransformsCSE());
+  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
+  mlirPassManagerEnableIRPrinting(manager, false, true, true, false, false, flags, S(""));
+  SHOW(mlirPassManagerRunOnOp(manager, root));
+  mlirOpPrintingFlagsDestroy(flags);
+  mlirPassManagerDestroy(manager);
+  mlirModuleDestroy(module);
+}
+
 static MlirLogicalResult swallow(MlirDiagnostic diagnostic, void *unused) {
   (void)diagnostic, (void)unused;
   return mlirLogicalResultSuccess();
@@ -184,6 +202,7 @@ int main(void) {
   externalPassesRunOnEveryFunction(serial);
   externalPassesRunOnEveryFunction(parallel);
   aPassThatCannotStartDoesNotRun(serial);
+  dumpsShowTheWholeModule(serial);
   mlirContextDestroy(serial);
   mlirContextDestroy(parallel);
 

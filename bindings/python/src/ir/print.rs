@@ -46,8 +46,14 @@ impl OperationBase {
     ) -> PyResult<Object<'py>> {
         let (generic, debug_info, local_scope) =
             (print_generic_op_form, enable_debug_info, use_local_scope);
-        let options =
-            PrintOptions { generic, debug_info, assume_verified, local_scope, skip_regions };
+        let options = PrintOptions {
+            generic,
+            debug_info,
+            assume_verified,
+            local_scope,
+            skip_regions,
+            ..PrintOptions::default()
+        };
         if !binary {
             return text(py, self.handle()?, options)?.into_bound_py_any(py);
         }

@@ -134,6 +134,13 @@ impl<'c> Printer<'_, 'c> {
             AttributeKind::DenseArray(array) => {
                 self.bracketed("array<", |printer| printer.dense_array(array))
             }
+            AttributeKind::Dense(_)
+            | AttributeKind::DenseStrings { .. }
+            | AttributeKind::Sparse { .. }
+                if self.is_elided(attribute) =>
+            {
+                self.text("dense_resource<__elided__>")
+            }
             AttributeKind::Dense(_) | AttributeKind::DenseStrings { .. } => {
                 self.bracketed("dense<", |printer| printer.elements(attribute, true));
             }

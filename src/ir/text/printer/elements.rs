@@ -22,6 +22,18 @@ impl<'c> Printer<'_, 'c> {
         }
     }
 
+    /// Whether a constant has too many elements to print. A splat never has.
+    pub(super) fn is_elided(&self, constant: Attribute<'c>) -> bool {
+        self.elide_elements_over.is_some_and(|most| match constant.kind() {
+            AttributeKind::Dense(dense) => !dense.is_splat() && dense.len() > most,
+            AttributeKind::DenseStrings { strings, .. } => strings.len() as u64 > most.max(1),
+            AttributeKind::Sparse { indices, values, .. } => {
+                self.is_elided(indices) || self.is_elided(values)
+            }
+            _ => false,
+        })
+    }
+
     pub(super) fn sparse(&mut self, indices: Attribute<'c>, values: Attribute<'c>) {
         let Some(dense) = indices.as_dense() else { return };
         let shape = shape_of(dense.ty());

@@ -8,6 +8,7 @@ use crate::ir::{Location, LocationKind};
 
 /// What is still to be printed of a call site.
 enum Piece<'c> {
+    Syntax(&'static str),
     Text(&'static str),
     Location(Location<'c>),
     End(Admission),
@@ -18,6 +19,11 @@ impl<'c> Printer<'_, 'c> {
     pub fn location(&mut self, location: Location<'c>) {
         if let Some(collector) = &mut self.collector {
             return collector.location(location, true);
+        }
+        if self.pretty_locations {
+            return self.within_budget(Item::Location(location), |printer| {
+                printer.location_contents(location.kind())
+            });
         }
         self.text("loc(");
         self.nested_location(location);
@@ -38,9 +44,16 @@ impl<'c> Printer<'_, 'c> {
     }
 
     pub(super) fn location_in_place(&mut self, location: LocationKind<'c>) {
-        self.text("loc(");
+        self.syntax("loc(");
         self.location_contents(location);
-        self.out.push(b')');
+        self.syntax(")");
+    }
+
+    /// Text that only the parser needs.
+    fn syntax(&mut self, text: &str) {
+        if !self.pretty_locations {
+            self.text(text);
+        }
     }
 
     fn nested_location(&mut self, location: Location<'c>) {
@@ -51,18 +64,25 @@ impl<'c> Printer<'_, 'c> {
 
     /// Call sites directly inside it are printed in a loop, since there may be any number.
     fn call_site(&mut self, callee: Location<'c>, caller: Location<'c>) {
-        let parts = |callee, caller| {
+        let is_pretty = self.pretty_locations;
+        let parts = |callee: Location<'c>, caller: Location<'c>| {
+            // For people, each frame has a line, and a function's name shares that of its place.
+            let is_one_frame = matches!(
+                (callee.kind(), caller.kind()),
+                (LocationKind::Name { .. }, LocationKind::File { .. })
+            );
             [
-                Piece::Text(")"),
+                Piece::Syntax(")"),
                 Piece::Location(caller),
-                Piece::Text(" at "),
+                Piece::Text(if is_pretty && !is_one_frame { "\n at " } else { " at " }),
                 Piece::Location(callee),
-                Piece::Text("callsite("),
+                Piece::Syntax("callsite("),
             ]
         };
         let mut pending = SmallVec::<[_; 8]>::from_iter(parts(callee, caller));
         while let Some(piece) = pending.pop() {
             match piece {
+                Piece::Syntax(text) => self.syntax(text),
                 Piece::Text(text) => self.text(text),
                 Piece::End(admission) => self.leave(admission),
                 Piece::Location(location) => match location.kind() {
@@ -80,9 +100,12 @@ impl<'c> Printer<'_, 'c> {
 
     fn location_contents(&mut self, location: LocationKind<'c>) {
         match location {
+            LocationKind::Unknown if self.pretty_locations => self.text("[unknown]"),
             LocationKind::Unknown => self.text("unknown"),
             LocationKind::File { file, line, column, end_line, end_column } => {
-                self.string(file.as_bytes());
+                self.syntax("\"");
+                self.escaped(file.as_bytes());
+                self.syntax("\"");
                 for number in [line, column] {
                     self.out.push(b':');
                     self.integer(number);
@@ -106,7 +129,7 @@ impl<'c> Printer<'_, 'c> {
             }
             LocationKind::CallSite { callee, caller } => self.call_site(callee, caller),
             LocationKind::Fused { locations, metadata } => {
-                self.text("fused");
+                self.syntax("fused");
                 self.parameters(metadata.as_slice());
                 self.out.push(b'[');
                 self.list(locations.iter().copied(), Self::nested_location);

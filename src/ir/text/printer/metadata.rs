@@ -64,9 +64,27 @@ impl<'c> Numbering<'c> {
 }
 
 /// A [`ResourceValue`], or the contents of a [`Resource`].
+#[derive(Clone, Copy)]
 enum Value<'a> {
     Kept(&'a ResourceValue),
     Blob(&'a Blob),
+}
+
+impl Value<'_> {
+    /// How many characters it prints as.
+    fn length(self) -> u64 {
+        match self {
+            // The quotes and `0x`, then two digits for each byte of the alignment and the data.
+            Value::Kept(ResourceValue::Blob(blob)) | Value::Blob(blob) => {
+                4 + 2 * (4 + blob.bytes.len() as u64)
+            }
+            Value::Kept(_) => {
+                let mut printer = Printer::default();
+                printer.metadata_value(self);
+                printer.out.len() as u64
+            }
+        }
+    }
 }
 
 type Group<'a> = (&'a str, Vec<(Vec<u8>, Value<'a>)>);
@@ -95,8 +113,8 @@ impl<'c> Printer<'_, 'c> {
     }
 
     /// The `{-# … #-}` at the end of a file, with the contents of every resource printed so far and
-    /// those in `kept`. If there is neither, nothing.
-    pub(in crate::ir) fn file_metadata(&mut self, kept: &[KeptResource<'_>]) {
+    /// those in `kept`, but none over `longest`. If that leaves none, nothing.
+    pub(in crate::ir) fn file_metadata(&mut self, kept: &[KeptResource<'_>], longest: Option<u64>) {
         let used = self.numbered(|numbering| {
             let entry = |resource: &Resource<'c>| {
                 Some((numbering.names[resource].clone(), Value::Blob(resource.blob()?)))
@@ -114,9 +132,12 @@ impl<'c> Printer<'_, 'c> {
             });
             groups[place].1.push((key.clone(), Value::Kept(value)));
         }
-        sections
-            .iter_mut()
-            .for_each(|(_, groups)| groups.retain(|(_, entries): &Group<'_>| !entries.is_empty()));
+        for (_, groups) in &mut sections {
+            groups.retain_mut(|(_, entries): &mut Group<'_>| {
+                entries.retain(|(_, value)| longest.is_none_or(|most| value.length() <= most));
+                !entries.is_empty()
+            });
+        }
         let sections: Vec<_> =
             sections.into_iter().filter(|(_, groups)| !groups.is_empty()).collect();
         if sections.is_empty() {

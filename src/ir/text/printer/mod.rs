@@ -26,7 +26,7 @@ pub(in crate::ir) use aliases::Aliases;
 pub(in crate::ir) use metadata::KeptResource;
 pub use metadata::{ResourceGroup, ResourceValue};
 
-use crate::ir::{Allowance, FloatValue};
+use crate::ir::{Allowance, FloatValue, PrintOptions};
 use item::Item;
 use metadata::Numbering;
 use output::Output;
@@ -62,12 +62,20 @@ pub struct Printer<'a, 'c> {
     allowance: Allowance,
     /// How many have been printed.
     operations: u64,
+    /// The [`PrintOptions`] that concern attributes and locations.
+    elide_elements_over: Option<u64>,
+    pretty_locations: bool,
 }
 
 impl<'a, 'c> Printer<'a, 'c> {
     /// A printer that uses `aliases`, or with `None` prints everything in place.
     pub(in crate::ir) fn new(aliases: Option<&'a Aliases<'c>>) -> Self {
         Self { aliases, ..Self::default() }
+    }
+
+    fn follow(&mut self, options: &PrintOptions) {
+        self.elide_elements_over = options.elide_elements_over;
+        self.pretty_locations = options.pretty_debug_info;
     }
 
     /// Bounds how much shared parts may repeat.

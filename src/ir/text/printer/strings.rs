@@ -28,6 +28,13 @@ impl Printer<'_, '_> {
         let text = text.as_ref();
         self.make_room(text.len());
         self.out.push(b'"');
+        self.escaped(text);
+        self.out.push(b'"');
+    }
+
+    /// What a [string](Self::string) has between its quotes.
+    #[inline]
+    pub(super) fn escaped(&mut self, text: &[u8]) {
         for block in text.chunks(BLOCK) {
             // With no early exit, the test is vectorized.
             match block.iter().fold(false, |any, &byte| any | needs_escape(byte)) {
@@ -36,7 +43,6 @@ impl Printer<'_, '_> {
             }
             self.spill();
         }
-        self.out.push(b'"');
     }
 
     /// `text` bare if it is an identifier, and otherwise as a string.

@@ -34,8 +34,10 @@ pub(super) fn write(
     options: PrintOptions,
     allowance: Allowance,
 ) -> io::Result<()> {
-    let (block, metadata) = (host_block(root), super::metadata::gather(root)?);
-    let names = Names::of_tree(root, options.generic, |op| block.is_none() || op.block() != block);
+    // The generic form numbers across the whole file, and a survey does not count names.
+    let block = host_block(root).filter(|_| !(options.generic && options.names_from_locations));
+    let metadata = super::metadata::gather(root)?;
+    let names = Names::of_tree(root, &options, |op| block.is_none() || op.block() != block);
     let host = match block {
         Some(block) => Some(Host::new(block, names.counters(), options.generic)?),
         None => survey::measure(root, 0).map(|_| None)?,
@@ -52,7 +54,7 @@ pub(super) fn write(
     printer.op(root);
     printer.text("\n");
     printer.deferred_alias_definitions();
-    printer.file_metadata(&metadata);
+    printer.file_metadata(&metadata, options.elide_resources_over);
     printer.into_inner().finish()
 }
 

@@ -11,12 +11,14 @@ mod generic;
 mod metadata;
 mod names;
 mod printer;
+mod state;
 mod survey;
 
 use std::{fmt, io};
 
 pub use names::NameHints;
 pub use printer::{OpPrinter, RegionStyle};
+pub use state::PrintState;
 
 use self::names::Names;
 use self::printer::Setting;
@@ -36,6 +38,15 @@ pub struct PrintOptions {
     pub local_scope: bool,
     /// Print `{...}` for regions.
     pub skip_regions: bool,
+    /// Print locations for people to read. Such text cannot be parsed.
+    pub pretty_debug_info: bool,
+    /// Call a value by the first name in its location, if there is one.
+    pub names_from_locations: bool,
+    /// Print `dense_resource<__elided__>` for a dense or sparse constant that stores more elements
+    /// than this. Its data is then not in the text.
+    pub elide_elements_over: Option<u64>,
+    /// Leave out each resource whose value takes more characters than this.
+    pub elide_resources_over: Option<u64>,
 }
 
 impl PrintOptions {
@@ -46,12 +57,20 @@ impl PrintOptions {
         assume_verified: false,
         local_scope: false,
         skip_regions: false,
+        pretty_debug_info: false,
+        names_from_locations: false,
+        elide_elements_over: None,
+        elide_resources_over: None,
     };
 
     /// Falls back to the generic form unless the isolated operation at or around `op` verifies.
-    fn checked(mut self, op: Op<'_, '_>) -> Self {
+    fn checked(self, op: Op<'_, '_>) -> Self {
+        self.generic_unless_valid(outermost(op, true))
+    }
+
+    fn generic_unless_valid(mut self, op: Op<'_, '_>) -> Self {
         if !self.generic && !self.assume_verified {
-            let (errors, _) = op.context().capture_diagnostics(|| outermost(op, true).verify_all());
+            let (errors, _) = op.context().capture_diagnostics(|| op.verify_all());
             self.generic = !errors.is_empty();
         }
         self
@@ -83,11 +102,25 @@ fn write_part<'a, 'c>(
             || path.contains(&other)
             || other.ancestors().any(|outer| outer == op)
     };
-    let names = Names::of_tree(outermost(op, options.local_scope), options.generic, matters);
-    let setting = Setting { options, names: &names, host: None, aliases: None };
+    let names = Names::of_tree(outermost(op, options.local_scope), &options, matters);
+    write_named(&names, out, options, print)
+}
+
+fn write_named<'a, 'c>(
+    names: &Names<'a, 'c>,
+    out: &mut dyn io::Write,
+    options: PrintOptions,
+    print: impl FnOnce(&mut OpPrinter<'_, 'a, 'c>),
+) -> io::Result<()> {
+    let setting = Setting { options, names, host: None, aliases: None };
     let mut printer = OpPrinter::new(&setting, Printer::new(None).writing_to(out));
     print(&mut printer);
     printer.into_inner().finish()
+}
+
+/// The operation that has `value` as a result, or as an argument of one of its blocks.
+fn op_of<'a, 'c>(value: Value<'a, 'c>) -> Option<Op<'a, 'c>> {
+    value.defining_op().or_else(|| value.block()?.parent_op())
 }
 
 fn detached(what: &str) -> io::Error {
@@ -158,8 +191,7 @@ impl Value<'_, '_> {
     /// What it is called in the text, such as `%0` or `%arg1`.
     pub fn name(self, options: &PrintOptions) -> String {
         text_of(|out| {
-            let op = self.defining_op().or_else(|| self.block()?.parent_op());
-            write_part(op.ok_or_else(|| detached("value"))?, out, options, |printer| {
+            write_part(op_of(self).ok_or_else(|| detached("value"))?, out, options, |printer| {
                 printer.operand(self)
             })
         })

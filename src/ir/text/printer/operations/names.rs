@@ -11,6 +11,7 @@ use std::io::Write;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use super::PrintOptions;
 use crate::ir::operation::SideTable;
 use crate::ir::{Block, Op, Printer, Region, Value, ValueOwner};
 
@@ -46,7 +47,7 @@ pub(super) struct Name {
 }
 
 #[derive(Clone, Copy)]
-struct BlockName {
+pub(super) struct BlockName {
     position: u32,
     text: Option<Span>,
 }
@@ -72,7 +73,7 @@ pub(super) struct Names<'a, 'c> {
 pub struct NameHints<'n, 'a, 'c> {
     names: &'n mut Names<'a, 'c>,
     outer: Option<&'n Names<'a, 'c>>,
-    generic: bool,
+    options: &'n PrintOptions,
 }
 
 impl<'a, 'c> Names<'a, 'c> {
@@ -80,11 +81,11 @@ impl<'a, 'c> Names<'a, 'c> {
     /// accepts.
     pub(super) fn of_tree(
         top: Op<'a, 'c>,
-        generic: bool,
+        options: &PrintOptions,
         enter: impl Fn(Op<'a, 'c>) -> bool,
     ) -> Self {
         let mut names = Names::default();
-        let mut namer = NameHints { names: &mut names, outer: None, generic };
+        let mut namer = NameHints { names: &mut names, outer: None, options };
         namer.name_results(top);
         namer.name_tree(top, enter);
         names
@@ -95,7 +96,7 @@ impl<'a, 'c> Names<'a, 'c> {
     pub(super) fn restart(
         &mut self,
         op: Op<'a, 'c>,
-        generic: bool,
+        options: &PrintOptions,
         outer: &Self,
         start: Counters,
         ops: u32,
@@ -113,7 +114,7 @@ impl<'a, 'c> Names<'a, 'c> {
         self.taken_in_order.clear();
         self.may_clash_with_arguments = outer.may_clash_with_arguments;
         self.next = start;
-        NameHints { names: self, outer: Some(outer), generic }.name_tree(op, |_| true);
+        NameHints { names: self, outer: Some(outer), options }.name_tree(op, |_| true);
     }
 
     /// The counters at the end of the region that was named last.
@@ -134,6 +135,34 @@ impl<'a, 'c> Names<'a, 'c> {
     #[inline]
     fn stored(&self, value: Value<'a, 'c>) -> Option<Name> {
         self.values.get(&value.number()).copied()
+    }
+
+    pub(super) fn block(&self, block: Block<'a, 'c>) -> Option<BlockName> {
+        self.blocks.get(&block).copied()
+    }
+
+    /// The text that its names point into.
+    pub(super) fn into_text(self) -> Vec<u8> {
+        self.text
+    }
+
+    /// Gives `value` a name from another table, which has `text`.
+    pub(super) fn adopt_value(&mut self, value: Value<'a, 'c>, mut name: Name, text: &[u8]) {
+        if let Label::Text(span) = &mut name.label {
+            *span = self.append(slice(text, *span));
+        }
+        self.values.insert(value.number(), name);
+    }
+
+    /// Gives `block` a name from another table, which has `text`.
+    pub(super) fn adopt_block(&mut self, block: Block<'a, 'c>, name: BlockName, text: &[u8]) {
+        let text = name.text.map(|span| self.append(slice(text, span)));
+        self.blocks.insert(block, BlockName { text, ..name });
+    }
+
+    fn append(&mut self, name: &[u8]) -> Span {
+        self.text.extend_from_slice(name);
+        Span((self.text.len() - name.len()) as u32, self.text.len() as u32)
     }
 
     /// The position of `block` in its region.
@@ -226,12 +255,7 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
     /// Suggests a name for a result or a block argument. A result with a name starts a group, which
     /// the results behind it join: `%low, %high:2`. An empty name starts a group with a number.
     pub fn value(&mut self, value: Value<'a, 'c>, name: impl fmt::Display) {
-        let start = self.names.append_valid(name);
-        let label = if start == self.names.text.len() {
-            self.next_number()
-        } else {
-            self.make_unique(start)
-        };
+        let label = self.label_from_location(value).unwrap_or_else(|| self.label(name));
         self.names.values.insert(value.number(), Name { label, member: None });
     }
 
@@ -242,14 +266,25 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
         self.names.blocks.insert(block, BlockName { position: 0, text: Some(text) });
     }
 
+    fn label(&mut self, name: impl fmt::Display) -> Label {
+        let start = self.names.append_valid(name);
+        if start == self.names.text.len() { self.next_number() } else { self.make_unique(start) }
+    }
+
+    #[inline]
+    fn label_from_location(&mut self, value: Value<'a, 'c>) -> Option<Label> {
+        let name = self.options.names_from_locations.then(|| value.location().first_name())??;
+        Some(self.label(name.to_str_lossy()))
+    }
+
     fn name_tree(&mut self, top: Op<'a, 'c>, enter: impl Fn(Op<'a, 'c>) -> bool) {
         let (next, taken) = (self.names.next, self.names.taken_in_order.len());
         self.names.pending.extend(top.regions().map(|region| (region, next, taken)));
         while let Some((region, start, taken)) = self.names.pending.pop() {
-            if !self.generic {
+            if !self.options.generic {
                 self.names.next = start;
-                self.names.release(taken);
             }
+            self.names.release(taken);
             let first_inner = self.names.pending.len();
             self.name_region(region, &enter);
             let (next, taken) = (self.names.next, self.names.taken_in_order.len());
@@ -262,7 +297,7 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
     fn name_region(&mut self, region: Region<'a, 'c>, enter: &impl Fn(Op<'a, 'c>) -> bool) {
         let known = (self.names.values.len(), self.names.blocks.len());
         if let Some(hooks) =
-            region.parent_op().filter(|_| !self.generic).and_then(|op| op.hooks().ok()?)
+            region.parent_op().filter(|_| !self.options.generic).and_then(|op| op.hooks().ok()?)
         {
             hooks.name_region(region, self);
         }
@@ -283,8 +318,12 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
             }
             for argument in block.arguments() {
                 if !has_value_hints || self.names.stored(argument).is_none() {
-                    let label =
-                        if position == 0 { self.next_argument() } else { self.next_number() };
+                    let label = match self.label_from_location(argument) {
+                        Some(label) => label,
+                        None if position == 0 => self.argument_label(),
+                        None => self.next_number(),
+                    };
+                    self.names.next.arguments += u32::from(position == 0);
                     self.names.values.insert(argument.number(), Name { label, member: None });
                 }
             }
@@ -303,15 +342,15 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
     fn name_results(&mut self, op: Op<'a, 'c>) {
         let Some(first) = op.result(0) else { return };
         let known = self.names.values.len();
-        if !self.generic
+        if !self.options.generic
             && let Ok(Some(hooks)) = op.hooks()
         {
             hooks.name_results(op, self);
         }
         let has_hints = self.names.values.len() > known;
         if !has_hints || self.names.stored(first).is_none() {
-            let (label, member) =
-                (self.next_number(), (!has_hints && op.num_results() > 1).then_some(0));
+            let label = self.label_from_location(first).unwrap_or_else(|| self.next_number());
+            let member = (!has_hints && op.num_results() > 1).then_some(0);
             self.names.values.insert(first.number(), Name { label, member });
         }
         if has_hints && op.num_results() > 1 {
@@ -344,17 +383,15 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
         Label::Number(self.names.next.values - 1)
     }
 
-    fn next_argument(&mut self) -> Label {
+    fn argument_label(&mut self) -> Label {
         let number = self.names.next.arguments;
-        let label = match self.names.may_clash_with_arguments {
+        match self.names.may_clash_with_arguments {
             true => {
                 let start = self.names.append_valid(format_args!("arg{number}"));
                 self.make_unique(start)
             }
             false => Label::Argument(number),
-        };
-        self.names.next.arguments += 1;
-        label
+        }
     }
 
     /// Takes the name at the end of the text, from `start` on, with a suffix if it needs one.

@@ -399,7 +399,8 @@ fn print_use<'a, 'c>(
 
 /// For the code that drives printers.
 impl<'p, 'a, 'c> OpPrinter<'p, 'a, 'c> {
-    pub(super) fn new(setting: &'p Setting<'p, 'a, 'c>, inner: Printer<'p, 'c>) -> Self {
+    pub(super) fn new(setting: &'p Setting<'p, 'a, 'c>, mut inner: Printer<'p, 'c>) -> Self {
+        inner.follow(&setting.options);
         let position = Position { indent: 0, default_dialect: "builtin" };
         OpPrinter { inner, setting, local: Names::default(), position }
     }
@@ -418,7 +419,7 @@ impl<'p, 'a, 'c> OpPrinter<'p, 'a, 'c> {
 
     /// Names what an operation of the host block holds, which is about `ops` operations.
     pub(super) fn name_regions(&mut self, op: Op<'a, 'c>, start: Counters, ops: u32) {
-        self.local.restart(op, self.setting.options.generic, self.setting.names, start, ops);
+        self.local.restart(op, &self.setting.options, self.setting.names, start, ops);
     }
 
     pub(super) fn into_inner(self) -> Printer<'p, 'c> {
