@@ -94,19 +94,20 @@ pub use {
     dialects::{builtin::ModuleOp, register_all_dialects},
     interfaces::{
         AcceptConstant, Effects, Fold, FoldResults, Folded, MaterializeConstant, SideEffects,
+        fold_fn,
     },
     ir::text::parser::{
         self, parse_attribute, parse_location, parse_module, parse_operation, parse_type,
     },
     ir::{
         AffineExpr, AffineMap, Attribute, AttributeKind, BigInt, Block, BlockId, BlockPoint,
-        Builder, ConstantHooks, DYNAMIC, Diagnostic, Dictionary, FloatFormat, FloatValue,
-        InsertPoint, Location, LocationKind, MAX_NESTING, MAX_REGION_DEPTH, Mapping, MemRefElement,
-        MemRefLayout, Module, NamedAttribute, Op, OpHooks, OpId, OpPrinter, OpVerifier, OpView,
-        Opaque, OperationState, OwnedAttribute, OwnedType, Parametric, PrintOptions, Printer,
-        Region, RegionId, Severity, Signedness, Source, StringAttr, Symbol, SymbolSummary,
-        SymbolTable, SymbolTables, Traits, Type, TypeKind, Use, Value, ValueId, VectorElement,
-        Walk,
+        Builder, Cancellation, ConstantHooks, DYNAMIC, Diagnostic, Dictionary, FloatFormat,
+        FloatValue, InsertPoint, Location, LocationKind, MAX_NESTING, MAX_REGION_DEPTH, Mapping,
+        MemRefElement, MemRefLayout, Module, NamedAttribute, Op, OpHooks, OpId, OpPrinter,
+        OpVerifier, OpView, Opaque, OperationState, OwnedAttribute, OwnedModule, OwnedType,
+        Parametric, PrintOptions, Printer, Region, RegionId, Severity, Signedness, Source,
+        StringAttr, Symbol, SymbolSummary, SymbolTable, SymbolTables, Traits, Type, TypeKind, Use,
+        Value, ValueId, VectorElement, Walk,
     },
     pass::{
         IrPrinting, Pass, PassManager, PassOptions, PassRegistry, PassRun, PassSelection, Pipeline,

@@ -1,6 +1,9 @@
 //! The error of every call that is not about a place in the source.
 
+use std::any::Any;
 use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 /// The result of a registry or context call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -9,11 +12,22 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     message: String,
+    /// The error of a higher layer that this one stands for, which that layer can get back whole.
+    #[cfg_attr(not(feature = "ir"), expect(dead_code, reason = "the core has no such errors"))]
+    origin: Option<Arc<AssertUnwindSafe<Box<dyn Any + Send + Sync>>>>,
 }
+
+impl PartialEq for Details {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.message == other.message
+    }
+}
+
+impl Eq for Details {}
 
 /// The cause of an [`Error`], for programs to match on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +62,9 @@ pub enum ErrorKind {
     /// An edit would break the structure of the IR in some other way.
     #[cfg(feature = "ir")]
     InvalidEdit,
+    /// A run was [cancelled](crate::Cancellation).
+    #[cfg(feature = "ir")]
+    Cancelled,
     /// Anything else, including errors made by [`Error::new`].
     Other,
 }
@@ -62,7 +79,21 @@ impl Error {
     #[cold]
     pub(crate) fn with_kind(kind: ErrorKind, message: impl fmt::Display) -> Self {
         let message = abridged(message);
-        Self(Box::new(Details { kind, message }))
+        Self(Box::new(Details { kind, message, origin: None }))
+    }
+
+    /// An error that reads as `origin` does, and keeps it.
+    #[cfg(feature = "ir")]
+    pub(crate) fn wrapping(kind: ErrorKind, origin: impl fmt::Display + Any + Send + Sync) -> Self {
+        let mut error = Self::with_kind(kind, &origin);
+        error.0.origin = Some(Arc::new(AssertUnwindSafe(Box::new(origin))));
+        error
+    }
+
+    /// What it [wraps](Self::wrapping), if that is a `T`.
+    #[cfg(feature = "ir")]
+    pub(crate) fn origin<T: Any>(&self) -> Option<&T> {
+        self.0.origin.as_ref()?.0.downcast_ref()
     }
 
     /// The cause.
@@ -108,11 +139,11 @@ pub(crate) fn abridged(message: impl fmt::Display) -> String {
 #[inline]
 pub(crate) fn catch_panic<T>(callback: impl FnOnce() -> T) -> Result<T> {
     #[cold]
-    fn describe(payload: Box<dyn std::any::Any + Send>) -> Error {
+    fn describe(payload: Box<dyn Any + Send>) -> Error {
         let message = payload.downcast_ref::<&str>().copied();
         let message = message.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
         let message = message.unwrap_or("(no message)");
         Error::with_kind(ErrorKind::Panicked, format_args!("panicked: {message}"))
     }
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(callback)).map_err(describe)
+    std::panic::catch_unwind(AssertUnwindSafe(callback)).map_err(describe)
 }

@@ -15,6 +15,26 @@ use crate::{
 ///
 /// Add the optional attributes, and the result types unless the declaration implies them. Then
 /// [`finish`](Self::finish) inserts the operation, or reports the first thing that went wrong.
+///
+/// If the operation has optional attributes, `build` wraps the draft in a type of its own. That has
+/// a setter for each, called as its accessor is, or `with_…` if a method here has that name.
+/// `Draft::from` unwraps it.
+///
+/// ```
+/// # #[cfg(feature = "arith")] {
+/// use dialect_registry::dialects::arith::{Arith, MulIOp, Overflow};
+/// use dialect_registry::{Context, InsertPoint, Location, parse_module};
+///
+/// let context = Context::new();
+/// context.load::<Arith>()?;
+/// let mut module = parse_module(&context, "%x = arith.constant 3 : i8")?;
+/// let x = module.root().children().next().unwrap().id().result(0);
+/// let b = &mut module.builder(InsertPoint::End(module.body()?), Location::unknown(&context));
+/// MulIOp::build(b, x, x).overflow_flags(Overflow::NSW).value()?;
+/// assert!(module.to_string().contains("overflow<nsw> : i8"));
+/// # }
+/// # Ok::<(), dialect_registry::Error>(())
+/// ```
 #[must_use = "nothing is built until `finish` or `value` is called"]
 pub struct Draft<'b, 'm, 'c>(Box<DraftFields<'b, 'm, 'c>>);
 
@@ -88,6 +108,16 @@ impl<'c> Draft<'_, '_, 'c> {
         match K::make(self.0.builder.context(), value) {
             Ok(value) => self.0.insert(name, value),
             Err(error) => _ = self.0.error.get_or_insert(error),
+        }
+        self
+    }
+
+    /// Sets or clears an attribute that is only there or not there.
+    pub fn flag(mut self, name: &str, is_set: bool) -> Self {
+        let unit = Attribute::unit(self.0.builder.context());
+        self.0.insert(name, unit);
+        if !is_set {
+            self.0.attributes.pop();
         }
         self
     }

@@ -13,10 +13,10 @@
 /// | `operand[variadic] sizes: INDEX;` | [`Values`](crate::define::Values) | `&[ValueId]` |
 /// | `result sum: ANY;`, likewise | as for operands | see [`Draft`](crate::define::Draft) |
 /// | `attribute count: attr::I64;` | `i64` | `i64` |
-/// | `attribute[optional] count: attr::I64;` | `Option<i64>` | |
-/// | `attribute count: attr::I64 = 1;`, which creation fills in | `i64` | |
-/// | `attribute[optional] count: attr::I64 = 1;`, which it does not | `i64` | |
-/// | `flag exact;` | `bool` | |
+/// | `attribute[optional] count: attr::I64;` | `Option<i64>` | a setter, `.count(i64)` |
+/// | `attribute count: attr::I64 = 1;`, which creation fills in | `i64` | a setter |
+/// | `attribute[optional] count: attr::I64 = 1;`, which it does not | `i64` | a setter |
+/// | `flag exact;` | `bool` | a setter, `.exact(bool)` |
 /// | `region body: SINGLE_BLOCK;`, or `[variadic]` | `Region` | `RegionId` |
 /// | `successor dest;`, or `[variadic]` | `Block` | `BlockId` |
 ///
@@ -25,6 +25,9 @@
 /// results have `resultSegmentSizes`.
 ///
 /// The keys after `with` are the `const fn`s of [`OpDefinition`](crate::define::OpDefinition).
+/// Traits and effects combine with `|`. The hooks for verifying, folding, printing and naming results
+/// may take the view in place of an `Op`: write a function that does, or a closure such as
+/// `|scale: ScaleOp| …`. A function may return either `Error` or `Diagnostic`.
 ///
 /// # Panics
 ///
@@ -33,15 +36,28 @@
 /// but before the operations in its regions have.
 #[macro_export]
 macro_rules! operations {
+    // A `with` can be told from the next declaration only if that starts with an attribute.
+    ($($(#[$meta:meta])* $vis:vis $word:ident $($view:ident($op_name:literal))? { $($body:tt)* })*) => {
+        $crate::__operations! {$(
+            $(#[doc = concat!("`", $op_name, "`.")])?
+            $(#[$meta])*
+            $vis $word $($view($op_name))? { $($body)* }
+        )*}
+    };
+}
+
+/// [`operations!`], once each declaration has a doc comment.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __operations {
     ($(
         $(#[$meta:meta])+
         $vis:vis struct $view:ident($op_name:literal) {$(
             $(#[$part_meta:meta])*
             $role:ident $([$arity:ident])? $name:ident $(as $text:literal)? $(: $constraint:path)? $(= $default:expr)?;
         )*}
-        $(with { $($key:ident: $value:expr),* $(,)? })?
+        $($_none:vis with { $($keys:tt)* })?
     )*) => {$(
-        #[doc = concat!("`", $op_name, "`.")]
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         $vis struct $view<'a, 'c>($crate::Op<'a, 'c>);
@@ -60,6 +76,13 @@ macro_rules! operations {
             }
         }
 
+        impl<'a, 'c> $crate::define::__support::Subject<'a, 'c, Self> for $view<'a, 'c> {
+            #[inline]
+            fn of(op: $crate::Op<'a, 'c>) -> Self {
+                Self(op)
+            }
+        }
+
         impl<'a, 'c> $crate::rewrite::ViewKind<'a, 'c> for $view<'_, '_> {
             type View = $view<'a, 'c>;
         }
@@ -67,8 +90,9 @@ macro_rules! operations {
         impl $crate::define::Defined for $view<'_, '_> {
             #[inline]
             fn definition() -> &'static $crate::define::OpDefinition {
-                static DEFINITION: $crate::define::OpDefinition =
-                    $crate::define::OpDefinition::new($op_name, $view::PARTS).viewed_as(stringify!($view)) $($(.$key($value))*)?;
+                static DEFINITION: $crate::define::OpDefinition = $crate::__keys!(
+                    $view [$crate::define::OpDefinition::new($op_name, $view::PARTS).viewed_as(stringify!($view))] $($($keys)*)?
+                );
                 &DEFINITION
             }
         }
@@ -87,12 +111,59 @@ macro_rules! operations {
                     $(#[$part_meta])* #[inline] $vis]
                 'a 'c $name ($crate::__part!(@name $name $($text)?)) $role [$($arity)?] $($constraint)? $(= $default)?
             })*
+        }
 
-            $crate::__part! {
-                @build [$vis] 'c [] [] $(($name ($crate::__part!(@name $name $($text)?)) $role [$($arity)?] $($constraint)? $(= $default)?))*
-            }
+        $crate::__builder! {
+            [$vis $view] 'c [] [] [] $(($name ($crate::__part!(@name $name $($text)?)) $role [$($arity)?] $($constraint)? $(= $default)?))*
         }
     )*};
+}
+
+/// Applies the keys after `with` to a definition, one at a time.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keys {
+    ($view:ident [$($made:tt)*]) => { $($made)* };
+    // `|` is not `const`.
+    ($view:ident [$($made:tt)*] $key:ident: $($first:ident)::+ $(| $($more:ident)::+)+ $(, $($rest:tt)*)?) => {
+        $crate::__keys!($view [$($made)*.$key($($first)::+$(.union($($more)::+))+)] $($($rest)*)?)
+    };
+    // A function, or a closure that says what it takes, may take the view.
+    ($view:ident $made:tt $key:ident: $($function:ident)::+ $(, $($rest:tt)*)?) => {
+        $crate::__keys!(@hook $view $made $key ($($function)::+) [_] $($($rest)*)?)
+    };
+    ($view:ident $made:tt $key:ident: |$subject:tt: $($rest:tt)*) => {
+        $crate::__keys!(@closure $view $made $key |$subject: $($rest)*)
+    };
+    ($view:ident [$($made:tt)*] $key:ident: $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__keys!($view [$($made)*.$key($value)] $($($rest)*)?)
+    };
+
+    // Nothing in a closure need name its error type.
+    (@closure $view:ident $made:tt $key:ident $closure:expr $(, $($rest:tt)*)?) => {
+        $crate::__keys!(@hook $view $made $key ($closure) [] $($($rest)*)?)
+    };
+    (@hook $view:ident [$($made:tt)*] $key:ident ($hook:expr) $error:tt $($rest:tt)*) => {
+        $crate::__keys!($view [$($made)*.$key($crate::__keys!(@wrap $view $key $hook, $error))] $($rest)*)
+    };
+
+    (@wrap $view:ident verify $hook:expr, $error:tt) => {
+        |op| $crate::__keys!(@call $view op).verify::<_, $crate::__keys!(@error $error Diagnostic)>($hook)
+    };
+    (@wrap $view:ident verify_regions $($rest:tt)*) => { $crate::__keys!(@wrap $view verify $($rest)*) };
+    (@wrap $view:ident verify_symbol_uses $hook:expr, $error:tt) => {
+        |op, tables| $crate::__keys!(@call $view op).verify_symbol_uses::<_, $crate::__keys!(@error $error Diagnostic)>(tables, $hook)
+    };
+    (@wrap $view:ident fold $hook:expr, $error:tt) => {
+        |op, operands| $crate::__keys!(@call $view op).fold::<_, $crate::__keys!(@error $error Error)>(operands, $hook)
+    };
+    (@wrap $view:ident print $hook:expr, $error:tt) => { |op, printer| $crate::__keys!(@call $view op).print(printer, $hook) };
+    (@wrap $view:ident name_results $hook:expr, $error:tt) => { |op, hints| $crate::__keys!(@call $view op).name_results(hints, $hook) };
+    (@wrap $view:ident $other:ident $value:expr, $error:tt) => { $value };
+
+    (@call $view:ident $op:ident) => { $crate::define::__support::Call::<$view<'_, '_>>::on($op) };
+    (@error [_] $usual:ident) => { _ };
+    (@error [] $usual:ident) => { $crate::$usual };
 }
 
 /// What [`operations!`] makes of one part.
@@ -172,44 +243,6 @@ macro_rules! __part {
         <Self as $crate::define::Defined>::definition()
             .$method($view.0, const { $crate::define::__support::position(Self::PARTS, $text) })
     };
-
-    // Gathers the parameters of `build`, and the calls that pass them on.
-    (@build [$vis:vis] $c:lifetime [$($parameters:tt)*] [$($calls:tt)*]) => {
-        /// Starts to build one, from its required attributes and its operands, regions and
-        /// successors.
-        #[allow(clippy::too_many_arguments, reason = "there is one for each part")]
-        $vis fn build<'b, 'm>(
-            builder: &'b mut $crate::Builder<'m, $c>, $($parameters)*
-        ) -> $crate::define::Draft<'b, 'm, $c> {
-            <Self as $crate::define::Defined>::definition().draft(builder) $($calls)*
-        }
-    };
-    (@build $vis:tt $c:lifetime [$($parameters:tt)*] [$($calls:tt)*] ($name:ident ($text:expr) attribute [] $kind:path) $($rest:tt)*) => {
-        $crate::__part!(@build $vis $c [$($parameters)* $name: <$kind as $crate::define::attr::Kind>::Value<$c>,]
-            [$($calls)* .set::<$kind>($text, $name)] $($rest)*);
-    };
-    (@build $vis:tt $c:lifetime $parameters:tt $calls:tt ($name:ident $text:tt operand $arity:tt $constraint:path) $($rest:tt)*) => {
-        $crate::__part!(@pass $name $arity operands ValueId $vis $c $parameters $calls $($rest)*);
-    };
-    (@build $vis:tt $c:lifetime $parameters:tt $calls:tt ($name:ident $text:tt region $arity:tt $constraint:path) $($rest:tt)*) => {
-        $crate::__part!(@pass $name $arity regions RegionId $vis $c $parameters $calls $($rest)*);
-    };
-    (@build $vis:tt $c:lifetime $parameters:tt $calls:tt ($name:ident $text:tt successor $arity:tt) $($rest:tt)*) => {
-        $crate::__part!(@pass $name $arity successors BlockId $vis $c $parameters $calls $($rest)*);
-    };
-    (@build $vis:tt $c:lifetime $parameters:tt $calls:tt $skipped:tt $($rest:tt)*) => {
-        $crate::__part!(@build $vis $c $parameters $calls $($rest)*);
-    };
-
-    (@pass $name:ident [] $method:ident $id:ident $vis:tt $c:lifetime [$($parameters:tt)*] [$($calls:tt)*] $($rest:tt)*) => {
-        $crate::__part!(@build $vis $c [$($parameters)* $name: $crate::$id,] [$($calls)* .$method(&[$name])] $($rest)*);
-    };
-    (@pass $name:ident [optional] $method:ident $id:ident $vis:tt $c:lifetime [$($parameters:tt)*] [$($calls:tt)*] $($rest:tt)*) => {
-        $crate::__part!(@build $vis $c [$($parameters)* $name: Option<$crate::$id>,] [$($calls)* .$method($name.as_slice())] $($rest)*);
-    };
-    (@pass $name:ident [variadic] $method:ident $id:ident $vis:tt $c:lifetime [$($parameters:tt)*] [$($calls:tt)*] $($rest:tt)*) => {
-        $crate::__part!(@build $vis $c [$($parameters)* $name: &[$crate::$id],] [$($calls)* .$method($name)] $($rest)*);
-    };
 }
 
 /// [Defines](crate::DialectBuilder::define) several operations:
@@ -228,6 +261,7 @@ pub mod support {
     use std::borrow::Cow;
 
     pub use super::super::enums::parse_case;
+    pub use super::super::typed_hooks::{Call, Subject};
     use crate::Op;
     use crate::define::Part;
 

@@ -47,6 +47,7 @@
 //! ```
 
 pub mod attr;
+mod builders;
 mod definition;
 pub(crate) mod division;
 mod draft;
@@ -66,6 +67,7 @@ mod results;
 mod rules;
 pub(crate) mod run_time;
 mod terminator;
+mod typed_hooks;
 mod types;
 mod verify;
 

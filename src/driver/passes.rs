@@ -9,8 +9,7 @@ use super::options::{Options, is_on, switch};
 use super::timing::PASSES;
 use crate::core::suggest::did_you_mean;
 use crate::ir::Allowance;
-use crate::pass::Nesting;
-use crate::pass::PassInfo;
+use crate::pass::{Nesting, Origin, PassInfo};
 use crate::{Context, Diagnostic, IrPrinting, Module, PassManager, PassRegistry, PassSelection};
 
 /// Sets the flags of passes apart from the others among the matches.
@@ -173,7 +172,9 @@ impl Session {
     ) -> Result<(), Diagnostic> {
         let Some(manager) = &self.passes else { return Ok(()) };
         let root = module.root().id();
-        self.times.time(PASSES, || manager.run_emitting_reports(module, root, None, allowance))?;
+        self.times.time(PASSES, || {
+            manager.run_emitting_reports(module, root, Origin::default(), allowance)
+        })?;
         if self.options.verify_each {
             Ok(())
         } else {

@@ -84,6 +84,30 @@ where
     }
 }
 
+/// Makes a [`Fold`] of a closure, whose parameters then need no types.
+///
+/// ```
+/// use dialect_registry::*;
+///
+/// let registry = DialectRegistry::new();
+/// registry.insert_dynamic("toy", |toy| {
+///     let same = fold_fn(|op, _| Ok(op.operands().map(Folded::from).collect()));
+///     toy.operation("toy.same").attach::<dyn Fold>(same);
+///     Ok(())
+/// })?;
+/// let context = Context::with_registry(&registry)?;
+/// let module = parse_module(&context, r#"%x = unrealized_conversion_cast to i1  "toy.same"(%x) : (i1) -> i1"#)?;
+/// let same = module.root().children().last().unwrap();
+/// assert_eq!(same.fold(&[None])?[0], same.operand(0).unwrap().into());
+/// # Ok::<(), Error>(())
+/// ```
+pub fn fold_fn<F>(fold: F) -> F
+where
+    F: for<'c> Fn(Op<'_, 'c>, &[Option<Attribute<'c>>]) -> Result<FoldResults<'c>> + Send + Sync,
+{
+    fold
+}
+
 /// A dialect interface that builds the constants to which the dialect's operations fold. Without
 /// it, they fold only to values.
 pub trait MaterializeConstant: Send + Sync {

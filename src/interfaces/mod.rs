@@ -15,7 +15,7 @@ mod symbols;
 pub use branch::Branch;
 pub use call::{Call, CallBySymbol, CallByValue, Callable, Callee, ReturnLike};
 pub use effects::{Effects, SideEffects};
-pub use fold::{AcceptConstant, Fold, FoldResults, Folded, MaterializeConstant};
+pub use fold::{AcceptConstant, Fold, FoldResults, Folded, MaterializeConstant, fold_fn};
 pub use function::{FunctionLike, Signature, StandardFunction, spread_signature_attributes};
 pub use inlining::{Inlinable, Inlining};
 pub use region_branch::{Loop, LoopLike, RegionBranch, RegionEdge, RegionEdges, RunsOnce};

@@ -8,8 +8,15 @@ use std::any::Any;
 use std::cell::Cell;
 use std::sync::Arc;
 
+use super::Cancellations;
+
 /// Whatever the layer that started the work wants to find again inside it.
-pub(crate) type Job = Arc<dyn Any + Send + Sync>;
+pub(crate) type Job = Arc<dyn JobState>;
+
+pub(crate) trait JobState: Any + Send + Sync {
+    /// What can stop the job.
+    fn cancellations(&self) -> &Cancellations;
+}
 
 thread_local! {
     static CURRENT: Cell<Option<Job>> = const { Cell::new(None) };

@@ -3,12 +3,14 @@
 mod affine;
 mod allowance;
 mod attributes;
+mod cancellation;
 mod diagnostic;
 mod float;
 pub(crate) mod job;
 pub(crate) mod operation;
 mod parametric;
 pub(crate) mod text;
+mod translator;
 mod types;
 mod uniquer;
 mod verify;
@@ -16,11 +18,16 @@ mod verify;
 pub(crate) use affine::Simplifier;
 pub use affine::{AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
 pub(crate) use allowance::Allowance;
+#[cfg(feature = "plugins")]
+pub(crate) use attributes::numbers::{check_layout, check_values, spare_bits};
 pub use attributes::{
     Attribute, AttributeKind, Blob, ConstantHooks, DenseArray, DenseElements, Dictionary,
-    IntegerValue, Location, LocationKind, NamedAttribute, OwnedAttribute, Resource, StringAttr,
+    IntegerValue, Location, LocationKind, NamedAttribute, Number, OwnedAttribute, Resource,
+    StringAttr,
 };
 pub(crate) use attributes::{IntegerRange, MAX_LISTED_RANK};
+pub use cancellation::Cancellation;
+pub(crate) use cancellation::Cancellations;
 pub use diagnostic::*;
 pub use float::{FloatFormat, FloatValue};
 pub use num_bigint::BigInt;

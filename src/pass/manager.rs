@@ -3,14 +3,13 @@
 use std::fmt;
 use std::io::Write;
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
 use std::time::Duration;
 
-use super::running::Running;
+use super::running::{Origin, Running};
 use super::statistics::Statistics;
 use super::times::Times;
 use super::{Instrumentation, IrPrinting, PassRegistry, PassRun, Pipeline};
-use crate::ir::{Allowance, Diagnostic, Module, OpId};
+use crate::ir::{Allowance, Cancellation, Diagnostic, Module, OpId};
 
 /// Runs a [`Pipeline`], to which it dereferences.
 ///
@@ -130,20 +129,56 @@ impl PassManager {
     /// [emitted](crate::Context::emit), as when [verifying](crate::Op::verify). The module is then
     /// partly transformed, and may not verify.
     pub fn run(&self, module: &mut Module<'_>) -> Result<(), Diagnostic> {
-        let root = module
-            .try_root()
-            .ok_or_else(|| Diagnostic::error("cannot run passes on a module with no root"))?;
-        self.run_on(module, root.id())
+        self.run_on(module, root_of(module)?)
+    }
+
+    /// Like [`run`](Self::run), but once `cancellation` is cancelled it stops soon, with an error
+    /// of the kind [`Cancelled`](crate::ErrorKind::Cancelled). Other runs go on.
+    ///
+    /// It stops between passes, between the rewrites of a [driver](crate::rewrite), and where a
+    /// pass [asks](PassRun::check_cancelled). The module is then partly transformed, as after any
+    /// failure.
+    ///
+    /// ```
+    /// use dialect_registry::*;
+    ///
+    /// let mut manager = PassManager::new("builtin.module");
+    /// manager.add(pass_fn("endless", |_, run| loop { run.check_cancelled()? }))?;
+    ///
+    /// let (context, cancellation) = (Context::new(), Cancellation::new());
+    /// let error = std::thread::scope(|scope| {
+    ///     scope.spawn(|| cancellation.cancel());
+    ///     manager.run_until(&mut Module::new(&context)?, &cancellation)
+    /// });
+    /// assert_eq!(error.unwrap_err().kind(), ErrorKind::Cancelled);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn run_until(
+        &self,
+        module: &mut Module<'_>,
+        cancellation: &Cancellation,
+    ) -> Result<(), Diagnostic> {
+        self.run_reporting(module, root_of(module)?, Some(cancellation))
     }
 
     /// Like [`run`](Self::run), on the root or on an isolated operation in it.
     pub fn run_on(&self, module: &mut Module<'_>, op: OpId) -> Result<(), Diagnostic> {
-        let (context, outer) = (module.context(), Running::current());
-        if outer.as_ref().is_some_and(|outer| outer.start_on(context).is_some()) {
-            return self.run_emitting_reports(module, op, outer, Allowance::default());
+        self.run_reporting(module, op, None)
+    }
+
+    fn run_reporting(
+        &self,
+        module: &mut Module<'_>,
+        op: OpId,
+        cancellation: Option<&Cancellation>,
+    ) -> Result<(), Diagnostic> {
+        let (context, origin) =
+            (module.context(), Origin { outer: Running::current(), cancellation });
+        if origin.outer.as_ref().is_some_and(|outer| outer.start_on(context).is_some()) {
+            return self.run_emitting_reports(module, op, origin, Allowance::default());
         }
         let (outcome, emitted) = context.capture_diagnostics(|| {
-            self.run_emitting_reports(module, op, outer, Allowance::default())
+            self.run_emitting_reports(module, op, origin, Allowance::default())
         });
         for diagnostic in emitted {
             match (diagnostic.report_text(), &self.report_handler) {
@@ -161,11 +196,16 @@ impl PassManager {
         &self,
         module: &mut Module<'_>,
         op: OpId,
-        outer: Option<Arc<Running>>,
+        origin: Origin<'_>,
         allowance: Allowance,
     ) -> Result<(), Diagnostic> {
-        PassRun::start(&self.pipeline, &self.settings, outer, None, allowance, module, op)
+        PassRun::start(&self.pipeline, &self.settings, origin, None, allowance, module, op)
     }
+}
+
+fn root_of(module: &Module<'_>) -> Result<OpId, Diagnostic> {
+    let root = module.try_root().map(|root| root.id());
+    root.ok_or_else(|| Diagnostic::error("cannot run passes on a module with no root"))
 }
 
 impl From<Pipeline> for PassManager {

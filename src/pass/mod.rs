@@ -31,4 +31,4 @@ pub use printing::{IrPrinting, PassSelection};
 pub use registry::{PassInfo, PassRegistry};
 pub use run::PassRun;
 #[cfg(feature = "cli")]
-pub(crate) use {statistics::report_heading, text::Nesting, times::Times};
+pub(crate) use {running::Origin, statistics::report_heading, text::Nesting, times::Times};

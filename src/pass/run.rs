@@ -9,14 +9,15 @@ use super::analysis::AnalysisCache;
 use super::anchors::{check_anchor, check_fit, check_isolated, targets};
 use super::manager::Settings;
 use super::pipeline::{AddedPass, Step};
-use super::running::Running;
+use super::running::{Origin, Running};
 use super::{Analysis, MAX_PIPELINE_DEPTH, Pass, Pipeline};
 use crate::core::error::catch_panic;
+use crate::ir::job::JobState;
 use crate::ir::{
     Allowance, Diagnostic, LazySymbols, Module, Op, OpId, OpenUsers, SymbolSummary, Traits,
     Verified,
 };
-use crate::{Context, DialectRegistry, Error};
+use crate::{Context, DialectRegistry, Error, ErrorKind, Result};
 
 type Outcome<T = ()> = Result<T, Diagnostic>;
 
@@ -73,6 +74,13 @@ impl<'a, 'c> PassRun<'a, 'c> {
         }
     }
 
+    /// Fails if the run has been [cancelled](super::PassManager::run_until). A pass that takes long
+    /// should ask now and then, where it can stop.
+    #[inline]
+    pub fn check_cancelled(&self) -> Result<()> {
+        self.running.cancellations().check()
+    }
+
     /// The analysis `A` of `op`, which is the root or in it. It is computed on the first request,
     /// and again only after something in the root has been edited. Later passes of the pipeline on
     /// the same root share it.
@@ -90,7 +98,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
         PassRun::start(
             pipeline,
             self.settings,
-            Some(Arc::clone(self.running)),
+            Origin { outer: Some(Arc::clone(self.running)), cancellation: None },
             self.symbols,
             self.allowance,
             module,
@@ -125,12 +133,15 @@ impl<'a, 'c> PassRun<'a, 'c> {
         self.last_error(outcomes.into_iter().filter_map(Result::err))
     }
 
-    /// Emits all of `errors` but the last, and fails with that.
+    /// Emits all of `errors` but the last, and fails with that. Being cancelled is one error, last.
     fn last_error(&self, errors: impl Iterator<Item = Diagnostic>) -> Outcome {
-        let last = errors.reduce(|earlier, later| {
-            self.context.emit(earlier);
-            later
-        });
+        let (cancelled, others): (Vec<_>, Vec<_>) =
+            errors.partition(|error| error.kind() == ErrorKind::Cancelled);
+        let last =
+            others.into_iter().chain(cancelled.into_iter().take(1)).reduce(|earlier, later| {
+                self.context.emit(earlier);
+                later
+            });
         last.map_or(Ok(()), Err)
     }
 
@@ -142,7 +153,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
     pub(super) fn start(
         pipeline: &Pipeline,
         settings: &Settings,
-        outer: Option<Arc<Running>>,
+        origin: Origin<'_>,
         symbols: Option<LazySymbols<'_, 'c>>,
         allowance: Allowance,
         module: &mut Module<'c>,
@@ -150,14 +161,14 @@ impl<'a, 'c> PassRun<'a, 'c> {
     ) -> Outcome {
         let (context, target) = (module.context(), module.op(op)?);
         check_fit(pipeline, target)?;
-        if outer.as_ref().is_some_and(|outer| outer.depth() >= MAX_PIPELINE_DEPTH) {
+        if origin.outer.as_ref().is_some_and(|outer| outer.depth() >= MAX_PIPELINE_DEPTH) {
             return Err(target.plain_error(format_args!(
                 "pipelines started inside passes nest deeper than the limit of \
                  {MAX_PIPELINE_DEPTH}; does a pass start itself?"
             )));
         }
-        prepare(pipeline, context, outer.as_deref())?;
-        let running = Running::new(context, outer);
+        prepare(pipeline, context, origin.outer.as_deref())?;
+        let running = Running::new(context, origin);
         let run = PassRun {
             context,
             settings,
@@ -226,6 +237,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
         root: OpId,
         checked: Checked,
     ) -> Outcome<Checked> {
+        self.check_cancelled()?;
         let (pass, printing) = (&*added.pass, &self.settings.printing);
         let before = printing.before_pass(pass, module.op(root)?);
         let outcome = match is_root(module, root) {
@@ -286,6 +298,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
     }
 
     fn nested(&self, pipeline: &Pipeline, module: &mut Module<'c>, root: OpId) -> Outcome<Checked> {
+        self.check_cancelled()?;
         let parent = module.op(root)?;
         let targets = targets(pipeline, parent)?;
         if targets.is_empty() {
@@ -392,7 +405,7 @@ fn prepare(pipeline: &Pipeline, context: &Context, outer: Option<&Running>) -> O
 
 /// An error that points nowhere is made to name the pass and point at its operation.
 fn blame(pass: &dyn Pass, op: Op<'_, '_>, error: Diagnostic) -> Diagnostic {
-    if error.position().is_some() {
+    if error.position().is_some() || error.kind() == ErrorKind::Cancelled {
         return error;
     }
     let symbol = op

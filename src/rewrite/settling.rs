@@ -1,9 +1,10 @@
-//! The bound on rewriting, which turns patterns that undo each other into an error.
+//! The bound on rewriting, which turns patterns that undo each other into an error. Every
+//! driver counts its rewrites here, so this is also where a cancelled one stops.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use crate::ir::{Diagnostic, Location};
+use crate::ir::{Cancellation, Cancellations, Diagnostic, Location};
 
 /// How many rewrites any piece of IR may take, and how many more for each operation in it.
 const LEAST: usize = 2_000;
@@ -16,12 +17,14 @@ pub(super) struct Settling {
     limit: usize,
     count: usize,
     culprits: BTreeSet<String>,
+    cancellations: Cancellations,
 }
 
 impl Settling {
     pub(super) fn new(operations: usize, limit: Option<usize>) -> Self {
         let limit = limit.unwrap_or(LEAST + FOR_EACH_OPERATION * operations);
-        Settling { limit, count: 0, culprits: BTreeSet::new() }
+        let cancellations = Cancellation::of_current_job();
+        Settling { limit, count: 0, culprits: BTreeSet::new(), cancellations }
     }
 
     /// Counts a rewrite that `by` makes at `place`.
@@ -31,6 +34,7 @@ impl Settling {
         place: Location<'_>,
         by: impl Display,
     ) -> Result<(), Diagnostic> {
+        self.cancellations.check()?;
         self.count += 1;
         if self.count + WATCHED <= self.limit { Ok(()) } else { self.watch(place, &by) }
     }

@@ -10,6 +10,7 @@ mod dialects;
 mod fitting;
 mod floats;
 mod forks;
+mod slices;
 mod uniquer;
 #[cfg(feature = "cli")]
 mod versus_mlir;

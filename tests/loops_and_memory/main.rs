@@ -2,6 +2,7 @@
 
 #![cfg(all(feature = "cf", feature = "func", feature = "memref", feature = "scf"))]
 
+mod building;
 mod effects;
 mod folds;
 mod lowering;

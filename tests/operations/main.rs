@@ -2,6 +2,7 @@
 
 #![cfg(feature = "ir")]
 
+mod contexts;
 mod editing;
 mod handlers;
 mod lending;

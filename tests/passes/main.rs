@@ -3,6 +3,7 @@
 #![cfg(all(feature = "cf", feature = "func", feature = "memref", feature = "scf"))]
 
 mod bounds;
+mod cancelling;
 mod canonicalize;
 #[cfg(feature = "cli")]
 mod command_line;

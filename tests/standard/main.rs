@@ -8,6 +8,7 @@ mod canonical;
 mod declarations;
 mod equivalence;
 mod folding;
+mod hooks;
 mod refusals;
 mod syntax;
 

@@ -1,6 +1,6 @@
 //! Properties over seeded random modules.
 
-use dialect_registry::{Attribute, Context, PrintOptions, parse_attribute};
+use dialect_registry::{Attribute, Context, PrintOptions, parse_attribute, parse_module};
 use fastrand::Rng;
 
 use crate::{lenient, reprint_with};
@@ -184,6 +184,22 @@ fn a_printed_module_parses_to_one_that_prints_the_same() {
         };
         let printed = reprint_with(Writer::new(seed).module(), &options).unwrap();
         assert_eq!(reprint_with(&printed, &options).unwrap(), printed, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_copy_in_another_context_is_what_parsing_there_gives() {
+    let (first, second) = (lenient(), lenient());
+    for seed in 0..1000 {
+        let text = Writer::new(seed).attribute(4);
+        let copy = parse_attribute(&first, &text).unwrap().copy_to(&second).unwrap();
+        assert_eq!(copy, parse_attribute(&second, &text).unwrap(), "seed {seed}");
+    }
+    let options = PrintOptions { debug_info: true, ..PrintOptions::GENERIC };
+    for seed in 0..100 {
+        let module = parse_module(&first, &Writer::new(seed).module()).unwrap();
+        let copy = module.root().copy_to(&second).unwrap();
+        assert_eq!(copy.root().to_text(&options), module.root().to_text(&options), "seed {seed}");
     }
 }
 

@@ -12,12 +12,12 @@ operations! {
         attribute[optional] sym_visibility: attr::Str;
     } with {
         traits: Traits::ISOLATED
-            .union(Traits::OPTIONAL_SYMBOL)
-            .union(Traits::SYMBOL_TABLE)
-            .union(Traits::NO_TERMINATOR)
-            .union(Traits::SINGLE_BLOCK)
-            .union(Traits::GRAPH_REGIONS)
-            .union(Traits::NO_REGION_ARGUMENTS),
+            | Traits::OPTIONAL_SYMBOL
+            | Traits::SYMBOL_TABLE
+            | Traits::NO_TERMINATOR
+            | Traits::SINGLE_BLOCK
+            | Traits::GRAPH_REGIONS
+            | Traits::NO_REGION_ARGUMENTS,
         default_dialect: "builtin",
         format: "($sym_name^)? attr-dict-with-keyword $bodyRegion",
         verify: has_only_prefixed_attributes,

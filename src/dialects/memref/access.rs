@@ -113,7 +113,7 @@ operations! {
         operand[variadic] indices: INDEX;
         result result: NUMBER;
     } with {
-        effects: Effects::READ.union(Effects::WRITE),
+        effects: Effects::READ | Effects::WRITE,
         types: &[Same(&["value", "result"]), VALUE_IS_ELEMENT],
         format: "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` \
                  `->` type($result)",
@@ -129,7 +129,7 @@ operations! {
         region body as "atomic_body": ANY_REGION;
     } with {
         traits: Traits::SINGLE_BLOCK,
-        effects: Effects::READ.union(Effects::WRITE),
+        effects: Effects::READ | Effects::WRITE,
         types: &[RESULT_IS_ELEMENT],
         implicit_terminator: "memref.atomic_yield",
         parse: parse_generic_atomic,

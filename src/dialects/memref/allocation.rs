@@ -53,7 +53,7 @@ operations! {
         attribute[optional] alignment: Alignment;
         result result: ONE_DIMENSION;
     } with {
-        effects: Effects::FREE.union(Effects::ALLOCATE),
+        effects: Effects::FREE | Effects::ALLOCATE,
         format: "$source (`(` $dynamicResultSize^ `)`)? attr-dict `:` type($source) `to` type($result)",
         verify: verify_realloc,
         patterns: patterns::realloc,
@@ -73,7 +73,7 @@ operations! {
         result[variadic] results: ANY;
         region body as "bodyRegion": SINGLE_BLOCK;
     } with {
-        traits: Traits::ALLOCATION_SCOPE.union(Traits::SINGLE_BLOCK).union(Traits::NO_REGION_ARGUMENTS),
+        traits: Traits::ALLOCATION_SCOPE | Traits::SINGLE_BLOCK | Traits::NO_REGION_ARGUMENTS,
         effects: Effects::RECURSIVE,
         implicit_terminator: "memref.alloca_scope.return",
         parse: parse_scope,

@@ -20,7 +20,7 @@ operations! {
         operand source: ANY_MEMREF;
         operand target: ANY_MEMREF;
     } with {
-        effects: Effects::READ.union(Effects::WRITE),
+        effects: Effects::READ | Effects::WRITE,
         format: "$source `,` $target attr-dict `:` type($source) `to` type($target)",
         verify: verify_copy,
         fold: fold_copy,

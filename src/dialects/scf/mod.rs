@@ -1,5 +1,6 @@
 //! `scf`: loops and conditionals whose bodies are regions.
 
+mod build;
 mod models;
 mod operations;
 mod parse;

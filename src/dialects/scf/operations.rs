@@ -53,7 +53,7 @@ operations! {
         region then_region as "thenRegion": SINGLE_BLOCK;
         region else_region as "elseRegion": AT_MOST_ONE_BLOCK;
     } with {
-        traits: Traits::SINGLE_BLOCK.union(Traits::NO_REGION_ARGUMENTS),
+        traits: Traits::SINGLE_BLOCK | Traits::NO_REGION_ARGUMENTS,
         effects: Effects::RECURSIVE,
         implicit_terminator: "scf.yield",
         parse: parse::conditional,
@@ -204,7 +204,7 @@ operations! {
     pub struct InParallelOp("scf.forall.in_parallel") {
         region region: SINGLE_BLOCK;
     } with {
-        traits: Traits::TERMINATOR.union(Traits::SINGLE_BLOCK).union(Traits::NO_TERMINATOR).union(Traits::GRAPH_REGIONS),
+        traits: Traits::TERMINATOR | Traits::SINGLE_BLOCK | Traits::NO_TERMINATOR | Traits::GRAPH_REGIONS,
         effects: Effects::NONE,
         parents: &["scf.forall"],
         parse: parse::in_parallel,

@@ -195,7 +195,7 @@ c_api!(
         callback: MlirStringCallback,
         userData: *mut c_void,
     ) {
-        Sink::new(callback, userData)?.send(&state.get()?.value_name(value.get()?))
+        Sink::new(callback, userData)?.send(state.get()?.value_name(value.get()?))
     }
 
     /// Prints an operation and a newline to standard error, in its local scope.

@@ -84,7 +84,7 @@ impl<'c> AffineExpr<'c> {
     }
 
     /// `left op right` as it is, but for the order of bare operands.
-    fn unsimplified(op: AffineOp, left: Self, right: Self) -> Result<Self> {
+    pub(super) fn unsimplified(op: AffineOp, left: Self, right: Self) -> Result<Self> {
         let (left, right) =
             if simplify::swaps(op, left, right) { (right, left) } else { (left, right) };
         let check = || {

@@ -216,8 +216,7 @@ impl<'c> Attribute<'c> {
     /// `dense<..> : ty` from all its elements, or from one for a splat. They are as
     /// [`DenseElements::get`] returns them, or strings if the element type is not a number.
     pub fn dense(ty: Type<'c>, elements: &[Self]) -> Result<Self> {
-        let (element, count) = static_elements(ty)?;
-        check_count(ty, count, elements.len())?;
+        let element = check_count(ty, elements.len())?;
         if element.storage_size().is_none() {
             let strings: Option<Vec<_>> = elements.iter().map(|value| value.as_string()).collect();
             let strings = strings
@@ -236,12 +235,12 @@ impl<'c> Attribute<'c> {
 
     /// `dense<["a", "b"]> : ty` from all its strings, or from one for a splat.
     pub fn dense_strings(ty: Type<'c>, mut strings: &[&[u8]]) -> Result<Self> {
-        let (element, count) = static_elements(ty)?;
+        let (element, _) = static_elements(ty)?;
         ensure!(
             element.storage_size().is_none(),
             "the elements of '{ty}' must be numbers, not strings"
         );
-        check_count(ty, count, strings.len())?;
+        check_count(ty, strings.len())?;
         if strings.len() > 1 && strings.iter().all(|&string| string == strings[0]) {
             strings = &strings[..1];
         }
@@ -313,12 +312,14 @@ fn static_elements(ty: Type<'_>) -> Result<(Type<'_>, Option<u64>)> {
     Ok((shaped.element, shaped.element_count()))
 }
 
-fn check_count(ty: Type<'_>, count: Option<u64>, given: usize) -> Result<()> {
+/// Returns the element type.
+pub(super) fn check_count(ty: Type<'_>, given: usize) -> Result<Type<'_>> {
+    let (element, count) = static_elements(ty)?;
     ensure!(
         given == 1 || count == Some(given as u64),
         "{given} elements are neither one nor all the elements of '{ty}'"
     );
-    Ok(())
+    Ok(element)
 }
 
 fn check_sparse(ty: Type<'_>, indices: Attribute<'_>, values: Attribute<'_>) -> Result<()> {

@@ -222,6 +222,12 @@ impl<'c> Location<'c> {
     pub(in crate::ir) fn anchor(self) -> Attribute<'c> {
         self.anchor
     }
+
+    /// The same location in the context of `anchor`, which is a copy of its own.
+    #[inline]
+    pub(in crate::ir) fn with_anchor(self, anchor: Attribute<'_>) -> Location<'_> {
+        Location { anchor, line: self.line, column: self.column }
+    }
 }
 
 impl<'c> LocationKind<'c> {

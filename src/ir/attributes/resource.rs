@@ -42,6 +42,10 @@ impl<'c> Resource<'c> {
         self.0.context()
     }
 
+    pub(in crate::ir) fn address(self) -> usize {
+        self.0.address()
+    }
+
     /// The name it was made with.
     pub fn name(self) -> &'c [u8] {
         &self.0.kind.name

@@ -15,7 +15,7 @@ pub use source::{Excerpt, Source};
 
 use self::source::printable;
 use crate::ir::{Location, LocationKind, OwnedAttribute, StringAttr};
-use crate::{Context, Error};
+use crate::{Context, Error, ErrorKind};
 
 /// How serious a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -230,14 +230,41 @@ impl Diagnostic {
     pub fn cause(&self) -> Option<&Error> {
         self.0.cause.as_ref()
     }
+
+    /// The kind of its [cause](Self::cause), or else [`ErrorKind::Other`].
+    pub fn kind(&self) -> ErrorKind {
+        self.cause().map_or(ErrorKind::Other, Error::kind)
+    }
 }
 
 impl From<Error> for Diagnostic {
     #[cold]
     fn from(error: Error) -> Self {
+        if let Some(whole) = error.origin::<Diagnostic>() {
+            return whole.clone();
+        }
         let mut diagnostic = Diagnostic::error(&error);
         diagnostic.0.cause = Some(error);
         diagnostic
+    }
+}
+
+/// With this, `?` works both ways, so a function may return either type. Nothing is lost: turned
+/// back, the error is the same diagnostic, with its place and notes.
+///
+/// ```
+/// use dialect_registry::{Context, Diagnostic, Result, parse_module};
+///
+/// fn count(context: &Context, text: &str) -> Result<usize> {
+///     Ok(parse_module(context, text)?.root().children().count())
+/// }
+/// let error = count(&Context::new(), "\n oops").unwrap_err();
+/// assert_eq!(Diagnostic::from(error).position().unwrap().line, 2);
+/// ```
+impl From<Diagnostic> for Error {
+    #[cold]
+    fn from(diagnostic: Diagnostic) -> Self {
+        Error::wrapping(diagnostic.kind(), diagnostic)
     }
 }
 

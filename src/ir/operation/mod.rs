@@ -8,6 +8,7 @@
 //! | Where           | What belongs there                                                 |
 //! |-----------------|--------------------------------------------------------------------|
 //! | `module`, `id`  | the owner, and the ids by which it finds things                    |
+//! | `owned`         | a module together with its context                                 |
 //! | `storage/`      | nodes, their tables and the links between them                     |
 //! | `definition/`   | what a dialect says about an operation                             |
 //! | `view/`         | whatever reads, given `&Module`                                    |
@@ -19,6 +20,7 @@ mod definition;
 pub(crate) mod edit;
 pub(crate) mod id;
 pub(crate) mod module;
+mod owned;
 pub(crate) mod storage;
 mod symbol;
 pub(crate) mod transfer;
@@ -35,6 +37,7 @@ pub use edit::ops::InsertPoint;
 pub use edit::record::Change;
 pub use id::{BlockId, OpId, RegionId, ValueId};
 pub use module::Module;
+pub use owned::OwnedModule;
 pub use storage::side_table::SideTable;
 pub(crate) use symbol::LazySymbols;
 pub use symbol::{Symbol, SymbolSummary, SymbolTable, SymbolTables};

@@ -117,7 +117,7 @@ pub(super) fn foreign(what: &str) -> Error {
     Error::with_kind(
         crate::ErrorKind::OtherContext,
         format_args!(
-            "this {what} belongs to another context: make it again, or print and parse it, in this one"
+            "this {what} belongs to another context: make it again in this one, or use `copy_to`"
         ),
     )
 }

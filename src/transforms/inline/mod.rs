@@ -119,6 +119,7 @@ impl Pass for Inline {
                 simplifier.simplify(module, &mut inliner, &functions)?;
                 inliner.graph.refresh(module, &functions)?;
                 for component in std::mem::take(&mut components) {
+                    run.check_cancelled()?;
                     if inliner.inline_calls(module, &component)? {
                         components.push(component);
                     }

@@ -1,10 +1,9 @@
 //! Cheaper ways to add and multiply.
 
-use super::matching::{OVERFLOW, every_element, one_step, replace_by_plain, shared_flags, width};
+use super::matching::{every_element, one_step, replace_by_plain, shared_flags, width};
 use crate::dialects::arith::constant::splat;
 use crate::dialects::arith::{
-    AddIOp, CmpIOp, CmpIPredicate, ConstantOp, ExtSIOp, MulIOp, MulSIExtendedOp, NegFOp, Overflow,
-    SubIOp,
+    AddIOp, CmpIOp, CmpIPredicate, ConstantOp, ExtSIOp, MulIOp, MulSIExtendedOp, NegFOp, SubIOp,
 };
 use crate::rewrite::{Edit, Then};
 use crate::{Op, OpView, Value};
@@ -29,7 +28,7 @@ pub(super) fn cancel_minuend<'a, 'c>(
     let flags = shared_flags(inner.overflow_flags(), outer.overflow_flags());
     then.replace_by(move |rewriter| {
         let zero = ConstantOp::build(rewriter, zero).value()?;
-        SubIOp::build(rewriter, zero, b).set::<Overflow>(OVERFLOW, flags).finish()
+        SubIOp::build(rewriter, zero, b).overflow_flags(flags).finish()
     })
 }
 

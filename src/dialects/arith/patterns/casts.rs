@@ -68,7 +68,7 @@ pub(super) fn truncate_sign_fill<'a, 'c>(
         let draft = ShRUIOp::build(rewriter, x, amount);
         let shifted = exact.into_iter().fold(draft, |it, unit| it.attribute("isExact", unit));
         let shifted = shifted.value()?;
-        TruncIOp::build(rewriter, shifted).results(&[ty]).set::<Overflow>(OVERFLOW, flags).finish()
+        TruncIOp::build(rewriter, shifted).results(&[ty]).overflow_flags(flags).finish()
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use super::matching::{OVERFLOW, flags_where, one_step, scalar, shared_flags};
+use super::matching::{flags_where, one_step, scalar, shared_flags};
 use crate::dialects::arith::{AddIOp, ConstantOp, MulIOp, Overflow, SubIOp};
 use crate::rewrite::{Edit, Then};
 use crate::{Attribute, BigInt, Op, OpView, Value};
@@ -74,13 +74,12 @@ fn combine<'a, 'c>(
     then.replace_by(move |rewriter| {
         let c = Attribute::wrapping_big_integer(ty, &apply(a, b))?;
         let c = ConstantOp::build(rewriter, c).value()?;
-        let draft = match form {
-            Form::Plus => AddIOp::build(rewriter, x, c),
-            Form::Minus => SubIOp::build(rewriter, x, c),
-            Form::From => SubIOp::build(rewriter, c, x),
-            Form::Times => MulIOp::build(rewriter, x, c),
-        };
-        draft.set::<Overflow>(OVERFLOW, flags).finish()
+        match form {
+            Form::Plus => AddIOp::build(rewriter, x, c).overflow_flags(flags).finish(),
+            Form::Minus => SubIOp::build(rewriter, x, c).overflow_flags(flags).finish(),
+            Form::From => SubIOp::build(rewriter, c, x).overflow_flags(flags).finish(),
+            Form::Times => MulIOp::build(rewriter, x, c).overflow_flags(flags).finish(),
+        }
     })
 }
 

@@ -21,7 +21,7 @@ operations! {
         attribute sym_name: attr::SymbolName;
         region body: SINGLE_BLOCK;
     } with {
-        traits: Traits::SYMBOL.union(Traits::SYMBOL_TABLE).union(Traits::ISOLATED).union(Traits::NO_TERMINATOR),
+        traits: Traits::SYMBOL | Traits::SYMBOL_TABLE | Traits::ISOLATED | Traits::NO_TERMINATOR,
         format: FORMAT,
         directives: &[BODY],
         verify: verify_dialect,

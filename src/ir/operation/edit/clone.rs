@@ -4,12 +4,11 @@
 //! Only the uses of what lies outside it join their lists one by one.
 
 use std::mem::MaybeUninit;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::Result;
+use super::metadata::note_metadata;
 use crate::ir::operation::id::NodeId;
 use crate::ir::operation::module::invalid_edit;
 use crate::ir::operation::storage::links::{Site, Target, UseData, Uses};
@@ -19,6 +18,8 @@ use crate::ir::operation::storage::node::{
 use crate::ir::operation::storage::order::Credit;
 use crate::ir::operation::storage::subtree::{SlotMap, Subtree, TreeMap};
 use crate::ir::operation::{BlockId, Module, Op, OpId, RegionId, SideTable, Value, ValueId};
+use crate::ir::{Attribute, Dictionary, Location};
+use crate::{OperationName, Result};
 
 /// What stands for what in a copy. Entries that are there beforehand redirect uses of things
 /// defined outside the original; cloning adds an entry for everything that it copies.
@@ -51,18 +52,25 @@ impl<'c> Op<'_, 'c> {
     /// from outside itself.
     pub fn to_module(self) -> Result<Module<'c>> {
         let mut module = Module::without_root(self.context());
-        module.root = module.copy_op(Some(self.module), self.node.slot, None)?.0.slot;
-        // An operation that was built after parsing may use the resources of those around it.
-        if let Some(metadata) =
-            [self].into_iter().chain(self.ancestors()).find_map(Op::shared_metadata)
-        {
-            module.ops[module.root].extra.get_or_insert_default().metadata = Some(metadata.clone());
-        }
+        let root = module.copy_op(Some(self.module), self.node.slot, None)?;
+        module.take_root_from(root, self);
         Ok(module)
     }
 }
 
 impl<'c> Module<'c> {
+    /// Makes `copy`, which is one of `original`, the root.
+    pub(super) fn take_root_from(&mut self, copy: OpId, original: Op<'_, '_>) {
+        self.root = copy.0.slot;
+        // An operation that was built after parsing may use the resources of those around it.
+        if let Some(metadata) =
+            [original].into_iter().chain(original.ancestors()).find_map(Op::shared_metadata)
+        {
+            note_metadata(self.context);
+            self.ops[self.root].extra.get_or_insert_default().metadata = Some(metadata.clone());
+        }
+    }
+
     /// Makes a detached copy of `op` and all that it holds. What they use from outside stays the
     /// same.
     #[inline]
@@ -95,9 +103,14 @@ impl<'c> Module<'c> {
 
     /// Makes a detached copy of an operation of another module. Whatever it uses from outside
     /// itself needs an entry in `mapping`.
+    ///
+    /// That module may be in another context which lives at least as long, such as the one that
+    /// this was forked from. [`Op::copy_to`] says what then holds, and works for any two.
     pub fn import(&mut self, op: Op<'_, 'c>, mapping: &mut Mapping) -> Result<OpId> {
-        self.check_context(op.context(), "operation")?;
-        self.copy_op(Some(op.module), op.node.slot, Some(mapping))
+        match op.context() == self.context {
+            true => self.copy_op(Some(op.module), op.node.slot, Some(mapping)),
+            false => self.copy_foreign(op, Some(mapping)),
+        }
     }
 
     /// Copies an operation of `source`, or else of this module.
@@ -138,7 +151,7 @@ impl<'c> Module<'c> {
     #[inline]
     fn stand_in(
         &self,
-        source: Option<&Module<'c>>,
+        source: Option<&Module<'_>>,
         mapping: Option<&Mapping>,
         user: &OpData<'c>,
         target: Target,
@@ -172,6 +185,25 @@ impl<'c> Module<'c> {
         root: u32,
         mapping: Option<&mut Mapping>,
     ) -> Result<Subtree> {
+        self.link_copies(
+            (source, tree, root),
+            mapping,
+            #[inline(always)]
+            |own, slot, id| bare_copy(&source.unwrap_or(own).ops[slot], id, Box::new_uninit()),
+            |own, slot| ArgumentData { ..*source.unwrap_or(own).arguments[slot] },
+        )
+    }
+
+    /// [`copy_tree`](Self::copy_tree) from any context. The two closures get this module and the
+    /// slot of each original in turn, and make its copy but for the links.
+    #[inline]
+    pub(super) fn link_copies(
+        &mut self,
+        (source, tree, root): (Option<&Module<'_>>, &Subtree, u32),
+        mapping: Option<&mut Mapping>,
+        mut bare_op: impl FnMut(&Self, u32, NodeId) -> Box<Node<OpData<'c>>>,
+        mut bare_argument: impl FnMut(&Self, u32) -> ArgumentData<'c>,
+    ) -> Result<Subtree> {
         let copy = Subtree {
             ops: tree.ops.iter().map(|_| self.ops.claim(&self.family.ops)).collect(),
             regions: tree
@@ -191,17 +223,19 @@ impl<'c> Module<'c> {
         let mut copier = Copier { map, regions, root, loose: Vec::new() };
         // Blocks come before operations, whose orders are settled if their block says so.
         macro_rules! copy_nodes {
-            ($($table:ident $copy_one:ident),*) => {$(
+            ($($table:ident: $copy_one:ident($bare:expr)),*) => {$(
                 for (&old, &slot) in tree.$table.iter().zip(&copy.$table) {
                     let (id, module) = (NodeId { stamp: self.stamps.next(), slot }, source.unwrap_or(self));
-                    let old = &module.$table[old];
-                    old.prefetch_ahead();
-                    let new = copier.$copy_one(module, old, id);
+                    let original = &module.$table[old];
+                    original.prefetch_ahead();
+                    let new = copier.$copy_one(module, original, $bare(&*self, old, id));
                     self.$table.put(slot, new);
                 }
             )*};
         }
-        copy_nodes!(regions region, blocks block, arguments argument, ops op);
+        let only_id = |_: &Self, _, id| id;
+        let mut argument = |own: &Self, slot, id| Node::unlinked(id, bare_argument(own, slot));
+        copy_nodes!(regions: region(only_id), blocks: block(only_id), arguments: argument(argument), ops: op(bare_op));
 
         let stand_ins =
             copier.loose.iter().map(|&(site, target)| match copier.map.target(target) {
@@ -299,11 +333,11 @@ impl Copier {
 
     fn argument<'c>(
         &self,
-        module: &Module<'c>,
-        old: &Node<ArgumentData<'c>>,
-        id: NodeId,
+        module: &Module<'_>,
+        old: &Node<ArgumentData<'_>>,
+        new: Node<ArgumentData<'c>>,
     ) -> Box<Node<ArgumentData<'c>>> {
-        let mut new = Box::new(Node::unlinked(id, ArgumentData { ..**old }));
+        let mut new = Box::new(new);
         new.parent = self.map.blocks.get(old.parent);
         new.value.first_use = self.site(module, old.value.first_use, |used| used.next);
         new
@@ -312,11 +346,11 @@ impl Copier {
     #[inline(always)]
     fn op<'c>(
         &mut self,
-        module: &Module<'c>,
-        old: &Node<OpData<'c>>,
-        id: NodeId,
+        module: &Module<'_>,
+        old: &Node<OpData<'_>>,
+        mut new: Box<Node<OpData<'c>>>,
     ) -> Box<Node<OpData<'c>>> {
-        let mut new = bare_copy(old, id, Box::new_uninit());
+        let slot = new.slot;
         relink(&mut new, old, &self.map.blocks, &self.map.ops);
         new.extra = old.extra.as_ref().map(|extra| {
             let regions = extra.regions.iter().map(|&region| self.regions.get(region)).collect();
@@ -337,7 +371,7 @@ impl Copier {
                         next: self.site(module, used.next, |used| used.next),
                     },
                     None => {
-                        self.loose.push((Site { op: id.slot, index }, used.target));
+                        self.loose.push((Site { op: slot, index }, used.target));
                         UseData::unlinked(used.target)
                     }
                 },
@@ -365,7 +399,7 @@ fn ends(map: &SlotMap, old: Ends) -> Ends {
 }
 
 #[inline]
-fn relink<T>(new: &mut Node<T>, old: &Node<T>, parents: &SlotMap, siblings: &SlotMap) {
+fn relink<T, U>(new: &mut Node<T>, old: &Node<U>, parents: &SlotMap, siblings: &SlotMap) {
     (new.parent, new.previous, new.next) =
         (parents.get(old.parent), siblings.get(old.previous), siblings.get(old.next));
 }
@@ -378,8 +412,21 @@ fn bare_copy<'c>(
     room: Box<MaybeUninit<Node<OpData<'c>>>>,
 ) -> Box<Node<OpData<'c>>> {
     let results = Results::unused(old.results.iter().map(|result| result.ty));
-    let order = AtomicU64::new(old.order.load(Relaxed));
-    let data =
-        OpData { uses: Uses::new(old.uses.operand_count), order, results, extra: None, ..*old };
+    let data = old.bare(old.name, old.location, (old.properties, old.attributes), results);
     Box::write(room, Node::unlinked(id, data))
+}
+
+impl OpData<'_> {
+    /// An operation with these contents, and with the order and the room for uses of this one.
+    #[inline(always)]
+    pub(super) fn bare<'c>(
+        &self,
+        name: OperationName<'c>,
+        location: Location<'c>,
+        (properties, attributes): (Option<Attribute<'c>>, Option<Dictionary<'c>>),
+        results: Results<'c>,
+    ) -> OpData<'c> {
+        let (uses, order) = (Uses::new(self.uses.operand_count), self.order.load(Relaxed).into());
+        OpData { name, location, properties, attributes, uses, order, results, extra: None }
+    }
 }

@@ -8,14 +8,18 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use foldhash::HashSet;
 
-use crate::Result;
 use crate::ir::ResourceGroup;
 use crate::ir::operation::storage::subtree::Subtree;
 use crate::ir::operation::{Module, Op, OpId};
+use crate::{Context, Result};
 
 /// Whether any operation of a context has had metadata. Until then, printing need not look for it.
 #[derive(Default)]
 struct HasMetadata(AtomicBool);
+
+pub(super) fn note_metadata(context: &Context) {
+    context.state::<HasMetadata>().0.store(true, Relaxed);
+}
 
 impl<'a> Op<'a, '_> {
     /// What the `{-# … #-}` section of its file holds beside the resources of `builtin`. Operations
@@ -50,7 +54,7 @@ impl Module<'_> {
     /// Replaces the [metadata](Op::metadata) of `op` and of all that it holds.
     pub fn set_metadata(&mut self, op: OpId, groups: Vec<ResourceGroup>) -> Result<()> {
         let (tree, groups) = (Subtree::of_op(self, self.op(op)?.node.slot), Arc::from(groups));
-        self.context.state::<HasMetadata>().0.store(true, Relaxed);
+        note_metadata(self.context);
         for &slot in &tree.ops {
             self.ops[slot].extra.get_or_insert_default().metadata = Some(Arc::clone(&groups));
         }

@@ -5,6 +5,7 @@ pub(crate) mod blocks;
 pub(crate) mod builder;
 pub(crate) mod clone;
 pub(crate) mod create;
+mod foreign;
 mod locations;
 pub(crate) mod metadata;
 pub(crate) mod ops;

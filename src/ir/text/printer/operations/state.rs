@@ -24,7 +24,8 @@ use crate::ir::{Block, Op, Value};
 /// let mut module = parse_module(&context, &format!("%a = {cast} to i1  %b = {cast} to i8"))?;
 /// let state = PrintState::new(module.root(), &PrintOptions::default());
 ///
-/// module.erase(module.root().children().next().unwrap().id())?;
+/// let first = module.root().children().next().unwrap().id();
+/// module.erase(first)?;
 /// let second = module.root().children().next().unwrap();
 /// assert_eq!(state.value_name(second.result(0).unwrap()), "%1");
 /// # Ok::<(), dialect_registry::Diagnostic>(())
