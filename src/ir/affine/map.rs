@@ -1,5 +1,7 @@
 //! Affine maps and integer sets.
 
+use foldhash::HashSet;
+
 use super::{AffineExpr, AffineKind, AffineOp};
 use crate::ir::uniquer::ensure;
 use crate::ir::{Attribute, AttributeKind};
@@ -23,6 +25,31 @@ impl AffineMap<'_> {
     /// Whether the results are the dimensions, in order.
     pub fn is_identity(self) -> bool {
         self.results.iter().map(|result| result.kind()).eq((0..self.dims).map(AffineKind::Dim))
+    }
+
+    /// Whether the results are the dimensions, in any order, and there are no symbols.
+    pub fn is_permutation(self) -> bool {
+        self.results.len() == self.dims as usize && self.is_projected_permutation()
+    }
+
+    /// Whether each result is a different dimension, and there are no symbols.
+    ///
+    /// ```
+    /// use dialect_registry::{Context, parse_attribute};
+    ///
+    /// let context = Context::new();
+    /// let map = parse_attribute(&context, "affine_map<(i, j, k) -> (k, i)>")?;
+    /// let map = map.as_affine_map().unwrap();
+    /// assert!(map.is_projected_permutation() && !map.is_permutation());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn is_projected_permutation(self) -> bool {
+        let mut seen = HashSet::default();
+        let is_new_dim = |&result: &AffineExpr<'_>| match result.kind() {
+            AffineKind::Dim(position) => seen.insert(position),
+            _ => false,
+        };
+        self.symbols == 0 && self.results.iter().all(is_new_dim)
     }
 }
 

@@ -1,6 +1,9 @@
 //! Affine expressions, maps and sets.
 
+mod flatten;
+mod layout;
 mod map;
+mod replace;
 mod simplify;
 
 pub use map::{AffineConstraint, AffineMap, IntegerSet};
