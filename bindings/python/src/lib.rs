@@ -4,9 +4,9 @@
 //!
 //! | Modules | Hold |
 //! |---|---|
-//! | `objects`, `deadlock`, `callback`, `pool`, `kept`, `error` | what any class needs |
+//! | `objects`, `deadlock`, `callback`, `pool`, `kept`, `error`, `tracebacks` | what any class needs |
 //! | `context` | contexts, registries and dialects |
-//! | `diagnostics`, `location`, `typeid`, `uniqued`, `types`, `attributes` | what a context owns |
+//! | `diagnostics`, `location`, `typeid`, `uniqued`, `types`, `attributes`, `affine` | what a context owns |
 //! | `ir` | modules, operations, blocks and values |
 //! | `passes` | pass managers |
 //! | `define` | dialects that are written in Python |
@@ -21,6 +21,7 @@
 //! - The library calls Python only through [`callback`], and nobody waits for a module
 //!   whose holder is waiting for them ([`deadlock`]).
 
+mod affine;
 mod attributes;
 mod callback;
 mod context;
@@ -34,6 +35,7 @@ mod location;
 mod objects;
 mod passes;
 mod pool;
+mod tracebacks;
 mod typeid;
 mod types;
 mod uniqued;
@@ -56,11 +58,13 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     context::add_to(module)?;
     diagnostics::add_to(module)?;
     module.add_class::<location::Location>()?;
+    tracebacks::add_to(module)?;
     module.add_class::<typeid::TypeID>()?;
     module.add_function(wrap_pyfunction!(typeid::register_type_caster, module)?)?;
     types::add_to(module)?;
     attributes::add_to(module)?;
-    objects::add_classes!(module; attributes::AffineExpr, attributes::AffineMap, attributes::NamedAttribute);
+    module.add_class::<attributes::NamedAttribute>()?;
+    affine::add_to(module)?;
     ir::add_to(module)?;
     passes::add_to(module)?;
     define::add_to(module)?;

@@ -10,6 +10,7 @@ use crate::attributes::Attribute;
 use crate::context::defaults::{self, Current, Frame};
 use crate::error::Raise;
 use crate::objects::{Object, capsule, each, hash_of, holds_context};
+use crate::tracebacks;
 
 /// Where a piece of IR comes from. As a context manager, it is the default for what is built.
 #[pyclass(frozen, module = "dialect_registry.ir")]
@@ -22,11 +23,16 @@ capsule!(Location, c"dialect_registry.ir.Location._CAPIPtr");
 holds_context!(Location, |this| &this.context);
 
 impl Location {
-    /// The location that was given, or else the thread's.
+    /// The location that was given, or else the call stack's if that is asked for, or the thread's.
     #[inline]
     pub(crate) fn chosen(py: Python<'_>, given: Option<Py<Self>>) -> PyResult<Bound<'_, Self>> {
         if let Some(given) = given {
             return Ok(given.into_bound(py));
+        }
+        if tracebacks::loc_tracebacks_enabled() {
+            let context = defaults::context(py, None)?;
+            let raw = tracebacks::location(py, context.get().raw())?;
+            return Bound::new(py, Location { context, raw });
         }
         let current = defaults::current_location(py);
         let current = current.ok_or_else(|| defaults::not_provided("Location", "loc"))?;
@@ -63,8 +69,30 @@ impl Location {
             LocationKind::File { file, line, column, end_line, end_column } => {
                 Ok((file, [line, column, end_line, end_column]))
             }
-            _ => Err(PyAttributeError::new_err(format!("{} is not a file location", self.raw))),
+            _ => Err(self.is_not("file")),
         }
+    }
+
+    fn name_and_child(&self) -> PyResult<(StringAttr<'static>, lib::Location<'static>)> {
+        match self.raw.kind() {
+            LocationKind::Name { name, child } => Ok((name, child)),
+            _ => Err(self.is_not("name")),
+        }
+    }
+
+    fn callee_and_caller(&self) -> PyResult<[lib::Location<'static>; 2]> {
+        match self.raw.kind() {
+            LocationKind::CallSite { callee, caller } => Ok([callee, caller]),
+            _ => Err(self.is_not("call site")),
+        }
+    }
+
+    fn is_not(&self, kind: &str) -> PyErr {
+        PyAttributeError::new_err(format!("{} is not a {kind} location", self.raw))
+    }
+
+    fn part(&self, py: Python<'_>, raw: lib::Location<'static>) -> Self {
+        Location { context: self.context.clone_ref(py), raw }
     }
 }
 
@@ -175,6 +203,55 @@ impl Location {
         Attribute::wrap(py, &self.context, self.raw.to_attribute())
     }
 
+    fn is_a_file(&self) -> bool {
+        matches!(self.raw.kind(), LocationKind::File { .. })
+    }
+
+    fn is_a_name(&self) -> bool {
+        matches!(self.raw.kind(), LocationKind::Name { .. })
+    }
+
+    fn is_a_callsite(&self) -> bool {
+        matches!(self.raw.kind(), LocationKind::CallSite { .. })
+    }
+
+    fn is_a_fused(&self) -> bool {
+        matches!(self.raw.kind(), LocationKind::Fused { .. })
+    }
+
+    #[getter]
+    fn name_str(&self) -> PyResult<String> {
+        Ok(self.name_and_child()?.0.to_str_lossy().into_owned())
+    }
+
+    #[getter]
+    fn child_loc(&self, py: Python<'_>) -> PyResult<Self> {
+        Ok(self.part(py, self.name_and_child()?.1))
+    }
+
+    #[getter]
+    fn callee(&self, py: Python<'_>) -> PyResult<Self> {
+        Ok(self.part(py, self.callee_and_caller()?[0]))
+    }
+
+    #[getter]
+    fn caller(&self, py: Python<'_>) -> PyResult<Self> {
+        Ok(self.part(py, self.callee_and_caller()?[1]))
+    }
+
+    /// The parts of a fused location. Any other has none.
+    #[getter]
+    fn locations(&self, py: Python<'_>) -> Vec<Self> {
+        let LocationKind::Fused { locations, .. } = self.raw.kind() else { return Vec::new() };
+        locations.iter().map(|&raw| self.part(py, raw)).collect()
+    }
+
+    #[getter]
+    fn metadata<'py>(&self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
+        let LocationKind::Fused { metadata, .. } = self.raw.kind() else { return Ok(None) };
+        metadata.map(|raw| Attribute::wrap(py, &self.context, raw)).transpose()
+    }
+
     #[getter]
     fn filename(&self) -> PyResult<String> {
         Ok(self.range()?.0.to_str_lossy().into_owned())
@@ -202,6 +279,10 @@ impl Location {
 
     fn emit_error(&self, message: &str) {
         self.raw.context().emit(lib::Diagnostic::error(message).at_location(self.raw));
+    }
+
+    fn emit_warning(&self, message: &str) {
+        self.raw.context().emit(lib::Diagnostic::warning(message).at_location(self.raw));
     }
 
     #[classattr]

@@ -1,5 +1,6 @@
 //! Plumbing that the classes share.
 
+use std::convert::identity;
 use std::ffi::CStr;
 use std::hash::{BuildHasher, Hash};
 use std::sync::OnceLock;
@@ -19,6 +20,28 @@ macro_rules! add_classes {
     }};
 }
 pub(crate) use add_classes;
+
+/// Adds functions to a module.
+macro_rules! add_functions {
+    ($module:expr; $($function:ident),* $(,)?) => {{
+        $($module.add_function(wrap_pyfunction!($function, $module)?)?;)*
+    }};
+}
+pub(crate) use add_functions;
+
+pyo3::import_exception!(dialect_registry._refusals, WrongClassError);
+pyo3::import_exception!(dialect_registry._refusals, WrongValueError);
+
+/// The error for an `item` of a list that is no `noun`, and of which `purpose` was to be made.
+#[cold]
+pub(crate) fn wrong_item(item: &Object<'_>, noun: &str, purpose: &str) -> PyErr {
+    let guess = if item.is_none() { " (None?)" } else { "" };
+    item.get_type().name().map_or_else(identity, |class| {
+        WrongClassError::new_err(format!(
+            "Invalid {noun}{guess} when attempting to create {purpose}: got {class}"
+        ))
+    })
+}
 
 /// Shows the collector the context that a class holds, so that cycles through it are freed.
 macro_rules! holds_context {

@@ -6,14 +6,16 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use dialect_registry::{Name, NameKind};
 use foldhash::HashMap;
 use parking_lot::RwLock;
-use pyo3::exceptions::{PyAttributeError, PyRuntimeError, PyTypeError};
+use pyo3::exceptions::{PyAttributeError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyCFunction, PyDict, PyList, PyString, PyTuple, PyType};
 
 use crate::context::classes::wrappers;
+use crate::error::Raise;
 use crate::objects::{Object, capsule};
 
 /// Types and attributes are named apart: there is a `builtin.integer` of each.
@@ -35,6 +37,14 @@ capsule!(TypeID, c"dialect_registry.ir.TypeID._CAPIPtr");
 impl TypeID {
     pub(crate) fn new(family: Family, name: &str) -> Self {
         TypeID { family, name: name.into() }
+    }
+
+    /// The one for a name that a dialect must declare.
+    pub(crate) fn declared<K: NameKind>(family: Family, name: Name<'_, K>) -> PyResult<Self> {
+        match name.is_registered().or_runtime_error()? {
+            true => Ok(Self::new(family, name.as_str())),
+            false => Err(PyValueError::new_err(format!("no dialect declares '{}'", name.as_str()))),
+        }
     }
 }
 

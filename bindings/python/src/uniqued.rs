@@ -178,7 +178,7 @@ macro_rules! kinds {
                 /// The part of an instance that holds the handle.
                 #[allow(dead_code, reason = "some classes have no methods of their own")]
                 #[inline]
-                fn base<'a>(slf: &'a Bound<'_, Self>) -> &'a $base {
+                pub(crate) fn base<'a>(slf: &'a Bound<'_, Self>) -> &'a $base {
                     slf.cast::<$base>().expect("it is a subclass").get()
                 }
             }

@@ -10,8 +10,10 @@ CLASSES = {item for item in vars(_native).values() if isinstance(item, type)}
 ATTRIBUTES = """[
     "s", true, 1, 1.0, i1, unit, [], {}, @a, @a::@b, affine_map<(d0) -> (d0)>, strided<[1]>, #t.opaque, #gc.mark<1>,
     array<i1>, array<i8>, array<i16>, array<i32>, array<i64>, array<f32>, array<f64>,
-    dense<1> : tensor<i8>, dense<1.0> : tensor<f32>
+    dense<1> : tensor<i8>, dense<1.0> : tensor<f32>, affine_set<() : ()>, dense_resource<r> : tensor<i8>
 ]"""
+
+EXPRESSIONS = "affine_map<(i)[s] -> (i, s, 1, i + s, i * 2, i mod 2, i floordiv 2, i ceildiv 2)>"
 
 TYPES = """tuple<
     f16, bf16, f32, f64, tf32, f4E2M1FN, f6E2M3FN, f6E3M2FN, f8E3M4, f8E4M3, f8E4M3FN, f8E4M3FNUZ, f8E4M3B11FNUZ,
@@ -33,7 +35,9 @@ def samples(context):
     yield from (types.get_type(index) for index in range(types.num_types))
     yield from (
         ir.AffineMap.get_identity(1),
-        ir.AffineExpr.get_dim(0),
+        *ir.Attribute.parse(EXPRESSIONS).value.results,
+        ir.IntegerSet.get_empty(0, 0),
+        *ir.IntegerSet.get_empty(0, 0).constraints,
         ir.F32Type.static_typeid,
         ir.WalkOrder.PRE_ORDER,
         ir.WalkResult.SKIP,

@@ -52,7 +52,7 @@ def test_operations_and_blocks_are_indexed_right_between_edits(context, seed):
 @pytest.mark.parametrize(
     ("element", "values"),
     [
-        ("i1", [True, False]),
+        ("i1", [1, 0]),
         ("i3", [-4, 3]),
         ("ui8", [255, 0]),
         ("si32", [-(2**31), 7]),

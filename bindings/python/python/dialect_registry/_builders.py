@@ -44,22 +44,31 @@ class AttrBuilder:
         return known.popitem()[1]
 
     @staticmethod
-    def insert(attribute_kind: str, attr_builder: Builder, replace: bool = False) -> None:
+    def insert(
+        attribute_kind: str,
+        attr_builder: Builder,
+        replace: bool = False,
+        allow_existing: bool = False,
+    ) -> None:
         dialect, _, kind = attribute_kind.rpartition(".")
         known = _builders.setdefault(kind, {})
         if replace:
             known[dialect] = attr_builder
-        elif known.setdefault(dialect, attr_builder) is not attr_builder:
+        elif known.setdefault(dialect, attr_builder) is not attr_builder and not allow_existing:
             raise RuntimeError(f"Attribute builder for '{attribute_kind}' is already registered")
 
 
-def register_attribute_builder(kind: str, replace: bool = False) -> Callable[[Builder], Builder]:
+def register_attribute_builder(
+    kind: str, replace: bool = False, allow_existing: bool = False
+) -> Callable[[Builder], Builder]:
     """Registers a function of a value and a context. In a dialect's module, `kind` is that dialect's."""
 
     def register(builder: Builder) -> Builder:
         package, _, module = builder.__module__.rpartition(".")
         is_private = "." not in kind and package in search_prefixes
-        AttrBuilder.insert(f"{module}.{kind}" if is_private else kind, builder, replace)
+        AttrBuilder.insert(
+            f"{module}.{kind}" if is_private else kind, builder, replace, allow_existing
+        )
         return builder
 
     return register
@@ -73,6 +82,10 @@ def _sized(make_type: Callable[[int, ir.Context | None], ir.Type], width: int) -
     return _integer(lambda context: make_type(width, context))
 
 
+def _unit(is_present: bool, context: ir.Context | None) -> Any:
+    return ir.UnitAttr.get(context) if is_present else None
+
+
 def _symbol(value: str | list[str], context: ir.Context | None) -> ir.Attribute:
     return ir.SymbolRefAttr.get([value] if isinstance(value, str) else value, context)
 
@@ -83,6 +96,29 @@ def _array(element: Builder) -> Builder:
     )
 
 
+def _elements(code: str, make_type: Callable[[ir.Context | None], ir.Type]) -> Builder:
+    """Dense elements from a number, nested lists or an array. `code` is the item's in `array`."""
+
+    def build(values: Any, context: ir.Context | None) -> ir.Attribute:
+        from array import array
+        from itertools import chain
+
+        if hasattr(values, "shape"):
+            shape, items = values.shape, values.reshape(-1).tolist()
+        else:
+            shape, items = [], [values]
+            while items and hasattr(items[0], "__len__") and not isinstance(items[0], str):
+                shape.append(len(items[0]))
+                if set(map(len, items)) != {shape[-1]}:
+                    raise ValueError("the rows of dense elements must have the same length")
+                items = list(chain.from_iterable(items))
+        return ir.DenseElementsAttr.get(
+            array(code, items), type=make_type(context), shape=shape, context=context
+        )
+
+    return build
+
+
 _BUILTIN: dict[str, Builder] = {
     "AffineMapAttr": lambda value, context: ir.AffineMapAttr.get(value),
     "ArrayAttr": ir.ArrayAttr.get,
@@ -90,19 +126,27 @@ _BUILTIN: dict[str, Builder] = {
     "DenseBoolArrayAttr": ir.DenseBoolArrayAttr.get,
     "DenseF32ArrayAttr": ir.DenseF32ArrayAttr.get,
     "DenseF64ArrayAttr": ir.DenseF64ArrayAttr.get,
+    "DenseI8ArrayAttr": ir.DenseI8ArrayAttr.get,
+    "DenseI16ArrayAttr": ir.DenseI16ArrayAttr.get,
     "DenseI32ArrayAttr": ir.DenseI32ArrayAttr.get,
     "DenseI64ArrayAttr": ir.DenseI64ArrayAttr.get,
     "DictionaryAttr": ir.DictAttr.get,
     "F32Attr": ir.FloatAttr.get_f32,
     "F64Attr": ir.FloatAttr.get_f64,
+    "F64ElementsAttr": _elements("d", ir.F64Type.get),
     "FlatSymbolRefAttr": ir.FlatSymbolRefAttr.get,
+    "I32ElementsAttr": _elements("i", lambda context: ir.IntegerType.get_signless(32, context)),
+    "I64ElementsAttr": _elements("q", lambda context: ir.IntegerType.get_signless(64, context)),
     "IndexAttr": _integer(ir.IndexType.get),
+    "IndexElementsAttr": _elements("q", ir.IndexType.get),
+    "IntegerSetAttr": lambda value, context: ir.IntegerSetAttr.get(value),
+    "MemRefTypeAttr": ir.TypeAttr.get,
     "StrAttr": ir.StringAttr.get,
     "SymbolNameAttr": ir.StringAttr.get,
     "SymbolRefAttr": _symbol,
     "TypeAttr": ir.TypeAttr.get,
-    "UnitAttr": lambda _, context: ir.UnitAttr.get(context),
-    "UnitProp": lambda _, context: ir.UnitAttr.get(context),
+    "UnitAttr": _unit,
+    "UnitProp": _unit,
 }
 for _width in (1, 8, 16, 32, 64):
     _BUILTIN[f"I{_width}Attr"] = _sized(ir.IntegerType.get_signless, _width)
@@ -121,4 +165,7 @@ for _kind in (
     "Type",
 ):
     _BUILTIN[f"{_kind}ArrayAttr"] = _array(_BUILTIN[f"{_kind}Attr"])
+_BUILTIN["DictArrayAttr"] = _array(ir.DictAttr.get)
+_BUILTIN["I64SmallVectorArrayAttr"] = _BUILTIN["I64ArrayAttr"]
+_BUILTIN["IndexListArrayAttr"] = _array(_BUILTIN["I64ArrayAttr"])
 _builders.update({kind: {"": builder} for kind, builder in _BUILTIN.items()})

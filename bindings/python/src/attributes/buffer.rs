@@ -1,16 +1,14 @@
-//! Exchanging the bytes of dense elements with buffers such as NumPy's, without a copy on the way.
+//! Reading dense elements from buffers such as NumPy's, without a copy on the way.
 
-use std::ffi::c_int;
-
-use dialect_registry::{self as lib, FloatFormat, Signedness, TypeKind};
+use dialect_registry::{self as lib, FloatFormat, Signedness};
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::PyValueError;
-use pyo3::ffi;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyMemoryView};
 
-use crate::Context;
-use crate::objects::holds_context;
+use super::dtypes::{dtype_of, extension_element};
+use crate::objects::Object;
 
 /// Runs `work`, which must not call Python, on the bytes of `view` in row-major order.
 pub(super) fn with_bytes<R>(
@@ -31,55 +29,66 @@ pub(super) fn with_bytes<R>(
     }
 }
 
-/// Bytes that a context holds, as a read-only buffer.
-#[pyclass(frozen, module = "dialect_registry._native")]
-pub(super) struct Stored {
-    context: Py<Context>,
-    bytes: &'static [u8],
-}
-holds_context!(Stored, |this| &this.context);
-
-impl Stored {
-    /// `bytes` must be part of something of `context`.
-    pub(super) fn new(py: Python<'_>, context: &Py<Context>, bytes: &'static [u8]) -> Self {
-        Stored { context: context.clone_ref(py), bytes }
-    }
-}
-
-#[pymethods]
-impl Stored {
-    unsafe fn __getbuffer__(
-        slf: Bound<'_, Self>,
-        view: *mut ffi::Py_buffer,
-        flags: c_int,
-    ) -> PyResult<()> {
-        let (start, length) =
-            (slf.get().bytes.as_ptr().cast_mut().cast(), slf.get().bytes.len() as isize);
-        // SAFETY: Python gives a valid `view`. That is read-only, and holds `slf` and so the bytes.
-        match unsafe { ffi::PyBuffer_FillInfo(view, slf.as_ptr(), start, length, 1, flags) } {
-            0 => Ok(()),
-            _ => Err(PyErr::fetch(slf.py())),
-        }
-    }
-}
-
 /// What a buffer says that its items are.
 pub(super) struct Items {
-    /// As in Python's `struct`.
-    pub(super) format: String,
-    size: usize,
+    /// As in Python's `struct`, or else NumPy's name.
+    format: String,
+    pub(super) size: usize,
     /// Whether it is `bytes` or a `bytearray`, whose items stand for no numbers of their own.
     is_raw: bool,
 }
 
 impl Items {
-    pub(super) fn of(view: &Bound<'_, PyMemoryView>) -> PyResult<Self> {
-        let (format, size): (String, _) =
-            (view.getattr("format")?.extract()?, view.getattr("itemsize")?.extract()?);
-        let owner = view.getattr("obj")?;
+    /// A view of `array`, and its items.
+    pub(super) fn of<'py>(array: &Object<'py>) -> PyResult<(Bound<'py, PyMemoryView>, Self)> {
+        let py = array.py();
+        let view = match PyMemoryView::from(array) {
+            Ok(view) => view,
+            Err(error) => return Self::of_dtype(array)?.ok_or(error),
+        };
+        let format: String = view.getattr(intern!(py, "format"))?.extract()?;
+        let size = view.getattr(intern!(py, "itemsize"))?.extract()?;
+        let owner = view.getattr(intern!(py, "obj"))?;
         let is_raw = format == "B"
             && (owner.is_instance_of::<PyBytes>() || owner.is_instance_of::<PyByteArray>());
-        Ok(Items { format, size, is_raw })
+        // A NumPy scalar whose type has no format claims to be bytes.
+        if format == "B"
+            && !is_raw
+            && let Some(found) = Self::of_dtype(array)?
+        {
+            return Ok(found);
+        }
+        Ok((view, Items { format, size, is_raw }))
+    }
+
+    /// The same for an array whose `dtype`, such as `bfloat16` or `datetime64`, has no format.
+    fn of_dtype<'py>(array: &Object<'py>) -> PyResult<Option<(Bound<'py, PyMemoryView>, Self)>> {
+        let py = array.py();
+        let dtype = array.getattr_opt(intern!(py, "dtype"))?;
+        let Some(dtype) = dtype.filter(|dtype| dtype.hasattr("isnative").unwrap_or(false)) else {
+            return Ok(None);
+        };
+        if dtype.eq("uint8")? {
+            return Ok(None);
+        }
+        let order = if dtype.getattr("isnative")?.is_truthy()? { "" } else { ">" };
+        let format = format!("{order}{}", dtype.getattr("name")?);
+        let size = dtype.getattr("itemsize")?.extract()?;
+        let array = py.import("numpy")?.call_method1("asarray", (array,))?;
+        let view = PyMemoryView::from(&array.call_method1("view", (format!("V{size}"),))?)?;
+        Ok(Some((view, Items { format, size, is_raw: false })))
+    }
+
+    pub(super) fn check_byte_order(&self) -> PyResult<()> {
+        if self.format.starts_with(['>', '!']) { Err(self.unknown()) } else { Ok(()) }
+    }
+
+    /// The error if the items stand for no type.
+    pub(super) fn unknown(&self) -> PyErr {
+        let format = &self.format;
+        PyValueError::new_err(format!(
+            "unimplemented array format conversion from format: {format}"
+        ))
     }
 
     fn code(&self) -> &str {
@@ -108,10 +117,11 @@ impl Items {
             "d" => Some(lib::Type::f64(context)),
             "Zf" => lib::Type::complex(lib::Type::f32(context)).ok(),
             "Zd" => lib::Type::complex(lib::Type::f64(context)).ok(),
-            _ => {
-                let signedness = self
-                    .signedness()
-                    .map(|own| if signless { Signedness::Signless } else { own })?;
+            name => {
+                let Some(own) = self.signedness() else {
+                    return extension_element(context, name, signless);
+                };
+                let signedness = if signless { Signedness::Signless } else { own };
                 lib::Type::integer_with(context, self.size as u32 * 8, signedness).ok()
             }
         }
@@ -153,8 +163,13 @@ impl Items {
         let is_alike = match (self.signedness(), self.element(element.context(), true)) {
             // Integers may also be the bits of a type that NumPy lacks.
             (Some(_), _) => is_integer || dtype_of(element).is_none(),
-            (None, Some(own)) => own == element || own.is_i1() && is_integer,
-            (None, None) => true,
+            (None, Some(own)) => {
+                own == element
+                    || own.is_i1() && is_integer
+                    || self.element(element.context(), false) == Some(element)
+            }
+            // Those of format `O` are addresses.
+            (None, None) => self.code() != "O",
         };
         if !is_alike || element.storage_size() != Some(self.size) {
             let cure = dtype_of(element)
@@ -180,21 +195,4 @@ impl Items {
             element.check_integer(if bits > greatest { bits + 2 * least } else { bits })
         })
     }
-}
-
-/// NumPy's name for an element type.
-pub(super) fn dtype_of(element: lib::Type<'_>) -> Option<String> {
-    let kind = match element.kind() {
-        _ if element.is_i1() => "b",
-        TypeKind::Integer { width: 8 | 16 | 32 | 64, signedness: Signedness::Unsigned } => "u",
-        TypeKind::Integer { width: 8 | 16 | 32 | 64, .. } | TypeKind::Index => "i",
-        TypeKind::Float(FloatFormat::F16 | FloatFormat::F32 | FloatFormat::F64) => "f",
-        TypeKind::Complex(part)
-            if matches!(part.float_format()?, FloatFormat::F32 | FloatFormat::F64) =>
-        {
-            "c"
-        }
-        _ => return None,
-    };
-    Some(format!("<{kind}{}", element.storage_size()?))
 }

@@ -12,7 +12,8 @@ use smallvec::SmallVec;
 
 use super::*;
 use crate::context::defaults;
-use crate::objects::{each, list_of, position};
+use crate::objects::{each, list_of, position, wrong_item};
+use crate::typeid::{Family, TypeID};
 use crate::uniqued::{parts, wrong_class};
 
 /// The entries of a `dict` from names to attributes of `context`.
@@ -34,6 +35,20 @@ pub(crate) fn entries_of(
     };
     // No Python code runs meanwhile, so nothing changes the `dict`.
     with_critical_section(dict, || dict.iter().map(entry).collect())
+}
+
+/// The attributes of `context` in an iterable.
+#[inline]
+pub(super) fn elements_of(
+    context: &Py<Context>,
+    items: &Object<'_>,
+) -> PyResult<SmallVec<[lib::Attribute<'static>; 4]>> {
+    each(items, |item| {
+        Attribute::in_context(context, &item).map_err(|error| match item.cast::<Attribute>() {
+            Ok(_) => error,
+            Err(_) => wrong_item(&item, "attribute", "an ArrayAttribute"),
+        })
+    })
 }
 
 /// `attributes[key]`: an attribute for a name, and a `NamedAttribute` for an index.
@@ -61,7 +76,7 @@ impl ArrayAttr {
     #[pyo3(signature = (attributes, context=None))]
     fn get<'py>(attributes: Object<'py>, context: Option<Py<Context>>) -> PyResult<Object<'py>> {
         let context = defaults::context(attributes.py(), context)?;
-        let elements = each(&attributes, |element| Attribute::in_context(&context, &element))?;
+        let elements = elements_of(&context, &attributes)?;
         Attribute::made(
             attributes.py(),
             &context,
@@ -145,6 +160,17 @@ impl DynamicAttr {
         let name = context.get().raw().attribute_name(full_attr_name);
         let raw = lib::Attribute::dialect(name, &parameters, None);
         Attribute::made(attributes.py(), &context, raw)
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (full_attr_name, context=None))]
+    fn lookup_typeid(
+        py: Python<'_>,
+        full_attr_name: &str,
+        context: Option<Py<Context>>,
+    ) -> PyResult<TypeID> {
+        let context = defaults::context(py, context)?;
+        TypeID::declared(Family::Attribute, context.get().raw().attribute_name(full_attr_name))
     }
 
     #[getter]

@@ -1,11 +1,12 @@
 //! Dense arrays and dense elements.
 
 use dialect_registry::{self as lib, AttributeKind as Kind};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyIterator, PyList, PyMemoryView};
+use pyo3::types::{PyIterator, PyList, PyTuple};
 
-use super::buffer::{Items, Stored, dtype_of, with_bytes};
+use super::buffer::{Items, with_bytes};
+use super::containers::elements_of;
 use super::numbers::Numbers;
 use super::*;
 use crate::context::defaults;
@@ -85,34 +86,59 @@ impl _DenseArrayAttr {
     }
 }
 
+/// The element type of `ty`, which must have a static shape.
+fn static_element(ty: lib::Type<'_>) -> PyResult<lib::Type<'_>> {
+    let shaped = ty.as_shaped().filter(|shaped| shaped.static_shape().is_some());
+    shaped.map(|shaped| shaped.element).ok_or_else(|| {
+        PyValueError::new_err(format!(
+            "Expected a static ShapedType for the shaped_type parameter: Type({ty})"
+        ))
+    })
+}
+
+/// Whether `value` is a number of another type than `element`.
+fn is_other_number(value: lib::Attribute<'_>, element: lib::Type<'_>) -> bool {
+    matches!(value.kind(), Kind::Integer { ty, .. } | Kind::Float { ty, .. } if ty != element)
+}
+
 impl DenseElementsAttr {
     fn from_attributes<'py>(
         list: &Object<'py>,
         ty: Option<&Type>,
         context: &Py<Context>,
     ) -> PyResult<Object<'py>> {
-        let elements = each(list, |element| Attribute::in_context(context, &element))?;
-        let element = elements.first().and_then(|first| first.ty());
+        let values = elements_of(context, list)?;
+        let element = match (values.first(), ty) {
+            (Some(_), Some(ty)) => Some(static_element(ty.of(Some(context.get()))?.raw)?),
+            (first, _) => first.and_then(|first| first.ty()),
+        };
         let element = element
             .ok_or_else(|| PyValueError::new_err("Attributes list must be non-empty and typed."))?;
+        if let Some(value) = values.iter().find(|&&value| is_other_number(value, element)) {
+            return Err(PyValueError::new_err(format!(
+                "All attributes must be of the same type and match the type parameter: expected \
+                 '{element}', but got {value}"
+            )));
+        }
         let ty = ty.map_or_else(
-            || lib::Type::tensor(&[elements.len() as i64], element),
+            || lib::Type::tensor(&[values.len() as i64], element),
             |given| Ok(given.raw),
         );
-        Attribute::made(list.py(), context, ty.and_then(|ty| lib::Attribute::dense(ty, &elements)))
+        Attribute::made(list.py(), context, ty.and_then(|ty| lib::Attribute::dense(ty, &values)))
     }
 
     fn number<'py>(slf: &Bound<'py, Self>, index: isize) -> PyResult<Object<'py>> {
         parts!(base, Kind::Dense(dense) = slf);
         let index =
             position(index, dense.len() as usize, "attempt to access out of bounds element")?;
-        Numbers::new(dense.element_type(), dense.bytes())?
+        Numbers::without_bools(dense.element_type(), dense.bytes())?
             .get(slf.py(), if dense.is_splat() { 0 } else { index })
     }
 
     fn numbers<'py>(slf: &Bound<'py, Self>) -> PyResult<Bound<'py, PyIterator>> {
         parts!(base, Kind::Dense(dense) = slf);
-        let (py, numbers) = (slf.py(), Numbers::new(dense.element_type(), dense.bytes())?);
+        let (py, numbers) =
+            (slf.py(), Numbers::without_bools(dense.element_type(), dense.bytes())?);
         match dense.is_splat() {
             true => py
                 .import("itertools")?
@@ -125,29 +151,40 @@ impl DenseElementsAttr {
 
 #[pymethods]
 impl DenseElementsAttr {
-    /// Copies a buffer, or takes a list of attributes. `type` is the whole type or the element's.
+    /// Copies a buffer, or takes a list of attributes. With a buffer, `type` is the whole type or
+    /// the element's. With a list it is the whole, and may come second.
     #[staticmethod]
-    #[pyo3(signature = (array, signless=true, r#type=None, shape=None, context=None))]
+    #[pyo3(
+        signature = (array, signless=None, r#type=None, shape=None, context=None),
+        text_signature = "(array, signless=True, type=None, shape=None, context=None)"
+    )]
     fn get<'py>(
         array: Object<'py>,
-        signless: bool,
-        r#type: Option<&Type>,
+        signless: Option<Object<'py>>,
+        r#type: Option<Object<'py>>,
         shape: Option<Object<'py>>,
         context: Option<Py<Context>>,
     ) -> PyResult<Object<'py>> {
-        let (py, context) = (array.py(), defaults::context(array.py(), context)?);
-        if array.is_instance_of::<PyList>() {
-            return Self::from_attributes(&array, r#type, &context);
+        let py = array.py();
+        let is_list = array.is_instance_of::<PyList>() || array.is_instance_of::<PyTuple>();
+        // With a list the arguments are `(attrs, type, context)`.
+        let (ty, context) = match r#type {
+            Some(third) if is_list && third.is_instance_of::<Context>() => {
+                (None, Some(third.extract()?))
+            }
+            ty => (ty, context),
+        };
+        let second = signless.as_ref().filter(|it| is_list && it.is_instance_of::<Type>());
+        let ty = ty.as_ref().or(second).map(|ty| ty.cast::<Type>()).transpose()?.map(Bound::get);
+        let context = defaults::context(py, context)?;
+        if is_list {
+            return Self::from_attributes(&array, ty, &context);
         }
-        let view = PyMemoryView::from(&array)?;
-        let items = Items::of(&view)?;
-        let (format, own) = (&items.format, items.element(context.get().raw(), signless));
-        let given = r#type.map(|given| given.raw).filter(|_| !format.starts_with(['>', '!']));
-        let ty = given.or(own).ok_or_else(|| {
-            PyValueError::new_err(format!(
-                "unimplemented array format conversion from format: {format}"
-            ))
-        })?;
+        let signless = signless.as_ref().map_or(Ok(true), |flag| flag.extract())?;
+        let (view, items) = Items::of(&array)?;
+        items.check_byte_order()?;
+        let ty = ty.map(|given| given.raw).or_else(|| items.element(context.get().raw(), signless));
+        let ty = ty.ok_or_else(|| items.unknown())?;
         let ty = match (ty.as_shaped(), shape) {
             (Some(_), None) => Ok(ty),
             (Some(_), Some(_)) => {
@@ -171,11 +208,15 @@ impl DenseElementsAttr {
         shaped_type: &Type,
         element_attr: &Attribute,
     ) -> PyResult<Object<'py>> {
-        Attribute::made(
-            py,
-            &shaped_type.context,
-            lib::Attribute::dense(shaped_type.raw, &[element_attr.raw]),
-        )
+        let (ty, value) = (shaped_type.raw, element_attr.raw);
+        shaped_type.context.get().check(value.context(), "attribute")?;
+        if is_other_number(value, static_element(ty)?) {
+            return Err(PyValueError::new_err(format!(
+                "Shaped element type and attribute type must be equal: shaped=Type({ty}), \
+                 element=Attribute({value})"
+            )));
+        }
+        Attribute::made(py, &shaped_type.context, lib::Attribute::dense(ty, &[value]))
     }
 
     #[getter]
@@ -196,27 +237,6 @@ impl DenseElementsAttr {
     fn __len__(slf: &Bound<'_, Self>) -> PyResult<usize> {
         parts!(base, Kind::Dense(dense) = slf);
         Ok(dense.len() as usize)
-    }
-
-    /// What `numpy.array(attribute)` calls.
-    #[pyo3(signature = (dtype=None, copy=None))]
-    fn __array__<'py>(
-        slf: &Bound<'py, Self>,
-        dtype: Option<Object<'py>>,
-        copy: Option<bool>,
-    ) -> PyResult<Object<'py>> {
-        parts!(base, Kind::Dense(dense) = slf);
-        let (py, element) = (slf.py(), dense.element_type());
-        let own = dtype_of(element)
-            .ok_or_else(|| PyTypeError::new_err(format!("NumPy has no type for {element}")))?;
-        let (numpy, shape) =
-            (py.import("numpy")?, dense.ty().as_shaped().and_then(|shaped| shaped.shape));
-        let stored = numpy
-            .call_method1("frombuffer", (Stored::new(py, &base.context, dense.bytes()), own))?;
-        let whole = numpy
-            .call_method1("broadcast_to", (stored, dense.len()))?
-            .call_method1("reshape", (shape,))?;
-        numpy.call_method1(if copy == Some(true) { "array" } else { "asarray" }, (whole, dtype))
     }
 }
 

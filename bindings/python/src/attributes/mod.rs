@@ -1,16 +1,17 @@
 //! `Attribute` and the builtin attributes.
 
-mod affine;
 mod buffer;
 mod containers;
 mod dense;
+mod dtypes;
+mod export;
 mod numbers;
+mod resource;
 mod scalar;
 
 use dialect_registry::{self as lib, AttributeKind as Kind, FloatFormat, TypeKind};
 use pyo3::prelude::*;
 
-pub(crate) use self::affine::{AffineExpr, AffineMap};
 pub(crate) use self::containers::{entries_of, look_up};
 use crate::Context;
 use crate::objects::{Object, capsule, holds_context};
@@ -36,6 +37,7 @@ kinds! {
     FlatSymbolRefAttr(Attribute, "symbol_ref") = Kind::SymbolRef { nested: [], .. },
     SymbolRefAttr(Attribute, "symbol_ref") = Kind::SymbolRef { .. },
     AffineMapAttr(Attribute, "affine_map") = Kind::AffineMap(_),
+    IntegerSetAttr(Attribute, "integer_set") = Kind::IntegerSet(_),
     StridedLayoutAttr(Attribute, "strided_layout") = Kind::Strided { .. },
     DenseBoolArrayAttr(_DenseArrayAttr) = Kind::DenseArray(array) if array.element_type().is_i1(),
     DenseI8ArrayAttr(_DenseArrayAttr) = Kind::DenseArray(array) if array.element_type().signless_width() == Some(8),
@@ -49,6 +51,8 @@ kinds! {
     DenseIntElementsAttr(DenseElementsAttr) = Kind::Dense(dense)
         if matches!(dense.element_type().kind(), TypeKind::Integer { .. } | TypeKind::Index),
     DenseElementsAttr(Attribute, "dense_int_or_fp_elements") = Kind::Dense(_),
+    /// Elements whose bytes are printed apart, under a name.
+    DenseResourceElementsAttr(Attribute, "dense_resource_elements") = Kind::DenseResource { .. },
     /// An attribute of an unregistered dialect, kept as text.
     OpaqueAttr(Attribute, "opaque") = Kind::Opaque { .. },
     /// An attribute that a dialect declares: a name and parameters.

@@ -25,6 +25,12 @@ pub(super) struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
+    /// Like [`new`](Self::new), with 0 and 1 for `i1`, as dense elements have in MLIR.
+    pub(super) fn without_bools(ty: lib::Type<'_>, bytes: &'a [u8]) -> PyResult<Self> {
+        let numbers = Self::new(ty, bytes)?;
+        Ok(if ty.is_i1() { Numbers { element: Element::Unsigned, ..numbers } } else { numbers })
+    }
+
     pub(super) fn new(ty: lib::Type<'_>, bytes: &'a [u8]) -> PyResult<Self> {
         let element = match ty.kind() {
             _ if ty.is_i1() => Element::Bool,

@@ -119,6 +119,10 @@ impl IntegerAttr {
         integer(slf.py(), value)
     }
 
+    fn __index__<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
+        Self::value(slf)
+    }
+
     fn __int__<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
         Self::value(slf)
     }
@@ -135,6 +139,18 @@ impl FloatAttr {
         #[allow(unused_variables)] loc: Option<&Location>,
     ) -> PyResult<Object<'py>> {
         number(py, r#type, lib::Type::is_float, lib::Attribute::float(r#type.raw, value))
+    }
+
+    /// The same as `get`.
+    #[staticmethod]
+    #[pyo3(signature = (r#type, value, context=None))]
+    fn get_unchecked<'py>(
+        py: Python<'py>,
+        r#type: &Type,
+        value: f64,
+        context: Option<&Context>,
+    ) -> PyResult<Object<'py>> {
+        Self::get(py, r#type.of(context)?, value, None)
     }
 
     #[staticmethod]

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 
 use super::Context;
 use crate::objects::Object;
+use crate::tracebacks;
 
 pub(crate) struct Frame {
     /// The object whose `with` block this is.
@@ -52,13 +53,15 @@ impl Frame {
 
     /// Runs a callback under this frame alone, so that it sees the same on every thread.
     pub(crate) fn isolate<R>(self, callback: impl FnOnce() -> R) -> R {
-        struct Restore(Vec<Frame>);
+        struct Restore(Vec<Frame>, Option<tracebacks::Settings>);
         impl Drop for Restore {
             fn drop(&mut self) {
+                tracebacks::swap_thread_tracebacks(self.1);
                 drop(FRAMES.replace(std::mem::take(&mut self.0)));
             }
         }
-        let _restore = Restore(FRAMES.replace(vec![self]));
+        let _restore =
+            Restore(FRAMES.replace(vec![self]), tracebacks::swap_thread_tracebacks(None));
         callback()
     }
 }
@@ -113,13 +116,11 @@ impl Current {
         _instance: Object<'_>,
         _class: Object<'_>,
     ) -> PyResult<Option<Py<PyAny>>> {
-        let none = |class| PyValueError::new_err(format!("No current {class}"));
+        let none = || PyValueError::new_err("No current InsertionPoint");
         Ok(match self {
             Current::Context => current_context(py).map(Py::into_any),
-            Current::Location => Some(current_location(py).ok_or_else(|| none("Location"))?),
-            Current::InsertionPoint => {
-                Some(current_point(py).ok_or_else(|| none("InsertionPoint"))?)
-            }
+            Current::Location => current_location(py),
+            Current::InsertionPoint => Some(current_point(py).ok_or_else(none)?),
         })
     }
 }

@@ -1,7 +1,9 @@
 //! `Type` and the builtin types.
 
+mod integer;
 mod scalar;
 mod shaped;
+mod unchecked;
 
 use dialect_registry::{self as lib, FloatFormat as Format, TypeKind as Kind};
 use pyo3::prelude::*;
@@ -15,6 +17,13 @@ uniqued! {
     Type, "type", cast_from_type, lib::parse_type
 }
 capsule!(Type, c"dialect_registry.ir.Type._CAPIPtr");
+
+impl Type {
+    /// Itself, unless a context is given and it is of another.
+    pub(crate) fn of(&self, context: Option<&Context>) -> PyResult<&Self> {
+        context.map_or(Ok(()), |context| context.check(self.raw.context(), "type")).map(|()| self)
+    }
+}
 
 /// Lists the classes, and gives each floating-point one its `get`.
 macro_rules! with_floats {

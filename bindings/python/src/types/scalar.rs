@@ -1,6 +1,7 @@
-//! The types that have no shape.
+//! The types that have no shape, other than integers.
 
-use dialect_registry::{self as lib, Signedness, StringAttr, TypeKind as Kind};
+use dialect_registry::{self as lib, StringAttr, TypeKind as Kind};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -8,76 +9,8 @@ use super::*;
 use crate::attributes::Attribute;
 use crate::context::defaults;
 use crate::objects::{each, list_of, position};
+use crate::typeid::{Family, TypeID};
 use crate::uniqued::parts;
-
-impl IntegerType {
-    #[inline]
-    fn with(
-        py: Python<'_>,
-        width: u32,
-        sign: Signedness,
-        context: Option<Py<Context>>,
-    ) -> PyResult<Object<'_>> {
-        Type::make(py, context, |context| lib::Type::integer_with(context, width, sign))
-    }
-
-    fn has(slf: &Bound<'_, Self>, sign: Signedness) -> bool {
-        matches!(Self::base(slf).raw.kind(), Kind::Integer { signedness, .. } if signedness == sign)
-    }
-}
-
-#[pymethods]
-impl IntegerType {
-    #[staticmethod]
-    #[pyo3(signature = (width, context=None))]
-    fn get_signless(
-        py: Python<'_>,
-        width: u32,
-        context: Option<Py<Context>>,
-    ) -> PyResult<Object<'_>> {
-        Self::with(py, width, Signedness::Signless, context)
-    }
-
-    #[staticmethod]
-    #[pyo3(signature = (width, context=None))]
-    fn get_signed(
-        py: Python<'_>,
-        width: u32,
-        context: Option<Py<Context>>,
-    ) -> PyResult<Object<'_>> {
-        Self::with(py, width, Signedness::Signed, context)
-    }
-
-    #[staticmethod]
-    #[pyo3(signature = (width, context=None))]
-    fn get_unsigned(
-        py: Python<'_>,
-        width: u32,
-        context: Option<Py<Context>>,
-    ) -> PyResult<Object<'_>> {
-        Self::with(py, width, Signedness::Unsigned, context)
-    }
-
-    #[getter]
-    fn width(slf: &Bound<'_, Self>) -> Option<u32> {
-        Self::base(slf).raw.bit_width()
-    }
-
-    #[getter]
-    fn is_signless(slf: &Bound<'_, Self>) -> bool {
-        Self::has(slf, Signedness::Signless)
-    }
-
-    #[getter]
-    fn is_signed(slf: &Bound<'_, Self>) -> bool {
-        Self::has(slf, Signedness::Signed)
-    }
-
-    #[getter]
-    fn is_unsigned(slf: &Bound<'_, Self>) -> bool {
-        Self::has(slf, Signedness::Unsigned)
-    }
-}
 
 #[pymethods]
 impl FloatType {
@@ -109,7 +42,13 @@ impl NoneType {
 impl ComplexType {
     #[staticmethod]
     fn get<'py>(py: Python<'py>, element_type: &Type) -> PyResult<Object<'py>> {
-        Type::made(py, &element_type.context, lib::Type::complex(element_type.raw))
+        let raw = lib::Type::complex(element_type.raw).map_err(|_| {
+            PyValueError::new_err(format!(
+                "invalid 'Type({})' and expected floating point or integer type.",
+                element_type.raw
+            ))
+        })?;
+        Type::wrap_uncast(py, &element_type.context, raw)
     }
 
     #[getter]
@@ -220,6 +159,17 @@ impl DynamicType {
         let name = context.get().raw().type_name(full_type_name);
         let raw = lib::Type::dialect(name, &parameters);
         Type::made(attributes.py(), &context, raw)
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (full_type_name, context=None))]
+    fn lookup_typeid(
+        py: Python<'_>,
+        full_type_name: &str,
+        context: Option<Py<Context>>,
+    ) -> PyResult<TypeID> {
+        let context = defaults::context(py, context)?;
+        TypeID::declared(Family::Type, context.get().raw().type_name(full_type_name))
     }
 
     #[getter]

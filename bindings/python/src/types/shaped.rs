@@ -6,9 +6,11 @@ use pyo3::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::*;
+use crate::affine::AffineMap;
 use crate::attributes::Attribute;
+use crate::error::Raise;
 use crate::location::Location;
-use crate::objects::{each, for_each, position};
+use crate::objects::{WrongValueError, each, for_each, position};
 use crate::uniqued::parts;
 
 fn dimensions(shape: &Object<'_>) -> PyResult<SmallVec<[i64; 4]>> {
@@ -64,6 +66,20 @@ impl ShapedType {
         Ok(Self::get_dim_size(slf, dim)? == DYNAMIC)
     }
 
+    fn is_static_dim(slf: &Bound<'_, Self>, dim: isize) -> PyResult<bool> {
+        Ok(Self::get_dim_size(slf, dim)? != DYNAMIC)
+    }
+
+    #[staticmethod]
+    fn is_static_size(dim_size: i64) -> bool {
+        dim_size != DYNAMIC
+    }
+
+    #[staticmethod]
+    fn is_static_stride_or_offset(dim_size: i64) -> bool {
+        dim_size != DYNAMIC
+    }
+
     #[staticmethod]
     fn is_dynamic_size(dim_size: i64) -> bool {
         dim_size == DYNAMIC
@@ -89,7 +105,7 @@ impl ShapedType {
 impl VectorType {
     #[staticmethod]
     #[pyo3(signature = (shape, element_type, *, scalable=None, scalable_dims=None, loc=None))]
-    fn get<'py>(
+    pub(super) fn get<'py>(
         shape: Object<'py>,
         element_type: &Type,
         scalable: Option<Object<'py>>,
@@ -101,7 +117,7 @@ impl VectorType {
         match (scalable, scalable_dims) {
             (Some(_), Some(_)) => {
                 return Err(PyValueError::new_err(
-                    "'scalable' and 'scalable_dims' are mutually exclusive.",
+                    "'scalable' and 'scalable_dims' kwargs are mutually exclusive.",
                 ));
             }
             (Some(scalable), None) => flags = each(&scalable, |flag| flag.is_truthy())?,
@@ -138,7 +154,7 @@ impl VectorType {
 impl RankedTensorType {
     #[staticmethod]
     #[pyo3(signature = (shape, element_type, encoding=None, loc=None))]
-    fn get<'py>(
+    pub(super) fn get<'py>(
         shape: Object<'py>,
         element_type: &Type,
         encoding: Option<&Attribute>,
@@ -163,7 +179,7 @@ impl RankedTensorType {
 impl UnrankedTensorType {
     #[staticmethod]
     #[pyo3(signature = (element_type, loc=None))]
-    fn get<'py>(
+    pub(super) fn get<'py>(
         py: Python<'py>,
         element_type: &Type,
         #[allow(unused_variables)] loc: Option<&Location>,
@@ -176,7 +192,7 @@ impl UnrankedTensorType {
 impl MemRefType {
     #[staticmethod]
     #[pyo3(signature = (shape, element_type, layout=None, memory_space=None, loc=None))]
-    fn get<'py>(
+    pub(super) fn get<'py>(
         shape: Object<'py>,
         element_type: &Type,
         layout: Option<&Attribute>,
@@ -195,7 +211,23 @@ impl MemRefType {
     fn layout<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
         parts!(base, Kind::MemRef { shape, layout, .. } = slf);
         let identity = || lib::Attribute::identity_map(base.raw.context(), shape.len() as u32);
-        Attribute::made(slf.py(), &base.context, layout.map_or_else(identity, Ok))
+        Attribute::wrap(slf.py(), &base.context, layout.map_or_else(identity, Ok).or_value_error()?)
+    }
+
+    /// Its layout as a map, in which each unknown stride or offset is a symbol.
+    #[getter]
+    fn affine_map(slf: &Bound<'_, Self>) -> PyResult<AffineMap> {
+        let base = Self::base(slf);
+        AffineMap::made(base.context.clone_ref(slf.py()), base.raw.layout_map())
+    }
+
+    fn get_strides_and_offset(slf: &Bound<'_, Self>) -> PyResult<(Vec<i64>, i64)> {
+        let ty = Self::base(slf).raw;
+        ty.strides_and_offset().ok_or_else(|| {
+            WrongValueError::new_err(format!(
+                "Failed to extract strides and offset from memref: '{ty}' is not strided"
+            ))
+        })
     }
 
     #[getter]
@@ -209,7 +241,7 @@ impl MemRefType {
 impl UnrankedMemRefType {
     #[staticmethod]
     #[pyo3(signature = (element_type, memory_space, loc=None))]
-    fn get<'py>(
+    pub(super) fn get<'py>(
         py: Python<'py>,
         element_type: &Type,
         memory_space: Option<&Attribute>,

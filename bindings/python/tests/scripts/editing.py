@@ -10,7 +10,6 @@ def attempt(action):
         print(type(error).__name__, error)
 
 
-attempt(lambda: ir.Location.current)
 attempt(lambda: ir.InsertionPoint.current)
 context = ir.Context()
 context.allow_unregistered_dialects = True

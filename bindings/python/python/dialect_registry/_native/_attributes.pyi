@@ -1,9 +1,10 @@
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, Self, final, overload
 
 from typing_extensions import disjoint_base
 
-from ._affine import AffineMap
+from ._affine import AffineMap, IntegerSet
 from ._context import Context
 from ._location import Location
 from ._types import (
@@ -72,6 +73,7 @@ class IntegerAttr(Attribute):
     @property
     def value(self) -> int: ...
     def __int__(self) -> int: ...
+    def __index__(self) -> int: ...
 
 class FloatAttr(Attribute):
     attr_name: ClassVar[str]
@@ -87,6 +89,8 @@ class FloatAttr(Attribute):
     @property
     def value(self) -> float: ...
     def __float__(self) -> float: ...
+    @staticmethod
+    def get_unchecked(type: Type, value: float, context: Context | None = None) -> FloatAttr: ...
 
 class TypeAttr(Attribute):
     attr_name: ClassVar[str]
@@ -166,6 +170,16 @@ class AffineMapAttr(Attribute):
     @staticmethod
     def isinstance(other: Attribute) -> bool: ...
 
+class IntegerSetAttr(Attribute):
+    attr_name: ClassVar[str]
+    def __new__(cls, cast_from: Attribute) -> Self: ...
+    @staticmethod
+    def isinstance(other: Attribute) -> bool: ...
+    @staticmethod
+    def get(integer_set: IntegerSet) -> IntegerSetAttr: ...
+    @property
+    def value(self) -> IntegerSet: ...
+
 class StridedLayoutAttr(Attribute):
     attr_name: ClassVar[str]
     def __new__(cls, cast_from: Attribute) -> Self: ...
@@ -234,8 +248,8 @@ class DenseElementsAttr(Attribute):
     @staticmethod
     def get(
         array: Any,
-        signless: bool = True,
-        type: Type | None = None,
+        signless: bool | Type = True,
+        type: Type | Context | None = None,
         shape: Iterable[int] | None = None,
         context: Context | None = None,
     ) -> DenseElementsAttr: ...
@@ -246,6 +260,8 @@ class DenseElementsAttr(Attribute):
     def get_splat_value(self) -> Attribute: ...
     def __len__(self) -> int: ...
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
+    if sys.version_info >= (3, 12):
+        def __buffer__(self, flags: int, /) -> memoryview: ...
 
 class DenseIntElementsAttr(DenseElementsAttr):
     def __iter__(self) -> Iterator[int]: ...
@@ -254,6 +270,22 @@ class DenseIntElementsAttr(DenseElementsAttr):
 class DenseFPElementsAttr(DenseElementsAttr):
     def __iter__(self) -> Iterator[float]: ...
     def __getitem__(self, index: int, /) -> float: ...
+
+class DenseResourceElementsAttr(Attribute):
+    attr_name: ClassVar[str]
+    def __new__(cls, cast_from: Attribute) -> Self: ...
+    @staticmethod
+    def isinstance(other: Attribute) -> bool: ...
+    @staticmethod
+    def get_from_buffer(
+        array: Any,
+        name: str,
+        type: Type,
+        alignment: int | None = None,
+        is_mutable: bool = False,
+        context: Context | None = None,
+    ) -> DenseResourceElementsAttr: ...
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any: ...
 
 class OpaqueAttr(Attribute):
     attr_name: ClassVar[str]
@@ -281,3 +313,5 @@ class DynamicAttr(Attribute):
     def attr_name(self) -> str: ...
     @property
     def params(self) -> list[Attribute]: ...
+    @staticmethod
+    def lookup_typeid(full_attr_name: str, context: Context | None = None) -> TypeID: ...

@@ -3,6 +3,7 @@ from typing import Any, ClassVar, Self, TypeVar, final
 
 from typing_extensions import disjoint_base
 
+from ._affine import AffineMap
 from ._attributes import (
     Attribute,
 )
@@ -59,6 +60,25 @@ class IntegerType(Type):
     def is_unsigned(self) -> bool: ...
     @property
     def width(self) -> int: ...
+    @final
+    class Signedness:
+        SIGNLESS: ClassVar[IntegerType.Signedness]
+        SIGNED: ClassVar[IntegerType.Signedness]
+        UNSIGNED: ClassVar[IntegerType.Signedness]
+        @property
+        def name(self) -> str: ...
+        @property
+        def value(self) -> int: ...
+
+    SIGNLESS: ClassVar[Signedness]
+    SIGNED: ClassVar[Signedness]
+    UNSIGNED: ClassVar[Signedness]
+    @staticmethod
+    def get(
+        width: int, signedness: Signedness = ..., context: Context | None = None
+    ) -> IntegerType: ...
+    @property
+    def signedness(self) -> Signedness: ...
 
 class IndexType(Type):
     type_name: ClassVar[str]
@@ -222,6 +242,8 @@ class DynamicType(Type):
     def type_name(self) -> str: ...
     @property
     def params(self) -> list[Attribute]: ...
+    @staticmethod
+    def lookup_typeid(full_type_name: str, context: Context | None = None) -> TypeID: ...
 
 class ShapedType(Type):
     def __new__(cls, cast_from: Type) -> Self: ...
@@ -247,6 +269,11 @@ class ShapedType(Type):
     def get_dynamic_size() -> int: ...
     @staticmethod
     def get_dynamic_stride_or_offset() -> int: ...
+    def is_static_dim(self, dim: int) -> bool: ...
+    @staticmethod
+    def is_static_size(dim_size: int) -> bool: ...
+    @staticmethod
+    def is_static_stride_or_offset(dim_size: int) -> bool: ...
 
 class VectorType(ShapedType):
     type_name: ClassVar[str]
@@ -263,6 +290,15 @@ class VectorType(ShapedType):
     def scalable(self) -> bool: ...
     @property
     def scalable_dims(self) -> list[bool]: ...
+    @staticmethod
+    def get_unchecked(
+        shape: Iterable[int],
+        element_type: Type,
+        *,
+        scalable: Iterable[bool] | None = None,
+        scalable_dims: Iterable[int] | None = None,
+        context: Context | None = None,
+    ) -> VectorType: ...
 
 class RankedTensorType(ShapedType):
     type_name: ClassVar[str]
@@ -275,11 +311,20 @@ class RankedTensorType(ShapedType):
     ) -> RankedTensorType: ...
     @property
     def encoding(self) -> Attribute | None: ...
+    @staticmethod
+    def get_unchecked(
+        shape: Iterable[int],
+        element_type: Type,
+        encoding: Attribute | None = None,
+        context: Context | None = None,
+    ) -> RankedTensorType: ...
 
 class UnrankedTensorType(ShapedType):
     type_name: ClassVar[str]
     @staticmethod
     def get(element_type: Type, loc: Location | None = None) -> UnrankedTensorType: ...
+    @staticmethod
+    def get_unchecked(element_type: Type, context: Context | None = None) -> UnrankedTensorType: ...
 
 class MemRefType(ShapedType):
     type_name: ClassVar[str]
@@ -295,6 +340,17 @@ class MemRefType(ShapedType):
     def layout(self) -> Attribute: ...
     @property
     def memory_space(self) -> Attribute | None: ...
+    @staticmethod
+    def get_unchecked(
+        shape: Iterable[int],
+        element_type: Type,
+        layout: Attribute | None = None,
+        memory_space: Attribute | None = None,
+        context: Context | None = None,
+    ) -> MemRefType: ...
+    @property
+    def affine_map(self) -> AffineMap: ...
+    def get_strides_and_offset(self) -> tuple[list[int], int]: ...
 
 class UnrankedMemRefType(ShapedType):
     type_name: ClassVar[str]
@@ -304,3 +360,7 @@ class UnrankedMemRefType(ShapedType):
     ) -> UnrankedMemRefType: ...
     @property
     def memory_space(self) -> Attribute | None: ...
+    @staticmethod
+    def get_unchecked(
+        element_type: Type, memory_space: Attribute | None, context: Context | None = None
+    ) -> UnrankedMemRefType: ...
