@@ -29,6 +29,9 @@ pub(crate) const FIXED: usize = 0;
 const GENERIC: &[&str] = &["--allow-unregistered-dialect", "--mlir-print-op-generic"];
 const CUSTOM: &[&str] = &["--allow-unregistered-dialect"];
 const LOCATIONS: &[&str] = &["--allow-unregistered-dialect", "--mlir-print-debuginfo"];
+const NAMES: &[&str] = &["--mlir-use-nameloc-as-prefix"];
+const ELIDING: &[&str] =
+    &["--allow-unregistered-dialect", "--mlir-elide-elementsattrs-if-larger=8"];
 const CANONICALIZE: &[&str] = &["--allow-unregistered-dialect", "--canonicalize"];
 const MIDDLE: &str = "--pass-pipeline=builtin.module(inline,func.func(sccp,canonicalize,\
                       loop-invariant-code-motion,cse,convert-scf-to-cf),symbol-dce)";
@@ -55,6 +58,9 @@ pub(crate) const ROWS: &[Row] = &[
     row("generic_3_functions", 10.0, FIXED, |w, _| generic_kernels(w, 3)),
     row("custom_10000_functions", 4.0, 10_000, |w, n| print(w, &[], kernels::write, n)),
     row("locations_of_functions", 2.0, 4_000, |w, n| print(w, LOCATIONS, kernels::write, n)),
+    row("names_from_locations", 2.0, 4_000, |w, n| print(w, NAMES, kernels::write, n)),
+    row("dense_elided", 2.0, 16, |w, n| print(w, ELIDING, inputs::hex_constants, n)),
+    row("round_trip", 2.0, 2_000, |w, n| print(w, &["--verify-roundtrip"], kernels::write, n)),
     row("dense_decimal", 2.0, 16, |w, n| print(w, GENERIC, inputs::decimal_constants, n)),
     row("dense_hex", 2.0, 16, |w, n| print(w, GENERIC, inputs::hex_constants, n)),
     row("dense_strings", 2.0, 1_000_000, |w, n| print(w, CUSTOM, shapes::dense_strings, n)),

@@ -5,13 +5,14 @@
 //! for each operation, and both sides use the system's allocator. Arguments that are not flags
 //! choose the rows whose names contain them.
 
+mod jobs;
 #[path = "../support/peer.rs"]
 mod peer;
 mod steps;
 
 use std::time::Instant;
 
-use dialect_registry::dialects::{arith::Arith, func::Func};
+use dialect_registry::dialects::{func::Func, scf::Scf};
 use dialect_registry::{Context, Result};
 
 /// How many operations, and how many rounds.
@@ -44,13 +45,14 @@ impl Rows {
 fn main() -> Result<()> {
     let mlir = peer::Peer::run(&["mlir_editing"], "size");
     let context = Context::new();
-    context.load::<Arith>()?;
+    context.load::<Scf>()?;
     context.load::<Func>()?;
     for (size, rounds) in SIZES {
         let (mut rows, mut checksum) = (Rows::default(), 0);
         for _ in 0..rounds {
             checksum = steps::in_a_function(&context, size, &mut rows)?
-                + steps::symbols(&context, size, &mut rows)?;
+                + steps::symbols(&context, size, &mut rows)?
+                + jobs::with_loops(&context, size, &mut rows)?;
         }
         assert!(
             mlir.figure("checksum", size).is_none_or(|theirs| theirs == checksum as f64),

@@ -1,10 +1,14 @@
 // Takes the steps of benches/editing with MLIR. Prints: row, size, median ns per operation.
+#include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/AsmState.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/SymbolTable.h"
+#include "mlir/Parser/Parser.h"
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -153,14 +157,71 @@ static size_t symbols(MLIRContext *context, size_t size) {
   return found + module->getBody()->getOperations().size();
 }
 
+static size_t withLoops(MLIRContext *context, size_t size) {
+  Location location = UnknownLoc::get(context);
+  OwningOpRef<ModuleOp> module = ModuleOp::create(location);
+  auto builder = OpBuilder::atBlockEnd(module->getBody());
+  auto top = func::FuncOp::create(builder, location, "f", builder.getFunctionType(builder.getI32Type(), {}));
+  builder.setInsertionPointToEnd(top.addEntryBlock());
+  Value n = top.getArgument(0), start = n;
+  step("build_loops", size, [&] {
+    for (size_t i = 0; i < size / 4; ++i)
+      start = scf::ForOp::create(builder, location, n, n, n, start, [&](OpBuilder &b, Location, Value counter, ValueRange carried) {
+                Value sum = arith::AddIOp::create(b, location, carried[0], counter);
+                sum = arith::AddIOp::create(b, location, sum, n, arith::IntegerOverflowFlags::nsw);
+                scf::YieldOp::create(b, location, sum);
+              }).getResult(0);
+  });
+  func::ReturnOp::create(builder, location);
+
+  std::string bytecode;
+  llvm::raw_string_ostream stored(bytecode);
+  (void)writeBytecodeToFile(*module, stored);
+  MLIRContext other(MLIRContext::Threading::DISABLED);
+  other.loadDialect<func::FuncDialect, scf::SCFDialect>();
+  OwningOpRef<ModuleOp> copy;
+  step("copy_to_context", size, [&] { copy = parseSourceString<ModuleOp>(bytecode, ParserConfig(&other, false)); });
+  size_t sum = 0;
+  copy->walk([&](Operation *) { ++sum; });
+
+  step("name_each_value", size, [&] {
+    AsmState state(top);
+    top->walk([&](Operation *op) {
+      for (Value result : op->getResults()) {
+        std::string name;
+        llvm::raw_string_ostream out(name);
+        result.printAsOperand(out, state);
+        sum += name.size();
+      }
+    });
+  });
+  step("print_each_loop", size, [&] {
+    AsmState state(top);
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    for (Operation &op : top.front())
+      op.print(out, state);
+    sum += llvm::count(text, '%');
+  });
+
+  std::vector<float> numbers(16 * size), back;
+  for (size_t i = 0; i < numbers.size(); ++i)
+    numbers[i] = i;
+  auto type = RankedTensorType::get({int64_t(numbers.size())}, Float32Type::get(&other));
+  DenseElementsAttr dense;
+  step("dense_from_slice", size, [&] { dense = DenseElementsAttr::get(type, ArrayRef(numbers)); });
+  step("dense_to_vec", size, [&] { back.assign(dense.value_begin<float>(), dense.value_end<float>()); });
+  return sum + back.size();
+}
+
 int main() {
   // With threading off MLIR's uniquer takes no lock, which is its best case.
   MLIRContext context(MLIRContext::Threading::DISABLED);
-  context.loadDialect<arith::ArithDialect, func::FuncDialect>();
+  context.loadDialect<arith::ArithDialect, func::FuncDialect, scf::SCFDialect>();
   for (auto [size, rounds] : {std::pair<size_t, int>{100, 1001}, {200000, 7}}) {
     size_t checksum = 0;
     for (int round = 0; round < rounds; ++round)
-      checksum = inAFunction(&context, size) + symbols(&context, size);
+      checksum = inAFunction(&context, size) + symbols(&context, size) + withLoops(&context, size);
     std::printf("checksum\t%zu\t%zu\n", size, checksum);
     for (auto &[name, times] : rows) {
       std::sort(times.begin(), times.end());

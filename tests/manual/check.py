@@ -82,7 +82,7 @@ def failing_snippets(page: Path, folder: Path, slow: bool) -> Iterator[str]:
                 f'include_str!("../{page.relative_to(ROOT)}")' in (ROOT / "src/lib.rs").read_text()
             ):
                 pass
-            case ["python"] if page.name == "python.md":
+            case ["python"] if page.name.startswith("python"):
                 pass
             case ["sh", "slow"] if not slow:
                 print(f"  left for --slow: {block['body'].splitlines()[0]}")

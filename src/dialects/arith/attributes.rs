@@ -14,6 +14,13 @@ crate::enumeration! {
         Ueq = "ueq", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule", Une = "une", Uno = "uno", AlwaysTrue = "true",
     }
 
+    /// How two values are combined into one, in an atomic update or a reduction.
+    pub enum AtomicRmwKind: i64 {
+        AddF = "addf", AddI = "addi", AndI = "andi", Assign = "assign", MaximumF = "maximumf", MaxNumF = "maxnumf",
+        MaxS = "maxs", MaxU = "maxu", MinimumF = "minimumf", MinNumF = "minnumf", MinS = "mins", MinU = "minu",
+        MulF = "mulf", MulI = "muli", OrI = "ori", XorI = "xori",
+    }
+
     /// How a float that does not fit is rounded.
     pub enum RoundingMode: i32 {
         ToNearestEven = "to_nearest_even", Downward = "downward", Upward = "upward", TowardZero = "toward_zero",

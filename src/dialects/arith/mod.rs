@@ -12,7 +12,9 @@ pub(crate) mod llvm;
 mod models;
 mod patterns;
 
-pub use attributes::{CmpFPredicate, CmpIPredicate, FastMath, Overflow, RoundingMode};
+pub use attributes::{
+    AtomicRmwKind, CmpFPredicate, CmpIPredicate, FastMath, Overflow, RoundingMode,
+};
 pub use casts::*;
 pub use compare::{CmpFOp, CmpIOp, SelectOp};
 pub use constant::{ConstantOp, materialize_constant};

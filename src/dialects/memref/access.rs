@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::AtomicRmwKind;
 use super::constraints::*;
 use super::layout::Ranked;
 use super::patterns::fold_casts;
@@ -34,15 +35,6 @@ const VALUE_IS_ELEMENT: TypeRule = Derived {
     summary: "type of 'value' matches element type of 'memref'",
     derive: element,
 };
-
-enumeration! {
-    /// How an [`AtomicRmwOp`] combines its value with the one in memory.
-    pub enum AtomicRmwKind: i64 {
-        AddF = "addf", AddI = "addi", AndI = "andi", Assign = "assign", MaximumF = "maximumf", MaxNumF = "maxnumf",
-        MaxS = "maxs", MaxU = "maxu", MinimumF = "minimumf", MinNumF = "minnumf", MinS = "mins", MinU = "minu",
-        MulF = "mulf", MulI = "muli", OrI = "ori", XorI = "xori",
-    }
-}
 
 attribute_kind! {
     /// How long prefetched data should stay in the cache, from 0 (not at all) to 3.

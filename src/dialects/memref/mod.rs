@@ -27,6 +27,7 @@ pub use slices::*;
 pub use transfer::*;
 
 use super::arith::Arith;
+pub use super::arith::AtomicRmwKind;
 use super::define_all_with;
 use crate::interfaces::{Inlining, RegionBranch, RunsOnce, Speculatable, Speculation};
 use crate::{

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use crate::define::{Directive, DirectiveHook, Parsing, Printing, ints};
-use crate::dialects::shared::index_list;
+use crate::define::{Directive, DirectiveHook, Parsing, Printing};
+use crate::dialects::shared::index_list::{self, count_dynamic, extents};
 use crate::parser::{Delimiter, OpParser};
-use crate::{Attribute, DYNAMIC, Diagnostic, OpPrinter};
+use crate::{Attribute, Diagnostic, OpPrinter};
 
 const VALUES: usize = 0;
 const NUMBERS: usize = 1;
@@ -19,7 +19,7 @@ pub(super) const DYNAMIC_INDEX_LIST: DirectiveHook = DirectiveHook::new(
 .printable(has_a_value_for_each_gap);
 
 fn has_a_value_for_each_gap(parts: Printing<'_, '_, '_>) -> bool {
-    let gaps = |numbers| ints(numbers).filter(|&number| number == DYNAMIC).count();
+    let gaps = |numbers| count_dynamic(&extents(numbers));
     parts.attribute(NUMBERS).map(gaps) == Some(parts.operands(VALUES).len())
 }
 
@@ -29,10 +29,20 @@ fn parse<'c, 's>(
 ) -> Result<(), Diagnostic> {
     let delimiter =
         if parts.text(DELIMITER).is_some() { Delimiter::Paren } else { Delimiter::Square };
+    parse_into(parser, parts, delimiter, [VALUES, NUMBERS])
+}
+
+/// Reads a list, and gives its two halves to the directive's arguments at these positions.
+pub(super) fn parse_into<'c, 's>(
+    parser: &mut OpParser<'c, 's>,
+    parts: &mut Parsing<'_, 'c, 's>,
+    delimiter: Delimiter,
+    [of_values, of_numbers]: [usize; 2],
+) -> Result<(), Diagnostic> {
     let mut operands = SmallVec::<[_; 4]>::new();
     let numbers = index_list::parse(parser, delimiter, &mut operands)?;
-    operands.into_iter().for_each(|operand| parts.push_operand(VALUES, operand));
-    parts.set_attribute(NUMBERS, Attribute::i64_array(parser.context(), &numbers));
+    operands.into_iter().for_each(|operand| parts.push_operand(of_values, operand));
+    parts.set_attribute(of_numbers, Attribute::i64_array(parser.context(), &numbers));
     Ok(())
 }
 

@@ -14,6 +14,11 @@ impl CmpIPredicate {
         [Less, Equal, Greater].map(|order| self.holds(order))
     }
 
+    /// The one that holds exactly where this does not.
+    pub(crate) fn inverse(self) -> Option<Self> {
+        Self::with_outcomes(self.outcomes().map(|holds| !holds), self.is_unsigned())
+    }
+
     /// The one with these [outcomes](Self::outcomes), unless they are all the same.
     pub(super) fn with_outcomes(outcomes: [bool; 3], is_unsigned: bool) -> Option<Self> {
         use CmpIPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
@@ -54,7 +59,7 @@ pub(super) fn unextended<'a, 'c>(
 pub(super) fn invert<'a, 'c>(not: XOrIOp<'a, 'c>, then: Then<'a, 'c>) -> Option<Edit<'c>> {
     let comparison = negation(not.result())?.defined_by::<CmpIOp>()?;
     let (old, a, b) = (comparison.predicate(), comparison.lhs().id(), comparison.rhs().id());
-    let new = CmpIPredicate::with_outcomes(old.outcomes().map(|it| !it), old.is_unsigned())?;
+    let new = old.inverse()?;
     then.replace_by(move |rewriter| CmpIOp::build(rewriter, new, a, b).finish())
 }
 

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::does_nothing;
-use crate::dialects::arith::{CmpIOp, CmpIPredicate};
+use crate::dialects::arith::CmpIOp;
 use crate::dialects::scf::{ConditionOp, IfOp, WhileOp};
 use crate::dialects::shared::edit::{Ids, build_bool, ids, splice, take_region};
 use crate::ir::{InsertPoint, ValueOwner};
@@ -41,7 +41,7 @@ pub(super) fn assume_comparison<'a, 'c>(op: Op<'a, 'c>, then: Then<'a, 'c>) -> O
                 continue;
             }
             let is_same = other.predicate() == known.predicate();
-            if is_same || other.predicate() == inverse(known.predicate()) {
+            if is_same || Some(other.predicate()) == known.predicate().inverse() {
                 decided.push((used.op().id(), is_same));
             }
         }
@@ -53,22 +53,6 @@ pub(super) fn assume_comparison<'a, 'c>(op: Op<'a, 'c>, then: Then<'a, 'c>) -> O
             rewriter.replace(comparison, &[constant])
         })
     })
-}
-
-fn inverse(predicate: CmpIPredicate) -> CmpIPredicate {
-    use CmpIPredicate::*;
-    match predicate {
-        Eq => Ne,
-        Ne => Eq,
-        Slt => Sge,
-        Sge => Slt,
-        Sle => Sgt,
-        Sgt => Sle,
-        Ult => Uge,
-        Uge => Ult,
-        Ule => Ugt,
-        Ugt => Ule,
-    }
 }
 
 /// If the first region passes on its arguments in another order, makes it keep theirs.

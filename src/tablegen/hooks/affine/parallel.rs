@@ -6,6 +6,8 @@
 use super::control::YIELD;
 use super::maps::{BoundMap, WrittenMap, map_of};
 use crate::define::SyntaxHook;
+use crate::define::attr::Kind;
+use crate::dialects::arith::AtomicRmwKind;
 use crate::dialects::shared::index_list::Extents;
 use crate::dialects::shared::region_flow::{print_body, print_results};
 use crate::dialects::shared::syntax::{
@@ -32,10 +34,7 @@ const LOWER: Side = Side { map: "lowerBoundsMap", groups: "lowerBoundsGroups", k
 const UPPER: Side = Side { map: "upperBoundsMap", groups: "upperBoundsGroups", keyword: "min" };
 
 /// A reduction is stored as its position here.
-const REDUCTIONS: [&str; 16] = [
-    "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu", "minimumf", "minnumf",
-    "mins", "minu", "mulf", "muli", "ori", "xori",
-];
+const REDUCTIONS: &[&str] = AtomicRmwKind::CASES;
 
 /// `(%i, ..) '=' bounds 'to' bounds ('step' (integer, ..))? ('reduce' (string, ..))? ('->' types)?
 /// region dictionary?`

@@ -1,6 +1,6 @@
 //! `stablehlo.constant` and `chlo.constant`.
 
-use super::{Result, colon_signature, set_property};
+use super::{Result, colon_signature, set_once};
 use crate::define::SyntaxHook;
 use crate::parser::{OpParser, ParsedOperation};
 use crate::{Attribute, Error, NameHints, Op, OpPrinter, Printer, Type};
@@ -31,7 +31,7 @@ fn parse<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Res
     parser.optional_attribute_dictionary(&mut op.attributes)?;
     let (start, value) = (parser.offset(), parser.attribute()?);
     op.result_types.push(parser.blame(start, tensor_type(value))?);
-    set_property(op, "value", value)
+    set_once(op, "value", value)
 }
 
 fn parse_generic<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {

@@ -1,7 +1,7 @@
 //! `stablehlo.while` and `chlo.scan`.
 
 use super::fields::{expect_label, integer_of};
-use super::{Result, colon_signature, set_property};
+use super::{Result, colon_signature, set_once};
 use crate::define::{SyntaxHook, ints};
 use crate::parser::{Argument, Delimiter, OpParser, ParsedOperation};
 use crate::{Attribute, Diagnostic, NameHints, Op, OpPrinter, Region, RegionStyle, Type};
@@ -127,9 +127,9 @@ fn parse_scan<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -
         return Err(Diagnostic::error("needs a result for each of its 'inits'"));
     };
     for (name, first) in [(OPERAND_SIZES, inputs), (RESULT_SIZES, outputs)] {
-        set_property(op, name, Attribute::i32_array(context, &[first as i32, carries as i32]))?;
+        set_once(op, name, Attribute::i32_array(context, &[first as i32, carries as i32]))?;
     }
-    set_property(op, "dimension", dimension)
+    set_once(op, "dimension", dimension)
 }
 
 fn print_scan<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {

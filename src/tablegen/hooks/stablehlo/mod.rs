@@ -12,11 +12,10 @@ mod record;
 mod reduce;
 mod types;
 
+use crate::dialects::shared::syntax::{Result, set_property};
 use crate::parser::{ParsedOperation, Parser};
 use crate::tablegen::spelling::Unspaced;
-use crate::{Attribute, Diagnostic, Kind, NamedAttribute, Stage, Type};
-
-type Result<T = ()> = std::result::Result<T, Diagnostic>;
+use crate::{Attribute, Diagnostic, Kind, Stage, Type};
 
 pub(super) fn add(stage: &mut Stage, namespace: &str) {
     for name in stage.declared_names(Kind::Attribute) {
@@ -58,12 +57,13 @@ fn add_stablehlo(stage: &mut Stage) {
     custom_call::add_effects(stage);
 }
 
-/// Sets an attribute that has its own place in the syntax, once the dictionary has been read.
-fn set_property<'c>(op: &mut ParsedOperation<'c>, name: &str, value: Attribute<'c>) -> Result {
+/// Sets an attribute that has its own place in the syntax, once the dictionary has been read. Unlike
+/// MLIR's own dialects, these do not let the dictionary override it.
+fn set_once<'c>(op: &mut ParsedOperation<'c>, name: &str, value: Attribute<'c>) -> Result {
     if op.attributes.iter().any(|entry| entry.name == name) {
         return Err(Diagnostic::error(format_args!("has the attribute '{name}' twice")));
     }
-    op.properties.push(NamedAttribute::new(name, value));
+    set_property(op, name, value);
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::fields::{expect_label, is_array_of, parse_array, print_numbers};
-use super::{Result, colon_signature, set_property};
+use super::{Result, colon_signature, set_once};
 use crate::define::{SyntaxHook, ensure_block, ints};
 use crate::parser::{OpParser, ParsedOperation};
 use crate::{Block, InsertPoint, Location, Op, OpPrinter, RegionId, RegionStyle, Type};
@@ -48,7 +48,7 @@ fn parse<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Res
     expect_label(parser, "dimensions")?;
     let dimensions = parse_array(parser)?;
     parser.optional_attribute_dictionary(&mut op.attributes)?;
-    set_property(op, "dimensions", dimensions)?;
+    set_once(op, "dimensions", dimensions)?;
     let (inputs, results) = colon_signature(parser)?;
     parser.resolve_all(&operands, inputs, &mut op.operands)?;
     op.result_types.extend(results);

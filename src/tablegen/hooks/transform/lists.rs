@@ -6,6 +6,7 @@ use super::Result;
 use crate::define::{Directive, DirectiveHook, Parsing, Printing, ints};
 use crate::dialects::shared::index_list::{self, Extents, Index, count_dynamic};
 use crate::parser::{Delimiter, OpParser};
+use crate::tablegen::hooks::index_list::parse_into;
 use crate::{Attribute, DYNAMIC, OpPrinter, Type};
 
 /// `[%n, 4]`, or `*(%all)` if one handle holds the whole list.
@@ -38,17 +39,13 @@ mod packed {
         parser: &mut OpParser<'c, 's>,
         parts: &mut Parsing<'_, 'c, 's>,
     ) -> Result {
-        let (mut numbers, mut values) = (Extents::new(), SmallVec::<[_; 4]>::new());
-        if parser.eat("*") {
-            parser.expect("(")?;
-            parts.push_operand(PACKED, parser.operand()?);
-            parser.expect(")")?;
-        } else {
-            numbers = index_list::parse(parser, Delimiter::Square, &mut values)?;
+        if !parser.eat("*") {
+            return parse_into(parser, parts, Delimiter::Square, [VALUES, NUMBERS]);
         }
-        values.into_iter().for_each(|value| parts.push_operand(VALUES, value));
-        parts.set_attribute(NUMBERS, Attribute::i64_array(parser.context(), &numbers));
-        Ok(())
+        parser.expect("(")?;
+        parts.push_operand(PACKED, parser.operand()?);
+        parts.set_attribute(NUMBERS, Attribute::i64_array(parser.context(), &[]));
+        parser.expect(")")
     }
 
     pub(super) fn is_printable(parts: Printing<'_, '_, '_>) -> bool {
