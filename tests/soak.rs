@@ -1,4 +1,4 @@
-//! Loads, appends, forks, parses and pipelines all at once, with panics injected.
+//! Loads, appends, forks, parses, copies, pipelines and cancellations all at once, with panics injected.
 //!
 //! Every answer is compared with one thread's, a watchdog catches hangs, and the heap must not grow
 //! from round to round. `SOAK_SECONDS` makes it run for longer than a few rounds.
@@ -120,7 +120,7 @@ impl Soak {
         let passes = PassRegistry::new();
         transforms::register_all_passes(&passes).unwrap();
         let mut manager = PassManager::parse(
-            "builtin.module(func.func(canonicalize,cse,convert-scf-to-cf))",
+            "builtin.module(func.func(sccp,canonicalize,loop-invariant-code-motion,cse,convert-scf-to-cf),symbol-dce)",
             &passes,
         )
         .unwrap();
@@ -153,10 +153,28 @@ impl Soak {
         persist(|| context.capture_diagnostics(attempt).0)
     }
 
+    /// Copies a program into a fork, and cancels its compilation at some moment.
+    fn cancelled_job(&self, context: &Context, text: &str, compiled: &str) {
+        let library = persist(|| context.capture_diagnostics(|| parse_module(context, text)).0);
+        let copy = || OwnedModule::new(context.fork(), |fork| library.root().copy_to(fork));
+        let (mut job, cancellation) = (persist(copy), Cancellation::new());
+        let (outcome, _) = std::thread::scope(|scope| {
+            scope.spawn(|| cancellation.cancel());
+            job.edit(|it| {
+                it.context().capture_diagnostics(|| self.manager.run_until(it, &cancellation))
+            })
+        });
+        match outcome {
+            Ok(()) => assert_eq!(job.to_string(), compiled),
+            Err(error) if error.kind() == ErrorKind::Cancelled => job.module().verify().unwrap(),
+            Err(error) => assert!(error.to_string().contains("injected"), "{error}"),
+        }
+    }
+
     fn call(&self, context: &Context, rng: &mut Rng) {
         let namespace = flaky(rng.usize(..FLAKY_DIALECTS));
         let (text, compiled) = &self.programs[rng.usize(..self.programs.len())];
-        match rng.u8(..6) {
+        match rng.u8(..7) {
             0 => assert_eq!(persist(|| context.load_by_name(&namespace)).namespace(), namespace),
             1 => {
                 let (more, operation) =
@@ -175,6 +193,7 @@ impl Soak {
             }
             2 => context.append_registry(&self.registry).unwrap(),
             3 => assert_eq!(&self.compile(&context.fork(), text), compiled),
+            4 => self.cancelled_job(context, text, compiled),
             _ => assert_eq!(&self.compile(context, text), compiled),
         }
     }

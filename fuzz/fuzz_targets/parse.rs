@@ -1,5 +1,5 @@
 //! Any bytes either get an error with a place, or parse to a module whose text parses and prints
-//! the same.
+//! the same. So does its copy in another context.
 //!
 //! `cargo +nightly fuzz run parse -- -dict=fuzz/mlir.dict`
 
@@ -35,7 +35,14 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
         }
     };
     let custom = PrintOptions::default();
-    for options in [PrintOptions::GENERIC, custom, PrintOptions { debug_info: true, ..custom }] {
+    let located = PrintOptions { debug_info: true, ..custom };
+    let other = context.fork();
+    let copy = module.root().copy_to(&other).unwrap();
+    assert_eq!(copy.root().to_text(&located), module.root().to_text(&located));
+
+    let abridged =
+        PrintOptions { names_from_locations: true, elide_elements_over: Some(2), ..located };
+    for options in [PrintOptions::GENERIC, custom, located, abridged] {
         let mut printed = Vec::new();
         module.root().write_to(&mut printed, &options).unwrap();
         let again = parse_module(&context, Source::new("printed", &printed)).unwrap();
