@@ -16,6 +16,8 @@ mod uniquer;
 mod verify;
 
 pub(crate) use affine::Simplifier;
+#[cfg(feature = "memref")]
+pub(crate) use affine::layout;
 pub use affine::{AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
 pub(crate) use allowance::Allowance;
 #[cfg(feature = "plugins")]

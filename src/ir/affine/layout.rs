@@ -1,6 +1,9 @@
 //! A memref's layout as an affine map, and as strides.
 
-use super::AffineOp::{Add, Mul};
+use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::AffineOp::{self, Add, Mul};
 use super::{AffineExpr, AffineKind};
 use crate::ir::{Attribute, AttributeKind, DYNAMIC, Type, TypeKind};
 use crate::{Error, Result};
@@ -54,56 +57,100 @@ impl<'c> Type<'c> {
     /// ```
     pub fn strides_and_offset(self) -> Option<(Vec<i64>, i64)> {
         let TypeKind::MemRef { shape, layout, .. } = self.kind() else { return None };
-        let (mut strides, mut offset) = (vec![0; shape.len()], 0);
+        Strides::of(shape, layout).map(|found| (found.strides.into_vec(), found.offset))
+    }
+}
+
+/// Where the elements lie: element `i` is at `offset + sum(i[d] * strides[d])`.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Strides {
+    pub(crate) offset: i64,
+    pub(crate) strides: SmallVec<[i64; 6]>,
+}
+
+impl Strides {
+    /// Those of a ranked memref, unless its layout is another dialect's or is not linear.
+    pub(crate) fn of(shape: &[i64], layout: Option<Attribute<'_>>) -> Option<Self> {
         match layout.map(Attribute::kind) {
-            None => {
-                let mut stride = 1;
-                for (place, &size) in strides.iter_mut().zip(shape).rev() {
-                    *place = stride;
-                    // MLIR treats a size of zero as unknown here.
-                    stride = if size > 0 { known(stride, size, i64::checked_mul) } else { DYNAMIC };
-                }
-            }
+            None => Some(Strides::row_major(shape)),
             Some(AttributeKind::Strided { offset, strides }) => {
-                return Some((strides.to_vec(), offset));
+                Some(Strides { offset, strides: strides.into() })
             }
             Some(AttributeKind::AffineMap(map)) if map.results.len() == 1 => {
-                add_terms(map.results[0].flattened(), 1, &mut strides, &mut offset)?;
+                Terms::strides_of(map.results[0], shape.len())
             }
-            Some(_) => return None,
+            Some(_) => None,
         }
-        Some((strides, offset))
+    }
+
+    fn row_major(shape: &[i64]) -> Self {
+        let mut strides: SmallVec<_> = smallvec![1; shape.len()];
+        for dim in (1..shape.len()).rev() {
+            // MLIR treats a size of zero as unknown here.
+            strides[dim - 1] =
+                if shape[dim] > 0 { product(strides[dim], shape[dim]) } else { DYNAMIC };
+        }
+        Strides { offset: 0, strides }
     }
 }
 
-/// Adds `expr * factor` to the strides and the offset, if it is linear in the dimensions.
-fn add_terms(
-    expr: AffineExpr<'_>,
-    factor: i64,
-    strides: &mut [i64],
-    offset: &mut i64,
-) -> Option<()> {
-    let scaled =
-        |by: AffineExpr<'_>| known(factor, by.as_constant().unwrap_or(DYNAMIC), i64::checked_mul);
-    for term in expr.terms_reversed() {
-        match term.kind() {
-            _ if term.is_symbolic_or_constant() => {
-                *offset = known(*offset, scaled(term), i64::checked_add);
-            }
-            AffineKind::Dim(dim) => {
-                let stride = strides.get_mut(dim as usize)?;
-                *stride = known(*stride, factor, i64::checked_add);
-            }
-            AffineKind::Binary(Mul, left, right) if right.is_symbolic_or_constant() => {
-                add_terms(left, scaled(right), strides, offset)?;
-            }
-            _ => return None,
-        }
-    }
-    Some(())
+/// An affine expression as a sum of multiples of the dimensions, and of quotients.
+struct Terms<'c> {
+    linear: Strides,
+    /// The factor of each `expr floordiv constant`. They may cancel out against remainders.
+    quotients: HashMap<(AffineExpr<'c>, i64), i64>,
 }
 
-/// What `op` makes of two numbers, which is unknown if either is or it overflows.
-fn known(a: i64, b: i64, op: fn(i64, i64) -> Option<i64>) -> i64 {
-    op(a, b).filter(|_| a != DYNAMIC && b != DYNAMIC).unwrap_or(DYNAMIC)
+impl<'c> Terms<'c> {
+    fn strides_of(expr: AffineExpr<'c>, rank: usize) -> Option<Strides> {
+        let mut terms = Terms {
+            linear: Strides { offset: 0, strides: smallvec![0; rank] },
+            quotients: HashMap::default(),
+        };
+        terms.add(expr, 1)?;
+        terms.quotients.values().all(|&factor| factor == 0).then_some(terms.linear)
+    }
+
+    /// Adds `expr * factor`, if it can be written in this way.
+    fn add(&mut self, expr: AffineExpr<'c>, factor: i64) -> Option<()> {
+        let value = |expr: AffineExpr<'c>| product(expr.as_constant().unwrap_or(DYNAMIC), factor);
+        let (total, term) = match expr.kind() {
+            AffineKind::Dim(dim) => (self.linear.strides.get_mut(dim as usize)?, factor),
+            AffineKind::Symbol(_) | AffineKind::Constant(_) => {
+                (&mut self.linear.offset, value(expr))
+            }
+            AffineKind::Binary(op, left, right) => match op {
+                AffineOp::Add => {
+                    return expr.terms_reversed().try_for_each(|term| self.add(term, factor));
+                }
+                AffineOp::Mul if left.is_symbolic_or_constant() => {
+                    return self.add(right, value(left));
+                }
+                AffineOp::Mul => return self.add(left, value(right)),
+                AffineOp::FloorDiv => {
+                    (self.quotients.entry((left, right.as_constant()?)).or_default(), factor)
+                }
+                AffineOp::Mod => {
+                    self.add(left, factor)?;
+                    (
+                        self.quotients.entry((left, right.as_constant()?)).or_default(),
+                        product(value(right), -1),
+                    )
+                }
+                AffineOp::CeilDiv => return None,
+            },
+        };
+        *total = sum(*total, term);
+        Some(())
+    }
+}
+
+/// `a + b`, which is unknown if either is. It wraps, as addresses do.
+pub(crate) fn sum(a: i64, b: i64) -> i64 {
+    if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.wrapping_add(b) }
+}
+
+/// `a * b`, which is unknown if either is, unless the other is zero.
+pub(crate) fn product(a: i64, b: i64) -> i64 {
+    if (a == DYNAMIC || b == DYNAMIC) && a != 0 && b != 0 { DYNAMIC } else { a.wrapping_mul(b) }
 }

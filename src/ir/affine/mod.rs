@@ -1,7 +1,7 @@
 //! Affine expressions, maps and sets.
 
 mod flatten;
-mod layout;
+pub(crate) mod layout;
 mod map;
 mod replace;
 mod simplify;
