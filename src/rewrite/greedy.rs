@@ -6,7 +6,7 @@
 //!
 //! A *sweep* gathers the constants, visits every operation and whatever the edits touch, and then
 //! simplifies the regions. A pattern may look further than an edit reaches, so sweeps repeat until
-//! one changes nothing.
+//! one changes nothing. An edit that *strays* out of its scope gives those around it another sweep.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +20,8 @@ use super::worklist::Worklist;
 use super::{PatternSet, TypeConverter, regions};
 use crate::Result;
 use crate::ir::{
-    Allowance, Attribute, Change, Diagnostic, MAX_REGION_DEPTH, Module, Op, OpId, RegionId, Traits,
+    Allowance, Attribute, Change, Diagnostic, MAX_REGION_DEPTH, Module, Op, OpId, RegionId,
+    SideTable, Traits,
 };
 
 /// The driver that applies patterns and [folds](crate::Fold), and erases dead operations, until
@@ -34,6 +35,8 @@ pub struct Greedy {
     /// Whether it merges equal constants and moves them to the start of their function, as by
     /// default.
     pub gathers_constants: bool,
+    /// Whether it also visits the operations that get built along the way, as by default.
+    pub visits_new_ops: bool,
     /// What it does to the blocks of regions.
     pub regions: RegionSimplification,
     /// The most sweeps over one function, 10 by default. It then stops, without having
@@ -52,6 +55,7 @@ impl Default for Greedy {
             top_down: true,
             folds: true,
             gathers_constants: true,
+            visits_new_ops: true,
             regions: RegionSimplification::Normal,
             max_sweeps: 10,
             max_rewrites_in_sweep: usize::MAX,
@@ -102,7 +106,10 @@ impl Greedy {
         patterns: &PatternSet,
     ) -> Result<Outcome, Diagnostic> {
         let version = module.version();
+        let all = |op: Op<'_, '_>| op.walk().map(|op| (op.id(), ())).collect();
         let mut driver = Driver {
+            only: if self.visits_new_ops { None } else { Some(all(module.op(op)?)) },
+            strays: 0,
             options: self,
             patterns: Lookup::new(patterns),
             types: TypeConverter::default(),
@@ -127,6 +134,10 @@ struct Driver<'p, 'c> {
     constants: Gatherer<'c>,
     witnesses: Witnesses,
     changes: Vec<Change>,
+    /// The operations to visit, unless all are.
+    only: Option<SideTable<OpId, ()>>,
+    /// How many edits have touched an operation outside their scope.
+    strays: usize,
     outcome: Outcome,
 }
 
@@ -169,15 +180,25 @@ impl<'p, 'c: 'p> Driver<'p, 'c> {
         let settling = Settling::new(contents.ops.len(), self.options.rewrite_limit);
         let mut scope = Scope { op, settling, is_last_sweep: false };
         for sweeps_left in (0..self.options.max_sweeps).rev() {
+            let earlier_strays = self.strays;
             for &inner in &contents.inner_scopes {
                 // A pattern in one may have erased another.
                 if module.op(inner).is_ok() {
                     self.settle(module, inner, depth + 1, is_untouched)?;
                 }
             }
+            let strays = self.strays - earlier_strays;
+            if strays > 0 {
+                let Ok(op) = module.op(op) else { return Ok(()) };
+                contents.list(op)?;
+                // Each new scope has a limit of its own, so this one must stop a stream of them.
+                for _ in 0..if is_untouched { 0 } else { strays } {
+                    scope.settling.count(op.location(), "patterns that edit outside a function")?;
+                }
+            }
             is_untouched = false;
             scope.is_last_sweep = sweeps_left == 0;
-            if !self.sweep(module, &mut scope, &contents)? {
+            if !self.sweep(module, &mut scope, &contents)? && strays == 0 {
                 return Ok(());
             }
             let Ok(op) = module.op(op) else { return Ok(()) };
@@ -247,6 +268,9 @@ impl<'p, 'c: 'p> Driver<'p, 'c> {
         let Some(op) = module.find_op(id).filter(|op| op.block().is_some()) else {
             return Ok(false);
         };
+        if self.only.as_ref().is_some_and(|only| !only.contains_key(&id)) {
+            return Ok(false);
+        }
         if self.witnesses.is_dead(op)? {
             module.erase(id)?;
             return Ok(true);
@@ -256,8 +280,7 @@ impl<'p, 'c: 'p> Driver<'p, 'c> {
             scope.settling.count(location, format_args!("the fold of '{name}'"))?;
             return Ok(true);
         }
-        let op = module.op(id)?;
-        let Some((pattern, edit)) = self.patterns.first_match(op, &self.types)? else {
+        let Some(pattern) = self.patterns.apply(module, id, &self.types, None)? else {
             return Ok(false);
         };
         scope.settling.count(location, format_args!("{pattern:?}"))?;
@@ -265,7 +288,6 @@ impl<'p, 'c: 'p> Driver<'p, 'c> {
             self.outcome.unsettled_patterns.insert(pattern.name().to_owned());
         }
         *rewrites_left -= 1;
-        edit.make(pattern, module, id, &self.types, None)?;
         Ok(true)
     }
 
@@ -279,7 +301,8 @@ impl<'p, 'c: 'p> Driver<'p, 'c> {
     ) -> Result<bool, Diagnostic> {
         let mut changes = std::mem::take(&mut self.changes);
         let has_changed = module.recording(&mut changes, |module| edit(self, module))?;
-        for change in changes.drain(..) {
+        // What was built and erased again gives nothing a new chance.
+        for change in changes.drain(..).filter(|_| has_changed) {
             let op = match change {
                 Change::Placed(op) | Change::Modified(op) if module.find_op(op).is_some() => {
                     shield_refused_constants(module, op)?;
@@ -291,7 +314,11 @@ impl<'p, 'c: 'p> Driver<'p, 'c> {
                     .filter(|op| op.results().any(|result| result.uses().nth(1).is_none())),
                 _ => None,
             };
-            op.into_iter().for_each(|op| self.worklist.add(op, scope));
+            if let Some(op) = op
+                && !self.worklist.add(op, scope)
+            {
+                self.strays += usize::from(op.id() != scope && op.block().is_some());
+            }
         }
         self.changes = changes;
         Ok(has_changed)

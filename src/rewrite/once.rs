@@ -19,11 +19,8 @@ pub fn apply_once(
     let (mut patterns, types) = (Lookup::new(patterns), TypeConverter::default());
     let mut has_changed = false;
     for id in ops {
-        if let Some(op) = module.find_op(id).filter(|op| op.block().is_some())
-            && let Some((pattern, edit)) = patterns.first_match(op, &types)?
-        {
-            edit.make(pattern, module, id, &types, None)?;
-            has_changed = true;
+        if module.find_op(id).is_some_and(|op| op.block().is_some()) {
+            has_changed |= patterns.apply(module, id, &types, None)?.is_some();
         }
     }
     Ok(has_changed)

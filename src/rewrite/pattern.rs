@@ -124,9 +124,13 @@ impl fmt::Debug for Pattern {
 }
 
 /// What a pattern that has matched will do. [`Then`] makes it.
-pub struct Edit<'c>(pub(super) Box<EditFn<'c>>);
+pub struct Edit<'c> {
+    pub(super) run: Box<EditFn<'c>>,
+    pub(super) is_attempt: bool,
+}
 
-type EditFn<'c> = dyn FnOnce(&mut Rewriter<'_, 'c>) -> Result<()> + 'c;
+/// Returns whether the pattern matched.
+type EditFn<'c> = dyn FnOnce(&mut Rewriter<'_, 'c>) -> Result<bool> + 'c;
 
 /// The ways in which a pattern can end once it has matched.
 ///
@@ -144,7 +148,18 @@ impl<'a, 'c> Then<'a, 'c> {
         self,
         edit: impl FnOnce(&mut Rewriter<'_, 'c>) -> Result<()> + 'c,
     ) -> Option<Edit<'c>> {
-        Some(Edit(Box::new(edit)))
+        Some(Edit { run: Box::new(|rewriter| edit(rewriter).map(|()| true)), is_attempt: false })
+    }
+
+    /// For a pattern that cannot look and edit in separate steps, such as one in another language.
+    ///
+    /// `attempt` returns whether it matched. If it did not, the driver goes on to the next pattern,
+    /// or fails if it finds that the IR was changed all the same.
+    pub fn attempt(
+        self,
+        attempt: impl FnOnce(&mut Rewriter<'_, 'c>) -> Result<bool> + 'c,
+    ) -> Option<Edit<'c>> {
+        Some(Edit { run: Box::new(attempt), is_attempt: true })
     }
 
     /// Replaces the operation by values that exist, one for each result.

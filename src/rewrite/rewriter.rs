@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::conversion::Bridges;
 use super::{Edit, Pattern, TypeConverter};
-use crate::ir::{Builder, Diagnostic, Module, OpId, Value, ValueId};
+use crate::ir::{Builder, Change, Diagnostic, Module, OpId, Value, ValueId};
 use crate::{Error, Result};
 
 /// A [`Builder`] in front of the operation that a pattern matched, with that operation's location.
@@ -61,7 +61,7 @@ impl DerefMut for Rewriter<'_, '_> {
 }
 
 impl<'c> Edit<'c> {
-    /// Makes the edit that `pattern` returned for `root`.
+    /// Makes the edit that `pattern` returned for `root`, and returns whether it matched after all.
     pub(super) fn make(
         self,
         pattern: &Pattern,
@@ -69,13 +69,40 @@ impl<'c> Edit<'c> {
         root: OpId,
         types: &TypeConverter,
         bridges: Option<&mut Bridges>,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<bool, Diagnostic> {
         // The edit may have erased the operation by the time it fails.
         let (name, location) = module.op(root).map(|op| (op.name(), op.location()))?;
-        let mut rewriter = Rewriter { builder: module.builder_before(root)?, root, bridges, types };
-        (self.0)(&mut rewriter).map_err(|error: Error| {
+        let run = |module: &mut Module<'c>| {
+            let builder = module.builder_before(root)?;
+            (self.run)(&mut Rewriter { builder, root, bridges, types })
+        };
+        let outcome = if self.is_attempt { attempt(module, root, run) } else { run(module) };
+        outcome.map_err(|error: Error| {
             let error = error.during(format_args!("{pattern:?} failed on '{name}'"));
-            Diagnostic::from(error).at(location.position())
+            Diagnostic::from(error).at_location(location)
         })
+    }
+}
+
+/// Runs an [attempt](super::Then::attempt). One that gives up may have built and erased again.
+fn attempt<'c>(
+    module: &mut Module<'c>,
+    root: OpId,
+    run: impl FnOnce(&mut Module<'c>) -> Result<bool>,
+) -> Result<bool> {
+    let mut changes = Vec::new();
+    if module.recording(&mut changes, run)? {
+        return Ok(true);
+    }
+    let is_placed = |op| module.find_op(op).is_some_and(|op| op.block().is_some());
+    let lasts = |change: &Change| match *change {
+        Change::Placed(op) | Change::Modified(op) => is_placed(op),
+        Change::Released(_) => false,
+    };
+    match is_placed(root) && !changes.iter().any(lasts) {
+        true => Ok(false),
+        false => Err(Error::new(
+            "it changed the IR and then reported no match; make every check before the first edit",
+        )),
     }
 }

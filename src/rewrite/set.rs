@@ -10,8 +10,9 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{Edit, Pattern, TypeConverter};
-use crate::ir::Op;
+use super::conversion::Bridges;
+use super::{Pattern, TypeConverter};
+use crate::ir::{Diagnostic, Module, OpId};
 use crate::{Contributable, Error, OperationName, Result, Stage, Target};
 
 /// The patterns that one contributor gives an operation, or all operations of a dialect.
@@ -112,24 +113,33 @@ impl<'p, 'c: 'p> Lookup<'p, 'c> {
         Lookup { set, by_name: HashMap::default(), found: Vec::new() }
     }
 
-    /// The first pattern that matches `op`, with its edit.
+    /// Applies the first pattern that matches the operation `id`, and returns it.
     #[inline]
-    pub(super) fn first_match(
+    pub(super) fn apply(
         &mut self,
-        op: Op<'_, 'c>,
+        module: &mut Module<'c>,
+        id: OpId,
         types: &TypeConverter,
-    ) -> Result<Option<(&'p Pattern, Edit<'c>)>> {
+        mut bridges: Option<&mut Bridges>,
+    ) -> Result<Option<&'p Pattern>, Diagnostic> {
+        let mut op = module.op(id)?;
         let range = match self.by_name.get(&op.name()) {
             Some(range) => range.clone(),
             None => self.find(op.name())?,
         };
-        let patterns = &self.found[range];
         // That happens in graph regions and in blocks that have just been cut off. A pattern that
         // looks through its operand would go round for ever.
-        if patterns.is_empty() || op.operands().any(|operand| operand.defining_op() == Some(op)) {
+        if range.is_empty() || op.operands().any(|operand| operand.defining_op() == Some(op)) {
             return Ok(None);
         }
-        Ok(patterns.iter().find_map(|&pattern| Some((pattern, pattern.matches(op, types)?))))
+        for &pattern in &self.found[range] {
+            let Some(edit) = pattern.matches(op, types) else { continue };
+            if edit.make(pattern, module, id, types, bridges.as_deref_mut())? {
+                return Ok(Some(pattern));
+            }
+            op = module.op(id)?;
+        }
+        Ok(None)
     }
 
     #[inline(never)]

@@ -43,18 +43,20 @@ impl Worklist {
         ops.for_each(|op| self.next.push(op));
     }
 
-    /// Adds `op` and the operations around it, if it is inside `scope`.
+    /// Adds `op` and the operations around it, if it is inside `scope`, and says whether it is.
     #[inline]
-    pub(super) fn add(&mut self, op: Op<'_, '_>, scope: OpId) {
+    pub(super) fn add(&mut self, op: Op<'_, '_>, scope: OpId) -> bool {
         let mut around = SmallVec::<[OpId; 4]>::new();
         for outer in op.ancestors().map(Op::id) {
             // All that is around a deferred operation is deferred too.
             if outer == scope || self.deferred.members.contains_key(&outer) {
                 around.into_iter().rev().for_each(|outer| self.deferred.push(outer));
-                return self.next.push(op.id());
+                self.next.push(op.id());
+                return true;
             }
             around.push(outer);
         }
+        false
     }
 
     /// The next to visit. It may have been erased since it was added.

@@ -255,3 +255,28 @@ fn an_argument_that_always_gets_one_value_goes() {
     let text = simplified(RegionSimplification::Aggressive, body);
     assert!(text.contains("return %arg0") && !text.contains("%0"), "{text}");
 }
+
+#[test]
+fn an_attempt_that_gives_up_leaves_the_operation_to_the_next_pattern_unless_it_has_edited() {
+    let giving_up = |cleans_up: bool| {
+        Pattern::on_name("toy.a", "shy", move |op, then| {
+            let result = op.result(0)?.id();
+            then.attempt(move |rewriter| {
+                let user = rewriter.build("toy.d", &[result], &[])?;
+                if cleans_up { rewriter.erase(user).map(|()| false) } else { Ok(false) }
+            })
+        })
+    };
+    assert_has(greedily(Greedy::default(), &[giving_up(true)], CHAIN).unwrap(), &["toy.a"]);
+    let patterns = [giving_up(true), renaming("toy.a", "toy.b")];
+    assert_has(greedily(Greedy::default(), &patterns, CHAIN).unwrap(), &["toy.b"]);
+    let error = greedily(Greedy::default(), &[giving_up(false)], CHAIN).unwrap_err();
+    assert_has(error.to_string(), &["pattern 'shy'", "reported no match"]);
+}
+
+#[test]
+fn the_greedy_driver_can_leave_new_operations_alone() {
+    let patterns = [renaming("toy.b", "toy.c"), renaming("toy.a", "toy.b")];
+    let driver = Greedy { visits_new_ops: false, ..Greedy::default() };
+    assert_has(greedily(driver, &patterns, CHAIN).unwrap(), &["toy.b"]);
+}

@@ -72,15 +72,20 @@ impl<'p, 'c: 'p> Driver<'p, 'c> {
             return Ok(false);
         }
         let (name, location, types) = (op.name(), op.location(), &self.conversion.types);
-        let mut found = self.patterns.first_match(op, types)?;
-        if found.is_none() && matches!(self.rule(op), Some(Legality::OnceRetyped)) {
-            found = self.retype.matches(op, types).map(|edit| (self.retype, edit));
+        let mut applied = self.patterns.apply(module, id, types, Some(&mut self.bridges))?;
+        if applied.is_none()
+            && let op = module.op(id)?
+            && matches!(self.rule(op), Some(Legality::OnceRetyped))
+            && let Some(edit) = self.retype.matches(op, types)
+        {
+            edit.make(self.retype, module, id, types, Some(&mut self.bridges))?;
+            applied = Some(self.retype);
         }
-        if let Some((pattern, edit)) = found {
+        if let Some(pattern) = applied {
             self.settling.count(location, format_args!("{pattern:?}"))?;
-            edit.make(pattern, module, id, types, Some(&mut self.bridges))?;
             return Ok(true);
         }
+        let op = module.op(id)?;
         let has_folded =
             is_legal.is_some() && op.block().is_some() && fold(module, id, &mut self.budget)?;
         if has_folded {
