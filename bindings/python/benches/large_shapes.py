@@ -296,6 +296,32 @@ def merge_tiny(side, count):
     yield
 
 
+@row("rewrite patterns in Python", 20_000)
+def rewrite_patterns(side, count):
+    """Half of the operations are rewritten, and the others are tried and do not match."""
+
+    def add_to_multiply(op, rewriter):
+        with rewriter.ip:
+            product = side.arith.MulIOp(op.lhs, op.rhs)
+        rewriter.replace_op(op, product)
+
+    patterns = side.rewrite.RewritePatternSet()
+    patterns.add(side.arith.AddIOp, add_to_multiply)
+    patterns.add(side.arith.SubIOp, lambda op, _: op.lhs != op.rhs)
+    module = side.ir.Module.create()
+    with side.ir.InsertionPoint(module.body):
+        _, block = entry(side)
+    with side.ir.InsertionPoint(block):
+        value = first = block.arguments[0]
+        for _ in range(count // 2):
+            value = side.arith.subi(first, side.arith.addi(value, value))
+        side.func.ReturnOp([value])
+    frozen = patterns.freeze()
+    yield
+    side.rewrite.apply_patterns_and_fold_greedily(module, frozen)
+    yield
+
+
 def extensions(destination, count):
     from dialect_registry.define import add_extension
 

@@ -72,6 +72,9 @@ class Side:
             for name in ("arith", "cf", "func")
         )
         self.PassManager = importlib.import_module(f"{package}.passmanager").PassManager
+        # jaxlib has the native module of `mlir.rewrite`, and not the module around it.
+        inner = "._mlir_libs._mlir" if package == "jaxlib.mlir" else ""
+        self.rewrite = importlib.import_module(f"{package}{inner}.rewrite")
         self.ours = self if package == OURS else Side(OURS)
 
     def context(self, threaded=False):

@@ -15,14 +15,34 @@ use crate::kept::Weak;
 use crate::location::Location;
 use crate::objects::{add_classes, holds_context};
 
-#[pyclass(frozen, eq, hash, rename_all = "UPPERCASE", module = "dialect_registry.ir")]
-#[derive(PartialEq, Hash)]
-enum DiagnosticSeverity {
-    Error,
-    Warning,
-    Note,
-    Remark,
+/// Defines a class whose members have a `name` and a `value`, like those of an `enum.Enum`.
+/// Importing that module would take longer than importing this package.
+macro_rules! enumeration {
+    ($visibility:vis $class:ident in $module:literal: $($member:ident),*) => {
+        #[pyclass(frozen, eq, hash, from_py_object, module = $module)]
+        #[derive(Clone, Copy, PartialEq, Hash)]
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms, reason = "Python's spelling")]
+        $visibility enum $class {
+            $($member),*
+        }
+
+        #[pymethods]
+        impl $class {
+            #[getter]
+            fn name(&self) -> &'static str {
+                [$(stringify!($member)),*][self.value()]
+            }
+
+            #[getter]
+            fn value(&self) -> usize {
+                *self as usize
+            }
+        }
+    };
 }
+pub(crate) use enumeration;
+
+enumeration!(DiagnosticSeverity in "dialect_registry.ir": ERROR, WARNING, NOTE, REMARK);
 
 /// A message about the IR. It stays valid after its handler has returned.
 #[pyclass(frozen, module = "dialect_registry.ir")]
@@ -40,13 +60,19 @@ impl Diagnostic {
 
 #[pymethods]
 impl Diagnostic {
+    /// A copy. Code for MLIR makes one, as a `DiagnosticInfo`, to keep a diagnostic.
+    #[new]
+    fn copy(py: Python<'_>, diag: &Self) -> Self {
+        Self::new(py, &diag.context, &diag.raw)
+    }
+
     #[getter]
     fn severity(&self) -> DiagnosticSeverity {
         match self.raw.severity() {
-            Severity::Error => DiagnosticSeverity::Error,
-            Severity::Warning => DiagnosticSeverity::Warning,
-            Severity::Note => DiagnosticSeverity::Note,
-            Severity::Remark => DiagnosticSeverity::Remark,
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Note => DiagnosticSeverity::NOTE,
+            Severity::Remark => DiagnosticSeverity::REMARK,
         }
     }
 
@@ -215,7 +241,7 @@ impl Context {
 
 pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     add_classes!(module; Diagnostic, DiagnosticHandler, DiagnosticSeverity);
-    Ok(())
+    module.add("DiagnosticInfo", module.py().get_type::<Diagnostic>())
 }
 
 pyo3::import_exception!(dialect_registry._errors, MLIRError);

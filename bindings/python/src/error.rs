@@ -1,6 +1,6 @@
 //! From the library's errors to Python's.
 
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyException, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::callback;
@@ -28,4 +28,15 @@ impl<T, E: ToString> Raise<T> for Result<T, E> {
 #[cold]
 fn raise(message: String, make: fn(String) -> PyErr) -> PyErr {
     callback::with_cause(make(message.clone()), [&*message])
+}
+
+/// What a walk raises, as in MLIR, if its callback has raised `cause`.
+#[cold]
+pub(crate) fn in_callback(py: Python<'_>, cause: PyErr) -> PyErr {
+    if !cause.is_instance_of::<PyException>(py) {
+        return cause;
+    }
+    let error = PyRuntimeError::new_err(format!("Exception raised in callback: {cause}"));
+    error.set_cause(py, Some(cause));
+    error
 }

@@ -2,8 +2,8 @@
 
 import gc
 
-from dialect_registry import _native, define, ir
-from dialect_registry.passmanager import PassManager
+from dialect_registry import _native, define, ir, rewrite
+from dialect_registry.passmanager import PassDisplayMode, PassManager
 
 CLASSES = {item for item in vars(_native).values() if isinstance(item, type)}
 
@@ -76,7 +76,10 @@ def samples(context):
     )
     manager.add(lambda op, pass_: (given.append(pass_), op.location.emit_error("seen")))
     manager.run(module)
-    yield from (manager, *given)
+    patterns = rewrite.RewritePatternSet()
+    patterns.add("t.use", lambda op, rewriter: given.append(rewriter))
+    rewrite.walk_and_apply_patterns(module, patterns.freeze())
+    yield from (manager, PassDisplayMode.LIST, ir.AsmState(op), ir.ThreadPool(), *given)
 
 
 def remade(sample):

@@ -211,7 +211,7 @@ def test_two_dialects_may_use_the_same_short_names(package, unique, race, order)
 
     def use(index):
         name = names[index % 2]
-        op = Operation.create(f"{name}.add", loc=Location.unknown(context))
+        op = Operation.create(f"{name}.add", loc=Location.unknown(context)).opview
         assert type(op) is context.dialects[name].AddOp and f"{name}.add" == op.OPERATION_NAME
         assert AttrBuilder.get(f"{name}.{kind}")(None, context).value == name
 

@@ -190,11 +190,17 @@ def test_an_appended_folder_can_be_imported_from(tmp_path, fresh_python):
         from dialect_registry import append_dialect_folder, dialects, ir
 
         append_dialect_folder({str(folder)!r})
+        import dialect_registry.dialects.imp as directly
         from dialect_registry.dialects import arith, imp
+        from dialect_registry.dialects.imp import Mode
+
+        assert directly is imp and Mode.DOWN is Mode.Down is Mode.down and Mode.OR == 7
+        assert not hasattr(Mode, "sideways")
 
         with ir.Context() as context, ir.Location.unknown():
             with ir.InsertionPoint(ir.Module.create().body):
                 print(imp.round(arith.constant(ir.F32Type.get(), 1.0), imp.Mode.down).owner)
+            assert ir.AttrBuilder.get("Toy_ModeAttr")("down", context).value == 3
             print(imp.RoundOp is context.dialects.imp.RoundOp, hasattr(dialects, "other"))
     """)
     assert printed == "%0 = imp.round down %cst : f32\nTrue False\n"

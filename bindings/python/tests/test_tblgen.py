@@ -6,14 +6,19 @@ import subprocess
 
 import pytest
 
-from dialect_registry.ir import IntegerType, Operation
+from dialect_registry.ir import IntegerType, MLIRError, Operation
 
 DIALECT = """
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 def Toy : Dialect { let name = "generated"; }
 def SegmentsOp : Op<Toy, "segments", [AttrSizedOperandSegments]> {
   let arguments = (ins I32:$one, Variadic<I32>:$many, Optional<I32>:$maybe, SI32Attr:$number);
-  let results = (outs I32:$out);
+  let results = (outs AnyType:$out);
+}
+def TwiceOp : Op<Toy, "twice", [DeclareOpInterfaceMethods<InferTypeOpInterface>]> {
+  let arguments = (ins AnyType:$x);
+  let results = (outs AnyType:$y);
 }
 def HalvesOp : Op<Toy, "halves", [SameVariadicOperandSize]> {
   let arguments = (ins I32:$one, Variadic<I32>:$left, Variadic<I32>:$right);
@@ -48,3 +53,7 @@ def test_generated_classes_build_and_read_operations(context, package):
     )
     op = generated.halves(a, [b, c], [c, a])
     assert (op.one, list(op.left), list(op.right)) == (a, [b, c], [c, a])
+
+    with pytest.raises(MLIRError, match="cannot be inferred"):
+        generated.TwiceOp(a)
+    assert generated.twice(a, results=[i32]).type == i32

@@ -7,13 +7,14 @@ version gets its own, when one of its operations or the dialect is first reached
 from __future__ import annotations
 
 import re
-from enum import IntEnum
+from enum import EnumType, IntEnum
 from functools import partial
 from types import ModuleType
 from typing import Any
 
 from . import _native as ir
 from . import _views
+from ._builders import AttrBuilder
 
 # A context that has the dialect, and the checksum of its file.
 Origin = tuple[ir.Context, int]
@@ -29,16 +30,47 @@ class Part(_views.Part):
     def to_attribute(self, value: Any, loc: ir.Location | None) -> ir.Attribute:
         if not self.cases or not isinstance(value, str | int):
             return super().to_attribute(value, loc)
+        return self.case(value, _views.context_of(loc))
+
+    def case(self, value: str | int, context: ir.Context | None) -> ir.Attribute:
         if isinstance(value, str):
             keywords = [value] if value in self.cases else re.split("[,|]", value)
             values = [self.value_of(keyword.strip()) for keyword in keywords]
         else:
             values = [value]
-        return ir.case_attribute(self.operation, self.name, values, _views.context_of(loc))
+        return ir.case_attribute(self.operation, self.name, values, context)
 
     def enumeration_name(self) -> str:
         """As MLIR calls it, such as `CombiningKind` for `Vector_CombiningKindAttr`."""
         return _views.identifier(self.kind.rpartition("_")[2].removesuffix("Attr"))
+
+
+class _AnySpelling(EnumType):
+    """MLIR names members as in C++, such as `ADD` or `Sum`, and only their keywords are known here."""
+
+    def __getattr__(cls, name: str) -> Any:
+        def letters(text: str) -> str:
+            return text.replace("_", "").lower()
+
+        members = {} if name.startswith("_") else cls._member_map_
+        alike = [member for known, member in members.items() if letters(known) == letters(name)]
+        if name not in members and len(alike) != 1:
+            raise AttributeError(f"{cls.__name__} has no member {name!r}")
+        return members.get(name, alike[0])
+
+
+class _Enumeration(IntEnum, metaclass=_AnySpelling):
+    pass
+
+
+def _with_result_named(operation: _views.Description) -> _views.Description:
+    """As in MLIR, a sole result that the record gives no name is called `result`."""
+    name, class_name, parts, infers, segments = operation
+    results = [part for part in parts if part[0] == "result"]
+    is_free = all(part[1] != "result" for part in parts)
+    if len(results) == 1 and re.fullmatch(r"_\d+", results[0][1]) and is_free:
+        parts = [("result", "result", *part[2:]) if part in results else part for part in parts]
+    return name, class_name, parts, infers, segments
 
 
 class Classes:
@@ -48,7 +80,10 @@ class Classes:
         self.module = ModuleType(f"{__package__}.dialects.{namespace}")
         self.views: dict[str, type[ir.OpView]] = {}
         members = vars(self.module)
-        generators = [_views.Generator(each, partial(Part, each[0])) for each in operations]
+        generators = [
+            _views.Generator(_with_result_named(each), partial(Part, each[0]))
+            for each in operations
+        ]
         for generator in generators:
             # Records in different C++ namespaces may have one name.
             while generator.class_name in members or not generator.class_name:
@@ -57,6 +92,8 @@ class Classes:
         for part in (part for generator in generators for part in generator.attributes):
             if isinstance(part, Part) and part.cases and part.enumeration_name() not in members:
                 members[part.enumeration_name()] = self.enumeration(part)
+                if not AttrBuilder.contains(part.kind):
+                    AttrBuilder.insert(f"{namespace}.{part.kind}", part.case, replace=True)
 
         shown: dict[str, Any] = {
             name: member if isinstance(member, type) else staticmethod(member)
@@ -68,7 +105,7 @@ class Classes:
 
     def enumeration(self, part: Part) -> type:
         cases = {_views.identifier(keyword): value for keyword, value in part.cases.items()}
-        make: Any = IntEnum
+        make: Any = _Enumeration
         made: type = make(part.enumeration_name(), cases, module=self.module.__name__)
         return made
 

@@ -17,7 +17,9 @@ SINGLE, OPTIONAL, VARIADIC = 1, 0, -1
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
-    from typing import Any
+    from typing import Any, TypeVar
+
+    Function = TypeVar("Function", bound=Callable[..., Any])
 
     # Role, name, arity, and an attribute's kind and the keywords and values of its cases.
     Cases = Sequence[tuple[str, int]]
@@ -38,7 +40,10 @@ _RESERVED = {
     "type",
     "verify",
 }
+_ONE = (ir.Value, ir.Type)
 _SEGMENTS = {"operand": "operandSegmentSizes", "result": "resultSegmentSizes"}
+_NESTED = {SINGLE: "{0}", OPTIONAL: "{0}", VARIADIC: "_values_of({0})"}
+_FLAT = {SINGLE: "{0}", OPTIONAL: "*(() if {0} is None else ({0},))", VARIADIC: "*_group_of({0})"}
 
 
 class View(ir.OpView):
@@ -50,6 +55,21 @@ class View(ir.OpView):
 
         def __getattr__(self, name: str) -> Any: ...
         def __setattr__(self, name: str, value: Any) -> None: ...
+
+
+def or_generated(function: Function) -> Function:
+    """For a hand-written constructor or builder: arguments that it has no room for go to the generated one."""
+    code = function.__code__
+    names = {*code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]}
+
+    def either(*arguments: Any, **keywords: Any) -> Any:
+        fits = len(arguments) <= code.co_argcount and keywords.keys() <= names
+        return (function if fits else vars(either)["generated"])(*arguments, **keywords)
+
+    vars(either).update(__wrapped__=function, generated=None)
+    for name in ("__name__", "__qualname__", "__doc__", "__module__"):
+        setattr(either, name, getattr(function, name))
+    return either  # type: ignore[return-value]
 
 
 def identifier(name: str) -> str:
@@ -71,6 +91,13 @@ def context_of(loc: ir.Location | None = None) -> ir.Context | None:
 
 def values_of(given: Any) -> Any:
     """The results of an operation, and anything else as it is."""
+    return given.results if isinstance(given, ir._OperationBase) else given
+
+
+def group_of(given: Any) -> Any:
+    """What is given for a variadic part, as a sequence: it may be one thing, or an operation."""
+    if isinstance(given, _ONE):
+        return (given,)
     return given.results if isinstance(given, ir._OperationBase) else given
 
 
@@ -173,12 +200,11 @@ class Generator:
     def source(self, spell: Callable[[str], str]) -> tuple[str, str]:
         """The parameters of a constructor, and the arguments that it gives to `build_generic`."""
 
-        def group(role: str, variadic: str, other: str = "{}") -> str:
-            forms = (
-                (variadic if part.arity == VARIADIC else other, part)
-                for part in self.with_role(role)
-            )
-            return ", ".join(form.format(spell(part.name)) for form, part in forms)
+        def group(role: str) -> str:
+            # With segments there is an item for each part, and without them the list is flat.
+            forms = _NESTED if self.has_segments.get(role) else _FLAT
+            parts = self.with_role(role)
+            return ", ".join(forms[part.arity].format(spell(part.name)) for part in parts)
 
         given = ([] if self.infers else self.with_role("result")) + self.with_role(
             "operand", "attribute"
@@ -205,10 +231,10 @@ class Generator:
         )
         has_attributes = " or ".join(test for _, test in attributes) or "False"
         arguments = [
-            "results" if self.infers else f"[{group('result', '{}')}]",
-            f"[{group('operand', '_values_of({})')}]",
+            "results" if self.infers else f"[{group('result')}]",
+            f"[{group('operand')}]",
             f"{{{entries}}} if {has_attributes} else None",
-            f"[{group('successor', '*{}')}]" if self.with_role("successor") else "None",
+            f"[{group('successor')}]" if self.with_role("successor") else "None",
             " + ".join([str(len(regions) - len(counts)), *counts]),
             "loc, ip",
         ]
@@ -247,6 +273,7 @@ class Generator:
             "_construct": ir.OpView._construct,
             "_results_of": results_of,
             "_values_of": values_of,
+            "_group_of": group_of,
             "_view": view,
         }
         constructor = "def __init__(self, {}): _construct(self, {})"
@@ -272,6 +299,12 @@ class Generator:
                 setattr(view, name, member)
         module[self.class_name] = view
         module.setdefault(function, scope[function])
+        for own, generated in (
+            (vars(view)["__init__"], scope["__init__"]),
+            (module[function], scope[function]),
+        ):
+            if hasattr(own, "generated"):
+                own.generated = generated
         return view
 
 

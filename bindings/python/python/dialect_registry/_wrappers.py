@@ -7,7 +7,7 @@ a lock, so an import may use the bindings, and racing threads wait on Python's o
 from __future__ import annotations
 
 from ._native import Attribute, Dialect, OpView, forget_classes
-from ._site import import_if_present
+from ._site import import_if_present, imported_namespaces
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     DialectClass = TypeVar("DialectClass", bound=type[Dialect])
     ViewClass = TypeVar("ViewClass", bound=type[OpView])
 
-search_prefixes = ["dialect_registry.dialects"]
+_BUNDLED = ("arith", "builtin", "cf", "func", "memref", "scf")
+_OURS = "dialect_registry.dialects"
+search_prefixes = [_OURS]
 _dialects: dict[str, type[Dialect]] = {}
 _operations: dict[str, type[OpView]] = {}
 # For each namespace without a module, how many prefixes there were to search.
@@ -66,17 +68,20 @@ def register_operation(
     return register
 
 
-def import_wrappers(namespace: str) -> None:
+def import_wrappers(namespace: str) -> bool:
+    """Imports the module of a dialect, and says whether there is one."""
     prefixes = search_prefixes.copy()
+    count = len(prefixes)
     # A namespace may come from any text, which must not get private modules imported.
-    if (
-        _misses.get(namespace) == len(prefixes)
-        or not namespace.isidentifier()
-        or namespace.startswith("_")
-    ):
-        return
-    if not any(import_if_present(f"{prefix}.{namespace}") for prefix in prefixes):
-        _misses[namespace] = len(prefixes)
+    if _misses.get(namespace) == count or not namespace.isidentifier() or namespace.startswith("_"):
+        return False
+    # The module of an imported dialect is not wanted: it has the classes of only one version.
+    if namespace in imported_namespaces and namespace not in _BUNDLED:
+        prefixes = [prefix for prefix in prefixes if prefix != _OURS]
+    if any(import_if_present(f"{prefix}.{namespace}") for prefix in prefixes):
+        return True
+    _misses[namespace] = count
+    return False
 
 
 def dialect_class(namespace: str, origin: Origin | None) -> tuple[type[Dialect], bool]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import _native
-from ._native import ExternalPass, PassManager
+from ._native import ExternalPass, PassDisplayMode, PassManager
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     Pass = Callable[[_native.Operation, ExternalPass], object]
 
-__all__ = ["ExternalPass", "PassManager", "register_pass"]
+__all__ = ["ExternalPass", "PassDisplayMode", "PassManager", "register_pass"]
 
 
 def register_pass(name: str, *, op_name: str = "") -> Callable[[Pass], Pass]:

@@ -9,11 +9,12 @@ pub(crate) mod defaults;
 mod dialects;
 pub(crate) mod loading;
 mod registry;
+mod threads;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use dialect_registry::{self as lib, Parallelism};
+use dialect_registry as lib;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
@@ -24,6 +25,7 @@ use pyo3::{PyTraverseError, PyVisit, intern};
 use self::defaults::{Current, Frame};
 use self::dialects::{Dialect, DialectDescriptor, Dialects};
 pub(crate) use self::registry::DialectRegistry;
+use self::threads::ThreadPool;
 use crate::error::Raise;
 use crate::kept::{Keeper, Products, Weak};
 use crate::objects::{Object, add_classes, capsule, for_each, instantiate, without_collector};
@@ -142,14 +144,18 @@ impl Context {
         Self::with_registry(class, registry.cast::<DialectRegistry>()?.get())
     }
 
-    #[pyo3(signature = (load_on_create_dialects=None))]
+    #[pyo3(signature = (load_on_create_dialects=None, thread_pool=None))]
     fn __init__(
         slf: &Bound<'_, Self>,
         load_on_create_dialects: Option<Object<'_>>,
+        thread_pool: Option<&ThreadPool>,
     ) -> PyResult<()> {
         let py = slf.py();
         let site = slf.get_type().getattr(intern!(py, "_site"))?;
         for_each(&site.getattr(intern!(py, "hooks"))?, |hook| hook.call1((slf,)).map(drop))?;
+        if let Some(pool) = thread_pool {
+            slf.get().set_thread_pool(pool);
+        }
         let names = load_on_create_dialects
             .map_or_else(|| site.getattr(intern!(py, "load_on_create_dialects")), Ok)?;
         for_each(&names, |name| Self::get_dialect_descriptor(slf, name.extract()?).map(drop))
@@ -251,11 +257,6 @@ impl Context {
         self.emits_errors.store(emit, Relaxed);
     }
 
-    /// Sets whether work is shared out to a pool. The context is safe from any thread either way.
-    fn enable_multithreading(&self, enable: bool) {
-        self.raw().set_parallelism(if enable { Parallelism::GlobalPool } else { Parallelism::Off });
-    }
-
     /// Whether a registered dialect has this operation. It loads the dialect.
     fn is_registered_operation(&self, operation_name: &str) -> PyResult<bool> {
         self.raw().is_registered_operation(operation_name).or_runtime_error()
@@ -280,6 +281,6 @@ impl Context {
 }
 
 pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    add_classes!(module; Context, Dialect, DialectDescriptor, DialectRegistry, Dialects);
+    add_classes!(module; Context, Dialect, DialectDescriptor, DialectRegistry, Dialects, ThreadPool);
     module.add_function(wrap_pyfunction!(classes::forget_classes, module)?)
 }

@@ -13,7 +13,7 @@ use super::value::Value;
 use super::{Handle, OpView, OperationBase, print};
 use crate::error::Raise;
 use crate::location::Location;
-use crate::objects::{Object, each, holds_context};
+use crate::objects::{Object, capsule, each, holds_context};
 use crate::types::Type;
 
 fn unattached() -> PyErr {
@@ -54,6 +54,7 @@ impl Region {
 /// A list of operations, with arguments.
 #[pyclass(frozen, module = "dialect_registry.ir")]
 pub(crate) struct Block(pub(super) Handle<BlockId>);
+capsule!(Block, c"dialect_registry.ir.Block._CAPIPtr");
 holds_context!(Block, |this| &this.0.context);
 
 impl Block {

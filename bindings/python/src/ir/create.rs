@@ -1,7 +1,9 @@
 //! `Operation.create` and `OpView.build_generic`.
 
+use std::fmt::Display;
+
 use dialect_registry::OpId;
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
@@ -10,30 +12,106 @@ use super::request::{Request, Sizes};
 use super::value::Value;
 use super::{Handle, OpView, Operation, OperationBase};
 use crate::location::Location;
-use crate::objects::{Object, for_each};
+use crate::objects::{Object, each, for_each};
 use crate::types::Type;
 
-/// Visits a list whose items are each one thing, a sequence of things or `None`, and says how many
-/// each stood for.
-fn flatten<'py>(
-    groups: Option<Object<'py>>,
-    is_one: impl Fn(&Object<'py>) -> bool,
-    mut add: impl FnMut(Object<'py>) -> PyResult<()>,
-) -> PyResult<Sizes> {
-    let mut sizes = Sizes::new();
-    let Some(groups) = groups else { return Ok(sizes) };
-    for_each(&groups, |group| {
-        let mut size = 0;
-        let mut counted = |item| add(item).map(|()| size += 1);
-        match group {
-            _ if is_one(&group) => counted(group)?,
-            _ if group.is_none() => {}
-            _ => for_each(&group, counted)?,
+/// Operands or results, for messages.
+struct Role {
+    title: &'static str,
+    noun: &'static str,
+    class: &'static str,
+    /// The attribute that has the sizes of the groups.
+    sizes: &'static str,
+}
+
+const OPERANDS: Role =
+    Role { title: "Operand", noun: "operand", class: "Value", sizes: "operandSegmentSizes" };
+const RESULTS: Role =
+    Role { title: "Result", noun: "result", class: "Type", sizes: "resultSegmentSizes" };
+
+impl Role {
+    /// Adds `items` to `request`, and returns how many things each stood for, if there are
+    /// `segments`. Those say which items may be `None` (0), or also a sequence (-1).
+    #[inline(always)]
+    fn add<'a, 'py>(
+        &self,
+        request: &mut Request<'a, 'py>,
+        items: Option<Object<'py>>,
+        segments: Object<'py>,
+        add: impl Fn(&mut Request<'a, 'py>, Object<'py>) -> PyResult<()>,
+    ) -> PyResult<Sizes> {
+        let (py, name, mut sizes) = (segments.py(), request.name(), Sizes::new());
+        let refuse =
+            |index, is_group, cause| self.refuse(py, name.as_str(), index, is_group, cause);
+        let mut add_one = |index, is_group, item: Object<'py>| match item.is_none() {
+            true => Err(refuse(index, is_group, None)),
+            false => add(request, item).map_err(|cause| refuse(index, is_group, Some(cause))),
+        };
+        if segments.is_none() {
+            let mut count = 0;
+            let each = |item| add_one(count, false, item).map(|()| count += 1);
+            return items.map_or(Ok(()), |items| for_each(&items, each)).map(|()| sizes);
         }
-        sizes.push(size);
-        Ok(())
-    })?;
-    Ok(sizes)
+        let arities = each(&segments, |arity| arity.extract::<i32>())?;
+        let items = items.map(|items| each(&items, Ok)).transpose()?.unwrap_or_default();
+        if items.len() != arities.len() {
+            return Err(PyValueError::new_err(format!(
+                "Operation \"{name}\" requires {} {} segments but was provided {}",
+                arities.len(),
+                self.noun,
+                items.len()
+            )));
+        }
+        for (index, (item, arity)) in items.into_iter().zip(arities).enumerate() {
+            let mut size = 0;
+            let mut counted = |item| add_one(index, arity < 0, item).map(|()| size += 1);
+            match arity {
+                ..=0 if item.is_none() => {}
+                ..0 if !is_one(&item) => for_each(&item, counted)?,
+                _ => counted(item)?,
+            }
+            sizes.push(size);
+        }
+        request.set_sizes(self.sizes, &sizes);
+        Ok(sizes)
+    }
+
+    /// The error for item `index`. Without a `cause`, it was or held `None`.
+    #[cold]
+    fn refuse(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        index: usize,
+        is_group: bool,
+        cause: Option<PyErr>,
+    ) -> PyErr {
+        let Role { title, noun, class, .. } = self;
+        let wanted = if is_group { format!("Sequence of {class}s") } else { class.to_string() };
+        let message = |cause: &dyn Display| {
+            format!("{title} {index} of operation \"{name}\" must be a {wanted} ({cause})")
+        };
+        match cause {
+            None if is_group => PyValueError::new_err(message(&"contained a None item")),
+            None => {
+                PyValueError::new_err(message(&format_args!("was None and {noun} is not optional")))
+            }
+            Some(cause) if cause.is_instance_of::<PyTypeError>(py) => {
+                PyTypeError::new_err(message(cause.value(py)))
+            }
+            Some(cause) if cause.is_instance_of::<PyValueError>(py) => {
+                PyValueError::new_err(message(cause.value(py)))
+            }
+            Some(cause) => cause,
+        }
+    }
+}
+
+/// Whether it is given in the place of a sequence that would hold it alone.
+fn is_one(item: &Object<'_>) -> bool {
+    item.is_instance_of::<Value>()
+        || item.is_instance_of::<Type>()
+        || item.is_instance_of::<OperationBase>()
 }
 
 #[pymethods]
@@ -66,19 +144,17 @@ impl Operation {
         if let Some(operands) = operands {
             for_each(&operands, |operand| request.add_operand(operand))?;
         }
-        if infer_type && !request.infer(Sizes::new())? {
-            let message =
-                format!("the result types of '{name}' cannot be inferred; pass them as 'results'");
-            return Err(PyValueError::new_err(message));
+        if infer_type {
+            request.infer(Sizes::new())?;
         }
-        OpView::wrap_named(py, request.create(ip)?, request.name())
+        Operation::wrap(py, request.create(ip)?)
     }
 }
 
 #[pymethods]
 impl OpView {
-    /// Makes an operation of this class. `results` and `operands` have an item for each group.
-    /// Without `results`, the types are inferred where the definition allows it.
+    /// Makes an operation of this class. If that has segments, `results` and `operands` have an item
+    /// for each. Without `results`, the types are inferred.
     #[classmethod]
     #[pyo3(signature = (results=None, operands=None, attributes=None, successors=None, regions=None, loc=None, ip=None))]
     #[allow(clippy::too_many_arguments, reason = "MLIR's signature")]
@@ -113,7 +189,7 @@ impl OpView {
     ) -> PyResult<()> {
         let handle =
             build(&slf.get_type(), results, operands, attributes, successors, regions, loc, ip)?;
-        slf.as_super().get().0.fill(handle, "OpView")
+        slf.as_super().get().handle.fill(handle, "OpView")
     }
 }
 
@@ -142,23 +218,11 @@ fn build<'py>(
     let location = Location::chosen(py, loc)?;
     let mut request = Request::new(name.extract()?, &location);
     request.add_structure(attributes, successors, regions)?;
-    let is_value = |item: &Object<'_>| {
-        item.is_instance_of::<Value>() || item.is_instance_of::<OperationBase>()
-    };
-    let sizes = flatten(operands, is_value, |operand| request.add_operand(operand))?;
-    request.add_segments(
-        "operandSegmentSizes",
-        class.getattr(intern!(py, "_ODS_OPERAND_SEGMENTS"))?,
-        &sizes,
-    )?;
+    let segments = class.getattr(intern!(py, "_ODS_OPERAND_SEGMENTS"))?;
+    let sizes = OPERANDS.add(&mut request, operands, segments, Request::add_operand)?;
     if results.is_some() {
-        let sizes =
-            flatten(results, |item| item.is_instance_of::<Type>(), |ty| request.add_result(ty))?;
-        request.add_segments(
-            "resultSegmentSizes",
-            class.getattr(intern!(py, "_ODS_RESULT_SEGMENTS"))?,
-            &sizes,
-        )?;
+        let segments = class.getattr(intern!(py, "_ODS_RESULT_SEGMENTS"))?;
+        RESULTS.add(&mut request, results, segments, Request::add_result)?;
     } else {
         request.infer(sizes)?;
     }

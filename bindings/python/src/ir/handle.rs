@@ -12,10 +12,15 @@ use crate::{Context, callback};
 /// It is made and dropped only while attached to the interpreter.
 pub(crate) struct Handle<I: Id> {
     pub(crate) context: Py<Context>,
-    pub(super) store: Arc<Store>,
+    pub(crate) store: Arc<Store>,
     pub(super) id: I,
     /// Makes everyone go through [`Handle::new`].
     _counted: (),
+}
+
+#[cold]
+pub(super) fn invalidated(noun: &str) -> PyErr {
+    PyRuntimeError::new_err(format!("the {noun} has been invalidated"))
 }
 
 impl<I: Id> Drop for Handle<I> {
@@ -35,12 +40,12 @@ impl Handle<OpId> {
     }
 
     /// Runs long `work` that changes the IR, and raises its errors as an `MLIRError`.
-    pub(crate) fn transform(
+    pub(crate) fn transform<R: Send>(
         &self,
         py: Python<'_>,
         message: &str,
-        work: impl FnOnce(&mut Ir, OpId) -> Result<(), lib::Diagnostic> + Send,
-    ) -> PyResult<()> {
+        work: impl FnOnce(&mut Ir, OpId) -> Result<R, lib::Diagnostic> + Send,
+    ) -> PyResult<R> {
         let locked = |ir: &mut Ir| self.id_in(ir).map(|id| work(ir, id));
         Context::diagnosed(&self.context, py, message, || self.store.write_detached(locked))
     }
@@ -67,7 +72,7 @@ impl<I: Id> Handle<I> {
 
     /// A handle on something that was reached from this one.
     #[inline]
-    pub(super) fn to<J: Id>(&self, py: Python<'_>, id: J) -> Handle<J> {
+    pub(crate) fn to<J: Id>(&self, py: Python<'_>, id: J) -> Handle<J> {
         Handle::new(self.context.clone_ref(py), Arc::clone(&self.store), id)
     }
 
@@ -77,22 +82,18 @@ impl<I: Id> Handle<I> {
     }
 
     #[inline(always)]
-    pub(super) fn view<'a>(&self, ir: &'a Ir) -> PyResult<I::View<'a>> {
-        #[cold]
-        fn invalidated(noun: &str) -> PyErr {
-            PyRuntimeError::new_err(format!("the {noun} has been invalidated"))
-        }
+    pub(crate) fn view<'a>(&self, ir: &'a Ir) -> PyResult<I::View<'a>> {
         locate(self.id, &self.store, ir).ok_or_else(|| invalidated(I::NOUN))
     }
 
     #[inline(always)]
-    pub(super) fn id_in(&self, ir: &Ir) -> PyResult<I> {
+    pub(crate) fn id_in(&self, ir: &Ir) -> PyResult<I> {
         self.view(ir).map(I::of)
     }
 
     /// See [`Store::read`].
     #[inline(always)]
-    pub(super) fn read<R: Send>(
+    pub(crate) fn read<R: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(I::View<'_>) -> R + Send,
@@ -114,7 +115,7 @@ impl<I: Id> Handle<I> {
 
     /// See [`Store::write`].
     #[inline]
-    pub(super) fn write<R: Send>(
+    pub(crate) fn write<R: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&mut Ir, I) -> PyResult<R> + Send,
@@ -134,7 +135,7 @@ impl<I: Id> Handle<I> {
 
     /// Brings `other` into the same store, so that a [write](Self::write) can use both.
     #[inline]
-    pub(super) fn join<J: Id>(&self, py: Python<'_>, other: &Handle<J>) -> PyResult<()> {
+    pub(crate) fn join<J: Id>(&self, py: Python<'_>, other: &Handle<J>) -> PyResult<()> {
         self.context.get().check(other.context.get().raw(), J::NOUN)?;
         self.store.join(py, &other.store)
     }

@@ -58,7 +58,7 @@ impl InsertionPoint {
         }
     }
 
-    fn within(py: Python<'_>, block: &Handle<BlockId>, next: Option<OpId>) -> Self {
+    pub(crate) fn within(py: Python<'_>, block: &Handle<BlockId>, next: Option<OpId>) -> Self {
         InsertionPoint { block: block.copy(py), next: next.map(|next| block.to(py, next)) }
     }
 

@@ -1,15 +1,18 @@
 //! What `Operation` and `OpView` share.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use dialect_registry::{self as lib, InsertPoint, OpId};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
 use super::attribute_map::OpAttributeMap;
 use super::block::Block;
+use super::handle::invalidated;
 use super::insertion::{InsertionPoint, move_op};
 use super::lists::{OpOperandList, OpResultList, OpSuccessors, RegionSequence};
 use super::store::orphans;
-use super::value::Value;
+use super::value::{Found, Value};
 use super::{Handle, OpView, Operation};
 use crate::Context;
 use crate::error::Raise;
@@ -18,16 +21,37 @@ use crate::objects::{Late, Object, capsule, holds_context};
 
 /// It is empty only until the constructor of an `OpView` has run.
 #[pyclass(frozen, subclass, name = "_OperationBase", module = "dialect_registry.ir")]
-pub(crate) struct OperationBase(pub(super) Late<Handle<OpId>>);
+pub(crate) struct OperationBase {
+    pub(super) handle: Late<Handle<OpId>>,
+    is_given_up: AtomicBool,
+}
 capsule!(OperationBase, c"dialect_registry.ir.Operation._CAPIPtr");
-holds_context!(OperationBase, |this| this.0.get().map(|handle| &handle.context));
+holds_context!(OperationBase, |this| this.handle.get().map(|handle| &handle.context));
 
 impl OperationBase {
     #[inline]
+    pub(super) fn new(handle: Late<Handle<OpId>>) -> Self {
+        OperationBase { handle, is_given_up: AtomicBool::new(false) }
+    }
+
+    #[inline]
     pub(crate) fn handle(&self) -> PyResult<&Handle<OpId>> {
-        self.0
-            .get()
-            .ok_or_else(|| PyRuntimeError::new_err("the constructor must call OpView.__init__"))
+        match self.handle.get() {
+            Some(handle) if !self.is_given_up.load(Relaxed) => Ok(handle),
+            Some(_) => Err(invalidated("operation")),
+            None => Err(PyRuntimeError::new_err("the constructor must call OpView.__init__")),
+        }
+    }
+
+    #[inline]
+    pub(super) fn only_result(&self, py: Python<'_>) -> PyResult<Found> {
+        match self.handle()?.read(py, |op| (op.id(), op.name().as_str(), op.num_results()))? {
+            (id, _, 1) => Ok((id.result(0), true)),
+            (_, name, count) => Err(PyValueError::new_err(format!(
+                "Cannot call .result on operation {name} which has {count} results (it is only \
+                 valid for operations with a single result)"
+            ))),
+        }
     }
 }
 
@@ -85,7 +109,7 @@ impl OperationBase {
     }
 
     #[getter]
-    fn results(&self, py: Python<'_>) -> PyResult<OpResultList> {
+    pub(crate) fn results(&self, py: Python<'_>) -> PyResult<OpResultList> {
         OpResultList::of(py, self.handle()?)
     }
 
@@ -100,15 +124,8 @@ impl OperationBase {
     }
 
     #[getter]
-    pub(super) fn result<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let handle = self.handle()?;
-        match handle.read(py, |op| (op.id(), op.name().as_str(), op.num_results()))? {
-            (id, _, 1) => Value::wrap(py, handle, (id.result(0), true)),
-            (_, name, count) => Err(PyValueError::new_err(format!(
-                "Cannot call .result on operation {name} which has {count} results (it is only \
-                 valid for operations with a single result)"
-            ))),
-        }
+    fn result<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        Value::wrap(py, self.handle()?, self.only_result(py)?)
     }
 
     #[getter]
@@ -143,7 +160,7 @@ impl OperationBase {
     }
 
     /// Erases it and all that it holds. It is an error if anything else still uses any of that.
-    fn erase(&self, py: Python<'_>) -> PyResult<()> {
+    pub(crate) fn erase(&self, py: Python<'_>) -> PyResult<()> {
         let handle = self.handle()?;
         handle.write(py, |ir, id| orphans::erase(&handle.store, ir, id).or_value_error())
     }
@@ -174,6 +191,28 @@ impl OperationBase {
             }
             _ => Err(PyValueError::new_err("the operations are not in the same block")),
         })?
+    }
+
+    /// Makes its operands that are `of` be `with_`. The operations in its regions keep theirs.
+    fn replace_uses_of_with(&self, py: Python<'_>, of: &Value, with_: &Value) -> PyResult<()> {
+        let handle = self.handle()?;
+        handle.join(py, &of.0)?;
+        handle.join(py, &with_.0)?;
+        handle.amend(py, |ir, id| {
+            let (old, new) = (of.0.id_in(ir)?, with_.0.id_in(ir)?);
+            for index in 0..handle.view(ir)?.num_operands() {
+                if handle.view(ir)?.operand(index).map(lib::Value::id) == Some(old) {
+                    ir.set_operand(id, index, new).or_value_error()?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Makes this one object raise from now on. Code for MLIR does so to what a pass may have
+    /// erased, which is noticed here anyway.
+    fn _set_invalid(&self) {
+        self.is_given_up.store(true, Relaxed);
     }
 
     /// A deep copy, inserted like a new operation. `ip=False` leaves it detached.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dialect_registry::define::OpDefinition;
 use dialect_registry::{self as lib, OpId, OperationState};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use smallvec::SmallVec;
@@ -15,6 +15,7 @@ use super::value::Value;
 use super::{Handle, InsertionPoint};
 use crate::Context;
 use crate::attributes::entries_of;
+use crate::diagnostics::mlir_error;
 use crate::error::Raise;
 use crate::location::Location;
 use crate::objects::{Object, for_each};
@@ -61,7 +62,8 @@ impl<'a, 'py> Request<'a, 'py> {
         }
         self.regions = regions as usize;
         if let Some(attributes) = attributes {
-            self.attributes = entries_of(&self.location.get().context, &attributes)?;
+            self.attributes = entries_of(&self.location.get().context, &attributes)
+                .map_err(|cause| self.bad_attribute(cause))?;
         }
         let Some(successors) = successors else { return Ok(()) };
         for_each(&successors, |block| {
@@ -84,29 +86,11 @@ impl<'a, 'py> Request<'a, 'py> {
         Ok(())
     }
 
-    /// Adds the attribute `name` with the sizes of the groups, if the class has `segments`.
-    pub(super) fn add_segments(
-        &mut self,
-        name: &str,
-        segments: Object<'py>,
-        sizes: &Sizes,
-    ) -> PyResult<()> {
-        if segments.is_none() {
-            return Ok(());
-        }
-        let kinds: Vec<i32> = segments.extract()?;
-        let fits = |(&kind, &size): (&i32, &i32)| kind < 0 || size == 1 || size == kind;
-        if kinds.len() != sizes.len() || !kinds.iter().zip(sizes).all(fits) {
-            let operation = self.state.name;
-            let message = format!(
-                "Operation \"{operation}\" has the segments {kinds:?} ({name}), but got {sizes:?}"
-            );
-            return Err(PyValueError::new_err(message));
-        }
+    /// Sets the attribute `name` to the sizes of groups.
+    pub(super) fn set_sizes(&mut self, name: &str, sizes: &Sizes) {
         self.attributes.retain(|entry| entry.name != name);
         let sizes = lib::Attribute::i32_array(self.state.name.context(), sizes);
         self.attributes.push(lib::NamedAttribute::new(name, sizes));
-        Ok(())
     }
 
     #[inline(always)]
@@ -190,12 +174,38 @@ impl<'a, 'py> Request<'a, 'py> {
         self.state.name
     }
 
-    /// Has the result types inferred, if the operation has a definition. `sizes` may be empty.
+    /// Has the result types inferred, or fails if they cannot be. `sizes` may be empty.
     #[inline]
-    pub(super) fn infer(&mut self, sizes: Sizes) -> PyResult<bool> {
+    pub(super) fn infer(&mut self, sizes: Sizes) -> PyResult<()> {
         self.state.name.is_registered().or_value_error()?;
         let definition = self.state.name.interface::<OpDefinition>().or_runtime_error()?;
-        self.inference = definition.map(|definition| (definition, sizes));
-        Ok(definition.is_some())
+        let definition = definition.filter(|definition| definition.infers_results());
+        self.inference = Some((definition.ok_or_else(|| self.cannot_infer())?, sizes));
+        Ok(())
+    }
+
+    #[cold]
+    fn cannot_infer(&self) -> PyErr {
+        let (Location { context, raw }, name) = (self.location.get(), self.state.name);
+        let cure = match name.is_registered() {
+            Ok(true) => "pass them as 'results'",
+            _ => "pass them as 'results', or give the context its dialect",
+        };
+        let message = format!("the result types of '{name}' cannot be inferred; {cure}");
+        let errors = vec![lib::Diagnostic::error(message).at_location(*raw)];
+        mlir_error(self.location.py(), context, "Operation creation failed", errors)
+    }
+
+    #[cold]
+    fn bad_attribute(&self, cause: PyErr) -> PyErr {
+        let (py, name) = (self.location.py(), self.state.name);
+        if !cause.is_instance_of::<PyTypeError>(py) {
+            return cause;
+        }
+        let text = cause.value(py).to_string();
+        let (what, detail) = text.split_at(text.rfind(": got ").unwrap_or(text.len()));
+        PyTypeError::new_err(format!(
+            "{what} when attempting to create the operation \"{name}\"{detail}"
+        ))
     }
 }

@@ -6,9 +6,9 @@ use pyo3::exceptions::{PyKeyError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use super::store::{Ir, locate};
-use super::{Handle, OpView, OperationBase};
+use super::{Handle, OpView, Operation, OperationBase};
 use crate::attributes::Attribute;
-use crate::error::Raise;
+use crate::error::{Raise, in_callback};
 use crate::objects::{Object, holds_context};
 
 /// The symbols of an operation. As in MLIR, it is an index: it knows those that were there when it
@@ -53,9 +53,11 @@ impl SymbolTable {
 fn get<'py>(py: Python<'py>, symbol: &OperationBase, name: &str) -> PyResult<Object<'py>> {
     let handle = symbol.handle()?;
     let value = handle.read(py, |op| op.attribute(name))?;
-    let value = value
-        .ok_or_else(|| PyValueError::new_err(format!("Expected operation to have a {name}.")))?;
-    Attribute::wrap(py, &handle.context, value)
+    let missing = || {
+        let part = name.trim_start_matches("sym_");
+        PyValueError::new_err(format!("Expected operation to have a symbol {part}: '{name}'"))
+    };
+    Attribute::wrap(py, &handle.context, value.ok_or_else(missing)?)
 }
 
 fn set(py: Python<'_>, symbol: &OperationBase, name: &str, value: &str) -> PyResult<()> {
@@ -91,6 +93,7 @@ impl SymbolTable {
 
     /// Moves a symbol to the end of the table, and returns its name, changed if that was taken.
     fn insert<'py>(&self, py: Python<'py>, operation: &OperationBase) -> PyResult<Object<'py>> {
+        get(py, operation, "sym_name")?;
         let symbol = operation.handle()?;
         let name = self.with_symbol(py, symbol, |index, ir, id| index.insert(ir, id))?;
         symbol.store.moved(Some(symbol.id), &self.op.store);
@@ -124,5 +127,40 @@ impl SymbolTable {
             ));
         }
         set(py, symbol, "sym_visibility", visibility)
+    }
+
+    /// Changes the references in the regions of `from_op`, except inside other symbol tables.
+    #[staticmethod]
+    fn replace_all_symbol_uses(
+        py: Python<'_>,
+        old_symbol: &str,
+        new_symbol: &str,
+        from_op: &OperationBase,
+    ) -> PyResult<()> {
+        from_op.handle()?.amend(py, |ir, id| {
+            let [old, new] = [old_symbol, new_symbol].map(|it| StringAttr::new(ir.context(), it));
+            ir.replace_symbol_uses(id, old, new).or_value_error()
+        })
+    }
+
+    /// Calls `callback(table, sees_all_uses)` for each symbol table that `from_op` is or holds,
+    /// inner ones first, except those that have been erased along the way.
+    #[staticmethod]
+    fn walk_symbol_tables(
+        from_op: &OperationBase,
+        all_sym_uses_visible: bool,
+        callback: &Object<'_>,
+    ) -> PyResult<()> {
+        let (py, root) = (callback.py(), from_op.handle()?);
+        let tables: Vec<_> = root.read(py, |op| {
+            op.symbol_tables(all_sym_uses_visible).map(|(table, sees)| (table.id(), sees)).collect()
+        })?;
+        for (id, sees_all_uses) in tables {
+            if root.store.read(py, |ir| Ok(locate(id, &root.store, ir).is_some()))? {
+                let table = Operation::wrap(py, root.to(py, id))?;
+                callback.call1((table, sees_all_uses)).map_err(|cause| in_callback(py, cause))?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,20 +1,21 @@
-//! Values and their uses.
+//! Values, and their casters.
 
 use dialect_registry::ir::ValueOwner;
-use dialect_registry::{self as lib, OpId, PrintOptions, ValueId};
+use dialect_registry::{self as lib, PrintOptions, ValueId};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyGenericAlias, PyIterator, PyList, PyString, PyType};
+use pyo3::types::{PyCFunction, PyDict, PyGenericAlias, PyString, PyTuple, PyType};
 
 use super::block::Block;
 use super::lists::OpResultList;
 use super::store::Id;
-use super::{Handle, OpView, Operation, OperationBase, print};
+use super::{Handle, OpView, OperationBase, print};
 use crate::Context;
 use crate::error::Raise;
 use crate::location::Location;
-use crate::objects::{Object, capsule, dump, each, hash_of, holds_context};
+use crate::objects::{Object, capsule, dump, hash_of, holds_context};
+use crate::typeid::{Casters, Family, TypeID, import_casters};
 use crate::types::Type;
 
 /// A value's id, and whether it is a result.
@@ -27,13 +28,33 @@ pub(super) fn found(value: lib::Value<'_, '_>) -> Found {
 
 /// A result or a block argument.
 #[pyclass(frozen, subclass, module = "dialect_registry.ir")]
-pub(crate) struct Value(pub(super) Handle<ValueId>);
+pub(crate) struct Value(pub(crate) Handle<ValueId>);
 capsule!(Value, c"dialect_registry.ir.Value._CAPIPtr");
 holds_context!(Value, |this| &this.0.context);
 
+static CASTERS: Casters = Casters::new("Value");
+
 impl Value {
+    /// An `OpResult` or a `BlockArgument`, or what the caster for its type makes of that.
     #[inline]
     pub(super) fn wrap<'py, I: Id>(
+        py: Python<'py>,
+        from: &Handle<I>,
+        found: Found,
+    ) -> PyResult<Object<'py>> {
+        let value = Self::wrap_uncast(py, from, found)?;
+        if CASTERS.is_used() { Self::apply_caster(value) } else { Ok(value) }
+    }
+
+    #[inline(never)]
+    fn apply_caster(value: Object<'_>) -> PyResult<Object<'_>> {
+        let ty = value.cast::<Self>()?.get().0.read(value.py(), |value| value.ty())?;
+        import_casters(value.py(), ty.name().as_str())?;
+        CASTERS.apply(Family::Type, ty.name().as_str(), value)
+    }
+
+    #[inline]
+    fn wrap_uncast<'py, I: Id>(
         py: Python<'py>,
         from: &Handle<I>,
         (id, is_result): Found,
@@ -47,7 +68,7 @@ impl Value {
 
     /// A value, or the one result of an operation or in a list of results.
     #[inline]
-    pub(super) fn coerce(object: Object<'_>) -> PyResult<Bound<'_, Self>> {
+    pub(crate) fn coerce(object: Object<'_>) -> PyResult<Bound<'_, Self>> {
         let value = match object {
             _ if object.is_instance_of::<Self>() => object,
             _ if object.is_none() => {
@@ -57,7 +78,10 @@ impl Value {
                 object.get_item(0)?
             }
             _ => match object.cast::<OperationBase>() {
-                Ok(op) => op.get().result(object.py())?,
+                Ok(op) => {
+                    let (py, op) = (object.py(), op.get());
+                    Self::wrap_uncast(py, op.handle()?, op.only_result(py)?)?
+                }
                 Err(_) => {
                     return Err(PyTypeError::new_err(format!(
                         "expected a Value, got {}",
@@ -87,7 +111,7 @@ impl Value {
         class: &str,
     ) -> PyResult<PyClassInitializer<Self>> {
         match self.is_result(py)? == to_result {
-            true => Ok(Self::new(py, self).into()),
+            true => Ok(Value(self.0.copy(py)).into()),
             false => Err(PyValueError::new_err(format!("Cannot cast value to {class}"))),
         }
     }
@@ -109,10 +133,21 @@ fn text(py: Python<'_>, value: &Value) -> PyResult<String> {
 
 #[pymethods]
 impl Value {
+    /// The other arguments are for the `__init__` of a subclass.
     #[new]
-    fn new(py: Python<'_>, value: &Self) -> Self {
+    #[pyo3(signature = (value, *_args, **_kwargs))]
+    fn new(
+        py: Python<'_>,
+        value: &Self,
+        _args: &Bound<'_, PyTuple>,
+        _kwargs: Option<&Bound<'_, PyDict>>,
+    ) -> Self {
         Value(value.0.copy(py))
     }
+
+    /// For subclasses to call. `__new__` has done the work.
+    #[allow(unused_variables, reason = "it is a keyword")]
+    fn __init__(&self, value: &Self) {}
 
     #[getter]
     fn context(&self) -> &Py<Context> {
@@ -139,53 +174,9 @@ impl Value {
         match self.0.read(py, |value| {
             (value.defining_op().map(lib::Op::id), value.block().map(lib::Block::id))
         })? {
-            (Some(op), _) => Operation::wrap(py, self.0.to(py, op)),
+            (Some(op), _) => OpView::wrap(py, self.0.to(py, op)),
             (None, block) => Block(self.0.to(py, block.ok_or_else(outside)?)).into_bound_py_any(py),
         }
-    }
-
-    /// Its uses as they are now, so the IR may be changed along the way.
-    #[getter]
-    fn uses<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
-        let uses: Vec<_> = self
-            .0
-            .read(py, |value| value.uses().map(|one| (one.op().id(), one.index())).collect())?;
-        let uses = uses
-            .into_iter()
-            .map(|(op, operand_number)| OpOperand { op: self.0.to(py, op), operand_number });
-        PyList::new(py, uses)?.try_iter()
-    }
-
-    fn replace_all_uses_with(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
-        self.0.join(py, &other.0)?;
-        self.0.amend(py, |ir, id| ir.replace_all_uses(id, other.0.id_in(ir)?).or_value_error())
-    }
-
-    /// `exceptions` is an operation or a list of them.
-    fn replace_all_uses_except(&self, with_: &Self, exceptions: Object<'_>) -> PyResult<()> {
-        let py = exceptions.py();
-        let stamp = |op: Object<'_>| Ok(op.cast::<OperationBase>()?.get().handle()?.id.stamp());
-        let mut spared = match exceptions.is_instance_of::<OperationBase>() {
-            true => smallvec::smallvec![stamp(exceptions)?],
-            false => each(&exceptions, stamp)?,
-        };
-        spared.sort_unstable();
-        self.0.join(py, &with_.0)?;
-        self.0.amend(py, |ir, id| {
-            let new = with_.0.id_in(ir)?;
-            ir.replace_uses_where(id, new, |one| {
-                spared.binary_search(&one.op().id().stamp()).is_err()
-            })
-            .or_value_error()
-        })
-    }
-
-    /// What it is called in the text, such as `%0`.
-    #[pyo3(signature = (use_local_scope=false))]
-    fn get_name(&self, py: Python<'_>, use_local_scope: bool) -> PyResult<String> {
-        self.0.read_long(py, |value| {
-            value.name(&PrintOptions { local_scope: use_local_scope, ..Default::default() })
-        })
     }
 
     fn maybe_downcast<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
@@ -225,7 +216,13 @@ pub(crate) struct OpResult;
 #[pymethods]
 impl OpResult {
     #[new]
-    fn new(py: Python<'_>, value: &Value) -> PyResult<PyClassInitializer<Self>> {
+    #[pyo3(signature = (value, *_args, **_kwargs))]
+    fn new(
+        py: Python<'_>,
+        value: &Value,
+        _args: &Bound<'_, PyTuple>,
+        _kwargs: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<PyClassInitializer<Self>> {
         Ok(value.cast(py, true, "OpResult")?.add_subclass(Self))
     }
 
@@ -238,6 +235,10 @@ impl OpResult {
     fn result_number(slf: &Bound<'_, Self>) -> PyResult<usize> {
         slf.as_super().get().index(slf.py())
     }
+
+    fn __str__(slf: &Bound<'_, Self>) -> PyResult<String> {
+        Ok(format!("OpResult({})", text(slf.py(), slf.as_super().get())?))
+    }
 }
 
 /// A value that a block takes.
@@ -247,7 +248,13 @@ pub(crate) struct BlockArgument;
 #[pymethods]
 impl BlockArgument {
     #[new]
-    fn new(py: Python<'_>, value: &Value) -> PyResult<PyClassInitializer<Self>> {
+    #[pyo3(signature = (value, *_args, **_kwargs))]
+    fn new(
+        py: Python<'_>,
+        value: &Value,
+        _args: &Bound<'_, PyTuple>,
+        _kwargs: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<PyClassInitializer<Self>> {
         Ok(value.cast(py, false, "BlockArgument")?.add_subclass(Self))
     }
 
@@ -267,21 +274,26 @@ impl BlockArgument {
             .0
             .amend(slf.py(), |ir, id| ir.set_value_location(id, loc.raw).or_value_error())
     }
-}
 
-/// One use of a value.
-#[pyclass(frozen, module = "dialect_registry.ir")]
-pub(crate) struct OpOperand {
-    op: Handle<OpId>,
-    #[pyo3(get)]
-    operand_number: usize,
-}
-holds_context!(OpOperand, |this| &this.op.context);
-
-#[pymethods]
-impl OpOperand {
-    #[getter]
-    fn owner<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        OpView::wrap(py, self.op.copy(py))
+    fn __str__(slf: &Bound<'_, Self>) -> PyResult<String> {
+        Ok(format!("BlockArgument({})", text(slf.py(), slf.as_super().get())?))
     }
+}
+
+/// A decorator for a function that is given each value whose type is of this kind, and returns what
+/// Python gets in its place.
+#[pyfunction]
+#[pyo3(signature = (typeid, *, replace=false))]
+fn register_value_caster<'py>(
+    py: Python<'py>,
+    typeid: &TypeID,
+    replace: bool,
+) -> PyResult<Bound<'py, PyCFunction>> {
+    CASTERS.decorator(py, typeid, replace)
+}
+
+pub(super) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    let function = wrap_pyfunction!(register_value_caster, module)?;
+    function.setattr("__module__", "dialect_registry.ir")?;
+    module.add_function(function)
 }

@@ -22,7 +22,7 @@ pub(crate) struct OpView;
 
 #[inline]
 fn around(handle: Handle<OpId>) -> PyClassInitializer<OperationBase> {
-    OperationBase(Late::Ready(handle)).into()
+    OperationBase::new(Late::Ready(handle)).into()
 }
 
 fn parse(source: &Object<'_>, name: &str, context: Option<Py<Context>>) -> PyResult<Handle<OpId>> {
@@ -62,7 +62,7 @@ impl OpView {
     }
 
     #[inline]
-    pub(super) fn wrap_named<'py>(
+    pub(crate) fn wrap_named<'py>(
         py: Python<'py>,
         handle: Handle<OpId>,
         name: lib::OperationName<'_>,
@@ -83,7 +83,7 @@ impl OpView {
         _args: &Bound<'_, PyTuple>,
         _kwargs: Option<&Bound<'_, PyDict>>,
     ) -> PyClassInitializer<Self> {
-        PyClassInitializer::from(OperationBase(Late::empty())).add_subclass(OpView)
+        PyClassInitializer::from(OperationBase::new(Late::empty())).add_subclass(OpView)
     }
 
     /// Views an operation. The classes that `mlir-tblgen` writes pass their name and `_ODS`
@@ -105,7 +105,7 @@ impl OpView {
             operation = class.call_method(intern!(py, "build_generic"), (), parts)?;
         }
         let operation = operation.cast::<OperationBase>()?.get();
-        slf.as_super().get().0.fill(operation.handle()?.copy(slf.py()), "OpView")
+        slf.as_super().get().handle.fill(operation.handle()?.copy(slf.py()), "OpView")
     }
 
     /// The least number of regions, and whether there can be no more.

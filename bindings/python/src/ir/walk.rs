@@ -5,36 +5,12 @@ use pyo3::prelude::*;
 
 use super::store::locate;
 use super::{Operation, OperationBase};
+use crate::diagnostics::enumeration;
+use crate::error::in_callback;
 use crate::objects::Object;
 
-#[pyclass(
-    frozen,
-    eq,
-    hash,
-    from_py_object,
-    rename_all = "SCREAMING_SNAKE_CASE",
-    module = "dialect_registry.ir"
-)]
-#[derive(Clone, Copy, PartialEq, Hash)]
-pub(super) enum WalkOrder {
-    PreOrder,
-    PostOrder,
-}
-
-#[pyclass(
-    frozen,
-    eq,
-    hash,
-    from_py_object,
-    rename_all = "UPPERCASE",
-    module = "dialect_registry.ir"
-)]
-#[derive(Clone, Copy, PartialEq, Hash)]
-pub(super) enum WalkResult {
-    Advance,
-    Interrupt,
-    Skip,
-}
+enumeration!(pub(super) WalkOrder in "dialect_registry.ir": PRE_ORDER, POST_ORDER);
+enumeration!(pub(super) WalkResult in "dialect_registry.ir": ADVANCE, INTERRUPT, SKIP);
 
 enum Step {
     Visit(OpId),
@@ -45,17 +21,17 @@ enum Step {
 #[pymethods]
 impl OperationBase {
     /// Calls `callback` on it and all that it holds, except what has been erased along the way.
-    #[pyo3(signature = (callback, walk_order=WalkOrder::PostOrder))]
+    #[pyo3(signature = (callback, walk_order=WalkOrder::POST_ORDER))]
     fn walk(&self, callback: &Object<'_>, walk_order: WalkOrder) -> PyResult<()> {
         let (py, root) = (callback.py(), self.handle()?);
         // Steps are taken from the end.
         let schedule = |steps: &mut Vec<Step>, op: lib::Op<'_, '_>| {
             let enter = (op.num_regions() > 0).then(|| Step::Enter(op.id()));
             match walk_order {
-                WalkOrder::PreOrder => {
+                WalkOrder::PRE_ORDER => {
                     steps.extend([Step::Visit(op.id())].into_iter().chain(enter))
                 }
-                WalkOrder::PostOrder => {
+                WalkOrder::POST_ORDER => {
                     steps.extend(enter.into_iter().chain([Step::Visit(op.id())]))
                 }
             }
@@ -80,10 +56,11 @@ impl OperationBase {
                 Ok(None)
             })?;
             let Some(id) = next else { return Ok(()) };
-            match callback.call1((Operation::wrap(py, root.to(py, id))?,))?.extract()? {
-                None | Some(WalkResult::Advance) => {}
-                Some(WalkResult::Interrupt) => return Ok(()),
-                Some(WalkResult::Skip) => {
+            let answer = callback.call1((Operation::wrap(py, root.to(py, id))?,));
+            match answer.map_err(|cause| in_callback(py, cause))?.extract()? {
+                None | Some(WalkResult::ADVANCE) => {}
+                Some(WalkResult::INTERRUPT) => return Ok(()),
+                Some(WalkResult::SKIP) => {
                     steps.pop_if(
                         |step| matches!(step, Step::Enter(inner) if inner.stamp() == id.stamp()),
                     );

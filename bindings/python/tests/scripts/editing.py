@@ -44,10 +44,10 @@ with context, ir.Location.file("source.py", 3, 4) as here:
         [str(value.type) for value in user.operands[::-1]],
     )
     print(
-        entry.arguments[1],
+        ir.Value(entry.arguments[1]),
         entry.arguments[1].arg_number,
         outer.results[1].result_number,
-        add.result,
+        ir.Value(add.result),
         sep="\n",
     )
     print(
@@ -60,7 +60,7 @@ with context, ir.Location.file("source.py", 3, 4) as here:
         ir.OpResult.isinstance(user.operands[0]), ir.BlockArgument(add.operands[0]).owner == entry
     )
     print(
-        isinstance(add.result.owner, ir.Operation),
+        add.result.owner == add,
         entry.owner == outer,
         entry.region == outer.regions[0],
     )

@@ -8,9 +8,14 @@ class DiagnosticSeverity:
     WARNING: ClassVar[DiagnosticSeverity]
     NOTE: ClassVar[DiagnosticSeverity]
     REMARK: ClassVar[DiagnosticSeverity]
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
 
 @final
 class Diagnostic:
+    def __new__(cls, diag: Diagnostic) -> Self: ...
     @property
     def severity(self) -> DiagnosticSeverity: ...
     @property
@@ -19,6 +24,8 @@ class Diagnostic:
     def message(self) -> str: ...
     @property
     def notes(self) -> tuple[Diagnostic, ...]: ...
+
+DiagnosticInfo = Diagnostic
 
 @final
 class DiagnosticHandler:

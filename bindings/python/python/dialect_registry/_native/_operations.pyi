@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from types import GenericAlias
 from typing import IO, Any, ClassVar, Literal, Self, TypeVar, final, overload
@@ -15,9 +15,25 @@ from ._context import Context
 from ._location import Location
 from ._types import (
     Type,
+    TypeID,
 )
 
 _Default = TypeVar("_Default")
+_Caster = TypeVar("_Caster", bound=Callable[..., object])
+
+def register_value_caster(
+    typeid: TypeID, *, replace: bool = False
+) -> Callable[[_Caster], _Caster]: ...
+
+@final
+class AsmState:
+    def __new__(
+        cls,
+        op: _OperationBase | Value | None = None,
+        use_local_scope: bool = False,
+        *,
+        value: Value | None = None,
+    ) -> Self: ...
 
 @final
 class Module:
@@ -43,12 +59,20 @@ class Module:
 class WalkOrder:
     PRE_ORDER: ClassVar[WalkOrder]
     POST_ORDER: ClassVar[WalkOrder]
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
 
 @final
 class WalkResult:
     ADVANCE: ClassVar[WalkResult]
     INTERRUPT: ClassVar[WalkResult]
     SKIP: ClassVar[WalkResult]
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
 
 @disjoint_base
 class _OperationBase:
@@ -90,14 +114,19 @@ class _OperationBase:
     def walk(
         self, callback: Callable[[Operation], WalkResult | None], walk_order: WalkOrder = ...
     ) -> None: ...
+    def replace_uses_of_with(self, of: Value, with_: Value) -> None: ...
+    def _set_invalid(self) -> None: ...
     @overload
     def get_asm(
         self,
         binary: Literal[False] = False,
-        *,
+        large_elements_limit: int | None = None,
+        large_resource_limit: int | None = None,
         enable_debug_info: bool = False,
+        pretty_debug_info: bool = False,
         print_generic_op_form: bool = False,
         use_local_scope: bool = False,
+        use_name_loc_as_prefix: bool = False,
         assume_verified: bool = False,
         skip_regions: bool = False,
     ) -> str: ...
@@ -105,14 +134,23 @@ class _OperationBase:
     def get_asm(
         self,
         binary: Literal[True],
-        *,
+        large_elements_limit: int | None = None,
+        large_resource_limit: int | None = None,
         enable_debug_info: bool = False,
+        pretty_debug_info: bool = False,
         print_generic_op_form: bool = False,
         use_local_scope: bool = False,
+        use_name_loc_as_prefix: bool = False,
         assume_verified: bool = False,
         skip_regions: bool = False,
     ) -> bytes: ...
-    def print(self, *, file: IO[Any] | None = None, **options: bool) -> None: ...
+    def print(
+        self,
+        state: AsmState | None = None,
+        file: IO[Any] | None = None,
+        binary: bool = False,
+        **options: bool | int | None,
+    ) -> None: ...
     def dump(self) -> None: ...
     @property
     def _CAPIPtr(self) -> object: ...
@@ -132,7 +170,7 @@ class Operation(_OperationBase):
         loc: Location | None = None,
         ip: InsertionPoint | Literal[False] | None = None,
         infer_type: bool = False,
-    ) -> OpView: ...
+    ) -> Operation: ...
     @staticmethod
     def parse(
         source: str | bytes, *, source_name: str = "", context: Context | None = None
@@ -226,6 +264,10 @@ class Block:
     def erase_argument(self, index: int) -> None: ...
     def append(self, operation: _OperationBase) -> None: ...
     def append_to(self, region: Region) -> None: ...
+    @property
+    def _CAPIPtr(self) -> object: ...
+    @staticmethod
+    def _CAPICreate(capsule: object) -> Block: ...
     def __iter__(self) -> OperationIterator: ...
 
 @final
@@ -253,7 +295,8 @@ class InsertionPoint:
 
 @disjoint_base
 class Value:
-    def __new__(cls, value: Value) -> Self: ...
+    def __new__(cls, value: Value, *_args: Any, **_kwargs: Any) -> Self: ...
+    def __init__(self, value: Value) -> None: ...
     def __class_getitem__(cls, item: Any) -> GenericAlias: ...
     @property
     def context(self) -> Context: ...
@@ -262,7 +305,7 @@ class Value:
     @property
     def location(self) -> Location: ...
     @property
-    def owner(self) -> Operation | Block: ...
+    def owner(self) -> OpView | Block: ...
     @property
     def uses(self) -> Iterator[OpOperand]: ...
     def set_type(self, type: Type) -> None: ...
@@ -270,7 +313,13 @@ class Value:
     def replace_all_uses_except(
         self, with_: Value, exceptions: _OperationBase | Iterable[_OperationBase]
     ) -> None: ...
-    def get_name(self, use_local_scope: bool = False) -> str: ...
+    def get_name(
+        self,
+        use_local_scope: bool | AsmState | None = None,
+        use_name_loc_as_prefix: bool = False,
+        *,
+        state: AsmState | None = None,
+    ) -> str: ...
     def maybe_downcast(self) -> OpResult | BlockArgument: ...
     def dump(self) -> None: ...
     @property
@@ -282,7 +331,7 @@ class OpResult(Value):
     @staticmethod
     def isinstance(other: Value) -> bool: ...
     @property
-    def owner(self) -> Operation: ...
+    def owner(self) -> OpView: ...
     @property
     def result_number(self) -> int: ...
 
@@ -303,7 +352,7 @@ class OpOperand:
     def operand_number(self) -> int: ...
 
 @final
-class OpOperandList:
+class OpOperandList(Sequence[Value]):
     def __len__(self) -> int: ...
     @overload
     def __getitem__(self, index: int, /) -> Value: ...
@@ -314,7 +363,7 @@ class OpOperandList:
     def __setitem__(self, index: int, value: Value, /) -> None: ...
 
 @final
-class OpResultList:
+class OpResultList(Sequence[OpResult]):
     def __len__(self) -> int: ...
     @overload
     def __getitem__(self, index: int, /) -> OpResult: ...
@@ -328,7 +377,7 @@ class OpResultList:
     def owner(self) -> OpView: ...
 
 @final
-class BlockArgumentList:
+class BlockArgumentList(Sequence[BlockArgument]):
     def __len__(self) -> int: ...
     @overload
     def __getitem__(self, index: int, /) -> BlockArgument: ...
@@ -340,7 +389,7 @@ class BlockArgumentList:
     def types(self) -> list[Type]: ...
 
 @final
-class OpSuccessors:
+class OpSuccessors(Sequence[Block]):
     def __len__(self) -> int: ...
     @overload
     def __getitem__(self, index: int, /) -> Block: ...
@@ -351,7 +400,7 @@ class OpSuccessors:
     def __setitem__(self, index: int, block: Block, /) -> None: ...
 
 @final
-class RegionSequence:
+class RegionSequence(Sequence[Region]):
     def __len__(self) -> int: ...
     @overload
     def __getitem__(self, index: int, /) -> Region: ...
@@ -361,18 +410,18 @@ class RegionSequence:
     def __add__(self, other: Iterable[Region], /) -> list[Region]: ...
 
 @final
-class BlockList:
+class BlockList(Sequence[Block]):
     def __bool__(self) -> bool: ...
     def __len__(self) -> int: ...
-    def __getitem__(self, index: int, /) -> Block: ...
+    def __getitem__(self, index: int, /) -> Block: ...  # type: ignore[override]
     def __iter__(self) -> Iterator[Block]: ...
     def append(self, *arg_types: Type, arg_locs: Iterable[Location] | None = None) -> Block: ...
 
 @final
-class OperationList:
+class OperationList(Sequence[OpView]):
     def __len__(self) -> int: ...
     def __bool__(self) -> bool: ...
-    def __getitem__(self, index: int, /) -> OpView: ...
+    def __getitem__(self, index: int, /) -> OpView: ...  # type: ignore[override]
     def __iter__(self) -> OperationIterator: ...
     def __reversed__(self) -> Iterator[OpView]: ...
 
@@ -397,3 +446,13 @@ class SymbolTable:
     def get_visibility(symbol: _OperationBase) -> StringAttr: ...
     @staticmethod
     def set_visibility(symbol: _OperationBase, visibility: str) -> None: ...
+    @staticmethod
+    def replace_all_symbol_uses(
+        old_symbol: str, new_symbol: str, from_op: _OperationBase
+    ) -> None: ...
+    @staticmethod
+    def walk_symbol_tables(
+        from_op: _OperationBase,
+        all_sym_uses_visible: bool,
+        callback: Callable[[Operation, bool], object],
+    ) -> None: ...

@@ -96,7 +96,13 @@ AtomicRMWKind = _enumeration(
 )
 
 
-class FastMathFlags(IntFlag):
+class _Flags(IntFlag):
+    def __str__(self) -> str:
+        """As in the text of the IR."""
+        return (self.name or str(self.value)).replace("|", ",")
+
+
+class FastMathFlags(_Flags):
     none = 0
     reassoc = 1
     nnan = 2
@@ -108,7 +114,7 @@ class FastMathFlags(IntFlag):
     fast = 127
 
 
-class IntegerOverflowFlags(IntFlag):
+class IntegerOverflowFlags(_Flags):
     none = 0
     nsw = 1
     nuw = 2

@@ -63,6 +63,28 @@ class FuncOp(_views.View):
         return self.entry_block.arguments
 
     @property
+    def arg_attrs(self) -> Any:
+        """A dictionary for each argument, even if none has attributes."""
+        if "arg_attrs" in self.attributes:
+            return self.attributes["arg_attrs"]
+        empty = ir.DictAttr.get({}, self.context)
+        return ir.ArrayAttr.get([empty] * len(self.type.inputs), self.context)
+
+    @arg_attrs.setter
+    def arg_attrs(self, attributes: Any) -> None:
+        if attributes is None:
+            del self.arg_attrs
+        elif isinstance(attributes, ir.Attribute):
+            self.attributes["arg_attrs"] = attributes
+        else:
+            self.attributes["arg_attrs"] = ir.ArrayAttr.get(attributes, self.context)
+
+    @arg_attrs.deleter
+    def arg_attrs(self) -> None:
+        if "arg_attrs" in self.attributes:
+            del self.attributes["arg_attrs"]
+
+    @property
     def result_attrs(self) -> Any:
         return self.res_attrs
 
@@ -112,6 +134,12 @@ class FuncOp(_views.View):
 func = FuncOp.from_py_func
 
 
+class ConstantOp(_views.View):
+    @property
+    def type(self) -> ir.Type:
+        return self.result.type
+
+
 class ReturnOp(_views.View):
     if TYPE_CHECKING:
 
@@ -136,7 +164,7 @@ class CallOp(_views.View):
     ) -> None:
         """Takes a `FuncOp` and the arguments, or the result types, the callee's name and the arguments."""
         if not isinstance(calleeOrResults, FuncOp):
-            self._build(calleeOrResults, argumentsOrCallee, arguments, loc=loc, ip=ip)
+            self._build(calleeOrResults, argumentsOrCallee, arguments or (), loc=loc, ip=ip)
         elif arguments is None:
             self._build(
                 calleeOrResults.type.results,

@@ -46,7 +46,8 @@ impl Loan {
     }
 
     pub(super) fn get(&self) -> &Ir {
-        // SAFETY: `lend_as` takes the loan out, under the write lock, before the borrow ends.
+        // SAFETY: `lend_as` and `Lock::reenter` take the loan out, under the write lock, before the
+        // borrow ends.
         unsafe { self.ir.as_ref() }
     }
 
@@ -86,6 +87,19 @@ impl Store {
         Self::lend_as(Loan::new(module.into(), true), top, context, callback)
     }
 
+    /// Lets Python reach `module` through this store during `callback`. The caller must have got
+    /// it from [`write_detached`](Self::write_detached).
+    pub(crate) fn reenter<R>(
+        self: &Arc<Self>,
+        module: &mut lib::Module<'_>,
+        callback: impl FnOnce() -> R,
+    ) -> R {
+        let root = self.root();
+        let outcome = root.lock.current().reenter(Loan::new(module.into(), true), callback);
+        root.shape.store(0, Relaxed);
+        outcome
+    }
+
     fn lend_as<R>(
         loan: Loan,
         top: OpId,
@@ -101,8 +115,8 @@ impl Store {
                         *contents = loan.leftovers();
                     }
                 };
-                let take = || end(&mut self.0.contents.write());
-                match self.0.contents.try_write() {
+                let take = || end(&mut self.0.contents().write());
+                match self.0.contents().try_write() {
                     Some(mut contents) => end(&mut contents),
                     // The callback gave a handle to another thread, which is still at work.
                     None => callback::wait_detached(Activity::Wants(self.0.access(true)), &take),

@@ -35,7 +35,7 @@ impl Store {
 
     fn join_apart(self: &Arc<Self>, py: Python<'_>, other: &Arc<Self>) -> PyResult<()> {
         let stores = [self.root(), other.root()];
-        if let [Some(first), Some(second)] = stores.map(|store| store.contents.try_write()) {
+        if let [Some(first), Some(second)] = stores.map(|store| store.contents().try_write()) {
             Self::merge(stores, [first, second])?;
         }
         // It waits for each in turn and holds neither meanwhile, so it keeps nobody else waiting.
@@ -45,7 +45,7 @@ impl Store {
                 let ((first, locked), second) =
                     (awaited.wait_for_root(true, RwLock::try_write_for)?, tried.root());
                 second
-                    .contents
+                    .contents()
                     .try_write()
                     .map_or(Ok(()), |also| Self::merge([first, second], [locked, also]))
             })?;
@@ -69,11 +69,12 @@ impl Store {
             locked.reverse();
         }
         let ([heavy, light], [mut absorber, mut absorbed]) = (stores, locked);
-        let is_lent = matches!(*absorber, Contents::Lent(_));
+        let [is_lent, both_are] =
+            [&absorber, &absorbed].map(|it| matches!(**it, Contents::Lent(_)));
         let (from, into) = (absorbed.get_mut()?, absorber.get_mut()?);
-        if from.try_root().is_some() {
+        if both_are {
             return Err(PyRuntimeError::new_err(
-                "the IR of two running passes cannot be tied together",
+                "the IR of two running passes or patterns cannot be tied together",
             ));
         }
         let guests: Vec<_> =

@@ -11,6 +11,7 @@
 
 mod id;
 mod loan;
+mod lock;
 mod merge;
 pub(super) mod orphans;
 
@@ -26,6 +27,7 @@ use pyo3::prelude::*;
 
 pub(crate) use self::id::Id;
 pub(super) use self::id::locate;
+use self::lock::Lock;
 use crate::deadlock::{self, Access, Activity, Listed, Noted};
 use crate::{Context, callback};
 
@@ -35,7 +37,7 @@ pub(crate) type Ir = lib::Module<'static>;
 const MAX_SPARE_CAPACITY: usize = 128;
 
 pub(crate) struct Store {
-    contents: RwLock<Contents>,
+    lock: Lock,
     /// Set once, under the write lock.
     forward: OnceLock<(Arc<Store>, Box<Renumbering>)>,
     /// The operation that it was made for.
@@ -104,10 +106,10 @@ impl Spare {
 impl Store {
     #[inline(always)]
     fn with(context: Arc<lib::Context>, contents: Contents, top: OpId) -> Self {
-        let (contents, forward) = (RwLock::new(contents), OnceLock::new());
+        let (lock, forward) = (Lock::new(contents), OnceLock::new());
         let (has_guests, absorbed, shape) = Default::default();
         Store {
-            contents,
+            lock,
             forward,
             top,
             owns_top: AtomicBool::new(true),
@@ -191,9 +193,10 @@ impl Store {
         work: impl FnOnce(&Ir) -> PyResult<R> + Send,
     ) -> PyResult<R> {
         let root = self.root();
-        match root.contents.try_read().filter(|_| root.forward.get().is_none()) {
+        let lock = root.lock.current();
+        match lock.contents.try_read().filter(|_| root.forward.get().is_none()) {
             Some(contents) => {
-                let _noted = Noted::new(root.access(false));
+                let _noted = Noted::new(lock.access(false));
                 work(contents.get()?)
             }
             None => Context::detached(py, || self.read_detached(work)),
@@ -225,7 +228,7 @@ impl Store {
     #[inline]
     fn try_write(self: &Arc<Self>, change: Change) -> Option<RwLockWriteGuard<'_, Contents>> {
         let root = self.root();
-        let contents = root.contents.try_write().filter(|_| root.forward.get().is_none())?;
+        let contents = root.contents().try_write().filter(|_| root.forward.get().is_none())?;
         if change == Change::Shape {
             root.shape.store(0, Relaxed);
         }
@@ -256,7 +259,9 @@ impl Store {
         let (root, mut contents) = self.wait_for_root(true, RwLock::try_write_for)?;
         let _listed = Listed::new(Activity::Holds(root.access(true)));
         root.shape.store(0, Relaxed);
-        work(contents.get_mut()?)
+        let outcome = work(contents.get_mut()?);
+        root.lock.current().settle_guests(&mut contents);
+        outcome
     }
 
     fn wait_for_root<'a, G>(
@@ -266,7 +271,7 @@ impl Store {
     ) -> PyResult<(&'a Arc<Self>, G)> {
         loop {
             let root = self.root();
-            let contents = deadlock::wait(root.access(writes), |time| lock(&root.contents, time))?;
+            let contents = deadlock::wait(root.access(writes), |time| lock(root.contents(), time))?;
             if root.forward.get().is_none() {
                 return Ok((root, contents));
             }
@@ -274,8 +279,13 @@ impl Store {
     }
 
     #[inline]
+    fn contents(&self) -> &RwLock<Contents> {
+        &self.lock.current().contents
+    }
+
+    #[inline]
     fn access(&self, writes: bool) -> Access {
-        Access::new(&self.contents, writes)
+        self.lock.current().access(writes)
     }
 }
 
@@ -284,7 +294,7 @@ impl Drop for Store {
         let Some((next, renumbering)) = self.forward.get() else {
             // Anything else that it holds would stay in the spare for good.
             if let Contents::Owned(mut ir) =
-                std::mem::replace(self.contents.get_mut(), Contents::Nothing)
+                std::mem::replace(self.lock.contents.get_mut(), Contents::Nothing)
                 && *self.absorbed.get_mut() == 0
                 && ir.op(self.top).is_ok_and(|top| top.num_regions() == 0)
                 && ir.erase(self.top).is_ok()

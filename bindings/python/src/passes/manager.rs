@@ -1,84 +1,25 @@
-//! `PassManager`, and passes written in Python.
+//! `PassManager`.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use dialect_registry::pass::FnPass;
-use dialect_registry::{
-    self as lib, IrPrinting, PassRegistry, PassSelection, Pipeline, PrintOptions,
-};
+use dialect_registry::{self as lib, IrPrinting, PassSelection, Pipeline, PrintOptions};
 use parking_lot::Mutex;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 
+use super::{PASSES, handle_of, python_pass};
 use crate::Context;
-use crate::callback;
-use crate::context::defaults::{self, Frame};
+use crate::context::defaults;
+use crate::diagnostics::enumeration;
 use crate::error::Raise;
-use crate::ir::store::Store;
-use crate::ir::{Handle, Module, Operation, OperationBase};
-use crate::kept::{Keeper, Kept, key_of};
-use crate::objects::{Object, add_classes};
+use crate::kept::Keeper;
+use crate::objects::{Object, capsule};
 
-/// The passes that pipelines may name.
-pub(crate) static PASSES: LazyLock<PassRegistry> = LazyLock::new(|| {
-    let passes = PassRegistry::new();
-    lib::transforms::register_all_passes(&passes).expect("the bundled passes have distinct names");
-    passes
-});
-
-/// The second argument of a pass.
-#[pyclass(frozen, module = "dialect_registry.passmanager")]
-struct ExternalPass {
-    failed: AtomicBool,
-}
-
-#[pymethods]
-impl ExternalPass {
-    fn signal_pass_failure(&self) {
-        self.failed.store(true, Relaxed);
-    }
-}
-
-/// A pass that calls `function(operation, pass_)`, with the operation's context and location as the
-/// defaults.
-fn python_pass(function: Kept, name: String, description: &str, anchor: &str) -> FnPass {
-    let what = format!("the pass '{name}'");
-    let pass = lib::pass_fn(name, move |module, _| {
-        let (id, location) = (module.root().id(), module.root().location());
-        let outcome = callback::call(&what, |py| {
-            let context = Context::of(py, module.context().id())?;
-            Store::lend_mut(module, context.get(), |store| {
-                let operation = Operation::wrap(py, Handle::new(context.clone_ref(py), store, id))?;
-                let pass = Bound::new(py, ExternalPass { failed: AtomicBool::new(false) })?;
-                let mut frame = Frame::of(py, &context);
-                frame.location = Some(operation.getattr("location")?.unbind());
-                frame.isolate(|| function.get(py)?.call1((operation, &pass)))?;
-                Ok(pass.get().failed.load(Relaxed))
-            })
-        });
-        match outcome {
-            Ok(false) => Ok(()),
-            Ok(true) => Err(lib::Diagnostic::error(format!("{what} failed")).at_location(location)),
-            Err(error) => Err(lib::Diagnostic::from(error).at_location(location)),
-        }
-    });
-    let pass = pass.described_as(description);
-    if anchor.is_empty() { pass } else { pass.on(anchor) }
-}
-
-#[pyfunction]
-fn register_pass(
-    function: &Object<'_>,
-    name: String,
-    description: &str,
-    op_name: &str,
-) -> PyResult<()> {
-    static FOR_GOOD: PyOnceLock<Keeper> = PyOnceLock::new();
-    let keeper = FOR_GOOD.get_or_try_init(function.py(), || Keeper::new(function.py()))?;
-    let pass = python_pass(keeper.keep_function(function)?, name, description, op_name);
-    PASSES.register_keyed(key_of(function)?, move || pass.clone()).or_runtime_error()
-}
+enumeration!(pub(super) PassDisplayMode in "dialect_registry.passmanager": LIST, PIPELINE);
 
 /// Each run works on a copy, so threads and callbacks may share a manager freely.
 #[derive(Clone)]
@@ -86,16 +27,19 @@ struct Settings {
     pipeline: Arc<Pipeline>,
     verifies: bool,
     printing: IrPrinting,
+    counts: bool,
+    times: bool,
 }
 
 /// A pipeline of passes.
 #[pyclass(frozen, module = "dialect_registry.passmanager")]
-struct PassManager {
+pub(super) struct PassManager {
     context: Py<Context>,
     /// The functions of its passes.
     keeper: Keeper,
     settings: Mutex<Settings>,
 }
+capsule!(PassManager, c"dialect_registry.passmanager.PassManager._CAPIPtr");
 
 impl PassManager {
     fn with(py: Python<'_>, pipeline: Pipeline, context: Option<Py<Context>>) -> PyResult<Self> {
@@ -103,6 +47,8 @@ impl PassManager {
             pipeline: Arc::new(pipeline),
             verifies: true,
             printing: IrPrinting::default(),
+            counts: false,
+            times: false,
         };
         let (context, keeper) = (defaults::context(py, context)?, Keeper::new(py)?);
         Ok(PassManager { context, keeper, settings: Mutex::new(settings) })
@@ -158,50 +104,93 @@ impl PassManager {
 
     /// Has the IR printed to standard error around passes.
     #[pyo3(signature = (
-        print_before_all=false, print_after_all=true, *, print_after_change=false, print_after_failure=false,
-        enable_debug_info=false, print_generic_op_form=false
+        print_before_all=false, print_after_all=true, print_module_scope=false,
+        print_after_change=false, print_after_failure=false, large_elements_limit=None,
+        large_resource_limit=None, enable_debug_info=false, print_generic_op_form=false,
+        tree_printing_dir_path=None
     ))]
+    #[allow(clippy::too_many_arguments, reason = "MLIR's signature")]
     fn enable_ir_printing(
         &self,
         print_before_all: bool,
         print_after_all: bool,
+        print_module_scope: bool,
         print_after_change: bool,
         print_after_failure: bool,
+        large_elements_limit: Option<u64>,
+        large_resource_limit: Option<u64>,
         enable_debug_info: bool,
         print_generic_op_form: bool,
-    ) {
+        tree_printing_dir_path: Option<PathBuf>,
+    ) -> PyResult<()> {
+        if tree_printing_dir_path.is_some() {
+            return Err(PyValueError::new_err(
+                "IR is printed to standard error only; leave out tree_printing_dir_path",
+            ));
+        }
         let select = |all| if all { PassSelection::All } else { PassSelection::None };
         self.settings.lock().printing = IrPrinting {
             before: select(print_before_all),
             after: select(print_after_all && !print_after_failure),
             only_after_change: print_after_change,
             after_failure: print_after_failure,
-            module_scope: false,
+            module_scope: print_module_scope,
             options: PrintOptions {
                 generic: print_generic_op_form,
                 debug_info: enable_debug_info,
+                elide_elements_over: large_elements_limit,
+                // As in MLIR, and unlike in `get_asm`.
+                elide_resources_over: large_resource_limit.or(large_elements_limit),
                 ..Default::default()
             },
         };
+        Ok(())
+    }
+
+    /// Has what the passes count in each run printed to standard error.
+    #[pyo3(signature = (displayMode=PassDisplayMode::PIPELINE))]
+    #[allow(non_snake_case, reason = "MLIR's keyword")]
+    fn enable_statistics(&self, displayMode: PassDisplayMode) -> PyResult<()> {
+        if displayMode != PassDisplayMode::PIPELINE {
+            return Err(PyValueError::new_err(
+                "statistics are shown by pipeline only; leave out displayMode",
+            ));
+        }
+        self.settings.lock().counts = true;
+        Ok(())
+    }
+
+    /// Has the time that the passes take in each run printed to standard error.
+    fn enable_timing(&self) {
+        self.settings.lock().times = true;
     }
 
     /// Runs the passes on an operation or a `Module`, and raises an `MLIRError` if one fails.
     fn run(&self, operation: &Object<'_>) -> PyResult<()> {
-        let handle = match operation.cast::<Module>() {
-            Ok(module) => &module.get().0,
-            Err(_) => operation.cast::<OperationBase>()?.get().handle()?,
-        };
+        let handle = handle_of(operation)?;
         self.context.get().check(handle.context.get().raw(), "operation")?;
         let settings = self.settings.lock().clone();
         handle.transform(operation.py(), "Failure while executing pass pipeline", |ir, op| {
             let mut manager = lib::PassManager::from(Arc::unwrap_or_clone(settings.pipeline));
             manager.verify_each(settings.verifies).print_ir(settings.printing);
+            if settings.counts {
+                manager.enable_statistics();
+            }
+            if settings.times {
+                manager.enable_timing();
+            }
             // As the root, an outermost operation need not be lent out.
             let is_promoted = ir.try_root().is_none() && ir.op(op)?.block().is_none();
             if is_promoted {
                 ir.set_root(op)?;
             }
+            let start = Instant::now();
             let outcome = manager.run_on(ir, op);
+            let times = settings.times.then(|| timing_report(&manager.times(), start.elapsed()));
+            for report in manager.statistics().into_iter().chain(times) {
+                // With standard error closed there is nowhere left to report to.
+                drop(std::io::stderr().write_all(report.as_bytes()));
+            }
             if is_promoted {
                 ir.set_root(None)?;
             }
@@ -219,7 +208,12 @@ impl PassManager {
     }
 }
 
-pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    add_classes!(module; ExternalPass, PassManager);
-    module.add_function(wrap_pyfunction!(register_pass, module)?)
+/// Each pass is a sum over threads, so together they may take longer than the `total`.
+fn timing_report(times: &[(String, Duration)], total: Duration) -> String {
+    let mut text = format!("Execution time report: {:.4} seconds\n", total.as_secs_f64());
+    for (title, time) in times {
+        let share = 100.0 * time.div_duration_f64(total);
+        _ = writeln!(text, "{:10.4} ({share:5.1}%)  {title}", time.as_secs_f64());
+    }
+    text
 }
