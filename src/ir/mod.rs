@@ -21,7 +21,7 @@ pub(crate) use affine::layout;
 pub use affine::{AffineConstraint, AffineExpr, AffineKind, AffineMap, AffineOp, IntegerSet};
 pub(crate) use allowance::Allowance;
 #[cfg(feature = "plugins")]
-pub(crate) use attributes::numbers::{check_layout, check_values, spare_bits};
+pub(crate) use attributes::numbers::{check_layout, spare_bits, stored_bytes};
 pub use attributes::{
     Attribute, AttributeKind, Blob, ConstantHooks, DenseArray, DenseElements, Dictionary,
     IntegerValue, Location, LocationKind, NamedAttribute, Number, OwnedAttribute, Resource,

@@ -82,7 +82,14 @@ impl Answer {
         for (position, Attachment { model, .. }) in attachments.iter().enumerate() {
             let (byte, shift) = bucket(model.interface().id);
             let old = answer.buckets[byte] >> shift & 15;
-            let new = if old == EMPTY { position.min(SEARCH.into()) as u8 } else { SEARCH };
+            let is_same = |other: &Attachment| other.model.interface().id == model.interface().id;
+            // Which interfaces share a bucket changes from build to build. The first keeps it, since
+            // dialects attach first what is asked for most. A lookup sees when it has the other.
+            let new = match old {
+                EMPTY => position.min(SEARCH.into()) as u8,
+                _ if old == SEARCH || is_same(&attachments[usize::from(old)]) => SEARCH,
+                _ => old,
+            };
             answer.buckets[byte] ^= (old ^ new) << shift;
         }
         answer
@@ -119,7 +126,9 @@ impl Answer {
         // Named models share their carrier's id. The first by name wins, whichever was attached
         // first.
         let models = self.all().filter(|model| model.interface().id == interface.id);
-        models.min_by_key(|model| (model.is_promise(), model.interface_name()))
+        // `min_by_key` would copy its key at every step of the loop, which stalls the processor.
+        let key = |model: &Model| (model.is_promise(), model.interface_name());
+        models.min_by(|a, b| key(a).cmp(&key(b)))
     }
 
     /// The interfaces that are promised and have no model here, by name.

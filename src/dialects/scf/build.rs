@@ -1,7 +1,10 @@
 //! Building loops and conditionals, with their bodies, from closures.
 
+use smallvec::SmallVec;
+
 use super::{ForOp, IfOp, YieldOp};
-use crate::{BlockPoint, Builder, OpId, RegionId, Result, Type, Value, ValueId};
+use crate::dialects::shared::edit::Ids;
+use crate::{BlockPoint, Builder, InsertPoint, OpId, RegionId, Result, Type, Value, ValueId};
 
 impl<'c> ForOp<'_, 'c> {
     /// Builds a whole loop. `body` gets the counter and the loop-carried values, which start as
@@ -36,7 +39,7 @@ impl<'c> ForOp<'_, 'c> {
         init_args: &[ValueId],
         body: impl FnOnce(&mut Builder<'_, 'c>, ValueId, &[ValueId]) -> Result<Vec<ValueId>>,
     ) -> Result<OpId> {
-        let types = types_of(builder, &[&[lower_bound], init_args].concat())?;
+        let types = types_of(builder, [&lower_bound].into_iter().chain(init_args))?;
         with_regions(builder, |builder, [region]| {
             fill(builder, region, &types, |builder, arguments| {
                 body(builder, arguments[0], &arguments[1..])
@@ -93,12 +96,15 @@ fn fill<'c>(
     let (point, location) = (outer.point, outer.location);
     let mut inner = outer.builder(point, location);
     let block = inner.start_block(BlockPoint::End(region), types)?;
-    let arguments: Vec<_> = inner.block(block)?.arguments().map(Value::id).collect();
+    let arguments: Ids = inner.block(block)?.arguments().map(Value::id).collect();
     let yielded = body(&mut inner, &arguments)?;
-    let end = &mut outer.builder(crate::InsertPoint::End(block), location);
+    let end = &mut outer.builder(InsertPoint::End(block), location);
     YieldOp::build(end, &yielded).finish().map(|_| yielded)
 }
 
-fn types_of<'c>(builder: &Builder<'_, 'c>, values: &[ValueId]) -> Result<Vec<Type<'c>>> {
-    values.iter().map(|&value| Ok(builder.value(value)?.ty())).collect()
+fn types_of<'v, 'c>(
+    builder: &Builder<'_, 'c>,
+    values: impl IntoIterator<Item = &'v ValueId>,
+) -> Result<SmallVec<[Type<'c>; 4]>> {
+    values.into_iter().map(|&value| Ok(builder.value(value)?.ty())).collect()
 }

@@ -1,7 +1,7 @@
 //! Dense arrays.
 
 use super::not_a;
-use super::numbers::{Number, bytes_of, check_layout, flags, number_at};
+use super::numbers::{Number, check_layout, flags, number_at, stored_bytes};
 use crate::ffi::*;
 use crate::{Attribute, DenseArray, Type, c_api};
 
@@ -47,7 +47,7 @@ c_api!(
 
     /// `array<i8: values>`.
     fn mlirDenseI8ArrayGet(ctx: MlirContext, size: isize, values: *const i8) -> MlirAttribute {
-        Attribute::dense_array(Type::integer(ctx.get()?, 8)?, bytes_of(values, size)?)?
+        Attribute::dense_array(Type::integer(ctx.get()?, 8)?, &stored_bytes(items(values, size)?))?
     }
 
     /// One of the elements of `array<i8: ..>`.
@@ -62,7 +62,7 @@ c_api!(
 
     /// `array<i16: values>`.
     fn mlirDenseI16ArrayGet(ctx: MlirContext, size: isize, values: *const i16) -> MlirAttribute {
-        Attribute::dense_array(Type::integer(ctx.get()?, 16)?, bytes_of(values, size)?)?
+        Attribute::dense_array(Type::integer(ctx.get()?, 16)?, &stored_bytes(items(values, size)?))?
     }
 
     /// One of the elements of `array<i16: ..>`.
@@ -77,7 +77,7 @@ c_api!(
 
     /// `array<i32: values>`.
     fn mlirDenseI32ArrayGet(ctx: MlirContext, size: isize, values: *const i32) -> MlirAttribute {
-        Attribute::dense_array(Type::integer(ctx.get()?, 32)?, bytes_of(values, size)?)?
+        Attribute::dense_array(Type::integer(ctx.get()?, 32)?, &stored_bytes(items(values, size)?))?
     }
 
     /// One of the elements of `array<i32: ..>`.
@@ -92,7 +92,7 @@ c_api!(
 
     /// `array<i64: values>`.
     fn mlirDenseI64ArrayGet(ctx: MlirContext, size: isize, values: *const i64) -> MlirAttribute {
-        Attribute::dense_array(Type::integer(ctx.get()?, 64)?, bytes_of(values, size)?)?
+        Attribute::dense_array(Type::integer(ctx.get()?, 64)?, &stored_bytes(items(values, size)?))?
     }
 
     /// One of the elements of `array<i64: ..>`.
@@ -108,7 +108,7 @@ c_api!(
 
     /// `array<f32: values>`.
     fn mlirDenseF32ArrayGet(ctx: MlirContext, size: isize, values: *const f32) -> MlirAttribute {
-        Attribute::dense_array(Type::f32(ctx.get()?), bytes_of(values, size)?)?
+        Attribute::dense_array(Type::f32(ctx.get()?), &stored_bytes(items(values, size)?))?
     }
 
     /// One of the elements of `array<f32: ..>`.
@@ -124,7 +124,7 @@ c_api!(
 
     /// `array<f64: values>`.
     fn mlirDenseF64ArrayGet(ctx: MlirContext, size: isize, values: *const f64) -> MlirAttribute {
-        Attribute::dense_array(Type::f64(ctx.get()?), bytes_of(values, size)?)?
+        Attribute::dense_array(Type::f64(ctx.get()?), &stored_bytes(items(values, size)?))?
     }
 
     /// One of the elements of `array<f64: ..>`.

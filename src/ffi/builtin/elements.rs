@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use super::not_a;
-use super::numbers::{Number, bytes_of, check_layout, check_values, flags, number_at};
+use super::numbers::{Number, check_layout, flags, number_at};
 use crate::ffi::*;
 use crate::{Attribute, AttributeKind, DenseElements, c_api};
 
@@ -17,11 +17,8 @@ unsafe fn dense_from<N: Number>(
     first: *const N,
 ) -> Outcome<Attribute<'static>> {
     // SAFETY: the C API's contract.
-    let (ty, numbers, bytes) =
-        unsafe { (ty.get()?, items(first, count)?, bytes_of(first, count)?) };
-    check_layout::<N>(ty.element_or_self())?;
-    check_values(ty.element_or_self(), numbers)?;
-    Ok(Attribute::dense_from_bytes(ty, bytes)?)
+    let (ty, numbers) = unsafe { (ty.get()?, items(first, count)?) };
+    Ok(Attribute::dense_from_slice(ty, numbers)?)
 }
 
 fn dense_element<N: Number>(attribute: Attribute<'_>, position: isize) -> Outcome<N> {

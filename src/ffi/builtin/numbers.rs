@@ -1,15 +1,8 @@
 //! C's numbers as the elements of dense attributes.
 
 use crate::Type;
-use crate::ffi::{Outcome, items};
 use crate::ir::spare_bits;
-pub(super) use crate::ir::{Number, check_layout, check_values};
-
-/// Numbers as the bytes that the IR stores.
-pub(super) unsafe fn bytes_of<'a, N: Number>(first: *const N, count: isize) -> Outcome<&'a [u8]> {
-    // SAFETY: the C API's contract, and a number has no padding.
-    unsafe { items(first.cast(), size_of_val(items(first, count)?) as isize) }
-}
+pub(super) use crate::ir::{Number, check_layout, stored_bytes};
 
 /// C's `int` booleans as the bytes that the IR stores.
 pub(super) fn flags(values: &[i32]) -> Vec<u8> {

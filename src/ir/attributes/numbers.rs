@@ -1,5 +1,7 @@
 //! Rust's numbers as the elements of dense constants.
 
+use std::borrow::Cow;
+
 use super::{Attribute, DenseElements};
 use crate::ir::uniquer::ensure;
 use crate::ir::{FloatFormat, Signedness, Type, TypeKind};
@@ -14,8 +16,8 @@ pub(crate) use sealed::Layout;
 mod sealed {
     use crate::ir::Type;
 
-    /// How a [`Number`](super::Number) is stored. It has no padding.
-    pub trait Layout: Copy {
+    /// How a [`Number`](super::Number) is stored.
+    pub trait Layout: bytemuck::NoUninit {
         /// The least and the greatest, unless it is a floating-point type.
         const BOUNDS: Option<[i128; 2]>;
 
@@ -27,9 +29,6 @@ mod sealed {
 
         /// From its stored bytes. A signed number takes its sign from below the `spare` top bits.
         fn read(bytes: &[u8], spare: u32) -> Self;
-
-        /// Fills its stored bytes.
-        fn write(self, bytes: &mut [u8]);
     }
 }
 
@@ -53,11 +52,6 @@ macro_rules! number {
             fn read(bytes: &[u8], $spare: u32) -> Self {
                 let $read = Self::from_le_bytes(bytes.try_into().expect("the bytes of one element"));
                 $extend
-            }
-
-            #[inline]
-            fn write(self, bytes: &mut [u8]) {
-                bytes.copy_from_slice(&self.to_le_bytes());
             }
         }
     };
@@ -92,11 +86,6 @@ impl Layout for bool {
     fn read(bytes: &[u8], _: u32) -> Self {
         bytes[0] != 0
     }
-
-    #[inline]
-    fn write(self, bytes: &mut [u8]) {
-        bytes[0] = self.into();
-    }
 }
 
 impl<'c> Attribute<'c> {
@@ -121,10 +110,7 @@ impl<'c> Attribute<'c> {
         check_layout::<N>(ty.element_or_self())?;
         check_values(ty.element_or_self(), numbers)?;
         super::elements::check_count(ty, numbers.len())?;
-        let mut bytes = vec![0; size_of_val(numbers)];
-        let places = bytes.chunks_exact_mut(size_of::<N>());
-        places.zip(numbers).for_each(|(place, number)| number.write(place));
-        Self::dense_from_bytes(ty, &bytes)
+        Self::dense_from_bytes(ty, &stored_bytes(numbers))
     }
 }
 
@@ -153,6 +139,15 @@ impl DenseElements<'_> {
     }
 }
 
+/// Numbers as the little-endian bytes that the IR stores.
+pub(crate) fn stored_bytes<N: Number>(numbers: &[N]) -> Cow<'_, [u8]> {
+    let mut bytes = Cow::Borrowed(bytemuck::cast_slice(numbers));
+    if cfg!(target_endian = "big") {
+        bytes.to_mut().chunks_exact_mut(size_of::<N>()).for_each(<[u8]>::reverse);
+    }
+    bytes
+}
+
 /// Fails unless `element` is stored as `N` is. Otherwise its bits would pass for another number.
 #[inline]
 pub(crate) fn check_layout<N: Number>(element: Type<'_>) -> Result<()> {
@@ -168,7 +163,7 @@ fn mismatch<N>(element: Type<'_>) -> Error {
 }
 
 /// Fails unless `element` holds each of `numbers`.
-pub(crate) fn check_values<N: Number>(element: Type<'_>, numbers: &[N]) -> Result<()> {
+fn check_values<N: Number>(element: Type<'_>, numbers: &[N]) -> Result<()> {
     let fits = |number| element.check_integer(number);
     if N::BOUNDS.is_some_and(|bounds| bounds.into_iter().try_for_each(fits).is_err()) {
         numbers.iter().try_for_each(|number| fits(number.to_integer()))?;

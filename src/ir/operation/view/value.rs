@@ -86,6 +86,11 @@ impl<'a, 'c> Value<'a, 'c> {
         u64::from(self.target.index) << 32 | u64::from(self.target.slot)
     }
 
+    /// The value of `module` that has `number`.
+    pub(in crate::ir) fn numbered(module: &'a Module<'c>, number: u64) -> Self {
+        Value { module, target: Target { slot: number as u32, index: (number >> 32) as u32 } }
+    }
+
     /// Its type.
     #[inline]
     pub fn ty(self) -> Type<'c> {

@@ -386,7 +386,7 @@ fn print_label<'a, 'c>(
 }
 
 #[inline]
-fn print_use<'a, 'c>(
+pub(super) fn print_use<'a, 'c>(
     tables: [&Names<'a, 'c>; 2],
     value: Option<Value<'a, 'c>>,
     printer: &mut Printer<'_, 'c>,

@@ -2,11 +2,10 @@
 
 use std::io;
 
-use foldhash::HashMap;
-
-use super::names::{BlockName, Name, Names};
-use super::{PrintOptions, op_of, outermost, survey, text_of, write_named};
-use crate::ir::{Block, Op, Value};
+use super::names::{Kept, Names};
+use super::printer::print_use;
+use super::{PrintOptions, op_of, outermost, survey, write_named};
+use crate::ir::{Op, Printer, Value};
 
 /// The names that values and blocks had at one moment, and the options to print with. It is MLIR's
 /// `AsmState`.
@@ -32,11 +31,7 @@ use crate::ir::{Block, Op, Value};
 /// ```
 pub struct PrintState {
     options: PrintOptions,
-    /// By stamp, which no edit gives to anything else.
-    values: HashMap<(u64, u32), Name>,
-    blocks: HashMap<u64, BlockName>,
-    /// What the names point into.
-    text: Vec<u8>,
+    names: Kept,
 }
 
 impl PrintState {
@@ -44,15 +39,7 @@ impl PrintState {
     pub fn new(op: Op<'_, '_>, options: &PrintOptions) -> Self {
         let top = outermost(op, true);
         let options = options.generic_unless_valid(top);
-        let names = Names::of_tree(top, &options, |_| true);
-        let (mut values, mut blocks) = (HashMap::default(), HashMap::default());
-        for op in top.walk() {
-            let named = |value| Some((Value::id(value).stamp(), names.value(value)?));
-            values.extend(defined_values(op).filter_map(named));
-            blocks
-                .extend(own_blocks(op).filter_map(|it| Some((it.id().stamp(), names.block(it)?))));
-        }
-        PrintState { options, values, blocks, text: names.into_text() }
+        PrintState { options, names: Names::of_tree(top, &options, |_| true).keep(top.module()) }
     }
 
     /// The one in which `value` has its usual [name](Value::name). `None` if it is in no operation.
@@ -62,9 +49,9 @@ impl PrintState {
 
     /// What `value` is called, or `<<UNKNOWN SSA VALUE>>`.
     pub fn value_name(&self, value: Value<'_, '_>) -> String {
-        let mut names = Names::default();
-        self.recall_value(value, &mut names);
-        text_of(|out| write_named(&names, out, self.options, |printer| printer.operand(value)))
+        let (names, mut printer) = (Names::recalling(&self.names), Printer::default());
+        print_use([&names, &names], Some(value), &mut printer);
+        String::from_utf8(printer.into_bytes()).expect("names are ASCII")
     }
 
     /// Writes `op` as [`Op::write_to`] does, in time that does not depend on what is around it.
@@ -75,31 +62,6 @@ impl PrintState {
             return op.write_to(out, &options);
         }
         survey::measure(op, op.ancestors().count())?;
-        let mut names = Names::default();
-        for op in op.walk() {
-            for value in op.operands().chain(defined_values(op)) {
-                self.recall_value(value, &mut names);
-            }
-            for block in op.successors().chain(own_blocks(op)) {
-                if let Some(&name) = self.blocks.get(&block.id().stamp()) {
-                    names.adopt_block(block, name, &self.text);
-                }
-            }
-        }
-        write_named(&names, out, options, |printer| printer.op(op))
+        write_named(&Names::recalling(&self.names), out, options, |printer| printer.op(op))
     }
-
-    fn recall_value<'a, 'c>(&self, value: Value<'a, 'c>, names: &mut Names<'a, 'c>) {
-        if let Some(&name) = self.values.get(&value.id().stamp()) {
-            names.adopt_value(value, name, &self.text);
-        }
-    }
-}
-
-fn own_blocks<'a, 'c>(op: Op<'a, 'c>) -> impl Iterator<Item = Block<'a, 'c>> {
-    op.regions().flat_map(|region| region.blocks())
-}
-
-fn defined_values<'a, 'c>(op: Op<'a, 'c>) -> impl Iterator<Item = Value<'a, 'c>> {
-    op.results().chain(own_blocks(op).flat_map(|block| block.arguments()))
 }

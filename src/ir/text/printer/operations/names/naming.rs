@@ -1,4 +1,4 @@
-//! What values and blocks are called.
+//! Choosing the names.
 //!
 //! MLIR names everything directly in a region before it goes into the regions there, and visits
 //! those from last to first. In the custom form each region starts from the counters that its
@@ -8,66 +8,8 @@ use std::fmt;
 use std::hash::BuildHasher;
 use std::io::Write;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-
-use super::PrintOptions;
-use crate::ir::operation::SideTable;
-use crate::ir::{Block, Op, Printer, Region, Value, ValueOwner};
-
-/// The next numbers to hand out.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Counters {
-    pub(super) values: u32,
-    pub(super) arguments: u32,
-    /// The suffix for a name that is taken.
-    conflicts: u32,
-}
-
-/// A part of [`Names::text`].
-#[derive(Clone, Copy, PartialEq)]
-struct Span(u32, u32);
-
-#[derive(Clone, Copy)]
-enum Label {
-    /// `%7`.
-    Number(u32),
-    /// `%arg7`.
-    Argument(u32),
-    /// `%c0`.
-    Text(Span),
-}
-
-/// Results that follow each other may share a label, as `%0#0` and `%0#1` do.
-#[derive(Clone, Copy)]
-pub(super) struct Name {
-    label: Label,
-    /// Its index in its group, if the group has several members.
-    pub(super) member: Option<u32>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct BlockName {
-    position: u32,
-    text: Option<Span>,
-}
-
-#[derive(Default)]
-pub(super) struct Names<'a, 'c> {
-    /// By [`Value::number`]. Of results that got no suggestion at all, only the first is here.
-    values: SideTable<u64, Name>,
-    blocks: SideTable<Block<'a, 'c>, BlockName>,
-    text: Vec<u8>,
-    /// The suggested names in the regions around the current one, for lookup and in order.
-    taken: HashTable<Span>,
-    taken_in_order: Vec<Span>,
-    hasher: RandomState,
-    /// Whether a suggested name looks like `argN`. Until one does, those need no checking.
-    may_clash_with_arguments: bool,
-    next: Counters,
-    /// Regions yet to be named, each with its counters and the length of `taken_in_order`.
-    pending: Vec<(Region<'a, 'c>, Counters, usize)>,
-}
+use super::{BlockName, Counters, Label, Name, Names, Span, slice};
+use crate::ir::{Block, Op, PrintOptions, Region, Value};
 
 /// Takes an operation's suggestions for names. Any text will do: it is made valid and unique.
 pub struct NameHints<'n, 'a, 'c> {
@@ -79,7 +21,7 @@ pub struct NameHints<'n, 'a, 'c> {
 impl<'a, 'c> Names<'a, 'c> {
     /// Names the results of `top`, and what is in the regions of the operations that `enter`
     /// accepts.
-    pub(super) fn of_tree(
+    pub(in super::super) fn of_tree(
         top: Op<'a, 'c>,
         options: &PrintOptions,
         enter: impl Fn(Op<'a, 'c>) -> bool,
@@ -93,7 +35,7 @@ impl<'a, 'c> Names<'a, 'c> {
 
     /// Forgets everything, and names what is in the regions of `op`, which lies in the region
     /// that `outer` named last.
-    pub(super) fn restart(
+    pub(in super::super) fn restart(
         &mut self,
         op: Op<'a, 'c>,
         options: &PrintOptions,
@@ -115,87 +57,6 @@ impl<'a, 'c> Names<'a, 'c> {
         self.may_clash_with_arguments = outer.may_clash_with_arguments;
         self.next = start;
         NameHints { names: self, outer: Some(outer), options }.name_tree(op, |_| true);
-    }
-
-    /// The counters at the end of the region that was named last.
-    pub(super) fn counters(&self) -> Counters {
-        self.next
-    }
-
-    #[inline]
-    pub(super) fn value(&self, value: Value<'a, 'c>) -> Option<Name> {
-        self.stored(value).or_else(|| match value.owner() {
-            ValueOwner::Op(op, index @ 1..) => {
-                Some(Name { member: Some(index as u32), ..self.stored(op.result(0)?)? })
-            }
-            _ => None,
-        })
-    }
-
-    #[inline]
-    fn stored(&self, value: Value<'a, 'c>) -> Option<Name> {
-        self.values.get(&value.number()).copied()
-    }
-
-    pub(super) fn block(&self, block: Block<'a, 'c>) -> Option<BlockName> {
-        self.blocks.get(&block).copied()
-    }
-
-    /// The text that its names point into.
-    pub(super) fn into_text(self) -> Vec<u8> {
-        self.text
-    }
-
-    /// Gives `value` a name from another table, which has `text`.
-    pub(super) fn adopt_value(&mut self, value: Value<'a, 'c>, mut name: Name, text: &[u8]) {
-        if let Label::Text(span) = &mut name.label {
-            *span = self.append(slice(text, *span));
-        }
-        self.values.insert(value.number(), name);
-    }
-
-    /// Gives `block` a name from another table, which has `text`.
-    pub(super) fn adopt_block(&mut self, block: Block<'a, 'c>, name: BlockName, text: &[u8]) {
-        let text = name.text.map(|span| self.append(slice(text, span)));
-        self.blocks.insert(block, BlockName { text, ..name });
-    }
-
-    fn append(&mut self, name: &[u8]) -> Span {
-        self.text.extend_from_slice(name);
-        Span((self.text.len() - name.len()) as u32, self.text.len() as u32)
-    }
-
-    /// The position of `block` in its region.
-    pub(super) fn position(&self, block: Block<'a, 'c>) -> Option<u32> {
-        self.blocks.get(&block).map(|name| name.position)
-    }
-
-    /// Prints a name without its `#member`.
-    #[inline]
-    pub(super) fn print_label(&self, name: Name, out: &mut Printer<'_, 'c>) {
-        out.text("%");
-        match name.label {
-            Label::Number(number) => out.integer(number),
-            Label::Argument(number) => {
-                out.text("arg");
-                out.integer(number);
-            }
-            Label::Text(span) => out.buffer().extend_from_slice(slice(&self.text, span)),
-        }
-    }
-
-    /// Prints the name of `block`, if it has one here.
-    pub(super) fn print_block(&self, block: Block<'a, 'c>, out: &mut Printer<'_, 'c>) -> bool {
-        let Some(name) = self.blocks.get(&block) else { return false };
-        out.text("^");
-        match name.text {
-            Some(span) => out.buffer().extend_from_slice(slice(&self.text, span)),
-            None => {
-                out.text("bb");
-                out.integer(name.position);
-            }
-        }
-        true
     }
 
     fn is_taken(&self, name: &[u8]) -> bool {
@@ -239,10 +100,6 @@ impl<'a, 'c> Names<'a, 'c> {
         }
         start
     }
-}
-
-fn slice(text: &[u8], Span(start, end): Span) -> &[u8] {
-    &text[start as usize..end as usize]
 }
 
 /// The N of a name that is `prefix` and then a number, written as the printer would.
