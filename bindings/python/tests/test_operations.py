@@ -218,3 +218,10 @@ def test_argument_attributes_start_empty(function):
     function.arg_attrs = [ir.DictAttr.get({"t.x": ir.UnitAttr.get()}), *[*function.arg_attrs][1:]]
     assert "%arg0: i32 {t.x}" in str(function)
     assert str(arith.FastMathFlags.nnan | arith.FastMathFlags.ninf) == "nnan,ninf"
+
+
+def test_an_error_quotes_its_operation():
+    with pytest.raises(ir.MLIRError) as caught:
+        ir.Operation.create("arith.addi").verify()
+    (note,) = caught.value.error_diagnostics[0].notes
+    assert note.message.startswith('see current operation: "arith.addi"()')

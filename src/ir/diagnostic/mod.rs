@@ -9,6 +9,7 @@ mod source;
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use handlers::HandlerId;
 pub use source::{Excerpt, Source};
@@ -234,6 +235,21 @@ impl Diagnostic {
     /// The kind of its [cause](Self::cause), or else [`ErrorKind::Other`].
     pub fn kind(&self) -> ErrorKind {
         self.cause().map_or(ErrorKind::Other, Error::kind)
+    }
+}
+
+#[derive(Default)]
+struct QuotesOperations(AtomicBool);
+
+impl Context {
+    /// Sets whether an error about an operation has a note that quotes it, for IR that has no
+    /// source to point into. A fork starts without.
+    pub fn quote_operations(&self, quote: bool) {
+        self.state::<QuotesOperations>().0.store(quote, Relaxed);
+    }
+
+    pub(crate) fn quotes_operations(&self) -> bool {
+        self.state::<QuotesOperations>().0.load(Relaxed)
     }
 }
 

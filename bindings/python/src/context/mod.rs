@@ -62,6 +62,7 @@ impl Context {
         keeper: Keeper,
         products: Products,
     ) -> PyResult<Bound<'py, Self>> {
+        raw.quote_operations(true);
         let (id, handlers, emits_errors) =
             (raw.id(), PyList::empty(class.py()).unbind(), AtomicBool::new(false));
         let context = Context { shared: Arc::new(raw), keeper, products, handlers, emits_errors };
