@@ -9,6 +9,7 @@ mod function;
 mod inlining;
 mod named;
 mod region_branch;
+mod renaming;
 mod speculation;
 mod symbols;
 

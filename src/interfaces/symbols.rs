@@ -7,11 +7,10 @@
 
 use smallvec::SmallVec;
 
+use crate::Result;
 use crate::ir::{
-    Attribute, AttributeKind, Dictionary, Module, NamedAttribute, Op, OpId, SideTable, StringAttr,
-    SymbolTables, Traits,
+    Attribute, AttributeKind, Module, Op, OpId, SideTable, StringAttr, SymbolTables, Traits,
 };
-use crate::{Error, Result};
 
 /// Who may refer to a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +37,7 @@ pub(crate) struct Resolved<'a, 'c> {
     /// One for each name in the reference, as far as they exist.
     pub(crate) symbols: SmallVec<[Op<'a, 'c>; 2]>,
     is_complete: bool,
-    is_certain: bool,
+    pub(super) is_certain: bool,
 }
 
 impl<'a, 'c> Resolved<'a, 'c> {
@@ -52,7 +51,7 @@ impl<'a, 'c> Resolved<'a, 'c> {
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'a, 'c> {
     table: Option<Op<'a, 'c>>,
-    is_certain: bool,
+    pub(super) is_certain: bool,
 }
 
 impl<'a, 'c> Scope<'a, 'c> {
@@ -179,7 +178,21 @@ impl<'a, 'c> Op<'a, 'c> {
         self.resolved_uses().into_iter().map(|(used, _)| used).collect()
     }
 
-    fn resolved_uses(self) -> Vec<(SymbolUse<'a, 'c>, Resolved<'a, 'c>)> {
+    /// The symbol tables that it is or holds, inner ones first. With each comes whether every use
+    /// of its symbols is in this operation, if `sees_all_uses` says so of this operation's own.
+    pub fn symbol_tables(self, sees_all_uses: bool) -> impl Iterator<Item = (Op<'a, 'c>, bool)> {
+        let is_table = |op: &Op| op.has_trait(Traits::SYMBOL_TABLE);
+        // No reference from outside leads through such an operation.
+        let hides = move |op: Op| {
+            !is_table(&op) || !op.is_symbol() || op.visibility() == Visibility::Private
+        };
+        self.walk_post_order().filter(is_table).map(move |table| {
+            let inner = std::iter::once(table).chain(table.ancestors());
+            (table, sees_all_uses || inner.take_while(|&op| op != self).chain([self]).any(hides))
+        })
+    }
+
+    pub(super) fn resolved_uses(self) -> Vec<(SymbolUse<'a, 'c>, Resolved<'a, 'c>)> {
         let (top, mut resolver) = (self.ancestors().last().unwrap_or(self), Resolver::default());
         top.walk()
             .flat_map(Op::symbol_references)
@@ -198,114 +211,5 @@ impl<'c> Module<'c> {
             Visibility::Private => "private",
         };
         self.set_attribute(symbol, "sym_visibility", Attribute::string(self.context(), text))
-    }
-
-    /// Gives `symbol` another name, and changes its [uses](Op::symbol_uses) to match.
-    ///
-    /// Fails if the name is taken, or if a use is in a type or in an opaque operation that might be
-    /// a symbol table.
-    ///
-    /// ```
-    /// use dialect_registry::{Context, StringAttr, parse_module};
-    ///
-    /// let context = Context::new();
-    /// let text = "module @a {} module attributes {my.to = @a::@f} {}";
-    /// let mut module = parse_module(&context, text)?;
-    /// let first = module.root().children().next().unwrap().id();
-    /// module.rename_symbol(first, StringAttr::new(&context, "b"))?;
-    /// assert!(module.to_string().contains("my.to = @b::@f"));
-    /// # Ok::<(), dialect_registry::Diagnostic>(())
-    /// ```
-    pub fn rename_symbol(&mut self, symbol: OpId, name: StringAttr<'c>) -> Result<()> {
-        self.check_context(name.context(), "name")?;
-        let view = self.op(symbol)?;
-        let refuse = |cause: &str| {
-            let old = view.symbol_name().map(|old| format!(" @{old}")).unwrap_or_default();
-            let op = view.name().as_str();
-            Error::new(format!("cannot rename '{op}'{old} to @{name}: {cause}"))
-        };
-        let (Some(table), Some(_)) = (view.parent_op(), view.symbol_name()) else {
-            return Err(refuse("it must be a symbol, and its table must be in this module"));
-        };
-        if table.children().any(|other| other != view && other.symbol_name() == Some(name)) {
-            return Err(refuse("that name is taken; choose another"));
-        }
-        // Everything that can fail comes before the first edit.
-        let mut edits = Vec::new();
-        for uses in view.resolved_uses().chunk_by(|a, b| a.0.user == b.0.user) {
-            let (user, mut replacer) = (uses[0].0.user, Replacer::default());
-            for (SymbolUse { reference, .. }, resolved) in uses {
-                if !resolved.is_certain {
-                    return Err(refuse(
-                        "it is used inside an operation that might be a symbol table; register \
-                         the dialect of that operation",
-                    ));
-                }
-                let position = resolved.symbols.iter().position(|&op| op == view).unwrap_or(0);
-                replacer.0.insert(*reference, with_name(*reference, position, name)?);
-            }
-            let old: Vec<_> = replacer.0.iter().filter(|(a, b)| a != b).map(|it| *it.0).collect();
-            let mut replace = |old: Option<_>| old.map(|old| replacer.replace(old)).transpose();
-            let own = user.attribute_dictionary().map(Attribute::from);
-            let new = [replace(user.properties())?, replace(own)?];
-            if Attribute::symbol_references_in(new).iter().any(|left| old.contains(left)) {
-                return Err(refuse(
-                    "it is used in a type, or in a distinct or opaque attribute, which cannot be \
-                     rewritten; replace that use first",
-                ));
-            }
-            edits.push((user.id(), new));
-        }
-        for (user, [properties, attributes]) in edits {
-            self.set_properties(user, properties)?;
-            self.set_attributes(user, attributes.and_then(Attribute::as_dictionary))?;
-        }
-        self.set_attribute(symbol, "sym_name", name.into())
-    }
-}
-
-/// `reference` with `name` at `position` in its path.
-fn with_name<'c>(
-    reference: Attribute<'c>,
-    position: usize,
-    name: StringAttr<'c>,
-) -> Result<Attribute<'c>> {
-    let AttributeKind::SymbolRef { root, nested } = reference.kind() else { return Ok(reference) };
-    let mut path = [&[root], nested].concat();
-    path[position] = name;
-    Attribute::symbol_ref(path[0], &path[1..])
-}
-
-/// What attributes become. It remembers each, since attributes share their parts.
-#[derive(Default)]
-struct Replacer<'c>(foldhash::HashMap<Attribute<'c>, Attribute<'c>>);
-
-impl<'c> Replacer<'c> {
-    fn replace(&mut self, old: Attribute<'c>) -> Result<Attribute<'c>> {
-        if let Some(&new) = self.0.get(&old) {
-            return Ok(new);
-        }
-        let new = match old.kind() {
-            AttributeKind::Array(elements) => {
-                Attribute::array(old.context(), &self.each(elements)?)?
-            }
-            AttributeKind::Dialect { name, parameters, ty } => {
-                Attribute::dialect(name, &self.each(parameters)?, ty)?
-            }
-            AttributeKind::Dictionary(entries) => {
-                let entry = |&NamedAttribute { name, value }: &_| {
-                    Ok(NamedAttribute { name, value: self.replace(value)? })
-                };
-                let entries = entries.iter().map(entry).collect::<Result<Vec<_>>>()?;
-                Dictionary::new(old.context(), &entries)?.into()
-            }
-            _ => old,
-        };
-        self.0.insert(old, new);
-        Ok(new)
-    }
-
-    fn each(&mut self, old: &[Attribute<'c>]) -> Result<Vec<Attribute<'c>>> {
-        old.iter().map(|&old| self.replace(old)).collect()
     }
 }

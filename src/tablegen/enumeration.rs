@@ -27,7 +27,10 @@ pub(super) struct Flags {
 impl Enumeration {
     /// The text of `value`, unless it has none.
     pub(super) fn text(&self, value: u64) -> Option<String> {
-        let named = |wanted| self.cases.iter().find(|case| case.1 == wanted).map(|it| it.0.clone());
+        let named = |wanted| {
+            let is_wanted = |case: u64| case == wanted || self.stored_bits(case) == wanted;
+            self.cases.iter().find(|case| is_wanted(case.1)).map(|case| case.0.clone())
+        };
         let Some(flags) = self.flags.as_ref().filter(|_| value != 0) else { return named(value) };
         let groups =
             self.cases.iter().rev().filter(|it| flags.prints_groups && it.1.count_ones() > 1);
@@ -43,8 +46,13 @@ impl Enumeration {
 
     /// The value that `attribute` stores, if it is an integer of the right width.
     pub(super) fn value_of(&self, attribute: Attribute<'_>) -> Option<u64> {
-        let width = attribute.ty()?.signless_width().filter(|&it| it == self.width && it > 0)?;
-        Some(attribute.as_integer()?.low_bits() & u64::MAX >> 64u32.saturating_sub(width))
+        attribute.ty()?.signless_width().filter(|&it| it == self.width && it > 0)?;
+        Some(self.stored_bits(attribute.as_integer()?.low_bits()))
+    }
+
+    /// A negative case has its sign in all 64 bits.
+    fn stored_bits(&self, value: u64) -> u64 {
+        value & u64::MAX.unbounded_shr(64u32.saturating_sub(self.width))
     }
 
     fn attribute<'c>(&self, context: &'c Context, value: u64) -> Result<Attribute<'c>> {

@@ -15,7 +15,7 @@ pub(crate) fn sealed(version: u32, body: &Value) -> String {
 }
 
 pub(crate) fn modes() -> Value {
-    json!({"width": 32, "cases": [["up", 0], ["down", 3], ["half way", 4]], "flags": null})
+    json!({"width": 32, "cases": [["up", 0], ["down", 3], ["half way", 4], ["back", -1i64 as u64]], "flags": null})
 }
 
 pub(crate) fn flags(separator: &str, is_quoted: bool) -> Value {

@@ -155,7 +155,7 @@ fn enumerations_and_flags_are_keywords_or_strings() {
         .op("flags", "#f:flags", "`<` $f `>` attr-dict")
         .op("quoted", "#f:quoted", "$f attr-dict")
         .context();
-    assert_kept(&context, &["t.mode down", r#"t.mode "half way""#, "t.flags<none>"]);
+    assert_kept(&context, &["t.mode down", r#"t.mode "half way""#, "t.mode back", "t.flags<none>"]);
     assert_kept(&context, &["t.flags<a, c>", "t.quoted a", r#"t.quoted "a|c""#]);
     assert_eq!(printed(&context, r#"t.mode "up""#), "t.mode up");
     assert_eq!(printed(&context, "t.flags<c, b, a>"), "t.flags<ab, c>");

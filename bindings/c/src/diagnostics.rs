@@ -63,6 +63,7 @@ pub(crate) fn for_c(context: Context) -> MlirContext {
     // A linker takes from the static library only what is referred to.
     #[cfg(unix)]
     std::hint::black_box(&crate::resident::ON_LOAD);
+    context.quote_operations(true);
     context.attach_diagnostic_handler_with_context(|context, diagnostic| {
         let location = Some(diagnostic.location(context)).filter(|location| !location.is_unknown());
         let place = location.map(|location| format!("{location}: ")).unwrap_or_default();

@@ -135,9 +135,12 @@ impl Casters {
         }
         let mut tables = self.tables.write();
         let table = &mut tables[id.family as usize];
-        if !replace && table.contains_key(&id.name) {
+        if let Some(first) = table.get(&id.name).filter(|_| !replace) {
+            let first = first.bind(caster.py()).clone();
+            // Printing it may run Python code.
+            drop(tables);
             return Err(PyRuntimeError::new_err(format!(
-                "{} caster is already registered for '{}'; pass replace=True to replace it",
+                "{} caster is already registered: {first}, for '{}'; pass replace=True to replace it",
                 self.noun, id.name
             )));
         }

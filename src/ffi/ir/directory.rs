@@ -32,10 +32,7 @@ struct Store {
 static STORE: LazyLock<Store> = LazyLock::new(|| {
     let directories = std::array::from_fn(|_| Directory::new());
     let [ops, blocks, regions, arguments] = directories.map(Directory::pool);
-    // MLIR's C API always quotes the operation in an error.
-    let family =
-        Family { ops, blocks, regions, arguments, quotes_operations: true, ..Family::default() };
-    let family = Arc::new(family);
+    let family = Arc::new(Family { ops, blocks, regions, arguments, ..Family::default() });
     Store { family, directories }
 });
 

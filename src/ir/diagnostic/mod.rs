@@ -241,15 +241,21 @@ impl Diagnostic {
 #[derive(Default)]
 struct QuotesOperations(AtomicBool);
 
+impl Clone for QuotesOperations {
+    fn clone(&self) -> Self {
+        QuotesOperations(self.0.load(Relaxed).into())
+    }
+}
+
 impl Context {
     /// Sets whether an error about an operation has a note that quotes it, for IR that has no
-    /// source to point into. A fork starts without.
+    /// source to point into. It is off in Rust, and on in C and Python.
     pub fn quote_operations(&self, quote: bool) {
-        self.state::<QuotesOperations>().0.store(quote, Relaxed);
+        self.inherited_state::<QuotesOperations>().0.store(quote, Relaxed);
     }
 
     pub(crate) fn quotes_operations(&self) -> bool {
-        self.state::<QuotesOperations>().0.load(Relaxed)
+        self.inherited_state::<QuotesOperations>().0.load(Relaxed)
     }
 }
 

@@ -60,8 +60,6 @@ pub(crate) struct Family {
     /// The tables of past borrowers. A directory is as long as the family is large, so making one
     /// for each small loan would take quadratic time.
     pub(crate) blank_tables: Mutex<Vec<[Blank; 4]>>,
-    /// Whether an error quotes its operation, for IR that may have no source to point into.
-    pub(crate) quotes_operations: bool,
 }
 
 #[cold]

@@ -7,7 +7,6 @@ use foldhash::HashMap;
 
 use super::storage::name_index::NameIndex;
 use super::{InsertPoint, Module, Op, OpId, Traits};
-use crate::interfaces::Visibility;
 use crate::ir::operation::module::invalid_edit;
 use crate::ir::{Attribute, AttributeKind, Dictionary, Location, NamedAttribute, StringAttr};
 use crate::{OperationName, Result};
@@ -39,103 +38,6 @@ impl<'a, 'c> Op<'a, 'c> {
     fn symbols(self) -> impl Iterator<Item = (StringAttr<'c>, Op<'a, 'c>)> {
         self.children().filter_map(|op| Some((op.symbol_name()?, op)))
     }
-}
-
-impl<'a, 'c> Op<'a, 'c> {
-    /// The symbol tables that it is or holds, inner ones first. With each comes whether every use
-    /// of its symbols is in this operation, if `sees_all_uses` says so of this operation's own.
-    pub fn symbol_tables(self, sees_all_uses: bool) -> impl Iterator<Item = (Op<'a, 'c>, bool)> {
-        let is_table = |op: &Op| op.has_trait(Traits::SYMBOL_TABLE);
-        // No reference from outside leads through such an operation.
-        let hides = move |op: Op| {
-            !is_table(&op) || !op.is_symbol() || op.visibility() == Visibility::Private
-        };
-        self.walk_post_order().filter(is_table).map(move |table| {
-            let inner = std::iter::once(table).chain(table.ancestors());
-            (table, sees_all_uses || inner.take_while(|&op| op != self).chain([self]).any(hides))
-        })
-    }
-}
-
-impl<'c> Module<'c> {
-    /// Makes the references that start with `@old` start with `@new`, in the regions of `within`.
-    /// It does not enter a symbol table there, where the name means something else.
-    ///
-    /// Unlike [`rename_symbol`](Self::rename_symbol), it resolves nothing and changes no symbol.
-    /// It fails if a use is in a type, or in a distinct or opaque attribute.
-    pub fn replace_symbol_uses(
-        &mut self,
-        within: OpId,
-        old: StringAttr<'c>,
-        new: StringAttr<'c>,
-    ) -> Result<()> {
-        self.check_context(old.context(), "name")?;
-        self.check_context(new.context(), "name")?;
-        let root = |reference| symbol_path(reference)?.next();
-        let is_old = |reference| old != new && root(reference) == Some(old);
-        // Everything that can fail comes before the first edit.
-        let (mut edits, mut renamed, mut walk) =
-            (Vec::new(), HashMap::default(), self.op(within)?.walk());
-        walk.next();
-        while let Some(user) = walk.next() {
-            if user.has_trait(Traits::SYMBOL_TABLE) {
-                walk.skip_regions();
-            }
-            if !user.symbol_references().any(|used| is_old(used.reference)) {
-                continue;
-            }
-            let mut rename = |it: Option<_>| it.map(|it| with_root(it, [old, new], &mut renamed));
-            let own = user.attribute_dictionary().map(Attribute::from);
-            let parts = [rename(user.properties()).transpose()?, rename(own).transpose()?];
-            if Attribute::symbol_references_in(parts).into_iter().any(is_old) {
-                return Err(invalid_edit(format!(
-                    "'{}' uses @{old} in a type, or in a distinct or opaque attribute, which \
-                     cannot be rewritten; replace that use first",
-                    user.name().as_str()
-                )));
-            }
-            edits.push((user.id(), parts));
-        }
-        for (user, [properties, attributes]) in edits {
-            self.set_properties(user, properties)?;
-            self.set_attributes(user, attributes.and_then(Attribute::as_dictionary))?;
-        }
-        Ok(())
-    }
-}
-
-/// `attribute`, with `@new` for `@old` at the start of references. Attributes share their parts, so
-/// `known` remembers what each has become.
-fn with_root<'c>(
-    attribute: Attribute<'c>,
-    names @ [old, new]: [StringAttr<'c>; 2],
-    known: &mut HashMap<Attribute<'c>, Attribute<'c>>,
-) -> Result<Attribute<'c>> {
-    if let Some(&changed) = known.get(&attribute) {
-        return Ok(changed);
-    }
-    let mut each = |all: &[Attribute<'c>]| -> Result<Vec<_>> {
-        all.iter().map(|&it| with_root(it, names, known)).collect()
-    };
-    let changed = match attribute.kind() {
-        AttributeKind::SymbolRef { root, nested } if root == old => {
-            Attribute::symbol_ref(new, nested)?
-        }
-        AttributeKind::Array(elements) => Attribute::array(old.context(), &each(elements)?)?,
-        AttributeKind::Dialect { name, parameters, ty } => {
-            Attribute::dialect(name, &each(parameters)?, ty)?
-        }
-        AttributeKind::Dictionary(entries) => {
-            let mut entries = entries.to_vec();
-            for entry in &mut entries {
-                entry.value = with_root(entry.value, names, known)?;
-            }
-            Dictionary::new(old.context(), &entries)?.into()
-        }
-        _ => attribute,
-    };
-    known.insert(attribute, changed);
-    Ok(changed)
 }
 
 /// An index of the symbols directly in one operation. It borrows nothing, and stays true as long

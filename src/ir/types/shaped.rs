@@ -66,7 +66,8 @@ impl<'c> Type<'c> {
         Self::intern(element.context(), TypeKind::Vector { shape, scalable, element }, || {
             ensure!(
                 element.bit_width().is_some() || element.opts_into::<VectorElement>()?,
-                "vector elements must be int/index/float type but got '{element}'"
+                "failed to verify 'elementType': VectorElementTypeInterface instance; vector elements \
+                 must be integers, indices or floats, but got '{element}'"
             );
             ensure!(
                 shape.iter().all(|&size| size > 0),

@@ -148,7 +148,7 @@ impl<'a, 'c> Op<'a, 'c> {
     #[cold]
     pub fn plain_error(self, message: impl fmt::Display) -> Diagnostic {
         let error = Diagnostic::error(message).at_location(self.location());
-        if !self.module.family.quotes_operations && !self.context().quotes_operations() {
+        if !self.context().quotes_operations() {
             return error;
         }
         let text = self.to_text(&PrintOptions { local_scope: true, ..PrintOptions::GENERIC });
