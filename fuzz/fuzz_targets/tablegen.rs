@@ -1,5 +1,6 @@
 //! The format of an operation, that of a type, and then uses of both, with `// -----` between. If
-//! the first piece starts with `{`, it is all the JSON of the file of the dialect `toy` instead.
+//! the first piece starts with `{`, it is all the JSON of the file of the dialect `toy` instead:
+//! of version 1 if it has one line, and else of version 2.
 //!
 //! The file gets a right checksum. Whatever it holds, loading, parsing and printing never panic.
 //! A format may be ambiguous, so what is printed need not read back. `fuzz/seeds/tablegen` has seeds.
@@ -37,9 +38,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         json if json.starts_with('{') => json.to_owned(),
         format => dialect(format, pieces.next().unwrap_or_default()),
     };
-    let checksum = crc32fast::hash(json.as_bytes());
-    let file =
-        format!("dialect-registry imported dialect, version 1, crc32 {checksum:08x}\n{json}");
+    let version = if json.contains('\n') { 2 } else { 1 };
+    let checksum = crc32fast::hash(json.lines().map(str::trim_ascii).collect::<String>().as_bytes());
+    let file = format!(
+        "dialect-registry imported dialect, version {version}, crc32 {checksum:08x}\n{json}"
+    );
     fs::write(FOLDER.join("toy.dialect"), file).unwrap();
 
     let registry = DialectRegistry::new();

@@ -16,6 +16,9 @@ use crate::{Attribute, Context, Diagnostic, Error, Op, Printer, Result, Traits, 
 
 /// What the records say about one operation. Parts go by their index.
 pub(crate) trait Imported: Debug + Send + Sync {
+    /// Why its record could not be read, if it could not.
+    fn fault(&self) -> Option<&str>;
+
     /// Checks its constraints, once its parts have been counted.
     fn verify(&self, definition: &OpDefinition, op: Op<'_, '_>) -> Result<(), Diagnostic>;
 

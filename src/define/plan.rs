@@ -74,6 +74,9 @@ impl Plan {
 }
 
 fn compile(definition: &OpDefinition, layout: &Layout) -> Result<Compiled, String> {
+    if let Some(fault) = definition.imported.as_ref().and_then(|imported| imported.fault()) {
+        return Err(format!("in the file of its dialect, {fault}"));
+    }
     let parts = definition.parts();
     if parts.len() > MAX_PARTS {
         return Err(format!("it has more than {MAX_PARTS} parts; make some of them variadic"));

@@ -79,8 +79,7 @@ impl OpDefinition {
     /// What to attach to the operation. Each model keeps the definition alive.
     pub(crate) fn models(self: &Arc<Self>) -> impl Iterator<Item = Model> {
         let shared = || Shared(Arc::clone(self));
-        let parser = (self.has_custom_form() || self.imported.is_some())
-            .then(|| Model::new::<dyn ParseOperation>(shared()));
+        let parser = self.has_custom_form().then(|| Model::new::<dyn ParseOperation>(shared()));
         [Model::new::<dyn OpHooks>(shared()), Model::new::<Self>(shared())]
             .into_iter()
             .chain(parser)

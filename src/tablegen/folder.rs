@@ -1,11 +1,9 @@
 //! Registering the dialects of a folder.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::{fs, io};
 
-use super::file::EXTENSION;
-use super::schema::DialectFile;
+use super::file::{EXTENSION, Opened};
 use super::{operation, parametric};
 use crate::{Context, DialectBuilder, DialectDefinition, DialectRegistry, Error, Result};
 
@@ -92,18 +90,21 @@ pub(super) fn is_namespace(name: &str) -> bool {
 fn definition(namespace: String, path: PathBuf) -> DialectDefinition {
     let key = format!("imported from {}", path.display());
     DialectDefinition::new(namespace, key, Vec::new(), move |dialect| {
-        declare(DialectFile::read(&path, dialect.namespace())?, dialect)
+        declare(Opened::read(&path, dialect.namespace())?, dialect)
     })
 }
 
-fn declare(file: DialectFile, dialect: &mut DialectBuilder) -> Result<()> {
+fn declare(file: Opened, dialect: &mut DialectBuilder) -> Result<()> {
     // Some members exist only in C++. They stay as they were before the dialect was imported.
     dialect.allow_unknown_operations().allow_unknown_types().allow_unknown_attributes();
     dialect.attach::<ImportedDialect>(ImportedDialect { checksum: file.checksum });
-    let constraints: Arc<[_]> = file.constraints.into();
-    for record in file.operations {
-        operation::declare(record, &constraints, dialect);
-    }
-    file.types.into_iter().try_for_each(|record| parametric::declare_type(record, dialect))?;
-    file.attributes.into_iter().try_for_each(|it| parametric::declare_attribute(it, dialect))
+    operation::declare_all(file.operations, file.unread, dialect);
+    file.members
+        .types
+        .into_iter()
+        .try_for_each(|record| parametric::declare_type(record, dialect))?;
+    file.members
+        .attributes
+        .into_iter()
+        .try_for_each(|it| parametric::declare_attribute(it, dialect))
 }

@@ -1,19 +1,22 @@
 //! From the record of an operation to the description that all operations have.
 
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use super::enumeration::Enumeration;
+use super::file::Unread;
 use super::rules::{Rule, Tie};
-use super::schema::{self, AttributeDefault, Constraint, Effect, Trait};
+use super::schema::{self, AttributeDefault, Constraint, Effect, Summary, Trait};
 use super::spelling::Spelling;
+use crate::core::dialect::{Deferred, Shelf};
 use crate::define::attr::Parsed;
 use crate::define::imported::{Imported, Outline, TypeSource};
 use crate::define::*;
 use crate::interfaces::{Speculatable, Speculation};
-use crate::parser::Parser;
+use crate::parser::{ParseOperation, Parser};
 use crate::{
-    Attribute, Context, Diagnostic, DialectBuilder, Effects, Fold, FoldResults, Model, Op, Printer,
-    Result, SideEffects, Traits,
+    Attribute, Context, Diagnostic, DialectBuilder, Effects, Fold, FoldResults, Model, Op, OpHooks,
+    Printer, Result, SideEffects, Target, Traits,
 };
 
 /// Each set of effects, so that attaching one allocates nothing.
@@ -33,6 +36,7 @@ struct Records {
     rules: Vec<Rule>,
     parents: Vec<String>,
     traits: Vec<Trait>,
+    fault: Option<String>,
 }
 
 #[derive(Debug)]
@@ -42,51 +46,92 @@ struct PartRecord {
     default: Option<AttributeDefault>,
 }
 
-pub(super) fn declare(
-    record: schema::Operation,
-    constraints: &Arc<[Constraint]>,
+/// An operation whose record is read when something first asks for its definition.
+struct Pending {
+    unread: Arc<Unread>,
+    place: Range<usize>,
+    name: Box<str>,
+    definition: OnceLock<Box<OpDefinition>>,
+}
+
+macro_rules! defers {
+    ($($interface:ty),*) => {$(
+        impl Deferred<$interface> for Pending {
+            #[inline]
+            fn get(&self) -> &$interface {
+                &**self.definition.get_or_init(|| Box::new(self.read()))
+            }
+        }
+    )*};
+}
+defers!(OpDefinition, dyn OpHooks + 'static, dyn ParseOperation + 'static);
+
+pub(super) fn declare_all(
+    operations: Vec<(Summary, Range<usize>)>,
+    unread: Unread,
     dialect: &mut DialectBuilder,
 ) {
-    let has = |wanted| record.traits.contains(&wanted);
-    let mut target = dialect.operation(record.name.clone());
-    if let Some(effects) = &record.effects {
-        let bits = effects.iter().fold(0, |bits, &effect| bits | effects_of(effect).bits());
-        target.attach_model(Model::borrowing::<dyn SideEffects>(&EFFECTS[usize::from(bits)]));
+    let unread = Arc::new(unread);
+    let shelf = Shelf::new(operations.iter().map(|(summary, place)| Pending {
+        unread: Arc::clone(&unread),
+        place: place.clone(),
+        name: summary.0.as_str().into(),
+        definition: OnceLock::new(),
+    }));
+    for (index, (mut summary, _)) in operations.into_iter().enumerate() {
+        let mut target = dialect.operation(std::mem::take(&mut summary.0));
+        target.attach_model(shelf.model::<dyn OpHooks>(index));
+        target.attach_model(shelf.model::<dyn ParseOperation>(index));
+        target.attach_model(shelf.model::<OpDefinition>(index));
+        attach_plain_models(&summary, &mut target);
     }
-    if has(Trait::Speculatable) {
+}
+
+/// Those that need no record.
+fn attach_plain_models(summary: &Summary, target: &mut Target<'_>) {
+    if let Some(effects) = effects_of(summary) {
+        let effects = &EFFECTS[usize::from(effects.bits())];
+        target.attach_model(Model::borrowing::<dyn SideEffects>(effects));
+    }
+    if summary.has_trait(Trait::Speculatable) {
         target.attach_model(Model::borrowing::<dyn Speculation>(&Speculatable::Yes));
-    } else if has(Trait::RecursivelySpeculatable) {
+    } else if summary.has_trait(Trait::RecursivelySpeculatable) {
         target.attach_model(Model::borrowing::<dyn Speculation>(&Speculatable::Recursively));
     }
     #[cfg(feature = "scf")]
-    if has(Trait::ParallelCombining) {
+    if summary.has_trait(Trait::ParallelCombining) {
         use crate::dialects::scf::ParallelCombining;
         target.attach::<ParallelCombining>(ParallelCombining);
     }
-    if has(Trait::ConstantLike) {
+    if summary.has_trait(Trait::ConstantLike) {
         target.attach::<dyn Fold>(fold_constant);
     }
-    let states_sizes = [has(Trait::OperandSegments), has(Trait::ResultSegments)];
-    let (parts, records) = record.parts.into_iter().map(|part| describe(part, constraints)).unzip();
-    let outline = Outline {
-        name: record.name,
-        view_name: record.class,
-        parts,
-        traits: record.traits.iter().copied().map(structural).collect(),
-        states_sizes,
-        implicit_terminator: record.terminator,
-        default_dialect: record.default_dialect,
-        format: record.format,
-    };
-    let records = Records {
-        constraints: Arc::clone(constraints),
-        parts: records,
-        rules: record.rules,
-        parents: record.parents,
-        traits: record.traits,
-    };
-    for model in Arc::new(OpDefinition::import(outline, Box::new(records))).models() {
-        target.attach_model(model);
+}
+
+impl Pending {
+    #[cold]
+    fn read(&self) -> OpDefinition {
+        let ((record, constraints), fault) = match self.unread.operation(self.place.clone()) {
+            Ok(read) => (read, None),
+            Err(fault) => (Default::default(), Some(fault)),
+        };
+        let states_sizes =
+            [Trait::OperandSegments, Trait::ResultSegments].map(|it| record.traits.contains(&it));
+        let (parts, records) =
+            record.parts.into_iter().map(|part| describe(part, &constraints)).unzip();
+        let outline = Outline {
+            name: self.name.to_string(),
+            view_name: record.class,
+            parts,
+            traits: record.traits.iter().copied().map(structural).collect(),
+            states_sizes,
+            implicit_terminator: record.terminator,
+            default_dialect: record.default_dialect,
+            format: record.format,
+        };
+        let schema::Operation { rules, parents, traits, .. } = record;
+        let records = Records { constraints, parts: records, rules, parents, traits, fault };
+        OpDefinition::import(outline, Box::new(records))
     }
 }
 
@@ -169,14 +214,17 @@ fn structural(named: Trait) -> Traits {
     }
 }
 
-fn effects_of(effect: Effect) -> Effects {
-    match effect {
-        Effect::Read => Effects::READ,
-        Effect::Write => Effects::WRITE,
-        Effect::Allocate => Effects::ALLOCATE,
-        Effect::Free => Effects::FREE,
-        Effect::Recursive => Effects::RECURSIVE,
-    }
+fn effects_of(summary: &Summary) -> Option<Effects> {
+    let all = [
+        (Effect::Read, Effects::READ),
+        (Effect::Write, Effects::WRITE),
+        (Effect::Allocate, Effects::ALLOCATE),
+        (Effect::Free, Effects::FREE),
+        (Effect::Recursive, Effects::RECURSIVE),
+    ];
+    let own =
+        |(stored, effect)| Some(if summary.has_effect(stored)? { effect } else { Effects::NONE });
+    all.into_iter().map(own).collect()
 }
 
 impl Records {
@@ -230,6 +278,10 @@ impl Records {
 }
 
 impl Imported for Records {
+    fn fault(&self) -> Option<&str> {
+        self.fault.as_deref()
+    }
+
     fn verify(&self, definition: &OpDefinition, op: Op<'_, '_>) -> Result<(), Diagnostic> {
         if !self.parents.is_empty() {
             verify_parent(&self.parents, op)?;

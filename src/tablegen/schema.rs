@@ -1,5 +1,5 @@
-//! What a dialect's file holds. Any change here needs a new [version](super::file::VERSION), and a
-//! way to read the old one.
+//! What a dialect's file holds. Any change here needs a new version of the [file](super::file), and
+//! a way to read the old one.
 //!
 //! Types and attributes are held as MLIR text, since a definition belongs to no context.
 
@@ -14,17 +14,44 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub(super) struct DialectFile {
-    /// From the first line of the file that it was read from.
-    #[serde(skip)]
-    pub(super) checksum: u32,
-    pub(super) namespace: String,
+    #[serde(flatten)]
+    pub(super) members: Members,
     /// Operations share them, and name them by position.
     pub(super) constraints: Vec<Constraint>,
     pub(super) operations: Vec<Operation>,
+}
+
+/// What is read whole when a dialect loads.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Members {
+    pub(super) namespace: String,
     pub(super) types: Vec<Parametric>,
     pub(super) attributes: Vec<Parametric>,
+}
+
+/// What it takes to declare an operation: its name, its traits, and its effects if they are known.
+/// In a set, each has the bit of its position in its enumeration.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Summary(pub(super) String, u32, Option<u8>);
+
+impl Summary {
+    pub(super) fn has_trait(&self, wanted: Trait) -> bool {
+        self.1 >> wanted as u32 & 1 == 1
+    }
+
+    pub(super) fn has_effect(&self, wanted: Effect) -> Option<bool> {
+        Some(self.2? >> wanted as u8 & 1 == 1)
+    }
+}
+
+impl Operation {
+    pub(super) fn summary(&self) -> Summary {
+        let traits = self.traits.iter().fold(0, |set, &it| set | 1 << it as u32);
+        let effects = |all: &Vec<_>| all.iter().fold(0, |set, &it: &Effect| set | 1 << it as u8);
+        Summary(self.name.clone(), traits, self.effects.as_ref().map(effects))
+    }
 }
 
 /// What a type or an attribute must be like, and how a format writes it.

@@ -1,10 +1,11 @@
 //! The files of a folder: old, new and damaged ones.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use dialect_registry::{Result, tablegen};
 use serde_json::json;
+use tempfile::TempDir;
 
 use crate::compose::{Dialect, context_of, sealed};
 use crate::{assert_kept, assert_mentions, assert_refused};
@@ -25,10 +26,17 @@ fn assert_damaged(contents: impl AsRef<[u8]>, cause: &str) {
     assert_mentions(load(contents).unwrap_err(), &["t.dialect'", cause, cure]);
 }
 
-/// People keep their folders, so that file must never change.
+/// People keep their folders, so those files must never change.
+pub(crate) fn kept_folder(version: u32) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/tablegen/files/version-{version}"))
+}
+
 #[test]
-fn a_file_of_version_1_still_opens() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tablegen/files/version-1");
+fn a_file_of_each_version_opens() {
+    [1, 2].map(kept_folder).iter().for_each(|folder| assert_has_the_old_dialect(folder));
+}
+
+pub(crate) fn assert_has_the_old_dialect(folder: &Path) {
     let context = Dialect::new().context();
     tablegen::append_folder(&context, folder).unwrap();
     assert_kept(
@@ -42,6 +50,40 @@ fn a_file_of_version_1_still_opens() {
     );
     assert_refused(&context, "%0 = old.round <up> %arg0 : i32", &["must be float"]);
     assert_refused(&context, "%0 = old.round <up> %arg2 digits 10 : f32", &["small count"]);
+}
+
+/// A folder with the kept file of version 2, after `change`.
+fn changed(change: impl FnOnce(String) -> String) -> TempDir {
+    let (folder, text) =
+        (TempDir::new().unwrap(), fs::read_to_string(kept_folder(2).join("old.dialect")));
+    fs::write(folder.path().join("old.dialect"), change(text.unwrap())).unwrap();
+    folder
+}
+
+#[test]
+fn a_file_of_many_lines_takes_any_line_ends_and_misses_none() {
+    let as_on_windows = |text: String| format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"));
+    assert_has_the_old_dialect(changed(as_on_windows).path());
+    for kept in 1..5 {
+        let folder = changed(|text| text.split_inclusive('\n').take(kept).collect());
+        let error = context_of(folder.path()).load_by_name("old").unwrap_err();
+        assert_mentions(error, &["checksum does not match"]);
+    }
+}
+
+#[test]
+fn a_malformed_record_fails_its_own_operation_when_that_is_used() {
+    let folder = changed(|text| {
+        let body = text.split_once('\n').unwrap().1.replace(r#""name":"old.when""#, r#""name":7"#);
+        let checksum = crc32fast::hash(body.replace('\n', "").as_bytes());
+        format!("dialect-registry imported dialect, version 2, crc32 {checksum:08x}\n{body}")
+    });
+    let context = Dialect::new().context();
+    tablegen::append_folder(&context, folder.path()).unwrap();
+    assert_kept(&context, &["%0 = old.round <up> %arg2 : f32"]);
+    for text in ["old.when %arg3 { }", r#""old.when"() : () -> ()"#] {
+        assert_refused(&context, text, &["'old.when' is malformed", "make it again"]);
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::compose::context_of;
+use crate::files::{assert_has_the_old_dialect, kept_folder};
 use crate::{assert_kept, assert_mentions, assert_refused};
 
 fn def(name: &str) -> Value {
@@ -147,6 +148,22 @@ fn a_later_import_adds_and_replaces() {
 
     report_of(once.import(&[&later[1], &later[0], &unary("sin", "Float")]));
     assert_eq!(once.contents(), twice.contents());
+}
+
+#[test]
+fn an_import_keeps_what_a_file_of_an_earlier_version_held() {
+    let added = unary("sin", "Float").replace(r#""name":"t""#, r#""name":"old""#);
+    let added = added.replace(r#""mnemonic":"box""#, r#""mnemonic":"bag""#);
+    let [first, second] = [1, 2].map(|version| {
+        let workshop = Workshop::new();
+        fs::create_dir(workshop.output()).unwrap();
+        let [from, to] = [kept_folder(version), workshop.output()].map(|it| it.join("old.dialect"));
+        fs::copy(from, to).unwrap();
+        report_of(workshop.import(&[&added]));
+        assert_has_the_old_dialect(&workshop.output());
+        workshop.contents()
+    });
+    assert_eq!(first, second);
 }
 
 #[test]

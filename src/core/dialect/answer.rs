@@ -104,6 +104,18 @@ impl Answer {
             return I::OWNER.is_none().then_some(None);
         }
         let candidate = self.attachments.get(usize::from(position)).filter(|_| position != SEARCH);
+        match candidate.and_then(|candidate| candidate.model.referent::<I>()) {
+            Some(model) => Some(Some(model)),
+            None => self.lookup_slow(candidate),
+        }
+    }
+
+    /// The `candidate` may be deferred, or a promise, or of another interface.
+    #[inline(never)]
+    fn lookup_slow<'a, I: Interface + ?Sized>(
+        &'a self,
+        candidate: Option<&'a Attachment>,
+    ) -> Option<Option<&'a I>> {
         match candidate.and_then(|candidate| candidate.model.get::<I>()) {
             Some(model) => Some(Some(model)),
             None => self

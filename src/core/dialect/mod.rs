@@ -28,6 +28,8 @@ pub use key::Key;
 pub(crate) use members::{Attachment, DIALECT_ITSELF, Member, conflict, invalid};
 pub use members::{Kind, Target};
 pub use model::Model;
+#[cfg(feature = "tablegen")]
+pub(crate) use model::{Deferred, Shelf};
 pub use stage::Stage;
 pub(crate) use stage::Staged;
 

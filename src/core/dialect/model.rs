@@ -38,14 +38,15 @@ pub struct Model {
     data: Option<Arc<Data>>,
 }
 
-// SAFETY: `reference` stands for a `&I`, and `Interface` requires `I: Sync`.
+// SAFETY: `reference` stands for a `&I`, and `Interface` and `Deferred` require `I: Sync`.
 unsafe impl Send for Model {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Model {}
 
 /// What all models of one type have in common.
 struct Class {
-    /// The interface that `reference` points to. A promise has no reference, and [`Promise`] here.
+    /// What `reference` points to: the interface, or a [`Deferred`] of it. A promise has no
+    /// reference, and [`Promise`] here.
     serves: TypeId,
     interface: InterfaceInfo,
     /// Identifies the interface and the model's type together.
@@ -60,6 +61,36 @@ enum Promise {}
 struct Data {
     key: Key,
     value: Box<dyn Any + Send + Sync>,
+}
+
+/// Makes an implementation of `I` when it is first asked for. It gives the same one every time.
+pub(crate) trait Deferred<I: ?Sized>: Send + Sync {
+    fn get(&self) -> &I;
+}
+
+/// Many [`Deferred`] models in one allocation, which each of them keeps alive.
+#[cfg_attr(not(feature = "tablegen"), allow(dead_code, reason = "only that feature defers"))]
+pub(crate) struct Shelf<D>(Arc<Data>, PhantomData<D>);
+
+#[cfg_attr(not(feature = "tablegen"), allow(dead_code, reason = "only that feature defers"))]
+impl<D: Send + Sync + 'static> Shelf<D> {
+    pub(crate) fn new(items: impl Iterator<Item = D>) -> Self {
+        let value = Box::new(items.collect::<Vec<D>>());
+        Shelf(Arc::new(Data { key: Key::for_value::<D>(), value }), PhantomData)
+    }
+
+    /// The item at `index`, as a model of `I`.
+    pub(crate) fn model<I: Interface + ?Sized>(&self, index: usize) -> Model
+    where
+        D: Deferred<I>,
+    {
+        let class = const {
+            &Class { serves: TypeId::of::<dyn Deferred<I>>(), ..Class::describe::<I, D>() }
+        };
+        let items = self.0.value.downcast_ref::<Vec<D>>().expect("`new` boxed them");
+        let reference = erase::<dyn Deferred<I>>(&items[index]);
+        Model { class, reference, data: Some(Arc::clone(&self.0)) }
+    }
 }
 
 impl Class {
@@ -174,10 +205,16 @@ impl Model {
     /// The implementation, if this is a model of `I`.
     #[inline]
     pub fn get<I: Interface + ?Sized>(&self) -> Option<&I> {
-        // SAFETY: every constructor erases a reference to the interface that `class` serves, and
-        // its target is `'static` or lives in `self.data`, which never changes.
-        (self.class.serves == TypeId::of::<I>())
-            .then(|| unsafe { self.reference.as_ptr().cast::<&I>().read() })
+        self.referent::<I>().or_else(|| Some(self.referent::<dyn Deferred<I>>()?.get()))
+    }
+
+    /// What it refers to, if that is a `T`. Unlike [`get`](Self::get), it makes nothing.
+    #[inline]
+    pub(super) fn referent<T: ?Sized + 'static>(&self) -> Option<&T> {
+        // SAFETY: every constructor erases a reference to the type that `class` serves, and its
+        // target is `'static` or lives in `self.data`, which never moves it.
+        (self.class.serves == TypeId::of::<T>())
+            .then(|| unsafe { self.reference.as_ptr().cast::<&T>().read() })
     }
 
     /// The [name](Interface::NAME) of the interface that this implements.
@@ -226,8 +263,10 @@ impl PartialEq for Model {
             && self.interface().is(other.interface())
             && (!self.class.has_data
                 || match (&self.data, &other.data) {
-                    (Some(ours), Some(theirs)) => ours.key == theirs.key,
-                    (None, None) => self.reference[0] == other.reference[0],
+                    (Some(ours), Some(theirs)) if !Arc::ptr_eq(ours, theirs) => {
+                        ours.key == theirs.key
+                    }
+                    (Some(_), Some(_)) | (None, None) => self.reference[0] == other.reference[0],
                     _ => false,
                 })
     }

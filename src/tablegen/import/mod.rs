@@ -133,12 +133,14 @@ impl Members {
         let path = folder.join(format!("{namespace}.{EXTENSION}"));
         let mut file = match path.exists() {
             true => DialectFile::read(&path, &namespace)?,
-            false => DialectFile { namespace: namespace.clone(), ..DialectFile::default() },
+            false => DialectFile::default(),
         };
+        file.members.namespace.clone_from(&namespace);
         let mut opaque = Vec::new();
-        for (sigil, old, new) in
-            [("!", &mut file.types, self.types), ("#", &mut file.attributes, self.attributes)]
-        {
+        for (sigil, old, new) in [
+            ("!", &mut file.members.types, self.types),
+            ("#", &mut file.members.attributes, self.attributes),
+        ] {
             old.retain(|member| !new.contains_key(&member.name));
             for (name, member) in new {
                 member.map_or_else(
@@ -174,7 +176,8 @@ impl Members {
             }
             file.operations.push(operation);
         }
-        let counts = [file.operations.len(), file.types.len(), file.attributes.len()];
+        let counts =
+            [file.operations.len(), file.members.types.len(), file.members.attributes.len()];
         Ok(Output { namespace, path, text: file.encode(), counts, opaque })
     }
 }
