@@ -26,7 +26,7 @@ type Checked = Option<OpenUsers>;
 
 /// The pass that is running.
 struct Turn<'a> {
-    added: &'a AddedPass,
+    added: &'a Arc<AddedPass>,
     is_unchanged: AtomicBool,
 }
 
@@ -232,7 +232,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
 
     fn dumped_pass(
         &self,
-        added: &AddedPass,
+        added: &Arc<AddedPass>,
         module: &mut Module<'c>,
         root: OpId,
         checked: Checked,
@@ -257,7 +257,7 @@ impl<'a, 'c> PassRun<'a, 'c> {
     /// Runs a pass on `root`, which is the root of `module`, and verifies it.
     fn pass(
         &self,
-        added: &AddedPass,
+        added: &Arc<AddedPass>,
         module: &mut Module<'c>,
         root: OpId,
         checked: Checked,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use foldhash::HashMap;
 
@@ -12,9 +12,12 @@ use super::pipeline::{AddedPass, Step};
 /// The description and the total under each name.
 type Totals = BTreeMap<&'static str, (&'static str, u64)>;
 
-/// The totals of each pass, by the address of its place in a pipeline. The default counts nothing.
+/// By the address of a pass. The `Weak` keeps another from getting that address.
+type ByPass = HashMap<usize, (Weak<AddedPass>, Totals)>;
+
+/// The totals of each pass in a pipeline. The default counts nothing.
 #[derive(Default)]
-pub(super) struct Statistics(Option<Mutex<HashMap<usize, Totals>>>);
+pub(super) struct Statistics(Option<Mutex<ByPass>>);
 
 impl Statistics {
     pub(super) fn enabled() -> Self {
@@ -24,15 +27,20 @@ impl Statistics {
     #[inline]
     pub(super) fn add(
         &self,
-        pass: &AddedPass,
+        pass: &Arc<AddedPass>,
         name: &'static str,
         description: &'static str,
         amount: u64,
     ) {
         let Some(all) = &self.0 else { return };
         let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
-        let (_, total) =
-            all.entry(address(pass)).or_default().entry(name).or_insert((description, 0));
+        // A pass may make and drop any number of pipelines.
+        if !all.contains_key(&address(pass)) {
+            all.retain(|_, (known, _)| known.strong_count() > 0);
+        }
+        let new = || (Arc::downgrade(pass), Totals::new());
+        let (_, totals) = all.entry(address(pass)).or_insert_with(new);
+        let (_, total) = totals.entry(name).or_insert((description, 0));
         *total = total.saturating_add(amount);
     }
 
@@ -55,16 +63,12 @@ fn address(pass: &AddedPass) -> usize {
     std::ptr::from_ref(pass).addr()
 }
 
-fn write_steps(
-    out: &mut String,
-    pipeline: &Pipeline,
-    indent: usize,
-    all: &HashMap<usize, Totals>,
-) -> fmt::Result {
+fn write_steps(out: &mut String, pipeline: &Pipeline, indent: usize, all: &ByPass) -> fmt::Result {
     pipeline.steps.iter().try_for_each(|step| match step {
         Step::Pass(added) => {
             writeln!(out, "{:indent$}{}", "", added.pass.title())?;
-            all.get(&address(added)).map_or(Ok(()), |totals| write_totals(out, totals, indent + 2))
+            let counted = all.get(&address(added));
+            counted.map_or(Ok(()), |(_, totals)| write_totals(out, totals, indent + 2))
         }
         Step::Nested(nested) | Step::HereOrNested(nested) => {
             writeln!(out, "{:indent$}'{}' Pipeline", "", nested.anchor())?;

@@ -119,3 +119,22 @@ fn statistics_are_kept_for_each_place_in_the_pipeline_and_add_up_over_runs() {
     ];
     assert_eq!(lines, expected);
 }
+
+#[test]
+fn a_new_pass_does_not_inherit_the_statistics_of_one_that_is_gone() {
+    let counting = || {
+        pass_fn("counting", |_, run| {
+            run.count("runs", "How often it ran", 1);
+            Ok(())
+        })
+    };
+    let context = Context::new();
+    let mut manager = PassManager::new("builtin.module");
+    manager.enable_statistics();
+    for _ in 0..20 {
+        *manager = Pipeline::new("builtin.module");
+        manager.add(counting()).unwrap();
+        manager.run(&mut Module::new(&context).unwrap()).unwrap();
+        assert!(manager.statistics().unwrap().contains("(S) 1 runs"));
+    }
+}
