@@ -106,9 +106,9 @@ static void aNumberIsNeverTakenForAnother(MlirContext context) {
   expectReport("16 does not fit in 'i4'");
   MlirType floats = mlirTypeParseGet(context, S("tensor<2xf32>"));
   CHECK(mlirAttributeIsNull(mlirDenseElementsAttrInt32SplatGet(floats, 1)));
-  expectReport("expected integer elements of 4 bytes, got f32");
+  expectReport("elements of 'f32' are not i32");
   CHECK(mlirDenseElementsAttrGetInt32SplatValue(mlirDenseElementsAttrFloatSplatGet(floats, 1)) == 0);
-  expectReport("expected integer elements of 4 bytes, got f32");
+  expectReport("elements of 'f32' are not i32");
 }
 
 int main(void) {
