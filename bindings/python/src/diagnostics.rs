@@ -13,34 +13,7 @@ use crate::Context;
 use crate::callback;
 use crate::kept::Weak;
 use crate::location::Location;
-use crate::objects::{add_classes, holds_context};
-
-/// Defines a class whose members have a `name` and a `value`, like those of an `enum.Enum`.
-/// Importing that module would take longer than importing this package.
-macro_rules! enumeration {
-    ($visibility:vis $class:ident in $module:literal: $($member:ident),*) => {
-        #[pyclass(frozen, eq, hash, from_py_object, module = $module)]
-        #[derive(Clone, Copy, PartialEq, Hash)]
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms, reason = "Python's spelling")]
-        $visibility enum $class {
-            $($member),*
-        }
-
-        #[pymethods]
-        impl $class {
-            #[getter]
-            fn name(&self) -> &'static str {
-                [$(stringify!($member)),*][self.value()]
-            }
-
-            #[getter]
-            fn value(&self) -> usize {
-                *self as usize
-            }
-        }
-    };
-}
-pub(crate) use enumeration;
+use crate::objects::{add_classes, enumeration, holds_context};
 
 enumeration!(DiagnosticSeverity in "dialect_registry.ir": ERROR, WARNING, NOTE, REMARK);
 

@@ -52,6 +52,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pymodule(gil_used = false)]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    // A panic reaches Python in an exception, mostly as an error about invalid IR. The hook is this
+    // module's own, since it has its own copy of Rust's library.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| ()));
+    }
     dialect_registry::set_wait_hook(|block| callback::wait_detached(Activity::AwaitsLoad, block));
     module.add_function(wrap_pyfunction!(deadlock::after_fork, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;

@@ -110,10 +110,9 @@ pub(crate) fn location<'c>(
     shown.into_iter().rev().try_fold(outermost, call).or_value_error()
 }
 
-/// Whether a frame is of code that was compiled from a string and belongs to no module, as the
-/// constructors and builders of operations are.
+/// Whether a frame is of a constructor or builder that `_views.py` has made. Those have no file.
 fn is_generated(frame: &Bound<'_, PyFrame>, place: &Place) -> PyResult<bool> {
-    Ok(place.file == "<string>" && !frame.globals().contains(intern!(frame.py(), "__spec__"))?)
+    Ok(place.file == "<string>" && frame.globals().contains(intern!(frame.py(), "_GENERATED"))?)
 }
 
 /// Replaces the thread's own settings, and returns those that it had.

@@ -45,6 +45,14 @@ def test_a_traceback_has_the_callers_but_not_this_package(context):
     assert inner() == Location.unknown()
 
 
+def test_a_traceback_has_what_a_program_compiles_but_no_generated_builder(context):
+    value = arith.constant(ir.IndexType.get(), 1)
+    scope = {"arith": arith}
+    exec("def double(x): return arith.addi(x, x)", scope)
+    with loc_tracebacks(max_depth=1):
+        assert scope["double"](value).owner.location.name_str == "double"
+
+
 def test_blocks_nest_and_a_given_location_wins(context):
     given = Location.name("given")
     with loc_tracebacks(max_depth=3):

@@ -281,6 +281,28 @@ def test_an_invalid_operation_that_stops_the_driver_is_reported():
         greedily(ir.Module.parse(chain("a")), frozen(a=spoil))
 
 
+def test_invalid_input_is_an_error_with_nothing_on_standard_error(fresh_python, monkeypatch):
+    monkeypatch.delenv("RUST_BACKTRACE", raising=False)
+    printed = fresh_python("""
+        from dialect_registry import ir, passmanager, rewrite
+        with ir.Context(), ir.Location.unknown():
+            module = ir.Module.create()
+            with ir.InsertionPoint(module.body):
+                bad = ir.Operation.create("arith.cmpi", [ir.IntegerType.get_signless(1)])
+                ir.Operation.create("cf.assert", operands=[bad.result])
+            patterns = rewrite.RewritePatternSet().freeze()
+            for run in (
+                lambda: rewrite.apply_patterns_and_fold_greedily(module, patterns),
+                lambda: passmanager.PassManager.parse("any(canonicalize)").run(module),
+            ):
+                try:
+                    run()
+                except ir.MLIRError as error:
+                    print("'arith.cmpi'" in str(error))
+    """)
+    assert printed.split() == ["True", "True"]
+
+
 def test_an_exception_is_the_cause_and_the_module_stays_usable():
     def stop(*_):
         raise KeyboardInterrupt

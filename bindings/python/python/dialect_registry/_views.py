@@ -269,6 +269,7 @@ class Generator:
         function = self.function_name
         scope: dict[str, Any] = {
             "__name__": module["__name__"],
+            "_GENERATED": True,  # Keeps these frames out of locations.
             "_convert": [part.to_attribute for part in self.attributes],
             "_construct": ir.OpView._construct,
             "_results_of": results_of,

@@ -5,9 +5,8 @@ use pyo3::prelude::*;
 
 use super::store::locate;
 use super::{Operation, OperationBase};
-use crate::diagnostics::enumeration;
 use crate::error::in_callback;
-use crate::objects::Object;
+use crate::objects::{Object, enumeration};
 
 enumeration!(pub(super) WalkOrder in "dialect_registry.ir": PRE_ORDER, POST_ORDER);
 enumeration!(pub(super) WalkResult in "dialect_registry.ir": ADVANCE, INTERRUPT, SKIP);

@@ -14,10 +14,9 @@ use pyo3::prelude::*;
 use super::{PASSES, handle_of, python_pass};
 use crate::Context;
 use crate::context::defaults;
-use crate::diagnostics::enumeration;
 use crate::error::Raise;
 use crate::kept::Keeper;
-use crate::objects::{Object, capsule};
+use crate::objects::{Object, capsule, enumeration};
 
 enumeration!(pub(super) PassDisplayMode in "dialect_registry.passmanager": LIST, PIPELINE);
 

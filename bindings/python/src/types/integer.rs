@@ -1,54 +1,27 @@
 //! Integer types.
 
-use dialect_registry::{self as lib, Signedness, TypeKind as Kind};
+use dialect_registry::{self as lib, TypeKind as Kind};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use super::*;
+use crate::objects::enumeration;
 use crate::uniqued::parts;
 
-/// Whether an integer type says how to read its top bit.
-#[pyclass(
-    frozen,
-    eq,
-    hash,
-    from_py_object,
-    name = "Signedness",
-    rename_all = "UPPERCASE",
-    module = "dialect_registry.ir"
-)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Sign {
-    Signless,
-    Signed,
-    Unsigned,
-}
-
-#[pymethods]
-impl Sign {
-    #[getter]
-    fn name(&self) -> &'static str {
-        ["SIGNLESS", "SIGNED", "UNSIGNED"][*self as usize]
-    }
-
-    #[getter]
-    fn value(&self) -> u8 {
-        *self as u8
-    }
-}
+enumeration!(Signedness in "dialect_registry.ir": SIGNLESS, SIGNED, UNSIGNED);
 
 impl IntegerType {
     #[inline]
     fn with(
         py: Python<'_>,
         width: u32,
-        sign: Signedness,
+        sign: lib::Signedness,
         context: Option<Py<Context>>,
     ) -> PyResult<Object<'_>> {
         Type::make(py, context, |context| lib::Type::integer_with(context, width, sign))
     }
 
-    fn has(slf: &Bound<'_, Self>, sign: Signedness) -> bool {
+    fn has(slf: &Bound<'_, Self>, sign: lib::Signedness) -> bool {
         matches!(Self::base(slf).raw.kind(), Kind::Integer { signedness, .. } if signedness == sign)
     }
 }
@@ -56,40 +29,40 @@ impl IntegerType {
 #[pymethods]
 impl IntegerType {
     #[classattr]
-    const SIGNLESS: Sign = Sign::Signless;
+    const SIGNLESS: Signedness = Signedness::SIGNLESS;
     #[classattr]
-    const SIGNED: Sign = Sign::Signed;
+    const SIGNED: Signedness = Signedness::SIGNED;
     #[classattr]
-    const UNSIGNED: Sign = Sign::Unsigned;
+    const UNSIGNED: Signedness = Signedness::UNSIGNED;
 
     #[classattr]
     #[pyo3(name = "Signedness")]
     fn signedness_class(py: Python<'_>) -> Bound<'_, PyType> {
-        py.get_type::<Sign>()
+        py.get_type::<Signedness>()
     }
 
     #[staticmethod]
-    #[pyo3(signature = (width, signedness=Sign::Signless, context=None))]
+    #[pyo3(signature = (width, signedness=Signedness::SIGNLESS, context=None))]
     fn get(
         py: Python<'_>,
         width: u32,
-        signedness: Sign,
+        signedness: Signedness,
         context: Option<Py<Context>>,
     ) -> PyResult<Object<'_>> {
         match signedness {
-            Sign::Signless => Self::get_signless(py, width, context),
-            Sign::Signed => Self::get_signed(py, width, context),
-            Sign::Unsigned => Self::get_unsigned(py, width, context),
+            Signedness::SIGNLESS => Self::get_signless(py, width, context),
+            Signedness::SIGNED => Self::get_signed(py, width, context),
+            Signedness::UNSIGNED => Self::get_unsigned(py, width, context),
         }
     }
 
     #[getter]
-    fn signedness(slf: &Bound<'_, Self>) -> PyResult<Sign> {
+    fn signedness(slf: &Bound<'_, Self>) -> PyResult<Signedness> {
         parts!(base, Kind::Integer { signedness, .. } = slf);
         Ok(match signedness {
-            Signedness::Signless => Sign::Signless,
-            Signedness::Signed => Sign::Signed,
-            Signedness::Unsigned => Sign::Unsigned,
+            lib::Signedness::Signless => Signedness::SIGNLESS,
+            lib::Signedness::Signed => Signedness::SIGNED,
+            lib::Signedness::Unsigned => Signedness::UNSIGNED,
         })
     }
 
@@ -100,7 +73,7 @@ impl IntegerType {
         width: u32,
         context: Option<Py<Context>>,
     ) -> PyResult<Object<'_>> {
-        Self::with(py, width, Signedness::Signless, context)
+        Self::with(py, width, lib::Signedness::Signless, context)
     }
 
     #[staticmethod]
@@ -110,7 +83,7 @@ impl IntegerType {
         width: u32,
         context: Option<Py<Context>>,
     ) -> PyResult<Object<'_>> {
-        Self::with(py, width, Signedness::Signed, context)
+        Self::with(py, width, lib::Signedness::Signed, context)
     }
 
     #[staticmethod]
@@ -120,7 +93,7 @@ impl IntegerType {
         width: u32,
         context: Option<Py<Context>>,
     ) -> PyResult<Object<'_>> {
-        Self::with(py, width, Signedness::Unsigned, context)
+        Self::with(py, width, lib::Signedness::Unsigned, context)
     }
 
     #[getter]
@@ -130,16 +103,16 @@ impl IntegerType {
 
     #[getter]
     fn is_signless(slf: &Bound<'_, Self>) -> bool {
-        Self::has(slf, Signedness::Signless)
+        Self::has(slf, lib::Signedness::Signless)
     }
 
     #[getter]
     fn is_signed(slf: &Bound<'_, Self>) -> bool {
-        Self::has(slf, Signedness::Signed)
+        Self::has(slf, lib::Signedness::Signed)
     }
 
     #[getter]
     fn is_unsigned(slf: &Bound<'_, Self>) -> bool {
-        Self::has(slf, Signedness::Unsigned)
+        Self::has(slf, lib::Signedness::Unsigned)
     }
 }
