@@ -114,6 +114,35 @@ static long print(MlirModule module) {
 static long printLarge(void) { return print(large); }
 static long printSmall(void) { return print(small); }
 
+static MlirWalkResult nameResults(MlirOperation op, void *state) {
+  size_t length = 0;
+  for (intptr_t i = 0; i < mlirOperationGetNumResults(op); i++)
+    mlirValuePrintAsOperand(mlirOperationGetResult(op, i), *(MlirAsmState *)state, measureText, &length);
+  return sink = length, MlirWalkResultAdvance;
+}
+
+// Makes one state for the module, and with it names each result or prints each function.
+static long useState(MlirModule module, bool printsFunctions) {
+  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
+  MlirAsmState state = mlirAsmStateCreateForOperation(mlirModuleGetOperation(module), flags);
+  size_t length = 0;
+  for (MlirOperation op = mlirBlockGetFirstOperation(mlirModuleGetBody(module)); !mlirOperationIsNull(op);
+       op = mlirOperationGetNextInBlock(op)) {
+    if (printsFunctions)
+      mlirOperationPrintWithState(op, state, measureText, &length);
+    else
+      mlirOperationWalk(op, nameResults, &state, MlirWalkPreOrder);
+  }
+  mlirAsmStateDestroy(state);
+  mlirOpPrintingFlagsDestroy(flags);
+  return sink = length, 1;
+}
+
+static long nameLarge(void) { return useState(large, false); }
+static long nameSmall(void) { return useState(small, false); }
+static long printEachLarge(void) { return useState(large, true); }
+static long printEachSmall(void) { return useState(small, true); }
+
 // What the walks read of `op` and all that it holds, in plain structs.
 static PlainOperation *plainCopy(MlirOperation op) {
   intptr_t operands = mlirOperationGetNumOperands(op), regions = mlirOperationGetNumRegions(op);
@@ -195,6 +224,10 @@ int main(int argc, char **argv) {
   row("parse 2,000 functions", parseLarge, filter);
   row("print 1 function", printSmall, filter);
   row("print 2,000 functions", printLarge, filter);
+  row("name the results of 1 function", nameSmall, filter);
+  row("name the results of 2,000 functions", nameLarge, filter);
+  row("print 1 function with a state", printEachSmall, filter);
+  row("print each of 2,000 functions with a state", printEachLarge, filter);
   rowWithFloor("walk with a callback, per operation", walk, walkPlain, filter);
   rowWithFloor("walk by links, per operation", iterate, iteratePlain, filter);
   rowWithFloor("walk and read names and types, per operation", inspect, inspectPlain, filter);

@@ -205,6 +205,22 @@ def index_operations(_, block):
         block.operations[index]
 
 
+@edit("name each value")
+def name_values(side, block):
+    results = [op.result for op in list(block)[:-1]]
+    yield
+    state = side.ir.AsmState(block.owner)
+    for result in results:
+        result.get_name(state)
+
+
+@row("calls: replace a symbol's uses", 200_000)
+def replace_symbol(side, count):
+    module = parsed_calls(side, count)
+    yield
+    yield side.ir.SymbolTable.replace_all_symbol_uses("leaf", "other", module.operation)
+
+
 @row("blocks: blocks[i]", 10_000)
 def index_blocks(side, count):
     module = parsed_blocks(side, count)
@@ -242,6 +258,14 @@ def from_numpy(side, count):
     array = numpy.arange(count, dtype="float32")
     yield
     yield side.ir.DenseElementsAttr.get(array)
+
+
+@row("constants: a resource from NumPy", 16_000_000)
+def resource_from_numpy(side, count):
+    array = numpy.arange(count, dtype="float32")
+    ty = side.ir.RankedTensorType.get([count], side.ir.F32Type.get())
+    yield
+    yield side.ir.DenseResourceElementsAttr.get_from_buffer(array, "weights", ty)
 
 
 @row("constants: to NumPy", 16_000_000)

@@ -60,6 +60,13 @@ CALLS = {
     "op.operands[0].type": "add.operands[0].type",
     "op.attributes[name]": "function.attributes['sym_name']",
     "iterate over 7 operations": "for op in function.entry_block: pass",
+    "match on operands": "match add.operands:\n case [x, y]: pass",
+    "value.owner": "total.owner",
+    "value.get_name(state)": "total.get_name(state)",
+    "AffineMap.get": "AffineMap.get(1, 0, [AffineDimExpr.get(0) * 4 + 1])",
+    "location.start_line": "place.start_line",
+    "type.typeid": "i32.typeid",
+    "get_asm, eliding": "function.get_asm(large_elements_limit=2)",
 }
 
 
@@ -109,6 +116,8 @@ class Side:
                 "add": block.operations[1],
             }
             names |= {"a": block.arguments[0], "i32": block.arguments[0].type}
+            names |= {"total": block.operations[1].result, "place": function.location}
+            names |= {"state": ir.AsmState(function)}
             names |= {"ip": ir.InsertionPoint.at_block_terminator(block), **vars(ir)}
             timer, count = (
                 timeit.Timer(statement, globals=names),
