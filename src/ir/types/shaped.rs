@@ -63,7 +63,8 @@ impl<'c> Type<'c> {
             shape.len()
         );
         let scalable = if scalable.contains(&true) { scalable } else { &[] };
-        Self::intern(element.context(), TypeKind::Vector { shape, scalable, element }, || {
+        let key = key!(TypeKind::Vector { shape, scalable, element });
+        Self::intern(element.context(), key, || {
             ensure!(
                 element.bit_width().is_some() || element.opts_into::<VectorElement>()?,
                 "failed to verify 'elementType': VectorElementTypeInterface instance; vector elements \

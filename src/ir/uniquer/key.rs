@@ -114,7 +114,7 @@ pub(in crate::ir) trait Field: Copy + Eq + Hash {
 macro_rules! plain_fields {
     ($($field:ty),*) => { $(impl Field for $field {})* };
 }
-plain_fields!((), u32, i64, Signedness, FloatFormat, AffineOp);
+plain_fields!((), bool, u32, i64, Signedness, FloatFormat, AffineOp);
 plain_fields!(Type<'_>, Attribute<'_>, AffineExpr<'_>, NamedAttribute<'_>, IntegerValue<'_>);
 
 impl<A: Field, B: Field> Field for (A, B) {

@@ -256,9 +256,9 @@ impl<'a, 'c> OpPrinter<'_, 'a, 'c> {
         match hooks.filter(|hooks| hooks.can_print(op)) {
             Some(hooks) => {
                 let name = op.name().as_str();
-                let short = name
-                    .strip_prefix(self.position.default_dialect)
-                    .and_then(|rest| rest.strip_prefix('.'));
+                // There is mostly none, and with AVX-512, `memcmp` takes 50 ns over an empty string.
+                let dialect = Some(self.position.default_dialect).filter(|it| !it.is_empty());
+                let short = dialect.and_then(|it| name.strip_prefix(it)?.strip_prefix('.'));
                 self.text(short.filter(|short| !short.contains('.')).unwrap_or(name));
                 hooks.print(op, self);
             }
