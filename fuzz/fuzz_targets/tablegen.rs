@@ -3,7 +3,8 @@
 //! of version 1 if it has one line, and else of version 2.
 //!
 //! The file gets a right checksum. Whatever it holds, loading, parsing and printing never panic.
-//! A format may be ambiguous, so what is printed need not read back. `fuzz/seeds/tablegen` has seeds.
+//! A format's keyword may be a type, so what is printed need not read back.
+//! `fuzz/seeds/tablegen` has seeds.
 
 #![no_main]
 

@@ -48,8 +48,8 @@ pub(crate) trait Imported: Debug + Send + Sync {
     /// Whether a format can name `part` outside a directive.
     fn can_spell(&self, part: usize) -> bool;
 
-    /// Whether a format writes the attribute `part` as it is written anywhere else.
-    fn is_written_whole(&self, part: usize) -> bool;
+    /// The tokens by which a format's parser knows the attribute `part`.
+    fn starts(&self, part: usize) -> super::format::fit::Tokens;
 
     /// Whether what [`print_attribute`](Self::print_attribute) writes reads back as `value`.
     fn can_print(&self, part: usize, value: Attribute<'_>) -> bool;

@@ -64,13 +64,14 @@ impl OpHooks for OpDefinition {
     }
 
     fn can_print(&self, op: Op<'_, '_>) -> bool {
+        let plan = self.plan();
+        let format = plan.compiled().ok().and_then(|compiled| compiled.format.as_ref());
         if self.imported.is_none() {
-            return self.has_custom_form();
+            return format.map_or_else(|| self.has_custom_form(), |it| it.can_show(self, op));
         }
-        let (plan, hook) = (self.plan(), self.hook(op.name()));
+        let hook = self.hook(op.name());
         let is_known =
             |entry: &NamedAttribute| plan.inherent.iter().any(|it| entry.name == it.name());
-        let format = plan.compiled().ok().and_then(|compiled| compiled.format.as_ref());
         op.properties().is_none_or(|properties| properties.as_dictionary().is_some())
             && op.inherent_attributes().iter().all(is_known)
             && hook.is_none_or(|hook| (hook.can_print)(op))

@@ -10,6 +10,7 @@ use super::schema::{self, AttributeDefault, Constraint, Effect, Summary, Trait};
 use super::spelling::Spelling;
 use crate::core::dialect::{Deferred, Shelf};
 use crate::define::attr::Parsed;
+use crate::define::format::fit::Tokens;
 use crate::define::imported::{Imported, Outline, TypeSource};
 use crate::define::*;
 use crate::interfaces::{Speculatable, Speculation};
@@ -342,8 +343,8 @@ impl Imported for Records {
         *self.spelling(part) != Spelling::Cpp
     }
 
-    fn is_written_whole(&self, part: usize) -> bool {
-        *self.spelling(part) == Spelling::Whole
+    fn starts(&self, part: usize) -> Tokens {
+        self.spelling(part).starts()
     }
 
     fn can_print(&self, part: usize, value: Attribute<'_>) -> bool {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::enumeration::Enumeration;
 use crate::define::attr::Parsed;
-use crate::define::format::fit::can_strip;
+use crate::define::format::fit::{ANY_ATTRIBUTE, ANY_TYPE, NUMBER, Tokens, can_strip};
 use crate::ir::literal;
 use crate::parser::{Delimiter, Parser};
 use crate::{Attribute, AttributeKind, Context, Error, Printer, Result, StringAttr, Type};
@@ -79,6 +79,20 @@ impl Spelling {
         let is_absent =
             matches!(self, Spelling::Stripped(_)) && parser.offset() == start && !parser.at("#");
         if is_absent { Ok(None) } else { parsed.map(Some) }
+    }
+
+    /// The tokens by which [`parse`](Self::parse) knows a value, where those are certain.
+    pub(super) fn starts(&self) -> Tokens {
+        match self {
+            Spelling::Whole => ANY_ATTRIBUTE,
+            Spelling::Type => ANY_TYPE,
+            Spelling::Number(_) => &[NUMBER],
+            Spelling::String => &["\""],
+            Spelling::Opening('@') | Spelling::Symbol => &["@"],
+            Spelling::Opening('[') | Spelling::DenseArray(_) => &["["],
+            Spelling::Opening('{') => &["{"],
+            _ => &[],
+        }
     }
 
     /// Whether what [`print`](Self::print) writes reads back as `value`.

@@ -191,7 +191,7 @@ fn a_malformed_description_is_refused_when_it_is_registered() {
 }
 
 #[test]
-fn random_formats_are_refused_or_print_and_read_without_a_panic() {
+fn random_formats_are_refused_or_print_what_they_read() {
     let pieces = [
         "$a",
         "$b",
@@ -241,9 +241,7 @@ fn random_formats_are_refused_or_print_and_read_without_a_panic() {
         accepted += 1;
         let printed =
             Module::parse(&context, &format!("{VALUES} {generic}")).unwrap().root().to_string();
-        assert_mentions(&printed, &["= toy.op"]);
-        // An ambiguous format need not read back.
-        _ = fault(&context, &printed);
+        assert_eq!(Module::parse(&context, &printed).unwrap().root().to_string(), printed);
     }
     assert!((100..400).contains(&accepted), "{accepted}");
 }

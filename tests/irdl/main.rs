@@ -3,6 +3,7 @@
 #![cfg(feature = "irdl")]
 
 mod alternatives;
+mod ambiguous_formats;
 mod builder;
 #[cfg(feature = "cli")]
 mod command_line;

@@ -227,12 +227,19 @@ fn a_malformed_format_leaves_the_generic_form() {
 }
 
 #[test]
+fn an_operation_that_its_format_would_misprint_keeps_the_generic_form() {
+    let context = Dialect::new().op("op", "%many*:i32 %last:i32", "$many `,` $last attr-dict");
+    assert_kept(&context.context(), &[r#""t.op"(%arg0, %arg0) : (i32, i32) -> ()"#]);
+}
+
+#[test]
 #[cfg(feature = "cli")]
 fn a_round_trip_finds_a_format_that_is_ambiguous() {
-    let folder =
-        Dialect::new().op("op", "%many*:i1 %last:i1", "$many `,` $last attr-dict").folder();
+    // Only the parser knows that this keyword is also a type.
+    let format = "$last (`i1` $many^)? type($last) attr-dict";
+    let folder = Dialect::new().op("op", "%many*:i1 %last:i1", format).folder();
     let input = folder.path().join("input.mlir");
-    let text = r#"%x = unrealized_conversion_cast to i1  "t.op"(%x, %x) : (i1, i1) -> ()"#;
+    let text = r#"%x = unrealized_conversion_cast to i1  "t.op"(%x) : (i1) -> ()"#;
     std::fs::write(&input, text).unwrap();
     let mut tool = std::process::Command::new(env!("CARGO_BIN_EXE_dialect-opt"));
     tool.arg("--dialect-path").args([folder.path(), &input]);

@@ -156,13 +156,19 @@ impl Literal {
         Ok(true)
     }
 
+    /// Its text, unless it is whitespace.
+    #[inline]
+    pub(super) fn text(&self) -> Option<&str> {
+        match self {
+            Literal::Keyword(text) => Some(text),
+            Literal::Punctuation(text) => Some(text),
+            Literal::Blank | Literal::Newline => None,
+        }
+    }
+
     /// Writes it, unless it is whitespace.
     #[inline]
     pub(crate) fn print(&self, printer: &mut Printer<'_, '_>) {
-        match self {
-            Literal::Keyword(text) => printer.text(text),
-            Literal::Punctuation(text) => printer.text(text),
-            Literal::Blank | Literal::Newline => {}
-        }
+        self.text().inspect(|text| printer.text(text));
     }
 }

@@ -1,7 +1,7 @@
 //! Assembly formats, in MLIR's language.
 //!
 //! `read` turns the text into [`Step`]s, with names looked up and spaces decided. `parse` and
-//! `print` each walk the steps.
+//! `print` each walk the steps, and `fit` says whether the one would read what the other writes.
 
 pub(crate) mod cursor;
 mod directive;
@@ -21,7 +21,8 @@ use super::rules::Rule;
 use super::{Arity, OpDefinition, Role};
 
 // These stand where the index of a part would: for a string or a dictionary as the argument of a
-// directive, and for all members of a list.
+// directive, for what `prop-dict` writes, and for all members of a list.
+const PROPERTIES: usize = 249;
 const TEXT: usize = 250;
 const DICTIONARY: usize = 251;
 const REGIONS: usize = 252;
@@ -41,6 +42,8 @@ pub(super) struct Format {
     has_all_operands: bool,
     has_all_operand_types: bool,
     has_all_result_types: bool,
+    /// Whether it [fits](fit) every operation.
+    shows_all: bool,
 }
 
 #[derive(Debug)]
@@ -98,6 +101,11 @@ impl Group {
         let mut parts = Vec::new();
         steps.iter().for_each(|step| step.element.add_parts(&mut parts));
         Group { steps, parts }
+    }
+
+    /// The element by which the parser knows it.
+    fn first(&self) -> Option<&Element> {
+        self.steps.iter().map(|step| &step.element).find(|element| !element.is_whitespace())
     }
 }
 
@@ -204,7 +212,7 @@ impl Format {
             segments.into_iter().filter_map(|(list, is_whole)| list.segments.filter(|_| !is_whole));
         let elided =
             attributes.chain(segments.map(|name| name as &str)).map(str::to_owned).collect();
-        Ok(Format {
+        let format = Format {
             steps,
             elided,
             inferences,
@@ -212,7 +220,9 @@ impl Format {
             has_all_operands,
             has_all_operand_types,
             has_all_result_types,
-        })
+            shows_all: false,
+        };
+        Ok(Format { shows_all: format.can_show_all(definition), ..format })
     }
 
     /// What it needs that the imported operation `name` has no hook for, in a few words.

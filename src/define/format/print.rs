@@ -74,8 +74,7 @@ impl Format {
                     self.print_dictionary(keyword, definition, op, printer)
                 }
                 Element::Properties => {
-                    let all = op.inherent_attributes().iter().copied();
-                    let mut shown = all.filter(|entry| !self.elides(definition, entry)).peekable();
+                    let mut shown = self.properties(definition, op).peekable();
                     if shown.peek().is_some() {
                         printer.text(" <{");
                         Printer::list(printer, shown, Printer::named_attribute);
@@ -114,6 +113,33 @@ impl Format {
                 .any(|(at, it)| entry.name == &*it.name && definition.is_default(at, entry.value))
     }
 
+    /// What `prop-dict` writes.
+    pub(super) fn properties<'c>(
+        &self,
+        definition: &OpDefinition,
+        op: Op<'_, 'c>,
+    ) -> impl Iterator<Item = NamedAttribute<'c>> {
+        op.inherent_attributes().iter().copied().filter(|entry| !self.elides(definition, entry))
+    }
+
+    #[inline]
+    fn is_in_dictionary<'c>(
+        &self,
+        definition: &OpDefinition,
+        op: Op<'_, 'c>,
+        entry: &NamedAttribute<'c>,
+    ) -> bool {
+        !(self.elides(definition, entry)
+            || self.has_properties && op.inherent_attributes().contains(entry))
+    }
+
+    /// Whether `attr-dict` writes anything.
+    #[inline]
+    pub(super) fn shows_dictionary(&self, definition: &OpDefinition, op: Op<'_, '_>) -> bool {
+        let mut all = op.discardable_attributes().iter().chain(op.inherent_attributes());
+        all.any(|entry| self.is_in_dictionary(definition, op, entry))
+    }
+
     #[inline]
     fn print_dictionary<'a, 'c>(
         &self,
@@ -122,14 +148,10 @@ impl Format {
         op: Op<'a, 'c>,
         printer: &mut OpPrinter<'_, 'a, 'c>,
     ) {
-        let is_elided = |entry: &NamedAttribute<'c>| {
-            self.elides(definition, entry)
-                || self.has_properties && op.inherent_attributes().contains(entry)
-        };
-        if op.attribute_dictionary().is_none() && op.inherent_attributes().iter().all(is_elided) {
+        if !self.shows_dictionary(definition, op) {
             return;
         }
-        let entries = op.attributes().filter(|entry| !is_elided(entry));
+        let entries = op.attributes().filter(|entry| self.is_in_dictionary(definition, op, entry));
         match keyword {
             true => printer.attribute_dictionary_with_keyword(entries, &[]),
             false => printer.attribute_dictionary(entries, &[]),
@@ -150,7 +172,11 @@ pub(super) fn values<'a, 'c>(
     }
 }
 
-fn regions<'a, 'c>(definition: &OpDefinition, op: Op<'a, 'c>, part: usize) -> Regions<'a, 'c> {
+pub(super) fn regions<'a, 'c>(
+    definition: &OpDefinition,
+    op: Op<'a, 'c>,
+    part: usize,
+) -> Regions<'a, 'c> {
     match part {
         REGIONS => Regions::within(op, 0..op.num_regions()),
         _ => definition.regions(op, part),
@@ -165,7 +191,7 @@ fn successors<'a, 'c>(definition: &OpDefinition, op: Op<'a, 'c>, part: usize) ->
 }
 
 #[inline]
-pub(super) fn takes_first_branch(
+fn takes_first_branch(
     definition: &OpDefinition,
     op: Op<'_, '_>,
     anchor: &[usize],

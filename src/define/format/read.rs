@@ -242,7 +242,7 @@ impl Reader<'_> {
             }
             Err(_) => return Err("an optional group has two anchors".into()),
         };
-        match then.steps.iter().map(|step| &step.element).find(|element| !element.is_whitespace()) {
+        match then.first() {
             None
             | Some(
                 Element::FunctionalType(..)
