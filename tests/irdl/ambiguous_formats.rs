@@ -87,3 +87,12 @@ fn random_formats_never_lose_or_change_anything() {
     }
     assert!(uses > 2500 && custom > uses / 5, "{custom} of {uses} had their custom form");
 }
+
+#[test]
+fn a_missing_string_at_the_end_is_no_reason_for_the_generic_form_before_a_bare_name() {
+    let context = Context::new();
+    context.load::<irdl::Irdl>().unwrap();
+    let text = "irdl.dialect @d { irdl.type @t { %0 = irdl.base @d::@t  irdl.parameters(a: %0) } }";
+    let printed = Module::parse(&context, text).unwrap().root().to_string();
+    assert!(printed.contains("%0 = irdl.base @d::@t"), "{printed}");
+}

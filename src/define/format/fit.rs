@@ -247,6 +247,7 @@ impl<'f, 'a, 'c> Trial<'f, 'a, 'c> {
         self.write(match self.subject {
             Subject::One(op) => match op.next() {
                 Some(next) if next.num_results() > 0 => &["loc", "%"],
+                Some(next) if has_custom_form(next) => &["loc"],
                 Some(_) => &["loc", "\""],
                 None if op.block().is_some_and(|block| block.next().is_some()) => &["loc", "^"],
                 None => &["loc"],
@@ -278,6 +279,10 @@ impl<'f, 'a, 'c> Trial<'f, 'a, 'c> {
     fn has_any(&self, parts: &[usize]) -> bool {
         parts.iter().any(|&part| self.has(part))
     }
+}
+
+fn has_custom_form(op: Op<'_, '_>) -> bool {
+    op.hooks().is_ok_and(|hooks| hooks.is_some_and(|hooks| hooks.has_custom_form()))
 }
 
 fn is_region(definition: &OpDefinition, part: usize) -> bool {
