@@ -80,3 +80,19 @@ fn sharing_cannot_build_an_expression_too_large_to_print() {
         .try_fold(AffineExpr::symbol(context, 0), |expr, _| AffineExpr::binary(Mod, expr, expr));
     assert_refused(doubled, "more than a million terms");
 }
+
+#[test]
+fn a_map_that_could_not_be_read_back_is_refused() -> Result<()> {
+    let context = Context::new();
+    let (d0, s0) = (AffineExpr::dim(&context, 0), AffineExpr::symbol(&context, 0));
+    let map =
+        |op, a, b| Attribute::affine_map(&context, 1, 1, &[AffineExpr::binary(op, a, b).unwrap()]);
+    assert_refused(map(Mul, d0, d0), "d0 * d0 is not affine");
+    for op in [Mod, FloorDiv, CeilDiv] {
+        assert_refused(map(op, s0, d0), "is not affine");
+    }
+    for valid in [map(Mul, s0, d0)?, map(Mod, d0, s0)?] {
+        assert_eq!(parse_attribute(&context, &valid.to_string())?, valid);
+    }
+    Ok(())
+}

@@ -74,7 +74,7 @@ pub struct AffineConstraint<'c> {
 }
 
 impl<'c> Attribute<'c> {
-    /// `affine_map<(dims)[symbols] -> (results)>`.
+    /// `affine_map<(dims)[symbols] -> (results)>`. No result may multiply or divide by a dimension.
     pub fn affine_map(
         context: &'c Context,
         dims: u32,
@@ -145,7 +145,13 @@ fn check_uses(expr: AffineExpr<'_>, dims: u32, symbols: u32) -> Result<()> {
         AffineKind::Binary(AffineOp::Add, ..) => {
             expr.terms_reversed().try_for_each(|term| check_uses(term, dims, symbols))?;
         }
-        AffineKind::Binary(_, left, right) => {
+        AffineKind::Binary(op, left, right) => {
+            // The parser refuses any other, so its text could not be read back.
+            ensure!(
+                right.is_symbolic_or_constant()
+                    || op == AffineOp::Mul && left.is_symbolic_or_constant(),
+                "{expr} is not affine; use a symbol or a constant as the factor or divisor"
+            );
             check_uses(left, dims, symbols)?;
             check_uses(right, dims, symbols)?;
         }
