@@ -126,6 +126,10 @@ int main(int argc, char **argv) {
   STEP("build", shapes[shape].build(size));
   STEP("verify", EACH_MODULE CHECK(mlirOperationVerify(ROOT)));
   STEP("print", EACH_MODULE mlirOperationPrint(ROOT, measureText, &length));
+  MlirOpPrintingFlags eliding = mlirOpPrintingFlagsCreate();
+  mlirOpPrintingFlagsElideLargeElementsAttrs(eliding, 8);
+  STEP("print, eliding", EACH_MODULE mlirOperationPrintWithFlags(ROOT, eliding, measureText, &length));
+  mlirOpPrintingFlagsDestroy(eliding);
   STEP("walk", EACH_MODULE mlirOperationWalk(ROOT, collectLeaf, NULL, MlirWalkPostOrder));
   if (shapes[shape].ownStep)
     STEP(shapes[shape].ownStep, shapes[shape].runOwnStep());
