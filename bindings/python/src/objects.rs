@@ -23,7 +23,7 @@ pub(crate) use add_classes;
 
 /// Adds functions to a module.
 macro_rules! add_functions {
-    ($module:expr; $($function:ident),* $(,)?) => {{
+    ($module:expr; $($function:path),* $(,)?) => {{
         $($module.add_function(wrap_pyfunction!($function, $module)?)?;)*
     }};
 }

@@ -158,7 +158,7 @@ c_api!(
     /// nearest isolated one.
     fn mlirAsmStateCreateForValue(value: MlirValue, flags: MlirOpPrintingFlags) -> MlirAsmState {
         let (options, value) = (flags.get()?, value.get()?);
-        let state = value.defining_op().or_else(|| value.block()?.parent_op()).map(|owner| {
+        let state = value.nearest_op().map(|owner| {
             MlirOperation::inspect(owner.into_c(), |owner| {
                 Ok(PrintState::around(owner.module().value(value.id())?, &options))
             })

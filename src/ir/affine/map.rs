@@ -148,8 +148,7 @@ fn check_uses(expr: AffineExpr<'_>, dims: u32, symbols: u32) -> Result<()> {
         AffineKind::Binary(op, left, right) => {
             // The parser refuses any other, so its text could not be read back.
             ensure!(
-                right.is_symbolic_or_constant()
-                    || op == AffineOp::Mul && left.is_symbolic_or_constant(),
+                AffineExpr::is_affine_product(op, left, right),
                 "{expr} is not affine; use a symbol or a constant as the factor or divisor"
             );
             check_uses(left, dims, symbols)?;

@@ -86,6 +86,13 @@ impl<'c> AffineExpr<'c> {
         Simplifier::default().apply(op, left, right)
     }
 
+    /// Whether `left op right`, which is no sum, neither multiplies two dimensions nor divides by
+    /// one.
+    #[inline]
+    pub(crate) fn is_affine_product(op: AffineOp, left: Self, right: Self) -> bool {
+        right.is_symbolic_or_constant() || op == AffineOp::Mul && left.is_symbolic_or_constant()
+    }
+
     /// `left op right` as it is, but for the order of bare operands.
     pub(super) fn unsimplified(op: AffineOp, left: Self, right: Self) -> Result<Self> {
         let (left, right) =

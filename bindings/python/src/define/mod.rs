@@ -18,7 +18,7 @@ use crate::context::DialectRegistry;
 use crate::error::Raise;
 use crate::ir::{Module, OperationBase};
 use crate::kept::Keeper;
-use crate::objects::{Object, bytes_of};
+use crate::objects::{Object, add_functions, bytes_of};
 use crate::passes::PASSES;
 
 /// Where definitions go.
@@ -114,14 +114,17 @@ fn load_plugin(destination: &Object<'_>, path: PathBuf) -> PyResult<Vec<String>>
 }
 
 pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(describe::describe, module)?)?;
-    module.add_function(wrap_pyfunction!(describe::describe_definition, module)?)?;
-    module.add_function(wrap_pyfunction!(describe::describe_in, module)?)?;
-    module.add_function(wrap_pyfunction!(imported::case_attribute, module)?)?;
-    module.add_function(wrap_pyfunction!(imported::load_dialect_folder, module)?)?;
-    module.add_function(wrap_pyfunction!(extension::add_extension, module)?)?;
-    module.add_function(wrap_pyfunction!(load_irdl, module)?)?;
-    module.add_function(wrap_pyfunction!(load_plugin, module)?)?;
-    module.add_function(wrap_pyfunction!(spec::add_dialect, module)?)?;
-    module.add_function(wrap_pyfunction!(spec::add_lazy_dialect, module)?)
+    add_functions!(module;
+        describe::describe,
+        describe::describe_definition,
+        describe::describe_in,
+        imported::case_attribute,
+        imported::load_dialect_folder,
+        extension::add_extension,
+        load_irdl,
+        load_plugin,
+        spec::add_dialect,
+        spec::add_lazy_dialect,
+    );
+    Ok(())
 }

@@ -19,7 +19,7 @@ use crate::error::Raise;
 use crate::ir::store::Store;
 use crate::ir::{Handle, Module, Operation, OperationBase};
 use crate::kept::{Keeper, Kept, key_of};
-use crate::objects::{Object, add_classes};
+use crate::objects::{Object, add_classes, add_functions};
 
 /// The passes that pipelines may name.
 pub(crate) static PASSES: LazyLock<PassRegistry> = LazyLock::new(|| {
@@ -91,7 +91,10 @@ fn register_pass(
 
 pub(crate) fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     add_classes!(module; ExternalPass, manager::PassDisplayMode, manager::PassManager, rewriter::PatternRewriter);
-    module.add_function(wrap_pyfunction!(patterns::apply_greedily, module)?)?;
-    module.add_function(wrap_pyfunction!(patterns::apply_once, module)?)?;
-    module.add_function(wrap_pyfunction!(register_pass, module)?)
+    add_functions!(module;
+        patterns::apply_greedily,
+        patterns::apply_once,
+        register_pass,
+    );
+    Ok(())
 }

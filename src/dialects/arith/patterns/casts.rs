@@ -61,13 +61,11 @@ pub(super) fn truncate_sign_fill<'a, 'c>(
     let dropped = width(shift.result().ty())?.checked_sub(width(ty)?)?;
     (every_element(shift.rhs())? == i64::from(dropped)).then_some(())?;
     let (x, amount) = (shift.lhs().id(), shift.rhs().id());
-    let exact = shift.op().property("isExact");
+    let is_exact = shift.is_exact();
     // The dropped bits no longer repeat the sign.
     let flags = shared_flags(outer.overflow_flags(), Overflow::NUW);
     then.replace_by(move |rewriter| {
-        let draft = ShRUIOp::build(rewriter, x, amount);
-        let shifted = exact.into_iter().fold(draft, |it, unit| it.attribute("isExact", unit));
-        let shifted = shifted.value()?;
+        let shifted = ShRUIOp::build(rewriter, x, amount).is_exact(is_exact).value()?;
         TruncIOp::build(rewriter, shifted).results(&[ty]).overflow_flags(flags).finish()
     })
 }

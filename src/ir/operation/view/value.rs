@@ -91,6 +91,11 @@ impl<'a, 'c> Value<'a, 'c> {
         Value { module, target: Target { slot: number as u32, index: (number >> 32) as u32 } }
     }
 
+    /// The operation that has it as a result, or as an argument of one of its blocks.
+    pub(crate) fn nearest_op(self) -> Option<Op<'a, 'c>> {
+        self.defining_op().or_else(|| self.block()?.parent_op())
+    }
+
     /// Its type.
     #[inline]
     pub fn ty(self) -> Type<'c> {

@@ -129,8 +129,7 @@ impl<'c, 's> Parser<'c, 's> {
             };
             self.lexer.skip(token);
             let right = self.affine_operand(inputs)?;
-            let may_swap = op == AffineOp::Mul && product.is_symbolic_or_constant();
-            if !(right.is_symbolic_or_constant() || may_swap) {
+            if !AffineExpr::is_affine_product(op, product, right) {
                 return Err(self.not_affine(start, token));
             }
             let mut simplifier = Simplifier::default();

@@ -118,11 +118,6 @@ fn write_named<'a, 'c>(
     printer.into_inner().finish()
 }
 
-/// The operation that has `value` as a result, or as an argument of one of its blocks.
-fn op_of<'a, 'c>(value: Value<'a, 'c>) -> Option<Op<'a, 'c>> {
-    value.defining_op().or_else(|| value.block()?.parent_op())
-}
-
 fn detached(what: &str) -> io::Error {
     io::Error::other(format!("cannot print a {what} that is in no operation"))
 }
@@ -191,9 +186,12 @@ impl Value<'_, '_> {
     /// What it is called in the text, such as `%0` or `%arg1`.
     pub fn name(self, options: &PrintOptions) -> String {
         text_of(|out| {
-            write_part(op_of(self).ok_or_else(|| detached("value"))?, out, options, |printer| {
-                printer.operand(self)
-            })
+            write_part(
+                self.nearest_op().ok_or_else(|| detached("value"))?,
+                out,
+                options,
+                |printer| printer.operand(self),
+            )
         })
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use super::names::{Kept, Names};
 use super::printer::print_use;
-use super::{PrintOptions, op_of, outermost, survey, write_named};
+use super::{PrintOptions, outermost, survey, write_named};
 use crate::ir::{Op, Printer, Value};
 
 /// The names that values and blocks had at one moment, and the options to print with. It is MLIR's
@@ -44,7 +44,7 @@ impl PrintState {
 
     /// The one in which `value` has its usual [name](Value::name). `None` if it is in no operation.
     pub fn around(value: Value<'_, '_>, options: &PrintOptions) -> Option<Self> {
-        Some(Self::new(outermost(op_of(value)?, options.local_scope), options))
+        Some(Self::new(outermost(value.nearest_op()?, options.local_scope), options))
     }
 
     /// What `value` is called, or `<<UNKNOWN SSA VALUE>>`.
