@@ -47,6 +47,16 @@ fn values_must_fit_along_every_edge() {
 }
 
 #[test]
+fn the_largest_index_is_a_case_like_any_other() {
+    let switch = |first: i64| {
+        let cases = [first, i64::MAX].map(|it| format!("case {it} {{ scf.yield }}")).join(" ");
+        verdict(&function(ARGUMENTS, &format!("scf.index_switch %i {cases} default {{}}")))
+    };
+    assert_eq!(switch(2), Ok(()));
+    assert!(switch(i64::MAX).unwrap_err().contains("duplicate case value"));
+}
+
+#[test]
 fn parallel_loops_must_be_consistent() {
     refuses(
         "%z = arith.constant 0 : index  scf.parallel (%j) = (%i) to (%i) step (%z) {} => must be positive
