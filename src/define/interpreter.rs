@@ -65,7 +65,7 @@ impl OpHooks for OpDefinition {
 
     fn can_print(&self, op: Op<'_, '_>) -> bool {
         let plan = self.plan();
-        let format = plan.compiled().ok().and_then(|compiled| compiled.format.as_ref());
+        let format = plan.format();
         if self.imported.is_none() {
             return format.map_or_else(|| self.has_custom_form(), |it| it.can_show(self, op));
         }
@@ -82,9 +82,7 @@ impl OpHooks for OpDefinition {
     fn print<'a, 'c>(&self, op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
         if let Some(hook) = self.print.or_else(|| Some(self.hook(op.name())?.syntax?.1)) {
             hook(op, printer);
-        } else if let Some(format) =
-            self.plan().compiled().ok().and_then(|compiled| compiled.format.as_ref())
-        {
+        } else if let Some(format) = self.plan().format() {
             format.print(self, op, printer);
         }
     }

@@ -71,6 +71,12 @@ impl Plan {
     pub(super) fn compiled(&self) -> Result<&Compiled> {
         self.compiled.as_ref().map_err(Error::clone)
     }
+
+    /// Its format, if it has one and is not malformed.
+    #[inline]
+    pub(super) fn format(&self) -> Option<&Format> {
+        self.compiled().ok()?.format.as_ref()
+    }
 }
 
 fn compile(definition: &OpDefinition, layout: &Layout) -> Result<Compiled, String> {

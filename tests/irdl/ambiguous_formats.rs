@@ -96,3 +96,21 @@ fn a_missing_string_at_the_end_is_no_reason_for_the_generic_form_before_a_bare_n
     let printed = Module::parse(&context, text).unwrap().root().to_string();
     assert!(printed.contains("%0 = irdl.base @d::@t"), "{printed}");
 }
+
+#[test]
+fn a_missing_string_does_not_take_the_name_of_an_operation_that_falls_back_to_the_generic_form() {
+    let mut op = OperationSpec::new("op");
+    let text = op.constraint(Constraint::Base("#builtin.string".into()));
+    op.property("text", text, Optional).format("attr-dict ($text^)?");
+    let (context, mut toy) = (Context::new(), DialectSpec::new("toy"));
+    toy.add_operation(op);
+    context.allow_unregistered_dialects(true);
+    irdl::append(&context, [toy]).unwrap();
+    let generic = |module: &Module| module.root().to_text(&PrintOptions::GENERIC);
+    for count in [1, 2, 3, 20_000] {
+        let text = r#""toy.op"() : () -> () "#.repeat(count) + r#""other.end"() : () -> ()"#;
+        let module = Module::parse(&context, &text).unwrap();
+        let again = Module::parse(&context, &module.to_string()).unwrap();
+        assert_eq!(generic(&again), generic(&module));
+    }
+}

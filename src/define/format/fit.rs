@@ -32,7 +32,7 @@ impl Format {
     #[inline]
     pub(in crate::define) fn can_show(&self, definition: &OpDefinition, op: Op<'_, '_>) -> bool {
         self.shows_all
-            || Trial::passes(self, definition, Subject::One(op))
+            || Trial::new(self, definition, Subject::One(op)).passes()
                 && (definition.imported.is_none() || self.inferences.agree_with(definition, op))
     }
 
@@ -52,7 +52,7 @@ impl Format {
             && (0..1 << parts.len()).all(|mix| {
                 let chosen = (0..parts.len()).filter(|index| mix >> index & 1 == 1);
                 let missing: SmallVec<[_; MAX_MIXED]> = chosen.map(|index| parts[index]).collect();
-                Trial::passes(self, definition, Subject::Any { missing: &missing })
+                Trial::new(self, definition, Subject::Any { missing: &missing }).passes()
             })
     }
 }
@@ -72,12 +72,17 @@ struct Trial<'f, 'a, 'c> {
     subject: Subject<'a, 'c>,
     /// What the parser would take next, for something that has not been written.
     awaited: SmallVec<[&'f str; 16]>,
+    /// Whether it may try the next operation. That trial may not, or each would try all after it.
+    looks_ahead: bool,
 }
 
 impl<'f, 'a, 'c> Trial<'f, 'a, 'c> {
-    fn passes(format: &'f Format, definition: &'f OpDefinition, subject: Subject<'a, 'c>) -> bool {
-        let mut trial = Trial { format, definition, subject, awaited: SmallVec::new() };
-        trial.show(&format.steps, false) && trial.end()
+    fn new(format: &'f Format, definition: &'f OpDefinition, subject: Subject<'a, 'c>) -> Self {
+        Trial { format, definition, subject, awaited: SmallVec::new(), looks_ahead: true }
+    }
+
+    fn passes(mut self) -> bool {
+        self.show(&self.format.steps, false) && self.end()
     }
 
     fn show(&mut self, steps: &'f [Step], is_in_group: bool) -> bool {
@@ -244,10 +249,11 @@ impl<'f, 'a, 'c> Trial<'f, 'a, 'c> {
     /// Whether the parser leaves alone what follows the operation: its location, if that is
     /// printed, and the next operation or block.
     fn end(&mut self) -> bool {
+        let tries_next = self.looks_ahead && self.awaited.contains(&"\"");
         self.write(match self.subject {
             Subject::One(op) => match op.next() {
                 Some(next) if next.num_results() > 0 => &["loc", "%"],
-                Some(next) if has_custom_form(next) => &["loc"],
+                Some(next) if tries_next && keeps_custom_form(next) => &["loc"],
                 Some(_) => &["loc", "\""],
                 None if op.block().is_some_and(|block| block.next().is_some()) => &["loc", "^"],
                 None => &["loc"],
@@ -281,8 +287,19 @@ impl<'f, 'a, 'c> Trial<'f, 'a, 'c> {
     }
 }
 
-fn has_custom_form(op: Op<'_, '_>) -> bool {
-    op.hooks().is_ok_and(|hooks| hooks.is_some_and(|hooks| hooks.has_custom_form()))
+/// Whether `op` is sure to print in its custom form, whose name has no quotes.
+fn keeps_custom_form(op: Op<'_, '_>) -> bool {
+    let Some(hooks) = op.hooks().ok().flatten().filter(|hooks| hooks.has_custom_form()) else {
+        return false;
+    };
+    let definition = op.name().interface::<OpDefinition>().ok().flatten();
+    match definition.and_then(|it| Some((it, it.plan().format()?))) {
+        Some((definition, format)) if !format.shows_all => {
+            Trial { looks_ahead: false, ..Trial::new(format, definition, Subject::One(op)) }
+                .passes()
+        }
+        _ => hooks.can_print(op),
+    }
 }
 
 fn is_region(definition: &OpDefinition, part: usize) -> bool {
