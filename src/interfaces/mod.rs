@@ -3,6 +3,7 @@
 
 mod branch;
 mod call;
+mod confinement;
 mod effects;
 mod fold;
 mod function;
@@ -15,6 +16,7 @@ mod symbols;
 
 pub use branch::Branch;
 pub use call::{Call, CallBySymbol, CallByValue, Callable, Callee, ReturnLike};
+pub use confinement::Confinement;
 pub use effects::{Effects, SideEffects};
 pub use fold::{AcceptConstant, Fold, FoldResults, Folded, MaterializeConstant, fold_fn};
 pub use function::{FunctionLike, Signature, StandardFunction, spread_signature_attributes};

@@ -3,7 +3,8 @@
 //! One walk in dominance order keeps a table of the [shapes](super::shape) of the operations that
 //! dominate the current one. A shape begins with the number of an *era*. An operation without
 //! effects has the era of its isolated region, so nothing is reused across that boundary. One that
-//! only reads has the era of its stretch of the block, which ends at the next possible write.
+//! only reads has the era of its stretch of the block, which ends at the next possible write. One
+//! that is [confined](Confinement) has the era of its block.
 //!
 //! The first operation that looks a certain way from outside is listed without its regions. They
 //! are read only when another one looks the same, so a deep nest is not read again at each level.
@@ -16,12 +17,14 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::shape::{self, Word};
+use crate::interfaces::Confinement;
 use crate::ir::blocks_by_dominance;
 use crate::ir::{BlockId, Diagnostic, Location, MAX_REGION_DEPTH, Module, Op, OpId, Traits};
 use crate::{Effects, Error, Pass, PassRun, Result};
 
 /// `cse`: replaces an operation by an earlier one that computes the same, and erases operations
-/// that were unused to begin with. It makes the same choices as MLIR's pass.
+/// that were unused to begin with. It makes the same choices as MLIR's pass, which however knows no
+/// [`Confinement`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cse;
 
@@ -79,6 +82,7 @@ impl Walk<'_, '_> {
         if self.module.op(op)?.might_have_trait(Traits::ISOLATED) {
             era = self.new_era();
         }
+        let confinement = self.module.op(op)?.interface::<dyn Confinement>()?;
         let (mut index, mut effects, mut has_branches) = (0, Effects::NONE, false);
         while let Some(region) = self.module.op(op)?.region(index) {
             has_branches |= !region.is_empty() && !region.has_one_block();
@@ -87,7 +91,7 @@ impl Walk<'_, '_> {
             for (block, level) in blocks_by_dominance(region) {
                 marks.truncate(level + 1);
                 self.known.truncate(marks[level]);
-                effects |= self.block(block, era, depth)?;
+                effects |= self.block(block, era, confinement, depth)?;
                 marks.push(self.known.len());
             }
             self.known.truncate(marks[0]);
@@ -97,8 +101,15 @@ impl Walk<'_, '_> {
     }
 
     /// Returns the effects of its operations.
-    fn block(&mut self, block: BlockId, pure_era: usize, depth: usize) -> Result<Effects> {
-        let (mut read_era, mut all_effects) = (self.new_era(), Effects::NONE);
+    fn block(
+        &mut self,
+        block: BlockId,
+        pure_era: usize,
+        confinement: Option<&dyn Confinement>,
+        depth: usize,
+    ) -> Result<Effects> {
+        let block_era = self.new_era();
+        let (mut read_era, mut all_effects) = (block_era, Effects::NONE);
         let mut next = self.module.block(block)?.first_op().map(Op::id);
         while let Some(id) = next {
             let inside = match self.module.op(id)?.num_regions() {
@@ -125,6 +136,7 @@ impl Walk<'_, '_> {
                     continue;
                 }
                 _ if inside.is_none() => continue,
+                Effects::NONE if confinement.is_some_and(|it| it.confines(op)) => block_era,
                 Effects::NONE => pure_era,
                 Effects::READ if own == Effects::READ => read_era,
                 _ => continue,
