@@ -2,6 +2,8 @@
 
 #![cfg(all(feature = "tablegen", feature = "cli", feature = "func"))]
 
+#[cfg(feature = "tablegen-hooks")]
+mod bundled_hooks;
 mod compose;
 mod constraints;
 mod effects;

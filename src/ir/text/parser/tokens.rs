@@ -216,7 +216,8 @@ impl<'s> Parser<'_, 's> {
         parsed?.ok_or_else(|| self.expected(what))
     }
 
-    /// Parses a floating-point literal, or the bits of one in hexadecimal.
+    /// Parses an `f64`, as a literal or its bits in hexadecimal. For another type, use
+    /// [`attribute_of_type`](Self::attribute_of_type), which reads what the printer writes of it.
     pub fn float(&mut self) -> Result<f64> {
         let start = self.offset();
         let negative = self.eat("-");

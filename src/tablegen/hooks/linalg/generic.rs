@@ -77,6 +77,8 @@ fn is_printable(op: Op<'_, '_>) -> bool {
     let iterators = op.property(ITERATOR_TYPES).and_then(Attribute::as_array);
     iterators.is_some_and(|all| all.iter().all(|&it| iterator_word(it).is_some()))
         && operands::has_body(op)
+        // Without operands, the region would be read as the dictionary that may precede them.
+        && op.num_operands() > 0
 }
 
 fn print<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {

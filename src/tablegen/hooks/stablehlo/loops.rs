@@ -4,12 +4,17 @@ use super::fields::{expect_label, integer_of};
 use super::{Result, colon_signature, set_once};
 use crate::define::{SyntaxHook, ints};
 use crate::parser::{Argument, Delimiter, OpParser, ParsedOperation};
-use crate::{Attribute, Diagnostic, NameHints, Op, OpPrinter, Region, RegionStyle, Type};
+use crate::{Attribute, Diagnostic, Op, OpPrinter, Region, RegionStyle, Type, Value};
 
 pub(super) const WHILE: SyntaxHook = SyntaxHook::new("%_* =_* {cond {body")
     .syntax(parse_while, print_while)
     .printable(has_one_list_of_types)
-    .name_region(|region, hints| name_arguments(region, hints, |_| "iterArg"));
+    .name_region(|region, hints| {
+        let shown = region.parent_op().and_then(|op| op.region(0)).unwrap_or(region);
+        for (argument, twin) in arguments(region).zip(arguments(shown)) {
+            hints.value_like(argument, twin, "iterArg");
+        }
+    });
 
 pub(super) const SCAN: SyntaxHook =
     SyntaxHook::new("%inputs* %inits* #dimension =outputs* =carries* {body")
@@ -22,19 +27,16 @@ pub(super) const SCAN: SyntaxHook =
         .name_region(|region, hints| {
             let sizes = region.parent_op().and_then(|op| sizes(op, OPERAND_SIZES));
             let [inputs, _] = sizes.unwrap_or_default();
-            name_arguments(region, hints, |index| if index < inputs { "input" } else { "carry" });
+            for (index, argument) in arguments(region).enumerate() {
+                hints.value(argument, if index < inputs { "input" } else { "carry" });
+            }
         });
 
 const OPERAND_SIZES: &str = "operandSegmentSizes";
 const RESULT_SIZES: &str = "resultSegmentSizes";
 
-fn name_arguments<'a, 'c>(
-    region: Region<'a, 'c>,
-    hints: &mut NameHints<'_, 'a, 'c>,
-    name: impl Fn(usize) -> &'static str,
-) {
-    let arguments = region.entry().into_iter().flat_map(|block| block.arguments());
-    arguments.enumerate().for_each(|(index, argument)| hints.value(argument, name(index)));
+fn arguments<'a, 'c>(region: Region<'a, 'c>) -> impl Iterator<Item = Value<'a, 'c>> {
+    region.entry().into_iter().flat_map(|block| block.arguments())
 }
 
 /// Whether the results and the arguments of both regions have the types of the operands.
@@ -77,7 +79,7 @@ fn parse_while<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) 
 
 fn print_while<'a, 'c>(op: Op<'a, 'c>, printer: &mut OpPrinter<'_, 'a, 'c>) {
     // Regions side by side are named from the same start, so the first has the names of both.
-    let arguments = op.regions().take(1).flat_map(Region::entry).flat_map(|it| it.arguments());
+    let arguments = op.regions().take(1).flat_map(arguments);
     printer.text("(");
     printer.list(arguments.zip(op.operands()), |printer, (argument, init)| {
         printer.operand(argument);

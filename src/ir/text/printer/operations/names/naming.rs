@@ -112,7 +112,18 @@ impl<'a, 'c> NameHints<'_, 'a, 'c> {
     /// Suggests a name for a result or a block argument. A result with a name starts a group, which
     /// the results behind it join: `%low, %high:2`. An empty name starts a group with a number.
     pub fn value(&mut self, value: Value<'a, 'c>, name: impl fmt::Display) {
-        let label = self.label_from_location(value).unwrap_or_else(|| self.label(name));
+        self.value_like(value, value, name);
+    }
+
+    /// The same, but a name that comes from a location is that of `twin`. Where the syntax names
+    /// the arguments of two regions at once, both then get the same names.
+    pub fn value_like(
+        &mut self,
+        value: Value<'a, 'c>,
+        twin: Value<'a, 'c>,
+        name: impl fmt::Display,
+    ) {
+        let label = self.label_from_location(twin).unwrap_or_else(|| self.label(name));
         self.names.values.insert(value.number(), Name { label, member: None });
     }
 

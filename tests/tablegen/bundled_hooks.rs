@@ -1,0 +1,140 @@
+//! Where the bundled hooks must do better than MLIR. `.ci/checks/tablegen` covers where they agree.
+
+use dialect_registry::{
+    Attribute, Context, FloatFormat, FloatValue, Module, PassManager, PrintOptions,
+    parse_attribute, transforms,
+};
+use serde_json::json;
+
+use crate::compose::Dialect;
+use crate::generic;
+
+/// How `text` prints, which must read back as the same operations.
+#[track_caller]
+fn printed(context: &Context, text: &str, options: &PrintOptions) -> String {
+    let module = Module::parse(context, text).unwrap();
+    let printed = module.root().to_text(options);
+    let again = Module::parse(context, &*printed).unwrap_or_else(|it| panic!("{printed}: {it}"));
+    assert_eq!(generic(&again), generic(&module), "{printed}");
+    printed
+}
+
+fn after_cse(context: &Context, text: &str) -> String {
+    let (mut module, mut manager) =
+        (Module::parse(context, text).unwrap(), PassManager::new("any"));
+    manager.add(transforms::Cse).unwrap();
+    manager.run(&mut module).unwrap();
+    module.to_string()
+}
+
+#[test]
+fn cse_keeps_a_masked_operation_under_its_mask() {
+    let context = Dialect::called("vector")
+        .op("mask", "%mask %passthru? =results* {region", "")
+        .with("effects", json!(["Recursive"]))
+        .op("yield", "%values*", "")
+        .traits(&["Terminator"])
+        .with("effects", json!([]))
+        .op("step", "=result:i32", "attr-dict")
+        .with("effects", json!([]))
+        .context();
+    let text = "func.func @f(%mask: i1) -> (i32, i32) {
+        %bare = vector.step
+        %masked = vector.mask %mask { vector.step } : i1 -> i32
+        return %bare, %masked : i32, i32
+    }";
+    assert!(after_cse(&context, text).contains("vector.mask %arg0 { vector.step }"));
+}
+
+fn linalg() -> Context {
+    Dialect::called("linalg")
+        .op("generic", "%inputs* %outputs* #indexing_maps:any #iterator_types:any =all* {body", "")
+        .traits(&["OperandSegments"])
+        .op("yield", "%values*", "")
+        .traits(&["Terminator"])
+        .with("effects", json!([]))
+        .op("index", "=result:i32", "attr-dict")
+        .with("effects", json!([]))
+        .context()
+}
+
+#[test]
+fn cse_merges_the_positions_of_one_generic_only() {
+    let head = "linalg.generic {indexing_maps = [], iterator_types = []} outs(%out : memref<i32>)";
+    let text = format!(
+        "func.func @f(%out: memref<i32>) {{
+           {head} {{
+             %outer = linalg.index
+             %again = linalg.index
+             {head} {{ %inner = linalg.index  linalg.yield %inner : i32 }}
+             linalg.yield %outer, %again : i32, i32
+           }}
+           return
+         }}"
+    );
+    let after = after_cse(&linalg(), &text);
+    assert!(
+        after.contains("linalg.yield %0, %0 :") && after.contains("linalg.yield %1 :"),
+        "{after}"
+    );
+}
+
+#[test]
+fn a_generic_without_operands_reads_back() {
+    let text = r#""linalg.generic"() <{indexing_maps = [], iterator_types = [],
+        operandSegmentSizes = array<i32: 0, 0>}> ({ linalg.yield }) : () -> ()"#;
+    assert!(printed(&linalg(), text, &PrintOptions::default()).contains(r#""linalg.generic"()"#));
+}
+
+#[test]
+fn both_regions_of_a_while_get_the_same_names_from_locations() {
+    let context = Dialect::called("stablehlo")
+        .op("while", "%inits* =results* {cond {body", "")
+        .op("return", "%values*:i1", "$values attr-dict")
+        .traits(&["Terminator"])
+        .context();
+    let text = r#"func.func @f(%x: i1) {
+        %0:2 = "stablehlo.while"(%x, %x) ({
+        ^bb0(%a: i1 loc("left"), %b: i1 loc("right")): stablehlo.return %a
+        }, {
+        ^bb0(%a: i1 loc("right"), %b: i1 loc("left")): stablehlo.return %a, %b
+        }) : (i1, i1) -> (i1, i1)
+        return
+    }"#;
+    let options = PrintOptions { names_from_locations: true, ..PrintOptions::default() };
+    assert!(printed(&context, text, &options).contains("while(%left = %arg0, %right = %arg0)"));
+}
+
+fn real_part(context: &Context, text: &str) -> FloatValue {
+    let number = parse_attribute(context, text).unwrap_or_else(|it| panic!("{text}: {it}"));
+    number.parameters_of("complex.number").unwrap()[0].as_float().unwrap()
+}
+
+#[test]
+fn a_complex_number_reads_back_with_its_bits() {
+    use FloatFormat::{BF16, F16, F32, F64, F80, F128};
+    let (context, mut random) = (Dialect::called("complex").context(), fastrand::Rng::with_seed(1));
+    for format in [F16, BF16, F32, F64, F80, F128] {
+        let unusual = [16777216.0, -123456789.0, 1e30, f64::INFINITY, f64::NAN, -0.0, 5e-324];
+        let mut parts = unusual.map(|value| FloatValue::from_f64(format, value)).to_vec();
+        parts.extend((0..300).map(|_| FloatValue::from_bits(format, random.u128(..))));
+        for part in parts {
+            let name = context.attribute_name("complex.number");
+            let both = [Attribute::from_float(&context, part); 2];
+            let text = Attribute::dialect(name, &both, None).unwrap().to_string();
+            assert_eq!(real_part(&context, &text).bits(), part.bits(), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_complex_number_may_have_the_bits_that_mlir_prints_or_those_that_it_reads() {
+    let context = Dialect::called("complex").context();
+    let read = "#complex.number<:f32 0x4170000000000000, 0.000000e+00> : complex<f32>";
+    for text in [read, "#complex.number<:f32 0x4B800000, 0.0>"] {
+        assert_eq!(real_part(&context, text).to_f64(), 16777216.0);
+        assert_eq!(parse_attribute(&context, text).unwrap().to_string(), read);
+    }
+    let long = parse_attribute(&context, "#complex.number<:f32 0x10000000000000000, 0.0>");
+    crate::assert_mentions(long.unwrap_err(), &["too many bits for 'f32' or 'f64'"]);
+}
