@@ -105,6 +105,28 @@ fn both_regions_of_a_while_get_the_same_names_from_locations() {
     assert!(printed(&context, text, &options).contains("while(%left = %arg0, %right = %arg0)"));
 }
 
+#[test]
+fn a_handle_of_function_type_reads_back() {
+    let format = "$x attr-dict `:` custom<SemiFunctionType>(type($x), type($y))";
+    let sequence = "custom<SequenceOpOperands>($root, type($root), $more, type($more)) attr-dict";
+    let context = Dialect::called("transform")
+        .op("match", "%x =y*", format)
+        .op("sequence", "%root? %more*", sequence)
+        .traits(&["OperandSegments"])
+        .context();
+    let text = r#"func.func @f(%plain: i1, %function: (i1) -> i1) {
+        transform.match %plain : i1
+        "transform.match"(%function) : ((i1) -> i1) -> ()
+        transform.sequence %plain : i1
+        "transform.sequence"(%function) <{operandSegmentSizes = array<i32: 1, 0>}> : ((i1) -> i1) -> ()
+        return
+    }"#;
+    assert_eq!(
+        printed(&context, text, &PrintOptions::default()).matches("\"transform.").count(),
+        2
+    );
+}
+
 fn real_part(context: &Context, text: &str) -> FloatValue {
     let number = parse_attribute(context, text).unwrap_or_else(|it| panic!("{text}: {it}"));
     number.parameters_of("complex.number").unwrap()[0].as_float().unwrap()

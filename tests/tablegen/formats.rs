@@ -78,6 +78,19 @@ fn regions_are_named_one_by_one_or_all_at_once() {
 }
 
 #[test]
+fn no_block_and_an_empty_one_stay_apart() {
+    let context = Dialect::new()
+        .op("any", "{body", "$body attr-dict")
+        .traits(&["NoTerminator"])
+        .op("one", "{body", "$body attr-dict")
+        .traits(&["NoTerminator", "SingleBlock"])
+        .op("list", "{all*", "(`with` $all^)? attr-dict")
+        .context();
+    assert_kept(&context, &["t.any { }", "t.any { ^bb0: }", "t.list", "t.list with { }, { }"]);
+    assert_kept(&context, &["t.one { }", r#""t.one"() ({ }) : () -> ()"#]);
+}
+
+#[test]
 fn successors_are_named_one_by_one_or_all_at_once() {
     let context = Dialect::new()
         .op("switch", "^default ^cases*", "$default `[` $cases `]` attr-dict")

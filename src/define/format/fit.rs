@@ -96,7 +96,9 @@ impl<'f, 'a, 'c> Trial<'f, 'a, 'c> {
             Element::Implied(_) => true,
             Element::Operands(part) => self.list(part, self.has(part), &["%"]),
             Element::Successors(part) => self.list(part, self.has(part), &["^"]),
-            Element::Regions(part) => self.list(part, self.writes_regions(part), &["{"]),
+            Element::Regions(part) => {
+                !self.gains_blocks(part) && self.list(part, self.writes_regions(part), &["{"])
+            }
             Element::Types { part, is_qualified } => self.types(part, is_qualified),
             Element::FunctionalType(..) => self.write(&["("]),
             Element::Attribute { part, is_qualified } => {
@@ -280,6 +282,15 @@ impl<'f, 'a, 'c> Trial<'f, 'a, 'c> {
             Subject::One(op) => !regions(self.definition, op, part).is_empty(),
             Subject::Any { .. } => self.has(part) || arity(self.definition, part) == Arity::Single,
         }
+    }
+
+    /// Whether a region without blocks may be read back with one.
+    fn gains_blocks(&self, part: usize) -> bool {
+        self.definition.implies_blocks()
+            && match self.subject {
+                Subject::One(op) => regions(self.definition, op, part).any(|it| it.is_empty()),
+                Subject::Any { .. } => true,
+            }
     }
 
     fn has_any(&self, parts: &[usize]) -> bool {

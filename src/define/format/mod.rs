@@ -19,6 +19,7 @@ use super::inference::Inferences;
 use super::layout::Layout;
 use super::rules::Rule;
 use super::{Arity, OpDefinition, Role};
+use crate::Traits;
 
 // These stand where the index of a part would: for a string or a dictionary as the argument of a
 // directive, for what `prop-dict` writes, and for all members of a list.
@@ -242,6 +243,13 @@ impl Format {
             }
         }
         (self.inferences.needs_hook() && !infers).then(|| "types inferred in C++".to_owned())
+    }
+}
+
+impl OpDefinition {
+    /// Whether its format reads `{}` as a region of one block, as MLIR's does, and not of none.
+    fn implies_blocks(&self) -> bool {
+        self.implicit_terminator.is_some() || self.traits.contains(Traits::SINGLE_BLOCK)
     }
 }
 

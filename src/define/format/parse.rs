@@ -10,7 +10,7 @@ use crate::define::division::{Division, List};
 use crate::define::rules::{ByPart, of_part};
 use crate::define::{Arity, OpDefinition, Role, ensure_block, ensure_terminator};
 use crate::parser::{OpParser, ParsedOperation, UnresolvedOperand};
-use crate::{Attribute, BlockId, Context, Diagnostic, NamedAttribute, RegionId, Traits, Type};
+use crate::{Attribute, BlockId, Context, Diagnostic, NamedAttribute, RegionId, Type};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
@@ -218,13 +218,12 @@ impl<'c> Reader<'_, 'c, '_> {
     fn regions(&mut self, part: usize) -> Result {
         let (terminator, location) =
             (self.definition.implicit_terminator.as_deref(), self.op.location);
-        let is_single_block = self.definition.traits.contains(Traits::SINGLE_BLOCK);
+        let implies_block = self.definition.implies_blocks();
         members(self.definition, self.parser, part, &mut self.gathered.regions, |parser| {
             let region = parser.region(&[])?;
             match terminator {
                 Some(name) => ensure_terminator(parser.module_mut(), region, name, location)?,
-                // As in MLIR, `{}` is then one empty block, which has no other way to be written.
-                None if is_single_block => _ = ensure_block(parser.module_mut(), region)?,
+                None if implies_block => _ = ensure_block(parser.module_mut(), region)?,
                 None => {}
             }
             Ok(region)

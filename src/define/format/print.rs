@@ -3,7 +3,9 @@
 use super::cursor::Literal;
 use super::{Element, Format, Group, OPERANDS, Printing, REGIONS, RESULTS, SUCCESSORS, Step};
 use crate::define::division::List;
-use crate::define::{Blocks, OpDefinition, Part, Regions, Role, Values, has_bare_terminator};
+use crate::define::{
+    Arity, Blocks, OpDefinition, Part, Regions, Role, Values, has_bare_terminator,
+};
 use crate::{NamedAttribute, Op, OpPrinter, Printer, RegionStyle};
 
 impl Format {
@@ -64,7 +66,9 @@ impl Format {
                     printer.list(regions(definition, op, part), |printer, region| {
                         let terminator = definition.implicit_terminator.is_none()
                             || !has_bare_terminator(region);
-                        printer.region(region, RegionStyle { terminator, ..RegionStyle::PLAIN });
+                        let empty_block = !definition.implies_blocks();
+                        let style = RegionStyle { terminator, empty_block, ..RegionStyle::PLAIN };
+                        printer.region(region, style);
                     })
                 }
                 Element::Successors(part) => {
@@ -207,6 +211,9 @@ pub(super) fn is_present(definition: &OpDefinition, op: Op<'_, '_>, part: usize)
         (_, Some(Role::Attribute(..))) => {
             let value = op.property(&definition.parts[part].name);
             value.is_some_and(|value| !definition.is_default(part, value))
+        }
+        (_, Some(Role::Region(_))) if definition.parts[part].arity != Arity::Single => {
+            !regions(definition, op, part).is_empty()
         }
         (REGIONS, _) | (_, Some(Role::Region(_))) => {
             regions(definition, op, part).any(|region| !region.is_empty())

@@ -9,12 +9,17 @@ mod split;
 
 use super::index_list::DYNAMIC_INDEX_LIST;
 use crate::define::SyntaxHook;
-use crate::{Diagnostic, Stage};
+use crate::{Diagnostic, Stage, Type};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
 const REPLICATE: SyntaxHook =
     SyntaxHook::new("%_ %handles* =_*").infer(|_, known| Ok(known.types("handles").collect()));
+
+/// Such a type starts with a parenthesis, which some forms would take for their own.
+fn is_function(ty: Type<'_>) -> bool {
+    ty.as_function().is_some()
+}
 
 pub(super) fn add(stage: &mut Stage, namespace: &str) {
     for directive in [

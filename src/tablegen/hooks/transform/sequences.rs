@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Result;
+use super::{Result, is_function};
 use crate::define::{Directive, DirectiveHook, Parsing, Printing, SyntaxHook, function};
 use crate::parser::{Delimiter, OpParser};
 use crate::{Attribute, Op, OpPrinter};
@@ -17,7 +17,10 @@ pub(super) const OPERANDS: DirectiveHook = DirectiveHook::new(
     Directive { name: "SequenceOpOperands", parse: parse_operands, print: print_operands },
     &["operand?, type?, operand*, type*"],
 )
-.printable(|parts| !parts.operands(ROOT).is_empty() || parts.operands(BINDINGS).is_empty());
+.printable(|parts| match parts.operands(BINDINGS).is_empty() {
+    true => !parts.types(ROOT).any(is_function),
+    false => !parts.operands(ROOT).is_empty(),
+});
 
 const ROOT: usize = 0;
 const ROOT_TYPE: usize = 1;

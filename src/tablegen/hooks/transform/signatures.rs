@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Result;
+use super::{Result, is_function};
 use crate::OpPrinter;
 use crate::define::{Directive, DirectiveHook, Parsing, Printing};
 use crate::parser::OpParser;
@@ -11,7 +11,8 @@ use crate::parser::OpParser;
 pub(super) const SEMI_FUNCTION: DirectiveHook = DirectiveHook::new(
     Directive { name: "SemiFunctionType", parse: parse_semi_function, print: print_semi_function },
     &["type, type*", "type, type?", r#"type, type, "false""#],
-);
+)
+.printable(|parts| parts.types(RESULTS).len() > 0 || !parts.types(OPERAND).any(is_function));
 
 pub(super) const MULTITILE_SIZES: DirectiveHook =
     uniform("MultitileSizesTypes", &["type, type, type, type"]);
