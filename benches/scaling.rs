@@ -94,10 +94,11 @@ fn with_rows(
             report($name, context, locked, &|threads| time(threads, $calls, move |$i| keep($hit)))
         };
     }
-    row!("dialect_by_type", calls, |_| context.load::<Arith>().unwrap());
+    // The quickest hits get more calls, or a slow spell of a few milliseconds would cover all rounds.
+    row!("dialect_by_type", calls * 8, |_| context.load::<Arith>().unwrap());
     row!("dialect_by_name", calls, |i| context.load_by_name(&namespaces[i & 1023]).unwrap());
     row!("op_name", calls, |i| context.operation_name(&names[i & 1023]));
-    row!("op_interface", calls, |i| handles[i & 1023].has_interface::<InferType>().unwrap());
+    row!("op_interface", calls * 3, |i| handles[i & 1023].has_interface::<InferType>().unwrap());
     row!("string_hit", calls, |i| StringAttr::new(context, &names[i & 1023]));
     row!("tensor_hit", calls, |i| Type::tensor(&[(i & 1023) as i64, 4], f32).unwrap());
     row!("locked_name", calls / 20, |i| locked.read().unwrap()[&names[i & 1023]]);
