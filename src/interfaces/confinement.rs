@@ -4,7 +4,7 @@ use crate::ir::Op;
 
 /// Says which operations take part of their meaning from this one's regions, as an operation under
 /// a mask does, or one that gives the position in the loop around it. `cse` does not replace such an
-/// operation by an equal one from another block.
+/// operation by an equal one from outside.
 ///
 /// ```
 /// use dialect_registry::interfaces::Confinement;
@@ -19,7 +19,7 @@ use crate::ir::Op;
 /// # Ok::<(), Error>(())
 /// ```
 pub trait Confinement: Send + Sync {
-    /// Whether `inner`, which is directly in one of its regions, is such an operation.
+    /// Whether `inner`, which is in one of its regions at any depth, is such an operation.
     fn confines(&self, inner: Op<'_, '_>) -> bool;
 }
 

@@ -4,7 +4,7 @@
 //! dominate the current one. A shape begins with the number of an *era*. An operation without
 //! effects has the era of its isolated region, so nothing is reused across that boundary. One that
 //! only reads has the era of its stretch of the block, which ends at the next possible write. One
-//! that is [confined](Confinement) has the era of its block.
+//! that is [confined](Confinement) has the era of the innermost operation that confines it.
 //!
 //! The first operation that looks a certain way from outside is listed without its regions. They
 //! are read only when another one looks the same, so a deep nest is not read again at each level.
@@ -43,8 +43,14 @@ impl Pass for Cse {
 
     fn run<'c>(&self, module: &mut Module<'c>, run: &PassRun<'_, 'c>) -> Result<(), Diagnostic> {
         let root = module.root().id();
-        let mut walk =
-            Walk { module, known: Known::new(), eras: 0, redundant: Vec::new(), replaced: 0 };
+        let mut walk = Walk {
+            module,
+            known: Known::new(),
+            eras: 0,
+            confinements: Vec::new(),
+            redundant: Vec::new(),
+            replaced: 0,
+        };
         walk.regions(root, 0, 0)?;
         run.count("num-cse'd", "Operations replaced by an earlier one", walk.replaced);
         run.count("num-dce'd", "Unused operations erased", walk.redundant.len() - walk.replaced);
@@ -60,6 +66,8 @@ struct Walk<'m, 'c> {
     module: &'m mut Module<'c>,
     known: Known<'c>,
     eras: usize,
+    /// Those of the operations around the current one, outermost first, each with its era.
+    confinements: Vec<(&'c dyn Confinement, usize)>,
     redundant: Vec<OpId>,
     /// How many of those were replaced. The others were unused.
     replaced: usize,
@@ -82,7 +90,11 @@ impl Walk<'_, '_> {
         if self.module.op(op)?.might_have_trait(Traits::ISOLATED) {
             era = self.new_era();
         }
-        let confinement = self.module.op(op)?.interface::<dyn Confinement>()?;
+        let around = self.confinements.len();
+        if let Some(confinement) = self.module.op(op)?.interface::<dyn Confinement>()? {
+            let own_era = self.new_era();
+            self.confinements.push((confinement, own_era));
+        }
         let (mut index, mut effects, mut has_branches) = (0, Effects::NONE, false);
         while let Some(region) = self.module.op(op)?.region(index) {
             has_branches |= !region.is_empty() && !region.has_one_block();
@@ -91,25 +103,19 @@ impl Walk<'_, '_> {
             for (block, level) in blocks_by_dominance(region) {
                 marks.truncate(level + 1);
                 self.known.truncate(marks[level]);
-                effects |= self.block(block, era, confinement, depth)?;
+                effects |= self.block(block, era, depth)?;
                 marks.push(self.known.len());
             }
             self.known.truncate(marks[0]);
             index += 1;
         }
+        self.confinements.truncate(around);
         Ok((!has_branches).then_some(effects))
     }
 
     /// Returns the effects of its operations.
-    fn block(
-        &mut self,
-        block: BlockId,
-        pure_era: usize,
-        confinement: Option<&dyn Confinement>,
-        depth: usize,
-    ) -> Result<Effects> {
-        let block_era = self.new_era();
-        let (mut read_era, mut all_effects) = (block_era, Effects::NONE);
+    fn block(&mut self, block: BlockId, pure_era: usize, depth: usize) -> Result<Effects> {
+        let (mut read_era, mut all_effects) = (self.new_era(), Effects::NONE);
         let mut next = self.module.block(block)?.first_op().map(Op::id);
         while let Some(id) = next {
             let inside = match self.module.op(id)?.num_regions() {
@@ -136,8 +142,11 @@ impl Walk<'_, '_> {
                     continue;
                 }
                 _ if inside.is_none() => continue,
-                Effects::NONE if confinement.is_some_and(|it| it.confines(op)) => block_era,
-                Effects::NONE => pure_era,
+                // Eras grow inwards, so an isolated region within the confinement keeps its own.
+                Effects::NONE => match self.confinements.iter().rfind(|(it, _)| it.confines(op)) {
+                    Some(&(_, era)) => era.max(pure_era),
+                    None => pure_era,
+                },
                 Effects::READ if own == Effects::READ => read_era,
                 _ => continue,
             };

@@ -46,6 +46,72 @@ fn cse_keeps_a_masked_operation_under_its_mask() {
     assert!(after_cse(&context, text).contains("vector.mask %arg0 { vector.step }"));
 }
 
+/// A dialect with the operation `around`, which has a region, and an `id` without effects.
+fn with_region(namespace: &str, around: &str) -> Context {
+    Dialect::called(namespace)
+        .op(around, "{body", "$body attr-dict")
+        .op("id", "=result:i32", "attr-dict")
+        .with("effects", json!([]))
+        .op("end", "%values*:i32", "$values attr-dict")
+        .traits(&["Terminator"])
+        .context()
+}
+
+#[test]
+fn cse_takes_only_plain_arithmetic_into_a_region_that_runs_on_other_threads() {
+    let names = "acc.kernels acc.parallel acc.serial async.execute gpu.launch
+        omp.parallel omp.task omp.taskloop omp.teams";
+    for name in names.split_whitespace() {
+        let (dialect, around) = name.split_once('.').unwrap();
+        let values = |it: &str| {
+            format!(
+                "%sum{it} = arith.addi %x, %x : i32
+                 %id{it} = {dialect}.id
+                 %deep{it} = scf.if %c -> i32 {{
+                   %inner = {dialect}.id
+                   scf.yield %inner : i32
+                 }} else {{ scf.yield %x : i32 }}
+                 %held{it} = scf.if %c -> i32 {{ scf.yield %x : i32 }} else {{ scf.yield %x : i32 }}"
+            )
+        };
+        let text = format!(
+            "func.func @f(%x: i32, %c: i1) -> (i32, i32, i32, i32) {{
+               {}
+               {name} {{ {}  {dialect}.end %sum1, %id1, %deep1, %held1 }}
+               return %sum0, %id0, %deep0, %held0 : i32, i32, i32, i32
+             }}",
+            values("0"),
+            values("1"),
+        );
+        let after = after_cse(&with_region(dialect, around), &text);
+        let counts = ["arith.addi", ".id", "scf.if"].map(|it| after.matches(it).count());
+        assert_eq!(counts, [1, 2, 4], "{after}");
+        let has_own_id = after.contains(&format!("%4 = {dialect}.id"));
+        assert!(has_own_id && after.contains("scf.yield %4 :"), "{after}");
+    }
+}
+
+#[test]
+fn cse_takes_nothing_into_an_isolated_region_within_a_launch() {
+    let text = "gpu.launch {
+        %outer = gpu.id
+        builtin.module { func.func @f() -> i32 { %inner = gpu.id  return %inner : i32 } }
+        gpu.end %outer
+    }";
+    assert_eq!(after_cse(&with_region("gpu", "launch"), text).matches("gpu.id").count(), 2);
+}
+
+#[test]
+fn cse_leaves_a_specialization_constant_its_operation() {
+    let text = "func.func @f() -> i32 {
+        %outer = spirv.id
+        spirv.SpecConstantOperation { %inner = spirv.id  spirv.end %inner }
+        return %outer : i32
+    }";
+    let after = after_cse(&with_region("spirv", "SpecConstantOperation"), text);
+    assert_eq!(after.matches("spirv.id").count(), 2, "{after}");
+}
+
 fn linalg() -> Context {
     Dialect::called("linalg")
         .op("generic", "%inputs* %outputs* #indexing_maps:any #iterator_types:any =all* {body", "")

@@ -1,6 +1,7 @@
 //! The hooks that come with the crate. Each is written from the syntax that it reads and prints.
 
 mod affine;
+mod confinement;
 mod index_list;
 mod linalg;
 mod scalars;
@@ -14,6 +15,8 @@ use crate::{Extension, Stage};
 /// The extension that gives the imported dialect `namespace` its hooks, if there are any.
 pub(super) fn extension_for(namespace: &str) -> Option<Extension> {
     let add: fn(&mut Stage, &str) = match namespace {
+        // These have only what `confinement` adds.
+        "acc" | "async" | "gpu" | "omp" | "spirv" => |_, _| {},
         "affine" => affine::add,
         "linalg" => linalg::add,
         "complex" | "index" | "math" | "ub" => scalars::add,
@@ -27,6 +30,7 @@ pub(super) fn extension_for(namespace: &str) -> Option<Extension> {
     let key = format!("the bundled hooks of '{namespace}'");
     Some(Extension::by_name(key, [own.clone()], move |stage| {
         add(stage, &own);
+        confinement::add(stage);
         Ok(())
     }))
 }

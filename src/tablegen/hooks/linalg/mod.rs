@@ -12,7 +12,6 @@ mod scalar;
 
 use super::index_list::DYNAMIC_INDEX_LIST;
 use crate::define::SyntaxHook;
-use crate::interfaces::Confinement;
 use crate::{Diagnostic, Kind, NameHints, Op, Stage};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
@@ -32,13 +31,7 @@ pub(super) fn add(stage: &mut Stage, namespace: &str) {
         if is_structured || name == "linalg.softmax" {
             effects::attach(stage, name);
         }
-        stage.operation(name).attach::<dyn Confinement>(is_index);
     }
-}
-
-/// `linalg.index` gives the position in the loops of the operation that it is in.
-fn is_index(op: Op<'_, '_>) -> bool {
-    op.name().as_str() == "linalg.index"
 }
 
 /// The hook of an operation that runs its region on the elements of its operands.

@@ -2,23 +2,13 @@
 
 use crate::define::{SyntaxHook, ensure_block};
 use crate::dialects::shared::syntax::{Result, arrow_results, push_operand};
-use crate::interfaces::Confinement;
 use crate::parser::{OpParser, ParsedOperation};
-use crate::{InsertPoint, Kind, Location, Module, Op, OpPrinter, RegionId, Stage, Traits};
+use crate::{InsertPoint, Location, Module, Op, OpPrinter, RegionId, Traits};
 
-const NAME: &str = "vector.mask";
 const YIELD: &str = "vector.yield";
 
-const MASK: SyntaxHook =
+pub(super) const MASK: SyntaxHook =
     SyntaxHook::new("%mask %passthru? =_* {_").syntax(parse, print).printable(is_printable);
-
-pub(super) fn add(stage: &mut Stage) {
-    stage.add_syntax(NAME, MASK);
-    // Whatever its syntax is in this version, the masked operation does not equal a bare one.
-    if stage.declared_names(Kind::Operation).any(|declared| declared == NAME) {
-        stage.operation(NAME).attach::<dyn Confinement>(|_: Op| true);
-    }
-}
 
 /// `%mask (',' %passthru)? region dictionary? ':' type ('->' types)?`
 fn parse<'c>(parser: &mut OpParser<'c, '_>, op: &mut ParsedOperation<'c>) -> Result {

@@ -19,11 +19,11 @@ pub(super) fn add(stage: &mut Stage, namespace: &str) {
         ("vector.from_elements", elements::FROM_ELEMENTS),
         ("vector.to_elements", elements::TO_ELEMENTS),
         ("vector.shuffle", elements::SHUFFLE),
+        ("vector.mask", mask::MASK),
         ("vector.vscale", vscale),
     ] {
         stage.add_syntax(operation, hook);
     }
-    mask::add(stage);
     transfer::add(stage);
 }
 
