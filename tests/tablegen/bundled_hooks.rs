@@ -1,30 +1,24 @@
 //! Where the bundled hooks must do better than MLIR. `.ci/checks/tablegen` covers where they agree.
 
 use dialect_registry::{
-    Attribute, Context, FloatFormat, FloatValue, Module, PassManager, PrintOptions,
-    parse_attribute, transforms,
+    Attribute, Context, FloatFormat, FloatValue, Module, PrintOptions, parse_attribute,
 };
 use serde_json::json;
 
 use crate::compose::Dialect;
-use crate::generic;
+use crate::{assert_mentions, assert_reads_as, run_cse};
 
 /// How `text` prints, which must read back as the same operations.
 #[track_caller]
 fn printed(context: &Context, text: &str, options: &PrintOptions) -> String {
     let module = Module::parse(context, text).unwrap();
     let printed = module.root().to_text(options);
-    let again = Module::parse(context, &*printed).unwrap_or_else(|it| panic!("{printed}: {it}"));
-    assert_eq!(generic(&again), generic(&module), "{printed}");
+    assert_reads_as(&printed, &module);
     printed
 }
 
 fn after_cse(context: &Context, text: &str) -> String {
-    let (mut module, mut manager) =
-        (Module::parse(context, text).unwrap(), PassManager::new("any"));
-    manager.add(transforms::Cse).unwrap();
-    manager.run(&mut module).unwrap();
-    module.to_string()
+    run_cse(Module::parse(context, text).unwrap()).to_string()
 }
 
 #[test]
@@ -58,6 +52,7 @@ fn with_region(namespace: &str, around: &str) -> Context {
 }
 
 #[test]
+#[cfg(feature = "scf")]
 fn cse_takes_only_plain_arithmetic_into_a_region_that_runs_on_other_threads() {
     let names = "acc.kernels acc.parallel acc.serial async.execute gpu.launch
         omp.parallel omp.task omp.taskloop omp.teams";
@@ -224,5 +219,5 @@ fn a_complex_number_may_have_the_bits_that_mlir_prints_or_those_that_it_reads() 
         assert_eq!(parse_attribute(&context, text).unwrap().to_string(), read);
     }
     let long = parse_attribute(&context, "#complex.number<:f32 0x10000000000000000, 0.0>");
-    crate::assert_mentions(long.unwrap_err(), &["too many bits for 'f32' or 'f64'"]);
+    assert_mentions(long.unwrap_err(), &["too many bits for 'f32' or 'f64'"]);
 }

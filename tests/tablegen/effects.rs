@@ -1,10 +1,10 @@
 //! What passes may do to imported operations.
 
-use dialect_registry::{Context, PassManager, transforms};
+use dialect_registry::Context;
 use serde_json::{Value, json};
 
 use crate::compose::Dialect;
-use crate::{body_of, parse};
+use crate::{body_of, parse, run_cse};
 
 fn context_with(effects: Value) -> Context {
     Dialect::new()
@@ -20,10 +20,7 @@ fn context_with(effects: Value) -> Context {
 }
 
 fn after_cse(context: &Context, body: &str) -> String {
-    let (mut module, mut manager) = (parse(context, body).unwrap(), PassManager::new("any"));
-    manager.add(transforms::Cse).unwrap();
-    manager.run(&mut module).unwrap();
-    body_of(&module)
+    body_of(&run_cse(parse(context, body).unwrap()))
 }
 
 #[test]

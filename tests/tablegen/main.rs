@@ -16,7 +16,7 @@ mod importing;
 mod members;
 mod random;
 
-use dialect_registry::{Context, Diagnostic, Module, PrintOptions};
+use dialect_registry::{Context, Diagnostic, Module, PassManager, PrintOptions, transforms};
 
 /// The values that the operations of a test may use.
 const HEAD: &str = "func.func @f(%arg0: i32, %arg1: i32, %arg2: f32, %arg3: i1, \
@@ -39,13 +39,25 @@ fn generic(module: &Module<'_>) -> String {
     module.root().to_text(&PrintOptions::GENERIC)
 }
 
+fn run_cse(mut module: Module<'_>) -> Module<'_> {
+    let mut manager = PassManager::new("any");
+    manager.add(transforms::Cse).unwrap();
+    manager.run(&mut module).unwrap();
+    module
+}
+
+#[track_caller]
+fn assert_reads_as(text: &str, module: &Module<'_>) {
+    let again = Module::parse(module.context(), text).unwrap_or_else(|it| panic!("{text}: {it}"));
+    assert_eq!(generic(&again), generic(module), "{text}");
+}
+
 /// How `body` prints. That text and the generic form must both read back as the same operations.
 #[track_caller]
 fn printed(context: &Context, body: &str) -> String {
     let module = parse(context, body).unwrap_or_else(|error| panic!("{body}: {error}"));
     for text in [module.to_string(), generic(&module)] {
-        let again = Module::parse(context, &*text).unwrap_or_else(|it| panic!("{text}: {it}"));
-        assert_eq!(generic(&again), generic(&module), "{text}");
+        assert_reads_as(&text, &module);
     }
     body_of(&module)
 }
