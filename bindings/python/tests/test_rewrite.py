@@ -165,8 +165,10 @@ def test_patterns_run_in_passes_and_may_run_drivers_and_passes():
     guests = []
 
     def nested(op, rewriter):
-        guests.append(ir.Module.parse('"t.stays"() : () -> ()  "t.x"() : () -> ()'))
-        guests[-1].body.operations[1].move_before(op)
+        # Functions are rewritten on several threads, so the last guest may be another's.
+        guest = ir.Module.parse('"t.stays"() : () -> ()  "t.x"() : () -> ()')
+        guests.append(guest)
+        guest.body.operations[1].move_before(op)
         walk_and_apply_patterns(op.parent, frozen(b=to("c")))
         PassManager.parse("func.func(cse)").run(op.parent)
         to("d")(op, rewriter)
