@@ -11,6 +11,7 @@ use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 
 use crate::deadlock::{Activity, Listed, Prolonged};
+use crate::interpreter;
 
 /// How deep callbacks may nest on a thread. Python's own limit does not count Rust's frames.
 const MAX_DEPTH: usize = 24;
@@ -87,7 +88,7 @@ pub(crate) fn call<R>(
     };
     // A worker that waited for parallel work here would run other jobs, and their callbacks could
     // want a lock that this one holds.
-    dialect_registry::serially(|| Python::try_attach(attached)).unwrap_or_else(|| {
+    dialect_registry::serially(|| interpreter::attach(attached)).unwrap_or_else(|| {
         Err(Error::new(format!("{what} cannot run: the interpreter is shutting down")))
     })
 }
@@ -126,7 +127,7 @@ pub(crate) fn with_cause<'a>(error: PyErr, messages: impl IntoIterator<Item = &'
         error.set_cause(py, Some(failures.swap_remove(found?).1));
         None
     };
-    Python::try_attach(chain).flatten().unwrap_or(error)
+    interpreter::attach(chain).flatten().unwrap_or(error)
 }
 
 /// Runs `block`, which waits as `activity` says, without the interpreter.
@@ -137,10 +138,7 @@ pub(crate) fn wait_detached(activity: Activity, block: &(dyn Fn() + Sync)) {
         let _listed = Listed::new(activity);
         block();
     };
-    // SAFETY: it may be called at any time, on any thread.
-    if unsafe { pyo3::ffi::PyGILState_Check() } == 0
-        || Python::try_attach(|py| py.detach(block)).is_none()
-    {
+    if !interpreter::is_attached() || interpreter::attach(|py| py.detach(block)).is_none() {
         block();
     }
 }

@@ -23,6 +23,8 @@ use parking_lot::Mutex;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
+use crate::interpreter;
+
 /// When a waiter looks again, since the last wait of a cycle may be one that cannot give up. This
 /// doubles each time: a writer loses its place behind the readers whenever it looks.
 const FIRST_LOOK: Duration = Duration::from_millis(10);
@@ -222,7 +224,7 @@ pub(crate) fn wait<G>(access: Access, try_for: impl Fn(Duration) -> Option<G>) -
             return Ok(guard);
         }
         time = time.saturating_mul(2);
-        joins = Python::try_attach(|py| {
+        joins = interpreter::attach(|py| {
             py.check_signals()?;
             py.import("dialect_registry._waits")?.call_method0("joins")?.extract()
         })

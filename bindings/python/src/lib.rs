@@ -4,7 +4,7 @@
 //!
 //! | Modules | Hold |
 //! |---|---|
-//! | `objects`, `deadlock`, `callback`, `pool`, `kept`, `error`, `tracebacks` | what any class needs |
+//! | `objects`, `interpreter`, `deadlock`, `callback`, `pool`, `kept`, `error`, `tracebacks` | what any class needs |
 //! | `context` | contexts, registries and dialects |
 //! | `diagnostics`, `location`, `typeid`, `uniqued`, `types`, `attributes`, `affine` | what a context owns |
 //! | `ir` | modules, operations, blocks and values |
@@ -29,6 +29,7 @@ mod deadlock;
 mod define;
 mod diagnostics;
 mod error;
+mod interpreter;
 mod ir;
 mod kept;
 mod location;
@@ -57,6 +58,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| ()));
     }
+    interpreter::watch_exit(module.py())?;
     dialect_registry::set_wait_hook(|block| callback::wait_detached(Activity::AwaitsLoad, block));
     module.add_function(wrap_pyfunction!(deadlock::after_fork, module)?)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;

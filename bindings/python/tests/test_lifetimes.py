@@ -306,6 +306,30 @@ def test_the_interpreter_exits_with_work_in_flight(fresh_python):
         assert fresh_python(program) == "done\n"
 
 
+@pytest.mark.parametrize("event", ["", "atexit._clear()", "atexit._run_exitfuncs()"])
+def test_passes_run_for_as_long_as_the_interpreter_does(fresh_python, event):
+    program = f"""
+        import atexit
+
+        def work():
+            context, seen = Context(), []
+            manager = PassManager("builtin.module", context)
+            manager.add(lambda op, _: seen.append(str(op)), op_name="func.func")
+            text = "".join(f"func.func private @f{{index}}()\\n" for index in range(200))
+            manager.run(Module.parse(text, context))
+            print(len(seen))
+
+        # Registered before the import, so it runs after the package's own function.
+        atexit.register(work)
+        from dialect_registry.ir import Context, Module
+        from dialect_registry.passmanager import PassManager
+
+        {event}
+        work()
+    """
+    assert fresh_python(program) == "200\n" * (1 if "clear" in event else 2)
+
+
 def test_a_finalizer_may_use_the_bindings():
     seen = []
 
